@@ -1,0 +1,19 @@
+# make          builds the package in dist/ and the C library in build/
+# make test     runs every test          make lint    checks style and types
+# make demo     serves the demo page     make bench   times Tensorlet beside its peers
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+MAKEFLAGS += --no-builtin-rules --jobs=$(shell getconf _NPROCESSORS_ONLN)
+
+include make/toolchain.mk make/wasm.mk make/js.mk
+include $(filter-out make/toolchain.mk make/wasm.mk make/js.mk,$(wildcard make/*.mk))
+
+.PHONY: all package clean
+all: package types $(LIBRARY)
+	@node scripts/download-size.mjs
+
+package: $(WASM) $(BUNDLES)
+
+clean:
+	rm -rf build dist

@@ -1,0 +1,212 @@
+/* Tensorlet: tensors and TensorFlow's ops on WebAssembly SIMD.
+ *
+ * A function that can fail returns a tl_code, leaves its outputs unset on failure, and records
+ * a message for tl_message. Arguments are borrowed unless a comment says otherwise. Every handle
+ * that a function gives back belongs to the caller, who ends it with tl_release.
+ * A context and everything made from it is for one thread at a time. */
+#ifndef TENSORLET_H
+#define TENSORLET_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define TL_MAX_RANK 8
+
+/* TensorFlow's status codes, with its numbers. */
+typedef enum tl_code {
+  TL_OK = 0,
+  TL_INVALID_ARGUMENT = 3,
+  TL_NOT_FOUND = 5,
+  TL_RESOURCE_EXHAUSTED = 8,
+  TL_FAILED_PRECONDITION = 9,
+  TL_OUT_OF_RANGE = 11,
+  TL_UNIMPLEMENTED = 12,
+  TL_DATA_LOSS = 15,
+} tl_code;
+
+typedef enum tl_dtype {
+  TL_NO_DTYPE,
+  TL_BOOL, /* one byte, 0 or 1 */
+  TL_INT8,
+  TL_INT16,
+  TL_INT32,
+  TL_INT64,
+  TL_UINT8,
+  TL_UINT16,
+  TL_UINT32,
+  TL_UINT64,
+  TL_FLOAT16,
+  TL_FLOAT32,
+  TL_FLOAT64,
+  TL_COMPLEX64,
+  TL_COMPLEX128,
+  TL_STRING,  /* passed in and out as tl_bytes */
+  TL_VARIANT, /* tensor lists and arrays inside a graph; never in a handle */
+} tl_dtype;
+
+const char *tl_dtype_name(tl_dtype dtype);
+
+/* One string: any bytes, with no terminator. */
+typedef struct tl_bytes {
+  const char *data;
+  size_t size;
+} tl_bytes;
+
+/* ---- Contexts ---- */
+
+/* Owns handles, and either runs ops (eager) or records them (tracing). */
+typedef struct tl_context tl_context;
+
+/* An eager context that allocates at most `memory_limit` bytes (0: no limit of its own).
+ * NULL when out of memory. */
+tl_context *tl_context_new(size_t memory_limit);
+/* Releases every handle of the context. Delete its ops, graphs and streams first. */
+void tl_context_delete(tl_context *context);
+/* Says why the latest failing call failed. Valid until the next call. */
+const char *tl_message(const tl_context *context);
+
+typedef struct tl_memory {
+  size_t handles;         /* tensors and buffers not yet released */
+  size_t bytes;           /* what they hold, shared storage once */
+  size_t allocated_bytes; /* everything that the context has allocated, working space aside */
+} tl_memory;
+
+tl_memory tl_context_memory(const tl_context *context);
+
+/* ---- Tensors ---- */
+
+/* A tensor or a buffer of one context. A released or foreign handle is an error; 0 is none. */
+typedef uint64_t tl_handle;
+
+/* Copies `count` row-major elements, which must be as many as the shape holds. */
+tl_code tl_tensor_new(tl_context *context, tl_dtype dtype, int rank, const int64_t *dims,
+                      const void *elements, size_t count, tl_handle *tensor);
+/* Gathers elements that lie `strides` elements apart, starting `offset` into `count` of them. */
+tl_code tl_tensor_new_strided(tl_context *context, tl_dtype dtype, int rank, const int64_t *dims,
+                              const int64_t *strides, int64_t offset, const void *elements,
+                              size_t count, tl_handle *tensor);
+/* A second handle on the same storage. */
+tl_code tl_share(tl_context *context, tl_handle tensor, tl_handle *shared);
+tl_code tl_release(tl_context *context, tl_handle handle);
+/* Copies out the block under an index prefix of a tensor or buffer; `count` must be its length.
+ * Strings point into the storage, and live as long as a view would. */
+tl_code tl_get(tl_context *context, tl_handle handle, int prefix_length, const int64_t *prefix,
+               void *elements, size_t count);
+
+/* ---- Buffers: the one mutable thing ---- */
+
+/* Zeros, or empty strings. */
+tl_code tl_buffer_new(tl_context *context, tl_dtype dtype, int rank, const int64_t *dims,
+                      tl_handle *buffer);
+/* Overwrites the block under an index prefix; `count` must be its length. */
+tl_code tl_buffer_assign(tl_context *context, tl_handle buffer, int prefix_length,
+                         const int64_t *prefix, const void *elements, size_t count);
+tl_code tl_buffer_fill(tl_context *context, tl_handle buffer, int prefix_length,
+                       const int64_t *prefix, const void *element);
+/* Uses up `buffer` and gives a tensor on its storage, with no copy. */
+tl_code tl_buffer_freeze(tl_context *context, tl_handle buffer, tl_handle *tensor);
+/* A buffer with the tensor's values. It copies them when first written, if they are shared. */
+tl_code tl_tensor_thaw(tl_context *context, tl_handle tensor, tl_handle *buffer);
+
+/* ---- Views ---- */
+
+/* The element pointers of a view; use the one that its dtype names. */
+#define TL_TYPED_POINTERS(qualifier)                                                               \
+  union {                                                                                          \
+    qualifier void *data;                                                                          \
+    qualifier bool *boolean;                                                                       \
+    qualifier int8_t *int8;                                                                        \
+    qualifier int16_t *int16;                                                                      \
+    qualifier int32_t *int32;                                                                      \
+    qualifier int64_t *int64;                                                                      \
+    qualifier uint8_t *uint8;                                                                      \
+    qualifier uint16_t *uint16; /* and the bits of float16 */                                      \
+    qualifier uint32_t *uint32;                                                                    \
+    qualifier uint64_t *uint64;                                                                    \
+    qualifier float *float32;  /* and complex64, as re, im */                                      \
+    qualifier double *float64; /* and complex128 */                                                \
+  }
+
+/* A view owns nothing and may be copied by value. It is valid until its handle is released or
+ * frozen; a buffer's const view also ends when the buffer is written. Strings have no element
+ * pointer: read them with tl_get. */
+typedef struct tl_view {
+  tl_dtype dtype;
+  int rank;
+  int64_t dims[TL_MAX_RANK];
+  size_t size; /* elements */
+  TL_TYPED_POINTERS(const);
+} tl_view;
+
+typedef struct tl_mutable_view {
+  tl_dtype dtype;
+  int rank;
+  int64_t dims[TL_MAX_RANK];
+  size_t size;
+  TL_TYPED_POINTERS();
+} tl_mutable_view;
+
+/* Fails unless the handle has `dtype`. TL_NO_DTYPE takes any, for a switch on view->dtype. */
+tl_code tl_view_of(tl_context *context, tl_handle handle, tl_dtype dtype, tl_view *view);
+tl_code tl_mutable_view_of(tl_context *context, tl_handle buffer, tl_dtype dtype,
+                           tl_mutable_view *view);
+
+/* ---- Ops ---- */
+
+typedef enum tl_attr_kind {
+  TL_ATTR_UNSET,
+  TL_ATTR_BOOL,    /* integer */
+  TL_ATTR_INT,     /* integer */
+  TL_ATTR_TYPE,    /* integer: a tl_dtype */
+  TL_ATTR_FLOAT,   /* real; rounded to float32, as in a NodeDef */
+  TL_ATTR_STRING,  /* text: `count` bytes */
+  TL_ATTR_STRINGS, /* text: `count` bytes in all, each string ended by a NUL */
+  TL_ATTR_FUNC,    /* text: the name of a function in the graph's library */
+  TL_ATTR_INTS,    /* integers: `count` of them */
+  TL_ATTR_TYPES,   /* integers: `count` dtypes */
+  TL_ATTR_SHAPE,   /* integers: `count` dimensions; -1 for an unknown one, or an unknown count */
+  TL_ATTR_TENSOR,  /* handle */
+} tl_attr_kind;
+
+/* An attribute's value, such as (tl_attr){TL_ATTR_INTS, 2, .integers = axes}. */
+typedef struct tl_attr {
+  tl_attr_kind kind;
+  int count;
+  union {
+    int64_t integer;
+    double real;
+    const char *text;
+    const int64_t *integers;
+    tl_handle handle;
+    struct tl_tensor *tensor; /* the library's own form of `handle` */
+  };
+} tl_attr;
+
+/* Builds one op at a time, with TensorFlow's raw op names, inputs and attributes. */
+typedef struct tl_op tl_op;
+
+tl_code tl_op_new(tl_context *context, tl_op **op);
+void tl_op_delete(tl_op *op);
+/* Starts on an op of `type`, such as "Squeeze", forgetting the last one. */
+tl_code tl_op_reset(tl_op *op, const char *type);
+/* Names the op in errors, and its node under a trace. */
+tl_code tl_op_set_name(tl_op *op, const char *name);
+/* Inputs are read at tl_op_execute, and must not be released before. */
+tl_code tl_op_add_input(tl_op *op, tl_handle input);
+tl_code tl_op_add_input_list(tl_op *op, const tl_handle *inputs, int count);
+/* Copies the value. Attributes that the inputs determine, such as T and N, may be left out. */
+tl_code tl_op_set_attr(tl_op *op, const char *name, tl_attr value);
+/* Runs or records the op; it may be executed again. `*count` is the room in `outputs` going in,
+ * and the number of outputs coming out. */
+tl_code tl_op_execute(tl_op *op, tl_handle *outputs, int *count);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,60 @@
+# The C library and the wasm binaries. Only src/kernels differs between SIMD and relaxed SIMD, so
+# everything else is compiled once.
+
+FAMILIES := $(sort $(basename $(notdir $(wildcard src/ops/families/*.c))))
+KERNEL_SOURCES := $(sort $(shell find src/kernels -name '*.c'))
+EXPORT_SOURCES := $(sort $(wildcard src/api/exports/*.c))
+LIBRARY_SOURCES := $(filter-out $(EXPORT_SOURCES),$(sort $(shell find src -name '*.c')))
+COMMON_SOURCES := $(filter-out $(KERNEL_SOURCES),$(LIBRARY_SOURCES))
+
+WARNINGS := -Wall -Wextra -Wshadow -Wvla -Werror -Wno-unused-parameter -Wno-missing-field-initializers
+C_FLAGS := -std=c11 $(WARNINGS) -Iinclude -Isrc -Ibuild/generated -ffp-contract=off -fno-math-errno
+WASM_FLAGS := $(C_FLAGS) -msimd128 -mbulk-memory -mnontrapping-fptoint
+# Kernels are vectorised and unrolled by hand; the compiler's own attempts only add bytes.
+BY_HAND := -fno-vectorize -fno-slp-vectorize -fno-unroll-loops
+optimisation = $(if $(filter src/kernels/%,$1),-O2,$(if $(filter src/graph/% src/formats/% src/stream/% src/tensor/dim_text.c src/base/text.c,$1),-Oz,-Os)) $(BY_HAND)
+
+FAMILY_LIST := build/generated/op_families.h
+family_lines := $(foreach family,$(FAMILIES),TL_FAMILY($(family)))
+ifneq ($(family_lines),$(shell cat $(FAMILY_LIST) 2>/dev/null))
+$(shell mkdir -p build/generated && echo '$(family_lines)' > $(FAMILY_LIST))
+endif
+
+build/simd/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "emcc $<"
+	@$(EMCC) $(WASM_FLAGS) $(call optimisation,$<) -MMD -MP -c $< -o $@
+
+build/relaxed/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "emcc $< (relaxed SIMD)"
+	@$(EMCC) $(WASM_FLAGS) -mrelaxed-simd $(call optimisation,$<) -MMD -MP -c $< -o $@
+
+objects = $(patsubst %.c,build/$1/%.o,$2)
+COMMON_OBJECTS := $(call objects,simd,$(COMMON_SOURCES) $(EXPORT_SOURCES))
+
+LIBRARY := build/libtensorlet.a
+$(LIBRARY): $(call objects,simd,$(LIBRARY_SOURCES))
+	@rm -f $@
+	@$(EMAR) rcs $@ $^
+
+# A bare module, with no JS glue: js/core/heap.ts supplies the memory and grows it.
+LINK_FLAGS := -O1 -g2 --oformat=bare --no-entry -msimd128 -sIMPORTED_MEMORY -sALLOW_MEMORY_GROWTH \
+  -sINITIAL_MEMORY=512KB -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=256KB -sASSERTIONS=0 -Wl,--stack-first \
+  -Wno-experimental
+build/tensorlet.wasm: $(COMMON_OBJECTS) $(call objects,simd,$(KERNEL_SOURCES))
+build/tensorlet-relaxed.wasm: $(COMMON_OBJECTS) $(call objects,relaxed,$(KERNEL_SOURCES))
+build/%.wasm:
+	@echo "link $@"
+	@$(EMCC) $(LINK_FLAGS) $^ -o $@
+
+# NAMES=1 skips wasm-opt and keeps function names: quick to build, and readable in a profile.
+WASM_FEATURES := --enable-simd --enable-relaxed-simd --enable-bulk-memory --enable-threads \
+  --enable-nontrapping-float-to-int --enable-sign-ext --enable-mutable-globals
+dist/%.wasm: build/%.wasm
+	@mkdir -p dist
+	@$(if $(NAMES),cp $< $@,$(WASM_OPT) $(WASM_FEATURES) -Os --strip-debug --strip-producers --strip-target-features $< -o $@)
+
+WASM ?= dist/tensorlet.wasm dist/tensorlet-relaxed.wasm
+
+-include $(shell find build -name '*.d' 2>/dev/null)

@@ -1,0 +1,51 @@
+/* What every kind of context does alike. */
+#include "api/context.h"
+
+#include <malloc.h>
+
+#include "base/scratch.h"
+
+const char *tl_message(const tl_context *context) { return context->env->message; }
+
+tl_memory tl_context_memory(const tl_context *context) {
+  const tl_handles *handles = context->handles;
+  size_t table = handles->slots ? malloc_usable_size(handles->slots) : 0;
+  size_t working = table + tl_scratch_kept_bytes(context->env);
+  return (tl_memory){handles->count, handles->bytes, context->env->allocated_bytes - working};
+}
+
+tl_code tl_context_tensor(tl_context *context, tl_handle handle, unsigned kinds,
+                          tl_tensor **tensor) {
+  tl_slot *slot;
+  TL_TRY(tl_handles_find(context->env, context->handles, handle, kinds, &slot));
+  *tensor = slot->tensor;
+  return TL_OK;
+}
+
+tl_code tl_context_adopt(tl_context *context, tl_slot_kind kind, tl_tensor *tensor,
+                         tl_handle *handle) {
+  if (!tensor) return context->env->code;
+  if (tl_handles_reserve(context->env, context->handles, 1) != TL_OK) {
+    tl_tensor_release(context->env, tensor);
+    return TL_RESOURCE_EXHAUSTED;
+  }
+  *handle = tl_handles_add(context->handles, (tl_slot){.kind = kind, .tensor = tensor});
+  return TL_OK;
+}
+
+tl_code tl_share(tl_context *context, tl_handle tensor, tl_handle *shared) {
+  tl_slot *slot;
+  TL_TRY(tl_handles_reserve(context->env, context->handles, 1));
+  TL_TRY(tl_handles_find(context->env, context->handles, tensor, TL_A_TENSOR | TL_A_TRACED, &slot));
+  if (slot->kind == TL_SLOT_TENSOR) tl_tensor_retain(slot->tensor);
+  *shared = tl_handles_add(context->handles, *slot);
+  return TL_OK;
+}
+
+tl_code tl_release(tl_context *context, tl_handle handle) {
+  tl_slot *slot;
+  TL_TRY(tl_handles_find(context->env, context->handles, handle,
+                         TL_A_TENSOR | TL_A_BUFFER | TL_A_TRACED, &slot));
+  tl_handles_remove(context->env, context->handles, slot);
+  return TL_OK;
+}

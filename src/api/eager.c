@@ -1,0 +1,58 @@
+/* The eager context: ops run as they are executed. */
+#include <stdlib.h>
+
+#include "api/context.h"
+#include "base/scratch.h"
+#include "ops/execute.h"
+
+typedef struct eager_context {
+  tl_context context;
+  tl_handles handles;
+  tl_env env;
+} eager_context;
+
+static tl_code execute_on(tl_op *op, tl_tensor **tensors, tl_handle *outputs, int num_outputs) {
+  tl_context *context = op->context;
+  tl_call call = tl_call_of(context->env, &op->operation);
+  call.num_inputs = op->num_inputs;
+  call.num_outputs = num_outputs;
+  call.in = tensors;
+  call.out = tensors + op->num_inputs;
+  for (int i = 0; i < call.num_inputs; i++) {
+    TL_TRY(tl_context_tensor(context, op->inputs[i], TL_A_TENSOR, &call.in[i]));
+  }
+  TL_TRY(tl_call_execute(&call));
+  for (int i = 0; i < num_outputs; i++) {
+    outputs[i] =
+        tl_handles_add(context->handles, (tl_slot){.kind = TL_SLOT_TENSOR, .tensor = call.out[i]});
+  }
+  return TL_OK;
+}
+
+static tl_code execute(tl_op *op, tl_handle *outputs, int num_outputs) {
+  tl_env *env = op->context->env;
+  size_t mark = tl_scratch_mark(env);
+  uint64_t count = (uint64_t)op->num_inputs + (uint64_t)num_outputs;
+  tl_tensor *few[8];
+  tl_tensor **tensors = count <= TL_COUNT_OF(few) ? few : tl_scratch(env, count * sizeof(void *));
+  TL_TRY_ALLOC(tensors);
+  tl_code code = execute_on(op, tensors, outputs, num_outputs);
+  tl_scratch_rewind(env, mark);
+  return code;
+}
+
+tl_context *tl_context_new(size_t memory_limit) {
+  eager_context *eager = calloc(1, sizeof *eager);
+  if (!eager) return NULL;
+  eager->context = (tl_context){&eager->env, &eager->handles, execute};
+  eager->env.memory_limit = memory_limit ? memory_limit : UINT32_MAX;
+  tl_handles_init(&eager->handles);
+  return &eager->context;
+}
+
+void tl_context_delete(tl_context *context) {
+  if (!context) return;
+  tl_handles_free(context->env, context->handles);
+  tl_scratch_free(context->env);
+  free(context);
+}

@@ -1,0 +1,159 @@
+/* Ops, for JS: one call an op, with the whole request in the mailbox. js/core/dispatch.ts writes
+ * it:
+ *
+ *   request  = input count, input..., attribute count, attribute...
+ *   input    = slot | -dtype, rank, dims..., values...     (a small constant, made and freed here)
+ *   attribute = index, kind, (value | count, values...)    (text is one value a byte)
+ */
+#include "api/exports/exports.h"
+#include "base/scratch.h"
+#include "ops/attrs.h"
+
+static tl_code read_constant(const double **cursor, tl_dtype dtype, tl_handle *handle) {
+  int rank;
+  int64_t dims[TL_MAX_RANK];
+  TL_TRY(tl_js_read_integers(cursor, TL_MAX_RANK, &rank, dims));
+  tl_tensor *tensor = tl_tensor_create(tl_js.context->env, dtype, rank, dims);
+  for (size_t i = 0; tensor && i < tensor->size; i++) {
+    double value = *(*cursor)++;
+    if (dtype == TL_FLOAT32) {
+      ((float *)tensor->data)[i] = (float)value;
+    } else if (dtype == TL_FLOAT64) {
+      ((double *)tensor->data)[i] = value;
+    } else {
+      tl_store_index(dtype, tensor->data, i, (int64_t)value);
+    }
+  }
+  return tl_context_adopt(tl_js.context, TL_SLOT_TENSOR, tensor, handle);
+}
+
+/* js/core/dispatch.ts passes no more constants than this. */
+enum { MOST_CONSTANTS = 8 };
+
+typedef struct request {
+  const double *cursor;
+  int num_constants;
+  tl_handle constants[MOST_CONSTANTS];
+} request;
+
+static tl_code read_inputs(request *r) {
+  for (int left = (int)*r->cursor++; left > 0; left--) {
+    int slot = (int)*r->cursor++;
+    tl_handle input;
+    if (slot >= 0) {
+      input = tl_js_handle((uint32_t)slot);
+    } else {
+      TL_TRY(read_constant(&r->cursor, (tl_dtype)-slot, &input));
+      r->constants[r->num_constants++] = input;
+    }
+    TL_TRY(tl_op_add_input(tl_js.op, input));
+  }
+  return TL_OK;
+}
+
+/* Lists are narrowed where they lie in the mailbox, which JS writes afresh for a retry. */
+static tl_attr read_attr(request *r) {
+  tl_attr value = {(tl_attr_kind)*r->cursor++, 0, {0}};
+  double first = *r->cursor++;
+  if (value.kind == TL_ATTR_FLOAT) {
+    value.real = first;
+  } else if (value.kind < TL_ATTR_FLOAT) {
+    value.integer = (int64_t)first;
+  } else if (value.kind == TL_ATTR_TENSOR) {
+    value.handle = tl_js_handle((uint32_t)first);
+  } else {
+    char *list = (char *)r->cursor;
+    size_t width = value.kind >= TL_ATTR_INTS ? sizeof(int64_t) : 1;
+    value.count = (int)first;
+    value.text = list;
+    for (int i = 0; i < value.count; i++, list += width) {
+      int64_t item = (int64_t)*r->cursor++;
+      __builtin_memcpy(list, &item, sizeof item);
+    }
+  }
+  return value;
+}
+
+/* Leaves the number of outputs, then their tickets, in the mailbox. */
+static tl_code finish_many(int count) {
+  tl_env *env = tl_js.context->env;
+  TL_TRY(
+      tl_reserve(env, &tl_js.mailbox, &tl_js.mailbox_capacity, (size_t)count + 1, sizeof(double)));
+  size_t mark = tl_scratch_mark(env);
+  tl_handle *outputs = tl_scratch(env, (uint64_t)count * sizeof *outputs);
+  TL_TRY_ALLOC(outputs);
+  tl_code code = tl_op_finish(tl_js.op, outputs, count);
+  tl_js.mailbox[0] = count;
+  for (int i = 0; code == TL_OK && i < count; i++) {
+    tl_js.mailbox[i + 1] = tl_js_ticket(code, &outputs[i]);
+  }
+  tl_scratch_rewind(env, mark);
+  return code;
+}
+
+static tl_code serve(request *r, const char *name, tl_handle *only) {
+  tl_op *op = tl_js.op;
+  if (name) TL_TRY(tl_op_set_name(op, name));
+  TL_TRY(read_inputs(r));
+  for (int left = (int)*r->cursor++; left > 0; left--) {
+    int index = (int)*r->cursor++;
+    TL_TRY(tl_op_set_attr_at(op, index, read_attr(r)));
+  }
+  int count = 0;
+  TL_TRY(tl_op_check(op, &count));
+  return count == 1 ? tl_op_finish(op, only, 1) : finish_many(count);
+}
+
+/* Gives the ticket of a single output, or 0 with the outputs in the mailbox. */
+TL_EXPORT("execute") int32_t tl_js_execute(const tl_op_def *def, const char *name) {
+  request r;
+  r.cursor = tl_js.mailbox;
+  r.num_constants = 0;
+  tl_handle only = 0;
+  tl_op_start(tl_js.op, def);
+  tl_code code = serve(&r, name, &only);
+  while (r.num_constants) tl_release(tl_js.context, r.constants[--r.num_constants]);
+  return only || code != TL_OK ? tl_js_ticket(code, &only) : 0;
+}
+
+/* 0 when there is no such op. */
+TL_EXPORT("findOp") const tl_op_def *tl_js_find_op(const char *name) { return tl_op_find(name); }
+
+TL_EXPORT("opAt") const tl_op_def *tl_js_op_at(size_t index) { return tl_op_at(index); }
+
+static const char *or_empty(const char *text) { return text ? text : ""; }
+
+static void describe_args(tl_text *text, const tl_arg_def *args) {
+  tl_text_format(text, ",[");
+  for (const tl_arg_def *arg = args; arg && arg->name; arg++) {
+    tl_text_format(text, "%s[\"%s\",%d,%d]", arg == args ? "" : ",", arg->name, arg->type,
+                   arg->list);
+  }
+  tl_text_format(text, "]");
+}
+
+/* The descriptor as the JSON that js/core/signature.ts reads, in place of the latest message. */
+TL_EXPORT("describeOp") const char *tl_js_describe_op(const tl_op_def *def) {
+  tl_text text = tl_text_over(tl_js.context->env->message, TL_MESSAGE_CAPACITY);
+  tl_text_format(&text, "[\"%s\",\"%s\",%d", def->name, or_empty(def->list_attr), def->flags);
+  describe_args(&text, def->inputs);
+  describe_args(&text, def->outputs);
+  tl_text_format(&text, ",[");
+  for (int i = 0; i < TL_MAX_TYPES && def->types[i].name; i++) {
+    const tl_type_def *type = &def->types[i];
+    tl_text_format(&text, "%s[\"%s\",%d,%d]", i ? "," : "", type->name, type->allowed,
+                   type->fallback);
+  }
+  tl_text_format(&text, "],[");
+  for (int i = 0; i < tl_attr_count(def); i++) {
+    const tl_attr_def *attr = &def->attrs[i];
+    tl_text_format(&text, "%s[\"%s\",%d,%d,%g,\"%s\",\"%s\"]", i ? "," : "", attr->name, attr->kind,
+                   attr->optional, (double)attr->number, or_empty(attr->text),
+                   or_empty(attr->choices));
+  }
+  tl_text_format(&text, "]]");
+  return text.data;
+}
+
+/* Where the mailbox is now; `execute` may have moved it. */
+TL_EXPORT("mailbox") double *tl_js_mailbox(void) { return tl_js.mailbox; }

@@ -1,0 +1,120 @@
+/* Tensors and buffers, for JS. A shape or an index prefix is a count and its items in the mailbox.
+ */
+#include "api/exports/exports.h"
+#include "tensor/block.h"
+
+typedef struct axes {
+  int count;
+  int64_t items[TL_MAX_RANK];
+} axes;
+
+static tl_code read_axes(axes *list) {
+  const double *cursor = tl_js.mailbox;
+  return tl_js_read_integers(&cursor, TL_MAX_RANK, &list->count, list->items);
+}
+
+static int32_t adopt(tl_slot_kind kind, tl_tensor *tensor) {
+  tl_handle handle;
+  return tl_js_ticket(tl_context_adopt(tl_js.context, kind, tensor, &handle), &handle);
+}
+
+/* JS reads the dtype, rank, dims, size, data and base of the struct in place. */
+TL_EXPORT("header") tl_tensor *tl_js_header(uint32_t slot) {
+  _Static_assert(offsetof(tl_tensor, dims) == 8 && offsetof(tl_tensor, size) == 72 &&
+                     offsetof(tl_tensor, data) == 76 && offsetof(tl_tensor, base) == 84,
+                 "js/core/header.ts knows these offsets");
+  return tl_js.context->handles->slots[slot].tensor;
+}
+
+/* Uninitialised, for JS to fill at once. With a `source` slot, on that one's storage instead. */
+TL_EXPORT("create") int32_t tl_js_create(tl_dtype dtype, bool buffer, uint32_t source) {
+  tl_env *env = tl_js.context->env;
+  axes shape;
+  if (read_axes(&shape) != TL_OK) return -(int32_t)env->code;
+  return adopt(buffer ? TL_SLOT_BUFFER : TL_SLOT_TENSOR,
+               source ? tl_tensor_alias(env, tl_js_header(source), dtype, shape.count, shape.items)
+                      : tl_tensor_create(env, dtype, shape.count, shape.items));
+}
+
+/* The mailbox holds the shape, the strides, then the offset. */
+TL_EXPORT("createStrided") int32_t tl_js_create_strided(uint32_t source) {
+  const double *cursor = tl_js.mailbox;
+  const tl_tensor *flat = tl_js_header(source);
+  axes shape;
+  axes strides;
+  tl_handle handle;
+  tl_code code = tl_js_read_integers(&cursor, TL_MAX_RANK, &shape.count, shape.items);
+  if (code == TL_OK)
+    code = tl_js_read_integers(&cursor, shape.count, &strides.count, strides.items);
+  if (code == TL_OK) {
+    code = tl_tensor_new_strided(tl_js.context, flat->dtype, shape.count, shape.items,
+                                 strides.items, (int64_t)*cursor, flat->data, flat->size, &handle);
+  }
+  return tl_js_ticket(code, &handle);
+}
+
+/* Sets the strings of a tensor that `create` has just made. */
+TL_EXPORT("writeStrings") int32_t tl_js_write_strings(uint32_t slot, const tl_bytes *strings) {
+  tl_tensor *tensor = tl_js_header(slot);
+  return -(int32_t)tl_block_write(tl_js.context->env, tensor, (tl_block){0, tensor->size}, strings,
+                                  tensor->size);
+}
+
+TL_EXPORT("createBuffer") int32_t tl_js_create_buffer(tl_dtype dtype) {
+  axes shape;
+  tl_handle handle;
+  tl_code code = read_axes(&shape);
+  if (code == TL_OK) code = tl_buffer_new(tl_js.context, dtype, shape.count, shape.items, &handle);
+  return tl_js_ticket(code, &handle);
+}
+
+TL_EXPORT("share") int32_t tl_js_share(uint32_t slot) {
+  tl_handle handle;
+  return tl_js_ticket(tl_share(tl_js.context, tl_js_handle(slot), &handle), &handle);
+}
+
+TL_EXPORT("release") void tl_js_release(uint32_t slot) {
+  tl_release(tl_js.context, tl_js_handle(slot));
+}
+
+TL_EXPORT("freeze") int32_t tl_js_freeze(uint32_t slot) {
+  tl_handle handle;
+  return tl_js_ticket(tl_buffer_freeze(tl_js.context, tl_js_handle(slot), &handle), &handle);
+}
+
+TL_EXPORT("thaw") int32_t tl_js_thaw(uint32_t slot) {
+  tl_handle handle;
+  return tl_js_ticket(tl_tensor_thaw(tl_js.context, tl_js_handle(slot), &handle), &handle);
+}
+
+/* Gives a buffer storage of its own, so that JS may write to it. */
+TL_EXPORT("unshare") int32_t tl_js_unshare(uint32_t slot) {
+  tl_mutable_view view;
+  return -(int32_t)tl_mutable_view_of(tl_js.context, tl_js_handle(slot), TL_NO_DTYPE, &view);
+}
+
+/* Leaves the block's offset and count in the mailbox. */
+TL_EXPORT("findBlock") int32_t tl_js_find_block(uint32_t slot) {
+  axes prefix;
+  tl_block block = {0};
+  tl_code code = read_axes(&prefix);
+  if (code == TL_OK) {
+    code =
+        tl_block_find(tl_js.context->env, tl_js_header(slot), prefix.count, prefix.items, &block);
+  }
+  tl_js.mailbox[0] = block.offset;
+  tl_js.mailbox[1] = block.count;
+  return -(int32_t)code;
+}
+
+/* With `repeat`, fills the block with the first element. */
+TL_EXPORT("assign")
+int32_t tl_js_assign(uint32_t slot, const void *elements, size_t count, bool repeat) {
+  tl_context *context = tl_js.context;
+  tl_handle buffer = tl_js_handle(slot);
+  axes prefix;
+  if (read_axes(&prefix) != TL_OK) return -(int32_t)context->env->code;
+  return -(int32_t)(repeat ? tl_buffer_fill(context, buffer, prefix.count, prefix.items, elements)
+                           : tl_buffer_assign(context, buffer, prefix.count, prefix.items, elements,
+                                              count));
+}

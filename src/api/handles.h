@@ -1,0 +1,58 @@
+/* The handle table. A handle is a slot's index with the slot's stamp above it; the stamp holds the
+ * table's number and a generation, so a stale or foreign handle matches no slot. */
+#pragma once
+
+#include "tensor/fact.h"
+
+typedef enum tl_slot_kind {
+  TL_SLOT_FREE,
+  TL_SLOT_TENSOR,
+  TL_SLOT_BUFFER,
+  TL_SLOT_TRACED, /* a value of a trace; it has no tensor */
+} tl_slot_kind;
+
+typedef struct tl_slot {
+  uint64_t stamp; /* in place, as the upper bits of a handle */
+  tl_slot_kind kind;
+  uint32_t link; /* of a free slot: the next one; of a traced one: the tracer's own index */
+  union {
+    tl_tensor *tensor;
+    tl_context *tracer;
+  };
+} tl_slot;
+
+enum { TL_INDEX_BITS = 24 };
+
+typedef struct tl_handles {
+  size_t count; /* slots in use */
+  size_t bytes; /* what they hold, shared storage once */
+  tl_slot *slots;
+  size_t capacity;
+  uint32_t length; /* slots ever used; slot 0 never is */
+  uint32_t first_free;
+  uint64_t first_stamp;
+} tl_handles;
+
+void tl_handles_init(tl_handles *handles);
+void tl_handles_free(tl_env *env, tl_handles *handles);
+
+/* Makes sure that the next `count` handles can be added. */
+tl_code tl_handles_reserve(tl_env *env, tl_handles *handles, size_t count);
+/* Fills a reserved slot. It takes over the reference to the tensor. */
+tl_handle tl_handles_add(tl_handles *handles, tl_slot contents);
+void tl_handles_remove(tl_env *env, tl_handles *handles, tl_slot *slot);
+/* Puts another tensor in a slot, taking over the reference. */
+void tl_handles_replace(tl_env *env, tl_handles *handles, tl_slot *slot, tl_tensor *tensor);
+
+static inline uint32_t tl_index_of(tl_handle handle) {
+  return (uint32_t)handle & ((1U << TL_INDEX_BITS) - 1);
+}
+
+/* The current handle of a slot; 0 when there is no such slot. */
+static inline tl_handle tl_handle_at(const tl_handles *handles, uint32_t index) {
+  return index && index < handles->length ? handles->slots[index].stamp | index : 0;
+}
+
+/* `kinds` has bit 1 << kind for each kind that will do. The slot moves when the table grows. */
+tl_code tl_handles_find(tl_env *env, const tl_handles *handles, tl_handle handle, unsigned kinds,
+                        tl_slot **slot);

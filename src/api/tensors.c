@@ -1,0 +1,159 @@
+/* Making tensors and buffers, and getting at their elements. */
+#include <string.h>
+
+#include "api/context.h"
+#include "base/scratch.h"
+#include "kernels/fill.h"
+#include "tensor/block.h"
+
+static tl_tensor *create(tl_env *env, tl_dtype dtype, int rank, const int64_t *dims) {
+  if (tl_dtype_in(dtype, TL_VALUES)) return tl_tensor_create(env, dtype, rank, dims);
+  tl_fail(env, TL_INVALID_ARGUMENT, "%d is not a dtype", dtype);
+  return NULL;
+}
+
+tl_code tl_tensor_new(tl_context *context, tl_dtype dtype, int rank, const int64_t *dims,
+                      const void *elements, size_t count, tl_handle *tensor) {
+  tl_env *env = context->env;
+  tl_tensor *made = create(env, dtype, rank, dims);
+  if (made && tl_block_write(env, made, (tl_block){0, made->size}, elements, count) != TL_OK) {
+    tl_tensor_release(env, made);
+    made = NULL;
+  }
+  return tl_context_adopt(context, TL_SLOT_TENSOR, made, tensor);
+}
+
+static tl_code check_reach(tl_env *env, int rank, const int64_t *dims, const int64_t *strides,
+                           int64_t offset, size_t count) {
+  tl_dim lowest = tl_dim_of(offset);
+  tl_dim highest = lowest;
+  for (int axis = 0; axis < rank; axis++) {
+    tl_dim *end = strides[axis] < 0 ? &lowest : &highest;
+    *end = tl_dim_add(NULL, *end, tl_dim_mul(NULL, tl_dim_of(strides[axis]), dims[axis] - 1));
+  }
+  if (lowest >= 0 && highest < (tl_dim)count) return TL_OK;
+  return tl_fail(env, TL_OUT_OF_RANGE, "shape %v with strides %v from %l reaches outside %z values",
+                 rank, dims, rank, strides, offset, count);
+}
+
+static char *gather(char *out, const char *in, size_t width, int rank, const int64_t *dims,
+                    const int64_t *strides) {
+  if (!rank) return (char *)memcpy(out, in, width) + width;
+  for (int64_t i = 0; i < *dims; i++) {
+    out = gather(out, in + i * *strides * (int64_t)width, width, rank - 1, dims + 1, strides + 1);
+  }
+  return out;
+}
+
+tl_code tl_tensor_new_strided(tl_context *context, tl_dtype dtype, int rank, const int64_t *dims,
+                              const int64_t *strides, int64_t offset, const void *elements,
+                              size_t count, tl_handle *tensor) {
+  tl_env *env = context->env;
+  size_t size = 0;
+  TL_TRY(tl_count_elements(env, rank, dims, &size));
+  if (!size || !tl_dtype_in(dtype, TL_VALUES)) {
+    return tl_tensor_new(context, dtype, rank, dims, elements, 0, tensor);
+  }
+  TL_TRY(check_reach(env, rank, dims, strides, offset, count));
+  size_t width = tl_public_width(dtype);
+  size_t mark = tl_scratch_mark(env);
+  char *dense = tl_scratch(env, (uint64_t)size * width);
+  TL_TRY_ALLOC(dense);
+  gather(dense, (const char *)elements + (size_t)offset * width, width, rank, dims, strides);
+  tl_code code = tl_tensor_new(context, dtype, rank, dims, dense, size, tensor);
+  tl_scratch_rewind(env, mark);
+  return code;
+}
+
+tl_code tl_get(tl_context *context, tl_handle handle, int prefix_length, const int64_t *prefix,
+               void *elements, size_t count) {
+  tl_tensor *tensor;
+  tl_block block;
+  TL_TRY(tl_context_tensor(context, handle, TL_A_TENSOR | TL_A_BUFFER, &tensor));
+  TL_TRY(tl_block_find(context->env, tensor, prefix_length, prefix, &block));
+  return tl_block_read(context->env, tensor, block, elements, count);
+}
+
+tl_code tl_buffer_new(tl_context *context, tl_dtype dtype, int rank, const int64_t *dims,
+                      tl_handle *buffer) {
+  tl_tensor *made = create(context->env, dtype, rank, dims);
+  if (made) tl_fill(made->data, tl_tensor_bytes(made), 1, "");
+  return tl_context_adopt(context, TL_SLOT_BUFFER, made, buffer);
+}
+
+/* Finds a block of a buffer, and gives the buffer storage of its own if it has none. */
+static tl_code open_for_writing(tl_context *context, tl_handle buffer, int prefix_length,
+                                const int64_t *prefix, tl_tensor **tensor, tl_block *block) {
+  tl_slot *slot;
+  TL_TRY(tl_handles_find(context->env, context->handles, buffer, TL_A_BUFFER, &slot));
+  TL_TRY(tl_block_find(context->env, slot->tensor, prefix_length, prefix, block));
+  if (!tl_tensor_is_unique(slot->tensor)) {
+    tl_tensor *copy = tl_tensor_copy(context->env, slot->tensor);
+    TL_TRY_ALLOC(copy);
+    tl_handles_replace(context->env, context->handles, slot, copy);
+  }
+  *tensor = slot->tensor;
+  return TL_OK;
+}
+
+tl_code tl_buffer_assign(tl_context *context, tl_handle buffer, int prefix_length,
+                         const int64_t *prefix, const void *elements, size_t count) {
+  tl_tensor *tensor;
+  tl_block block;
+  TL_TRY(open_for_writing(context, buffer, prefix_length, prefix, &tensor, &block));
+  return tl_block_write(context->env, tensor, block, elements, count);
+}
+
+tl_code tl_buffer_fill(tl_context *context, tl_handle buffer, int prefix_length,
+                       const int64_t *prefix, const void *element) {
+  tl_tensor *tensor;
+  tl_block block;
+  TL_TRY(open_for_writing(context, buffer, prefix_length, prefix, &tensor, &block));
+  return tl_block_fill(context->env, tensor, block, element);
+}
+
+tl_code tl_buffer_freeze(tl_context *context, tl_handle buffer, tl_handle *tensor) {
+  tl_tensor *frozen;
+  TL_TRY(tl_context_tensor(context, buffer, TL_A_BUFFER, &frozen));
+  /* A mutable view may have stored any byte, and kernels rely on 0 or 1. */
+  if (frozen->dtype == TL_BOOL && tl_tensor_is_unique(frozen)) {
+    TL_TRY(tl_block_write(context->env, frozen, (tl_block){0, frozen->size}, frozen->data,
+                          frozen->size));
+  }
+  tl_tensor_retain(frozen);
+  TL_TRY(tl_release(context, buffer));
+  *tensor = tl_handles_add(context->handles, (tl_slot){.kind = TL_SLOT_TENSOR, .tensor = frozen});
+  return TL_OK;
+}
+
+tl_code tl_tensor_thaw(tl_context *context, tl_handle tensor, tl_handle *buffer) {
+  tl_tensor *source;
+  TL_TRY(tl_context_tensor(context, tensor, TL_A_TENSOR, &source));
+  return tl_context_adopt(context, TL_SLOT_BUFFER, tl_tensor_retain(source), buffer);
+}
+
+tl_code tl_view_of(tl_context *context, tl_handle handle, tl_dtype dtype, tl_view *view) {
+  tl_tensor *tensor;
+  TL_TRY(tl_context_tensor(context, handle, TL_A_TENSOR | TL_A_BUFFER, &tensor));
+  if (dtype && dtype != tensor->dtype) {
+    tl_fact_fail(context->env, NULL, TL_INVALID_ARGUMENT, "%F cannot be viewed as %t", tensor,
+                 dtype);
+    return TL_INVALID_ARGUMENT;
+  }
+  *view = (tl_view){.dtype = tensor->dtype, .rank = tensor->rank, .size = tensor->size};
+  memcpy(view->dims, tensor->dims, (size_t)tensor->rank * sizeof(tl_dim));
+  if (tensor->dtype != TL_STRING) view->data = tensor->data;
+  return TL_OK;
+}
+
+tl_code tl_mutable_view_of(tl_context *context, tl_handle buffer, tl_dtype dtype,
+                           tl_mutable_view *view) {
+  tl_tensor *tensor;
+  tl_block block;
+  tl_view readable;
+  TL_TRY(open_for_writing(context, buffer, 0, NULL, &tensor, &block));
+  TL_TRY(tl_view_of(context, buffer, dtype, &readable));
+  _Static_assert(sizeof readable == sizeof *view, "the views differ only in const");
+  memcpy(view, &readable, sizeof *view);
+  return TL_OK;
+}

@@ -1,0 +1,45 @@
+/* The state that every layer shares: the latest error, the allocator's books and the threads. */
+#pragma once
+
+#include "base/text.h"
+
+#define TL_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define TL_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define TL_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* Returns from the calling function when `expression` gives an error. */
+#define TL_TRY(expression)                                                                         \
+  do {                                                                                             \
+    tl_code try_code = (expression);                                                               \
+    if (try_code != TL_OK) return try_code;                                                        \
+  } while (0)
+
+enum { TL_MESSAGE_CAPACITY = 4096 };
+
+typedef struct tl_threads tl_threads;
+
+/* A stack of working space; see base/scratch.h. */
+typedef struct tl_scratch_stack {
+  char *block;
+  size_t capacity;
+  size_t used;
+  size_t peak;
+  struct tl_scratch_spill *spills;
+} tl_scratch_stack;
+
+typedef struct tl_env {
+  size_t allocated_bytes;
+  size_t memory_limit;
+  size_t allocations;        /* how many were ever asked for */
+  size_t failing_allocation; /* the value of `allocations` at which one fails; 0 for none */
+  tl_scratch_stack scratch;
+  tl_threads *threads;   /* NULL runs everything on the caller */
+  uint64_t random_draws; /* advances with each unseeded draw; starts at the host's entropy */
+  tl_code code;
+  char message[TL_MESSAGE_CAPACITY];
+} tl_env;
+
+/* Records an error and returns `code`. The format is that of tl_text_format. */
+tl_code tl_fail(tl_env *env, tl_code code, const char *format, ...);
+/* Puts where it happened in front of the latest message, and returns its code. */
+tl_code tl_fail_within(tl_env *env, const char *format, ...);

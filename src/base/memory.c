@@ -1,0 +1,88 @@
+#include "base/memory.h"
+
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+
+void *tl_alloc(tl_env *env, uint64_t bytes) {
+  bool allowed = ++env->allocations != env->failing_allocation || !env->failing_allocation;
+  bool fits = bytes <= env->memory_limit && bytes + env->allocated_bytes <= env->memory_limit;
+  void *block = allowed && fits ? malloc(bytes ? (size_t)bytes : 1) : NULL;
+  if (!block) {
+    tl_fail(env, TL_RESOURCE_EXHAUSTED, "out of memory: %l more bytes do not fit beside %z in use",
+            (int64_t)TL_MIN(bytes, INT64_MAX), env->allocated_bytes);
+    return NULL;
+  }
+  env->allocated_bytes += malloc_usable_size(block);
+  return block;
+}
+
+void *tl_alloc_zeroed(tl_env *env, uint64_t bytes) {
+  void *block = tl_alloc(env, bytes);
+  return block ? memset(block, 0, (size_t)bytes) : NULL;
+}
+
+void tl_free(tl_env *env, void *block) {
+  if (!block) return;
+  env->allocated_bytes -= malloc_usable_size(block);
+  free(block);
+}
+
+tl_code tl_reserve(tl_env *env, void *items, size_t *capacity, size_t count, size_t item_size) {
+  if (count <= *capacity) return TL_OK;
+  uint64_t room = TL_MAX(TL_MAX((uint64_t)*capacity * 2, count), 8);
+  void *grown = tl_alloc(env, room * item_size);
+  TL_TRY_ALLOC(grown);
+  void *old;
+  memcpy(&old, items, sizeof old);
+  if (old) memcpy(grown, old, *capacity * item_size);
+  tl_free(env, old);
+  memcpy(items, &grown, sizeof grown);
+  *capacity = (size_t)room;
+  return TL_OK;
+}
+
+typedef struct tl_arena_chunk {
+  struct tl_arena_chunk *older;
+  size_t capacity;
+  int64_t words[];
+} tl_arena_chunk;
+
+enum { FIRST_CHUNK_BYTES = 512, LARGEST_CHUNK_BYTES = 64 << 10 };
+
+void *tl_arena_alloc(tl_env *env, tl_arena *arena, uint64_t bytes) {
+  bytes = (TL_MIN(bytes, INT64_MAX) + 7) & ~(uint64_t)7;
+  tl_arena_chunk *chunk = arena->chunks;
+  if (!chunk || bytes > chunk->capacity - arena->used || TL_SANITIZED) {
+    size_t usual = chunk ? TL_MIN(chunk->capacity, LARGEST_CHUNK_BYTES / 2) * 2 : FIRST_CHUNK_BYTES;
+    uint64_t capacity = TL_SANITIZED ? bytes : TL_MAX(bytes, usual);
+    chunk = tl_alloc(env, sizeof *chunk + capacity);
+    if (!chunk) return NULL;
+    *chunk = (tl_arena_chunk){arena->chunks, (size_t)capacity};
+    *arena = (tl_arena){chunk, 0};
+  }
+  void *block = (char *)chunk->words + arena->used;
+  arena->used += (size_t)bytes;
+  return memset(block, 0, (size_t)bytes);
+}
+
+void *tl_arena_copy(tl_env *env, tl_arena *arena, const void *source, size_t bytes) {
+  void *copy = tl_arena_alloc(env, arena, (uint64_t)bytes + 1);
+  if (copy && bytes) memcpy(copy, source, bytes);
+  return copy;
+}
+
+void tl_arena_clear(tl_env *env, tl_arena *arena) {
+  while (arena->chunks && arena->chunks->older) {
+    tl_arena_chunk *chunk = arena->chunks;
+    arena->chunks = chunk->older;
+    tl_free(env, chunk);
+  }
+  arena->used = 0;
+}
+
+void tl_arena_free(tl_env *env, tl_arena *arena) {
+  tl_arena_clear(env, arena);
+  tl_free(env, arena->chunks);
+  arena->chunks = NULL;
+}

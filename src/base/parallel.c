@@ -1,0 +1,8 @@
+#include "base/parallel.h"
+
+void tl_parallel_for(tl_threads *threads, size_t count, size_t grain, size_t item_cost,
+                     tl_task *task, void *job) {
+  if (count) task(job, 0, count, 0);
+}
+
+int tl_worker_count(const tl_threads *threads) { return 1; }

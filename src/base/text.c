@@ -1,0 +1,97 @@
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+tl_text tl_text_over(char *buffer, size_t capacity) {
+  buffer[0] = '\0';
+  return (tl_text){.data = buffer, .capacity = capacity};
+}
+
+void tl_text_append(tl_text *text, const char *bytes, size_t count) {
+  for (size_t i = 0; i < count && text->length + 1 < text->capacity; i++) {
+    text->data[text->length++] = bytes[i];
+  }
+  text->data[text->length] = '\0';
+}
+
+static void append_string(tl_text *text, const char *string) {
+  tl_text_append(text, string, strlen(string));
+}
+
+static void append_digits(tl_text *text, uint64_t value) {
+  if (value >= 10) append_digits(text, value / 10);
+  tl_text_append(text, &"0123456789"[value % 10], 1);
+}
+
+static void append_integer(tl_text *text, int64_t value) {
+  if (value < 0) append_string(text, "-");
+  append_digits(text, value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
+}
+
+/* Six decimals, with an exponent for very large and very small values. */
+static void append_real(tl_text *text, double value) {
+  if (value < 0) append_string(text, "-");
+  value = fabs(value);
+  if (!isfinite(value)) {
+    append_string(text, isnan(value) ? "NaN" : "Infinity");
+    return;
+  }
+  int exponent = 0;
+  if (value >= 1e13 || (value > 0 && value < 1e-3)) {
+    for (; value >= 10; exponent++) value /= 10;
+    for (; value < 1; exponent--) value *= 10;
+  }
+  uint64_t millionths = (uint64_t)(value * 1e6 + 0.5);
+  append_digits(text, millionths / 1000000);
+  if (millionths % 1000000) append_string(text, ".");
+  for (uint64_t unit = 1000000; millionths % unit; unit /= 10) {
+    append_digits(text, millionths % unit / (unit / 10));
+  }
+  if (exponent) tl_text_format(text, "e%d", exponent);
+}
+
+static void append_list(tl_text *text, int count, const int64_t *values) {
+  append_string(text, "[");
+  for (int i = 0; i < count; i++) tl_text_format(text, i ? ",%l" : "%l", values[i]);
+  append_string(text, "]");
+}
+
+static void append_argument(tl_text *text, char directive, va_list *args) {
+  switch (directive) {
+  case 's': append_string(text, va_arg(*args, const char *)); break;
+  case 'd': append_integer(text, va_arg(*args, int)); break;
+  case 'z': append_digits(text, va_arg(*args, size_t)); break;
+  case 'l': append_integer(text, va_arg(*args, int64_t)); break;
+  case 'g': append_real(text, va_arg(*args, double)); break;
+  case 't': append_string(text, tl_dtype_name((tl_dtype)va_arg(*args, int))); break;
+  case 'b': {
+    const tl_bytes *bytes = va_arg(*args, const tl_bytes *);
+    tl_text_append(text, bytes->data, bytes->size);
+    break;
+  }
+  case 'v': {
+    int count = va_arg(*args, int);
+    append_list(text, count, va_arg(*args, const int64_t *));
+    break;
+  }
+  default: text->extension(text, directive, args);
+  }
+}
+
+void tl_text_vformat(tl_text *text, const char *format, va_list *args) {
+  for (; *format; format++) {
+    if (*format == '%') {
+      append_argument(text, *++format, args);
+    } else {
+      tl_text_append(text, format, 1);
+    }
+  }
+}
+
+void tl_text_format(tl_text *text, const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  tl_text_vformat(text, format, &args);
+  va_end(args);
+}

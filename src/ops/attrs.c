@@ -1,0 +1,163 @@
+#include "ops/attrs.h"
+
+#include <string.h>
+
+/* Each output costs a header of a hundred bytes before anything is checked against it. */
+enum { MOST_OUTPUTS = 1 << 20 };
+
+int tl_attr_count(const tl_op_def *def) {
+  int count = 0;
+  while (def->attrs && def->attrs[count].name) count++;
+  return count;
+}
+
+int tl_attr_index(const tl_op_def *def, const char *name) {
+  for (int i = tl_attr_count(def); i--;) {
+    if (!strcmp(def->attrs[i].name, name)) return i;
+  }
+  for (int i = 0; i < TL_MAX_TYPES && def->types[i].name; i++) {
+    if (!strcmp(def->types[i].name, name)) return TL_FIRST_TYPE_ATTR + i;
+  }
+  return def->list_attr && !strcmp(def->list_attr, name) ? TL_LIST_ATTR : TL_NO_ATTR;
+}
+
+tl_bytes tl_attr_choice(const tl_attr_def *attr, int64_t index) {
+  const char *start = attr->choices;
+  for (; index > 0 && *start; start++) index -= *start == '|';
+  size_t size = 0;
+  while (start[size] && start[size] != '|') size++;
+  return (tl_bytes){start, size};
+}
+
+static tl_attr default_of(const tl_attr_def *def) {
+  tl_attr value = {def->choices ? TL_ATTR_INT : (tl_attr_kind)def->kind, 0, {0}};
+  if (value.kind == TL_ATTR_FLOAT) {
+    value.real = def->number;
+  } else if (value.kind < TL_ATTR_FLOAT) {
+    value.integer = (int32_t)def->number;
+  } else if (value.kind == TL_ATTR_SHAPE) {
+    value.count = TL_UNKNOWN_RANK;
+  } else if (value.kind <= TL_ATTR_FUNC) {
+    value.text = def->text ? def->text : "";
+    value.count = (int)strlen(value.text);
+  }
+  return value;
+}
+
+void tl_operation_init(tl_operation *operation, const tl_op_def *def, tl_attr *attrs) {
+  *operation = (tl_operation){.def = def, .attrs = attrs};
+  for (const tl_attr_def *attr = def->attrs; attr && attr->name; attr++) {
+    *attrs++ = attr->optional ? default_of(attr) : (tl_attr){0};
+  }
+}
+
+static bool is_list(tl_attr_kind kind) {
+  return kind == TL_ATTR_STRINGS || kind == TL_ATTR_INTS || kind == TL_ATTR_TYPES;
+}
+
+static bool is_well_formed(tl_attr value) {
+  switch (value.kind) {
+  case TL_ATTR_TYPE: return value.integer > 0 && value.integer < TL_DTYPE_COUNT;
+  case TL_ATTR_SHAPE: return value.count >= TL_UNKNOWN_RANK && value.count <= TL_MAX_RANK;
+  case TL_ATTR_STRINGS: return !value.count || (value.count > 0 && !value.text[value.count - 1]);
+  case TL_ATTR_TYPES:
+    for (int i = 0; i < value.count; i++) {
+      if (value.integers[i] <= 0 || value.integers[i] >= TL_DTYPE_COUNT) return false;
+    }
+    return value.count >= 0;
+  default: return value.count >= 0;
+  }
+}
+
+static tl_code convert(tl_env *env, const char *name, tl_attr_kind wanted, tl_attr *value) {
+  static const char *const kinds[] = {
+      "",        "a bool",     "an integer",         "a dtype", "a float", "a string",
+      "strings", "a function", "a list of integers", "dtypes",  "a shape", "a tensor"};
+  if (value->kind == TL_ATTR_INT && wanted == TL_ATTR_FLOAT) {
+    *value = (tl_attr){wanted, .real = (double)value->integer};
+  }
+  if (is_list(value->kind) && is_list(wanted) && !value->count) value->kind = wanted;
+  if (value->kind != wanted || !is_well_formed(*value)) {
+    return tl_fail(env, TL_INVALID_ARGUMENT, "attribute '%s' must be %s", name, kinds[wanted]);
+  }
+  if (wanted == TL_ATTR_FLOAT) value->real = (float)value->real;
+  if (wanted == TL_ATTR_BOOL) value->integer = value->integer != 0;
+  return TL_OK;
+}
+
+static tl_code choose(tl_env *env, const tl_attr_def *def, tl_attr *value) {
+  tl_bytes given = {value->text, (size_t)value->count};
+  for (int index = 0;; index++) {
+    tl_bytes choice = tl_attr_choice(def, index);
+    if (!choice.size) {
+      return tl_fail(env, TL_INVALID_ARGUMENT, "attribute '%s' is '%b', not one of %s", def->name,
+                     &given, def->choices);
+    }
+    if (choice.size == given.size && !memcmp(choice.data, given.data, given.size)) {
+      *value = (tl_attr){TL_ATTR_INT, .integer = index};
+      return TL_OK;
+    }
+  }
+}
+
+tl_code tl_operation_set(tl_env *env, tl_arena *arena, tl_operation *operation, int index,
+                         tl_attr value) {
+  if (index >= TL_FIRST_TYPE_ATTR) {
+    index -= TL_FIRST_TYPE_ATTR;
+    TL_TRY(convert(env, operation->def->types[index].name, TL_ATTR_TYPE, &value));
+    operation->types[index] = (tl_dtype)value.integer;
+    return TL_OK;
+  }
+  const tl_attr_def *def = &operation->def->attrs[index];
+  TL_TRY(convert(env, def->name, (tl_attr_kind)def->kind, &value));
+  if (def->choices) TL_TRY(choose(env, def, &value));
+  if (value.kind >= TL_ATTR_STRING && value.kind <= TL_ATTR_SHAPE) {
+    size_t width = value.kind >= TL_ATTR_INTS ? sizeof(int64_t) : 1;
+    value.text = tl_arena_copy(env, arena, value.text, (size_t)TL_MAX(value.count, 0) * width);
+    TL_TRY_ALLOC(value.text);
+  }
+  operation->attrs[index] = value;
+  return TL_OK;
+}
+
+static int count_singles(const tl_arg_def *args, bool *has_list) {
+  int count = 0;
+  *has_list = false;
+  for (; args && args->name; args++) {
+    count += !args->list;
+    *has_list |= args->list;
+  }
+  return count;
+}
+
+int tl_list_length(const tl_arg_def *args, int total) {
+  bool has_list;
+  return total - count_singles(args, &has_list);
+}
+
+tl_code tl_operation_check(tl_env *env, const tl_operation *operation, int num_inputs,
+                           int *num_outputs) {
+  const tl_op_def *def = operation->def;
+  bool has_list;
+  int singles = count_singles(def->inputs, &has_list);
+  if (has_list ? num_inputs < singles : num_inputs != singles) {
+    return tl_fail(env, TL_INVALID_ARGUMENT, "takes %s%d inputs, not %d",
+                   has_list ? "at least " : "", singles, num_inputs);
+  }
+  int64_t listed = num_inputs - singles;
+  const tl_attr *value = operation->attrs;
+  for (const tl_attr_def *attr = def->attrs; attr && attr->name; attr++, value++) {
+    if (value->kind == TL_ATTR_UNSET) {
+      return tl_fail(env, TL_INVALID_ARGUMENT, "attribute '%s' is missing", attr->name);
+    }
+    if (!attr->counts_outputs) continue;
+    listed = value->kind == TL_ATTR_INT ? value->integer : value->count;
+    if (listed < 0 || listed > MOST_OUTPUTS) {
+      return tl_fail(env, TL_INVALID_ARGUMENT, "attribute '%s' is %l, outside 0 to %d", attr->name,
+                     listed, MOST_OUTPUTS);
+    }
+  }
+  singles = count_singles(def->outputs, &has_list);
+  *num_outputs = singles + (has_list ? (int)listed : 0);
+  return TL_OK;
+}

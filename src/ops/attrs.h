@@ -1,0 +1,29 @@
+/* Setting and reading an operation's attributes. */
+#pragma once
+
+#include "ops/op.h"
+
+/* An attribute's index is its place in def->attrs, or one of these. */
+enum {
+  TL_NO_ATTR = -1,
+  TL_FIRST_TYPE_ATTR = TL_MAX_ATTRS, /* plus its place in def->types */
+  TL_LIST_ATTR = TL_FIRST_TYPE_ATTR + TL_MAX_TYPES,
+};
+
+int tl_attr_count(const tl_op_def *def);
+int tl_attr_index(const tl_op_def *def, const char *name);
+/* Choice `index` of an attribute with choices; empty past the last. */
+tl_bytes tl_attr_choice(const tl_attr_def *attr, int64_t index);
+
+/* Sets every default. `attrs` has room for tl_attr_count(def). */
+void tl_operation_init(tl_operation *operation, const tl_op_def *def, tl_attr *attrs);
+/* Checks the value and copies its list or text into `arena`. A tensor is only borrowed. The index
+ * is below TL_LIST_ATTR. An int will do for a float, and an empty list is of every list kind. */
+tl_code tl_operation_set(tl_env *env, tl_arena *arena, tl_operation *operation, int index,
+                         tl_attr value);
+/* Checks that no required attribute is missing and that the op takes that many inputs. */
+tl_code tl_operation_check(tl_env *env, const tl_operation *operation, int num_inputs,
+                           int *num_outputs);
+
+/* How many of `total` arguments the list among `args` takes; with no list, how many are spare. */
+int tl_list_length(const tl_arg_def *args, int total);

@@ -1,0 +1,230 @@
+/* Ops that report a tensor's shape, or give its storage another one. */
+#include "ops/rules.h"
+
+static tl_code identity_shape(tl_call *call) {
+  for (int i = 0; i < call->num_inputs; i++) {
+    TL_TRY(tl_set_dtype(call, call->out[i], call->in[i]->dtype));
+    TL_TRY(tl_set_dtype(call, call->in[i], call->out[i]->dtype));
+    TL_TRY(tl_unify_shape(call, call->in[i], call->out[i]));
+  }
+  return call->num_inputs ? TL_OK : tl_reject(call, "takes at least one input");
+}
+
+static tl_code shape_shape(tl_call *call) {
+  for (int i = 0; i < call->num_inputs; i++) {
+    tl_fact *input = call->in[i];
+    tl_fact *output = call->out[i];
+    TL_TRY(tl_set_rank(call, output, 1));
+    if (tl_has_rank(input)) TL_TRY(tl_set_dim(call, output, 0, input->rank));
+    if (output->dims[0] <= TL_MAX_RANK) TL_TRY(tl_set_rank(call, input, (int)output->dims[0]));
+  }
+  return call->num_inputs ? TL_OK : tl_reject(call, "takes at least one input");
+}
+
+static tl_code store_dims(tl_call *call, tl_tensor *output, const tl_dim *dims) {
+  for (size_t i = 0; i < output->size; i++) {
+    if (output->dtype == TL_INT32 && dims[i] > INT32_MAX) {
+      return tl_reject(call, "%D does not fit int32: set out_type to int64", dims[i]);
+    }
+    tl_store_index(output->dtype, output->data, i, dims[i]);
+  }
+  return TL_OK;
+}
+
+static tl_code shape_eval(tl_call *call) {
+  for (int i = 0; i < call->num_inputs; i++) {
+    TL_TRY(store_dims(call, call->out[i], call->in[i]->dims));
+  }
+  return TL_OK;
+}
+
+static tl_code scalar_shape(tl_call *call) { return tl_set_rank(call, call->out[0], 0); }
+
+static tl_code size_eval(tl_call *call) {
+  return store_dims(call, call->out[0], &(tl_dim){tl_fact_size(call->symbols, call->in[0])});
+}
+
+static tl_code rank_eval(tl_call *call) {
+  return store_dims(call, call->out[0], &(tl_dim){call->in[0]->rank});
+}
+
+/* `wide` is `narrow` with size-1 axes where `extra` has a bit. Its rank is known. */
+static tl_code unify_around(tl_call *call, tl_fact *wide, unsigned extra, tl_fact *narrow) {
+  TL_TRY(tl_set_rank(call, narrow, wide->rank - __builtin_popcount(extra)));
+  for (int axis = 0, kept = 0; axis < wide->rank; axis++) {
+    if (!(extra >> axis & 1)) {
+      TL_TRY(tl_unify_dim(call, wide, axis, narrow, kept++));
+    } else if (tl_set_dim(call, wide, axis, 1) != TL_OK) {
+      return tl_reject(call, "axis %d of %S has size %D, not 1", axis, wide, wide->dims[axis]);
+    }
+  }
+  return TL_OK;
+}
+
+static tl_code expand_dims_shape(tl_call *call) {
+  tl_fact *input = call->in[0];
+  tl_fact *output = call->out[0];
+  tl_dim given;
+  TL_TRY(tl_read_scalar(call, call->in[1], &given));
+  if (tl_has_rank(input)) TL_TRY(tl_set_rank(call, output, input->rank + 1));
+  if (!tl_has_rank(output) || !tl_is_constant(given)) return TL_OK;
+  int axis;
+  TL_TRY(tl_resolve_axis(call, given, output->rank, &axis));
+  return unify_around(call, output, 1U << axis, input);
+}
+
+/* Removes size-1 axes: those in `squeeze_dims`, or all of them when the list is empty. A named
+ * symbol, such as a stream's time, is never taken for 1. */
+static tl_code squeeze_shape(tl_call *call) {
+  tl_fact *input = call->in[0];
+  const tl_attr *listed = &call->attrs[0];
+  if (!tl_has_rank(input)) return TL_OK;
+  unsigned removed = 0;
+  for (int i = 0, axis; i < listed->count; i++) {
+    TL_TRY(tl_resolve_axis(call, listed->integers[i], input->rank, &axis));
+    removed |= 1U << axis;
+  }
+  for (int axis = 0; !listed->count && axis < input->rank; axis++) {
+    if (!tl_dim_is_named(call->symbols, input->dims[axis])) return TL_OK;
+    if (input->dims[axis] == 1) removed |= 1U << axis;
+  }
+  return unify_around(call, input, removed, call->out[0]);
+}
+
+/* The product of the dimensions but `skipped`. With `nonzero`, zeros are left out too. */
+static tl_dim product_without(tl_call *call, int rank, const tl_dim *dims, int skipped,
+                              bool nonzero) {
+  tl_dim product = 1;
+  for (int axis = 0; axis < rank; axis++) {
+    if (axis == skipped || (nonzero && !dims[axis])) continue;
+    product = tl_dim_mul(call->symbols, product, dims[axis]);
+  }
+  return product;
+}
+
+/* The one unknown dimension of `fact`, from its number of elements. */
+static tl_code solve_for_size(tl_call *call, tl_fact *fact, tl_dim size) {
+  for (int axis = 0; axis < fact->rank; axis++) {
+    if (fact->dims[axis] != TL_UNKNOWN) continue;
+    tl_dim others = product_without(call, fact->rank, fact->dims, axis, false);
+    return tl_set_dim(call, fact, axis, tl_dim_div(call->symbols, size, others));
+  }
+  return TL_OK;
+}
+
+static tl_code reshape_shape(tl_call *call) {
+  tl_fact *input = call->in[0];
+  tl_fact *output = call->out[0];
+  tl_dim dims[TL_MAX_RANK];
+  int rank;
+  TL_TRY(tl_read_vector(call, call->in[1], &rank, dims));
+  tl_fact asked = {.rank = rank};
+  int open = -1;
+  for (int axis = 0; axis < rank; axis++) {
+    asked.dims[axis] = dims[axis];
+    if (dims[axis] >= 0) continue;
+    if (dims[axis] < -1 || open >= 0) {
+      return tl_reject(call, "a shape may hold one -1 and no other negative size: axis %d is %D",
+                       axis, dims[axis]);
+    }
+    open = axis;
+    dims[axis] = TL_UNKNOWN;
+  }
+  if (open >= 0 && tl_has_rank(input)) {
+    /* Beside a zero, TensorFlow takes -1 from the dimensions that are not zero. */
+    bool has_zero = product_without(call, rank, dims, open, false) == 0;
+    dims[open] =
+        tl_dim_div(call->symbols, product_without(call, input->rank, input->dims, -1, has_zero),
+                   product_without(call, rank, dims, open, true));
+  }
+  TL_TRY(tl_set_shape(call, output, rank, dims));
+  tl_dim have = tl_fact_size(call->symbols, input);
+  tl_dim want = tl_fact_size(call->symbols, output);
+  if (have == TL_UNKNOWN) return solve_for_size(call, input, want);
+  if (want == TL_UNKNOWN) return solve_for_size(call, output, have);
+  if (tl_dim_equate(call->symbols, have, want)) return TL_OK;
+  return tl_reject(call, "the %D elements of %S do not fit shape %S", have, input, &asked);
+}
+
+#define UNARY .inputs = TL_ARGS({"input", TL_T}), .outputs = TL_ARGS({"output", TL_T})
+#define FORWARDS(op_name)                                                                          \
+  {.name = (op_name),                                                                              \
+   UNARY,                                                                                          \
+   .types = {{"T", TL_EVERYTHING}},                                                                \
+   .flags = TL_OP_SHARES,                                                                          \
+   .shape = identity_shape}
+#define REPORTS                                                                                    \
+  .types = {{"T", TL_EVERYTHING}, {"out_type", TL_INDICES, TL_INT32}}, .flags = TL_OP_READS_SHAPES
+
+const tl_op_def tl_shape_ops[] = {
+    FORWARDS("Identity"),
+    FORWARDS("StopGradient"),
+    FORWARDS("Snapshot"),
+    {
+        .name = "IdentityN",
+        .inputs = TL_ARGS({"input", TL_MIXED, .list = true}),
+        .outputs = TL_ARGS({"output", TL_MIXED, .list = true}),
+        .list_attr = "T",
+        .flags = TL_OP_SHARES,
+        .shape = identity_shape,
+    },
+    {
+        .name = "Shape",
+        .inputs = TL_ARGS({"input", TL_T}),
+        .outputs = TL_ARGS({"output", TL_U}),
+        REPORTS,
+        .shape = shape_shape,
+        .eval = shape_eval,
+    },
+    {
+        .name = "ShapeN",
+        .inputs = TL_ARGS({"input", TL_T, .list = true}),
+        .outputs = TL_ARGS({"output", TL_U, .list = true}),
+        .list_attr = "N",
+        REPORTS,
+        .shape = shape_shape,
+        .eval = shape_eval,
+    },
+    {
+        .name = "Size",
+        .inputs = TL_ARGS({"input", TL_T}),
+        .outputs = TL_ARGS({"output", TL_U}),
+        REPORTS,
+        .shape = scalar_shape,
+        .eval = size_eval,
+    },
+    {
+        .name = "Rank",
+        .inputs = TL_ARGS({"input", TL_T}),
+        .outputs = TL_ARGS({"output", TL_INT32}),
+        .types = {{"T", TL_EVERYTHING}},
+        .flags = TL_OP_READS_SHAPES,
+        .shape = scalar_shape,
+        .eval = rank_eval,
+    },
+    {
+        .name = "ExpandDims",
+        .inputs = TL_ARGS({"input", TL_T}, {"dim", TL_U}),
+        .outputs = TL_ARGS({"output", TL_T}),
+        .types = {{"T", TL_EVERYTHING}, {"Tdim", TL_INDICES, TL_INT32}},
+        .flags = TL_OP_SHARES,
+        .shape = expand_dims_shape,
+    },
+    {
+        .name = "Squeeze",
+        UNARY,
+        .attrs = TL_ATTRS({"squeeze_dims", TL_ATTR_INTS, .optional = true}),
+        .types = {{"T", TL_EVERYTHING}},
+        .flags = TL_OP_SHARES,
+        .shape = squeeze_shape,
+    },
+    {
+        .name = "Reshape",
+        .inputs = TL_ARGS({"tensor", TL_T}, {"shape", TL_U}),
+        .outputs = TL_ARGS({"output", TL_T}),
+        .types = {{"T", TL_EVERYTHING}, {"Tshape", TL_INDICES, TL_INT32}},
+        .flags = TL_OP_SHARES,
+        .shape = reshape_shape,
+    },
+    {0},
+};

@@ -1,0 +1,141 @@
+/* One constant descriptor an op. Eager calls, tracing, inference, planning and streaming all read
+ * it. A file src/ops/families/NAME.c defines `const tl_op_def tl_NAME_ops[]`, ended by {0}, and
+ * the build puts it in the table. */
+#pragma once
+
+#include "tensor/fact.h"
+
+typedef struct tl_call tl_call;
+typedef struct tl_timing tl_timing;
+
+enum { TL_MAX_ATTRS = 12, TL_MAX_TYPES = 3 };
+
+/* An argument's type is a fixed dtype, or one of these. */
+enum {
+  TL_T = 32, /* the op's types[0] */
+  TL_U,      /* types[1] */
+  TL_V,      /* types[2] */
+  TL_MIXED,  /* any dtype, each its own; the shape rule sets those of outputs */
+};
+
+typedef struct tl_arg_def {
+  const char *name;
+  uint8_t type;
+  bool list; /* at most one input and one output is a list */
+} tl_arg_def;
+
+/* A dtype attribute, such as T. It is read off the inputs, or set, or else `fallback`. */
+typedef struct tl_type_def {
+  const char *name;
+  tl_dtype_set allowed;
+  uint8_t fallback;
+} tl_type_def;
+
+typedef struct tl_attr_def {
+  const char *name;
+  uint8_t kind; /* a tl_attr_kind */
+  bool optional;
+  bool counts_outputs; /* its value, or its length, is the length of the output list */
+  float number;        /* the default of a scalar or a choice; lists default to empty */
+  const char *text;    /* the default of a string */
+  /* Makes a string one of "A|B|C", which a call holds as a TL_ATTR_INT: the choice's index. */
+  const char *choices;
+} tl_attr_def;
+
+enum {
+  /* Output k is input k's storage under the inferred shape and dtype. There is no kernel. */
+  TL_OP_SHARES = 1 << 0,
+  /* The kernel only copies elements of type T from inputs to outputs, by width, so inference may
+   * run it on symbolic items held as int64. */
+  TL_OP_MOVES = 1 << 1,
+  /* The kernel reads its inputs' shapes and never their data, so inference may run it on facts,
+   * with int64 outputs that receive dimensions. */
+  TL_OP_READS_SHAPES = 1 << 2,
+  /* An output whose shape the rule cannot know arrives NULL, and the kernel makes it with
+   * tl_create_output. Such outputs live outside a plan's arena. */
+  TL_OP_SIZED_BY_DATA = 1 << 3,
+  /* Every output arrives NULL; the kernel stores an owned reference to a finished tensor. */
+  TL_OP_OWNS_OUTPUTS = 1 << 4,
+  /* The kernel runs even when every output is empty, for checks that it must still make. */
+  TL_OP_RUNS_EMPTY = 1 << 5,
+  /* Equal inputs may give another result, so it is never folded or merged. */
+  TL_OP_IMPURE = 1 << 6,
+  /* Output 0 may lie over any input of its own shape and width. */
+  TL_OP_IN_PLACE = 1 << 7,
+  /* TensorFlow has no such op. */
+  TL_OP_OURS = 1 << 8,
+  /* TensorFlow has no attribute for types[1] or types[2], or for types[0]. */
+  TL_OP_HIDES_U_V = 1 << 9,
+  TL_OP_HIDES_T = 1 << 10,
+};
+
+typedef struct tl_op_def {
+  const char *name;
+  const tl_arg_def *inputs;
+  const tl_arg_def *outputs;
+  const tl_attr_def *attrs;
+  tl_type_def types[TL_MAX_TYPES];
+  /* The attribute that the input list determines: its length (N), or for TL_MIXED its dtypes. */
+  const char *list_attr;
+  uint16_t flags;
+  uint16_t variant; /* tells apart the ops that share a rule and a kernel */
+
+  /* Adds what follows to the facts of the inputs and outputs, and rejects what cannot run. It may
+   * be rerun, and any part of any fact may be unknown; see ops/rules.h. Dtypes are settled before
+   * it runs. It allocates nothing and never sets `data` or `items`. */
+  tl_code (*shape)(tl_call *call);
+  /* Says how the op treats a streamed axis. NULL: it does not stream. */
+  tl_code (*time)(tl_call *call, tl_timing *timing);
+  /* Fills the outputs, which the runtime has allocated. It checks what depends on data, such as
+   * indices. Boxed elements are stored without being retained; the runtime does that after. */
+  tl_code (*eval)(tl_call *call);
+  /* Optional, once a plan: works ahead on concrete shapes and constant inputs (those with `data`),
+   * for example packing weights. What it makes comes back as call->prepared. */
+  tl_code (*prepare)(tl_call *call, tl_tensor **prepared);
+  /* Optional: the arithmetic of a binary op or a reduction, on symbolic items. */
+  tl_dim (*on_dims)(tl_symbols *symbols, tl_dim a, tl_dim b);
+} tl_op_def;
+
+#define TL_ARGS(...) ((const tl_arg_def[]){__VA_ARGS__, {0}})
+#define TL_ATTRS(...) ((const tl_attr_def[]){__VA_ARGS__, {0}})
+
+/* An op with its attributes set. */
+typedef struct tl_operation {
+  const tl_op_def *def;
+  tl_attr *attrs;               /* in the order of def->attrs */
+  tl_dtype types[TL_MAX_TYPES]; /* TL_NO_DTYPE until set or settled */
+} tl_operation;
+
+/* What an op keeps from one chunk of a stream to the next; see tl_carried_state. */
+typedef struct tl_carry {
+  void *state; /* from tl_alloc */
+  size_t bytes;
+} tl_carry;
+
+/* One use of an op: on facts for its shape rule, on tensors for its kernel. */
+struct tl_call {
+  tl_env *env;
+  tl_symbols *symbols; /* NULL when no dimension is symbolic */
+  const tl_op_def *def;
+  const tl_attr *attrs;
+  tl_dtype types[TL_MAX_TYPES];
+  int num_inputs;
+  int num_outputs;
+  tl_tensor **in;
+  tl_tensor **out;
+  const tl_tensor *prepared; /* NULL outside a plan */
+  tl_carry *carry;           /* NULL outside a stream */
+};
+
+static inline tl_call tl_call_of(tl_env *env, const tl_operation *operation) {
+  const tl_dtype *types = operation->types;
+  return (tl_call){.env = env,
+                   .def = operation->def,
+                   .attrs = operation->attrs,
+                   .types = {types[0], types[1], types[2]}};
+}
+
+/* NULL when there is none of that name. */
+const tl_op_def *tl_op_find(const char *name);
+/* The ops in table order; NULL past the last. */
+const tl_op_def *tl_op_at(size_t index);

@@ -1,0 +1,193 @@
+#include "ops/rules.h"
+
+#include <string.h>
+
+tl_code tl_reject(const tl_call *call, const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  tl_fact_vfail(call->env, call->symbols, TL_INVALID_ARGUMENT, format, &args);
+  va_end(args);
+  return TL_INVALID_ARGUMENT;
+}
+
+/* Says which argument the latest message is about. */
+static tl_code blame(const tl_call *call, const tl_fact *fact) {
+  for (int i = 0; i < call->num_inputs; i++) {
+    if (call->in[i] == fact) return tl_fail_within(call->env, "input %d", i);
+  }
+  return tl_fail_within(call->env, "output");
+}
+
+tl_code tl_set_rank(const tl_call *call, tl_fact *fact, int rank) {
+  if (rank == fact->rank || rank == TL_UNKNOWN_RANK) return TL_OK;
+  if (tl_has_rank(fact)) {
+    tl_reject(call, "%S has rank %d, not %d", fact, fact->rank, rank);
+    return blame(call, fact);
+  }
+  if (rank < 0 || rank > TL_MAX_RANK) {
+    return tl_reject(call, "rank %d is outside 0 to %d", rank, TL_MAX_RANK);
+  }
+  fact->rank = rank;
+  for (int axis = 0; axis < rank; axis++) fact->dims[axis] = TL_UNKNOWN;
+  return TL_OK;
+}
+
+/* The more telling of two dimensions that are equal. */
+static tl_dim prefer(tl_symbols *symbols, tl_dim held, tl_dim offered) {
+  held = tl_dim_resolve(symbols, held);
+  offered = tl_dim_resolve(symbols, offered);
+  if (tl_is_constant(held) || offered == TL_UNKNOWN) return held;
+  return tl_is_constant(offered) || !tl_dim_is_named(symbols, held) ? offered : held;
+}
+
+tl_code tl_set_dim(const tl_call *call, tl_fact *fact, int axis, tl_dim dim) {
+  tl_dim held = fact->dims[axis];
+  if (dim == held || dim == TL_UNKNOWN) return TL_OK;
+  if (dim < 0) {
+    tl_reject(call, "axis %d would have the negative size %D", axis, dim);
+    return blame(call, fact);
+  }
+  if (held != TL_UNKNOWN) {
+    if (!tl_dim_equate(call->symbols, held, dim)) {
+      tl_reject(call, "axis %d of %S has size %D, not %D", axis, fact, held, dim);
+      return blame(call, fact);
+    }
+    dim = prefer(call->symbols, held, dim);
+  }
+  fact->dims[axis] = dim;
+  return TL_OK;
+}
+
+tl_code tl_set_shape(const tl_call *call, tl_fact *fact, int rank, const tl_dim *dims) {
+  TL_TRY(tl_set_rank(call, fact, rank));
+  for (int axis = 0; axis < rank; axis++) TL_TRY(tl_set_dim(call, fact, axis, dims[axis]));
+  return TL_OK;
+}
+
+tl_code tl_set_dtype(const tl_call *call, tl_fact *fact, tl_dtype dtype) {
+  if (!fact->dtype) fact->dtype = dtype;
+  if (fact->dtype == dtype || !dtype) return TL_OK;
+  tl_reject(call, "%F must be %t", fact, dtype);
+  return blame(call, fact);
+}
+
+tl_code tl_unify_rank(const tl_call *call, tl_fact *a, tl_fact *b) {
+  TL_TRY(tl_set_rank(call, b, a->rank));
+  return tl_set_rank(call, a, b->rank);
+}
+
+tl_code tl_unify_dim(const tl_call *call, tl_fact *a, int axis_a, tl_fact *b, int axis_b) {
+  if (tl_set_dim(call, b, axis_b, a->dims[axis_a]) != TL_OK) {
+    return tl_reject(call, "axis %d of %S does not match axis %d of %S", axis_a, a, axis_b, b);
+  }
+  a->dims[axis_a] = b->dims[axis_b];
+  return TL_OK;
+}
+
+tl_code tl_unify_shape(const tl_call *call, tl_fact *a, tl_fact *b) {
+  if (tl_unify_rank(call, a, b) != TL_OK) return tl_reject(call, "%S does not match %S", a, b);
+  for (int axis = 0; axis < a->rank; axis++) TL_TRY(tl_unify_dim(call, a, axis, b, axis));
+  return TL_OK;
+}
+
+tl_code tl_shape_like_input(tl_call *call) {
+  return tl_unify_shape(call, call->in[0], call->out[0]);
+}
+
+tl_code tl_resolve_axis(const tl_call *call, int64_t axis, int rank, int *resolved) {
+  *resolved = 0;
+  if (axis < -rank || axis >= rank) {
+    return tl_reject(call, "axis %l is out of range for rank %d", axis, rank);
+  }
+  *resolved = (int)(axis < 0 ? axis + rank : axis);
+  return TL_OK;
+}
+
+tl_code tl_read_scalar(const tl_call *call, const tl_fact *fact, tl_dim *value) {
+  tl_dim size = tl_fact_size(call->symbols, fact);
+  *value = size == 1 ? tl_item(fact, 0) : TL_UNKNOWN;
+  if (size == 1 || !tl_is_constant(size)) return TL_OK;
+  tl_reject(call, "%S must be a single value", fact);
+  return blame(call, fact);
+}
+
+tl_code tl_read_vector(const tl_call *call, const tl_fact *fact, int *count, tl_dim *items) {
+  tl_dim size = tl_fact_size(call->symbols, fact);
+  *count = TL_UNKNOWN_RANK;
+  if (fact->rank > 1 || (tl_is_constant(size) && size > TL_MAX_RANK)) {
+    tl_reject(call, "%S must be a vector of at most %d values", fact, TL_MAX_RANK);
+    return blame(call, fact);
+  }
+  if (tl_is_constant(size)) *count = (int)size;
+  for (int i = 0; i < *count; i++) items[i] = tl_item(fact, (size_t)i);
+  return TL_OK;
+}
+
+static bool broadcast_dim(tl_symbols *symbols, tl_dim a, tl_dim b, tl_dim *dim) {
+  *dim = a == 1 ? b : a;
+  if (a == b || a == 1 || b == 1) return true;
+  if (tl_is_constant(a) || tl_is_constant(b)) {
+    *dim = TL_MIN(a, b);
+    return !tl_is_constant(TL_MAX(a, b));
+  }
+  *dim = TL_UNKNOWN;
+  /* A size that nobody named may well be 1. */
+  if (!tl_dim_is_named(symbols, a) || !tl_dim_is_named(symbols, b)) return true;
+  bool equal = tl_dim_equate(symbols, a, b);
+  *dim = prefer(symbols, a, b);
+  return equal;
+}
+
+bool tl_broadcast_dims(tl_symbols *symbols, int rank_a, const tl_dim *a, int rank_b,
+                       const tl_dim *b, tl_dim *dims) {
+  /* From the end, so that `dims` may be `a`. */
+  for (int axis = TL_MAX(rank_a, rank_b); axis--;) {
+    tl_dim from_a = rank_a ? a[--rank_a] : 1;
+    if (!broadcast_dim(symbols, from_a, rank_b ? b[--rank_b] : 1, &dims[axis])) return false;
+  }
+  return true;
+}
+
+tl_code tl_set_broadcast(const tl_call *call, tl_fact *out, int count, tl_fact *const *facts) {
+  tl_dim dims[TL_MAX_RANK];
+  int rank = 0;
+  for (int i = 0; i < count; i++) {
+    const tl_fact *fact = facts[i];
+    if (!tl_has_rank(fact)) return TL_OK;
+    if (!tl_broadcast_dims(call->symbols, rank, dims, fact->rank, fact->dims, dims)) {
+      return i == 1 ? tl_reject(call, "shapes %S and %S do not broadcast", facts[0], fact)
+                    : tl_reject(call, "shape %S does not broadcast with %S and %S", fact, facts[0],
+                                facts[1]);
+    }
+    rank = TL_MAX(rank, fact->rank);
+  }
+  return tl_set_shape(call, out, rank, dims);
+}
+
+tl_code tl_set_fresh_dim(const tl_call *call, tl_fact *fact, int axis) {
+  if (call->symbols && fact->dims[axis] == TL_UNKNOWN) {
+    fact->dims[axis] = tl_dim_fresh(call->symbols);
+  }
+  return TL_OK;
+}
+
+tl_code tl_create_output(tl_call *call, int index, tl_dtype dtype, int rank, const tl_dim *dims) {
+  tl_tensor *output = tl_tensor_create(call->env, dtype, rank, dims);
+  if (!output) return call->env->code;
+  tl_tensor_release(call->env, call->out[index]);
+  call->out[index] = output;
+  return TL_OK;
+}
+
+void *tl_carried_state(tl_call *call, uint64_t bytes) {
+  tl_carry *carry = call->carry;
+  if (!carry) {
+    void *state = tl_scratch(call->env, bytes);
+    return state ? memset(state, 0, (size_t)bytes) : NULL;
+  }
+  if (!carry->state) {
+    carry->state = tl_alloc_zeroed(call->env, bytes + TL_OVERREAD);
+    carry->bytes = carry->state ? (size_t)bytes : 0;
+  }
+  return carry->state;
+}

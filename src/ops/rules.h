@@ -1,0 +1,55 @@
+/* What shape rules and kernels are written with.
+ *
+ * A rule sees facts, of which any part may be unknown, and changes them only through tl_set_* and
+ * tl_unify_*, which add knowledge or fail on a contradiction. Used on an input they check it, and
+ * reason backwards. A rule that lacks something returns TL_OK and is run again later. Checks such
+ * as `dim < 0` are safe on any tl_dim, since what is not constant compares above every constant;
+ * `dim > n` and `dim != n` need tl_is_constant. */
+#pragma once
+
+#include "base/scratch.h"
+#include "ops/op.h"
+
+/* Fails with TL_INVALID_ARGUMENT. The format is that of tl_fact_fail. The op's name is put in
+ * front on the way up. */
+tl_code tl_reject(const tl_call *call, const char *format, ...);
+
+/* An unknown `rank` adds nothing. */
+tl_code tl_set_rank(const tl_call *call, tl_fact *fact, int rank);
+/* The fact's rank must be known. An unknown `dim` adds nothing; a negative one is an error. */
+tl_code tl_set_dim(const tl_call *call, tl_fact *fact, int axis, tl_dim dim);
+tl_code tl_set_shape(const tl_call *call, tl_fact *fact, int rank, const tl_dim *dims);
+tl_code tl_set_dtype(const tl_call *call, tl_fact *fact, tl_dtype dtype);
+
+/* These flow both ways. */
+tl_code tl_unify_rank(const tl_call *call, tl_fact *a, tl_fact *b);
+tl_code tl_unify_dim(const tl_call *call, tl_fact *a, int axis_a, tl_fact *b, int axis_b);
+tl_code tl_unify_shape(const tl_call *call, tl_fact *a, tl_fact *b);
+
+/* The shape rule of an op whose output 0 has the shape of input 0. */
+tl_code tl_shape_like_input(tl_call *call);
+
+/* Turns an axis in [-rank, rank) into one in [0, rank). */
+tl_code tl_resolve_axis(const tl_call *call, int64_t axis, int rank, int *resolved);
+/* The one element of an integer or bool fact, as far as it is known. It may be of any rank, as
+ * TensorFlow mostly allows; where it insists on a scalar, call tl_set_rank too. */
+tl_code tl_read_scalar(const tl_call *call, const tl_fact *fact, tl_dim *value);
+/* The items of an integer vector or scalar of at most TL_MAX_RANK, as far as they are known.
+ * `*count` is TL_UNKNOWN_RANK when its length is not. */
+tl_code tl_read_vector(const tl_call *call, const tl_fact *fact, int *count, tl_dim *items);
+/* The broadcast of two shapes, aligned at their ends; `dims` gets the longer one's rank. An
+ * unknown or symbolic dimension beside a constant above 1 gives the constant, and two different
+ * symbols are taken to be one. False when they do not broadcast. */
+bool tl_broadcast_dims(tl_symbols *symbols, int rank_a, const tl_dim *a, int rank_b,
+                       const tl_dim *b, tl_dim *dims);
+/* Sets `out` to the broadcast of the facts, once their ranks are known. */
+tl_code tl_set_broadcast(const tl_call *call, tl_fact *out, int count, tl_fact *const *facts);
+/* For a dimension that depends on data: a fresh symbol, unless something is known of it. */
+tl_code tl_set_fresh_dim(const tl_call *call, tl_fact *fact, int axis);
+
+/* In a kernel flagged TL_OP_SIZED_BY_DATA: makes call->out[index], replacing any that is there. */
+tl_code tl_create_output(tl_call *call, int index, tl_dtype dtype, int rank, const tl_dim *dims);
+/* The state of an op that walks along an axis: zeroed at the start of the input, and in a stream
+ * whatever the last chunk left. It holds no pointers, and its size is the same for every chunk.
+ * NULL when out of memory. */
+void *tl_carried_state(tl_call *call, uint64_t bytes);

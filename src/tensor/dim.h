@@ -1,0 +1,69 @@
+/* A dimension, or an item of a small integer tensor: a constant, a symbolic expression such as
+ * (T-1)/2, or unknown. Constants are plain numbers and their arithmetic needs no symbol table.
+ * Expressions are canonical and interned, so equal ones compare equal with ==. */
+#pragma once
+
+#include "base/memory.h"
+
+typedef int64_t tl_dim;
+
+/* Constants lie within this of zero, and their arithmetic saturates there. */
+#define TL_DIM_LIMIT ((tl_dim)1 << 60)
+#define TL_UNKNOWN INT64_MAX
+
+/* The expressions of one inference. NULL will do wherever every operand is a constant. */
+typedef struct tl_symbols tl_symbols;
+
+static inline bool tl_is_constant(tl_dim dim) { return dim <= TL_DIM_LIMIT; }
+static inline bool tl_is_symbolic(tl_dim dim) { return dim > TL_DIM_LIMIT && dim != TL_UNKNOWN; }
+
+/* Any integer as a constant. */
+static inline tl_dim tl_dim_of(int64_t value) {
+  return value > TL_DIM_LIMIT ? TL_DIM_LIMIT : value < -TL_DIM_LIMIT ? -TL_DIM_LIMIT : value;
+}
+
+/* An unknown operand gives TL_UNKNOWN, as do a division by zero and an expression too large to
+ * be of use. Division rounds down, and a remainder has the sign of the divisor. */
+tl_dim tl_dim_add(tl_symbols *symbols, tl_dim a, tl_dim b);
+tl_dim tl_dim_sub(tl_symbols *symbols, tl_dim a, tl_dim b);
+tl_dim tl_dim_mul(tl_symbols *symbols, tl_dim a, tl_dim b);
+tl_dim tl_dim_div(tl_symbols *symbols, tl_dim a, tl_dim b);
+tl_dim tl_dim_div_up(tl_symbols *symbols, tl_dim a, tl_dim b);
+tl_dim tl_dim_mod(tl_symbols *symbols, tl_dim a, tl_dim b);
+tl_dim tl_dim_max(tl_symbols *symbols, tl_dim a, tl_dim b);
+tl_dim tl_dim_min(tl_symbols *symbols, tl_dim a, tl_dim b);
+tl_dim tl_dim_product(tl_symbols *symbols, int count, const tl_dim *dims);
+
+typedef enum tl_verdict { TL_EQUAL, TL_DIFFERENT, TL_UNDECIDED } tl_verdict;
+
+tl_verdict tl_dim_compare(tl_symbols *symbols, tl_dim a, tl_dim b);
+/* Records that two known dimensions are one, binding a symbol where that is exact. False when
+ * they cannot be. */
+bool tl_dim_equate(tl_symbols *symbols, tl_dim a, tl_dim b);
+/* Replaces bound symbols by what they were bound to. */
+tl_dim tl_dim_resolve(tl_symbols *symbols, tl_dim dim);
+
+/* NULL when out of memory. */
+tl_symbols *tl_symbols_new(tl_env *env);
+void tl_symbols_delete(tl_symbols *symbols);
+/* Arithmetic that runs out of memory gives TL_UNKNOWN; this then reports it, once. */
+tl_code tl_symbols_status(tl_symbols *symbols);
+/* Grows whenever a symbol is bound. */
+size_t tl_symbols_bindings(const tl_symbols *symbols);
+
+/* The symbol of that name; it stands for a length, so it is never negative. Of two symbols that
+ * are equated, the older one stays. */
+tl_dim tl_dim_symbol(tl_symbols *symbols, tl_bytes name);
+/* A new symbol with no name, for a size that depends on data. It gives way to any named one. */
+tl_dim tl_dim_fresh(tl_symbols *symbols);
+/* Whether the expression is free of fresh symbols, so that its text means something to a user. */
+bool tl_dim_is_named(const tl_symbols *symbols, tl_dim dim);
+/* Whether `dim` changes with `symbol`. */
+bool tl_dim_mentions(const tl_symbols *symbols, tl_dim dim, tl_dim symbol);
+/* `dim` with `value` in place of `symbol`. */
+tl_dim tl_dim_substitute(tl_symbols *symbols, tl_dim dim, tl_dim symbol, tl_dim value);
+
+/* Reads integers, names, + - * / % and brackets, max(a,b) and min(a,b). */
+tl_code tl_dim_parse(tl_symbols *symbols, const char *text, tl_dim *dim);
+/* Writes what tl_dim_parse reads, and ? for an unknown. */
+void tl_dim_write(tl_text *text, const tl_symbols *symbols, tl_dim dim);

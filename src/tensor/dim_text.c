@@ -1,0 +1,175 @@
+/* Dimensions as text, in both directions. */
+#include <string.h>
+
+#include "tensor/symbols.h"
+
+static void write_sum(tl_text *text, const tl_symbols *symbols, tl_dim dim, tl_dim extra);
+
+static void write_operand(tl_text *text, const tl_symbols *symbols, tl_dim dim, tl_dim extra) {
+  bool bare = tl_is_constant(dim);
+  if (!bare) {
+    tl_cell term = tl_cell_of(symbols, dim);
+    bare = term.factor == 1 && tl_cell_of(symbols, term.left).kind == TL_CELL_SYMBOL &&
+           tl_is_constant(term.right) && term.right + extra == 0;
+  }
+  if (!bare) tl_text_format(text, "(");
+  write_sum(text, symbols, dim, extra);
+  if (!bare) tl_text_format(text, ")");
+}
+
+static void write_quotient(tl_text *text, const tl_symbols *symbols, tl_cell cell, tl_dim extra) {
+  write_operand(text, symbols, cell.left, extra);
+  tl_text_format(text, "/");
+  write_operand(text, symbols, cell.right, 0);
+}
+
+static void write_monomial(tl_text *text, const tl_symbols *symbols, tl_dim monomial, bool alone) {
+  tl_cell cell = tl_cell_of(symbols, monomial);
+  if (cell.kind == TL_CELL_SYMBOL) {
+    tl_text_format(text, "%s", cell.name ? cell.name : "?");
+  } else if (cell.kind == TL_CELL_PRODUCT) {
+    write_monomial(text, symbols, cell.right, false);
+    tl_text_format(text, "*");
+    write_monomial(text, symbols, cell.left, false);
+  } else if (cell.kind == TL_CELL_MAXIMUM) {
+    tl_text_format(text, "max(");
+    write_sum(text, symbols, cell.left, 0);
+    tl_text_format(text, ",");
+    write_sum(text, symbols, cell.right, 0);
+    tl_text_format(text, ")");
+  } else {
+    if (!alone) tl_text_format(text, "(");
+    write_quotient(text, symbols, cell, 0);
+    if (!alone) tl_text_format(text, ")");
+  }
+}
+
+/* Oldest term first, without the constant. */
+static void write_terms(tl_text *text, const tl_symbols *symbols, tl_dim dim) {
+  tl_cell term = tl_cell_of(symbols, dim);
+  bool first = tl_is_constant(term.right);
+  if (!first) write_terms(text, symbols, term.right);
+  tl_text_format(text, term.factor < 0 ? "-" : first ? "" : "+");
+  int64_t size = term.factor < 0 ? -term.factor : term.factor;
+  if (size != 1) tl_text_format(text, "%l*", size);
+  write_monomial(text, symbols, term.left, size == 1 && (term.factor > 0 || !first));
+}
+
+/* Writes dim + extra. */
+static void write_sum(tl_text *text, const tl_symbols *symbols, tl_dim dim, tl_dim extra) {
+  tl_dim constant = tl_dim_add(NULL, tl_constant_part(symbols, dim), extra);
+  if (tl_is_constant(dim)) {
+    tl_text_format(text, "%l", constant);
+    return;
+  }
+  tl_cell term = tl_cell_of(symbols, dim);
+  tl_cell atom = tl_cell_of(symbols, term.left);
+  if (term.factor == 1 && tl_is_constant(term.right) && atom.kind == TL_CELL_QUOTIENT &&
+      tl_is_constant(atom.right)) {
+    /* (T-1)/2 reads better than (T+1)/2-1. */
+    write_quotient(text, symbols, atom, tl_dim_mul(NULL, constant, atom.right));
+    return;
+  }
+  write_terms(text, symbols, dim);
+  if (constant) tl_text_format(text, constant < 0 ? "%l" : "+%l", constant);
+}
+
+void tl_dim_write(tl_text *text, const tl_symbols *symbols, tl_dim dim) {
+  if (dim == TL_UNKNOWN || (tl_is_symbolic(dim) && !symbols)) {
+    tl_text_format(text, "?");
+  } else {
+    write_sum(text, symbols, dim, 0);
+  }
+}
+
+/* A mistake gives TL_UNKNOWN, which arithmetic carries to the end. */
+typedef struct parser {
+  tl_symbols *symbols;
+  const char *at;
+  int depth;
+  bool failed;
+} parser;
+
+enum { DEEPEST_NESTING = 32 };
+
+static tl_dim parse_sum(parser *p);
+
+static bool take(parser *p, const char *token) {
+  while (*p->at == ' ') p->at++;
+  size_t length = strlen(token);
+  if (strncmp(p->at, token, length) != 0) return false;
+  p->at += length;
+  return true;
+}
+
+static tl_dim parse_until(parser *p, const char *closer) {
+  tl_dim dim = parse_sum(p);
+  p->failed |= !take(p, closer);
+  return dim;
+}
+
+static bool is_digit(char c) { return c >= '0' && c <= '9'; }
+static bool is_letter(char c) {
+  return c == '_' || c & 0x80 || ((c | 32) >= 'a' && (c | 32) <= 'z');
+}
+
+static tl_dim parse_word(parser *p) {
+  const char *start = p->at;
+  if (is_letter(*start)) {
+    while (is_letter(*p->at) || is_digit(*p->at)) p->at++;
+    return tl_dim_symbol(p->symbols, (tl_bytes){start, (size_t)(p->at - start)});
+  }
+  tl_dim number = 0;
+  while (is_digit(*p->at)) number = tl_dim_add(NULL, tl_dim_mul(NULL, number, 10), *p->at++ - '0');
+  p->failed |= p->at == start;
+  return number;
+}
+
+static tl_dim parse_factor(parser *p) {
+  p->failed |= p->depth == DEEPEST_NESTING;
+  if (p->failed) return TL_UNKNOWN;
+  p->depth++;
+  tl_dim dim;
+  bool larger = take(p, "max(");
+  if (larger || take(p, "min(")) {
+    dim = parse_until(p, ",");
+    dim = (larger ? tl_dim_max : tl_dim_min)(p->symbols, dim, parse_until(p, ")"));
+  } else if (take(p, "(")) {
+    dim = parse_until(p, ")");
+  } else if (take(p, "-")) {
+    dim = tl_dim_sub(p->symbols, 0, parse_factor(p));
+  } else {
+    dim = parse_word(p);
+  }
+  p->depth--;
+  return dim;
+}
+
+static tl_dim parse_product(parser *p) {
+  tl_dim dim = parse_factor(p);
+  while (take(p, "*") || take(p, "/") || take(p, "%")) {
+    char sign = p->at[-1];
+    tl_dim next = parse_factor(p);
+    dim = (sign == '*' ? tl_dim_mul : sign == '/' ? tl_dim_div : tl_dim_mod)(p->symbols, dim, next);
+  }
+  return dim;
+}
+
+static tl_dim parse_sum(parser *p) {
+  tl_dim dim = parse_product(p);
+  while (take(p, "+") || take(p, "-")) {
+    bool plus = p->at[-1] == '+';
+    tl_dim next = parse_product(p);
+    dim = (plus ? tl_dim_add : tl_dim_sub)(p->symbols, dim, next);
+  }
+  return dim;
+}
+
+tl_code tl_dim_parse(tl_symbols *symbols, const char *text, tl_dim *dim) {
+  parser p = {symbols, text, 0, false};
+  *dim = parse_sum(&p);
+  TL_TRY(tl_symbols_status(symbols));
+  if (!p.failed && !*p.at && *dim != TL_UNKNOWN) return TL_OK;
+  return tl_fail(symbols->env, TL_INVALID_ARGUMENT,
+                 "'%s' is not a dimension such as T, T-2 or (T-3)/2+1", text);
+}

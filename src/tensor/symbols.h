@@ -1,0 +1,54 @@
+/* How symbolic dimensions are stored, for the files that implement tensor/dim.h.
+ *
+ * An expression is a list of terms, newest monomial first, that ends in a constant. A monomial is
+ * an atom, or an atom times a monomial of atoms no newer than it. Every cell is interned. */
+#pragma once
+
+#include "tensor/dim.h"
+
+typedef enum tl_cell_kind {
+  TL_CELL_TERM,     /* factor * monomial `left` + expression `right` */
+  TL_CELL_PRODUCT,  /* atom `left` * monomial `right` */
+  TL_CELL_SYMBOL,   /* atom; `factor` tells symbols apart */
+  TL_CELL_QUOTIENT, /* atom: expression `left` / expression `right`, rounded down */
+  TL_CELL_MAXIMUM,  /* atom: the larger of two expressions */
+} tl_cell_kind;
+
+typedef struct tl_cell {
+  tl_cell_kind kind;
+  uint32_t weight; /* cells in its tree, which bounds every recursion over it */
+  tl_dim left;
+  tl_dim right;
+  int64_t factor;
+  tl_dim binding;   /* of a symbol: what it equals, or TL_UNKNOWN */
+  const char *name; /* of a symbol; NULL for a fresh one */
+} tl_cell;
+
+struct tl_symbols {
+  tl_env *env;
+  tl_cell *cells;
+  size_t count;
+  size_t capacity;
+  uint32_t *buckets; /* open addressing; a cell's index plus one */
+  size_t bucket_count;
+  tl_arena names;
+  size_t bindings;
+  bool out_of_memory;
+};
+
+/* A copy, since interning moves the cells. */
+static inline tl_cell tl_cell_of(const tl_symbols *symbols, tl_dim dim) {
+  return symbols->cells[dim - TL_DIM_LIMIT - 1];
+}
+
+/* TL_UNKNOWN when a part is unknown, the tree too heavy or memory short. */
+tl_dim tl_cell_intern(tl_symbols *symbols, tl_cell_kind kind, tl_dim left, tl_dim right,
+                      int64_t factor);
+/* factor * monomial + rest, where `monomial` is newer than any in `rest`. */
+tl_dim tl_term(tl_symbols *symbols, int64_t factor, tl_dim monomial, tl_dim rest);
+/* The constant that ends an expression. */
+tl_dim tl_constant_part(const tl_symbols *symbols, tl_dim dim);
+/* Whether an expression is certain not to be negative. */
+bool tl_never_negative(const tl_symbols *symbols, tl_dim dim);
+/* The greatest common divisor of `start` and the factors of an expression's terms. */
+int64_t tl_common_factor(const tl_symbols *symbols, tl_dim dim, int64_t start);

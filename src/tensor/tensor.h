@@ -1,0 +1,58 @@
+/* Tensors: dense, row-major, reference-counted, and never changed once they are shared. */
+#pragma once
+
+#include "base/dtype.h"
+#include "tensor/dim.h"
+
+#define TL_LARGEST_DIM ((tl_dim)UINT32_MAX)
+
+enum { TL_UNKNOWN_RANK = -1 };
+
+/* A tensor is the fact in which everything is known (see tensor/fact.h), so the two share one
+ * struct, and a shape rule reads eager inputs with no conversion. */
+typedef struct tl_tensor {
+  tl_dtype dtype;
+  int rank;
+  tl_dim dims[TL_MAX_RANK];
+  size_t size; /* elements; in a fact, only when `data` or `items` is set */
+  void *data;
+  const tl_dim *items;    /* facts only */
+  struct tl_tensor *base; /* the tensor whose allocation holds `data`, when that is another */
+  uint32_t references;
+  uint32_t handles; /* how many handles hold this tensor's allocation */
+} tl_tensor;
+
+/* The number of elements, or an error for a negative, too large or overflowing shape. */
+tl_code tl_count_elements(tl_env *env, int rank, const tl_dim *dims, size_t *count);
+
+/* Plain elements are uninitialised and boxed ones NULL. The caller holds the one reference.
+ * NULL on failure, with the error in env->code. */
+tl_tensor *tl_tensor_create(tl_env *env, tl_dtype dtype, int rank, const tl_dim *dims);
+/* The storage of `source` under another dtype and shape, which must cover the same bytes. */
+tl_tensor *tl_tensor_alias(tl_env *env, tl_tensor *source, tl_dtype dtype, int rank,
+                           const tl_dim *dims);
+tl_tensor *tl_tensor_copy(tl_env *env, const tl_tensor *source);
+
+static inline tl_tensor *tl_tensor_retain(tl_tensor *tensor) {
+  tensor->references++;
+  return tensor;
+}
+
+/* NULL is harmless. */
+void tl_tensor_release(tl_env *env, tl_tensor *tensor);
+
+static inline tl_tensor *tl_storage_of(tl_tensor *tensor) {
+  return tensor->base ? tensor->base : tensor;
+}
+
+/* Whether the caller's reference is the only way to reach the elements. */
+static inline bool tl_tensor_is_unique(tl_tensor *tensor) {
+  return tensor->references == 1 && tl_storage_of(tensor)->references == 1;
+}
+
+static inline size_t tl_tensor_bytes(const tl_tensor *tensor) {
+  return tensor->size * tl_width(tensor->dtype);
+}
+
+/* The product of dims[begin, end). */
+size_t tl_extent(const tl_tensor *tensor, int begin, int end);
