@@ -1,0 +1,95 @@
+import type { DType, ViewOf } from './core/dtypes.js';
+import { instantiate } from './core/load.js';
+import { type ContextOptions, settle } from './core/options.js';
+import type { Resource } from './core/resource.js';
+import { Runtime } from './core/runtime.js';
+import * as functions from './functions/index.js';
+import { installMethods } from './methods.js';
+
+export interface MemoryInfo {
+  /** Tensors and buffers not yet disposed or collected. */
+  tensors: number;
+  /** The bytes that they hold, shared storage once. */
+  bytes: number;
+  /** The size of linear memory. */
+  heapBytes: number;
+}
+
+type Views<T> = {
+  [K in keyof T]: T[K] extends { dtype: infer D extends DType } ? ViewOf<D> : never;
+};
+
+interface Lifetimes {
+  /** What is in use. */
+  readonly features: { readonly relaxedSimd: boolean; readonly threads: number };
+  readonly defaultFloat: 'float32' | 'float64';
+  memory(): MemoryInfo;
+  /** Frees what `body` makes, except what it returns, nested in arrays and objects too. */
+  tidy<R>(body: () => R): R;
+  /** Takes a tensor or a buffer out of every enclosing `tidy`. */
+  keep<T extends Resource>(value: T): T;
+  /** Lends typed arrays straight over linear memory. Only those of buffers may be written. */
+  borrow<const T extends readonly Resource[], R>(values: T, use: (views: Views<T>) => R): R;
+  /** Lets go of everything, workers too. */
+  dispose(): void;
+  [Symbol.dispose](): void;
+}
+
+/** One wasm instance and its memory, with every function. Contexts are independent. */
+export type Context = Lifetimes & typeof functions;
+
+/** How tests and tools reach the runtime behind a context. */
+const RUNTIME = Symbol.for('tensorlet.runtime');
+
+function bind(rt: Runtime, group: object): object {
+  return Object.fromEntries(
+    Object.entries(group).map(([name, member]) => [
+      name,
+      typeof member === 'function' ? rt.enter.bind(rt, member) : bind(rt, member),
+    ]),
+  );
+}
+
+function memoryOf(rt: Runtime): MemoryInfo {
+  if (rt.disposed) return { tensors: 0, bytes: 0, heapBytes: 0 };
+  const info = { tensors: rt.residentCount, bytes: rt.residentBytes, heapBytes: rt.heap.u8.length };
+  for (const scope of rt.openScopes()) {
+    info.tensors += scope.parkedCount;
+    info.bytes += scope.parkedBytes;
+  }
+  return info;
+}
+
+/**
+ * Loads the wasm module and starts a context.
+ * @example
+ * const tl = await createContext({ defaultFloat: 'float32' });
+ */
+export async function createContext(options: ContextOptions = {}): Promise<Context> {
+  const settings = settle(options);
+  const instance = await instantiate(settings);
+  const { features } = instance;
+  const rt = new Runtime(instance, settings);
+  installMethods();
+  return Object.assign(bind(rt, functions), lifetimesOf(rt, features), {
+    [RUNTIME]: rt,
+  }) as unknown as Context;
+}
+
+/** Apart from `createContext`, so that these closures do not hold the instance. */
+function lifetimesOf(rt: Runtime, features: Lifetimes['features']): Lifetimes {
+  const dispose = (): void => rt.dispose();
+  return {
+    features,
+    defaultFloat: rt.defaultFloat.name as Lifetimes['defaultFloat'],
+    memory: () => memoryOf(rt),
+    tidy: (body) => rt.tidy(body),
+    keep(value) {
+      rt.keep(value);
+      return value;
+    },
+    borrow: (values, use) => rt.borrow(values, use),
+    dispose,
+    [Symbol.dispose]: dispose,
+  };
+}

@@ -1,0 +1,59 @@
+// Copies values out of linear memory, or out of a parcel.
+import { castTo } from './convert.js';
+import { DTYPES, type DTypeInfo, type TypedArray } from './dtypes.js';
+import { misuse } from './errors.js';
+import { stringsOf, viewAt } from './header.js';
+import type { Resource } from './resource.js';
+import { Tensor } from './tensor.js';
+import { decodeText } from './text.js';
+import { upload } from './upload.js';
+
+/** A copy of `count` elements as they are stored: float16 as bits, strings as bytes. */
+export function readStored(
+  resource: Resource,
+  offset = 0,
+  count?: number,
+): TypedArray | Uint8Array<ArrayBuffer>[] {
+  resource.checkAlive();
+  const { rt, slot, type } = resource;
+  if (resource.traced) {
+    misuse('a traced tensor has no data: it stands for a value of a later run. Return it instead');
+  }
+  if (!slot) {
+    const end = count === undefined ? undefined : (offset + count) * type.lanes;
+    const copy = rt.parking.elementsAs(resource).slice(offset * type.lanes, end);
+    return Array.isArray(copy) ? copy.map((string) => string.slice()) : copy;
+  }
+  resource.used = rt.clock;
+  const view = viewAt(rt, slot, type, offset, count);
+  return type.kind === 'S' ? stringsOf(rt, view) : view.slice();
+}
+
+/** A copy of `count` elements as `data()` gives them. */
+export function readData(resource: Resource, offset = 0, count?: number): TypedArray | string[] {
+  const stored = readStored(resource, offset, count);
+  if (Array.isArray(stored)) return stored.map(decodeText);
+  const { rt, type } = resource;
+  if (type !== DTYPES.float16) return stored;
+  return rt.enter(() => {
+    const halves = new Tensor(rt, upload(rt, type, [stored.length], stored));
+    return readData(castTo(halves, DTYPES.float32));
+  });
+}
+
+/** Element `index` of what `data()` gave. */
+export function itemAt(data: ArrayLike<unknown>, type: DTypeInfo, index: number): unknown {
+  if (type.kind === 'c') return [data[2 * index], data[2 * index + 1]];
+  return type.kind === 'b' ? data[index] !== 0 : data[index];
+}
+
+export function nest(data: ArrayLike<unknown>, type: DTypeInfo, shape: readonly number[]): unknown {
+  let index = 0;
+  const build = (axis: number): unknown => {
+    if (axis === shape.length) return itemAt(data, type, index++);
+    const row = [];
+    for (let i = 0; i < shape[axis]; i++) row.push(build(axis + 1));
+    return row;
+  };
+  return build(0);
+}

@@ -1,0 +1,48 @@
+const CODES = {
+  3: 'INVALID_ARGUMENT',
+  5: 'NOT_FOUND',
+  8: 'RESOURCE_EXHAUSTED',
+  9: 'FAILED_PRECONDITION',
+  11: 'OUT_OF_RANGE',
+  12: 'UNIMPLEMENTED',
+  15: 'DATA_LOSS',
+} as const;
+
+/** TensorFlow's status names. */
+export type ErrorCode = (typeof CODES)[keyof typeof CODES];
+
+/** Every failure that a caller can cause. The context carries on after one. */
+export class TensorletError extends Error {
+  override readonly name = 'TensorletError';
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+/** What a wasm export returns when memory runs out. */
+export const OUT_OF_MEMORY = -8;
+
+/** The name of the negative status that a wasm export returned. */
+export const codeOf = (status: number): ErrorCode => CODES[-status as keyof typeof CODES];
+
+export function invalid(message: string): never {
+  throw new TensorletError('INVALID_ARGUMENT', message);
+}
+
+export function misuse(message: string): never {
+  throw new TensorletError('FAILED_PRECONDITION', message);
+}
+
+/** Any value, short enough for a message. */
+export function show(value: unknown, depth = 0): string {
+  if (typeof value === 'string') return JSON.stringify(value.slice(0, 60));
+  if (typeof value === 'bigint') return `${value}n`;
+  if (typeof value === 'function') return 'a function';
+  if (typeof value !== 'object' || !value) return String(value);
+  if (!Array.isArray(value) || depth > 1) return `an instance of ${value.constructor?.name}`;
+  const items = value.slice(0, 9).map((item) => show(item, depth + 1));
+  return `[${items}${value.length > 9 ? ',...' : ''}]`;
+}

@@ -1,0 +1,55 @@
+// Reads a resident tensor's `tl_tensor` in place; src/api/exports/tensors.c pins the offsets.
+import type { DTypeInfo, TypedArray } from './dtypes.js';
+import type { Runtime } from './runtime.js';
+
+/** Offsets in 32-bit words. */
+const RANK = 1;
+const DIMS = 2;
+const SIZE = 18;
+const DATA = 19;
+const BASE = 21;
+/** In a `tl_box`. */
+const BOX_SIZE = 2;
+const BOX_PAYLOAD_BYTES = 16;
+
+const wordOf = (rt: Runtime, slot: number): number => rt.exports.header(slot) >>> 2;
+
+export function shapeAt(rt: Runtime, slot: number): number[] {
+  const word = wordOf(rt, slot);
+  const { u32 } = rt.heap;
+  const shape: number[] = [];
+  for (let axis = 0; axis < u32[word + RANK]; axis++) shape.push(u32[word + DIMS + 2 * axis]);
+  return shape;
+}
+
+export const sizeAt = (rt: Runtime, slot: number): number => rt.heap.u32[wordOf(rt, slot) + SIZE];
+
+export const addressAt = (rt: Runtime, slot: number): number =>
+  rt.heap.u32[wordOf(rt, slot) + DATA];
+
+/** The same for every handle on one storage. */
+export function storageAt(rt: Runtime, slot: number): number {
+  const word = wordOf(rt, slot);
+  return rt.heap.u32[word + BASE] >>> 2 || word;
+}
+
+/** Elements in place, valid until memory grows. */
+export function viewAt(
+  rt: Runtime,
+  slot: number,
+  type: DTypeInfo,
+  offset = 0,
+  count = sizeAt(rt, slot),
+): TypedArray {
+  const start = addressAt(rt, slot) + offset * type.width;
+  return new type.array(rt.heap.u8.buffer, start, count * type.lanes);
+}
+
+/** Copies the strings that the elements of a string tensor point at. */
+export function stringsOf(rt: Runtime, boxes: TypedArray): Uint8Array<ArrayBuffer>[] {
+  const { u8, u32 } = rt.heap;
+  return Array.from(boxes as Uint32Array, (box) => {
+    const start = box + BOX_PAYLOAD_BYTES;
+    return u8.slice(start, box ? start + u32[(box >>> 2) + BOX_SIZE] : start);
+  });
+}

@@ -1,0 +1,51 @@
+import { decodeText } from './text.js';
+
+export const PAGE_BYTES = 65536;
+/** The module's stack and data, as make/wasm.mk links it. */
+export const FIRST_PAGES = 8;
+
+/** Linear memory, with views that follow it as it grows. Addresses here are unsigned. */
+export class Heap {
+  readonly memory: WebAssembly.Memory;
+  private readonly mostPages: number;
+  u8!: Uint8Array;
+  u32!: Uint32Array;
+  f64!: Float64Array;
+
+  constructor(memory: WebAssembly.Memory, mostPages: number) {
+    this.memory = memory;
+    this.mostPages = mostPages;
+    this.refresh();
+  }
+
+  private refresh(): void {
+    const { buffer } = this.memory;
+    this.u8 = new Uint8Array(buffer);
+    this.u32 = new Uint32Array(buffer);
+    this.f64 = new Float64Array(buffer);
+  }
+
+  /** Asks for a sixteenth more than is needed, so that small steps cost few growths. */
+  growTo(bytes: number): boolean {
+    const have = this.u8.length / PAGE_BYTES;
+    const needed = Math.ceil(bytes / PAGE_BYTES);
+    if (needed > this.mostPages) return false;
+    for (const pages of [Math.min(have + (have >> 4) + 4, this.mostPages), needed]) {
+      if (pages < needed) continue;
+      try {
+        this.memory.grow(pages - have);
+        this.refresh();
+        return true;
+      } catch {
+        // The host has less to give; the caller reports it.
+      }
+    }
+    return false;
+  }
+
+  /** Reads a C string. */
+  text(pointer: number): string {
+    const start = pointer >>> 0;
+    return decodeText(this.u8.subarray(start, this.u8.indexOf(0, start)));
+  }
+}

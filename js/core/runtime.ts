@@ -1,0 +1,292 @@
+import { DTYPES, type DTypeInfo } from './dtypes.js';
+import { codeOf, invalid, misuse, OUT_OF_MEMORY, show, TensorletError } from './errors.js';
+import type { CoreExports } from './exports.js';
+import { viewAt } from './header.js';
+import type { Heap } from './heap.js';
+import type { Instance } from './load.js';
+import type { Settings } from './options.js';
+import { Parking } from './parking.js';
+import { Resource } from './resource.js';
+import { resourcesIn } from './results.js';
+import { Scope } from './scope.js';
+import type { Signature } from './signature.js';
+import { Tensor } from './tensor.js';
+import { encodeText } from './text.js';
+
+/** Tells what is known of the values of a trace. */
+export interface Tracer {
+  dtypeAt(slot: number): DTypeInfo;
+  shapeAt(slot: number): readonly (number | string | null)[];
+}
+
+/**
+ * The runtime of the public call in progress. Everyday functions are plain functions that call one
+ * another; `Runtime.enter` tells them whose they are.
+ */
+export let current: Runtime;
+
+/** One wasm instance, and the lifetimes of what JS holds in it. */
+export class Runtime {
+  exports: CoreExports;
+  heap: Heap;
+  readonly defaultFloat: DTypeInfo;
+  readonly parking = new Parking(this);
+  readonly signatures = new Map<string, Signature>();
+  /** Set before any traced handle is made. */
+  tracer!: Tracer;
+  disposed = false;
+  /** Counts public calls. What the current one has used is never parked. */
+  clock = 0;
+  scope = new Scope(0);
+  /** Where the mailbox starts in `heap.f64`. */
+  private mailbox = 0;
+  private mailboxCapacity = 0;
+  /** By depth. Those past the current one are spare. */
+  private readonly scopes = [this.scope];
+  private calls = 0;
+  private borrows = 0;
+  /** Where the handle table's count and bytes are in `heap.u32`. */
+  private readonly usage: number;
+
+  constructor(instance: Instance, settings: Settings) {
+    this.exports = instance.exports;
+    this.heap = instance.heap;
+    this.defaultFloat = DTYPES[settings.defaultFloat];
+    this.usage = this.exports.start(Math.random() * 2 ** 32, Math.random() * 2 ** 32) >>> 2;
+    this.reserveMailbox(512);
+  }
+
+  get residentCount(): number {
+    return this.heap.u32[this.usage];
+  }
+
+  get residentBytes(): number {
+    return this.heap.u32[this.usage + 1];
+  }
+
+  openScopes(): Scope[] {
+    return this.scopes.slice(0, this.scope.depth + 1);
+  }
+
+  checkOpen(): void {
+    if (this.disposed) misuse('the context was disposed');
+  }
+
+  checkNotBorrowing(): void {
+    if (this.borrows)
+      misuse('nothing may be made or disposed inside borrow: do it before or after');
+  }
+
+  /**
+   * Runs a public call. Whatever it makes is freed but for what it returns, and an argument that
+   * it returns as it is comes back as a new handle.
+   */
+  enter<A extends unknown[], R>(body: (...args: A) => R, ...args: A): R {
+    if (this.disposed || this.borrows) {
+      this.checkOpen();
+      this.checkNotBorrowing();
+    }
+    const outer = current;
+    current = this;
+    if (!this.calls++) this.clock++;
+    const scope = this.open();
+    let result: unknown;
+    try {
+      result = body(...args);
+      if (result instanceof Tensor && result.scope !== scope) result = this.share(result);
+      return result as R;
+    } finally {
+      current = outer;
+      this.calls--;
+      this.close(scope, result);
+      if (!this.calls) this.parkIfDue();
+    }
+  }
+
+  /** Runs a user's function in a scope of its own. */
+  tidy<R>(body: () => R): R {
+    this.checkOpen();
+    checkCallback('tidy', body);
+    const scope = this.open();
+    let result: R | undefined;
+    try {
+      result = checkNotAsync('tidy', body());
+      return result;
+    } finally {
+      this.close(scope, result);
+    }
+  }
+
+  private open(): Scope {
+    const depth = this.scope.depth + 1;
+    this.scopes[depth] ??= new Scope(depth);
+    this.scope = this.scopes[depth];
+    return this.scope;
+  }
+
+  private close(scope: Scope, result: unknown): void {
+    const outer = this.scopes[scope.depth - 1];
+    this.scope = outer;
+    if (this.disposed) return;
+    if (result instanceof Resource) {
+      if (result.scope === scope && !result.isDisposed) result.moveTo(outer);
+    } else if (scope.after !== scope || scope.hadParked) {
+      for (const kept of resourcesIn(result)) {
+        if (kept.scope === scope && !kept.isDisposed) kept.moveTo(outer);
+      }
+    }
+    while (scope.after !== scope) (scope.after as Resource).release();
+    if (scope.hadParked) {
+      scope.ended = true;
+      this.scopes[scope.depth] = new Scope(scope.depth);
+    }
+  }
+
+  private parkIfDue(): void {
+    const { parking } = this;
+    if (this.residentBytes > parking.mostBytes || this.residentCount > parking.mostCount) {
+      if (!this.disposed) parking.sweep(false);
+    }
+  }
+
+  /** Takes a resource out of every scope. */
+  keep(resource: Resource): void {
+    this.checkOwn(resource);
+    resource.moveTo(this.scopes[0]);
+  }
+
+  checkOwn(resource: Resource): void {
+    if (!(resource instanceof Resource)) invalid(`${show(resource)} is not a tensor or a buffer`);
+    if (resource.rt !== this) {
+      invalid('this value belongs to another context: copy it with tl.tensor(x.data(), x.shape)');
+    }
+    resource.checkAlive();
+  }
+
+  /** The slot of a live resource. It stays resident until the current public call ends. */
+  slotOf(resource: Resource): number {
+    if (!resource.slot || resource.rt !== this) {
+      this.checkOwn(resource);
+      this.parking.restore(resource);
+    }
+    resource.used = this.clock;
+    return resource.slot;
+  }
+
+  share<T extends Tensor>(tensor: T): T {
+    const slot = this.slotOf(tensor);
+    const shared = new Tensor(
+      this,
+      this.call(() => this.exports.share(slot)),
+    );
+    shared.weak = tensor.weak;
+    return shared as T;
+  }
+
+  borrow<V, R>(resources: readonly Resource[], use: (views: V) => R, single = false): R {
+    checkCallback('borrow', use);
+    if (!Array.isArray(resources)) invalid(`borrow takes an array, not ${show(resources)}`);
+    if (!this.calls && !this.borrows) this.clock++;
+    for (const resource of resources) {
+      this.checkOwn(resource);
+      if (resource.traced) resource.data();
+      if (resource.dtype === 'string') invalid('strings cannot be borrowed: use bytes()');
+      const writable = !(resource instanceof Tensor);
+      if (writable || !resource.slot) this.checkNotBorrowing();
+      const slot = this.slotOf(resource);
+      if (writable) this.call(() => this.exports.unshare(slot));
+    }
+    const views = resources.map((resource) => viewAt(this, resource.slot, resource.type));
+    this.borrows++;
+    try {
+      return checkNotAsync('borrow', use((single ? views[0] : views) as V));
+    } finally {
+      if (!--this.borrows && !this.calls) this.parkIfDue();
+    }
+  }
+
+  /** Calls an export that returns a status, and throws if it is an error. It may call it twice. */
+  call(attempt: () => number): number {
+    const status = attempt();
+    return status < 0 ? this.recover(status, attempt) : status;
+  }
+
+  /** After a failure: makes room and tries again where that may help, and else throws. */
+  recover(status: number, attempt: () => number): number {
+    this.findMailbox();
+    const result = status === OUT_OF_MEMORY && this.parking.sweep(true) ? attempt() : status;
+    this.findMailbox();
+    if (result >= 0) return result;
+    throw new TensorletError(codeOf(result), this.heap.text(this.exports.message()));
+  }
+
+  /** As `call`, for an export that returns an address, or 0 when out of memory. */
+  private callForAddress(attempt: () => number): number {
+    return this.call(() => attempt() >>> 0 || OUT_OF_MEMORY);
+  }
+
+  reserveMailbox(count: number): void {
+    if (count <= this.mailboxCapacity) return;
+    this.mailbox = this.callForAddress(() => this.exports.reserveMailbox(count)) / 8;
+    this.mailboxCapacity = count;
+  }
+
+  /** Where the mailbox starts in `heap.f64`. Call it after any export that may grow the mailbox. */
+  findMailbox(): number {
+    this.mailbox = (this.exports.mailbox() >>> 0) / 8;
+    return this.mailbox;
+  }
+
+  /** Puts numbers in the mailbox. */
+  post(numbers: ArrayLike<number>): void {
+    this.reserveMailbox(numbers.length);
+    const { f64 } = this.heap;
+    for (let i = 0; i < numbers.length; i++) f64[this.mailbox + i] = numbers[i];
+  }
+
+  /** Lends `use` a block of linear memory. */
+  withBlock<R>(bytes: number, use: (address: number) => R): R {
+    const address = this.callForAddress(() => this.exports.allocate(bytes));
+    try {
+      return use(address);
+    } finally {
+      this.exports.free(address);
+    }
+  }
+
+  /** Lends `use` a C string. */
+  withText<R>(text: string, use: (address: number) => R): R {
+    if (typeof text !== 'string' || text.includes('\0')) invalid(`${show(text)} is not a name`);
+    const bytes = encodeText(`${text}\0`);
+    return this.withBlock(bytes.length, (address) => {
+      this.heap.u8.set(bytes, address);
+      return use(address);
+    });
+  }
+
+  /** Lets go of the instance, so that tensors still held do not keep its memory alive. */
+  dispose(): void {
+    this.checkNotBorrowing();
+    if (this.calls) misuse('a context cannot be disposed from inside one of its own calls');
+    if (this.disposed) return;
+    for (const scope of this.openScopes()) {
+      while (scope.after !== scope) (scope.after as Resource).forget();
+    }
+    this.disposed = true;
+    this.exports = this.heap = undefined as never;
+  }
+}
+
+function checkCallback(caller: string, callback: unknown): void {
+  if (typeof callback !== 'function') invalid(`${caller} takes a function, not ${show(callback)}`);
+  if (Object.prototype.toString.call(callback) === '[object AsyncFunction]') refuseAsync(caller);
+}
+
+function checkNotAsync<R>(caller: string, result: R): R {
+  if (typeof (result as PromiseLike<unknown>)?.then === 'function') refuseAsync(caller);
+  return result;
+}
+
+function refuseAsync(caller: string): never {
+  misuse(`${caller} ends when its function returns, so the function cannot be async`);
+}

@@ -1,0 +1,63 @@
+// Puts flat JS arrays into linear memory.
+import type { DTypeInfo, TypedArray } from './dtypes.js';
+import { viewAt } from './header.js';
+import type { Runtime } from './runtime.js';
+
+/** The ticket of a handle whose elements are unset, or on the storage of the `source` slot. */
+export function createHandle(
+  rt: Runtime,
+  type: DTypeInfo,
+  shape: readonly number[],
+  isBuffer: boolean,
+  source = 0,
+): number {
+  return rt.call(() => {
+    rt.post([shape.length, ...shape]);
+    return rt.exports.create(type.code, isBuffer, source);
+  });
+}
+
+/** Lends `use` the strings as an array of `tl_bytes`. */
+export function withStrings<R>(
+  rt: Runtime,
+  strings: readonly Uint8Array[],
+  use: (address: number) => R,
+): R {
+  const tableBytes = 8 * strings.length;
+  const bytes = strings.reduce((total, string) => total + string.length, tableBytes);
+  return rt.withBlock(bytes, (address) => {
+    const { u8, u32 } = rt.heap;
+    let entry = address / 4;
+    let at = address + tableBytes;
+    for (const string of strings) {
+      u32[entry++] = at;
+      u32[entry++] = string.length;
+      u8.set(string, at);
+      at += string.length;
+    }
+    return use(address);
+  });
+}
+
+/** The ticket of a handle on a copy of `elements`, which are as many as the shape holds. */
+export function upload(
+  rt: Runtime,
+  type: DTypeInfo,
+  shape: readonly number[],
+  elements: TypedArray | Uint8Array[],
+  isBuffer = false,
+): number {
+  const ticket = createHandle(rt, type, shape, isBuffer);
+  const slot = ticket >> 6;
+  try {
+    if (Array.isArray(elements)) {
+      withStrings(rt, elements, (strings) => rt.call(() => rt.exports.writeStrings(slot, strings)));
+    } else if (elements.length) {
+      viewAt(rt, slot, type).set(elements as never);
+    }
+    return ticket;
+  } catch (error) {
+    rt.exports.release(slot);
+    throw error;
+  }
+}

@@ -1,0 +1,117 @@
+// Turns JS values into flat arrays of a dtype, refusing what would lose information.
+import {
+  DTYPES,
+  type DTypeInfo,
+  dtypeOfArray,
+  holds,
+  isInteger,
+  type TypedArray,
+} from './dtypes.js';
+import { invalid, show } from './errors.js';
+import { encodeText } from './text.js';
+
+export const MAX_RANK = 8;
+
+/** Elements in row-major order, not yet converted. */
+export interface Flat {
+  readonly shape: readonly number[];
+  readonly items: ArrayLike<unknown>;
+}
+
+/** Checks a shape, an index or the like that came from a user. */
+export function integersOf(what: string, list: unknown): number[] {
+  const items = Array.isArray(list) || dtypeOfArray(list) ? Array.from(list as unknown[]) : [null];
+  return items.map((item) =>
+    Number.isSafeInteger(item) || (typeof item === 'bigint' && Number.isSafeInteger(Number(item)))
+      ? Number(item)
+      : invalid(`${what} must be a list of whole numbers, not ${show(list)}`),
+  );
+}
+
+function positionOf(index: number, shape: readonly number[]): string {
+  let rest = index;
+  const position = shape.map(() => 0);
+  for (let axis = shape.length; axis--; rest = Math.floor(rest / shape[axis])) {
+    position[axis] = rest % shape[axis];
+  }
+  return shape.length ? `the value at [${position}]` : 'the value';
+}
+
+/** With `ofStrings`, a Uint8Array is one element; otherwise a typed array is a row. */
+export function flatten(values: unknown, ofStrings: boolean): Flat {
+  const isRow = (item: unknown): item is unknown[] =>
+    Array.isArray(item) || (!ofStrings && !!dtypeOfArray(item));
+  const shape: number[] = [];
+  for (let row = values; isRow(row); row = row[0]) {
+    if (shape.push(row.length) > MAX_RANK) invalid(`arrays nest over ${MAX_RANK} deep`);
+  }
+  if (shape.length < 2) return { shape, items: shape.length ? (values as unknown[]) : [values] };
+  const items: unknown[] = [];
+  const path: number[] = [];
+  const visit = (row: unknown, axis: number): void => {
+    if (!isRow(row) || row.length !== shape[axis]) {
+      const position = path.slice(0, axis);
+      invalid(`ragged array: [${position}] is ${show(row)}, not a row of ${shape[axis]}`);
+    }
+    for (let i = 0; i < row.length; i++) {
+      path[axis] = i;
+      if (axis + 1 < shape.length) visit(row[i], axis + 1);
+      else items.push(row[i]);
+    }
+  };
+  visit(values, 0);
+  return { shape, items };
+}
+
+/** The dtype that the items imply; undefined for plain numbers, which take their place's. */
+export function naturalType({ items }: Flat): DTypeInfo | undefined {
+  const own = dtypeOfArray(items);
+  if (own) return own;
+  const kind = typeof items[0];
+  if (kind === 'string') return DTYPES.string;
+  let bools = items.length > 0;
+  for (let i = 0; i < items.length; i++) {
+    if (typeof items[i] === 'bigint') return DTYPES.int64;
+    bools &&= typeof items[i] === 'boolean';
+  }
+  return bools ? DTYPES.bool : undefined;
+}
+
+function refuse({ shape, items }: Flat, index: number, type: DTypeInfo): never {
+  const item = items[index];
+  const problem = Array.isArray(item) ? 'so the array is ragged' : `which is no ${type.name}`;
+  invalid(`${positionOf(index, shape)} is ${show(item)}, ${problem}`);
+}
+
+export function toStrings(flat: Flat): Uint8Array[] {
+  return Array.from(flat.items, (item, index) => {
+    if (typeof item === 'string') return encodeText(item);
+    const isBytes = dtypeOfArray(item) === DTYPES.uint8;
+    return isBytes ? (item as Uint8Array) : refuse(flat, index, DTYPES.string);
+  });
+}
+
+/**
+ * Numbers for a dtype's array; for float16 and complex dtypes, a Float64Array unless a typed array
+ * was given. With `nullIsNaN`, null is a gap, as JSON writes NaN.
+ */
+export function toNumbers(flat: Flat, type: DTypeInfo, nullIsNaN: boolean): ArrayLike<unknown> {
+  const { items } = flat;
+  const own = dtypeOfArray(items);
+  const isFloat = type.kind === 'f' || type.kind === 'c';
+  if (own && isFloat ? !(isInteger(own) && own.width === 8) : own === type) return items;
+  const out: TypedArray = new (isFloat ? Float64Array : type.array)(items.length);
+  const wide = !isFloat && type.width === 8;
+  for (let i = 0; i < items.length; i++) {
+    let item = items[i];
+    if (typeof item !== 'number' && typeof item !== 'bigint') {
+      if (typeof item === 'boolean') item = Number(item);
+      else item = item === null && isFloat && nullIsNaN ? Number.NaN : refuse(flat, i, type);
+    }
+    const value = item as number | bigint;
+    if (type.kind === 'b') out[i] = Number(Number(value) !== 0);
+    else if (!isFloat && !holds(type, value)) refuse(flat, i, type);
+    else out[i] = wide ? BigInt(value) : Number(value);
+  }
+  return out;
+}

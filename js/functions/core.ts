@@ -1,0 +1,70 @@
+// Making tensors and buffers, and calling raw ops.
+import type { Attributes } from '../core/attributes.js';
+import { TensorBuffer } from '../core/buffer.js';
+import { type Like, type TensorLike, toTensor } from '../core/convert.js';
+import { runAll } from '../core/dispatch.js';
+import { type DType, dtypeNamed } from '../core/dtypes.js';
+import { invalid, show } from '../core/errors.js';
+import { current } from '../core/runtime.js';
+import type { Tensor } from '../core/tensor.js';
+import { integersOf } from '../core/values.js';
+
+/**
+ * Copies values into a tensor. A typed array keeps its dtype unless one is given.
+ * @example
+ * tl.tensor([1, 2, 3, 4], [2, 2], 'int32'); // [[1, 2], [3, 4]]
+ */
+export function tensor<V extends TensorLike>(values: V, shape?: readonly number[] | null): Like<V>;
+export function tensor<D extends DType>(
+  values: TensorLike | null,
+  shape: readonly number[] | null | undefined,
+  dtype: D,
+): Tensor<D>;
+export function tensor(values: unknown, shape?: unknown, dtype?: DType): Tensor {
+  return toTensor(values, dtype === undefined ? undefined : dtypeNamed(dtype), shape);
+}
+
+/**
+ * A tensor of rank 0.
+ * @example
+ * tl.scalar(3, 'int32'); // 3
+ */
+export function scalar<V extends TensorLike>(value: V): Like<V>;
+export function scalar<D extends DType>(value: TensorLike, dtype: D): Tensor<D>;
+export function scalar(value: TensorLike, dtype?: DType): Tensor {
+  return tensor(value, [], dtype as DType);
+}
+
+/**
+ * A mutable buffer of zeros.
+ * @example
+ * tl.buffer([2], 'int32').freeze(); // [0, 0]
+ */
+export function buffer<D extends DType = 'float32' | 'float64'>(
+  shape: readonly number[],
+  dtype?: D,
+): TensorBuffer<D> {
+  const rt = current;
+  const type = dtype === undefined ? rt.defaultFloat : dtypeNamed(dtype);
+  const dims = integersOf('shape', shape);
+  const ticket = rt.call(() => {
+    rt.post([dims.length, ...dims]);
+    return rt.exports.createBuffer(type.code);
+  });
+  return new TensorBuffer(rt, ticket);
+}
+
+/**
+ * TensorFlow's raw op: inputs flat, attributes by their `NodeDef` names, always a list of outputs.
+ * @example
+ * tl.op('Squeeze', [[[1, 2]]], { squeeze_dims: [0] })[0]; // [1, 2]
+ */
+export function op(
+  type: string,
+  inputs: readonly TensorLike[] = [],
+  attrs?: Attributes,
+  options?: { name?: string },
+): Tensor[] {
+  if (!Array.isArray(inputs)) invalid(`the inputs of an op are an array, not ${show(inputs)}`);
+  return runAll(type, inputs, attrs, options?.name);
+}

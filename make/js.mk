@@ -1,0 +1,13 @@
+# The JS bundles and their types.
+
+JS_SOURCES := $(shell find js -name '*.ts')
+BUNDLES := dist/index.js
+
+$(BUNDLES): $(JS_SOURCES) scripts/bundle.mjs $(NODE_MODULES)
+	@node scripts/bundle.mjs $(if $(NAMES),--names)
+
+.PHONY: types
+types: dist/types/index.d.ts
+dist/types/index.d.ts: $(JS_SOURCES) tsconfig.json $(NODE_MODULES)
+	@rm -rf dist/types
+	npx tsc
