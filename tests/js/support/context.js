@@ -1,0 +1,52 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { createContext, TensorletError } from 'tensorlet';
+
+export const runtimeOf = (tl) => tl[Symbol.for('tensorlet.runtime')];
+
+/** What a leak would change: handles, their bytes, and everything else that C has allocated. */
+export function usage(tl) {
+  const { tensors, bytes } = tl.memory();
+  return { tensors, bytes, allocated: runtimeOf(tl).exports.allocatedBytes() };
+}
+
+/** Runs `body` in a tidy, and fails if anything outlives it. */
+export function withoutLeaks(tl, body) {
+  const before = usage(tl);
+  tl.tidy(() => void body());
+  assert.deepEqual(usage(tl), before, 'memory leaked');
+}
+
+/** A test whose synchronous body gets a fresh context and is checked for leaks. */
+export function leakTest(name, body, options) {
+  test(name, async () => {
+    const tl = await createContext(options);
+    withoutLeaks(tl, () => body(tl));
+    tl.dispose();
+  });
+}
+
+export function assertFails(body, code, message = /./) {
+  assert.throws(body, (error) => {
+    assert.ok(error instanceof TensorletError, error);
+    assert.match(error.message, message);
+    assert.equal(error.code, code, error.message);
+    return true;
+  });
+}
+
+/** Checks the nested values and, if given, the dtype. */
+export function assertTensor(tensor, values, dtype = tensor.dtype) {
+  assert.deepEqual({ dtype: tensor.dtype, values: tensor.array() }, { dtype, values });
+}
+
+/** Checks flat numbers to within atol + rtol * |expected|; NaN matches NaN. */
+export function assertClose(actual, expected, atol, rtol = 0) {
+  assert.equal(actual.length, expected.length, 'lengths differ');
+  for (let i = 0; i < expected.length; i++) {
+    const [got, want] = [actual[i], expected[i]];
+    if (got === want || Object.is(got, want)) continue;
+    const near = Number.isFinite(want) && Math.abs(got - want) <= atol + rtol * Math.abs(want);
+    assert.ok(near, `element ${i} is ${got}, not ${want}`);
+  }
+}
