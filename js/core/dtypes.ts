@@ -81,8 +81,8 @@ const TABLE: [DType, DTypeInfo['kind'], unknown][] = [
 ];
 
 /** In the order of `tl_dtype`, whose codes start at 1. */
-export const ALL_DTYPES: readonly DTypeInfo[] = TABLE.map(([name, kind, constructor], index) => {
-  const array = constructor as ArrayClass;
+export const ALL_DTYPES: readonly DTypeInfo[] = TABLE.map(([name, kind, arrayClass], index) => {
+  const array = arrayClass as ArrayClass;
   const lanes = kind === 'c' ? 2 : 1;
   return { name, code: index + 1, kind, array, lanes, width: lanes * array.BYTES_PER_ELEMENT };
 });

@@ -1,0 +1,16 @@
+# The benchmarks; see bench/README.md.
+
+BENCH_MODULES := bench/node_modules/.package-lock.json
+$(BENCH_MODULES): bench/package-lock.json
+	cd bench && npm ci --ignore-scripts
+	@touch $@
+
+build/peak-%.wasm: bench/peak.c src/kernels/simd.h
+	@$(EMCC) $(WASM_FLAGS) $(if $(filter relaxed,$*),-mrelaxed-simd) -O1 --oformat=bare --no-entry \
+	  -Wno-experimental $< -o $@
+
+BENCH_NODE ?= $(NEW_NODE)
+
+.PHONY: bench
+bench: package $(BENCH_MODULES) build/peak-simd.wasm build/peak-relaxed.wasm
+	$(BENCH_NODE) $(if $(MODELS),bench/models.js $(MODELS),bench/run.js) $(ARGS)
