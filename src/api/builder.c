@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "api/context.h"
+#include "graph/graph.h"
 #include "ops/attrs.h"
 #include "ops/execute.h"
 
@@ -36,7 +37,7 @@ void tl_op_start(tl_op *op, const tl_op_def *def) {
 }
 
 tl_code tl_op_reset(tl_op *op, const char *type) {
-  const tl_op_def *def = tl_op_find(type);
+  const tl_op_def *def = tl_graph_op_find(type);
   op->operation.def = NULL;
   if (!def) return tl_fail(op->context->env, TL_NOT_FOUND, "there is no op named '%s'", type);
   tl_op_start(op, def);

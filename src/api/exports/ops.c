@@ -7,6 +7,7 @@
  */
 #include "api/exports/exports.h"
 #include "base/scratch.h"
+#include "graph/graph.h"
 #include "ops/attrs.h"
 
 static tl_code read_constant(const double **cursor, tl_dtype dtype, tl_handle *handle) {
@@ -117,9 +118,11 @@ TL_EXPORT("execute") int32_t tl_js_execute(const tl_op_def *def, const char *nam
 }
 
 /* 0 when there is no such op. */
-TL_EXPORT("findOp") const tl_op_def *tl_js_find_op(const char *name) { return tl_op_find(name); }
+TL_EXPORT("findOp") const tl_op_def *tl_js_find_op(const char *name) {
+  return tl_graph_op_find(name);
+}
 
-TL_EXPORT("opAt") const tl_op_def *tl_js_op_at(size_t index) { return tl_op_at(index); }
+TL_EXPORT("opAt") const tl_op_def *tl_js_op_at(size_t index) { return tl_graph_op_at(index); }
 
 static const char *or_empty(const char *text) { return text ? text : ""; }
 

@@ -1,0 +1,139 @@
+/* The ops that give a graph its constants, inputs and checks. */
+#include <string.h>
+
+#include "graph/graph.h"
+#include "ops/rules.h"
+#include "tensor/box.h"
+
+static tl_code const_shape(tl_call *call) {
+  const tl_tensor *value = call->attrs[0].tensor;
+  TL_TRY(tl_set_dtype(call, call->out[0], value->dtype));
+  return tl_set_shape(call, call->out[0], value->rank, value->dims);
+}
+
+static tl_code const_eval(tl_call *call) {
+  call->out[0] = tl_tensor_retain(call->attrs[0].tensor);
+  return TL_OK;
+}
+
+static tl_code set_declared_shape(tl_call *call) {
+  const tl_attr *shape = &call->attrs[0];
+  TL_TRY(tl_set_rank(call, call->out[0], shape->count));
+  for (int axis = 0; axis < shape->count; axis++) {
+    int64_t dim = shape->integers[axis];
+    if (dim >= 0) TL_TRY(tl_set_dim(call, call->out[0], axis, tl_dim_of(dim)));
+  }
+  return TL_OK;
+}
+
+/* `_dims` holds each axis's expression, or nothing. An expression that a caller gives for the same
+ * axis takes its place, since the two may use one name in different ways. */
+static tl_code placeholder_shape(tl_call *call) {
+  tl_fact *fact = call->out[0];
+  const tl_attr *dims = &call->attrs[1];
+  TL_TRY(set_declared_shape(call));
+  for (int axis = 0, at = 0; call->symbols && axis < fact->rank; axis++) {
+    const char *text = at < dims->count ? dims->text + at : "";
+    at += (int)strlen(text) + 1;
+    tl_dim dim = TL_UNKNOWN;
+    if (*text) TL_TRY(tl_dim_parse(call->symbols, text, &dim));
+    if (!tl_is_symbolic(fact->dims[axis])) {
+      TL_TRY(tl_set_dim(call, fact, axis, dim));
+    } else if (*text) {
+      tl_dim_equate(call->symbols, fact->dims[axis], dim);
+    }
+    TL_TRY(tl_set_fresh_dim(call, fact, axis));
+  }
+  return TL_OK;
+}
+
+static tl_code placeholder_eval(tl_call *call) { return tl_reject(call, "it must be fed a value"); }
+
+static tl_code with_default_shape(tl_call *call) {
+  TL_TRY(set_declared_shape(call));
+  return tl_shape_like_input(call);
+}
+
+static tl_code no_op(tl_call *call) { return TL_OK; }
+
+static tl_code assert_shape(tl_call *call) {
+  tl_dim holds;
+  return tl_read_scalar(call, call->in[0], &holds);
+}
+
+static void write_element(tl_text *text, const tl_tensor *data, size_t index) {
+  if (data->dtype == TL_STRING) {
+    tl_bytes string = tl_box_bytes(((tl_box **)data->data)[index]);
+    tl_text_format(text, "%b", &string);
+  } else if (data->dtype == TL_FLOAT32 || data->dtype == TL_FLOAT64) {
+    bool wide = data->dtype == TL_FLOAT64;
+    tl_text_format(text, "%g", wide ? ((double *)data->data)[index] : ((float *)data->data)[index]);
+  } else if (tl_dtype_in(data->dtype, TL_INTEGERS | TL_SET(TL_BOOL))) {
+    tl_text_format(text, "%l", tl_load_integer(data->dtype, data->data, index));
+  } else {
+    tl_text_format(text, "%t", data->dtype);
+  }
+}
+
+static tl_code assert_eval(tl_call *call) {
+  if (*(const bool *)call->in[0]->data) return TL_OK;
+  int64_t most = call->attrs[0].integer;
+  tl_text text = tl_text_over(call->env->message, TL_MESSAGE_CAPACITY);
+  tl_text_format(&text, "assertion failed:");
+  for (int i = 1; i < call->num_inputs; i++) {
+    const tl_tensor *data = call->in[i];
+    size_t count = (size_t)TL_MIN(TL_MIN((uint64_t)most, TL_MESSAGE_CAPACITY), data->size);
+    tl_text_format(&text, " [");
+    for (size_t k = 0; k < count; k++) {
+      if (k) tl_text_format(&text, " ");
+      write_element(&text, data, k);
+    }
+    tl_text_format(&text, count < data->size ? "...]" : "]");
+  }
+  return call->env->code = TL_INVALID_ARGUMENT;
+}
+
+#define GIVES_DTYPE .outputs = TL_ARGS({"output", TL_T}), .types = {{"dtype", TL_EVERYTHING}}
+
+const tl_op_def tl_structure_ops[] = {
+    [TL_CONST] =
+        {
+            .name = "Const",
+            GIVES_DTYPE,
+            .attrs = TL_ATTRS({"value", TL_ATTR_TENSOR}),
+            .flags = TL_OP_OWNS_OUTPUTS,
+            .shape = const_shape,
+            .eval = const_eval,
+        },
+    [TL_PLACEHOLDER] =
+        {
+            .name = "Placeholder",
+            GIVES_DTYPE,
+            .attrs = TL_ATTRS({"shape", TL_ATTR_SHAPE, .optional = true},
+                              {"_dims", TL_ATTR_STRINGS, .optional = true}),
+            .flags = TL_OP_OWNS_OUTPUTS | TL_OP_IMPURE,
+            .shape = placeholder_shape,
+            .eval = placeholder_eval,
+        },
+    [TL_PLACEHOLDER_WITH_DEFAULT] =
+        {
+            .name = "PlaceholderWithDefault",
+            .inputs = TL_ARGS({"input", TL_T}),
+            GIVES_DTYPE,
+            .attrs = TL_ATTRS({"shape", TL_ATTR_SHAPE, .optional = true}),
+            .flags = TL_OP_SHARES,
+            .shape = with_default_shape,
+        },
+    [TL_NO_OP] = {.name = "NoOp", .shape = no_op, .eval = no_op},
+    [TL_ASSERT] =
+        {
+            .name = "Assert",
+            .inputs = TL_ARGS({"condition", TL_BOOL}, {"data", TL_MIXED, .list = true}),
+            .attrs = TL_ATTRS({"summarize", TL_ATTR_INT, .optional = true, .number = 3}),
+            .list_attr = "T",
+            .flags = TL_OP_IMPURE,
+            .shape = assert_shape,
+            .eval = assert_eval,
+        },
+    {0},
+};
