@@ -20,13 +20,25 @@ typedef struct tl_reasoner {
  * followed into the functions of `library`. It may be rerun. The error does not name the node. */
 tl_code tl_infer_call(tl_reasoner *reasoner, const tl_graph *library, tl_call *call);
 
+/* Adds to `fact` what `other` knows better, trusting that they agree, and replaces bound symbols.
+ * Says whether it changed. */
+bool tl_fact_learn(tl_symbols *symbols, tl_fact *fact, const tl_fact *other);
+
+/* The parts of tl_infer_call that come after the shape rule. */
+tl_code tl_infer_values(tl_reasoner *reasoner, tl_call *call);
+tl_code tl_infer_functions(tl_reasoner *reasoner, const tl_graph *library, tl_call *call);
+/* The more telling of two dimensions that are equal; `held` where they tell the same. */
+tl_dim tl_dim_learn(tl_symbols *symbols, tl_dim held, tl_dim offered);
+
 typedef struct tl_inference {
   const tl_graph *graph; /* sealed */
   tl_reasoner *reasoner;
   tl_fact *facts; /* by tl_value_of */
-  uint8_t *value_flags;
+  bool *fed;
   uint8_t *node_flags;
-  int32_t *queue;
+  int32_t *queue; /* a ring of the nodes to look at */
+  int queue_start;
+  int queue_length;
 } tl_inference;
 
 /* Starts with nothing known. End it whether or not this fails. */

@@ -48,6 +48,8 @@ tl_symbols *tl_symbols_new(tl_env *env);
 void tl_symbols_delete(tl_symbols *symbols);
 /* Arithmetic that runs out of memory gives TL_UNKNOWN; this then reports it, once. */
 tl_code tl_symbols_status(tl_symbols *symbols);
+/* With 1, stops binding symbols until a matching -1: for reasoning about what may never run. */
+void tl_symbols_pause(tl_symbols *symbols, int change);
 /* Grows whenever a symbol is bound. */
 size_t tl_symbols_bindings(const tl_symbols *symbols);
 

@@ -67,7 +67,7 @@ tl_verdict tl_dim_compare(tl_symbols *symbols, tl_dim a, tl_dim b) {
 static void solve(tl_symbols *symbols, tl_dim zero) {
   /* Each binding can lengthen the chain that `rebuild` follows, so they are counted out. */
   enum { MOST_BINDINGS = 1000 };
-  if (symbols->bindings >= MOST_BINDINGS) return;
+  if (symbols->pauses || symbols->bindings >= MOST_BINDINGS) return;
   tl_dim chosen = TL_UNKNOWN;
   tl_dim value = TL_UNKNOWN;
   for (tl_dim rest = zero; tl_is_symbolic(rest); rest = tl_cell_of(symbols, rest).right) {

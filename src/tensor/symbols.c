@@ -25,6 +25,8 @@ tl_code tl_symbols_status(tl_symbols *symbols) {
   return tl_fail(symbols->env, TL_RESOURCE_EXHAUSTED, "out of memory for symbolic dimensions");
 }
 
+void tl_symbols_pause(tl_symbols *symbols, int change) { symbols->pauses += change; }
+
 size_t tl_symbols_bindings(const tl_symbols *symbols) { return symbols->bindings; }
 
 /* The bucket that holds an equal cell, or the empty one where it belongs. */

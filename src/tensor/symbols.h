@@ -33,6 +33,7 @@ struct tl_symbols {
   size_t bucket_count;
   tl_arena names;
   size_t bindings;
+  int pauses;
   bool out_of_memory;
 };
 

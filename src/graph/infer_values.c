@@ -1,0 +1,211 @@
+/* The values of small tensors: constants by the op's own kernel, and symbolic items, without which
+ * Shape, StridedSlice, Pack and Reshape would lose a symbol on the way. */
+#include <string.h>
+
+#include "graph/infer.h"
+#include "ops/attrs.h"
+#include "ops/execute.h"
+#include "ops/rules.h"
+
+/* A small result of larger constants than this waits for the plan, which folds it once. */
+enum { LARGEST_INPUT = 4096 };
+
+/* The number of elements, or -1 when it is not known to be small. */
+static int small_size(const tl_fact *fact) {
+  tl_dim size = tl_has_shape(fact) ? tl_fact_size(NULL, fact) : TL_UNKNOWN;
+  return size <= TL_SMALL_VALUE ? (int)size : -1;
+}
+
+static bool can_hold_items(const tl_fact *fact) {
+  return tl_dtype_in(fact->dtype, TL_INDICES) && small_size(fact) >= 0;
+}
+
+static tl_code set_data(tl_reasoner *reasoner, tl_env *env, tl_fact *fact, const void *data) {
+  fact->size = (size_t)small_size(fact);
+  fact->items = NULL;
+  fact->data = tl_arena_alloc(env, reasoner->arena, tl_tensor_bytes(fact) + TL_OVERREAD);
+  TL_TRY_ALLOC(fact->data);
+  if (data) memcpy(fact->data, data, tl_tensor_bytes(fact));
+  return TL_OK;
+}
+
+/* Items that are all exact constants become data. */
+static tl_code set_items(tl_reasoner *reasoner, tl_env *env, tl_fact *fact, tl_dim *items) {
+  size_t size = (size_t)small_size(fact);
+  tl_dim limit = fact->dtype == TL_INT32 ? INT32_MAX : TL_DIM_LIMIT - 1;
+  bool exact = true;
+  bool changed = false;
+  for (size_t i = 0; i < size; i++) {
+    items[i] = tl_dim_learn(reasoner->symbols, tl_item(fact, i), items[i]);
+    changed |= items[i] != tl_item(fact, i);
+    exact &= items[i] <= limit && items[i] >= -limit;
+  }
+  if (fact->data) return TL_OK;
+  if (exact) {
+    TL_TRY(set_data(reasoner, env, fact, NULL));
+    for (size_t i = 0; i < size; i++) tl_store_index(fact->dtype, fact->data, i, items[i]);
+  } else if (changed) {
+    fact->size = size;
+    fact->items = tl_arena_copy(env, reasoner->arena, items, size * sizeof *items);
+    TL_TRY_ALLOC(fact->items);
+  }
+  return TL_OK;
+}
+
+static tl_code pass_items(tl_reasoner *reasoner, tl_env *env, const tl_fact *in, tl_fact *out) {
+  tl_dim items[TL_SMALL_VALUE];
+  if (!in->items || !can_hold_items(out) || (int)in->size != small_size(out)) return TL_OK;
+  memcpy(items, in->items, in->size * sizeof *items);
+  return set_items(reasoner, env, out, items);
+}
+
+static tl_code share_values(tl_reasoner *reasoner, tl_call *call) {
+  for (int i = 0; i < call->num_outputs && i < call->num_inputs; i++) {
+    tl_fact *in = call->in[i];
+    tl_fact *out = call->out[i];
+    if (in->data && tl_has_shape(out)) {
+      out->size = (size_t)tl_fact_size(NULL, out);
+      if (tl_tensor_bytes(out) == tl_tensor_bytes(in)) out->data = in->data;
+    } else if (in->dtype == out->dtype) {
+      TL_TRY(pass_items(reasoner, call->env, in, out));
+    }
+  }
+  return TL_OK;
+}
+
+/* An int64 tensor in scratch with the fact's shape, and its items as the elements. */
+static tl_tensor *as_int64(tl_env *env, const tl_fact *fact) {
+  size_t size = (size_t)small_size(fact);
+  tl_tensor *tensor = tl_scratch(env, sizeof *tensor + size * sizeof(tl_dim));
+  if (!tensor) return NULL;
+  tl_dim *items = (tl_dim *)(tensor + 1);
+  *tensor = (tl_tensor){.dtype = TL_INT64, .rank = fact->rank, .size = size, .data = items};
+  memcpy(tensor->dims, fact->dims, sizeof fact->dims);
+  for (size_t i = 0; i < size; i++) items[i] = tl_item(fact, i);
+  return tensor;
+}
+
+/* A copy of the call with lists of its own, in scratch. */
+static tl_code copy_call(const tl_call *call, tl_call *copy) {
+  *copy = *call;
+  uint64_t count = (uint64_t)call->num_inputs + (uint64_t)call->num_outputs;
+  copy->in = tl_scratch(call->env, count * sizeof(void *));
+  TL_TRY_ALLOC(copy->in);
+  copy->out = copy->in + call->num_inputs;
+  for (int i = 0; i < call->num_inputs; i++) copy->in[i] = call->in[i];
+  return TL_OK;
+}
+
+static tl_code read_shapes(tl_reasoner *reasoner, tl_call *call) {
+  tl_call wide;
+  TL_TRY(copy_call(call, &wide));
+  for (int i = 0; i < call->num_inputs; i++) {
+    if (!tl_has_rank(call->in[i])) return TL_OK;
+  }
+  for (int i = 0; i < call->num_outputs; i++) {
+    if (!can_hold_items(call->out[i])) return TL_OK;
+    TL_TRY_ALLOC(wide.out[i] = as_int64(call->env, call->out[i]));
+  }
+  TL_TRY(tl_call_kernel(&wide));
+  for (int i = 0; i < call->num_outputs; i++) {
+    TL_TRY(set_items(reasoner, call->env, call->out[i], wide.out[i]->data));
+  }
+  return TL_OK;
+}
+
+static int type_of_input(const tl_call *call, int index) {
+  const tl_arg_def *arg = call->def->inputs;
+  while ((index -= arg->list ? tl_list_length(call->def->inputs, call->num_inputs) : 1) >= 0) arg++;
+  return arg->type;
+}
+
+/* Runs the kernel on data or, with `on_items`, on the items of the inputs of type T. What the
+ * kernel rejects is left for a run to report. */
+static tl_code run_kernel(tl_reasoner *reasoner, tl_call *call, bool on_items) {
+  tl_env *env = call->env;
+  tl_call real;
+  TL_TRY(copy_call(call, &real));
+  real.symbols = NULL;
+  if (on_items) real.types[0] = TL_INT64;
+  for (int i = 0; i < call->num_inputs; i++) {
+    if (on_items && type_of_input(call, i) == TL_T) {
+      if (!can_hold_items(call->in[i])) return TL_OK;
+      TL_TRY_ALLOC(real.in[i] = as_int64(env, call->in[i]));
+    }
+    if (!real.in[i]->data || real.in[i]->size > LARGEST_INPUT) return TL_OK;
+  }
+  tl_code code = tl_call_execute(&real);
+  if (code != TL_OK) return code == TL_RESOURCE_EXHAUSTED ? code : TL_OK;
+  for (int i = 0; i < call->num_outputs; i++) {
+    tl_tensor *made = real.out[i];
+    tl_fact *out = call->out[i];
+    if (code == TL_OK && (int)made->size == small_size(out)) {
+      code = on_items ? set_items(reasoner, env, out, made->data)
+                      : set_data(reasoner, env, out, made->data);
+    }
+    tl_tensor_release(env, made);
+  }
+  return code;
+}
+
+/* The item of `in` that broadcasts to element `index` of `out`. */
+static tl_dim broadcast_item(const tl_fact *in, const tl_fact *out, size_t index) {
+  size_t offset = 0;
+  size_t stride = 1;
+  for (int back = 1; back <= in->rank; back++) {
+    size_t length = (size_t)in->dims[in->rank - back];
+    offset += index % length * stride;
+    stride *= length;
+    index /= (size_t)out->dims[out->rank - back];
+  }
+  return tl_item(in, offset);
+}
+
+/* A binary op, or a reduction of everything to one item. */
+static tl_code do_arithmetic(tl_reasoner *reasoner, tl_call *call) {
+  tl_dim items[TL_SMALL_VALUE];
+  tl_fact **in = call->in;
+  tl_fact *out = call->out[0];
+  if (call->num_inputs != 2 || !can_hold_items(in[0]) || !can_hold_items(in[1])) return TL_OK;
+  if (type_of_input(call, 1) == TL_T) {
+    for (size_t i = 0; (int)i < small_size(out); i++) {
+      items[i] = call->def->on_dims(call->symbols, broadcast_item(in[0], out, i),
+                                    broadcast_item(in[1], out, i));
+    }
+  } else {
+    if (small_size(out) != 1 || !in[0]->items) return TL_OK;
+    items[0] = in[0]->items[0];
+    for (size_t i = 1; i < in[0]->size; i++) {
+      items[0] = call->def->on_dims(call->symbols, items[0], in[0]->items[i]);
+    }
+  }
+  return set_items(reasoner, call->env, out, items);
+}
+
+tl_code tl_infer_values(tl_reasoner *reasoner, tl_call *call) {
+  const tl_op_def *def = call->def;
+  if (def == &tl_structure_ops[TL_CONST]) {
+    call->out[0]->data = call->attrs[0].tensor->data;
+    call->out[0]->size = call->attrs[0].tensor->size;
+  }
+  if (def->flags & (TL_OP_IMPURE | TL_OP_OWNS_OUTPUTS)) return TL_OK;
+  if (def->flags & TL_OP_SHARES) return share_values(reasoner, call);
+  bool wanted = false;
+  bool integers = true;
+  for (int i = 0; i < call->num_outputs; i++) {
+    const tl_fact *out = call->out[i];
+    if (small_size(out) < 0 || !tl_dtype_in(out->dtype, TL_PLAIN)) return TL_OK;
+    wanted |= !out->data;
+    integers &= can_hold_items(out);
+  }
+  if (!wanted || !def->eval) return TL_OK;
+  if (def->flags & TL_OP_READS_SHAPES && integers) return read_shapes(reasoner, call);
+  bool constant = true;
+  for (int i = 0; i < call->num_inputs; i++) constant &= call->in[i]->data != NULL;
+  if (constant) return run_kernel(reasoner, call, false);
+  if (!integers) return TL_OK;
+  if (def->flags & TL_OP_MOVES) return run_kernel(reasoner, call, true);
+  if (def->on_dims) return do_arithmetic(reasoner, call);
+  bool casts = !strcmp(def->name, "Cast");
+  return casts ? pass_items(reasoner, call->env, call->in[0], call->out[0]) : TL_OK;
+}
