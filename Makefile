@@ -13,7 +13,7 @@ include $(filter-out make/toolchain.mk make/wasm.mk make/js.mk,$(wildcard make/*
 all: package types $(LIBRARY)
 	@node scripts/download-size.mjs
 
-package: $(WASM) $(BUNDLES)
+package: $(WASM) $(BUNDLES) $(if $(NAMES),,dist/embedded.js)
 
 clean:
 	rm -rf build dist

@@ -68,19 +68,25 @@ function memoryOf(rt: Runtime): MemoryInfo {
 export async function createContext(options: ContextOptions = {}): Promise<Context> {
   const settings = settle(options);
   const instance = await instantiate(settings);
-  const { features } = instance;
   const rt = new Runtime(instance, settings);
   installMethods();
-  return Object.assign(bind(rt, functions), lifetimesOf(rt, features), {
-    [RUNTIME]: rt,
-  }) as unknown as Context;
+  const members = Object.getOwnPropertyDescriptors(lifetimesOf(rt, instance.relaxedSimd));
+  const context = Object.defineProperties(bind(rt, functions), {
+    ...members,
+    [RUNTIME]: { value: rt },
+  });
+  // V8 keeps so many properties in a slow dictionary, until the object serves as a prototype.
+  Object.create(context);
+  return context as Context;
 }
 
 /** Apart from `createContext`, so that these closures do not hold the instance. */
-function lifetimesOf(rt: Runtime, features: Lifetimes['features']): Lifetimes {
+function lifetimesOf(rt: Runtime, relaxedSimd: boolean): Lifetimes {
   const dispose = (): void => rt.dispose();
   return {
-    features,
+    get features() {
+      return { relaxedSimd, threads: rt.pool.size };
+    },
     defaultFloat: rt.defaultFloat.name as Lifetimes['defaultFloat'],
     memory: () => memoryOf(rt),
     tidy: (body) => rt.tidy(body),

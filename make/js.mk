@@ -6,6 +6,9 @@ BUNDLES := dist/index.js
 $(BUNDLES): $(JS_SOURCES) scripts/bundle.mjs $(NODE_MODULES)
 	@node scripts/bundle.mjs $(if $(NAMES),--names)
 
+dist/embedded.js: dist/tensorlet.wasm js/core/embedded.ts $(NODE_MODULES)
+	@node scripts/embed-wasm.mjs
+
 .PHONY: types
 types: dist/types/index.d.ts
 dist/types/index.d.ts: $(JS_SOURCES) tsconfig.json $(NODE_MODULES)

@@ -1,11 +1,13 @@
-# The C library and the wasm binaries. Only src/kernels differs between SIMD and relaxed SIMD, so
-# everything else is compiled once.
+# The C library and the four wasm binaries. Only src/kernels differs between SIMD and relaxed SIMD,
+# and only the parallel-for between one thread and several, so everything else is compiled once.
 
 FAMILIES := $(sort $(basename $(notdir $(wildcard src/ops/families/*.c))))
 KERNEL_SOURCES := $(sort $(shell find src/kernels -name '*.c'))
-EXPORT_SOURCES := $(sort $(wildcard src/api/exports/*.c))
-LIBRARY_SOURCES := $(filter-out $(EXPORT_SOURCES),$(sort $(shell find src -name '*.c')))
-COMMON_SOURCES := $(filter-out $(KERNEL_SOURCES),$(LIBRARY_SOURCES))
+SERIAL_SOURCES := src/base/parallel.c
+THREAD_SOURCES := src/base/parallel_pool.c src/api/exports/threads.c
+EXPORT_SOURCES := $(filter-out $(THREAD_SOURCES),$(sort $(wildcard src/api/exports/*.c)))
+LIBRARY_SOURCES := $(filter-out $(EXPORT_SOURCES) $(THREAD_SOURCES),$(sort $(shell find src -name '*.c')))
+COMMON_SOURCES := $(filter-out $(KERNEL_SOURCES) $(SERIAL_SOURCES),$(LIBRARY_SOURCES))
 
 WARNINGS := -Wall -Wextra -Wshadow -Wvla -Werror -Wno-unused-parameter -Wno-missing-field-initializers
 C_FLAGS := -std=c11 $(WARNINGS) -Iinclude -Isrc -Ibuild/generated -ffp-contract=off -fno-math-errno
@@ -42,8 +44,15 @@ $(LIBRARY): $(call objects,simd,$(LIBRARY_SOURCES))
 LINK_FLAGS := -O1 -g2 --oformat=bare --no-entry -msimd128 -sIMPORTED_MEMORY -sALLOW_MEMORY_GROWTH \
   -sINITIAL_MEMORY=512KB -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=256KB -sASSERTIONS=0 -Wl,--stack-first \
   -Wno-experimental
-build/tensorlet.wasm: $(COMMON_OBJECTS) $(call objects,simd,$(KERNEL_SOURCES))
-build/tensorlet-relaxed.wasm: $(COMMON_OBJECTS) $(call objects,relaxed,$(KERNEL_SOURCES))
+SERIAL := build/tensorlet.wasm build/tensorlet-relaxed.wasm
+THREADED := build/tensorlet-threads.wasm build/tensorlet-relaxed-threads.wasm
+$(SERIAL): $(COMMON_OBJECTS) $(call objects,simd,$(SERIAL_SOURCES))
+$(THREADED): $(COMMON_OBJECTS) $(call objects,simd,$(THREAD_SOURCES))
+build/tensorlet.wasm build/tensorlet-threads.wasm: $(call objects,simd,$(KERNEL_SOURCES))
+build/tensorlet-relaxed.wasm build/tensorlet-relaxed-threads.wasm: $(call objects,relaxed,$(KERNEL_SOURCES))
+$(call objects,simd,$(THREAD_SOURCES)): WASM_FLAGS += -matomics
+# Workers only run kernels, so the single-threaded C library and its lock-free malloc will do.
+$(THREADED): LINK_FLAGS += -Wl,--shared-memory,--no-check-features
 build/%.wasm:
 	@echo "link $@"
 	@$(EMCC) $(LINK_FLAGS) $^ -o $@
@@ -51,10 +60,11 @@ build/%.wasm:
 # NAMES=1 skips wasm-opt and keeps function names: quick to build, and readable in a profile.
 WASM_FEATURES := --enable-simd --enable-relaxed-simd --enable-bulk-memory --enable-threads \
   --enable-nontrapping-float-to-int --enable-sign-ext --enable-mutable-globals
-dist/%.wasm: build/%.wasm
+dist/%.wasm: build/%.wasm package.json
 	@mkdir -p dist
 	@$(if $(NAMES),cp $< $@,$(WASM_OPT) $(WASM_FEATURES) -Os --strip-debug --strip-producers --strip-target-features $< -o $@)
+	@node scripts/label-wasm.mjs $@
 
-WASM ?= dist/tensorlet.wasm dist/tensorlet-relaxed.wasm
+WASM ?= $(patsubst build/%,dist/%,$(SERIAL) $(THREADED))
 
 -include $(shell find build -name '*.d' 2>/dev/null)

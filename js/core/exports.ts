@@ -1,6 +1,8 @@
 /** The functions of src/api/exports. A negative result is an error; see exports.h there. */
 export interface CoreExports {
   start(entropyHigh: number, entropyLow: number): number;
+  /** Only the shared-memory binaries have it. */
+  useThreads(size: number): void;
   message(): number;
   mailbox(): number;
   reserveMailbox(count: number): number;

@@ -8,6 +8,8 @@ export const FIRST_PAGES = 8;
 export class Heap {
   readonly memory: WebAssembly.Memory;
   private readonly mostPages: number;
+  /** A file that C is reading piece by piece, so that it never sits whole in linear memory. */
+  source?: Uint8Array;
   u8!: Uint8Array;
   u32!: Uint32Array;
   f64!: Float64Array;
@@ -41,6 +43,10 @@ export class Heap {
       }
     }
     return false;
+  }
+
+  readSource(offset: number, to: number, count: number): void {
+    this.u8.set((this.source as Uint8Array).subarray(offset, offset + count), to);
   }
 
   /** Reads a C string. */

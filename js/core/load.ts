@@ -1,51 +1,62 @@
+// Makes an instance of the best binary that the host can run.
+import { type Binary, givenBinary, hasRelaxedSimd, ownBinary } from './binary.js';
 import { TensorletError } from './errors.js';
 import type { CoreExports } from './exports.js';
 import { FIRST_PAGES, Heap, PAGE_BYTES } from './heap.js';
 import type { Settings } from './options.js';
+import { Pool, threadCount } from './pool.js';
 
 export interface Instance {
   exports: CoreExports;
   heap: Heap;
-  features: { relaxedSimd: boolean; threads: number };
+  pool: Pool;
+  relaxedSimd: boolean;
 }
 
-/** A module whose one function uses `i8x16.relaxed_swizzle`. */
-const RELAXED_PROBE = [
-  0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123, 3, 2, 1, 0, 10, 15, 1, 13, 0, 65, 1, 253, 15,
-  65, 2, 253, 15, 253, 128, 2, 11,
-];
+/** Ends the workers of a context that was dropped without `dispose`. */
+let dropped: FinalizationRegistry<Pool> | undefined;
 
-async function read(url: URL): Promise<BufferSource> {
-  if (url.protocol === 'file:') return process.getBuiltinModule('fs').readFileSync(url);
-  const response = await fetch(url);
-  if (!response.ok) throw new TensorletError('NOT_FOUND', `${url} answered ${response.status}`);
-  return response.arrayBuffer();
+function heapFor({ shared }: Binary, memoryLimit: number): Heap | undefined {
+  // A 32-bit or mobile host may refuse to reserve so much; less is better than nothing.
+  const least = shared ? memoryLimit : Math.min(memoryLimit, 2 ** 28);
+  for (let bytes = memoryLimit; bytes >= least; bytes /= 2) {
+    const maximum = Math.floor(bytes / PAGE_BYTES);
+    try {
+      return new Heap(new WebAssembly.Memory({ initial: FIRST_PAGES, maximum, shared }), maximum);
+    } catch {
+      // Try with less.
+    }
+  }
+  return undefined;
 }
 
 export async function instantiate(settings: Settings): Promise<Instance> {
-  const relaxedSimd =
-    !settings.wasm && settings.relaxedSimd && WebAssembly.validate(new Uint8Array(RELAXED_PROBE));
-  let source =
-    settings.wasm ??
-    (relaxedSimd
-      ? new URL('./tensorlet-relaxed.wasm', import.meta.url)
-      : new URL('./tensorlet.wasm', import.meta.url));
-  if (typeof source === 'string' || source instanceof URL) source = await read(new URL(source));
-  const module =
-    source instanceof WebAssembly.Module
-      ? source
-      : await WebAssembly.compile(source as BufferSource);
-  const maximum = Math.floor(settings.memoryLimit / PAGE_BYTES);
-  const heap = new Heap(new WebAssembly.Memory({ initial: FIRST_PAGES, maximum }), maximum);
+  const threads = threadCount(settings.threads);
+  const binary = await (settings.wasm
+    ? givenBinary(settings.wasm)
+    : ownBinary({ relaxedSimd: settings.relaxedSimd && hasRelaxedSimd(), shared: threads > 1 }));
+  const heap = heapFor(binary, settings.memoryLimit);
+  if (!heap) {
+    if (threads > 1) return instantiate({ ...settings, threads: 1 });
+    throw new TensorletError('RESOURCE_EXHAUSTED', 'the host has no room for linear memory');
+  }
+  const { module, relaxedSimd } = binary;
+  const { memory } = heap;
+  const pool = new Pool(binary.shared ? threads : 1);
   const { exports } = await WebAssembly.instantiate(module, {
     env: {
-      memory: heap.memory,
+      memory,
       emscripten_resize_heap: (bytes: number) => heap.growTo(bytes >>> 0),
+      read_source: (offset: number, to: number, count: number) =>
+        heap.readSource(offset >>> 0, to >>> 0, count >>> 0),
+      start_workers(stacks: number, stackBytes: number) {
+        pool.start({ module, memory }, stacks >>> 0, stackBytes);
+        dropped ??= new FinalizationRegistry(stopPool);
+        dropped.register(heap, pool);
+      },
     },
   });
-  return {
-    exports: exports as unknown as CoreExports,
-    heap,
-    features: { relaxedSimd, threads: 1 },
-  };
+  return { exports: exports as unknown as CoreExports, heap, pool, relaxedSimd };
 }
+
+const stopPool = (pool: Pool): void => pool.stop();

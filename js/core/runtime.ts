@@ -6,6 +6,7 @@ import type { Heap } from './heap.js';
 import type { Instance } from './load.js';
 import type { Settings } from './options.js';
 import { Parking } from './parking.js';
+import type { Pool } from './pool.js';
 import { Resource } from './resource.js';
 import { resourcesIn } from './results.js';
 import { Scope } from './scope.js';
@@ -29,6 +30,7 @@ export let current: Runtime;
 export class Runtime {
   exports: CoreExports;
   heap: Heap;
+  readonly pool: Pool;
   readonly defaultFloat: DTypeInfo;
   readonly parking = new Parking(this);
   readonly signatures = new Map<string, Signature>();
@@ -54,6 +56,8 @@ export class Runtime {
     this.defaultFloat = DTYPES[settings.defaultFloat];
     this.usage = this.exports.start(Math.random() * 2 ** 32, Math.random() * 2 ** 32) >>> 2;
     this.reserveMailbox(512);
+    this.pool = instance.pool;
+    if (this.pool.size > 1) this.exports.useThreads(this.pool.size);
   }
 
   get residentCount(): number {
@@ -272,6 +276,7 @@ export class Runtime {
     for (const scope of this.openScopes()) {
       while (scope.after !== scope) (scope.after as Resource).forget();
     }
+    this.pool.stop();
     this.disposed = true;
     this.exports = this.heap = undefined as never;
   }

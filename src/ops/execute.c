@@ -1,5 +1,6 @@
 #include "ops/execute.h"
 
+#include "base/parallel.h"
 #include "ops/attrs.h"
 #include "ops/rules.h"
 #include "tensor/box.h"
@@ -72,6 +73,7 @@ tl_code tl_call_kernel(tl_call *call) {
   size_t mark = tl_scratch_mark(call->env);
   tl_code code = call->def->eval(call);
   tl_scratch_rewind(call->env, mark);
+  if (code == TL_OK) code = tl_parallel_status(call->env);
   if (call->def->flags & TL_OP_OWNS_OUTPUTS) return code;
   for (int i = 0; i < call->num_outputs; i++) {
     tl_tensor *out = call->out[i];

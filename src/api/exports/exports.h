@@ -27,3 +27,6 @@ static inline tl_handle tl_js_handle(uint32_t slot) {
 int32_t tl_js_ticket(tl_code code, const tl_handle *handle);
 /* Reads a count and that many integers, at most `capacity`, and moves `*cursor` past them. */
 tl_code tl_js_read_integers(const double **cursor, int capacity, int *count, int64_t *values);
+/* Reads a kind and a value, as js/core/attributes.ts writes them. A list is narrowed where it lies
+ * in the mailbox, which JS writes afresh for a retry. */
+tl_attr tl_js_read_attr(const double **cursor);

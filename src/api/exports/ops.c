@@ -52,10 +52,9 @@ static tl_code read_inputs(request *r) {
   return TL_OK;
 }
 
-/* Lists are narrowed where they lie in the mailbox, which JS writes afresh for a retry. */
-static tl_attr read_attr(request *r) {
-  tl_attr value = {(tl_attr_kind)*r->cursor++, 0, {0}};
-  double first = *r->cursor++;
+tl_attr tl_js_read_attr(const double **cursor) {
+  tl_attr value = {(tl_attr_kind) * (*cursor)++, 0, {0}};
+  double first = *(*cursor)++;
   if (value.kind == TL_ATTR_FLOAT) {
     value.real = first;
   } else if (value.kind < TL_ATTR_FLOAT) {
@@ -63,12 +62,12 @@ static tl_attr read_attr(request *r) {
   } else if (value.kind == TL_ATTR_TENSOR) {
     value.handle = tl_js_handle((uint32_t)first);
   } else {
-    char *list = (char *)r->cursor;
+    char *list = (char *)*cursor;
     size_t width = value.kind >= TL_ATTR_INTS ? sizeof(int64_t) : 1;
     value.count = (int)first;
     value.text = list;
     for (int i = 0; i < value.count; i++, list += width) {
-      int64_t item = (int64_t)*r->cursor++;
+      int64_t item = (int64_t)*(*cursor)++;
       __builtin_memcpy(list, &item, sizeof item);
     }
   }
@@ -98,7 +97,7 @@ static tl_code serve(request *r, const char *name, tl_handle *only) {
   TL_TRY(read_inputs(r));
   for (int left = (int)*r->cursor++; left > 0; left--) {
     int index = (int)*r->cursor++;
-    TL_TRY(tl_op_set_attr_at(op, index, read_attr(r)));
+    TL_TRY(tl_op_set_attr_at(op, index, tl_js_read_attr(&r->cursor)));
   }
   int count = 0;
   TL_TRY(tl_op_check(op, &count));

@@ -1,0 +1,108 @@
+// Finds and compiles the wasm module.
+import { type ErrorCode, invalid, show, TensorletError } from './errors.js';
+import { nodeModule } from './host.js';
+import type { ContextOptions } from './options.js';
+import { decodeText } from './text.js';
+
+/** The package's, from the bundler. */
+declare const VERSION: string;
+
+export interface Variant {
+  relaxedSimd: boolean;
+  shared: boolean;
+}
+
+export interface Binary extends Variant {
+  module: WebAssembly.Module;
+}
+
+/** A module whose one function uses `i8x16.relaxed_swizzle`. */
+const RELAXED_PROBE = [
+  0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123, 3, 2, 1, 0, 10, 15, 1, 13, 0, 65, 1, 253, 15,
+  65, 2, 253, 15, 253, 128, 2, 11,
+];
+
+export const hasRelaxedSimd = (): boolean => WebAssembly.validate(new Uint8Array(RELAXED_PROBE));
+
+/** Spelled out, so that bundlers see each file. */
+function urlOf({ relaxedSimd, shared }: Variant): URL {
+  if (relaxedSimd && shared) return new URL('./tensorlet-relaxed-threads.wasm', import.meta.url);
+  if (relaxedSimd) return new URL('./tensorlet-relaxed.wasm', import.meta.url);
+  if (shared) return new URL('./tensorlet-threads.wasm', import.meta.url);
+  return new URL('./tensorlet.wasm', import.meta.url);
+}
+
+function refuse(code: ErrorCode, source: unknown, problem: string, cause?: unknown): never {
+  const remedy = `Serve the .wasm files of tensorlet ${VERSION} as they are, or pass one as the wasm option`;
+  throw new TensorletError(code, `${source} ${problem}. ${remedy}`, { cause });
+}
+
+async function read(location: string | URL): Promise<ArrayBuffer | Uint8Array> {
+  const fs = /^(https?|data|blob):/.test(`${location}`) ? undefined : nodeModule('fs');
+  let response: Response;
+  try {
+    if (fs) return fs.readFileSync(/^file:/.test(`${location}`) ? new URL(location) : location);
+    response = await fetch(location);
+    if (response.ok) return await response.arrayBuffer();
+  } catch (error) {
+    refuse('NOT_FOUND', location, `could not be read (${(error as Error).message})`, error);
+  }
+  refuse('NOT_FOUND', location, `answered with status ${response.status}`);
+}
+
+async function compile(source: ArrayBuffer | ArrayBufferView, label: unknown): Promise<Binary> {
+  const bytes = ArrayBuffer.isView(source)
+    ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength)
+    : new Uint8Array(source);
+  if (/^\s*</.test(decodeText(bytes.subarray(0, 64)))) {
+    refuse('DATA_LOSS', label, 'is an HTML page, not WebAssembly');
+  }
+  const module = await WebAssembly.compile(bytes as BufferSource).catch((error: Error) =>
+    refuse('DATA_LOSS', label, `did not compile (${error.message})`, error),
+  );
+  return identify(module, label);
+}
+
+/** Reads the section that scripts/label-wasm.mjs adds. */
+function identify(module: WebAssembly.Module, label: unknown): Binary {
+  const [section = []] = WebAssembly.Module.customSections(module, 'tensorlet');
+  const [version, name] = decodeText(new Uint8Array(section as ArrayBuffer)).split(' ');
+  if (version !== VERSION) {
+    refuse('FAILED_PRECONDITION', label, version ? `is of version ${version}` : 'is not Tensorlet');
+  }
+  return { module, relaxedSimd: name.includes('relaxed'), shared: name.includes('threads') };
+}
+
+export async function givenBinary(wasm: ContextOptions['wasm']): Promise<Binary> {
+  if (wasm instanceof WebAssembly.Module) return identify(wasm, 'the module');
+  if (ArrayBuffer.isView(wasm) || `${wasm}` === '[object ArrayBuffer]') {
+    return compile(wasm as ArrayBuffer, 'the wasm option');
+  }
+  if (typeof wasm !== 'string' && !(wasm as URL).href) {
+    invalid(`option wasm is ${show(wasm)}, but must be a URL, bytes or a WebAssembly.Module`);
+  }
+  return compile(await read(wasm as URL), wasm);
+}
+
+async function findBinary(variant: Variant): Promise<Binary> {
+  try {
+    const url = urlOf(variant);
+    return await compile(await read(url), url);
+  } catch (error) {
+    // A bundler that leaves files behind, as esbuild does, still takes this module along.
+    const embedded = await import('./embedded.js').catch(() => undefined);
+    if (embedded?.wasBundled) return compile(embedded.bytes(), 'the embedded binary');
+    if (error instanceof TensorletError) throw error;
+    refuse('NOT_FOUND', 'the wasm binary', 'cannot be fetched on this host', error);
+  }
+}
+
+/** Contexts share compiled code, and what the engine has optimised of it. */
+const found = new Map<string, Binary>();
+
+export async function ownBinary(variant: Variant): Promise<Binary> {
+  const key = JSON.stringify(variant);
+  const binary = found.get(key) ?? (await findBinary(variant));
+  found.set(key, binary);
+  return binary;
+}

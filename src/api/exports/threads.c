@@ -1,0 +1,18 @@
+/* Threads, for js/core/pool.ts and js/worker.ts. Only the shared-memory binaries have this file. */
+#include "api/exports/exports.h"
+#include "base/parallel_pool.h"
+
+__attribute__((import_module("env"), import_name("start_workers"))) void
+tl_js_start_workers(void *stacks, size_t stack_bytes);
+
+TL_EXPORT("useThreads") void tl_js_use_threads(int size) {
+  tl_js.context->env->threads = tl_threads_new(size, tl_js_start_workers);
+}
+
+TL_EXPORT("serve") void tl_js_serve(int worker) {
+  tl_threads_serve(tl_js.context->env->threads, worker);
+}
+
+TL_EXPORT("abandon") void tl_js_abandon(int worker) {
+  tl_threads_abandon(tl_js.context->env->threads, worker);
+}

@@ -1,0 +1,148 @@
+/* tl_parallel_for on persistent workers. The shared-memory binaries link this in place of
+ * parallel.c. The caller works too and never blocks, so it does not matter when workers start. */
+#include "base/parallel_pool.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+enum {
+  /* In the unit of item_cost. Handing a job to a spinning worker takes about 1 us. */
+  LEAST_SHARED_COST = 80 * 1000,
+  LEAST_CLAIM_COST = 20 * 1000,
+  /* Workers start once this much work could have been shared: about half a millisecond. */
+  COST_BEFORE_START = 5 * 1000 * 1000,
+  /* About a third of a millisecond, which spans the gaps between the ops of a model. */
+  SPINS_BEFORE_SLEEP = 1 << 20,
+  STACK_BYTES = 64 << 10,
+};
+
+struct tl_threads {
+  /* The grains not yet claimed: the first in the low half, one past the last in the high half.
+   * The caller takes from the front and workers from the back, so that from one op to the next
+   * each finds much of its data in its own cache. Whoever holds a claim may read the job. */
+  _Alignas(TL_CACHE_LINE) _Atomic uint64_t unclaimed;
+  _Atomic uint32_t least_claim;
+  _Atomic int jobs; /* counts up; what sleepers wait on */
+  _Atomic int sleepers;
+  tl_task *task;
+  void *job;
+  size_t count;
+  size_t grain;
+  size_t pages; /* of linear memory, as the caller sees it */
+  _Alignas(TL_CACHE_LINE) _Atomic uint32_t unfinished;
+  _Atomic bool lost_work;
+  _Alignas(TL_CACHE_LINE) int size; /* threads, the caller included */
+  uint64_t cost_so_far;
+  void (*start_workers)(void *stacks, size_t stack_bytes);
+  struct {
+    _Alignas(TL_CACHE_LINE) uint32_t held; /* grains in progress */
+    size_t pages;
+  } workers[];
+};
+
+tl_threads *tl_threads_new(int size, void (*start_workers)(void *stacks, size_t stack_bytes)) {
+  size_t bytes = sizeof(tl_threads) + (size_t)(size + 1) * TL_CACHE_LINE;
+  void *block = calloc(1, bytes);
+  if (!block) return NULL;
+  tl_threads *threads = tl_align(block, TL_CACHE_LINE);
+  threads->size = size;
+  threads->start_workers = start_workers;
+  return threads;
+}
+
+int tl_worker_count(const tl_threads *threads) { return threads ? threads->size : 1; }
+
+/* Claims shrink as the job runs out, so that the threads finish together. */
+static uint32_t claim(tl_threads *threads, int worker, uint32_t *first) {
+  uint64_t seen = threads->unclaimed;
+  for (;;) {
+    uint32_t left = (uint32_t)(seen >> 32) - (uint32_t)seen;
+    if (!left) return 0;
+    uint32_t share = left / (2 * (uint32_t)threads->size);
+    uint32_t least = threads->least_claim;
+    uint32_t taken = TL_MIN(left, TL_MAX(share, least));
+    uint64_t rest = worker ? seen - ((uint64_t)taken << 32) : seen + taken;
+    if (atomic_compare_exchange_weak(&threads->unclaimed, &seen, rest)) {
+      *first = (uint32_t)(worker ? rest >> 32 : seen);
+      return taken;
+    }
+  }
+}
+
+static bool work(tl_threads *threads, int worker) {
+  uint32_t first;
+  uint32_t taken = claim(threads, worker, &first);
+  if (!taken) return false;
+  threads->workers[worker].held = taken;
+  if (worker && threads->workers[worker].pages != threads->pages) {
+    /* A worker that has not slept may not know that memory grew, and would trap on memory.fill. */
+    threads->workers[worker].pages = __builtin_wasm_memory_grow(0, 0);
+  }
+  uint64_t end = (uint64_t)(first + taken) * threads->grain;
+  threads->task(threads->job, first * threads->grain, (size_t)TL_MIN(end, threads->count), worker);
+  threads->workers[worker].held = 0;
+  threads->unfinished -= taken;
+  return true;
+}
+
+void tl_threads_serve(tl_threads *threads, int worker) {
+  for (;;) {
+    int jobs = threads->jobs;
+    for (int idle = 0; idle < SPINS_BEFORE_SLEEP; idle++) {
+      uint64_t seen = threads->unclaimed;
+      if ((uint32_t)seen != seen >> 32 && work(threads, worker)) idle = 0;
+    }
+    threads->sleepers++;
+    __builtin_wasm_memory_atomic_wait32((int *)&threads->jobs, jobs, -1);
+    threads->sleepers--;
+  }
+}
+
+void tl_threads_abandon(tl_threads *threads, int worker) {
+  if (!threads->workers[worker].held) return;
+  threads->lost_work = true;
+  threads->unfinished -= threads->workers[worker].held;
+}
+
+tl_code tl_parallel_status(tl_env *env) {
+  if (!env->threads || !env->threads->lost_work) return TL_OK;
+  env->threads->lost_work = false;
+  return tl_fail(env, TL_DATA_LOSS, "a worker thread died with its part of the result");
+}
+
+static bool has_started(tl_threads *threads, uint64_t cost) {
+  if (!threads->start_workers) return true;
+  threads->cost_so_far += cost;
+  if (threads->cost_so_far < COST_BEFORE_START) return false;
+  threads->cost_so_far = 0;
+  void *stacks = malloc((size_t)(threads->size - 1) * STACK_BYTES + 16);
+  if (!stacks) return false;
+  threads->start_workers(tl_align(stacks, 16), STACK_BYTES);
+  threads->start_workers = NULL;
+  return true;
+}
+
+void tl_parallel_for(tl_threads *threads, size_t count, size_t grain, size_t item_cost,
+                     tl_task *task, void *job) {
+  uint64_t cost = (uint64_t)count * item_cost;
+  grain = TL_MAX(grain, 1);
+  if (!threads || cost < LEAST_SHARED_COST || count <= grain || !has_started(threads, cost)) {
+    if (count) task(job, 0, count, 0);
+    return;
+  }
+  uint32_t grains = (count - 1) / grain + 1;
+  threads->task = task;
+  threads->job = job;
+  threads->count = count;
+  threads->grain = grain;
+  threads->pages = __builtin_wasm_memory_size(0);
+  threads->least_claim = (uint32_t)(LEAST_CLAIM_COST / ((uint64_t)grain * item_cost)) + 1;
+  threads->unfinished = grains;
+  threads->unclaimed = (uint64_t)grains << 32;
+  threads->jobs++;
+  if (threads->sleepers) __builtin_wasm_memory_atomic_notify((int *)&threads->jobs, grains - 1);
+  while (work(threads, 0)) continue;
+  while (threads->unfinished) continue;
+}
