@@ -4,6 +4,7 @@
 #include "api/context.h"
 #include "base/scratch.h"
 #include "kernels/fill.h"
+#include "kernels/strided.h"
 #include "tensor/block.h"
 
 static tl_tensor *create(tl_env *env, tl_dtype dtype, int rank, const int64_t *dims) {
@@ -23,26 +24,19 @@ tl_code tl_tensor_new(tl_context *context, tl_dtype dtype, int rank, const int64
   return tl_context_adopt(context, TL_SLOT_TENSOR, made, tensor);
 }
 
-static tl_code check_reach(tl_env *env, int rank, const int64_t *dims, const int64_t *strides,
-                           int64_t offset, size_t count) {
+/* The block of the caller's `count` elements that the strides reach. */
+static tl_code find_reach(tl_env *env, int rank, const int64_t *dims, const int64_t *strides,
+                          int64_t offset, size_t count, tl_block *reach) {
   tl_dim lowest = tl_dim_of(offset);
   tl_dim highest = lowest;
   for (int axis = 0; axis < rank; axis++) {
     tl_dim *end = strides[axis] < 0 ? &lowest : &highest;
     *end = tl_dim_add(NULL, *end, tl_dim_mul(NULL, tl_dim_of(strides[axis]), dims[axis] - 1));
   }
+  *reach = (tl_block){(size_t)lowest, (size_t)(highest - lowest + 1)};
   if (lowest >= 0 && highest < (tl_dim)count) return TL_OK;
   return tl_fail(env, TL_OUT_OF_RANGE, "shape %v with strides %v from %l reaches outside %z values",
                  rank, dims, rank, strides, offset, count);
-}
-
-static char *gather(char *out, const char *in, size_t width, int rank, const int64_t *dims,
-                    const int64_t *strides) {
-  if (!rank) return (char *)memcpy(out, in, width) + width;
-  for (int64_t i = 0; i < *dims; i++) {
-    out = gather(out, in + i * *strides * (int64_t)width, width, rank - 1, dims + 1, strides + 1);
-  }
-  return out;
 }
 
 tl_code tl_tensor_new_strided(tl_context *context, tl_dtype dtype, int rank, const int64_t *dims,
@@ -50,16 +44,27 @@ tl_code tl_tensor_new_strided(tl_context *context, tl_dtype dtype, int rank, con
                               size_t count, tl_handle *tensor) {
   tl_env *env = context->env;
   size_t size = 0;
+  tl_block reach;
   TL_TRY(tl_count_elements(env, rank, dims, &size));
   if (!size || !tl_dtype_in(dtype, TL_VALUES)) {
     return tl_tensor_new(context, dtype, rank, dims, elements, 0, tensor);
   }
-  TL_TRY(check_reach(env, rank, dims, strides, offset, count));
+  TL_TRY(find_reach(env, rank, dims, strides, offset, count, &reach));
+  tl_copy_axis axes[TL_MAX_RANK];
+  size_t dense_stride = 1;
+  for (int axis = rank; axis--; dense_stride *= axes[axis].count) {
+    ptrdiff_t stride = dims[axis] > 1 ? (ptrdiff_t)strides[axis] : 0;
+    axes[axis] = (tl_copy_axis){(size_t)dims[axis], stride, (ptrdiff_t)dense_stride};
+  }
   size_t width = tl_public_width(dtype);
   size_t mark = tl_scratch_mark(env);
-  char *dense = tl_scratch(env, (uint64_t)size * width);
+  char *dense = tl_scratch(env, ((uint64_t)size + reach.count) * width);
   TL_TRY_ALLOC(dense);
-  gather(dense, (const char *)elements + (size_t)offset * width, width, rank, dims, strides);
+  /* The kernel reads a little past its input, which the caller's array does not allow. */
+  char *padded = dense + size * width;
+  tl_copy(padded, (const char *)elements + reach.offset * width, reach.count * width);
+  tl_copy_strided(env->threads, dense, padded + ((size_t)offset - reach.offset) * width, width,
+                  rank, axes);
   tl_code code = tl_tensor_new(context, dtype, rank, dims, dense, size, tensor);
   tl_scratch_rewind(env, mark);
   return code;

@@ -1,8 +1,10 @@
 #include "kernels/fill.h"
 
-#include <string.h>
+#include "kernels/cell.h"
 
-#include "kernels/simd.h"
+/* memory.fill and memory.copy store wider vectors than wasm has, so a long fill writes one block
+ * and copies it. The block stays in the L1 cache. */
+enum { BLOCK_BYTES = 8192 };
 
 static v128_t splat(const void *element, size_t width) {
   switch (width) {
@@ -18,8 +20,18 @@ void tl_fill(void *out, size_t count, size_t width, const void *element) {
   v128_t pattern = splat(element, width);
   char *target = out;
   size_t bytes = count * width;
-  for (; bytes >= 16; bytes -= 16, target += 16) wasm_v128_store(target, pattern);
-  tl_store_partial(target, pattern, bytes);
+  if (bytes >= TL_LONG_CELL && wasm_i8x16_all_true(wasm_i8x16_eq(pattern, splat(element, 1)))) {
+    memset(out, *(const uint8_t *)element, bytes);
+    return;
+  }
+  size_t block = bytes < BLOCK_BYTES ? bytes : BLOCK_BYTES;
+  size_t at = 0;
+  for (; at + 16 <= block; at += 16) wasm_v128_store(target + at, pattern);
+  tl_store_partial(target + at, pattern, block - at);
+  for (at = block; at < bytes; at += block) {
+    if (block > bytes - at) block = bytes - at;
+    memcpy(target + at, target, block);
+  }
 }
 
 void tl_copy(void *out, const void *in, size_t bytes) {

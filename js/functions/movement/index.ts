@@ -1,1 +1,5 @@
-export {};
+export * from './arranging.js';
+export * from './creating.js';
+export * from './joining.js';
+export * from './shapes.js';
+export * from './slicing.js';

@@ -1,0 +1,54 @@
+// Joining tensors, and taking them apart.
+import { type Like, type TensorLike, toTensor } from '../../core/convert.js';
+import { run, runAll } from '../../core/dispatch.js';
+import { invalid, show } from '../../core/errors.js';
+import type { Tensor } from '../../core/tensor.js';
+import { promote } from '../maps/promotion.js';
+import type { Integers } from './arguments.js';
+
+function partsOf(tensors: readonly TensorLike[]): Tensor[] {
+  if (!Array.isArray(tensors) || !tensors.length) {
+    invalid(`joining takes an array of at least one tensor, not ${show(tensors)}`);
+  }
+  return promote(tensors);
+}
+
+/**
+ * Joins any number of tensors along an axis that they have, in their common dtype.
+ * @example
+ * tl.concat([[1, 2], [3]]); // [1, 2, 3]
+ */
+export function concat<X extends TensorLike>(tensors: readonly X[], axis = 0): Like<X> {
+  const parts = partsOf(tensors);
+  if (parts.length > 1) return run('ConcatV2', [...parts, axis]);
+  return split(parts[0], 1, axis)[0] as Like<X>;
+}
+
+/**
+ * Joins any number of tensors of one shape along a new axis, in their common dtype.
+ * @example
+ * tl.stack([[1, 2], [3, 4]], 1); // [[1, 3], [2, 4]]
+ */
+export const stack = <X extends TensorLike>(tensors: readonly X[], axis = 0): Like<X> =>
+  run('Pack', partsOf(tensors), { axis });
+
+/**
+ * The slices along an axis, each without that axis.
+ * @example
+ * tl.unstack([[1, 2], [3, 4]], 1)[0]; // [1, 3]
+ */
+export function unstack<X extends TensorLike>(x: X, axis = 0): Like<X>[] {
+  const input = toTensor(x);
+  return runAll('Unpack', [input], { axis, num: input.dim(axis) });
+}
+
+/**
+ * Cuts an axis into a number of equal parts, or into parts of given sizes, of which one may be -1.
+ * @example
+ * tl.split([1, 2, 3, 4], [1, -1])[1]; // [2, 3, 4]
+ */
+export function split<X extends TensorLike>(x: X, parts: number | Integers, axis = 0): Like<X>[] {
+  if (typeof parts === 'number') return runAll('Split', [axis, x], { num_split: parts });
+  const count = Array.isArray(parts) ? parts.length : toTensor(parts).size;
+  return runAll('SplitV', [x, parts, axis], { num_split: count });
+}

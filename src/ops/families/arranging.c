@@ -1,0 +1,226 @@
+/* Ops that reorder or repeat all the elements of a tensor. */
+#include "ops/moving.h"
+
+/* Gives the input axis of each output axis, or -1 where it is not known. */
+static tl_code read_permutation(const tl_call *call, int *sources) {
+  tl_dim items[TL_MAX_RANK];
+  TL_TRY(tl_read_per_axis(call, 1, items));
+  int rank = call->in[0]->rank;
+  unsigned seen = 0;
+  for (int axis = 0; axis < rank; axis++) {
+    sources[axis] = -1;
+    if (!tl_is_constant(items[axis])) continue;
+    TL_TRY(tl_resolve_axis(call, items[axis], rank, &sources[axis]));
+    if (seen >> sources[axis] & 1) return tl_reject(call, "perm %v repeats an axis", rank, items);
+    seen |= 1U << sources[axis];
+  }
+  return TL_OK;
+}
+
+static tl_code transpose_shape(tl_call *call) {
+  int sources[TL_MAX_RANK];
+  TL_TRY(read_permutation(call, sources));
+  for (int axis = 0; axis < call->in[0]->rank; axis++) {
+    if (sources[axis] < 0) continue;
+    TL_TRY(tl_unify_dim(call, call->in[0], sources[axis], call->out[0], axis));
+  }
+  return TL_OK;
+}
+
+static tl_code transpose_eval(tl_call *call) {
+  const tl_tensor *input = call->in[0];
+  tl_copy_axis axes[TL_MAX_RANK];
+  tl_dense_axes(input, input, axes);
+  ptrdiff_t stride = 1;
+  for (int axis = input->rank; axis--;) {
+    tl_dim source = tl_item(call->in[1], (size_t)axis);
+    tl_copy_axis *moved = &axes[source < 0 ? source + input->rank : source];
+    moved->out = stride;
+    stride *= (ptrdiff_t)moved->count;
+  }
+  tl_move(call, 0, input, 0, input->rank, axes);
+  return TL_OK;
+}
+
+/* The reversed axes, as bits. */
+static tl_code read_reversed(const tl_call *call, unsigned *reversed) {
+  tl_dim items[TL_MAX_RANK];
+  int count;
+  *reversed = 0;
+  /* TensorFlow returns a scalar or an empty tensor without a look at the axes. */
+  if (call->in[0]->rank < 1 || tl_fact_size(call->symbols, call->in[0]) == 0) return TL_OK;
+  TL_TRY(tl_read_vector(call, call->in[1], &count, items));
+  for (int i = 0, axis; i < count; i++) {
+    if (!tl_is_constant(items[i])) continue;
+    TL_TRY(tl_resolve_axis(call, items[i], call->in[0]->rank, &axis));
+    if (*reversed >> axis & 1) return tl_reject(call, "axis %d is given twice", axis);
+    *reversed |= 1U << axis;
+  }
+  return TL_OK;
+}
+
+static tl_code reverse_shape(tl_call *call) {
+  unsigned reversed;
+  TL_TRY(tl_set_rank(call, call->in[1], 1));
+  TL_TRY(tl_shape_like_input(call));
+  return read_reversed(call, &reversed);
+}
+
+static tl_code reverse_eval(tl_call *call) {
+  const tl_tensor *input = call->in[0];
+  tl_copy_axis axes[TL_MAX_RANK];
+  unsigned reversed;
+  TL_TRY(read_reversed(call, &reversed));
+  tl_dense_axes(input, input, axes);
+  ptrdiff_t offset = 0;
+  for (int axis = 0; axis < input->rank; axis++) {
+    if (!(reversed >> axis & 1)) continue;
+    offset += axes[axis].in * (ptrdiff_t)(axes[axis].count - 1);
+    axes[axis].in = -axes[axis].in;
+  }
+  tl_move(call, 0, input, offset, input->rank, axes);
+  return TL_OK;
+}
+
+static tl_code roll_shape(tl_call *call) {
+  if (call->in[0]->rank == 0) return tl_reject(call, "a scalar cannot be rolled");
+  if (call->in[1]->rank > 1) TL_TRY(tl_set_rank(call, call->in[1], 1));
+  TL_TRY(tl_unify_shape(call, call->in[1], call->in[2]));
+  return tl_shape_like_input(call);
+}
+
+/* Each rolled axis has two pieces, and each choice of pieces is one block to copy. */
+static tl_code roll_eval(tl_call *call) {
+  const tl_tensor *input = call->in[0];
+  const tl_tensor *listed = call->in[1];
+  int64_t shifts[TL_MAX_RANK] = {0};
+  unsigned rolled = 0;
+  for (size_t i = 0; i < listed->size; i++) {
+    int axis;
+    TL_TRY(tl_resolve_axis(call, tl_item(call->in[2], i), input->rank, &axis));
+    int64_t length = TL_MAX(input->dims[axis], 1);
+    shifts[axis] += tl_load_integer(listed->dtype, listed->data, i) % length + length;
+    shifts[axis] %= length;
+    rolled |= 1U << axis;
+  }
+  for (unsigned wrapped = 0; wrapped <= rolled && input->size; wrapped++) {
+    if (wrapped & ~rolled) continue;
+    tl_copy_axis axes[TL_MAX_RANK];
+    tl_dense_axes(input, input, axes);
+    ptrdiff_t in = 0;
+    ptrdiff_t out = 0;
+    for (int axis = 0; axis < input->rank; axis++) {
+      size_t shift = (size_t)shifts[axis];
+      axes[axis].count -= shift;
+      if (wrapped >> axis & 1) {
+        in += (ptrdiff_t)axes[axis].count * axes[axis].in;
+        axes[axis].count = shift;
+      } else {
+        out += (ptrdiff_t)shift * axes[axis].out;
+      }
+    }
+    tl_move(call, out, input, in, input->rank, axes);
+  }
+  return TL_OK;
+}
+
+static tl_code tile_shape(tl_call *call) {
+  tl_fact *input = call->in[0];
+  tl_fact *output = call->out[0];
+  tl_dim multiples[TL_MAX_RANK];
+  TL_TRY(tl_read_per_axis(call, 1, multiples));
+  for (int axis = 0; axis < input->rank; axis++) {
+    tl_dim times = multiples[axis];
+    if (times < 0) return tl_reject(call, "axis %d cannot be repeated %D times", axis, times);
+    TL_TRY(tl_set_dim(call, output, axis, tl_dim_mul(call->symbols, input->dims[axis], times)));
+    if (input->dims[axis] == TL_UNKNOWN && tl_is_constant(times)) {
+      TL_TRY(tl_set_dim(call, input, axis, tl_dim_div(call->symbols, output->dims[axis], times)));
+    }
+  }
+  return TL_OK;
+}
+
+/* Repeats input 0 until it fills the output, with which it is aligned at the last axis. */
+static tl_code repeat_eval(tl_call *call) {
+  const tl_tensor *input = call->in[0];
+  const tl_tensor *output = call->out[0];
+  tl_copy_axis axes[TL_MAX_COPY_AXES];
+  ptrdiff_t in = 1;
+  ptrdiff_t out = 1;
+  for (int axis = output->rank, source = input->rank; axis--;) {
+    ptrdiff_t length = source ? (ptrdiff_t)input->dims[--source] : 1;
+    axes[2 * axis] = (tl_copy_axis){(size_t)(output->dims[axis] / length), 0, out * length};
+    axes[2 * axis + 1] = (tl_copy_axis){(size_t)length, in, out};
+    in *= length;
+    out *= (ptrdiff_t)output->dims[axis];
+  }
+  tl_move(call, 0, input, 0, 2 * output->rank, axes);
+  return TL_OK;
+}
+
+static tl_code broadcast_to_shape(tl_call *call) {
+  tl_fact *input = call->in[0];
+  tl_fact *output = call->out[0];
+  tl_dim dims[TL_MAX_RANK];
+  int rank;
+  TL_TRY(tl_read_vector(call, call->in[1], &rank, dims));
+  TL_TRY(tl_set_shape(call, output, rank, dims));
+  if (!tl_has_rank(output)) return TL_OK;
+  int extra = output->rank - input->rank;
+  bool fits = extra >= 0;
+  for (int axis = 0; fits && axis < input->rank; axis++) {
+    tl_dim length = input->dims[axis];
+    if (length == 1 || !tl_is_constant(length)) continue;
+    fits = tl_set_dim(call, output, axis + extra, length) == TL_OK;
+  }
+  return fits ? TL_OK : tl_reject(call, "%S does not broadcast to %S", input, output);
+}
+
+const tl_op_def tl_arranging_ops[] = {
+    {
+        .name = "Transpose",
+        .inputs = TL_ARGS({"x", TL_T}, {"perm", TL_U}),
+        .outputs = TL_ARGS({"y", TL_T}),
+        .types = {TL_ANY_T, TL_INDEX_TYPE("Tperm")},
+        .flags = TL_OP_MOVES,
+        .shape = transpose_shape,
+        .eval = transpose_eval,
+    },
+    {
+        .name = "ReverseV2",
+        .inputs = TL_ARGS({"tensor", TL_T}, {"axis", TL_U}),
+        TL_MOVED_OUTPUT,
+        .types = {{"T", TL_VALUES}, TL_INDEX_TYPE("Tidx")},
+        .flags = TL_OP_MOVES,
+        .shape = reverse_shape,
+        .eval = reverse_eval,
+    },
+    {
+        .name = "Roll",
+        .inputs = TL_ARGS({"input", TL_T}, {"shift", TL_U}, {"axis", TL_V}),
+        TL_MOVED_OUTPUT,
+        .types = {TL_ANY_T, {"Tshift", TL_INDICES}, {"Taxis", TL_INDICES}},
+        .flags = TL_OP_MOVES | TL_OP_RUNS_EMPTY,
+        .shape = roll_shape,
+        .eval = roll_eval,
+    },
+    {
+        .name = "Tile",
+        .inputs = TL_ARGS({"input", TL_T}, {"multiples", TL_U}),
+        TL_MOVED_OUTPUT,
+        .types = {TL_ANY_T, TL_INDEX_TYPE("Tmultiples")},
+        .flags = TL_OP_MOVES,
+        .shape = tile_shape,
+        .eval = repeat_eval,
+    },
+    {
+        .name = "BroadcastTo",
+        .inputs = TL_ARGS({"input", TL_T}, {"shape", TL_U}),
+        TL_MOVED_OUTPUT,
+        .types = {TL_ANY_T, TL_INDEX_TYPE("Tidx")},
+        .flags = TL_OP_MOVES,
+        .shape = broadcast_to_shape,
+        .eval = repeat_eval,
+    },
+    {0},
+};

@@ -1,0 +1,228 @@
+/* Ops that join tensors along an axis, or take one apart. */
+#include "ops/moving.h"
+
+/* `whole` is `rows` rows, each made of one row of every part. */
+typedef struct joint {
+  tl_tensor *whole;
+  tl_tensor **parts;
+  int count;
+  bool splits;
+  size_t rows;
+  size_t band; /* rows that are finished together, while they are in the cache */
+} joint;
+
+static void copy_rows(void *argument, size_t begin, size_t end, int worker) {
+  const joint *job = argument;
+  size_t width = tl_width(job->whole->dtype);
+  size_t whole_row = job->whole->size / job->rows;
+  for (size_t rows; begin < end; begin += rows) {
+    rows = TL_MIN(job->band, end - begin);
+    char *whole = (char *)job->whole->data + begin * whole_row * width;
+    for (int i = 0; i < job->count; i++) {
+      size_t row = job->parts[i]->size / job->rows;
+      char *part = (char *)job->parts[i]->data + begin * row * width;
+      tl_copy_axis axes[] = {{rows, (ptrdiff_t)(job->splits ? whole_row : row),
+                              (ptrdiff_t)(job->splits ? row : whole_row)},
+                             {row, 1, 1}};
+      tl_copy_strided(NULL, job->splits ? part : whole, job->splits ? whole : part, width, 2, axes);
+      whole += row * width;
+    }
+  }
+}
+
+static tl_code copy_parts(tl_call *call, joint job, int64_t axis) {
+  enum { BAND_BYTES = 32768, FEWEST_ROWS = 64 };
+  job.rows = tl_extent(job.whole, 0, (int)(axis < 0 ? axis + job.whole->rank : axis));
+  size_t row_bytes = tl_tensor_bytes(job.whole) / job.rows;
+  job.band = TL_MAX(BAND_BYTES / row_bytes, FEWEST_ROWS);
+  tl_parallel_for(call->env->threads, job.rows, job.band, row_bytes / 4 + 1, copy_rows, &job);
+  return TL_OK;
+}
+
+static tl_code unify_ranks(tl_call *call, tl_fact *whole, tl_fact **parts, int count) {
+  for (int i = 1; i < count; i++) {
+    if (tl_unify_rank(call, parts[0], parts[i]) != TL_OK) {
+      return tl_reject(call, "%S and %S differ in rank", parts[0], parts[i]);
+    }
+  }
+  TL_TRY(tl_unify_rank(call, parts[0], whole));
+  for (int i = 1; i < count; i++) TL_TRY(tl_set_rank(call, parts[i], whole->rank));
+  return TL_OK;
+}
+
+/* The parts' lengths along `axis` add up to the whole's, which tells one that is unknown. */
+static tl_code unify_parts(tl_call *call, tl_fact *whole, tl_fact **parts, int count, int axis) {
+  tl_dim total = 0;
+  tl_fact *open = NULL;
+  for (int i = 0; i < count; i++) {
+    TL_TRY(tl_unify_others(call, parts[0], parts[i], axis));
+    if (!open && parts[i]->dims[axis] == TL_UNKNOWN) {
+      open = parts[i];
+    } else {
+      total = tl_dim_add(call->symbols, total, parts[i]->dims[axis]);
+    }
+  }
+  for (int i = 0; i < count; i++) TL_TRY(tl_unify_others(call, whole, parts[i], axis));
+  tl_code code = open ? tl_set_dim(call, open, axis, tl_dim_sub(call->symbols, whole->dims[axis], total))
+                      : tl_set_dim(call, whole, axis, total);
+  if (code == TL_OK) return TL_OK;
+  return tl_reject(call, "parts that add up to %D do not fit axis %d of %S", total, axis, whole);
+}
+
+static tl_code concat_shape(tl_call *call) {
+  int count = call->num_inputs - 1;
+  int axis;
+  if (count < 2) return tl_reject(call, "takes at least two tensors");
+  if (call->in[count]->rank > 1) TL_TRY(tl_set_rank(call, call->in[count], 0));
+  TL_TRY(unify_ranks(call, call->out[0], call->in, count));
+  TL_TRY(tl_read_axis(call, count, call->out[0]->rank, &axis));
+  return axis < 0 ? TL_OK : unify_parts(call, call->out[0], call->in, count, axis);
+}
+
+static tl_code concat_eval(tl_call *call) {
+  int count = call->num_inputs - 1;
+  return copy_parts(call, (joint){call->out[0], call->in, count}, tl_item(call->in[count], 0));
+}
+
+/* `whole` is the parts, all of one shape, along a new axis. */
+static tl_code unify_stack(tl_call *call, tl_fact *whole, tl_fact **parts, int count,
+                           int64_t given) {
+  int axis;
+  for (int i = 1; i < count; i++) TL_TRY(tl_unify_shape(call, parts[0], parts[i]));
+  if (count && tl_has_rank(parts[0])) TL_TRY(tl_set_rank(call, whole, parts[0]->rank + 1));
+  if (!tl_has_rank(whole)) return TL_OK;
+  TL_TRY(tl_resolve_axis(call, given, whole->rank, &axis));
+  TL_TRY(tl_set_dim(call, whole, axis, count));
+  for (int i = 0; i < count; i++) {
+    TL_TRY(tl_set_rank(call, parts[i], whole->rank - 1));
+    TL_TRY(tl_unify_run(call, whole, 0, parts[i], 0, axis));
+    TL_TRY(tl_unify_run(call, whole, axis + 1, parts[i], axis, whole->rank - axis - 1));
+  }
+  return TL_OK;
+}
+
+static tl_code pack_shape(tl_call *call) {
+  if (!call->num_inputs) return tl_reject(call, "takes at least one input");
+  return unify_stack(call, call->out[0], call->in, call->num_inputs, call->attrs[0].integer);
+}
+
+static tl_code pack_eval(tl_call *call) {
+  return copy_parts(call, (joint){call->out[0], call->in, call->num_inputs},
+                    call->attrs[0].integer);
+}
+
+static tl_code unpack_shape(tl_call *call) {
+  return unify_stack(call, call->in[0], call->out, call->num_outputs, call->attrs[0].integer);
+}
+
+static tl_code unpack_eval(tl_call *call) {
+  return copy_parts(call, (joint){call->in[0], call->out, call->num_outputs, true},
+                    call->attrs[0].integer);
+}
+
+/* The variant of a split is the place of its axis among the inputs. */
+enum { SPLIT = 0, SPLIT_V = 2 };
+
+static tl_fact *split_input(const tl_call *call) { return call->in[call->def->variant == SPLIT]; }
+
+static tl_code set_equal_sizes(tl_call *call, int axis) {
+  tl_fact *whole = split_input(call);
+  int count = call->num_outputs;
+  tl_dim length = whole->dims[axis];
+  if (tl_is_constant(length) && length % count) {
+    return tl_reject(call, "axis %d of %S does not split into %d equal parts", axis, whole, count);
+  }
+  for (int i = 0; i < count; i++) {
+    TL_TRY(tl_set_dim(call, call->out[i], axis, tl_dim_div(call->symbols, length, count)));
+    TL_TRY(tl_unify_dim(call, call->out[0], axis, call->out[i], axis));
+  }
+  return TL_OK;
+}
+
+static tl_code set_listed_sizes(tl_call *call, int axis) {
+  tl_fact *sizes = call->in[1];
+  int open = 0;
+  TL_TRY(tl_set_shape(call, sizes, 1, &(tl_dim){call->num_outputs}));
+  for (int i = 0; i < call->num_outputs; i++) {
+    tl_dim size = tl_item(sizes, (size_t)i);
+    if (size != -1) {
+      TL_TRY(tl_set_dim(call, call->out[i], axis, size));
+    } else if (open++) {
+      return tl_reject(call, "only one size may be -1");
+    }
+  }
+  return TL_OK;
+}
+
+static tl_code split_shape(tl_call *call) {
+  tl_fact *whole = split_input(call);
+  bool equal = call->def->variant == SPLIT;
+  int axis;
+  if (!call->num_outputs) return tl_reject(call, "num_split must be at least 1");
+  if (equal) TL_TRY(tl_set_rank(call, call->in[0], 0));
+  TL_TRY(unify_ranks(call, whole, call->out, call->num_outputs));
+  TL_TRY(tl_read_axis(call, call->def->variant, whole->rank, &axis));
+  if (axis < 0) return TL_OK;
+  TL_TRY(equal ? set_equal_sizes(call, axis) : set_listed_sizes(call, axis));
+  return unify_parts(call, whole, call->out, call->num_outputs, axis);
+}
+
+static tl_code split_eval(tl_call *call) {
+  return copy_parts(call, (joint){split_input(call), call->out, call->num_outputs, true},
+                    tl_item(call->in[call->def->variant], 0));
+}
+
+#define OUTPUT_LIST .outputs = TL_ARGS({"output", TL_T, .list = true})
+#define SPLITS                                                                                     \
+  OUTPUT_LIST, .attrs = TL_ATTRS({"num_split", TL_ATTR_INT, .counts_outputs = true}),              \
+               .flags = TL_OP_MOVES, .shape = split_shape, .eval = split_eval
+
+const tl_op_def tl_joining_ops[] = {
+    {
+        .name = "ConcatV2",
+        .inputs = TL_ARGS({"values", TL_T, .list = true}, {"axis", TL_U}),
+        TL_MOVED_OUTPUT,
+        .types = {TL_ANY_T, TL_INDEX_TYPE("Tidx")},
+        .list_attr = "N",
+        .flags = TL_OP_MOVES,
+        .shape = concat_shape,
+        .eval = concat_eval,
+    },
+    {
+        .name = "Pack",
+        .inputs = TL_ARGS({"values", TL_T, .list = true}),
+        TL_MOVED_OUTPUT,
+        .attrs = TL_ATTRS({"axis", TL_ATTR_INT, .optional = true}),
+        .types = {TL_ANY_T},
+        .list_attr = "N",
+        .flags = TL_OP_MOVES,
+        .shape = pack_shape,
+        .eval = pack_eval,
+    },
+    {
+        .name = "Unpack",
+        .inputs = TL_ARGS({"value", TL_T}),
+        OUTPUT_LIST,
+        .attrs = TL_ATTRS({"axis", TL_ATTR_INT, .optional = true},
+                          {"num", TL_ATTR_INT, .counts_outputs = true}),
+        .types = {TL_ANY_T},
+        .flags = TL_OP_MOVES,
+        .shape = unpack_shape,
+        .eval = unpack_eval,
+    },
+    {
+        .name = "Split",
+        .inputs = TL_ARGS({"split_dim", TL_INT32}, {"value", TL_T}),
+        .types = {TL_ANY_T},
+        .variant = SPLIT,
+        SPLITS,
+    },
+    {
+        .name = "SplitV",
+        .inputs = TL_ARGS({"value", TL_T}, {"size_splits", TL_U}, {"split_dim", TL_INT32}),
+        .types = {TL_ANY_T, {"Tlen", TL_INDICES | TL_SET(TL_INT8), TL_INT64}},
+        .variant = SPLIT_V,
+        SPLITS,
+    },
+    {0},
+};

@@ -1,0 +1,70 @@
+/* Ops that select a regular part of a tensor. */
+#include "ops/moving.h"
+#include "ops/slices.h"
+
+enum { SLICE, STRIDED_SLICE };
+
+static tl_code select_spans(const tl_call *call, tl_selection *selection) {
+  return call->def->variant == SLICE ? tl_slice_selection(call, selection)
+                                     : tl_strided_slice_selection(call, selection);
+}
+
+static tl_code slice_shape(tl_call *call) {
+  tl_fact *input = call->in[0];
+  tl_fact *output = call->out[0];
+  tl_selection selection;
+  TL_TRY(select_spans(call, &selection));
+  if (selection.out_rank == TL_UNKNOWN_RANK) return TL_OK;
+  TL_TRY(tl_set_rank(call, output, selection.out_rank));
+  tl_dim dims[TL_MAX_RANK];
+  for (int axis = 0; axis < output->rank; axis++) dims[axis] = 1;
+  for (int axis = 0; axis < input->rank; axis++) {
+    const tl_span *span = &selection.spans[axis];
+    if (span->out_axis >= 0) dims[span->out_axis] = span->length;
+    if (span->whole) TL_TRY(tl_unify_dim(call, input, axis, output, span->out_axis));
+  }
+  return tl_set_shape(call, output, output->rank, dims);
+}
+
+static tl_code slice_eval(tl_call *call) {
+  const tl_tensor *input = call->in[0];
+  tl_selection selection;
+  tl_copy_axis axes[TL_MAX_RANK];
+  TL_TRY(select_spans(call, &selection));
+  ptrdiff_t offset = 0;
+  ptrdiff_t in_stride = 1;
+  ptrdiff_t out_stride = 1;
+  for (int axis = input->rank; axis--;) {
+    const tl_span *span = &selection.spans[axis];
+    ptrdiff_t step = span->length > 1 ? (ptrdiff_t)span->step : 0;
+    axes[axis] = (tl_copy_axis){(size_t)span->length, step * in_stride, out_stride};
+    offset += (ptrdiff_t)span->begin * in_stride;
+    in_stride *= (ptrdiff_t)input->dims[axis];
+    out_stride *= (ptrdiff_t)span->length;
+  }
+  tl_move(call, 0, input, offset, input->rank, axes);
+  return TL_OK;
+}
+
+#define MASK(name) {name, TL_ATTR_INT, .optional = true}
+#define SLICES TL_MOVED_OUTPUT, .flags = TL_OP_MOVES, .shape = slice_shape, .eval = slice_eval
+
+const tl_op_def tl_slicing_ops[] = {
+    {
+        .name = "Slice",
+        .inputs = TL_ARGS({"input", TL_T}, {"begin", TL_U}, {"size", TL_U}),
+        .types = {TL_ANY_T, {"Index", TL_INDICES}},
+        .variant = SLICE,
+        SLICES,
+    },
+    {
+        .name = "StridedSlice",
+        .inputs = TL_ARGS({"input", TL_T}, {"begin", TL_U}, {"end", TL_U}, {"strides", TL_U}),
+        .attrs = TL_ATTRS(MASK("begin_mask"), MASK("end_mask"), MASK("ellipsis_mask"),
+                          MASK("new_axis_mask"), MASK("shrink_axis_mask")),
+        .types = {TL_ANY_T, {"Index", TL_INDICES | TL_SET(TL_INT16)}},
+        .variant = STRIDED_SLICE,
+        SLICES,
+    },
+    {0},
+};

@@ -1,0 +1,52 @@
+#include "ops/moving.h"
+
+void tl_dense_axes(const tl_tensor *out, const tl_tensor *in, tl_copy_axis *axes) {
+  size_t in_stride = in->size != 0;
+  size_t out_stride = out->size != 0;
+  for (int axis = in->rank; axis--;) {
+    axes[axis] = (tl_copy_axis){(size_t)in->dims[axis], (ptrdiff_t)in_stride, (ptrdiff_t)out_stride};
+    in_stride *= (size_t)in->dims[axis];
+    out_stride *= (size_t)out->dims[axis];
+  }
+}
+
+void tl_move(const tl_call *call, ptrdiff_t out_offset, const tl_tensor *in, ptrdiff_t in_offset,
+             int rank, const tl_copy_axis *axes) {
+  ptrdiff_t width = (ptrdiff_t)tl_width(in->dtype);
+  tl_copy_strided(call->env->threads, (char *)call->out[0]->data + out_offset * width,
+                  (const char *)in->data + in_offset * width, (size_t)width, rank, axes);
+}
+
+tl_code tl_read_per_axis(const tl_call *call, int input, tl_dim *items) {
+  tl_fact *vector = call->in[input];
+  tl_fact *source = call->in[0];
+  int count;
+  TL_TRY(tl_set_rank(call, vector, 1));
+  TL_TRY(tl_unify_rank(call, source, call->out[0]));
+  if (tl_has_rank(source) && tl_set_dim(call, vector, 0, source->rank) != TL_OK) {
+    return tl_reject(call, "'%s' has %D items for the %d axes of %S", call->def->inputs[input].name,
+                     vector->dims[0], source->rank, source);
+  }
+  TL_TRY(tl_read_vector(call, vector, &count, items));
+  TL_TRY(tl_set_rank(call, source, count));
+  return tl_set_rank(call, call->out[0], count);
+}
+
+tl_code tl_read_axis(const tl_call *call, int input, int rank, int *axis) {
+  tl_dim given;
+  *axis = -1;
+  TL_TRY(tl_read_scalar(call, call->in[input], &given));
+  if (rank == TL_UNKNOWN_RANK || !tl_is_constant(given)) return TL_OK;
+  return tl_resolve_axis(call, given, rank, axis);
+}
+
+tl_code tl_unify_run(const tl_call *call, tl_fact *a, int first_a, tl_fact *b, int first_b,
+                     int count) {
+  for (int i = 0; i < count; i++) TL_TRY(tl_unify_dim(call, a, first_a + i, b, first_b + i));
+  return TL_OK;
+}
+
+tl_code tl_unify_others(const tl_call *call, tl_fact *a, tl_fact *b, int skipped) {
+  TL_TRY(tl_unify_run(call, a, 0, b, 0, skipped));
+  return tl_unify_run(call, a, skipped + 1, b, skipped + 1, a->rank - skipped - 1);
+}

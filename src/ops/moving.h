@@ -1,0 +1,27 @@
+/* What the ops that only move elements share. */
+#pragma once
+
+#include "kernels/strided.h"
+#include "ops/rules.h"
+
+/* The descriptor's parts for an op from T to T. */
+#define TL_MOVED_OUTPUT .outputs = TL_ARGS({"output", TL_T})
+#define TL_ANY_T {"T", TL_EVERYTHING}
+#define TL_INDEX_TYPE(name) {name, TL_INDICES, TL_INT32}
+
+/* Axes with the dense strides of two tensors of one rank, and the counts of `in`. */
+void tl_dense_axes(const tl_tensor *out, const tl_tensor *in, tl_copy_axis *axes);
+/* A strided copy into output 0 from `in`. Offsets count elements. */
+void tl_move(const tl_call *call, ptrdiff_t out_offset, const tl_tensor *in, ptrdiff_t in_offset,
+             int rank, const tl_copy_axis *axes);
+
+/* Reads an input that is a vector with one item for each axis of input 0. Both get their shapes
+ * from each other, and output 0 the same rank. `items` is set once that rank is known. */
+tl_code tl_read_per_axis(const tl_call *call, int input, tl_dim *items);
+/* Reads an input that is one axis of `rank`. `*axis` is -1 until both are known. */
+tl_code tl_read_axis(const tl_call *call, int input, int rank, int *axis);
+/* Unifies every dimension but `skipped` of two facts of one known rank. */
+tl_code tl_unify_others(const tl_call *call, tl_fact *a, tl_fact *b, int skipped);
+/* Unifies `count` dimensions of `a` from `first_a` with those of `b` from `first_b`. */
+tl_code tl_unify_run(const tl_call *call, tl_fact *a, int first_a, tl_fact *b, int first_b,
+                     int count);

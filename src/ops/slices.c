@@ -1,0 +1,123 @@
+#include "ops/slices.h"
+
+#include "ops/moving.h"
+
+enum { BEGIN_MASK, END_MASK, ELLIPSIS_MASK, NEW_AXIS_MASK, SHRINK_AXIS_MASK };
+/* The masks are 32 bits wide, and TensorFlow keeps one for an implied ellipsis. */
+enum { MOST_ENTRIES = 31 };
+
+tl_code tl_slice_selection(const tl_call *call, tl_selection *selection) {
+  const tl_fact *input = call->in[0];
+  tl_dim begins[TL_MAX_RANK];
+  tl_dim sizes[TL_MAX_RANK];
+  TL_TRY(tl_read_per_axis(call, 2, sizes));
+  bool sized = tl_has_rank(input);
+  TL_TRY(tl_read_per_axis(call, 1, begins));
+  if (!sized) TL_TRY(tl_read_per_axis(call, 2, sizes));
+  selection->out_rank = input->rank;
+  for (int axis = 0; axis < input->rank; axis++) {
+    tl_dim begin = begins[axis];
+    tl_dim rest = tl_dim_sub(call->symbols, input->dims[axis], begin);
+    tl_dim length = sizes[axis] == -1 ? rest : sizes[axis];
+    if (begin < 0 || length < 0 || tl_dim_sub(call->symbols, rest, length) < 0) {
+      return tl_reject(call, "size %D from %D is outside axis %d of %S", sizes[axis], begin, axis,
+                       input);
+    }
+    selection->spans[axis] = (tl_span){begin, 1, length, !begin && sizes[axis] == -1, axis};
+  }
+  return TL_OK;
+}
+
+/* Where a bound of a range falls on an axis, between `first` and `first + length`. */
+static tl_dim place_bound(tl_symbols *symbols, tl_dim bound, tl_dim length, tl_dim first) {
+  tl_dim last = tl_dim_add(symbols, length, first);
+  if (tl_is_constant(bound) && tl_is_constant(length)) {
+    return TL_MAX(first, TL_MIN(bound < 0 ? bound + length : bound, last));
+  }
+  /* Converters write an open end as the largest int32 or int64. */
+  if (bound <= -INT32_MAX) return first;
+  if (tl_is_constant(bound) && bound >= INT32_MAX) return last;
+  if (bound == 0 && !first) return 0;
+  if (!tl_dim_is_named(symbols, bound) || !tl_dim_is_named(symbols, length)) return TL_UNKNOWN;
+  bool from_end = bound != 0 && tl_dim_max(symbols, bound, 0) == 0;
+  return from_end ? tl_dim_add(symbols, bound, length) : bound;
+}
+
+static bool is_masked(const tl_call *call, int mask, int entry) {
+  return (uint64_t)call->attrs[mask].integer >> entry & 1;
+}
+
+static tl_code select_span(const tl_call *call, int entry, int axis, tl_span *span) {
+  tl_symbols *symbols = call->symbols;
+  tl_dim length = call->in[0]->dims[axis];
+  tl_dim begin = tl_item(call->in[1], (size_t)entry);
+  tl_dim end = tl_item(call->in[2], (size_t)entry);
+  tl_dim step = tl_item(call->in[3], (size_t)entry);
+  bool single = is_masked(call, SHRINK_AXIS_MASK, entry);
+  if (step == 0 || (single && step < 0)) {
+    return tl_reject(call, "the stride of axis %d cannot be %D", axis, step);
+  }
+  if (single) {
+    *span = (tl_span){begin < 0 ? tl_dim_add(symbols, begin, length) : begin, 1, 1};
+    if (span->begin >= 0 && tl_dim_sub(symbols, length, span->begin) > 0) return TL_OK;
+    return tl_reject(call, "index %D is outside axis %d of %S", begin, axis, call->in[0]);
+  }
+  *span = (tl_span){TL_UNKNOWN, step, TL_UNKNOWN};
+  if (!tl_is_constant(step)) return TL_OK;
+  tl_dim far = step > 0 ? TL_DIM_LIMIT : -TL_DIM_LIMIT;
+  if (is_masked(call, BEGIN_MASK, entry)) begin = -far;
+  if (is_masked(call, END_MASK, entry)) end = far;
+  span->begin = place_bound(symbols, begin, length, step > 0 ? 0 : -1);
+  span->whole = step == 1 && end == far && (begin == 0 || begin == -far);
+  end = place_bound(symbols, end, length, step > 0 ? 0 : -1);
+  span->length = TL_MAX(tl_dim_div_up(symbols, tl_dim_sub(symbols, end, span->begin), step), 0);
+  return TL_OK;
+}
+
+/* How many entries begin, end and strides have; -1 while that is unknown. */
+static tl_code count_entries(const tl_call *call, int *count) {
+  for (int input = 1; input <= 3; input++) {
+    TL_TRY(tl_set_rank(call, call->in[input], 1));
+    TL_TRY(tl_unify_shape(call, call->in[1], call->in[input]));
+  }
+  tl_dim entries = call->in[1]->dims[0];
+  uint64_t ellipses = (uint64_t)call->attrs[ELLIPSIS_MASK].integer;
+  *count = entries <= MOST_ENTRIES ? (int)entries : -1;
+  if (ellipses & (ellipses - 1)) return tl_reject(call, "a slice may hold only one ellipsis");
+  if (*count < 0 && tl_is_constant(entries)) return tl_reject(call, "%D indices are too many", entries);
+  return TL_OK;
+}
+
+static void keep_axes(const tl_fact *input, int *axis, int count, tl_selection *selection) {
+  for (; count > 0; count--, ++*axis) {
+    selection->spans[*axis] = (tl_span){0, 1, input->dims[*axis], true, selection->out_rank++};
+  }
+}
+
+tl_code tl_strided_slice_selection(const tl_call *call, tl_selection *selection) {
+  const tl_fact *input = call->in[0];
+  int entries;
+  selection->out_rank = TL_UNKNOWN_RANK;
+  TL_TRY(count_entries(call, &entries));
+  if (entries < 0 || !tl_has_rank(input)) return TL_OK;
+  int indexed = 0;
+  for (int entry = 0; entry < entries; entry++) {
+    indexed += !is_masked(call, ELLIPSIS_MASK, entry) && !is_masked(call, NEW_AXIS_MASK, entry);
+  }
+  if (indexed > input->rank) return tl_reject(call, "%d indices are too many for %S", indexed, input);
+  int axis = 0;
+  selection->out_rank = 0;
+  for (int entry = 0; entry < entries; entry++) {
+    if (is_masked(call, ELLIPSIS_MASK, entry)) {
+      keep_axes(input, &axis, input->rank - indexed, selection);
+    } else if (is_masked(call, NEW_AXIS_MASK, entry)) {
+      selection->out_rank++;
+    } else {
+      tl_span *span = &selection->spans[axis];
+      TL_TRY(select_span(call, entry, axis++, span));
+      span->out_axis = is_masked(call, SHRINK_AXIS_MASK, entry) ? -1 : selection->out_rank++;
+    }
+  }
+  keep_axes(input, &axis, input->rank - axis, selection);
+  return TL_OK;
+}
