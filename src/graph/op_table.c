@@ -1,9 +1,10 @@
 /* Every op that a graph can hold. */
 #include <string.h>
 
+#include "graph/control.h"
 #include "graph/graph.h"
 
-static const tl_op_def *const tables[] = {tl_structure_ops};
+static const tl_op_def *const tables[] = {tl_structure_ops, tl_control_ops, tl_list_ops};
 
 /* The graph op of that name or, with no name, the one that `*index` counts down to. */
 static const tl_op_def *search(const char *name, size_t *index) {

@@ -1,0 +1,131 @@
+/* The descriptors of control flow. A value here may be one that is never computed, so the rules
+ * only reason forwards. */
+#include "graph/control.h"
+#include "ops/rules.h"
+
+static tl_code declared_dtypes(tl_call *call) {
+  const int64_t *dtypes = call->attrs[call->def->variant == TL_IF ? 2 : 1].integers;
+  for (int i = 0; i < call->num_outputs; i++) {
+    TL_TRY(tl_set_dtype(call, call->out[i], (tl_dtype)dtypes[i]));
+  }
+  return TL_OK;
+}
+
+static tl_code while_shape(tl_call *call) {
+  for (int i = 0; i < call->num_outputs; i++) {
+    TL_TRY(tl_set_dtype(call, call->out[i], call->in[i]->dtype));
+  }
+  return TL_OK;
+}
+
+static tl_code forward_shape(tl_call *call) {
+  for (int i = 0; i < call->num_outputs; i++) {
+    TL_TRY(tl_set_shape(call, call->out[i], call->in[0]->rank, call->in[0]->dims));
+  }
+  return TL_OK;
+}
+
+/* What all the inputs agree on. */
+static tl_code merge_shape(tl_call *call) {
+  if (!call->num_inputs) return tl_reject(call, "takes at least one input");
+  tl_fact common = *call->in[0];
+  for (int i = 1; i < call->num_inputs; i++) {
+    const tl_fact *input = call->in[i];
+    if (input->rank != common.rank) common.rank = TL_UNKNOWN_RANK;
+    for (int axis = 0; axis < common.rank; axis++) {
+      if (input->dims[axis] != common.dims[axis]) common.dims[axis] = TL_UNKNOWN;
+    }
+  }
+  TL_TRY(tl_set_rank(call, call->out[1], 0));
+  return tl_set_shape(call, call->out[0], common.rank, common.dims);
+}
+
+static const tl_arg_def call_inputs[] = {{"args", TL_MIXED, .list = true}, {0}};
+static const tl_arg_def if_inputs[] = {{"cond", TL_T}, {"input", TL_MIXED, .list = true}, {0}};
+static const tl_arg_def mixed_outputs[] = {{"output", TL_MIXED, .list = true}, {0}};
+static const tl_arg_def data_input[] = {{"data", TL_T}, {0}};
+static const tl_arg_def data_output[] = {{"output", TL_T}, {0}};
+
+static const tl_attr_def call_attrs[] = {
+    {"f", TL_ATTR_FUNC},
+    {"Tout", TL_ATTR_TYPES, .counts_outputs = true},
+    {"config", TL_ATTR_STRING, .optional = true},
+    {"config_proto", TL_ATTR_STRING, .optional = true},
+    {"executor_type", TL_ATTR_STRING, .optional = true},
+    {0},
+};
+static const tl_attr_def if_attrs[] = {
+    {"then_branch", TL_ATTR_FUNC},
+    {"else_branch", TL_ATTR_FUNC},
+    {"Tout", TL_ATTR_TYPES, .counts_outputs = true},
+    {0},
+};
+static const tl_attr_def while_attrs[] = {
+    {"cond", TL_ATTR_FUNC},
+    {"body", TL_ATTR_FUNC},
+    {"parallel_iterations", TL_ATTR_INT, .optional = true, .number = 10},
+    {0},
+};
+
+#define CONTROL(op_name, kind) .name = (op_name), .variant = (kind), .flags = TL_OP_IMPURE
+#define ANY_TYPE .types = {{"T", TL_EVERYTHING}}
+#define FORWARDS .inputs = data_input, .outputs = data_output, ANY_TYPE, .shape = forward_shape
+#define CALL(op_name)                                                                              \
+  {CONTROL(op_name, TL_CALL), .inputs = call_inputs, .outputs = mixed_outputs,                     \
+   .attrs = call_attrs,       .list_attr = "Tin",    .shape = declared_dtypes}
+#define IF(op_name)                                                                                \
+  {CONTROL(op_name, TL_IF),                                                                        \
+   .inputs = if_inputs,                                                                            \
+   .outputs = mixed_outputs,                                                                       \
+   .attrs = if_attrs,                                                                              \
+   .types = {{"Tcond", TL_VALUES & ~TL_COMPLEXES & ~TL_SET(TL_FLOAT16)}},                          \
+   .list_attr = "Tin",                                                                             \
+   .shape = declared_dtypes}
+#define WHILE(op_name)                                                                             \
+  {CONTROL(op_name, TL_WHILE), .inputs = if_inputs + 1, .outputs = mixed_outputs,                  \
+   .attrs = while_attrs,       .list_attr = "T",        .shape = while_shape}
+
+const tl_op_def tl_control_ops[] = {
+    CALL("PartitionedCall"),
+    CALL("StatefulPartitionedCall"),
+    IF("If"),
+    IF("StatelessIf"),
+    WHILE("While"),
+    WHILE("StatelessWhile"),
+    {
+        CONTROL("Switch", TL_SWITCH),
+        .inputs = TL_ARGS({"data", TL_T}, {"pred", TL_BOOL}),
+        .outputs = TL_ARGS({"output_false", TL_T}, {"output_true", TL_T}),
+        ANY_TYPE,
+        .shape = forward_shape,
+    },
+    {
+        CONTROL("Merge", TL_MERGE),
+        .inputs = TL_ARGS({"inputs", TL_T, .list = true}),
+        .outputs = TL_ARGS({"output", TL_T}, {"value_index", TL_INT32}),
+        ANY_TYPE,
+        .list_attr = "N",
+        .shape = merge_shape,
+    },
+    {
+        CONTROL("Enter", TL_ENTER),
+        FORWARDS,
+        .attrs = TL_ATTRS({"frame_name", TL_ATTR_STRING},
+                          {"is_constant", TL_ATTR_BOOL, .optional = true},
+                          {"parallel_iterations", TL_ATTR_INT, .optional = true, .number = 10}),
+    },
+    {CONTROL("Exit", TL_EXIT), FORWARDS},
+    {CONTROL("NextIteration", TL_NEXT_ITERATION), FORWARDS},
+    {
+        CONTROL("LoopCond", TL_LOOP_COND),
+        .inputs = TL_ARGS({"input", TL_BOOL}),
+        .outputs = TL_ARGS({"output", TL_BOOL}),
+        .shape = forward_shape,
+    },
+    {0},
+};
+
+tl_control_kind tl_control_kind_of(const tl_op_def *def) {
+  bool ours = (uintptr_t)def - (uintptr_t)tl_control_ops < sizeof tl_control_ops;
+  return ours ? (tl_control_kind)def->variant : TL_NOT_CONTROL;
+}

@@ -1,0 +1,253 @@
+/* TensorList* treats a list as a value: a write gives a new one, in place when nothing else sees
+ * the old. TensorArray* changes the list behind a handle, and a "flow" scalar orders the changes.
+ */
+#include "graph/control.h"
+#include "graph/list.h"
+#include "ops/rules.h"
+
+static void declare(tl_fact *element, int rank, const tl_dim *dims) {
+  element->rank = rank;
+  for (int axis = 0; axis < rank; axis++) {
+    element->dims[axis] = dims[axis] < 0 ? TL_UNKNOWN : dims[axis];
+  }
+}
+
+/* What the op says of an element: its `element_shape` input or attribute, if it has one. */
+static tl_code read_element(const tl_call *call, tl_fact *element) {
+  tl_list_kind kind = (tl_list_kind)call->def->variant;
+  element->dtype = call->types[0];
+  element->rank = TL_UNKNOWN_RANK;
+  if (kind == TL_ARRAY_NEW || kind == TL_ARRAY_GATHER) {
+    const tl_attr *shape = &call->attrs[0];
+    tl_dim dims[TL_MAX_RANK];
+    for (int axis = 0; axis < shape->count; axis++) dims[axis] = tl_dim_of(shape->integers[axis]);
+    declare(element, shape->count, dims);
+  }
+  if (kind >= TL_ARRAY_NEW) return TL_OK;
+  const tl_fact *given = call->in[kind == TL_LIST_RESERVE ? 0 : call->num_inputs - 1];
+  /* A scalar, -1, stands for an unknown rank. */
+  if (given->rank < 1) return TL_OK;
+  TL_TRY(tl_read_vector(call, given, &element->rank, element->dims));
+  declare(element, element->rank, element->dims);
+  return TL_OK;
+}
+
+static tl_code scalar_outputs(tl_call *call) {
+  for (int i = 0; i < call->num_outputs; i++) TL_TRY(tl_set_rank(call, call->out[i], 0));
+  return TL_OK;
+}
+
+static tl_code read_shape(tl_call *call) {
+  tl_list_kind kind = (tl_list_kind)call->def->variant;
+  tl_fact *output = call->out[0];
+  tl_fact element;
+  TL_TRY(read_element(call, &element));
+  if (!tl_has_rank(&element)) return TL_OK;
+  bool stacked = kind == TL_LIST_STACK || kind == TL_ARRAY_GATHER;
+  TL_TRY(tl_set_rank(call, output, element.rank + stacked));
+  for (int axis = 0; axis < element.rank; axis++) {
+    TL_TRY(tl_set_dim(call, output, axis + stacked, element.dims[axis]));
+  }
+  if (kind == TL_ARRAY_GATHER) {
+    return tl_set_dim(call, output, 0, tl_fact_size(call->symbols, call->in[1]));
+  }
+  if (!stacked || call->attrs[0].integer < 0) return TL_OK;
+  return tl_set_dim(call, output, 0, tl_dim_of(call->attrs[0].integer));
+}
+
+static tl_code read_index(const tl_call *call, int input, int64_t *index) {
+  const tl_tensor *given = call->in[input];
+  if (given->size != 1) return tl_reject(call, "input %d is %S, not a single value", input, given);
+  *index = *(const int32_t *)given->data;
+  return TL_OK;
+}
+
+/* Row i of `rows` becomes element indices[i], or element i. */
+static tl_code share_rows(tl_call *call, tl_list *list, tl_tensor *rows, const tl_tensor *indices) {
+  if (!rows->rank || (indices && (indices->rank != 1 || indices->dims[0] != rows->dims[0]))) {
+    return tl_reject(call, "%S does not have one row for each element", rows);
+  }
+  for (size_t i = 0; i < (size_t)rows->dims[0]; i++) {
+    int64_t index = indices ? ((const int32_t *)indices->data)[i] : (int64_t)i;
+    TL_TRY(tl_list_share(call, list, index, rows, i));
+  }
+  return TL_OK;
+}
+
+static tl_code create_eval(tl_call *call) {
+  tl_list_kind kind = (tl_list_kind)call->def->variant;
+  tl_fact element;
+  tl_list *list;
+  int64_t length = 0;
+  TL_TRY(read_element(call, &element));
+  if (kind != TL_LIST_FROM_TENSOR) {
+    TL_TRY(read_index(call, kind == TL_LIST_RESERVE, &length));
+  } else if (call->in[0]->rank) {
+    length = call->in[0]->dims[0];
+  }
+  if (length < 0) return tl_reject(call, "a list cannot have %l elements", length);
+  TL_TRY(tl_list_create(call->env, call->out[0], &element, &list));
+  list->length = (size_t)length;
+  if (kind == TL_ARRAY_NEW) {
+    list->grows = call->attrs[1].integer;
+    *(float *)call->out[1]->data = 0;
+  }
+  if (kind != TL_LIST_FROM_TENSOR) return TL_OK;
+  tl_tensor *rows = call->in[0];
+  TL_TRY(share_rows(call, list, rows, NULL));
+  /* An empty list still knows the shape that its rows had. */
+  declare(&list->element, length ? element.rank : rows->rank - 1,
+          length ? element.dims : rows->dims + 1);
+  return TL_OK;
+}
+
+static tl_code read_eval(tl_call *call) {
+  tl_list_kind kind = (tl_list_kind)call->def->variant;
+  tl_fact element;
+  tl_list *list;
+  TL_TRY(tl_list_open(call, call->in[0], &list));
+  TL_TRY(read_element(call, &element));
+  if (kind == TL_LIST_STACK) {
+    int64_t expected = call->attrs[0].integer;
+    if (expected >= 0 && (uint64_t)expected != list->length) {
+      return tl_reject(call, "the list has %z elements, not %l", list->length, expected);
+    }
+    return tl_list_read(call, list, &element, list->length, NULL, true);
+  }
+  if (kind != TL_ARRAY_GATHER) TL_TRY(read_index(call, 1, &(int64_t){0}));
+  const tl_tensor *indices = call->in[1];
+  return tl_list_read(call, list, &element, indices->size, indices->data, kind == TL_ARRAY_GATHER);
+}
+
+static tl_code write_eval(tl_call *call) {
+  tl_list_kind kind = (tl_list_kind)call->def->variant;
+  tl_list *list;
+  int64_t index = 0;
+  TL_TRY(tl_list_open(call, call->in[0], &list));
+  if (kind == TL_LIST_SET) {
+    TL_TRY(tl_list_unshare(call->env, call->in[0], &call->out[0], &list));
+    list->grows = call->attrs[0].integer;
+  } else {
+    *(float *)call->out[0]->data = 0;
+  }
+  if (kind == TL_ARRAY_SCATTER) return share_rows(call, list, call->in[2], call->in[1]);
+  TL_TRY(read_index(call, 1, &index));
+  return tl_list_write(call, list, index, call->in[2]);
+}
+
+static tl_code length_eval(tl_call *call) {
+  tl_list *list;
+  TL_TRY(tl_list_open(call, call->in[0], &list));
+  *(int32_t *)call->out[0]->data = (int32_t)list->length;
+  return TL_OK;
+}
+
+#define LIST {"input_handle", TL_VARIANT}
+#define ARRAY {"handle", TL_VARIANT}
+#define INDEX {"index", TL_INT32}
+#define FLOW {"flow_in", TL_FLOAT32}
+#define ELEMENT_SHAPE {"element_shape", TL_ATTR_SHAPE, .optional = true}
+#define OP(op_name, kind, dtype_name)                                                              \
+  .name = (op_name), .variant = (kind), .types[0] = {(dtype_name), TL_VALUES}
+#define MAKES .flags = TL_OP_IMPURE, .shape = scalar_outputs, .eval = create_eval
+#define WRITES(more) .flags = TL_OP_IMPURE | (more), .shape = scalar_outputs, .eval = write_eval
+#define MEASURES .flags = TL_OP_IMPURE, .shape = scalar_outputs, .eval = length_eval
+#define READS                                                                                      \
+  .flags = TL_OP_IMPURE | TL_OP_SIZED_BY_DATA | TL_OP_RUNS_EMPTY, .shape = read_shape,             \
+  .eval = read_eval
+
+static const tl_arg_def list_output[] = {{"output_handle", TL_VARIANT}, {0}};
+static const tl_arg_def flow_output[] = {{"flow_out", TL_FLOAT32}, {0}};
+static const tl_arg_def value_output[] = {{"value", TL_T}, {0}};
+
+const tl_op_def tl_list_ops[] = {
+    {
+        OP("TensorListReserve", TL_LIST_RESERVE, "element_dtype"),
+        .types[1] = {"shape_type", TL_INDICES},
+        .inputs = TL_ARGS({"element_shape", TL_U}, {"num_elements", TL_INT32}),
+        .outputs = TL_ARGS(ARRAY),
+        MAKES,
+    },
+    {
+        OP("TensorListFromTensor", TL_LIST_FROM_TENSOR, "element_dtype"),
+        .types[1] = {"shape_type", TL_INDICES},
+        .inputs = TL_ARGS({"tensor", TL_T}, {"element_shape", TL_U}),
+        .outputs = list_output,
+        MAKES,
+    },
+    {
+        OP("TensorListGetItem", TL_LIST_GET, "element_dtype"),
+        .inputs = TL_ARGS(LIST, INDEX, {"element_shape", TL_INT32}),
+        .outputs = TL_ARGS({"item", TL_T}),
+        READS,
+    },
+    {
+        OP("TensorListSetItem", TL_LIST_SET, "element_dtype"),
+        .inputs = TL_ARGS(LIST, INDEX, {"item", TL_T}),
+        .outputs = list_output,
+        .attrs = TL_ATTRS({"resize_if_index_out_of_bounds", TL_ATTR_BOOL, .optional = true}),
+        WRITES(TL_OP_OWNS_OUTPUTS),
+    },
+    {
+        OP("TensorListStack", TL_LIST_STACK, "element_dtype"),
+        .inputs = TL_ARGS(LIST, {"element_shape", TL_INT32}),
+        .outputs = TL_ARGS({"tensor", TL_T}),
+        .attrs = TL_ATTRS({"num_elements", TL_ATTR_INT, .optional = true, .number = -1}),
+        READS,
+    },
+    {
+        .name = "TensorListLength",
+        .variant = TL_LIST_LENGTH,
+        .inputs = TL_ARGS(LIST),
+        .outputs = TL_ARGS({"length", TL_INT32}),
+        MEASURES,
+    },
+    {
+        OP("TensorArrayV3", TL_ARRAY_NEW, "dtype"),
+        .inputs = TL_ARGS({"size", TL_INT32}),
+        .outputs = TL_ARGS(ARRAY, {"flow", TL_FLOAT32}),
+        .attrs = TL_ATTRS(ELEMENT_SHAPE, {"dynamic_size", TL_ATTR_BOOL, .optional = true},
+                          {"clear_after_read", TL_ATTR_BOOL, .optional = true, .number = 1},
+                          {"identical_element_shapes", TL_ATTR_BOOL, .optional = true},
+                          {"tensor_array_name", TL_ATTR_STRING, .optional = true}),
+        MAKES,
+    },
+    {
+        OP("TensorArrayReadV3", TL_ARRAY_READ, "dtype"),
+        .inputs = TL_ARGS(ARRAY, INDEX, FLOW),
+        .outputs = value_output,
+        READS,
+    },
+    {
+        OP("TensorArrayWriteV3", TL_ARRAY_WRITE, "T"),
+        .inputs = TL_ARGS(ARRAY, INDEX, {"value", TL_T}, FLOW),
+        .outputs = flow_output,
+        WRITES(0),
+    },
+    {
+        OP("TensorArrayScatterV3", TL_ARRAY_SCATTER, "T"),
+        .inputs = TL_ARGS(ARRAY, {"indices", TL_INT32}, {"value", TL_T}, FLOW),
+        .outputs = flow_output,
+        WRITES(0),
+    },
+    {
+        OP("TensorArrayGatherV3", TL_ARRAY_GATHER, "dtype"),
+        .inputs = TL_ARGS(ARRAY, {"indices", TL_INT32}, FLOW),
+        .outputs = value_output,
+        .attrs = TL_ATTRS(ELEMENT_SHAPE),
+        READS,
+    },
+    {
+        .name = "TensorArraySizeV3",
+        .variant = TL_ARRAY_SIZE,
+        .inputs = TL_ARGS(ARRAY, FLOW),
+        .outputs = TL_ARGS({"size", TL_INT32}),
+        MEASURES,
+    },
+    {0},
+};
+
+tl_list_kind tl_list_kind_of(const tl_op_def *def) {
+  bool ours = (uintptr_t)def - (uintptr_t)tl_list_ops < sizeof tl_list_ops;
+  return ours ? (tl_list_kind)def->variant : TL_NOT_LIST;
+}

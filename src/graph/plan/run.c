@@ -1,0 +1,314 @@
+/* Plans: a program, laid out and run. */
+#include <string.h>
+
+#include "base/scratch.h"
+#include "graph/plan/builder.h"
+#include "graph/plan/layout.h"
+#include "kernels/fill.h"
+#include "ops/execute.h"
+
+/* An empty loop gets there in about a second. */
+enum { DEFAULT_LOOP_LIMIT = 10000000 };
+
+struct tl_plan {
+  tl_program program;
+  tl_graph *graph;
+  tl_plan_request request;
+  size_t arena_bytes;
+  tl_tensor **arguments; /* room for the inputs and outputs of the widest step */
+};
+
+static tl_call call_of(const tl_plan *plan, const tl_step *step) {
+  tl_call call = tl_call_of(plan->program.env, &step->operation);
+  call.num_inputs = step->num_inputs;
+  call.num_outputs = step->num_outputs;
+  call.in = plan->arguments;
+  call.out = plan->arguments + step->num_inputs;
+  call.prepared = step->prepared;
+  return call;
+}
+
+static tl_code prepare_steps(tl_plan *plan) {
+  tl_program *program = &plan->program;
+  int widest = 0;
+  TL_FOR_EACH_STEP(program, step) widest = TL_MAX(widest, step->num_inputs + step->num_outputs);
+  plan->arguments =
+      tl_arena_alloc(program->env, &program->arena, (uint64_t)widest * sizeof(tl_tensor *));
+  TL_TRY_ALLOC(plan->arguments);
+  TL_FOR_EACH_STEP(program, step) {
+    if (step->kind != TL_STEP_OP || !step->shaped || !step->operation.def->prepare) continue;
+    tl_call call = call_of(plan, step);
+    for (int i = 0; i < step->num_inputs; i++) call.in[i] = &step->inputs[i]->fact;
+    for (int i = 0; i < step->num_outputs; i++) call.out[i] = &step->outputs[i]->fact;
+    size_t mark = tl_scratch_mark(program->env);
+    tl_code code = call.def->prepare(&call, &step->prepared);
+    tl_scratch_rewind(program->env, mark);
+    if (code != TL_OK) return tl_fail_within_step(program->env, step);
+  }
+  return TL_OK;
+}
+
+static const tl_edge *keep_edges(tl_program *program, const tl_edge *edges, int count) {
+  return tl_arena_copy(program->env, &program->arena, edges, (size_t)count * sizeof *edges);
+}
+
+static tl_code build(tl_plan *plan, const tl_plan_request *request, tl_tensor *const *inputs) {
+  tl_program *program = &plan->program;
+  TL_TRY(tl_program_build(program, plan->graph, request, &(tl_program_inputs){.facts = inputs}));
+  plan->request = *request;
+  TL_TRY_ALLOC(plan->request.feeds = keep_edges(program, request->feeds, request->num_feeds));
+  TL_TRY_ALLOC(plan->request.fetches = keep_edges(program, request->fetches, request->num_fetches));
+  for (int i = 0; i < request->num_feeds; i++) {
+    tl_fact *fact = &program->feeds[i]->fact;
+    if (tl_has_shape(fact)) fact->size = (size_t)tl_fact_size(NULL, fact);
+  }
+  uint64_t bytes = tl_lay_out(program);
+  if (bytes > TL_MIN(program->env->memory_limit, UINT32_MAX - 2 * TL_CACHE_LINE)) {
+    return tl_fail(program->env, TL_RESOURCE_EXHAUSTED,
+                   "out of memory: the graph's values take %l bytes at once", (int64_t)bytes);
+  }
+  plan->arena_bytes = (size_t)bytes;
+  return prepare_steps(plan);
+}
+
+tl_code tl_plan_create(tl_graph *graph, const tl_plan_request *request, tl_tensor *const *inputs,
+                       tl_plan **plan) {
+  tl_plan *made = tl_alloc_zeroed(graph->env, sizeof *made);
+  TL_TRY_ALLOC(made);
+  made->graph = graph;
+  graph->references++;
+  tl_code code = build(made, request, inputs);
+  if (code == TL_OK) {
+    *plan = made;
+  } else {
+    tl_plan_delete(made);
+  }
+  return code;
+}
+
+static void free_arena(tl_env *env) {
+  tl_free(env, env->plan_arena);
+  env->plan_arena = NULL;
+  env->plan_arena_bytes = 0;
+}
+
+void tl_plan_delete(tl_plan *plan) {
+  if (!plan) return;
+  tl_graph *graph = plan->graph;
+  if (plan->arena_bytes == graph->env->plan_arena_bytes) free_arena(graph->env);
+  tl_program_end(&plan->program);
+  tl_free(graph->env, plan);
+  tl_graph_release(graph);
+}
+
+/* Whether a tensor is as `fact` says, as far as that goes. */
+static bool bears_out(const tl_tensor *tensor, const tl_fact *fact) {
+  if (fact->dtype && fact->dtype != tensor->dtype) return false;
+  if (fact->rank != tensor->rank) return !tl_has_rank(fact);
+  for (int axis = 0; axis < fact->rank; axis++) {
+    if (fact->dims[axis] != tensor->dims[axis] && fact->dims[axis] != TL_UNKNOWN) return false;
+  }
+  return true;
+}
+
+static bool same_edges(const tl_edge *a, const tl_edge *b, int count) {
+  for (int i = 0; i < count; i++) {
+    if (a[i].node != b[i].node || a[i].output != b[i].output) return false;
+  }
+  return true;
+}
+
+bool tl_plan_matches(const tl_plan *plan, const tl_plan_request *request,
+                     tl_tensor *const *inputs) {
+  const tl_plan_request *own = &plan->request;
+  bool same = own->num_feeds == request->num_feeds && own->num_fetches == request->num_fetches &&
+              same_edges(own->feeds, request->feeds, own->num_feeds) &&
+              same_edges(own->fetches, request->fetches, own->num_fetches);
+  for (int i = 0; same && i < own->num_feeds; i++) {
+    same = bears_out(inputs[i], &plan->program.feeds[i]->fact);
+  }
+  return same;
+}
+
+static void drop(tl_env *env, tl_value *value) {
+  if (value->home == TL_IN_HEAP) tl_tensor_release(env, value->tensor);
+  value->tensor = NULL;
+}
+
+static tl_tensor *in_arena(const tl_env *env, tl_value *value) {
+  value->fact.data = (char *)tl_align(env->plan_arena, TL_CACHE_LINE) + value->offset;
+  return value->tensor = &value->fact;
+}
+
+static tl_code fail_absent(tl_env *env) {
+  return tl_fail(env, TL_INVALID_ARGUMENT, "it needs a value from a branch that was not taken");
+}
+
+static tl_code fail_unexpected(tl_env *env, const tl_tensor *tensor, const tl_fact *fact) {
+  return tl_fact_fail(env, NULL, TL_INVALID_ARGUMENT, "it gives %F where the graph implies %F",
+                      tensor, fact);
+}
+
+/* Headers in the arena and views have no references, and are copied from. */
+static tl_code assign(tl_env *env, tl_value *target, const tl_value *source) {
+  tl_tensor *tensor = source->tensor;
+  if (!tensor) return fail_absent(env);
+  if (!source->fact.dtype && !bears_out(tensor, &target->fact)) {
+    return fail_unexpected(env, tensor, &target->fact);
+  }
+  if (target->home == TL_IN_ARENA) {
+    tl_copy(in_arena(env, target)->data, tensor->data, tl_tensor_bytes(tensor));
+    return TL_OK;
+  }
+  drop(env, target);
+  target->tensor = tensor->references ? tl_tensor_retain(tensor) : tl_tensor_copy(env, tensor);
+  return target->tensor ? TL_OK : TL_RESOURCE_EXHAUSTED;
+}
+
+static tl_code run_shaped(tl_call *call, const tl_step *step) {
+  tl_env *env = call->env;
+  unsigned flags = call->def->flags;
+  if (step->rechecks) {
+    for (int i = 0; i < step->num_outputs; i++) call->out[i] = &step->outputs[i]->fact;
+    TL_TRY(call->def->shape(call));
+  }
+  for (int i = 0; i < step->num_outputs; i++) {
+    tl_value *output = step->outputs[i];
+    tl_fact *fact = &output->fact;
+    if (output->home == TL_IN_ARENA) {
+      in_arena(env, output);
+    } else if (output->home == TL_VIEW) {
+      fact->data = call->in[i]->data;
+      output->tensor = fact;
+    } else if (!(flags & TL_OP_OWNS_OUTPUTS)) {
+      output->tensor = flags & TL_OP_SHARES
+                           ? tl_tensor_alias(env, call->in[i], fact->dtype, fact->rank, fact->dims)
+                           : tl_tensor_create(env, fact->dtype, fact->rank, fact->dims);
+      if (!output->tensor) return env->code;
+    }
+    call->out[i] = output->tensor;
+  }
+  tl_code code = flags & TL_OP_SHARES ? TL_OK : tl_call_kernel(call);
+  for (int i = 0; i < step->num_outputs; i++) step->outputs[i]->tensor = call->out[i];
+  return code;
+}
+
+/* Later steps rely on the facts, so a result is held against them. */
+static tl_code run_unshaped(tl_call *call, const tl_step *step) {
+  TL_TRY(tl_call_execute(call));
+  tl_code code = TL_OK;
+  for (int i = 0; i < step->num_outputs; i++) {
+    tl_value *output = step->outputs[i];
+    output->tensor = call->out[i];
+    if (bears_out(output->tensor, &output->fact)) continue;
+    code = fail_unexpected(call->env, output->tensor, &output->fact);
+  }
+  return code;
+}
+
+static tl_code run_op(const tl_plan *plan, const tl_step *step) {
+  tl_call call = call_of(plan, step);
+  for (int i = 0; i < step->num_inputs; i++) {
+    call.in[i] = step->inputs[i]->tensor;
+    if (!call.in[i]) return fail_absent(call.env);
+  }
+  /* A kernel that owns its outputs may take over an input that nothing else refers to. */
+  bool lent = call.def->flags & TL_OP_OWNS_OUTPUTS && step->inputs[0]->last_use != step;
+  if (lent) call.in[0]->references++;
+  tl_code code = step->shaped ? run_shaped(&call, step) : run_unshaped(&call, step);
+  if (lent) call.in[0]->references--;
+  return code;
+}
+
+static tl_code run_step(const tl_plan *plan, const tl_step *step) {
+  tl_env *env = plan->program.env;
+  tl_value **inputs = step->inputs;
+  switch (step->kind) {
+  case TL_STEP_OP: return run_op(plan, step);
+  case TL_STEP_UPDATE: return assign(env, step->outputs[0], inputs[0]);
+  case TL_STEP_BRANCH: {
+    if (!inputs[0]->tensor) return fail_absent(env);
+    bool taken = tl_is_true(inputs[0]->tensor);
+    in_arena(env, step->outputs[taken]);
+    step->outputs[!taken]->tensor = NULL;
+    return TL_OK;
+  }
+  case TL_STEP_CHOOSE:
+    for (int i = 0; i < step->num_inputs; i += 2) {
+      if (i + 1 < step->num_inputs && !inputs[i + 1]->tensor) continue;
+      return assign(env, step->outputs[0], inputs[i]);
+    }
+    drop(env, step->outputs[0]);
+    return TL_OK;
+  default: return TL_OK;
+  }
+}
+
+static tl_code run_steps(const tl_plan *plan, tl_profile *profile) {
+  tl_env *env = plan->program.env;
+  uint64_t limit = env->loop_limit ? env->loop_limit : DEFAULT_LOOP_LIMIT;
+  uint64_t iterations = 0;
+  double before = profile ? profile->now() : 0;
+  TL_FOR_EACH_STEP(&plan->program, step) {
+    const tl_place *place = &step->place;
+    if (place->guard && !place->guard->tensor) {
+      for (int i = 0; i < step->num_outputs; i++) drop(env, step->outputs[i]);
+    } else if (step->kind != TL_STEP_REPEAT) {
+      if (run_step(plan, step) != TL_OK) return tl_fail_within_step(env, step);
+    } else if (++iterations <= limit) {
+      step = place->loop;
+      continue;
+    } else {
+      tl_fail(env, TL_RESOURCE_EXHAUSTED,
+              "loops ran more than %l iterations: raise loopLimit if they do end", (int64_t)limit);
+      return tl_fail_within_step(env, step);
+    }
+    for (tl_value *value = step->ending; value; value = value->next) drop(env, value);
+    if (!profile) continue;
+    double now = profile->now();
+    profile->elapsed[place->origin] += now - before;
+    before = now;
+  }
+  return TL_OK;
+}
+
+/* Runs never overlap, so all plans share one arena, as large as the largest of them needs. */
+static tl_code reserve_arena(tl_env *env, size_t bytes) {
+  if (bytes <= env->plan_arena_bytes) return TL_OK;
+  free_arena(env);
+  TL_TRY_ALLOC(env->plan_arena = tl_alloc(env, (uint64_t)bytes + TL_CACHE_LINE + TL_OVERREAD));
+  env->plan_arena_bytes = bytes;
+  return TL_OK;
+}
+
+static tl_code check_fetches(const tl_plan *plan) {
+  for (int i = 0; i < plan->request.num_fetches; i++) {
+    if (plan->program.fetches[i]->tensor) continue;
+    return tl_fail(plan->program.env, TL_INVALID_ARGUMENT, "'%s' is on a branch that was not taken",
+                   plan->graph->nodes[plan->request.fetches[i].node].name);
+  }
+  return TL_OK;
+}
+
+tl_code tl_plan_run(tl_plan *plan, tl_tensor *const *inputs, tl_tensor **outputs,
+                    tl_profile *profile) {
+  tl_program *program = &plan->program;
+  tl_env *env = program->env;
+  TL_TRY(reserve_arena(env, plan->arena_bytes));
+  for (int i = 0; i < plan->request.num_feeds; i++) program->feeds[i]->tensor = inputs[i];
+  tl_code code = run_steps(plan, profile);
+  if (code == TL_OK) code = check_fetches(plan);
+  if (code != TL_OK) {
+    TL_FOR_EACH_STEP(program, step) {
+      for (int i = 0; i < step->num_outputs; i++) drop(env, step->outputs[i]);
+    }
+    return code;
+  }
+  for (int i = 0; i < program->num_fetches; i++) {
+    outputs[i] = tl_tensor_retain(program->fetches[i]->tensor);
+  }
+  for (int i = 0; i < program->num_fetches; i++) {
+    if (program->fetches[i]->producer) drop(env, program->fetches[i]);
+  }
+  return TL_OK;
+}

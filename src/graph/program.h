@@ -1,0 +1,120 @@
+/* A graph rewritten for one request: a flat list of steps, in the order that they run, over values
+ * that carry facts. Calls are inlined, constants folded, ops fused, and what the fetches do not
+ * need is gone. Plans run programs, and streams are built from them.
+ *
+ * Control flow is flat too. A step may have a guard, a value that exists only while its branch is
+ * taken; a step whose guard is absent is skipped. A loop is the steps from a TL_STEP_LOOP to its
+ * TL_STEP_REPEAT. */
+#pragma once
+
+#include "graph/infer.h"
+#include "graph/plan.h"
+
+typedef struct tl_step tl_step;
+typedef struct tl_value tl_value;
+
+typedef enum tl_home {
+  TL_IN_ARENA,
+  TL_IN_HEAP, /* a tensor of its own, made on every run */
+  TL_VIEW,    /* the storage of `root` under another shape */
+  TL_FED,
+  TL_CONSTANT,
+} tl_home;
+
+struct tl_value {
+  /* In a running plan, also the header of a value in the arena or a view. */
+  tl_fact fact;
+  tl_tensor *tensor; /* of a constant; in a running plan, of every value that exists */
+  tl_step *producer; /* NULL for a feed or a constant */
+  tl_step *update;   /* of a loop's variable: the step that gives it its next value */
+  /* Of a tensor list, or an array's flow: the shape that stacking it would give, or NULL. It has no
+   * dtype, and only the length, until an element is written. */
+  const tl_fact *contents;
+  tl_home home; /* only TL_FED and TL_CONSTANT mean anything before a plan lays the values out */
+  int uses;     /* as an input, a guard or a fetch */
+
+  tl_step *newest_user; /* of those that have it as their first input */
+  tl_value *next;       /* among the constants, or the values that end at one step */
+  tl_value *root;       /* itself, unless it is a view */
+  tl_step *last_use;    /* of a root, through its views too; NULL for a fetch */
+  size_t offset;        /* in the arena, in bytes */
+};
+
+typedef enum tl_step_kind {
+  TL_STEP_OP,
+  /* Output 1 exists if the input is true, and output 0 if not. */
+  TL_STEP_BRANCH,
+  /* The inputs are pairs of a value and a guard; the last guard may be left out. The output is the
+   * first value whose guard exists, and absent if none does. */
+  TL_STEP_CHOOSE,
+  TL_STEP_LOOP,
+  /* Stores its input in its output, a loop's variable. */
+  TL_STEP_UPDATE,
+  /* Goes back to the start of its loop. */
+  TL_STEP_REPEAT,
+} tl_step_kind;
+
+/* Where a step comes from, and when it runs. */
+typedef struct tl_place {
+  const tl_node *node; /* for errors; it may be in a function */
+  int origin;          /* the node of the outermost graph that `node` is, or is called from */
+  tl_value *guard;     /* NULL: always */
+  tl_step *loop;       /* the innermost TL_STEP_LOOP around it */
+} tl_place;
+
+struct tl_step {
+  tl_step *next;
+  tl_step_kind kind;
+  tl_operation operation; /* of a TL_STEP_OP */
+  tl_place place;
+  int num_inputs;
+  int num_outputs;
+  tl_value **inputs;
+  tl_value **outputs;
+  tl_step *repeat; /* of a TL_STEP_LOOP */
+  bool required;   /* a control dependency: it runs even if nothing reads it */
+  bool rejected;   /* by its shape rule, so it fails if it is ever reached */
+
+  bool needed;
+  tl_step *link; /* to the next older user of its first input; then in the pruning's worklist */
+  int position;
+  bool shaped;   /* its outputs' shapes are known ahead */
+  bool rechecks; /* ... but its rule must still see the values of its inputs */
+  tl_value *ending;
+  tl_tensor *prepared;
+};
+
+typedef struct tl_program {
+  tl_env *env;
+  tl_step *first;
+  tl_value **feeds;
+  tl_value **fetches;
+  int num_fetches;
+  tl_value *constants;
+  tl_arena arena;
+} tl_program;
+
+typedef struct tl_program_inputs {
+  /* The dtype and shape of each feed. */
+  tl_fact *const *facts;
+  /* NULL, or for each feed NULL or a tensor that it always has, which is then a constant. */
+  tl_tensor *const *fixed;
+  /* Needed for symbolic dimensions, and then facts also get `items`. With none, a dimension that
+   * depends on data is TL_UNKNOWN, and facts are certain enough to lay out memory by. */
+  tl_reasoner *reasoner;
+} tl_program_inputs;
+
+/* Fails if the fetches need ops that we cannot run, listing them all, a value that is not fed, or a
+ * step that always runs and cannot. End the program whether or not this fails, and before the
+ * graph. */
+tl_code tl_program_build(tl_program *program, const tl_graph *graph, const tl_plan_request *request,
+                         const tl_program_inputs *inputs);
+void tl_program_end(tl_program *program);
+
+/* Whether `step` is that op. It may be NULL. */
+bool tl_step_is(const tl_step *step, const char *name);
+/* Puts the step's node in front of the latest message. */
+tl_code tl_fail_within_step(tl_env *env, const tl_step *step);
+
+#define TL_FOR_EACH_STEP(program, step)                                                            \
+  for (tl_step *step = (program)->first; step; step = step->next)
