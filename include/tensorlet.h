@@ -65,7 +65,7 @@ typedef struct tl_context tl_context;
 /* An eager context that allocates at most `memory_limit` bytes (0: no limit of its own).
  * NULL when out of memory. */
 tl_context *tl_context_new(size_t memory_limit);
-/* Releases every handle of the context. Delete its ops, graphs and streams first. */
+/* An eager context takes all its handles with it. Delete whatever else was made from it first. */
 void tl_context_delete(tl_context *context);
 /* Says why the latest failing call failed. Valid until the next call. */
 const char *tl_message(const tl_context *context);
@@ -204,6 +204,70 @@ tl_code tl_op_set_attr(tl_op *op, const char *name, tl_attr value);
 /* Runs or records the op; it may be executed again. `*count` is the room in `outputs` going in,
  * and the number of outputs coming out. */
 tl_code tl_op_execute(tl_op *op, tl_handle *outputs, int *count);
+
+/* ---- Graphs ---- */
+
+/* Nodes and their constants. It never changes. A tensor's name is "node", "node:1", or a name of
+ * the graph's signature. A shape is text: "[T-2,8,?]" has a symbolic, a constant and an unknown
+ * dimension, and NULL leaves the rank unknown too. */
+typedef struct tl_graph tl_graph;
+
+/* Reads a frozen GraphDef. Ops that Tensorlet lacks are no error until a fetch needs them. */
+tl_code tl_graph_read(tl_context *context, const void *bytes, size_t size, tl_graph **graph);
+/* Gives the graph as a GraphDef, in a uint8 vector. */
+tl_code tl_graph_write(tl_context *context, tl_graph *graph, tl_handle *bytes);
+/* Sessions, streams and facts keep their graph for as long as they need it. NULL is harmless. */
+void tl_graph_release(tl_graph *graph);
+/* The names of the signature, which last as long as the graph; NULL past the last. */
+const char *tl_graph_input(const tl_graph *graph, int index);
+const char *tl_graph_output(const tl_graph *graph, int index);
+
+/* ---- Tracing ---- */
+
+/* A context whose ops record nodes. It takes the tensors of `context` too, which become constants;
+ * an op with no name, no traced input and no randomness runs at once. Delete it before `context`.
+ */
+tl_code tl_trace_new(tl_context *context, tl_context **trace);
+/* A traced tensor has no data. Its handle outlives the trace only to be released. */
+tl_code tl_trace_input(tl_context *trace, const char *name, tl_dtype dtype, const char *shape,
+                       tl_handle *input);
+tl_code tl_trace_output(tl_context *trace, const char *name, tl_handle output);
+/* What is known of a traced tensor. The text is valid until the next call. */
+tl_code tl_trace_describe(tl_context *trace, tl_handle traced, tl_dtype *dtype, const char **shape);
+/* Gives the graph, which the caller owns. The trace can then only be deleted. */
+tl_code tl_trace_finish(tl_context *trace, tl_graph **graph);
+
+/* ---- Inference ---- */
+
+/* What is known of the dtype and the shape of each tensor of a graph, with no data. */
+typedef struct tl_facts tl_facts;
+
+tl_code tl_facts_new(tl_graph *graph, tl_facts **facts);
+void tl_facts_delete(tl_facts *facts);
+/* Says something of any tensor. TL_NO_DTYPE says nothing of its dtype. */
+tl_code tl_facts_assume(tl_facts *facts, const char *name, tl_dtype dtype, const char *shape);
+/* Reasons in both directions. A contradiction names the node and both facts. */
+tl_code tl_facts_infer(tl_facts *facts);
+/* The text is valid until the next call. */
+tl_code tl_facts_get(tl_facts *facts, const char *name, tl_dtype *dtype, const char **shape);
+
+/* ---- Running graphs ---- */
+
+/* Runs one graph, and keeps plans for the last few combinations of names and input shapes. */
+typedef struct tl_session tl_session;
+
+typedef struct tl_feed {
+  const char *name;
+  tl_handle tensor;
+} tl_feed;
+
+tl_code tl_session_new(tl_context *context, tl_graph *graph, tl_session **session);
+void tl_session_delete(tl_session *session);
+/* How many loop iterations one run may take before it fails; 0 for the default, ten million. */
+void tl_session_set_loop_limit(tl_session *session, uint64_t iterations);
+/* Any tensor may be fed, with its own dtype, or fetched. Only what the fetches need is run. */
+tl_code tl_session_run(tl_session *session, const tl_feed *feeds, int num_feeds,
+                       const char *const *fetches, int num_fetches, tl_handle *outputs);
 
 #ifdef __cplusplus
 }

@@ -1,1 +1,3 @@
-export {};
+export { compile } from './compile.js';
+export { scan } from './scan.js';
+export { trace } from './trace.js';

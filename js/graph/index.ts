@@ -1,1 +1,11 @@
-export {};
+export type { Compiled } from './compile.js';
+export type { Dimension, Fact, PartialFact } from './facts.js';
+export {
+  type Feeds,
+  type Fetches,
+  Graph,
+  type GraphNode,
+  type Port,
+  type RunOptions,
+} from './graph.js';
+export type { InputSpec } from './trace.js';

@@ -5,6 +5,10 @@
 
 #include "base/scratch.h"
 
+void tl_context_delete(tl_context *context) {
+  if (context) context->destroy(context);
+}
+
 const char *tl_message(const tl_context *context) { return context->env->message; }
 
 tl_memory tl_context_memory(const tl_context *context) {

@@ -23,7 +23,11 @@ struct tl_context {
   tl_handles *handles;
   /* Runs or records a checked op. Its outputs' handles are already reserved. */
   tl_code (*execute)(tl_op *op, tl_handle *outputs, int num_outputs);
+  void (*destroy)(tl_context *context);
 };
+
+/* The eager context's `execute`. */
+tl_code tl_execute_now(tl_op *op, tl_handle *outputs, int num_outputs);
 
 enum {
   TL_A_TENSOR = 1 << TL_SLOT_TENSOR,

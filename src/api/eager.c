@@ -29,7 +29,7 @@ static tl_code execute_on(tl_op *op, tl_tensor **tensors, tl_handle *outputs, in
   return TL_OK;
 }
 
-static tl_code execute(tl_op *op, tl_handle *outputs, int num_outputs) {
+tl_code tl_execute_now(tl_op *op, tl_handle *outputs, int num_outputs) {
   tl_env *env = op->context->env;
   size_t mark = tl_scratch_mark(env);
   uint64_t count = (uint64_t)op->num_inputs + (uint64_t)num_outputs;
@@ -41,18 +41,17 @@ static tl_code execute(tl_op *op, tl_handle *outputs, int num_outputs) {
   return code;
 }
 
-tl_context *tl_context_new(size_t memory_limit) {
-  eager_context *eager = calloc(1, sizeof *eager);
-  if (!eager) return NULL;
-  eager->context = (tl_context){&eager->env, &eager->handles, execute};
-  eager->env.memory_limit = memory_limit ? memory_limit : UINT32_MAX;
-  tl_handles_init(&eager->handles);
-  return &eager->context;
-}
-
-void tl_context_delete(tl_context *context) {
-  if (!context) return;
+static void destroy(tl_context *context) {
   tl_handles_free(context->env, context->handles);
   tl_scratch_free(context->env);
   free(context);
+}
+
+tl_context *tl_context_new(size_t memory_limit) {
+  eager_context *eager = calloc(1, sizeof *eager);
+  if (!eager) return NULL;
+  eager->context = (tl_context){&eager->env, &eager->handles, tl_execute_now, destroy};
+  eager->env.memory_limit = memory_limit ? memory_limit : UINT32_MAX;
+  tl_handles_init(&eager->handles);
+  return &eager->context;
 }

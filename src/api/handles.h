@@ -14,10 +14,11 @@ typedef enum tl_slot_kind {
 typedef struct tl_slot {
   uint64_t stamp; /* in place, as the upper bits of a handle */
   tl_slot_kind kind;
-  uint32_t link; /* of a free slot: the next one; of a traced one: the tracer's own index */
+  uint32_t
+      link; /* of a free slot: the next one; of a traced one: the index of its value in the trace */
   union {
     tl_tensor *tensor;
-    tl_context *tracer;
+    struct tl_trace *trace; /* NULL once it has ended */
   };
 } tl_slot;
 

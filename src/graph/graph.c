@@ -193,3 +193,11 @@ tl_tensor *tl_node_constant(const tl_node *node) {
   const tl_operation *operation = &node->operation;
   return operation->def == &tl_structure_ops[TL_CONST] ? operation->attrs[0].tensor : NULL;
 }
+
+const char *tl_graph_input(const tl_graph *graph, int index) {
+  return index >= 0 && index < graph->num_inputs ? graph->inputs[index].name : NULL;
+}
+
+const char *tl_graph_output(const tl_graph *graph, int index) {
+  return index >= 0 && index < graph->num_outputs ? graph->outputs[index].name : NULL;
+}

@@ -33,7 +33,7 @@ typedef struct tl_port {
   tl_edge edge;
 } tl_port;
 
-typedef struct tl_graph {
+struct tl_graph {
   tl_env *env;
   uint32_t references;
   const char *name;       /* of a function; NULL otherwise */
@@ -54,7 +54,7 @@ typedef struct tl_graph {
   int num_functions;
   tl_arena arena;                 /* names, edges and attributes */
   struct tl_graph_tables *tables; /* private: name index, unresolved names, held tensors */
-} tl_graph;
+};
 
 enum { TL_MOST_NODES = 1 << 21, TL_MOST_VALUES = 1 << 21 };
 
@@ -70,9 +70,8 @@ const tl_op_def *tl_graph_op_at(size_t index);
 
 /* NULL when out of memory. */
 tl_graph *tl_graph_create(tl_env *env);
-/* Those of a function act on the graph whose library it is in. Releasing NULL is harmless. */
+/* For a function, this and tl_graph_release act on the graph whose library it is in. */
 tl_graph *tl_graph_retain(tl_graph *graph);
-void tl_graph_release(tl_graph *graph);
 
 /* Building. Each of these but the first acts on the node that was added last. An unknown type, or
  * an attribute that does not fit, marks the node and is no error here. Attributes that the op does
@@ -96,7 +95,7 @@ tl_code tl_graph_add_port(tl_graph *graph, tl_port_kind kind, tl_bytes name, tl_
 tl_code tl_graph_add_port_at(tl_graph *graph, tl_port_kind kind, tl_bytes name, tl_edge edge);
 /* An empty function in the library of the outermost graph, which owns it. */
 tl_code tl_graph_add_function(tl_graph *graph, tl_bytes name, tl_graph **function);
-/* Resolves names and checks the structure, of the functions too. */
+/* Resolves names and checks the structure, of the functions too. A function may be sealed alone. */
 tl_code tl_graph_seal(tl_graph *graph);
 
 /* NULL when the library has none of that name. */

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "graph/graph.h"
+#include "kernels/cast.h"
 #include "ops/rules.h"
 #include "tensor/box.h"
 
@@ -49,9 +50,26 @@ static tl_code placeholder_shape(tl_call *call) {
 
 static tl_code placeholder_eval(tl_call *call) { return tl_reject(call, "it must be fed a value"); }
 
-static tl_code with_default_shape(tl_call *call) {
+static tl_code ensure_shape(tl_call *call) {
   TL_TRY(set_declared_shape(call));
   return tl_shape_like_input(call);
+}
+
+static tl_code check_numerics_eval(tl_call *call) {
+  const tl_tensor *input = call->in[0];
+  tl_bytes message = {call->attrs[0].text, (size_t)call->attrs[0].count};
+  double block[64];
+  for (size_t at = 0; at < input->size; at += TL_COUNT_OF(block)) {
+    size_t count = TL_MIN(input->size - at, TL_COUNT_OF(block));
+    const char *elements = (char *)input->data + at * tl_width(input->dtype);
+    tl_cast(block, TL_FLOAT64, elements, input->dtype, count);
+    for (size_t i = 0; i < count; i++) {
+      if (__builtin_isfinite(block[i])) continue;
+      return tl_reject(call, "%b: element %z is %g", &message, at + i, block[i]);
+    }
+  }
+  memmove(call->out[0]->data, input->data, tl_tensor_bytes(input));
+  return TL_OK;
 }
 
 static tl_code no_op(tl_call *call) { return TL_OK; }
@@ -65,13 +83,10 @@ static void write_element(tl_text *text, const tl_tensor *data, size_t index) {
   if (data->dtype == TL_STRING) {
     tl_bytes string = tl_box_bytes(((tl_box **)data->data)[index]);
     tl_text_format(text, "%b", &string);
-  } else if (data->dtype == TL_FLOAT32 || data->dtype == TL_FLOAT64) {
-    bool wide = data->dtype == TL_FLOAT64;
-    tl_text_format(text, "%g", wide ? ((double *)data->data)[index] : ((float *)data->data)[index]);
-  } else if (tl_dtype_in(data->dtype, TL_INTEGERS | TL_SET(TL_BOOL))) {
-    tl_text_format(text, "%l", tl_load_integer(data->dtype, data->data, index));
-  } else {
-    tl_text_format(text, "%t", data->dtype);
+  } else if (data->dtype != TL_VARIANT) {
+    double value;
+    tl_cast(&value, TL_FLOAT64, (char *)data->data + index * tl_width(data->dtype), data->dtype, 1);
+    tl_text_format(text, "%g", value);
   }
 }
 
@@ -122,7 +137,7 @@ const tl_op_def tl_structure_ops[] = {
             GIVES_DTYPE,
             .attrs = TL_ATTRS({"shape", TL_ATTR_SHAPE, .optional = true}),
             .flags = TL_OP_SHARES,
-            .shape = with_default_shape,
+            .shape = ensure_shape,
         },
     [TL_NO_OP] = {.name = "NoOp", .shape = no_op, .eval = no_op},
     [TL_ASSERT] =
@@ -135,5 +150,24 @@ const tl_op_def tl_structure_ops[] = {
             .shape = assert_shape,
             .eval = assert_eval,
         },
+    {
+        .name = "EnsureShape",
+        .inputs = TL_ARGS({"input", TL_T}),
+        .outputs = TL_ARGS({"output", TL_T}),
+        .attrs = TL_ATTRS({"shape", TL_ATTR_SHAPE}),
+        .types = {{"T", TL_EVERYTHING}},
+        .flags = TL_OP_SHARES,
+        .shape = ensure_shape,
+    },
+    {
+        .name = "CheckNumerics",
+        .inputs = TL_ARGS({"tensor", TL_T}),
+        .outputs = TL_ARGS({"output", TL_T}),
+        .attrs = TL_ATTRS({"message", TL_ATTR_STRING}),
+        .types = {{"T", TL_FLOATS}},
+        .flags = TL_OP_IN_PLACE,
+        .shape = tl_shape_like_input,
+        .eval = check_numerics_eval,
+    },
     {0},
 };

@@ -67,5 +67,7 @@ tl_dim tl_dim_substitute(tl_symbols *symbols, tl_dim dim, tl_dim symbol, tl_dim 
 
 /* Reads integers, names, + - * / % and brackets, max(a,b) and min(a,b). */
 tl_code tl_dim_parse(tl_symbols *symbols, const char *text, tl_dim *dim);
+/* Reads a shape such as [T-2,8,?] into room for TL_MAX_RANK dimensions. */
+tl_code tl_dims_parse(tl_symbols *symbols, const char *text, int *rank, tl_dim *dims);
 /* Writes what tl_dim_parse reads, and ? for an unknown. */
 void tl_dim_write(tl_text *text, const tl_symbols *symbols, tl_dim dim);

@@ -173,3 +173,23 @@ tl_code tl_dim_parse(tl_symbols *symbols, const char *text, tl_dim *dim) {
   return tl_fail(symbols->env, TL_INVALID_ARGUMENT,
                  "'%s' is not a dimension such as T, T-2 or (T-3)/2+1", text);
 }
+
+tl_code tl_dims_parse(tl_symbols *symbols, const char *text, int *rank, tl_dim *dims) {
+  parser p = {symbols, text, 0, false};
+  p.failed = !take(&p, "[");
+  for (*rank = 0; !p.failed && !take(&p, "]");) {
+    p.failed = *rank == TL_MAX_RANK || (*rank && !take(&p, ","));
+    if (p.failed) break;
+    tl_dim dim = TL_UNKNOWN;
+    if (!take(&p, "?")) {
+      dim = parse_sum(&p);
+      p.failed |= dim == TL_UNKNOWN || dim < 0;
+    }
+    dims[(*rank)++] = dim;
+  }
+  TL_TRY(tl_symbols_status(symbols));
+  if (!p.failed && !*p.at) return TL_OK;
+  return tl_fail(symbols->env, TL_INVALID_ARGUMENT,
+                 "%s is not a shape of at most %d sizes such as 8, T, T-2 or (T-3)/2+1", text,
+                 TL_MAX_RANK);
+}

@@ -30,3 +30,14 @@ tl_code tl_js_read_integers(const double **cursor, int capacity, int *count, int
 /* Reads a kind and a value, as js/core/attributes.ts writes them. A list is narrowed where it lies
  * in the mailbox, which JS writes afresh for a retry. */
 tl_attr tl_js_read_attr(const double **cursor);
+/* Reads a rank, dimensions and values, and makes a tensor of them. */
+tl_code tl_js_read_constant(const double **cursor, tl_dtype dtype, tl_handle *handle);
+/* Leaves the tickets of new handles at the start of the mailbox, which must have room. */
+void tl_js_post_tickets(const tl_handle *handles, int count);
+/* A fact as the JSON [dtype code, shape], in place of the latest message. */
+const char *tl_js_fact_json(tl_symbols *symbols, const tl_fact *fact);
+
+/* The address in `*made` once `code` is known, in units of 8 bytes so that it is never negative;
+ * or the negative of an error. JS hands such addresses back in bytes. */
+#define TL_JS_ADDRESS(code, made) tl_js_address(code, (void *const *)(made))
+int32_t tl_js_address(tl_code code, void *const *made);

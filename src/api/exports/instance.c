@@ -13,6 +13,14 @@ int32_t tl_js_ticket(tl_code code, const tl_handle *handle) {
   return (int32_t)(index << 6 | (slot->kind == TL_SLOT_TRACED ? 32 : slot->tensor->dtype));
 }
 
+void tl_js_post_tickets(const tl_handle *handles, int count) {
+  for (int i = 0; i < count; i++) tl_js.mailbox[i] = tl_js_ticket(TL_OK, &handles[i]);
+}
+
+int32_t tl_js_address(tl_code code, void *const *made) {
+  return code == TL_OK ? (int32_t)((uintptr_t)*made / 8) : -(int32_t)code;
+}
+
 tl_code tl_js_read_integers(const double **cursor, int capacity, int *count, int64_t *values) {
   *count = (int)*(*cursor)++;
   if (*count > capacity) {

@@ -10,7 +10,7 @@
 #include "graph/graph.h"
 #include "ops/attrs.h"
 
-static tl_code read_constant(const double **cursor, tl_dtype dtype, tl_handle *handle) {
+tl_code tl_js_read_constant(const double **cursor, tl_dtype dtype, tl_handle *handle) {
   int rank;
   int64_t dims[TL_MAX_RANK];
   TL_TRY(tl_js_read_integers(cursor, TL_MAX_RANK, &rank, dims));
@@ -44,7 +44,7 @@ static tl_code read_inputs(request *r) {
     if (slot >= 0) {
       input = tl_js_handle((uint32_t)slot);
     } else {
-      TL_TRY(read_constant(&r->cursor, (tl_dtype)-slot, &input));
+      TL_TRY(tl_js_read_constant(&r->cursor, (tl_dtype)-slot, &input));
       r->constants[r->num_constants++] = input;
     }
     TL_TRY(tl_op_add_input(tl_js.op, input));

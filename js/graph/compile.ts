@@ -1,0 +1,183 @@
+import { castTo, isWeak, type TensorLike, toTensor } from '../core/convert.js';
+import { DTYPES } from '../core/dtypes.js';
+import { invalid, misuse, show } from '../core/errors.js';
+import { shapeAt } from '../core/header.js';
+import { current } from '../core/runtime.js';
+import { Tensor } from '../core/tensor.js';
+import { isRecord } from './facts.js';
+import { Session } from './session.js';
+import { checkFunction } from './trace.js';
+import { factOf, record, traceInput, traceOutput, tracesOf } from './tracing.js';
+
+const KEPT_TRACES = 32;
+const DEEPEST_NESTING = 32;
+/** In a signature: what is passed at run time with no dtype of its own, and what holds others. */
+const WEAK = {};
+const ARRAY = {};
+const RECORD = {};
+
+/** Plain numbers may stand where the function takes tensors. */
+type Loose<T> = T extends Tensor
+  ? TensorLike
+  : T extends object
+    ? { [K in keyof T]: Loose<T[K]> }
+    : T;
+
+export interface Compiled<Args extends unknown[], Result> extends Disposable {
+  (...args: { [K in keyof Args]: Loose<Args[K]> }): Result;
+  /** Frees its traces, and the tensors that they captured. */
+  dispose(): void;
+}
+
+type Callback = (...args: never[]) => unknown;
+
+interface Trace {
+  signature: unknown[];
+  session: Session;
+  edges: number[];
+  /** What the function returned, around tensors that are long gone. */
+  result: unknown;
+}
+
+const isNumeric = (value: unknown, depth = 0): boolean =>
+  Array.isArray(value)
+    ? depth < DEEPEST_NESTING && value.length > 0 && value.every((it) => isNumeric(it, depth + 1))
+    : typeof value === 'number' || typeof value === 'bigint';
+
+/** Whether an argument is passed at run time. Any other is part of the signature. */
+const isInput = (value: unknown): boolean =>
+  value instanceof Tensor ||
+  isNumeric(value) ||
+  ArrayBuffer.isView(value) ||
+  (isRecord(value) && 'stride' in (value as object) && 'data' in (value as object));
+
+const isTensor = (value: unknown): boolean => value instanceof Tensor;
+
+/** A copy of nested arrays and objects with the leaves replaced. `outline` gets all the rest. */
+function mapLeaves(
+  value: unknown,
+  isLeaf: (value: unknown) => boolean,
+  replace: (leaf: unknown) => unknown,
+  outline?: unknown[],
+  depth = 0,
+): unknown {
+  if (isLeaf(value)) return replace(value);
+  if (depth > DEEPEST_NESTING) invalid(`values nest over ${DEEPEST_NESTING} deep`);
+  const map = (item: unknown): unknown => mapLeaves(item, isLeaf, replace, outline, depth + 1);
+  if (Array.isArray(value)) {
+    outline?.push(ARRAY, value.length);
+    return value.map(map);
+  }
+  if (!isRecord(value)) {
+    outline?.push(value);
+    return value;
+  }
+  const entries = Object.entries(value as object);
+  outline?.push(RECORD, entries.length, ...Object.keys(value as object));
+  return Object.fromEntries(entries.map(([key, item]) => [key, map(item)]));
+}
+
+/** A plain value keeps all its digits until its place calls for a dtype. */
+function toInput(value: unknown): Tensor {
+  if (value instanceof Tensor || !isWeak(value)) return toTensor(value);
+  const whole = [value].flat(Number.POSITIVE_INFINITY).some((it) => typeof it === 'bigint');
+  return Object.assign(toTensor(value, whole ? DTYPES.int64 : DTYPES.float64), { weak: true });
+}
+
+/** Calls `fn` on stand-ins for the inputs, and hands each tensor of its result to `finish`. */
+function invoke(
+  fn: Callback,
+  args: unknown[],
+  standIn: (input: Tensor) => Tensor,
+  finish: (output: Tensor) => unknown,
+): unknown {
+  const given = args.map((arg) => mapLeaves(arg, isInput, (leaf) => standIn(toInput(leaf))));
+  const result = fn(...(given as never[]));
+  const outline: unknown[] = [];
+  const settle = (x: Tensor): Tensor =>
+    x.weak && x.type.kind === 'f' ? castTo(x, current.defaultFloat) : x;
+  const copy = mapLeaves(result, isTensor, (leaf) => finish(settle(leaf as Tensor)), outline);
+  const odd = outline.find((it) => typeof it === 'object' && it && !isRecord(it));
+  return odd ? invalid(`a compiled function cannot return ${show(odd)}`) : copy;
+}
+
+function traceCall(fn: Callback, args: unknown[], signature: unknown[]): Trace {
+  let result: unknown;
+  let outputs = 0;
+  const standIn = (x: Tensor): Tensor => Object.assign(traceInput(factOf(x)), { weak: x.weak });
+  const address = record(() => {
+    result = invoke(fn, args, standIn, (output) => {
+      traceOutput(output);
+      outputs++;
+      return output;
+    });
+  });
+  const session = new Session(current, address);
+  const edgesOf = (feed: boolean): number[] =>
+    session.ports(feed).flatMap((name) => session.find(name, feed));
+  return { signature, session, edges: edgesOf(true).concat(outputs ? edgesOf(false) : []), result };
+}
+
+function matches({ signature }: Trace, wanted: unknown[]): boolean {
+  if (signature.length !== wanted.length) return false;
+  for (let i = 0; i < wanted.length; i++) if (signature[i] !== wanted[i]) return false;
+  return true;
+}
+
+/**
+ * A function that gives what `fn` gives, but is traced once for each signature of dtypes and shapes
+ * and then runs as one fused graph. Tensors and numbers, also within arrays and objects, are inputs
+ * at run time; strings, booleans and other values are part of the signature.
+ * @example
+ * const distance = tl.compile((a, b) => a.sub(b).square().sum());
+ * distance(tl.tensor([1, 2]), 4); // 13
+ */
+export function compile<Result>(fn: (...args: Tensor[]) => Result): Compiled<Tensor[], Result>;
+export function compile<Args extends unknown[], Result>(
+  fn: (...args: Args) => Result,
+): Compiled<Args, Result>;
+export function compile(fn: Callback): Compiled<unknown[], unknown> {
+  checkFunction('compile', fn);
+  const rt = current;
+  const traces = tracesOf(rt);
+  /** The latest used first. */
+  let cache: Trace[] | undefined = [];
+
+  function call(args: unknown[]): unknown {
+    const kept = cache ?? misuse('this compiled function was disposed');
+    const same = (x: Tensor): Tensor => x;
+    if (traces.open) return invoke(fn, args, same, same);
+    const signature: unknown[] = [];
+    const inputs: (Tensor | number)[] = [];
+    const take = (leaf: unknown): void => {
+      const input = typeof leaf === 'number' || leaf instanceof Tensor ? leaf : toInput(leaf);
+      inputs.push(input);
+      if (typeof input === 'number' || input.weak) signature.push(WEAK);
+      if (typeof input === 'number') return;
+      if (input.traced) input.data();
+      signature.push(input.type);
+      for (const dim of shapeAt(rt, rt.slotOf(input))) signature.push(dim);
+    };
+    for (const arg of args) mapLeaves(arg, isInput, take, signature);
+    let place = 0;
+    while (place < kept.length && !matches(kept[place], signature)) place++;
+    if (place || !kept.length) {
+      kept.unshift(kept.splice(place, 1)[0] ?? traceCall(fn, args, signature));
+      if (kept.length > KEPT_TRACES) kept.pop()?.session.dispose();
+    }
+    const { session, edges, result } = kept[0];
+    const outputs = session.run(edges, inputs, Number.POSITIVE_INFINITY);
+    let next = 0;
+    return result instanceof Tensor
+      ? outputs[0]
+      : mapLeaves(result, isTensor, () => outputs[next++]);
+  }
+
+  function dispose(): void {
+    for (const { session } of cache ?? []) session.dispose();
+    cache = undefined;
+  }
+
+  const compiled = (...args: unknown[]): unknown => rt.enter(call, args);
+  return Object.assign(compiled, { dispose, [Symbol.dispose]: dispose }) as never;
+}

@@ -1,0 +1,61 @@
+// Dtypes and shapes that may be symbolic or unknown, on their way to and from C.
+import { type DType, dtypeNamed, dtypeWithCode } from '../core/dtypes.js';
+import { invalid, show } from '../core/errors.js';
+import type { Runtime } from '../core/runtime.js';
+import { callWithText } from './native.js';
+
+/** A number, a symbolic expression such as `'T-2'`, or null for unknown. */
+export type Dimension = number | string | null;
+
+/** What is known of a tensor; null where nothing is. A tensor list is a `'variant'`. */
+export interface Fact {
+  dtype: DType | 'variant' | null;
+  shape: Dimension[] | null;
+}
+
+/** Any part of a fact. */
+export interface PartialFact {
+  readonly dtype?: Fact['dtype'];
+  readonly shape?: readonly Dimension[] | null;
+}
+
+export const VARIANT_CODE = 16;
+
+export function readFact(rt: Runtime, json: number): Fact {
+  const [code, shape] = JSON.parse(rt.heap.text(json));
+  return { dtype: code === VARIANT_CODE ? 'variant' : (dtypeWithCode(code)?.name ?? null), shape };
+}
+
+/** The members of a record that came from a user. */
+export function entriesOf<T>(what: string, record: Readonly<Record<string, T>>): [string, T][] {
+  return isRecord(record)
+    ? Object.entries(record)
+    : invalid(`${what} must be an object of names, not ${show(record)}`);
+}
+
+/** Whether a value is a plain object, of any realm. */
+export const isRecord = (value: unknown): boolean =>
+  typeof value === 'object' &&
+  !!value &&
+  !Object.getPrototypeOf(Object.getPrototypeOf(value) ?? value);
+
+/** Calls an export that takes a name, a dtype and a shape. */
+export function callWithFact(
+  rt: Runtime,
+  attempt: (name: number, dtype: number, shape: number) => number,
+  name: string,
+  fact: PartialFact,
+): number {
+  if (
+    !fact ||
+    typeof fact !== 'object' ||
+    Array.isArray(fact) ||
+    !Array.isArray(fact.shape ?? [])
+  ) {
+    invalid(`'${name}' needs { dtype, shape }, not ${show(fact)}`);
+  }
+  const { dtype, shape } = fact;
+  const code = dtype === 'variant' ? VARIANT_CODE : dtype == null ? 0 : dtypeNamed(dtype).code;
+  const text = shape ? `[${Array.from(shape, (dim) => (dim === -1 ? '?' : (dim ?? '?')))}]` : '';
+  return callWithText(rt, (a, b) => attempt(a, code, b), name, text);
+}

@@ -1,0 +1,180 @@
+import type { TensorLike } from '../core/convert.js';
+import { invalid, show } from '../core/errors.js';
+import type { Runtime } from '../core/runtime.js';
+import { Tensor } from '../core/tensor.js';
+import { entriesOf, type Fact, type PartialFact } from './facts.js';
+import { toFeed } from './feeds.js';
+import { readMailbox, wasm } from './native.js';
+import { type Edge, Session } from './session.js';
+
+/** An input or an output of a graph. */
+export interface Port extends Fact {
+  name: string;
+}
+
+export interface GraphNode {
+  name: string;
+  op: string;
+  /** The tensors that it reads, as `node:0`. */
+  inputs: string[];
+  outputCount: number;
+  /** Why Tensorlet cannot run it. That only matters if a fetch needs it. */
+  problem?: string;
+}
+
+export type Feeds = Readonly<Record<string, TensorLike>>;
+export type Fetches = string | readonly string[];
+
+export interface RunOptions {
+  /** How many loop iterations a run may take before it fails: ten million unless set. */
+  loopLimit?: number;
+}
+
+/**
+ * A traced or loaded graph. A tensor's name is `node`, `node:1`, or a name from the signature.
+ * Forgetting to dispose one is no leak: it ends when it is collected.
+ */
+export class Graph {
+  readonly #session: Session;
+  readonly #feeds = new Map<string, [Edge, Fact['dtype']]>();
+  readonly #fetches = new Map<string, Edge>();
+  readonly #outputNames: string[];
+
+  /** @internal Takes over a sealed graph in linear memory. */
+  constructor(rt: Runtime, address: number) {
+    this.#session = new Session(rt, address);
+    this.#outputNames = this.#session.ports(false);
+  }
+
+  get inputs(): Port[] {
+    return this.#describe(this.#session.ports(true), true);
+  }
+
+  /** Those of the signature or, where there is none, the tensors that nothing consumes. */
+  get outputs(): Port[] {
+    return this.#describe(this.#outputNames, false);
+  }
+
+  /** Every node, in the order of the file or of the trace. */
+  get nodes(): GraphNode[] {
+    const { rt, graph } = this.#session;
+    return rt.enter(() => {
+      const rows: number[][] = [];
+      for (;;) {
+        const count = rt.call(() => wasm(rt).describeNode(graph, rows.length));
+        if (!count) break;
+        rows.push(readMailbox(rt, count));
+      }
+      const text = (address: number): string => rt.heap.text(address);
+      return rows.map(([name, op, problem, outputCount, ...edges]) => ({
+        name: text(name),
+        op: text(op),
+        inputs: edges.flatMap((at, i) => (i % 2 ? [] : `${text(rows[at][0])}:${edges[i + 1]}`)),
+        outputCount,
+        ...(problem && { problem: text(problem) }),
+      }));
+    });
+  }
+
+  /**
+   * Runs what the fetches need, and gives their values under the names as they were written. Any
+   * tensor can be fed or fetched; the fetches default to the outputs.
+   */
+  run(feeds: Feeds = {}, fetches?: Fetches, options?: RunOptions): Record<string, Tensor> {
+    return this.#session.rt.enter(() => this.#run(feeds, fetches, options));
+  }
+
+  /** Runs once, and gives the milliseconds spent in each node. Fused nodes count as their last. */
+  profile(
+    feeds: Feeds = {},
+    fetches?: Fetches,
+    options?: RunOptions,
+  ): { name: string; op: string; ms: number }[] {
+    const { nodes } = this;
+    const { rt } = this.#session;
+    return rt.enter(() =>
+      rt.withBlock(8 * nodes.length, (elapsed) => {
+        rt.heap.u8.fill(0, elapsed, elapsed + 8 * nodes.length);
+        this.#run(feeds, fetches, options, elapsed);
+        return nodes.map(({ name, op }, i) => ({ name, op, ms: rt.heap.f64[elapsed / 8 + i] }));
+      }),
+    );
+  }
+
+  /**
+   * The dtype and shape of every tensor, keyed as `node:0`, from partial facts about any tensors.
+   * It reasons in both directions, and needs no data.
+   */
+  infer(known: Readonly<Record<string, PartialFact>> = {}): Record<string, Fact> {
+    const { nodes } = this;
+    const list = (factAt: (edge: Edge) => Fact): [string, Fact][] =>
+      nodes.flatMap(({ name, outputCount }, node) =>
+        Array.from({ length: outputCount }, (_, i): [string, Fact] => [
+          `${name}:${i}`,
+          factAt([node, i]),
+        ]),
+      );
+    return Object.fromEntries(this.#session.withFacts(list, entriesOf('facts', known)));
+  }
+
+  /** The bytes of a GraphDef, which TensorFlow and `loadGraph` read. */
+  save(): Uint8Array<ArrayBuffer> {
+    const { rt, graph } = this.#session;
+    const save = (): number => wasm(rt).saveGraph(graph);
+    return rt.enter(() => new Tensor<'uint8'>(rt, rt.call(save)).data());
+  }
+
+  get isDisposed(): boolean {
+    return this.#session.isDisposed;
+  }
+
+  /** Frees its constants and plans, once no stream needs them. Twice is harmless. */
+  dispose(): void {
+    this.#session.dispose();
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+
+  #describe(names: string[], feed: boolean): Port[] {
+    const session = this.#session;
+    const list = (factAt: (edge: Edge) => Fact): Port[] =>
+      names.map((name) => ({ name, ...factAt(session.find(name, feed)) }));
+    return session.rt.enter(() => session.withFacts(list));
+  }
+
+  /** The edge and the dtype of each tensor that is fed. */
+  #lookUpFeeds(names: string[]): [Edge, Fact['dtype']][] {
+    const feeds = this.#feeds;
+    const missing = names.filter((name) => !feeds.has(name));
+    for (const { name, dtype } of missing.length ? this.#describe(missing, true) : []) {
+      feeds.set(name, [this.#session.find(name, true), dtype]);
+    }
+    return names.map((name) => feeds.get(name) as [Edge, Fact['dtype']]);
+  }
+
+  #lookUpFetches(fetches?: Fetches | null): [names: readonly string[], edges: number[]] {
+    const names = typeof fetches === 'string' ? [fetches] : (fetches ?? this.#outputNames);
+    if (!Array.isArray(names)) invalid(`fetches are a name or a list of names, not ${show(names)}`);
+    const edges: number[] = [];
+    for (const name of names) {
+      const edge = this.#fetches.get(name) ?? this.#session.find(name, false);
+      this.#fetches.set(name, edge);
+      edges.push(...edge);
+    }
+    return [names, edges];
+  }
+
+  #run(feeds: Feeds, fetches?: Fetches, options?: RunOptions, elapsed = 0): Record<string, Tensor> {
+    const limit = options?.loopLimit;
+    if (limit !== undefined && !(limit >= 1)) invalid(`loopLimit cannot be ${show(limit)}`);
+    const given = entriesOf('feeds', feeds);
+    const fed = this.#lookUpFeeds(given.map(([name]) => name));
+    const [names, fetched] = this.#lookUpFetches(fetches);
+    const inputs = given.map(([name, value], i) => toFeed(name, value, fed[i][1]));
+    const edges = fed.flatMap(([edge]) => edge).concat(fetched);
+    const outputs = this.#session.run(edges, inputs, limit ?? 0, elapsed);
+    return Object.fromEntries(names.map((name, i) => [name, outputs[i]]));
+  }
+}

@@ -1,0 +1,86 @@
+// A graph in linear memory: its names, its facts and its runs.
+import { DTYPES } from '../core/dtypes.js';
+import type { Runtime } from '../core/runtime.js';
+import { Tensor } from '../core/tensor.js';
+import { callWithFact, type Fact, type PartialFact, readFact } from './facts.js';
+import { callWithText, make, Owned, readMailbox, wasm } from './native.js';
+
+export type Edge = [node: number, output: number];
+
+export class Session extends Owned {
+  readonly #graph: number;
+
+  /** Takes over a sealed graph. */
+  constructor(rt: Runtime, graph: number) {
+    let session: number;
+    try {
+      session = make(rt, () => wasm(rt).newSession(graph));
+    } finally {
+      wasm(rt).releaseGraph(graph);
+    }
+    super(rt, 'deleteSession', session);
+    this.#graph = graph;
+  }
+
+  get graph(): number {
+    return this.address && this.#graph;
+  }
+
+  /** The names of the signature's inputs, or of its outputs. */
+  ports(inputs: boolean): string[] {
+    const { rt, graph } = this;
+    const names: string[] = [];
+    for (;;) {
+      const name = wasm(rt).portName(graph, inputs, names.length);
+      if (!name) return names;
+      names.push(rt.heap.text(name));
+    }
+  }
+
+  find(name: string, feed: boolean): Edge {
+    const { rt, graph } = this;
+    const node = callWithText(rt, (text) => wasm(rt).findTensor(graph, text, feed), name);
+    return [node, readMailbox(rt, 1)[0]];
+  }
+
+  /** Infers, and lends `use` the facts. With nothing `known`, a contradiction is no error. */
+  withFacts<R>(use: (factAt: (edge: Edge) => Fact) => R, known?: [string, PartialFact][]): R {
+    const { rt, graph } = this;
+    const api = wasm(rt);
+    const facts = make(rt, () => api.newFacts(graph));
+    try {
+      for (const [name, fact] of known ?? []) {
+        callWithFact(rt, (...given) => api.assume(facts, ...given), name, fact);
+      }
+      rt.call(() => api.infer(facts, !known));
+      return use((edge) => readFact(rt, api.factAt(facts, ...edge)));
+    } finally {
+      api.deleteFacts(facts);
+    }
+  }
+
+  /**
+   * Runs inside a public call. `edges` are the feeds' and then the fetches', flat; a number among
+   * the inputs is a float64 scalar.
+   */
+  run(
+    edges: readonly number[],
+    inputs: readonly (Tensor | number)[],
+    loopLimit: number,
+    elapsed = 0,
+  ): Tensor[] {
+    const { rt, address } = this;
+    const count = edges.length / 2 - inputs.length;
+    const request = [inputs.length, count];
+    for (const number of edges) request.push(number);
+    for (const input of inputs) {
+      if (typeof input === 'number') request.push(-DTYPES.float64.code, 0, input);
+      else request.push(rt.slotOf(input));
+    }
+    rt.call(() => {
+      rt.post(request);
+      return wasm(rt).run(address, loopLimit, elapsed);
+    });
+    return readMailbox(rt, count).map((ticket) => new Tensor(rt, ticket));
+  }
+}

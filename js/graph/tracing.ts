@@ -1,0 +1,105 @@
+// While a trace is open, ops record nodes in it. Traces nest.
+import { toTensor } from '../core/convert.js';
+import { DTYPES, type DType, type DTypeInfo } from '../core/dtypes.js';
+import { misuse } from '../core/errors.js';
+import { current, type Runtime, type Tracer } from '../core/runtime.js';
+import { Tensor } from '../core/tensor.js';
+import {
+  callWithFact,
+  type Dimension,
+  type Fact,
+  type PartialFact,
+  readFact,
+  VARIANT_CODE,
+} from './facts.js';
+import { callWithText, make, wasm } from './native.js';
+
+/** Tensor lists pass through JS only while a loop is traced. */
+const VARIANT = { ...DTYPES.string, name: 'variant' as DType, code: VARIANT_CODE };
+
+class Traces implements Tracer {
+  /** The address of the innermost trace; 0 when ops run at once. */
+  open = 0;
+  functions = 0;
+  private readonly rt: Runtime;
+
+  constructor(rt: Runtime) {
+    this.rt = rt;
+  }
+
+  factAt(slot: number): Fact {
+    const json = wasm(this.rt).tracedFact(slot);
+    return json ? readFact(this.rt, json) : misuse('the trace of this tensor has ended');
+  }
+
+  dtypeAt(slot: number): DTypeInfo {
+    return DTYPES[this.factAt(slot).dtype as DType] ?? VARIANT;
+  }
+
+  shapeAt(slot: number): Dimension[] {
+    return this.factAt(slot).shape ?? misuse('the rank of this traced tensor is not known');
+  }
+}
+
+export function tracesOf(rt: Runtime): Traces {
+  rt.tracer ??= new Traces(rt);
+  return rt.tracer as Traces;
+}
+
+/** What is known of a tensor, traced or not. */
+export const factOf = (x: Tensor): PartialFact => (x.traced ? tracesOf(x.rt).factAt(x.slot) : x);
+
+/** An input of the open trace. */
+export function traceInput(fact: PartialFact, name = ''): Tensor {
+  const rt = current;
+  const add = (text: number, dtype: number, shape: number): number =>
+    wasm(rt).traceInput(text, dtype || rt.defaultFloat.code, shape);
+  return new Tensor(rt, callWithFact(rt, add, name, fact));
+}
+
+export function traceOutput(value: unknown, name = ''): void {
+  const rt = current;
+  const { slot } = toTensor(value);
+  callWithText(rt, (text) => wasm(rt).traceOutput(text, slot), name);
+}
+
+/**
+ * Records what `body` does as a graph, whose address the caller then owns; or, given a name, as a
+ * function of the open trace.
+ */
+export function record(body: () => void, name = ''): number {
+  const rt = current;
+  const api = wasm(rt);
+  const traces = tracesOf(rt);
+  const outer = traces.open;
+  traces.open = 8 * callWithText(rt, api.beginTrace, name);
+  try {
+    body();
+    return make(rt, api.finishTrace);
+  } finally {
+    api.endTrace(outer);
+    traces.open = outer;
+  }
+}
+
+/**
+ * Adds a function to the open trace. Gives the traced tensors that `body` used from outside, which
+ * a call must pass after its arguments.
+ */
+export function defineFunction(
+  name: string,
+  parameters: readonly PartialFact[],
+  body: (parameters: Tensor[]) => Tensor[],
+): Tensor[] {
+  const rt = current;
+  const captured: Tensor[] = [];
+  record(() => {
+    for (const result of body(parameters.map((fact) => traceInput(fact)))) traceOutput(result);
+    for (;;) {
+      const ticket = rt.call(() => wasm(rt).traceCaptured(captured.length));
+      if (!ticket) break;
+      captured.push(new Tensor(rt, ticket));
+    }
+  }, name);
+  return captured;
+}

@@ -1,0 +1,80 @@
+/* Graphs and their inference, for JS. An edge crosses as its node and its output. */
+#include "api/exports/exports.h"
+#include "api/facts.h"
+
+TL_EXPORT("releaseGraph") void tl_js_release_graph(tl_graph *graph) { tl_graph_release(graph); }
+
+TL_EXPORT("portName") const char *tl_js_port_name(const tl_graph *graph, bool input, int index) {
+  return input ? tl_graph_input(graph, index) : tl_graph_output(graph, index);
+}
+
+/* Gives the node, and leaves the output in the mailbox. */
+TL_EXPORT("findTensor")
+int32_t tl_js_find_tensor(const tl_graph *graph, const char *name, bool feed) {
+  tl_edge edge = {0};
+  tl_code code = feed ? tl_graph_find_feed(graph, name, &edge) : tl_graph_find(graph, name, &edge);
+  tl_js.mailbox[0] = edge.output;
+  return code == TL_OK ? edge.node : -(int32_t)code;
+}
+
+/* Leaves in the mailbox the addresses of the node's name, type and problem, the number of its
+ * outputs, and the edge of each input. Gives how many numbers those are: 0 past the last node. */
+TL_EXPORT("describeNode") int32_t tl_js_describe_node(const tl_graph *graph, int index) {
+  if (index >= graph->num_nodes) return 0;
+  const tl_node *node = &graph->nodes[index];
+  size_t count = 4 + 2 * (size_t)node->num_inputs;
+  if (tl_reserve(graph->env, &tl_js.mailbox, &tl_js.mailbox_capacity, count, sizeof(double))) {
+    return -TL_RESOURCE_EXHAUSTED;
+  }
+  double *out = tl_js.mailbox;
+  *out++ = (uintptr_t)node->name;
+  *out++ = (uintptr_t)node->type;
+  *out++ = (uintptr_t)(node->operation.def || node->problem ? node->problem : "no such op");
+  *out++ = node->num_outputs;
+  for (int i = 0; i < node->num_inputs; i++) {
+    *out++ = node->inputs[i].node;
+    *out++ = node->inputs[i].output;
+  }
+  return (int32_t)count;
+}
+
+TL_EXPORT("newFacts") int32_t tl_js_new_facts(tl_graph *graph) {
+  tl_facts *facts;
+  return TL_JS_ADDRESS(tl_facts_new(graph, &facts), &facts);
+}
+
+TL_EXPORT("deleteFacts") void tl_js_delete_facts(tl_facts *facts) { tl_facts_delete(facts); }
+
+/* An empty `shape` says nothing. */
+TL_EXPORT("assume")
+int32_t tl_js_assume(tl_facts *facts, const char *name, tl_dtype dtype, const char *shape) {
+  return -(int32_t)tl_facts_assume(facts, name, dtype, *shape ? shape : NULL);
+}
+
+TL_EXPORT("infer") int32_t tl_js_infer(tl_facts *facts, bool lenient) {
+  facts->reasoner.lenient = lenient;
+  return -(int32_t)tl_facts_infer(facts);
+}
+
+const char *tl_js_fact_json(tl_symbols *symbols, const tl_fact *fact) {
+  tl_fact plain = tl_fact_for_user(symbols, fact);
+  tl_text text = tl_fact_text_over(tl_js.context->env->message, TL_MESSAGE_CAPACITY, symbols);
+  tl_text_format(&text, tl_has_rank(fact) ? "[%d,[" : "[%d,null]", fact->dtype);
+  for (int axis = 0; axis < fact->rank; axis++) {
+    tl_dim dim = plain.dims[axis];
+    size_t start = text.length;
+    const char *format = dim == TL_UNKNOWN ? ",null" : tl_is_constant(dim) ? ",%D" : ",\"%D\"";
+    tl_text_format(&text, format + !axis, dim);
+    /* An expression that would crowd out the others is as good as unknown. */
+    if (text.length - start < TL_MESSAGE_CAPACITY / (TL_MAX_RANK + 1)) continue;
+    text.length = start;
+    tl_text_format(&text, axis ? ",null" : "null");
+  }
+  if (tl_has_rank(fact)) tl_text_format(&text, "]]");
+  return text.data;
+}
+
+TL_EXPORT("factAt") const char *tl_js_fact_at(const tl_facts *facts, int node, int output) {
+  const tl_fact *fact = tl_fact_at(&facts->inference, (tl_edge){node, output});
+  return tl_js_fact_json(facts->reasoner.symbols, fact);
+}

@@ -1,0 +1,18 @@
+/* A graph with the plans that were made for it last. */
+#pragma once
+
+#include "api/context.h"
+#include "graph/plan.h"
+
+enum { TL_KEPT_PLANS = 8 };
+
+struct tl_session {
+  tl_context *context;
+  tl_graph *graph;
+  uint64_t loop_limit;
+  tl_plan *plans[TL_KEPT_PLANS]; /* the latest used first */
+};
+
+/* As tl_session_run, with the names looked up. `profile` may be NULL. */
+tl_code tl_session_run_edges(tl_session *session, const tl_plan_request *request,
+                             const tl_handle *inputs, tl_handle *outputs, tl_profile *profile);
