@@ -1,0 +1,24 @@
+/* Convolves each channel of NHWC images with its own filter. */
+#pragma once
+
+#include "base/dtype.h"
+#include "base/parallel.h"
+#include "kernels/dense/epilogue.h"
+#include "kernels/dense/sweep.h"
+
+enum { TL_LEAST_LANES = 8 };
+
+typedef struct tl_depthwise {
+  tl_dtype type; /* float32 or float64 */
+  tl_images images;
+  /* The channels of the output, at least TL_LEAST_LANES. Where they outnumber the input's, a tap
+   * reads on into the pixels that follow, and so past the end of the images. */
+  size_t lanes;
+  const void *filter; /* [height, width, lanes] */
+  tl_epilogue epilogue;
+  const void *zeros; /* `lanes` of them */
+} tl_depthwise;
+
+/* The scratch that each worker needs, a multiple of the cache line. */
+uint64_t tl_depthwise_scratch_bytes(const tl_depthwise *depthwise);
+void tl_convolve_depthwise(tl_threads *threads, const tl_depthwise *depthwise, void *scratch);

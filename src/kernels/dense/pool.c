@@ -1,0 +1,133 @@
+/* Each line of output folds its lines of input into one, and then folds along that. The first pass
+ * fills its vectors however few the channels are, and two short sums are more accurate than one. */
+#include "kernels/dense/pool.h"
+
+#include "base/memory.h"
+#include "kernels/dense/lanes.h"
+
+/* For each of `pixels`, folds `taps` stretches of `bytes` into one. Steps are in bytes. */
+typedef struct fold {
+  char *out;
+  const char *in;
+  size_t pixels, pixel_step;
+  size_t bytes;
+  size_t taps, tap_step;
+  double divisor; /* of sums; 0 for none */
+} fold;
+
+TL_INLINE v128_t combine(tl_dtype type, bool sums, v128_t so_far, v128_t x) {
+  if (sums) return lanes_add(type, so_far, x);
+  if (type == TL_INT64) return tl_select64(x, so_far, wasm_i64x2_gt(x, so_far));
+  /* pmax keeps a NaN that it holds, and a lane of all ones is a NaN. */
+  if (type == TL_FLOAT64) return wasm_v128_or(wasm_f64x2_pmax(so_far, x), wasm_f64x2_ne(x, x));
+  return wasm_v128_or(wasm_f32x4_pmax(so_far, x), wasm_f32x4_ne(x, x));
+}
+
+TL_INLINE void fold_vectors(tl_dtype type, bool sums, size_t count, const fold *f, const char *in,
+                            v128_t *results) {
+  EACH(v, count) results[v] = wasm_v128_load(in + v * VECTOR_BYTES);
+  for (size_t left = f->taps; --left;) {
+    in += f->tap_step;
+    EACH(v, count)
+    results[v] = combine(type, sums, results[v], wasm_v128_load(in + v * VECTOR_BYTES));
+  }
+  if (!sums || f->divisor == 0) return;
+  EACH(v, count) {
+    results[v] = type == TL_FLOAT64
+                     ? wasm_f64x2_div(results[v], wasm_f64x2_splat(f->divisor))
+                     : wasm_f32x4_div(results[v], wasm_f32x4_splat((float)f->divisor));
+  }
+}
+
+TL_INLINE void fold_pixels(tl_dtype type, bool sums, fold f) {
+  enum { AT_ONCE = 4 };
+  v128_t results[AT_ONCE];
+  for (size_t pixel = 0; pixel < f.pixels; pixel++) {
+    const char *in = f.in + pixel * f.pixel_step;
+    char *out = f.out + pixel * f.bytes;
+    size_t at = 0;
+    for (; type == TL_FLOAT32 && at + sizeof results <= f.bytes; at += sizeof results) {
+      fold_vectors(type, sums, AT_ONCE, &f, in + at, results);
+      EACH(v, AT_ONCE) wasm_v128_store(out + at + v * VECTOR_BYTES, results[v]);
+    }
+    for (; at < f.bytes; at += VECTOR_BYTES) {
+      fold_vectors(type, sums, 1, &f, in + at, results);
+      if (at + VECTOR_BYTES <= f.bytes) {
+        wasm_v128_store(out + at, results[0]);
+      } else {
+        tl_store_partial(out + at, results[0], (f.bytes - at) & 12);
+      }
+    }
+  }
+}
+
+static TL_NOINLINE void run_fold(const tl_pool *pool, const fold *f) {
+  if (pool->type == TL_INT64) {
+    fold_pixels(TL_INT64, false, *f);
+  } else if (pool->type == TL_FLOAT64) {
+    pool->averages ? fold_pixels(TL_FLOAT64, true, *f) : fold_pixels(TL_FLOAT64, false, *f);
+  } else {
+    pool->averages ? fold_pixels(TL_FLOAT32, true, *f) : fold_pixels(TL_FLOAT32, false, *f);
+  }
+}
+
+/* The first input under the window of `output`, and how many there are. */
+static size_t clip_window(const tl_sweep *sweep, size_t output, size_t *count) {
+  int64_t start = tl_sweep_input(sweep, output, 0);
+  size_t first = (size_t)TL_MAX(start, 0);
+  *count = (size_t)TL_MIN(start + (int64_t)sweep->size, (int64_t)sweep->in) - first;
+  return first;
+}
+
+typedef struct job {
+  const tl_pool *pool;
+  size_t pixel_bytes;
+  tl_interior interior;
+  char *scratch;
+} job;
+
+static void pool_line(const job *j, size_t line, char *folded) {
+  const tl_images *images = &j->pool->images;
+  const tl_sweep *across = &images->x;
+  size_t pixel_bytes = j->pixel_bytes;
+  size_t line_bytes = across->in * pixel_bytes;
+  size_t rows;
+  size_t top =
+      line / images->y.out * images->y.in + clip_window(&images->y, line % images->y.out, &rows);
+  const char *in = (const char *)images->in + top * line_bytes;
+  if (rows > 1) {
+    run_fold(j->pool, &(fold){folded, in, 1, 0, line_bytes, rows, line_bytes, 0});
+    in = folded;
+  }
+  for (size_t x = 0, pixels; x < across->out; x += pixels) {
+    pixels = x == j->interior.begin ? TL_MAX(j->interior.end - x, 1) : 1;
+    fold f = {.out = (char *)images->out + (line * across->out + x) * pixel_bytes,
+              .pixels = across->stride == 1 ? 1 : pixels,
+              .pixel_step = across->stride * pixel_bytes,
+              .bytes = across->stride == 1 ? pixels * pixel_bytes : pixel_bytes,
+              .tap_step = pixel_bytes};
+    f.in = in + clip_window(across, x, &f.taps) * pixel_bytes;
+    f.divisor = (double)(rows * f.taps);
+    run_fold(j->pool, &f);
+  }
+}
+
+size_t tl_pool_scratch_bytes(const tl_pool *pool) {
+  const tl_images *images = &pool->images;
+  size_t line_bytes =
+      images->y.size > 1 ? images->x.in * images->channels * lane_bytes(pool->type) : 0;
+  return divide_up(line_bytes + TL_OVERREAD, TL_CACHE_LINE) * TL_CACHE_LINE;
+}
+
+static void pool_task(void *shared, size_t begin, size_t end, int worker) {
+  const job *j = shared;
+  char *folded = j->scratch + (size_t)worker * tl_pool_scratch_bytes(j->pool);
+  for (size_t line = begin; line < end; line++) pool_line(j, line, folded);
+}
+
+void tl_pool_images(tl_threads *threads, const tl_pool *pool, void *scratch) {
+  const tl_images *images = &pool->images;
+  job j = {pool, images->channels * lane_bytes(pool->type), tl_sweep_interior(&images->x), scratch};
+  size_t cost = images->x.in * images->channels * TL_MIN(images->y.size, images->y.in);
+  tl_parallel_for(threads, images->count * images->y.out, 1, cost, pool_task, &j);
+}

@@ -1,0 +1,301 @@
+#include "kernels/dense/product.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "kernels/dense/lanes.h"
+#include "kernels/dense/pack.h"
+#include "kernels/dense/tiles.h"
+
+enum {
+  /* A strip of A this deep stays in the first-level cache while a block of B streams past it from
+   * the second. Summing block by block also keeps the error of a long sum small. */
+  BLOCK_DEPTH = 512,
+  DOT_BLOCK_DEPTH = 4096,
+  BLOCK_BYTES = 256 << 10,
+  /* Rows that go to the tiles at once: few enough to be finished in the cache. */
+  CHUNK_ROWS = 48,
+  /* Packing costs as much as about two rows, so threads share out no fewer than this by choice. */
+  TASK_ROWS = 4 * CHUNK_ROWS,
+  /* Up to here B is read where it lies: with few rows, or when it fits the first-level cache. */
+  MOST_UNPACKED_ROWS = 8,
+  MOST_UNPACKED_BYTES = 16 << 10,
+  MOST_WIDE_ROWS = 3,
+  /* Dot products beat a half-empty panel once their runs fill two vectors. */
+  MOST_DOT_COLUMNS = 4,
+  LEAST_DOT_RUN = 8,
+};
+
+/* How a product is cut up. The cuts in depth decide the bits, so they depend only on B's shape. */
+typedef struct plan {
+  const tl_product *product;
+  const tl_tile_kernels *kernels;
+  size_t width; /* of an element */
+  bool dots;
+  bool packs;
+  size_t panel_columns;
+  size_t block_runs, block_length, block_columns;
+  size_t packed_panel_step;
+  size_t scratch_bytes;
+
+  size_t task_rows, row_tasks, column_tasks;
+  char *scratch;
+} plan;
+
+/* The size of the fewest equal parts of `count` that are at most `most`. */
+static size_t even_part(size_t count, size_t most) {
+  return count <= most ? count : divide_up(count, divide_up(count, most));
+}
+
+static void plan_blocks(plan *p, const tl_product *product) {
+  size_t width = lane_bytes(product->type);
+  size_t columns = product->columns;
+  size_t length = product->run_length;
+  p->product = product;
+  p->kernels = tl_tile_kernels_of(product->type);
+  p->width = width;
+  p->dots = p->kernels->dot && columns * width <= MOST_DOT_COLUMNS * sizeof(float) &&
+            length >= (columns == 1 ? 2 : LEAST_DOT_RUN);
+  size_t most_depth = p->dots ? DOT_BLOCK_DEPTH : BLOCK_DEPTH;
+  p->block_length = even_part(length, most_depth);
+  p->block_runs = length > most_depth ? 1 : even_part(product->run_count, most_depth / length);
+  size_t depth = p->block_runs * p->block_length;
+  size_t panel_bytes = p->dots ? width : TL_PANEL_BYTES;
+  p->panel_columns = panel_bytes / width;
+  p->packed_panel_step = divide_up(depth, 4) * 4 * panel_bytes;
+  if (p->dots) {
+    p->packs = !product->b_transposed && product->b_step != 1;
+  } else {
+    p->packs = product->b_transposed || (product->rows > MOST_UNPACKED_ROWS &&
+                                         depth * product->b_step * width > MOST_UNPACKED_BYTES);
+  }
+  size_t panels = divide_up(columns, p->panel_columns);
+  if (p->packs) panels = even_part(panels, BLOCK_BYTES / p->packed_panel_step);
+  p->block_columns = panels * p->panel_columns;
+  /* A last panel that is not full is packed in any case, as it may not be read in full. */
+  size_t packed_bytes = (p->packs ? panels : 1) * p->packed_panel_step;
+  p->scratch_bytes = divide_up(packed_bytes + TL_OVERREAD, TL_CACHE_LINE) * TL_CACHE_LINE;
+}
+
+size_t tl_product_scratch_bytes(const tl_product *product) {
+  plan p;
+  plan_blocks(&p, product);
+  return p.scratch_bytes;
+}
+
+static void find_rows(const tl_row_grid *grid, const char *a, size_t first, size_t count,
+                      const char **rows) {
+  size_t line = first / grid->width;
+  for (size_t x = first % grid->width; count; x = 0, line++) {
+    size_t at = line / grid->height * grid->image_step + line % grid->height * grid->line_step +
+                x * grid->pixel_step;
+    size_t here = TL_MIN(count, grid->width - x);
+    for (size_t i = 0; i < here; i++, at += grid->pixel_step) *rows++ = a + at;
+    count -= here;
+  }
+}
+
+/* Rows and columns of one product of the batch, and how far down its depth the work is. */
+typedef struct block {
+  const char *a, *b;
+  size_t out_offset; /* elements, to row 0 of the block's first column */
+  size_t first_row, end_row, first_column, columns;
+  bool is_first, is_last;
+  const char *ragged_panel; /* packed; NULL when every panel is full */
+  size_t full_columns;
+} block;
+
+/* Points the tiles at B from `depth` on, packing what needs it. */
+static void open_block(const plan *p, block *work, size_t depth, char *scratch, tl_tiles *tiles) {
+  const tl_product *product = p->product;
+  bool transposed = product->b_transposed;
+  size_t b_step = product->b_step * p->width;
+  size_t column_step = transposed ? b_step : p->width;
+  tl_packing packing = {
+      .b = work->b + depth * (transposed ? p->width : b_step) + work->first_column * column_step,
+      .b_step = b_step,
+      .width = p->width,
+      .depth = tiles->run_count * tiles->run_length,
+      .columns = work->columns,
+      .packed = scratch,
+      .panel_step = p->packed_panel_step,
+  };
+  tiles->panels = work->columns / p->panel_columns;
+  work->full_columns = tiles->panels * p->panel_columns;
+  bool ragged = work->full_columns < work->columns;
+  if (p->packs) {
+    tiles->b = scratch;
+    tiles->b_step = TL_PANEL_BYTES;
+    tiles->panel_step = p->packed_panel_step;
+    work->ragged_panel = ragged ? scratch + tiles->panels * p->packed_panel_step : NULL;
+    (p->dots ? tl_pack_columns : transposed ? tl_pack_transposed_panels : tl_pack_panels)(&packing);
+    return;
+  }
+  tiles->b = packing.b;
+  tiles->b_step = b_step;
+  tiles->panel_step = p->panel_columns * column_step;
+  work->ragged_panel = ragged ? scratch : NULL;
+  packing.b += work->full_columns * p->width;
+  packing.columns -= work->full_columns;
+  if (ragged) tl_pack_panels(&packing);
+}
+
+/* Copies under a panel's width of each row. */
+static void copy_ragged(char *to, size_t to_step, const char *from, size_t from_step, size_t rows,
+                        size_t bytes) {
+  for (; rows; rows--, to += to_step, from += from_step) {
+    if (bytes >= VECTOR_BYTES) {
+      memcpy(to, from, VECTOR_BYTES);
+      memcpy(to + bytes - VECTOR_BYTES, from + bytes - VECTOR_BYTES, VECTOR_BYTES);
+    } else if (bytes >= 8) {
+      memcpy(to, from, 8);
+      memcpy(to + bytes - 8, from + bytes - 8, 8);
+    } else {
+      memcpy(to, from, 4);
+    }
+  }
+}
+
+/* The last columns go by way of a panel that is whole. */
+static void multiply_ragged(const plan *p, const block *work, tl_tiles tiles) {
+  _Alignas(VECTOR_BYTES) char sums[CHUNK_ROWS * TL_PANEL_BYTES];
+  char *out = tiles.out + work->full_columns * p->width;
+  size_t out_step = tiles.out_step;
+  size_t bytes = (work->columns - work->full_columns) * p->width;
+  if (!work->is_first) {
+    memset(sums, 0, sizeof sums);
+    copy_ragged(sums, TL_PANEL_BYTES, out, out_step, tiles.row_count, bytes);
+  }
+  tiles.b = work->ragged_panel;
+  tiles.b_step = tiles.out_step = TL_PANEL_BYTES;
+  tiles.panels = 1;
+  tiles.out = sums;
+  tiles.addend = work->is_first ? NULL : sums;
+  p->kernels->tall(&tiles);
+  copy_ragged(out, out_step, sums, TL_PANEL_BYTES, tiles.row_count, bytes);
+}
+
+/* As many panels as it can go to the wide kernel. */
+static void multiply_few_rows(const plan *p, tl_tiles tiles) {
+  size_t rest = tiles.panels % TL_WIDE_PANELS;
+  tiles.panels -= rest;
+  p->kernels->wide(&tiles);
+  if (!rest) return;
+  size_t done = tiles.panels * TL_PANEL_BYTES;
+  tiles.b += done;
+  tiles.out += done;
+  if (tiles.addend) tiles.addend += done;
+  tiles.panels = rest;
+  p->kernels->tall(&tiles);
+}
+
+/* `tiles` has its rows of A and its block of B. */
+static void multiply_chunk(const plan *p, const block *work, tl_tiles tiles, size_t first_row) {
+  const tl_product *product = p->product;
+  size_t step = product->out_step;
+  size_t offset = work->out_offset + first_row * step;
+  tl_epilogue epilogue = tl_epilogue_at(&product->epilogue, offset, work->first_column);
+  tiles.out = (char *)product->out + offset * p->width;
+  tiles.out_step = step * p->width;
+  tiles.addend = work->is_first ? NULL : tiles.out;
+  if (work->ragged_panel) multiply_ragged(p, work, tiles);
+
+  size_t finished = 0; /* columns */
+  if (p->dots) {
+    p->kernels->dot(&tiles);
+  } else if (product->rows <= MOST_WIDE_ROWS && !p->packs && p->kernels->wide) {
+    multiply_few_rows(p, tiles);
+  } else if (work->is_first && work->is_last) {
+    tiles.bias = epilogue.bias;
+    tiles.addend = (const char *)epilogue.residual;
+    tiles.limit = epilogue.activation == TL_CLAMP ? &epilogue.limit : NULL;
+    p->kernels->tall(&tiles);
+    finished = work->full_columns;
+    if (epilogue.activation > TL_CLAMP) {
+      tl_activate(&epilogue, (float *)tiles.out, tiles.row_count, finished, step);
+    }
+  } else {
+    p->kernels->tall(&tiles);
+  }
+  if (!work->is_last || finished == work->columns) return;
+  epilogue = tl_epilogue_at(&epilogue, finished, finished);
+  tl_finish(&epilogue, (float *)tiles.out + finished, tiles.row_count, work->columns - finished,
+            step);
+}
+
+static void multiply_block(const plan *p, block *work, char *scratch) {
+  const tl_product *product = p->product;
+  const char *rows[CHUNK_ROWS];
+  size_t length = product->run_length;
+  for (size_t run = 0; run < product->run_count; run += p->block_runs) {
+    for (size_t start = 0; start < length; start += p->block_length) {
+      tl_tiles tiles = {.rows = rows,
+                        .runs = product->runs + run,
+                        .run_count = TL_MIN(p->block_runs, product->run_count - run),
+                        .run_length = TL_MIN(p->block_length, length - start)};
+      work->is_first = !run && !start;
+      work->is_last =
+          run + tiles.run_count == product->run_count && start + tiles.run_length == length;
+      open_block(p, work, run * length + start, scratch, &tiles);
+      for (size_t row = work->first_row; row < work->end_row; row += CHUNK_ROWS) {
+        tiles.row_count = TL_MIN(CHUNK_ROWS, work->end_row - row);
+        find_rows(&product->grid, work->a + start * p->width, row, tiles.row_count, rows);
+        multiply_chunk(p, work, tiles, row);
+      }
+    }
+  }
+}
+
+/* Items go by product, then columns, then rows, so that neighbours share what is packed. */
+static void multiply_task(void *job, size_t begin, size_t end, int worker) {
+  const plan *p = job;
+  const tl_product *product = p->product;
+  while (begin < end) {
+    size_t row_task = begin % p->row_tasks;
+    size_t count = TL_MIN(end - begin, p->row_tasks - row_task);
+    size_t column = begin / p->row_tasks % p->column_tasks * p->block_columns;
+    size_t member = begin / p->row_tasks / p->column_tasks;
+    tl_operands operands = product->batch ? product->batch[member] : (tl_operands){0};
+    block work = {
+        .a = (const char *)product->a + operands.a,
+        .b = (const char *)product->b + operands.b,
+        .out_offset = member * product->rows * product->out_step + column,
+        .first_row = row_task * p->task_rows,
+        .end_row = TL_MIN((row_task + count) * p->task_rows, product->rows),
+        .first_column = column,
+        .columns = TL_MIN(p->block_columns, product->columns - column),
+    };
+    multiply_block(p, &work, p->scratch + (size_t)worker * p->scratch_bytes);
+    begin += count;
+  }
+}
+
+/* Cuts finer, columns first, until each worker has a few tasks. Returns how many there are. */
+static size_t plan_tasks(plan *p, size_t workers) {
+  const tl_product *product = p->product;
+  size_t least_columns = TL_WIDE_PANELS * p->panel_columns;
+  for (p->task_rows = TASK_ROWS;;) {
+    p->row_tasks = divide_up(product->rows, p->task_rows);
+    p->column_tasks = divide_up(product->columns, p->block_columns);
+    size_t tasks = p->row_tasks * p->column_tasks * (product->batch ? product->batch_count : 1);
+    if (workers == 1 || tasks >= 4 * workers) return tasks;
+    if (p->block_columns > least_columns) {
+      p->block_columns = divide_up(p->block_columns, 2 * least_columns) * least_columns;
+    } else if (p->task_rows > CHUNK_ROWS) {
+      p->task_rows /= 2;
+    } else {
+      return tasks;
+    }
+  }
+}
+
+void tl_multiply(tl_threads *threads, const tl_product *product, void *scratch) {
+  plan p;
+  plan_blocks(&p, product);
+  p.scratch = scratch;
+  size_t tasks = plan_tasks(&p, (size_t)tl_worker_count(threads));
+  /* Reading B from afar costs as much as a few rows do. */
+  uint64_t cost = (uint64_t)(TL_MIN(p.task_rows, product->rows) + 2) * p.block_columns * p.width *
+                  product->run_count * product->run_length / 12;
+  tl_parallel_for(threads, tasks, 1, (size_t)TL_MIN(cost + 500, INT32_MAX), multiply_task, &p);
+}

@@ -1,0 +1,31 @@
+/* The concrete geometry of a window that moves over NHWC images. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Along one axis, tap t of output o reads input o * stride + t * dilation - before, which is
+ * padding unless it lies in [0, in). */
+typedef struct tl_sweep {
+  size_t in, out, size, stride, dilation;
+  int64_t before;
+} tl_sweep;
+
+typedef struct tl_images {
+  const void *in;
+  void *out;
+  size_t count, channels; /* of the input */
+  tl_sweep y, x;
+} tl_images;
+
+static inline int64_t tl_sweep_input(const tl_sweep *sweep, size_t output, size_t tap) {
+  return (int64_t)((uint64_t)output * sweep->stride + (uint64_t)tap * sweep->dilation) -
+         sweep->before;
+}
+
+/* The outputs [begin, end) whose windows hold no padding; both are within [0, out]. */
+typedef struct tl_interior {
+  size_t begin, end;
+} tl_interior;
+
+tl_interior tl_sweep_interior(const tl_sweep *sweep);

@@ -1,0 +1,80 @@
+/* Padding for the kernels that know none, a band at a time so that the copy stays in the cache. */
+#include <string.h>
+
+#include "kernels/fill.h"
+#include "ops/dense/convolve.h"
+
+enum {
+  BAND_BYTES = 256 << 10,
+  /* Each band packs the filter anew, which costs as much as about two pixels. */
+  LEAST_BAND_PIXELS = 256,
+};
+
+/* How many inputs that many outputs read, padding included. */
+static tl_dim reach(const tl_sweep *sweep, size_t outputs) {
+  return tl_dim_add(NULL, tl_dim_mul(NULL, (tl_dim)outputs - 1, (tl_dim)sweep->stride),
+                    tl_dim_mul(NULL, (tl_dim)sweep->size - 1, (tl_dim)sweep->dilation)) +
+         1;
+}
+
+/* Copies to `padded` what `band` reads of one image, from the line of output `first` on. */
+static void pad_image(const tl_images *whole, const tl_images *band, const char *image,
+                      size_t first, size_t pixel_bytes, char *padded) {
+  size_t line_bytes = band->x.in * pixel_bytes;
+  size_t left = (size_t)TL_MIN(whole->x.before, (int64_t)band->x.in) * pixel_bytes;
+  size_t copied = TL_MIN(whole->x.in * pixel_bytes, line_bytes - left);
+  int64_t y = tl_sweep_input(&whole->y, first, 0);
+  for (size_t line = 0; line < band->y.in; line++, y++, padded += line_bytes) {
+    if ((uint64_t)y >= whole->y.in) {
+      memset(padded, 0, line_bytes);
+      continue;
+    }
+    memset(padded, 0, left);
+    tl_copy(padded + left, image + (size_t)y * whole->x.in * pixel_bytes, copied);
+    memset(padded + left + copied, 0, line_bytes - left - copied);
+  }
+}
+
+tl_code tl_convolve_in_bands(tl_env *env, const tl_convolution *whole, size_t slack,
+                             tl_convolver *convolver) {
+  const tl_images *images = &whole->images;
+  size_t width = tl_width(whole->type);
+  size_t pixel_bytes = images->channels * width;
+  size_t height = images->y.out;
+  tl_dim line_pixels = reach(&images->x, images->x.out);
+  tl_dim line_bytes = tl_dim_mul(NULL, line_pixels, (tl_dim)pixel_bytes);
+  size_t most_lines = (size_t)(BAND_BYTES / line_bytes) / images->y.stride;
+  most_lines = TL_MAX(most_lines, LEAST_BAND_PIXELS / images->x.out + 1);
+  size_t band_images = TL_MIN(TL_MAX(most_lines / height, 1), images->count);
+  size_t bands = TL_MAX((height + most_lines / 2) / most_lines, 1);
+  size_t band_lines = (height - 1) / bands + 1;
+  tl_dim image_bytes = tl_dim_mul(NULL, reach(&images->y, band_lines), line_bytes);
+  char *padded =
+      tl_scratch(env, (uint64_t)tl_dim_mul(NULL, image_bytes, (tl_dim)band_images) + slack);
+  TL_TRY_ALLOC(padded);
+
+  tl_convolution part = *whole;
+  tl_images *band = &part.images;
+  band->in = padded;
+  band->x.in = (size_t)line_pixels;
+  band->x.before = band->y.before = 0;
+  for (size_t image = 0; image < images->count; image += band_images) {
+    band->count = TL_MIN(band_images, images->count - image);
+    for (size_t line = 0; line < height; line += band_lines) {
+      band->y.out = TL_MIN(band_lines, height - line);
+      band->y.in = (size_t)reach(&images->y, band->y.out);
+      for (size_t i = 0; i < band->count; i++) {
+        size_t start = (image + i) * images->y.in * images->x.in * pixel_bytes;
+        pad_image(images, band, (const char *)images->in + start, line, pixel_bytes,
+                  padded + i * (size_t)image_bytes);
+      }
+      size_t offset = (image * height + line) * images->x.out * whole->out_channels;
+      band->out = (char *)images->out + offset * width;
+      part.epilogue = tl_epilogue_at(&whole->epilogue, offset, 0);
+      size_t mark = tl_scratch_mark(env);
+      TL_TRY(convolver(env, &part));
+      tl_scratch_rewind(env, mark);
+    }
+  }
+  return TL_OK;
+}

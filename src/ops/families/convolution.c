@@ -1,0 +1,172 @@
+/* Convolutions of images: plain, grouped, depthwise, fused and transposed. */
+#include "ops/dense/convolve.h"
+#include "ops/dense/fusion.h"
+#include "ops/dense/matrices.h"
+#include "ops/dense/staging.h"
+#include "ops/window.h"
+
+/* Gives the three facts rank 4, and ties all but their channels together. */
+static tl_code unify_geometry(tl_call *call, tl_fact *images, tl_fact *result, int *channel_axis) {
+  tl_fact *filter = call->in[1];
+  tl_window window;
+  TL_TRY(tl_set_rank(call, images, 4));
+  TL_TRY(tl_set_rank(call, filter, 4));
+  TL_TRY(tl_set_rank(call, result, 4));
+  if (!filter->dims[0] || !filter->dims[1])
+    return tl_reject(call, "the filter %S is empty", filter);
+  TL_TRY(tl_read_window(call, images, filter, &window));
+  *channel_axis = window.channel_axis;
+  if (call->def->variant && window.channel_axis == 1) return tl_reject(call, "takes only NHWC");
+  return tl_unify_windowed(call, &window, images, result);
+}
+
+static tl_code reject_channels(const tl_call *call, const tl_fact *images) {
+  return tl_reject(call, "the filter %S does not fit the channels of %S", call->in[1], images);
+}
+
+static tl_code conv_shape(tl_call *call) {
+  tl_fact *input = call->in[0];
+  tl_fact *filter = call->in[1];
+  int axis;
+  TL_TRY(unify_geometry(call, input, call->out[0], &axis));
+  tl_dim channels = input->dims[axis];
+  tl_dim taken = filter->dims[2];
+  tl_dim made = filter->dims[3];
+  if (!taken || !made || !channels) return reject_channels(call, input);
+  if (tl_is_constant(channels) && tl_is_constant(taken) &&
+      (channels % taken || (tl_is_constant(made) && made % (channels / taken)))) {
+    return reject_channels(call, input);
+  }
+  TL_TRY(tl_unify_dim(call, filter, 3, call->out[0], axis));
+  return tl_check_fusion(call);
+}
+
+static tl_code depthwise_shape(tl_call *call) {
+  tl_fact *filter = call->in[1];
+  int axis;
+  TL_TRY(unify_geometry(call, call->in[0], call->out[0], &axis));
+  if (tl_unify_dim(call, call->in[0], axis, filter, 2) != TL_OK)
+    return reject_channels(call, call->in[0]);
+  TL_TRY(tl_set_dim(call, call->out[0], axis,
+                    tl_dim_mul(call->symbols, filter->dims[2], filter->dims[3])));
+  return tl_check_fusion(call);
+}
+
+/* `input_sizes` is the whole shape of the result, or its height and width. */
+static tl_code transposed_shape(tl_call *call) {
+  tl_fact *filter = call->in[1];
+  tl_fact *given = call->in[2];
+  tl_fact *output = call->out[0];
+  tl_dim sizes[TL_MAX_RANK];
+  int count;
+  TL_TRY(tl_set_rank(call, call->in[0], 1));
+  TL_TRY(tl_read_vector(call, call->in[0], &count, sizes));
+  if (count == 2) {
+    int first = call->attrs[TL_FORMAT_ATTR].integer ? 2 : 1;
+    TL_TRY(tl_set_rank(call, output, 4));
+    for (int i = 0; i < 2; i++) TL_TRY(tl_set_dim(call, output, first + i, sizes[i]));
+  } else {
+    TL_TRY(tl_set_shape(call, output, count, sizes));
+  }
+  int axis;
+  TL_TRY(unify_geometry(call, output, given, &axis));
+  if (tl_unify_dim(call, output, axis, filter, 2) != TL_OK) return reject_channels(call, output);
+  return tl_unify_dim(call, given, axis, filter, 3) == TL_OK ? TL_OK : reject_channels(call, given);
+}
+
+/* `source` is what the op reads: the convolution's input, or for a transposed one its output. */
+static tl_code convolve(tl_call *call, const tl_tensor *source, const tl_epilogue *epilogue) {
+  tl_env *env = call->env;
+  const tl_tensor *filter = call->in[1];
+  tl_tensor *output = call->out[0];
+  bool forwards = call->def->shape != transposed_shape;
+  const tl_tensor *images = forwards ? source : output;
+  tl_window window;
+  TL_TRY(tl_read_window(call, images, filter, &window));
+  bool channels_first = window.channel_axis == 1;
+  tl_dtype type = tl_working_dtype(output->dtype);
+  tl_convolution c = {
+      .type = type,
+      .images = tl_images_of(&window, images),
+      .filter = tl_stage_input(env, filter, type, false),
+      .out_channels = (size_t)(forwards ? output : source)->dims[window.channel_axis],
+      .epilogue = *epilogue,
+  };
+  c.images.in = tl_stage_input(env, source, type, channels_first);
+  c.images.out = tl_stage_output(env, output, type, channels_first);
+  TL_TRY_ALLOC(c.filter && c.images.in && c.images.out);
+  if (!forwards || !source->size) {
+    size_t channels = (size_t)output->dims[window.channel_axis];
+    tl_finish_zeros(epilogue, c.images.out, output->size / channels, channels, tl_width(type));
+  }
+  if (source->size) {
+    c.group_channels = tl_extent(filter, 2, 4) / c.out_channels;
+    TL_TRY((forwards ? tl_convolve : tl_convolve_transposed)(env, &c));
+  }
+  return tl_commit_output(env, output, c.images.out, type, channels_first);
+}
+
+static tl_code convolve_forwards(tl_call *call, const tl_epilogue *epilogue) {
+  return convolve(call, call->in[0], epilogue);
+}
+
+static tl_code conv_eval(tl_call *call) { return tl_run_fused(call, convolve_forwards); }
+
+static tl_code transposed_eval(tl_call *call) {
+  return convolve(call, call->in[2], &(tl_epilogue){0});
+}
+
+#define GEOMETRY                                                                                   \
+  TL_WINDOW_ATTRS("SAME|VALID|EXPLICIT"), {"dilations", TL_ATTR_INTS, .optional = true}, {         \
+    "explicit_paddings", TL_ATTR_INTS, .optional = true                                            \
+  }
+#define CUDNN {"use_cudnn_on_gpu", TL_ATTR_BOOL, .optional = true, .number = 1}
+#define FUSED                                                                                      \
+  .inputs = FUSED_INPUTS, .outputs = OUTPUTS, .attrs = FUSED_ATTRS,                                \
+  .types = {{"T", TL_SET(TL_FLOAT32)}}, .list_attr = "num_args", .variant = TL_WINDOW_ATTR_COUNT,  \
+  .eval = conv_eval
+
+static const tl_arg_def INPUTS[] = {{"input", TL_T}, {"filter", TL_T}, {0}};
+static const tl_arg_def FUSED_INPUTS[] = {
+    {"input", TL_T}, {"filter", TL_T}, {"args", TL_T, .list = true}, {0}};
+static const tl_arg_def OUTPUTS[] = {{"output", TL_T}, {0}};
+static const tl_attr_def ATTRS[] = {GEOMETRY, CUDNN, {0}};
+static const tl_attr_def FUSED_ATTRS[] = {
+    GEOMETRY,
+    TL_FUSION_ATTRS,
+    CUDNN,
+    {"filter_format", TL_ATTR_STRING, .optional = true, .choices = "HWIO"},
+    {0}};
+
+const tl_op_def tl_convolution_ops[] = {
+    {
+        .name = "Conv2D",
+        .inputs = INPUTS,
+        .outputs = OUTPUTS,
+        .attrs = ATTRS,
+        .types = {{"T", TL_FLOATS | TL_SET(TL_INT32)}},
+        .shape = conv_shape,
+        .eval = conv_eval,
+    },
+    {
+        .name = "DepthwiseConv2dNative",
+        .inputs = INPUTS,
+        .outputs = OUTPUTS,
+        .attrs = TL_ATTRS(GEOMETRY),
+        .types = {{"T", TL_FLOATS}},
+        .shape = depthwise_shape,
+        .eval = conv_eval,
+    },
+    {
+        .name = "Conv2DBackpropInput",
+        .inputs = TL_ARGS({"input_sizes", TL_INT32}, {"filter", TL_T}, {"out_backprop", TL_T}),
+        .outputs = OUTPUTS,
+        .attrs = ATTRS,
+        .types = {{"T", TL_FLOATS | TL_SET(TL_INT32)}},
+        .shape = transposed_shape,
+        .eval = transposed_eval,
+    },
+    {.name = "_FusedConv2D", FUSED, .shape = conv_shape},
+    {.name = "FusedDepthwiseConv2dNative", FUSED, .shape = depthwise_shape},
+    {0},
+};

@@ -1,0 +1,250 @@
+/* Einsum of one or two tensors, as a batch of matrix products. */
+#include <string.h>
+
+#include "ops/dense/matrices.h"
+#include "ops/dense/staging.h"
+
+/* A label is a character of the equation, or one of the axes that an ellipsis stands for, counted
+ * from the right. Those are numbered below every character that an equation may hold. */
+enum { OUTPUT = 2, LABELS = 128, NO_ELLIPSIS = -1 };
+
+typedef struct term {
+  int rank;
+  int ellipsis; /* where it stands, before it is expanded */
+  uint8_t labels[TL_MAX_RANK];
+} term;
+
+static tl_code reject_equation(const tl_call *call, const char *why) {
+  tl_bytes text = {call->attrs[0].text, (size_t)call->attrs[0].count};
+  return tl_reject(call, "the equation '%b' %s", &text, why);
+}
+
+static tl_code parse_terms(const tl_call *call, term *terms) {
+  const char *text = call->attrs[0].text; /* ends in a NUL */
+  int index = 0;
+  int inputs = 0;
+  for (int i = 0; i <= OUTPUT; i++) terms[i] = (term){.ellipsis = NO_ELLIPSIS};
+  for (const char *at = text; at < text + call->attrs[0].count; at++) {
+    term *t = &terms[index];
+    if (*at == ',' && !index) {
+      index++;
+    } else if (at[0] == '-' && at[1] == '>' && !inputs) {
+      inputs = index + 1;
+      index = OUTPUT;
+      at++;
+    } else if (at[0] == '.' && at[1] == '.' && at[2] == '.' && t->ellipsis == NO_ELLIPSIS) {
+      t->ellipsis = t->rank;
+      at += 2;
+    } else if (*at >= '0' && *at <= 'z' && *at != '>' && t->rank < TL_MAX_RANK) {
+      t->labels[t->rank++] = (uint8_t)*at;
+    } else {
+      return reject_equation(call, "is not of the form 'ij,jk->ik'");
+    }
+  }
+  if (inputs && inputs == call->num_inputs) return TL_OK;
+  return reject_equation(call, "needs a term for each of one or two inputs, and then '->'");
+}
+
+/* False when the term cannot have `count` more axes. */
+static bool expand_ellipsis(term *t, int count) {
+  if (count < 0 || t->rank + count > TL_MAX_RANK || (count && t->ellipsis == NO_ELLIPSIS))
+    return false;
+  for (int axis = t->rank - 1; count && axis >= t->ellipsis; axis--)
+    t->labels[axis + count] = t->labels[axis];
+  for (int i = 0; i < count; i++) t->labels[t->ellipsis + i] = (uint8_t)(count - 1 - i);
+  t->rank += count;
+  return true;
+}
+
+/* Gives each term a label an axis. The ranks of the inputs are known. */
+static tl_code expand_terms(const tl_call *call, term *terms) {
+  int widest = 0;
+  for (int i = 0; i < call->num_inputs; i++) {
+    int count = call->in[i]->rank - terms[i].rank;
+    if (!expand_ellipsis(&terms[i], count)) {
+      return tl_reject(call, "input %d is %S, but has %d labels", i, call->in[i], terms[i].rank);
+    }
+    widest = TL_MAX(widest, count);
+  }
+  return expand_ellipsis(&terms[OUTPUT], widest)
+             ? TL_OK
+             : reject_equation(call, "does not fit its output's rank");
+}
+
+static tl_code einsum_shape(tl_call *call) {
+  term terms[OUTPUT + 1];
+  TL_TRY(parse_terms(call, terms));
+  for (int i = 0; i < call->num_inputs; i++) {
+    if (terms[i].ellipsis == NO_ELLIPSIS) TL_TRY(tl_set_rank(call, call->in[i], terms[i].rank));
+    if (!tl_has_rank(call->in[i])) return TL_OK;
+  }
+  TL_TRY(expand_terms(call, terms));
+  tl_dim sizes[LABELS];
+  bool seen[LABELS] = {0};
+  for (int i = 0; i < call->num_inputs; i++) {
+    for (int axis = 0; axis < terms[i].rank; axis++) {
+      int name = terms[i].labels[axis];
+      tl_dim *dim = &call->in[i]->dims[axis];
+      if (!seen[name]) {
+        sizes[name] = *dim;
+      } else if (name >= TL_MAX_RANK) {
+        TL_TRY(tl_set_dim(call, call->in[i], axis, sizes[name]));
+        sizes[name] = *dim;
+      } else if (!tl_broadcast_dims(call->symbols, 1, &(tl_dim){sizes[name]}, 1, dim,
+                                    &sizes[name])) {
+        return tl_reject(call, "the ellipses of %S and %S do not broadcast", call->in[0],
+                         call->in[1]);
+      }
+      seen[name] = true;
+    }
+  }
+  TL_TRY(tl_set_rank(call, call->out[0], terms[OUTPUT].rank));
+  for (int axis = 0; axis < terms[OUTPUT].rank; axis++) {
+    int name = terms[OUTPUT].labels[axis];
+    if (!seen[name]) return reject_equation(call, "has a label in its output that no input has");
+    TL_TRY(tl_set_dim(call, call->out[0], axis, sizes[name]));
+  }
+  return TL_OK;
+}
+
+/* The role of a label is the set of terms that have it. One of length 1 has none. */
+enum { IN_A = 1, IN_B = 2, IN_OUTPUT = 4, BATCH = IN_A | IN_B | IN_OUTPUT, SUMMED = IN_A | IN_B };
+
+typedef struct label {
+  size_t size;
+  size_t strides[OUTPUT + 1]; /* by term; those of a repeated label add up to its diagonal's */
+  int role;
+} label;
+
+typedef struct equation {
+  label labels[3 * TL_MAX_RANK]; /* in order of appearance */
+  int count;
+} equation;
+
+static void read_labels(const tl_call *call, const term *terms, equation *e) {
+  uint8_t places[LABELS] = {0};
+  for (int i = 0; i <= OUTPUT; i++) {
+    for (int axis = 0; axis < terms[i].rank; axis++) {
+      const tl_tensor *tensor = i == OUTPUT ? call->out[0] : call->in[i];
+      if (tensor->dims[axis] == 1) continue;
+      uint8_t *place = &places[terms[i].labels[axis]];
+      if (!*place) *place = (uint8_t)++e->count;
+      label *l = &e->labels[*place - 1];
+      l->size = (size_t)tensor->dims[axis];
+      l->strides[i] += tl_extent(tensor, axis + 1, tensor->rank);
+      l->role |= 1 << i;
+    }
+  }
+}
+
+/* Axes of one term, in some order. */
+typedef struct view {
+  int rank;
+  size_t dims[TL_MAX_RANK], strides[TL_MAX_RANK];
+  size_t sizes[4]; /* of each role */
+  bool is_dense;
+} view;
+
+/* The labels of term `index` that have the listed roles, in the order of the list. */
+static view view_of(const equation *e, int index, const int roles[4]) {
+  view v = {.sizes = {1, 1, 1, 1}, .is_dense = true};
+  for (int group = 0; group < 4; group++) {
+    for (const label *l = e->labels; l < e->labels + e->count; l++) {
+      if (l->role != roles[group]) continue;
+      v.sizes[group] *= l->size;
+      v.dims[v.rank] = l->size;
+      v.strides[v.rank++] = l->strides[index];
+    }
+  }
+  for (size_t axis = (size_t)v.rank, stride = 1; axis--; stride *= v.dims[axis]) {
+    v.is_dense &= v.strides[axis] == stride;
+  }
+  return v;
+}
+
+/* Sums runs of `length` values, as a product with ones. */
+static const void *summed(tl_env *env, const void *data, tl_dtype type, size_t count,
+                          size_t length) {
+  const void *one = tl_converted(env, &(uint8_t){1}, 1, TL_UINT8, type);
+  tl_matrices m = {.type = type,
+                   .rows = count,
+                   .depth = length,
+                   .columns = 1,
+                   .a = {data, 1},
+                   .b = {tl_gathered(env, one, tl_width(type), 1, &length, &(size_t){0}), 1},
+                   .count = 1,
+                   .out = tl_scratch(env, (uint64_t)count * tl_width(type))};
+  return data && m.b.data && m.out && tl_multiply_matrices(env, &m) == TL_OK ? m.out : NULL;
+}
+
+/* An input as matrices, less the labels that only it has. `sizes` gets the batch's, the kept
+ * side's and the summed side's. */
+static tl_factor factor_of(const tl_call *call, const equation *e, int index, tl_dtype type,
+                           size_t *sizes) {
+  int own = 1 << index;
+  view kept_first = view_of(e, index, (int[]){BATCH, own | IN_OUTPUT, SUMMED, own});
+  view summed_first = view_of(e, index, (int[]){BATCH, SUMMED, own | IN_OUTPUT, own});
+  bool keeps_first = kept_first.is_dense || (!summed_first.is_dense && !index);
+  const view *v = keeps_first ? &kept_first : &summed_first;
+  for (int i = 0; i < 3; i++) sizes[i] = kept_first.sizes[i];
+  const void *data = tl_stage_input(call->env, call->in[index], type, false);
+  if (!v->is_dense)
+    data = tl_gathered(call->env, data, tl_width(type), v->rank, v->dims, v->strides);
+  if (v->sizes[3] > 1)
+    data = summed(call->env, data, type, sizes[0] * sizes[1] * sizes[2], v->sizes[3]);
+  return (tl_factor){data, sizes[0], keeps_first == index};
+}
+
+static tl_code einsum_eval(tl_call *call) {
+  tl_env *env = call->env;
+  tl_tensor *output = call->out[0];
+  tl_dtype type = tl_working_dtype(output->dtype);
+  term terms[OUTPUT + 1];
+  equation e = {0};
+  TL_TRY(parse_terms(call, terms));
+  TL_TRY(expand_terms(call, terms));
+  if (!call->in[0]->size || !call->in[call->num_inputs - 1]->size) {
+    memset(output->data, 0, tl_tensor_bytes(output));
+    return TL_OK;
+  }
+  read_labels(call, terms, &e);
+  view order = view_of(&e, OUTPUT, (int[]){BATCH, IN_A | IN_OUTPUT, IN_B | IN_OUTPUT, 0});
+  void *out = tl_stage_output(env, output, type, false);
+  size_t sizes[3];
+  tl_matrices m = {.type = type,
+                   .a = factor_of(call, &e, 0, type, sizes),
+                   .count = order.sizes[0],
+                   .rows = order.sizes[1],
+                   .columns = order.sizes[2]};
+  const void *result = m.a.data;
+  TL_TRY_ALLOC(out && result);
+  if (call->num_inputs == 2) {
+    m.depth = sizes[2];
+    m.b = factor_of(call, &e, 1, type, sizes);
+    result = m.out =
+        order.is_dense ? out : tl_scratch(env, (uint64_t)output->size * tl_width(type));
+    TL_TRY_ALLOC(m.b.data && result);
+    TL_TRY(tl_multiply_matrices(env, &m));
+  }
+  if (result != out) {
+    /* A label that the output repeats fills only its diagonal. */
+    if (order.sizes[0] * order.sizes[1] * order.sizes[2] < output->size)
+      memset(out, 0, output->size * tl_width(type));
+    tl_scatter(env, out, result, tl_width(type), order.rank, order.dims, order.strides);
+  }
+  return tl_commit_output(env, output, out, type, false);
+}
+
+const tl_op_def tl_einsum_ops[] = {
+    {
+        .name = "Einsum",
+        .inputs = TL_ARGS({"inputs", TL_T, .list = true}),
+        .outputs = TL_ARGS({"output", TL_T}),
+        .attrs = TL_ATTRS({"equation", TL_ATTR_STRING}),
+        .types = {{"T", TL_NUMBERS}},
+        .list_attr = "N",
+        .shape = einsum_shape,
+        .eval = einsum_eval,
+    },
+    {0},
+};

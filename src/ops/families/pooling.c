@@ -1,0 +1,98 @@
+/* Maxima and means over windows of images. */
+#include "kernels/dense/pool.h"
+#include "ops/dense/staging.h"
+#include "ops/window.h"
+
+enum { MAXIMUM, MEAN };
+
+static tl_dim channels_pooled(const tl_call *call, const tl_window *window) {
+  return call->attrs[TL_DILATIONS_ATTR].integers[window->channel_axis];
+}
+
+/* A max pool may take groups of channels in place of pixels. */
+static tl_code pool_channels(tl_call *call, const tl_window *window) {
+  int axis = window->channel_axis;
+  tl_dim group = channels_pooled(call, window);
+  if (group == 1) return tl_unify_dim(call, call->in[0], axis, call->out[0], axis);
+  tl_dim channels = call->in[0]->dims[axis];
+  bool valid = call->def->variant == MAXIMUM && window->padding != TL_EXPLICIT &&
+               call->attrs[TL_STRIDES_ATTR].integers[axis] == group &&
+               !(tl_is_constant(channels) && channels % group);
+  for (int i = 0; i < 2; i++) valid &= window->axes[i].size == 1 && window->axes[i].stride == 1;
+  if (!valid) return tl_reject(call, "cannot pool the channels of %S by %D", call->in[0], group);
+  return tl_set_dim(call, call->out[0], axis, tl_dim_div(call->symbols, channels, group));
+}
+
+static tl_code pool_shape(tl_call *call) {
+  tl_window window;
+  TL_TRY(tl_set_rank(call, call->in[0], 4));
+  TL_TRY(tl_set_rank(call, call->out[0], 4));
+  TL_TRY(tl_read_window(call, call->in[0], NULL, &window));
+  for (const tl_window_axis *w = window.axes; w < window.axes + 2; w++) {
+    if (window.padding == TL_EXPLICIT && TL_MAX(w->before, w->after) >= w->size) {
+      return tl_reject(call, "the padding of axis %d must be less than the window, %D", w->axis,
+                       w->size);
+    }
+  }
+  TL_TRY(pool_channels(call, &window));
+  return tl_unify_windowed(call, &window, call->in[0], call->out[0]);
+}
+
+/* The narrowest of the kernel's dtypes that holds every value. */
+static tl_dtype pooling_dtype(tl_dtype dtype) {
+  if (dtype == TL_INT64 || dtype == TL_FLOAT32) return dtype;
+  return tl_width(dtype) < 4 ? TL_FLOAT32 : TL_FLOAT64;
+}
+
+static tl_code pool_eval(tl_call *call) {
+  tl_env *env = call->env;
+  const tl_tensor *input = call->in[0];
+  if (!input->size) return tl_reject(call, "the windows over %S hold only padding", input);
+  tl_window window;
+  TL_TRY(tl_read_window(call, input, NULL, &window));
+  tl_pool pool = {pooling_dtype(input->dtype), call->def->variant == MEAN,
+                  tl_images_of(&window, input)};
+  tl_images *images = &pool.images;
+  size_t group = (size_t)channels_pooled(call, &window);
+  if (group > 1) {
+    images->count = 1;
+    images->channels = tl_extent(input, window.channel_axis + 1, 4);
+    size_t length = input->size / images->channels;
+    images->y = (tl_sweep){1, 1, 1, 1, 1};
+    images->x = (tl_sweep){length, length / group, group, group, 1};
+  } else if (window.channel_axis == 1) {
+    images->count *= images->channels;
+    images->channels = 1;
+  }
+  images->in = tl_stage_input(env, input, pool.type, false);
+  images->out = tl_stage_output(env, call->out[0], pool.type, false);
+  void *scratch = tl_worker_scratch(env, tl_pool_scratch_bytes(&pool));
+  TL_TRY_ALLOC(images->in && images->out && scratch);
+  tl_pool_images(env->threads, &pool, scratch);
+  return tl_commit_output(env, call->out[0], images->out, pool.type, false);
+}
+
+const tl_op_def tl_pooling_ops[] = {
+    {
+        .name = "MaxPool",
+        .inputs = TL_ARGS({"input", TL_T}),
+        .outputs = TL_ARGS({"output", TL_T}),
+        .attrs = TL_ATTRS(TL_WINDOW_ATTRS("SAME|VALID|EXPLICIT"), {"ksize", TL_ATTR_INTS},
+                          {"explicit_paddings", TL_ATTR_INTS, .optional = true}),
+        .types = {{"T", TL_REALS & ~TL_SET(TL_UINT64), TL_FLOAT32}},
+        .variant = MAXIMUM,
+        .shape = pool_shape,
+        .eval = pool_eval,
+    },
+    {
+        .name = "AvgPool",
+        .inputs = TL_ARGS({"value", TL_T}),
+        .outputs = TL_ARGS({"output", TL_T}),
+        .attrs = TL_ATTRS(TL_WINDOW_ATTRS("SAME|VALID"), {"ksize", TL_ATTR_INTS}),
+        .types = {{"T", TL_FLOATS}},
+        .variant = MEAN,
+        .shape = pool_shape,
+        .eval = pool_eval,
+    },
+    {0},
+};
