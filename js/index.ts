@@ -7,3 +7,4 @@ export { type ErrorCode, TensorletError } from './core/errors.js';
 export type { ContextOptions } from './core/options.js';
 export { Tensor } from './core/tensor.js';
 export * from './graph/index.js';
+export type { Methods } from './methods.js';

@@ -1,4 +1,6 @@
 // Every function whose first argument is a tensor is also a method: x.sub(m).div(s).
+import type { TensorLike } from './core/convert.js';
+import type { DType } from './core/dtypes.js';
 import { Tensor } from './core/tensor.js';
 import * as functions from './functions/index.js';
 
@@ -27,20 +29,70 @@ const NOT_METHODS = [
   'scan',
   'stack',
   'tensor',
+  'tensor1d',
+  'tensor2d',
+  'tensor3d',
+  'tensor4d',
   'trace',
   'where',
   'zeros',
 ] as const;
 
-type AnyFunction = (...args: unknown[]) => unknown;
+type Functions = typeof functions;
+
+/** The one dtype that `F` is sure to give for these arguments, if there is one. */
+type ResultDType<F, Args extends unknown[]> = {
+  [D in DType]: F extends (...args: Args) => Tensor<D> ? D : never;
+}[DType];
+
+/** `F` with its first argument as `this`. Inference forgets type parameters, so ask again. */
+type Method<F> = F extends (first: never, ...rest: infer Rest) => infer Result
+  ? <D extends DType, const Given extends Rest>(
+      this: Tensor<D>,
+      ...rest: Given
+    ) => [ResultDType<F, [Tensor<D>, ...Given]>] extends [never]
+      ? Result
+      : Tensor<ResultDType<F, [Tensor<D>, ...Given]>>
+  : never;
+
+type MethodName = {
+  [K in keyof Functions]: Functions[K] extends (...args: never[]) => unknown ? K : never;
+}[Exclude<keyof Functions, (typeof NOT_METHODS)[number] | 'clone'>];
+
+export type Methods = { [K in keyof Pick<Functions, MethodName>]: Method<Functions[K]> };
+
+declare module './core/tensor.js' {
+  interface Tensor<out D extends DType> extends Methods {
+    /** `tl.concat([this, ...others], axis)`. */
+    concat(others: Tensor | readonly Tensor[], axis?: number): Tensor;
+    /** `tl.stack([this, ...others], axis)`. */
+    stack(others: Tensor | readonly Tensor[], axis?: number): Tensor;
+    /** `tl.where(condition, this, otherwise)`. */
+    where(condition: TensorLike, otherwise: TensorLike): Tensor;
+  }
+}
+
+type AnyFunction = (...args: never[]) => unknown;
+
+const listOf = (x: Tensor, others: unknown): Tensor[] =>
+  Array.isArray(others) && others[0] instanceof Tensor ? [x, ...others] : [x, others as Tensor];
+
+/** Where TF.js's method does not take the tensor as the function's first argument. */
+const REORDERED = {
+  concat: (x: Tensor, others: unknown, axis?: number) => functions.concat(listOf(x, others), axis),
+  stack: (x: Tensor, others: unknown, axis?: number) => functions.stack(listOf(x, others), axis),
+  where: (x: Tensor, condition: TensorLike, otherwise: TensorLike) =>
+    functions.where(condition, x, otherwise),
+};
 
 export function installMethods(): void {
   const prototype = Tensor.prototype as unknown as Record<string, AnyFunction>;
-  for (const [name, member] of Object.entries(functions as Record<string, unknown>)) {
+  const members: Record<string, unknown> = { ...functions };
+  for (const name of NOT_METHODS) members[name] = REORDERED[name as keyof typeof REORDERED];
+  for (const [name, member] of Object.entries(members)) {
     if (typeof member !== 'function' || name in prototype) continue;
-    if ((NOT_METHODS as readonly string[]).includes(name)) continue;
-    prototype[name] = function (this: Tensor, ...args) {
-      return this.rt.enter(member as AnyFunction, this, ...args);
+    prototype[name] = function (this: Tensor, ...args: unknown[]) {
+      return this.rt.enter(member as (...args: unknown[]) => unknown, this, ...args);
     };
   }
 }

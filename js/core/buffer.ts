@@ -54,7 +54,7 @@ export class TensorBuffer<D extends DType = DType> extends Resource<D> {
     rt.enter(() => {
       const slot = rt.slotOf(this);
       const paired = type.kind === 'c' && Array.isArray(values);
-      const source = toTensor(paired ? toTensor(values).data() : values, type);
+      const source = toTensor(paired ? toTensor(values).data() : values, type, undefined, true);
       if (source.traced) source.data();
       if (repeat && source.size !== 1) invalid(`fill takes one value, not [${source.shape}]`);
       const assign = (elements: number): number =>

@@ -1,14 +1,7 @@
 // Makes tensors of whatever users pass for one.
 import { TensorBuffer } from './buffer.js';
 import { run } from './dispatch.js';
-import {
-  DTYPES,
-  type DType,
-  type DTypeInfo,
-  dtypeOfArray,
-  isInteger,
-  type TypedArray,
-} from './dtypes.js';
+import { DTYPES, type DType, type DTypeInfo, dtypeOfArray, isInteger } from './dtypes.js';
 import { invalid } from './errors.js';
 import { current } from './runtime.js';
 import { Tensor } from './tensor.js';
@@ -74,13 +67,16 @@ const isStrided = (value: unknown): value is StridedArray =>
   typeof value === 'object' && !!value && 'stride' in value && 'data' in value;
 
 /** Whether a value has no dtype of its own, and so takes the one that its place calls for. */
-export const isWeak = (value: unknown): boolean =>
-  value instanceof Tensor ? value.weak : typeof value !== 'object' || Array.isArray(value);
+export function isWeak(value: unknown): boolean {
+  if (value instanceof Tensor) return value.weak;
+  if (!Array.isArray(value)) return typeof value !== 'object';
+  return !ArrayBuffer.isView(value[0]) || value[0] instanceof Uint8Array;
+}
 
 export const castTo = (x: Tensor, type: DTypeInfo): Tensor =>
   x.type === type ? x : run('Cast', [x], { DstT: type.name });
 
-function fromFlat(flat: Flat, given?: DTypeInfo, givenShape?: number[]): Tensor {
+function fromFlat(flat: Flat, given?: DTypeInfo, givenShape?: number[], gaps = false): Tensor {
   const rt = current;
   const type = given ?? naturalType(flat) ?? rt.defaultFloat;
   const count = flat.items.length;
@@ -93,7 +89,7 @@ function fromFlat(flat: Flat, given?: DTypeInfo, givenShape?: number[]): Tensor 
   }
   if (type.kind === 'S') return new Tensor(rt, upload(rt, type, shape, toStrings(flat)));
   const placed = givenShape && !paired && flat.shape.length < 2 ? { ...flat, shape } : flat;
-  const numbers = toNumbers(placed, type, !!given) as TypedArray;
+  const numbers = toNumbers(placed, type, gaps && !!given);
   const stored = type.name === 'float16' || (type.kind === 'c' && !paired) ? DTYPES.float64 : type;
   return castTo(new Tensor(rt, upload(rt, stored, shape, numbers)), type);
 }
@@ -117,7 +113,7 @@ function fromStrided({ data, shape, stride, offset = 0 }: StridedArray, type?: D
   // Only the items that the view reaches have to be valid, so gather their indices.
   const picked = gather(fromFlat(flatten(Uint32Array.from(data.keys()), false))).data();
   const items = Array.from(picked as Uint32Array, (index) => data[index]);
-  return fromFlat({ shape: dims, items }, type);
+  return fromFlat({ shape: dims, items }, type, undefined, true);
 }
 
 /** Converts a tensor as its values would be converted: what `type` cannot hold is an error. */
@@ -133,14 +129,14 @@ function retype(x: Tensor, type: DTypeInfo): Tensor {
 
 /**
  * The tensor that a value stands for, inside a public call. A tensor that is right already comes
- * back as it is.
+ * back as it is. With `gaps` and a float `type`, null is NaN.
  */
-export function toTensor(value: unknown, type?: DTypeInfo, shape?: unknown): Tensor {
+export function toTensor(value: unknown, type?: DTypeInfo, shape?: unknown, gaps = false): Tensor {
   const dims = shape == null ? undefined : integersOf('shape', shape);
   if (dims?.some((dim) => dim < 0)) invalid(`shape [${dims}] has a negative dimension`);
   if (value instanceof TensorBuffer) invalid('a buffer is not a tensor: freeze it first');
   if (!(value instanceof Tensor) && !isStrided(value)) {
-    return fromFlat(flatten(value, type === DTYPES.string), type, dims);
+    return fromFlat(flatten(value, type === DTYPES.string), type, dims, gaps);
   }
   let tensor = value instanceof Tensor ? value : fromStrided(value, type);
   current.slotOf(tensor);

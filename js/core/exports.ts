@@ -20,6 +20,7 @@ export interface CoreExports {
   release(slot: number): void;
   freeze(slot: number): number;
   thaw(slot: number): number;
+  isUnique(slot: number): boolean;
   unshare(slot: number): number;
   findBlock(slot: number): number;
   assign(slot: number, elements: number, count: number, repeat: boolean): number;

@@ -47,6 +47,7 @@ export async function instantiate(settings: Settings): Promise<Instance> {
     env: {
       memory,
       emscripten_resize_heap: (bytes: number) => heap.growTo(bytes >>> 0),
+      now: () => (globalThis.performance ?? Date).now(),
       read_source: (offset: number, to: number, count: number) =>
         heap.readSource(offset >>> 0, to >>> 0, count >>> 0),
       start_workers(stacks: number, stackBytes: number) {

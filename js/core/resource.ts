@@ -96,7 +96,7 @@ export abstract class Resource<D extends DType = DType> {
     if (!this.isDisposed) return;
     this.rt.checkOpen();
     misuse(
-      `this ${this.dtype} value was disposed: to keep one made in a tidy, return it or tl.keep it`,
+      `this ${this.dtype} value was disposed or frozen: to keep one made in a tidy, return it or tl.keep it`,
     );
   }
 

@@ -195,10 +195,11 @@ export class Runtime {
       this.checkOwn(resource);
       if (resource.traced) resource.data();
       if (resource.dtype === 'string') invalid('strings cannot be borrowed: use bytes()');
-      const writable = !(resource instanceof Tensor);
-      if (writable || !resource.slot) this.checkNotBorrowing();
+      if (!resource.slot) this.checkNotBorrowing();
       const slot = this.slotOf(resource);
-      if (writable) this.call(() => this.exports.unshare(slot));
+      if (resource instanceof Tensor || this.exports.isUnique(slot)) continue;
+      this.checkNotBorrowing();
+      this.call(() => this.exports.unshare(slot));
     }
     const views = resources.map((resource) => viewAt(this, resource.slot, resource.type));
     this.borrows++;

@@ -1,5 +1,5 @@
 // Puts flat JS arrays into linear memory.
-import type { DTypeInfo, TypedArray } from './dtypes.js';
+import type { DTypeInfo } from './dtypes.js';
 import { viewAt } from './header.js';
 import type { Runtime } from './runtime.js';
 
@@ -44,14 +44,16 @@ export function upload(
   rt: Runtime,
   type: DTypeInfo,
   shape: readonly number[],
-  elements: TypedArray | Uint8Array[],
+  elements: ArrayLike<unknown>,
   isBuffer = false,
 ): number {
   const ticket = createHandle(rt, type, shape, isBuffer);
   const slot = ticket >> 6;
   try {
-    if (Array.isArray(elements)) {
-      withStrings(rt, elements, (strings) => rt.call(() => rt.exports.writeStrings(slot, strings)));
+    if (type.kind === 'S') {
+      withStrings(rt, elements as Uint8Array[], (strings) =>
+        rt.call(() => rt.exports.writeStrings(slot, strings)),
+      );
     } else if (elements.length) {
       viewAt(rt, slot, type).set(elements as never);
     }

@@ -7,10 +7,12 @@ import {
   isInteger,
   type TypedArray,
 } from './dtypes.js';
-import { invalid, show } from './errors.js';
+import { invalid, show, TensorletError } from './errors.js';
 import { encodeText } from './text.js';
 
 export const MAX_RANK = 8;
+/** Engines end the process when a plain array grows much past this. */
+const MOST_NESTED_VALUES = 1e8;
 
 /** Elements in row-major order, not yet converted. */
 export interface Flat {
@@ -46,29 +48,45 @@ export function flatten(values: unknown, ofStrings: boolean): Flat {
     if (shape.push(row.length) > MAX_RANK) invalid(`arrays nest over ${MAX_RANK} deep`);
   }
   if (shape.length < 2) return { shape, items: shape.length ? (values as unknown[]) : [values] };
-  const items: unknown[] = [];
+  if (shape.reduce((size, dim) => size * (dim || 1)) > MOST_NESTED_VALUES) {
+    throw new TensorletError(
+      'RESOURCE_EXHAUSTED',
+      `nested arrays of [${shape}] are too large: pass one typed array`,
+    );
+  }
+  const rows: unknown[][] = [];
   const path: number[] = [];
   const visit = (row: unknown, axis: number): void => {
     if (!isRow(row) || row.length !== shape[axis]) {
       const position = path.slice(0, axis);
       invalid(`ragged array: [${position}] is ${show(row)}, not a row of ${shape[axis]}`);
     }
-    for (let i = 0; i < row.length; i++) {
-      path[axis] = i;
-      if (axis + 1 < shape.length) visit(row[i], axis + 1);
-      else items.push(row[i]);
-    }
+    if (axis + 1 === shape.length) rows.push(row);
+    else
+      for (path[axis] = 0; path[axis] < row.length; path[axis]++) visit(row[path[axis]], axis + 1);
   };
   visit(values, 0);
-  return { shape, items };
+  return { shape, items: joinRows(rows, shape[shape.length - 1]) };
+}
+
+/** Typed rows of one dtype stay typed. */
+function joinRows(rows: unknown[][], length: number): ArrayLike<unknown> {
+  const type = dtypeOfArray(rows[0]);
+  if (type && type !== DTYPES.float16 && rows.every((row) => dtypeOfArray(row) === type)) {
+    const joined = new type.array(rows.length * length);
+    for (const [i, row] of rows.entries()) joined.set(row as never, i * length);
+    return joined;
+  }
+  const items: unknown[] = [];
+  for (const row of rows) for (let i = 0; i < length; i++) items.push(row[i]);
+  return items;
 }
 
 /** The dtype that the items imply; undefined for plain numbers, which take their place's. */
 export function naturalType({ items }: Flat): DTypeInfo | undefined {
   const own = dtypeOfArray(items);
   if (own) return own;
-  const kind = typeof items[0];
-  if (kind === 'string') return DTYPES.string;
+  if (typeof items[0] === 'string') return DTYPES.string;
   let bools = items.length > 0;
   for (let i = 0; i < items.length; i++) {
     if (typeof items[i] === 'bigint') return DTYPES.int64;
@@ -83,6 +101,11 @@ function refuse({ shape, items }: Flat, index: number, type: DTypeInfo): never {
   invalid(`${positionOf(index, shape)} is ${show(item)}, ${problem}`);
 }
 
+function areNumbers(items: ArrayLike<unknown>): boolean {
+  for (let i = 0; i < items.length; i++) if (typeof items[i] !== 'number') return false;
+  return true;
+}
+
 export function toStrings(flat: Flat): Uint8Array[] {
   return Array.from(flat.items, (item, index) => {
     if (typeof item === 'string') return encodeText(item);
@@ -92,14 +115,15 @@ export function toStrings(flat: Flat): Uint8Array[] {
 }
 
 /**
- * Numbers for a dtype's array; for float16 and complex dtypes, a Float64Array unless a typed array
- * was given. With `nullIsNaN`, null is a gap, as JSON writes NaN.
+ * Numbers that a dtype's array can be set from; for float16, ones that are yet to be rounded.
+ * With `nullIsNaN`, null is a gap, as JSON writes NaN.
  */
 export function toNumbers(flat: Flat, type: DTypeInfo, nullIsNaN: boolean): ArrayLike<unknown> {
   const { items } = flat;
   const own = dtypeOfArray(items);
   const isFloat = type.kind === 'f' || type.kind === 'c';
   if (own && isFloat ? !(isInteger(own) && own.width === 8) : own === type) return items;
+  if (isFloat && areNumbers(items)) return items;
   const out: TypedArray = new (isFloat ? Float64Array : type.array)(items.length);
   const wide = !isFloat && type.width === 8;
   for (let i = 0; i < items.length; i++) {

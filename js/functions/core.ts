@@ -21,7 +21,7 @@ export function tensor<D extends DType>(
   dtype: D,
 ): Tensor<D>;
 export function tensor(values: unknown, shape?: unknown, dtype?: DType): Tensor {
-  return toTensor(values, dtype === undefined ? undefined : dtypeNamed(dtype), shape);
+  return toTensor(values, dtype === undefined ? undefined : dtypeNamed(dtype), shape, true);
 }
 
 /**

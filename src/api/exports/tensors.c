@@ -87,6 +87,10 @@ TL_EXPORT("thaw") int32_t tl_js_thaw(uint32_t slot) {
   return tl_js_ticket(tl_tensor_thaw(tl_js.context, tl_js_handle(slot), &handle), &handle);
 }
 
+TL_EXPORT("isUnique") bool tl_js_is_unique(uint32_t slot) {
+  return tl_tensor_is_unique(tl_js_header(slot));
+}
+
 /* Gives a buffer storage of its own, so that JS may write to it. */
 TL_EXPORT("unshare") int32_t tl_js_unshare(uint32_t slot) {
   tl_mutable_view view;
