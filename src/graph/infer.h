@@ -24,6 +24,9 @@ tl_code tl_infer_call(tl_reasoner *reasoner, const tl_graph *library, tl_call *c
  * Says whether it changed. */
 bool tl_fact_learn(tl_symbols *symbols, tl_fact *fact, const tl_fact *other);
 
+/* Keeps of `fact` only what holds for `other` too. Says whether it changed. */
+bool tl_fact_widen(tl_fact *fact, const tl_fact *other);
+
 /* The parts of tl_infer_call that come after the shape rule. */
 tl_code tl_infer_values(tl_reasoner *reasoner, tl_call *call);
 tl_code tl_infer_functions(tl_reasoner *reasoner, const tl_graph *library, tl_call *call);

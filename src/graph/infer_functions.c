@@ -59,8 +59,7 @@ static tl_code follow(tl_reasoner *reasoner, const tl_graph *function, const tl_
   return code;
 }
 
-/* Keeps of `fact` only what holds for `other` too. Says whether it changed. */
-static bool widen(tl_fact *fact, const tl_fact *other) {
+bool tl_fact_widen(tl_fact *fact, const tl_fact *other) {
   bool changed = tl_has_rank(fact) && fact->rank != other->rank;
   if (changed) fact->rank = TL_UNKNOWN_RANK;
   for (int axis = 0; axis < fact->rank; axis++) {
@@ -103,7 +102,7 @@ static tl_code infer_if(tl_reasoner *reasoner, const tl_graph *library, tl_call 
   TL_TRY_ALLOC(first && second);
   TL_TRY(follow(reasoner, function_of(library, call, "then_branch"), call, first, false));
   TL_TRY(follow(reasoner, function_of(library, call, "else_branch"), call, second, false));
-  for (int i = 0; i < call->num_outputs; i++) widen(first[i], second[i]);
+  for (int i = 0; i < call->num_outputs; i++) tl_fact_widen(first[i], second[i]);
   return conclude(call, first);
 }
 
@@ -119,7 +118,7 @@ static tl_code infer_while(tl_reasoner *reasoner, const tl_graph *body, tl_call 
     TL_TRY(follow(reasoner, body, &pass, next, false));
     changed = false;
     for (int i = 0; i < call->num_inputs; i++) {
-      changed |= widen(pass.in[i], next[i]);
+      changed |= tl_fact_widen(pass.in[i], next[i]);
       tl_fact_clear(next[i]);
     }
   }
