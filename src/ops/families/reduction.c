@@ -1,0 +1,120 @@
+/* Ops that take some axes down to one value each. */
+#include "kernels/cast.h"
+#include "kernels/statistics/locate.h"
+#include "ops/along.h"
+
+/* The output is the input without `axes`, or with them at size 1. */
+static tl_code unify_reduced(tl_call *call, int axes, bool keep_dims) {
+  tl_fact *input = call->in[0];
+  tl_fact *output = call->out[0];
+  for (int axis = 0, kept = 0; axes >= 0 && axis < input->rank; axis++) {
+    if (!(axes >> axis & 1)) {
+      TL_TRY(tl_unify_dim(call, input, axis, output, kept++));
+    } else if (keep_dims) {
+      TL_TRY(tl_set_dim(call, output, kept++, 1));
+    }
+  }
+  return TL_OK;
+}
+
+static tl_code unify_ranks(tl_call *call, tl_dim dropped) {
+  tl_fact *input = call->in[0];
+  tl_fact *output = call->out[0];
+  if (dropped > TL_MAX_RANK) return TL_OK;
+  if (tl_has_rank(input)) {
+    return dropped > input->rank ? TL_OK : tl_set_rank(call, output, input->rank - (int)dropped);
+  }
+  return tl_has_rank(output) ? tl_set_rank(call, input, output->rank + (int)dropped) : TL_OK;
+}
+
+static tl_code reduce_shape(tl_call *call) {
+  bool keep_dims = call->attrs[0].integer;
+  int axes;
+  TL_TRY(unify_ranks(call, keep_dims ? 0 : tl_fact_size(call->symbols, call->in[1])));
+  TL_TRY(tl_read_axes(call, &axes));
+  return unify_reduced(call, axes, keep_dims);
+}
+
+static tl_code reduce_eval(tl_call *call) {
+  int axes;
+  TL_TRY(tl_read_axes(call, &axes));
+  return tl_reduce_axes(call, call->def->variant, axes, call->out[0]->data, call->out[0]->dtype);
+}
+
+static tl_code read_searched_axis(tl_call *call, int *axis) {
+  TL_TRY(tl_read_axis(call, axis));
+  if (*axis < 0 || call->in[0]->dims[*axis]) return TL_OK;
+  return tl_reject(call, "axis %d of %S is empty", *axis, call->in[0]);
+}
+
+static tl_code arg_shape(tl_call *call) {
+  int axis;
+  TL_TRY(unify_ranks(call, 1));
+  TL_TRY(read_searched_axis(call, &axis));
+  return axis < 0 ? TL_OK : unify_reduced(call, 1 << axis, false);
+}
+
+/* Finds the extremes, and then their places: both passes are free of branches on the data. */
+static tl_code arg_eval(tl_call *call) {
+  tl_tensor *input = call->in[0];
+  tl_tensor *output = call->out[0];
+  int axis;
+  TL_TRY(read_searched_axis(call, &axis));
+  tl_dtype dtype = input->dtype == TL_FLOAT16 ? TL_FLOAT32 : input->dtype;
+  const void *elements = tl_elements_as(call, input, dtype);
+  void *extremes = tl_scratch(call->env, (uint64_t)output->size * tl_width(dtype));
+  uint32_t *places =
+      output->dtype == TL_INT32 ? output->data : tl_scratch(call->env, (uint64_t)output->size * 4);
+  TL_TRY_ALLOC(elements && extremes && places);
+  TL_TRY(tl_reduce_axes(call, call->def->variant, 1 << axis, extremes, dtype));
+  tl_locate(call->env->threads, places, elements, extremes, dtype, tl_around_axis(input, axis));
+  if (places != output->data) tl_cast(output->data, output->dtype, places, TL_UINT32, output->size);
+  return TL_OK;
+}
+
+static const tl_arg_def reduce_inputs[] = {{"input", TL_T}, {"reduction_indices", TL_U}, {0}};
+static const tl_arg_def arg_inputs[] = {{"input", TL_T}, {"dimension", TL_U}, {0}};
+static const tl_arg_def output_of_t[] = {{"output", TL_T}, {0}};
+static const tl_arg_def output_of_v[] = {{"output", TL_V}, {0}};
+static const tl_attr_def reduce_attrs[] = {{"keep_dims", TL_ATTR_BOOL, .optional = true}, {0}};
+
+#define AXIS_TYPE {"Tidx", TL_INDICES, TL_INT32}
+#define REDUCTION(op_name, how)                                                                    \
+  .name = (op_name), .inputs = reduce_inputs, .attrs = reduce_attrs, .variant = (how),             \
+  .shape = reduce_shape, .eval = reduce_eval
+#define KEEPING(dtypes) .outputs = output_of_t, .types = {{"T", (dtypes)}, AXIS_TYPE}
+#define LOGICAL                                                                                    \
+  .outputs = output_of_t, .types = {{"T", TL_SET(TL_BOOL), TL_BOOL}, AXIS_TYPE},                   \
+  .flags = TL_OP_HIDES_T
+/* Integers and bools, summed in 64 bits without a widened copy. */
+#define WIDENING(dtypes, usual)                                                                    \
+  .outputs = output_of_v, .flags = TL_OP_OURS,                                                     \
+  .types = {{"T", TL_INTEGERS | TL_SET(TL_BOOL)}, AXIS_TYPE, {"out_type", (dtypes), (usual)}}
+#define SEARCH(op_name, how, dtypes)                                                               \
+  {.name = (op_name),                                                                              \
+   .inputs = arg_inputs,                                                                           \
+   .outputs = output_of_v,                                                                         \
+   .types = {{"T", TL_REALS | TL_SET(TL_BOOL)}, AXIS_TYPE, {"output_type", (dtypes), TL_INT64}},   \
+   .variant = (how),                                                                               \
+   .shape = arg_shape,                                                                             \
+   .eval = arg_eval}
+
+const tl_op_def tl_reduction_ops[] = {
+    {REDUCTION("Sum", TL_REDUCE_SUM), KEEPING(TL_NUMBERS), .on_dims = tl_dim_add},
+    {REDUCTION("Mean", TL_REDUCE_AVERAGES), KEEPING(TL_NUMBERS)},
+    {REDUCTION("Prod", TL_REDUCE_PROD), KEEPING(TL_NUMBERS), .on_dims = tl_dim_mul},
+    {REDUCTION("Max", TL_REDUCE_MAX), KEEPING(TL_REALS), .on_dims = tl_dim_max},
+    {REDUCTION("Min", TL_REDUCE_MIN), KEEPING(TL_REALS), .on_dims = tl_dim_min},
+    {REDUCTION("Any", TL_REDUCE_MAX), LOGICAL},
+    {REDUCTION("All", TL_REDUCE_MIN), LOGICAL},
+    {REDUCTION("WideSum", TL_REDUCE_SUM), WIDENING(TL_INDICES | TL_SET(TL_UINT64), TL_INT64)},
+    {REDUCTION("WideMean", TL_REDUCE_AVERAGES), WIDENING(TL_SET(TL_FLOAT64), TL_FLOAT64)},
+    {REDUCTION("NanSum", TL_REDUCE_SKIPS_NAN), KEEPING(TL_FLOATS), .flags = TL_OP_OURS},
+    {REDUCTION("NanMax", TL_REDUCE_SKIPS_NAN | TL_REDUCE_MAX), KEEPING(TL_FLOATS),
+     .flags = TL_OP_OURS},
+    {REDUCTION("NanMin", TL_REDUCE_SKIPS_NAN | TL_REDUCE_MIN), KEEPING(TL_FLOATS),
+     .flags = TL_OP_OURS},
+    SEARCH("ArgMax", TL_REDUCE_MAX, TL_INDICES | TL_SET(TL_INT16) | TL_SET(TL_UINT16)),
+    SEARCH("ArgMin", TL_REDUCE_MIN, TL_INDICES),
+    {0},
+};
