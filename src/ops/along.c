@@ -1,13 +1,14 @@
 #include "ops/along.h"
 
-#include "kernels/cast.h"
+#include <string.h>
 
-tl_code tl_read_axis(const tl_call *call, int *axis) {
-  tl_dim given;
+#include "kernels/cast.h"
+#include "ops/moving.h"
+
+tl_code tl_read_along(const tl_call *call, int *axis) {
   *axis = -1;
-  TL_TRY(tl_read_count(call, 1, -TL_DIM_LIMIT, &given));
-  if (!tl_has_rank(call->in[0]) || !tl_is_constant(given)) return TL_OK;
-  return tl_resolve_axis(call, given, call->in[0]->rank, axis);
+  TL_TRY(tl_set_rank(call, call->in[1], 0));
+  return tl_read_axis(call, 1, call->in[0]->rank, axis);
 }
 
 tl_code tl_read_axes(const tl_call *call, int *axes) {
@@ -29,15 +30,25 @@ tl_code tl_read_axes(const tl_call *call, int *axes) {
 tl_code tl_shape_along_axis(tl_call *call) {
   int axis;
   TL_TRY(tl_shape_like_input(call));
-  return tl_read_axis(call, &axis);
+  return tl_read_along(call, &axis);
+}
+
+tl_code tl_shape_grouping_rows(tl_call *call) {
+  tl_fact *data = call->in[0];
+  TL_TRY(tl_set_rank(call, call->in[1], 1));
+  TL_TRY(tl_unify_rank(call, data, call->out[0]));
+  if (!data->rank) return tl_reject(call, "a scalar has no rows");
+  if (!tl_has_rank(data)) return TL_OK;
+  TL_TRY(tl_unify_dim(call, data, 0, call->in[1], 0));
+  TL_TRY(tl_unify_others(call, data, call->out[0], 0));
+  return tl_set_fresh_dim(call, call->out[0], 0);
 }
 
 tl_code tl_unify_except(const tl_call *call, tl_fact *in, tl_fact *out, int axis, tl_dim dim) {
   TL_TRY(tl_unify_rank(call, in, out));
-  for (int i = 0; axis >= 0 && i < in->rank; i++) {
-    TL_TRY(i == axis ? tl_set_dim(call, out, i, dim) : tl_unify_dim(call, in, i, out, i));
-  }
-  return TL_OK;
+  if (axis < 0) return TL_OK;
+  TL_TRY(tl_unify_others(call, in, out, axis));
+  return tl_set_dim(call, out, axis, dim);
 }
 
 tl_code tl_read_count(const tl_call *call, int index, tl_dim least, tl_dim *count) {
@@ -58,11 +69,20 @@ tl_dtype tl_part_dtype(tl_dtype dtype) {
   return dtype == TL_COMPLEX64 ? TL_FLOAT32 : dtype == TL_COMPLEX128 ? TL_FLOAT64 : dtype;
 }
 
+tl_dtype tl_wide_dtype(tl_dtype dtype) {
+  return tl_width(dtype) >= 4 ? dtype : dtype == TL_FLOAT16 ? TL_FLOAT32 : TL_INT32;
+}
+
 const void *tl_elements_as(const tl_call *call, const tl_tensor *tensor, tl_dtype dtype) {
   if (tensor->dtype == dtype) return tensor->data;
   void *copy = tl_scratch(call->env, (uint64_t)tensor->size * tl_width(dtype));
   if (copy) tl_cast(copy, dtype, tensor->data, tensor->dtype, tensor->size);
   return copy;
+}
+
+uint32_t *tl_zeroed_counts(const tl_call *call, size_t size) {
+  uint32_t *counts = tl_scratch(call->env, (uint64_t)size * sizeof *counts);
+  return counts ? memset(counts, 0, size * sizeof *counts) : NULL;
 }
 
 /* Takes the longest run of adjacent reduced axes out of `dims`, and says where it starts. Axes of
@@ -91,8 +111,8 @@ static int take_longest_run(size_t *dims, int rank, int axes, tl_around *shape) 
   return first;
 }
 
-tl_code tl_reduce_axes(const tl_call *call, unsigned how, int axes, void *out, tl_dtype dtype) {
-  const tl_tensor *input = call->in[0];
+tl_code tl_reduce_axes(const tl_call *call, const tl_tensor *input, unsigned how, int axes,
+                       void *out, tl_dtype dtype) {
   tl_dtype source = input->dtype;
   size_t dims[TL_MAX_RANK + 1], results = 1, terms = 1;
   int rank = input->rank;

@@ -23,7 +23,7 @@ static tl_code cumulative_eval(tl_call *call) {
   tl_tensor *output = call->out[0];
   bool multiplies = call->def->variant == TL_REDUCE_PROD;
   int axis;
-  TL_TRY(tl_read_axis(call, &axis));
+  TL_TRY(tl_read_along(call, &axis));
   tl_dtype working = working_dtype(input->dtype, multiplies);
   tl_cumulation job = {.dtype = multiplies ? working : tl_part_dtype(working),
                        .multiplies = multiplies,

@@ -38,11 +38,12 @@ static tl_code reduce_shape(tl_call *call) {
 static tl_code reduce_eval(tl_call *call) {
   int axes;
   TL_TRY(tl_read_axes(call, &axes));
-  return tl_reduce_axes(call, call->def->variant, axes, call->out[0]->data, call->out[0]->dtype);
+  return tl_reduce_axes(call, call->in[0], call->def->variant, axes, call->out[0]->data,
+                        call->out[0]->dtype);
 }
 
 static tl_code read_searched_axis(tl_call *call, int *axis) {
-  TL_TRY(tl_read_axis(call, axis));
+  TL_TRY(tl_read_along(call, axis));
   if (*axis < 0 || call->in[0]->dims[*axis]) return TL_OK;
   return tl_reject(call, "axis %d of %S is empty", *axis, call->in[0]);
 }
@@ -66,7 +67,7 @@ static tl_code arg_eval(tl_call *call) {
   uint32_t *places =
       output->dtype == TL_INT32 ? output->data : tl_scratch(call->env, (uint64_t)output->size * 4);
   TL_TRY_ALLOC(elements && extremes && places);
-  TL_TRY(tl_reduce_axes(call, call->def->variant, 1 << axis, extremes, dtype));
+  TL_TRY(tl_reduce_axes(call, call->in[0], call->def->variant, 1 << axis, extremes, dtype));
   tl_locate(call->env->threads, places, elements, extremes, dtype, tl_around_axis(input, axis));
   if (places != output->data) tl_cast(output->data, output->dtype, places, TL_UINT32, output->size);
   return TL_OK;

@@ -1,0 +1,146 @@
+/* Ops that find the distinct values of a tensor, or count its values into bins. */
+#include <string.h>
+
+#include "kernels/cast.h"
+#include "kernels/statistics/distinct.h"
+#include "kernels/statistics/scatter.h"
+#include "kernels/statistics/search.h"
+#include "ops/along.h"
+#include "tensor/box.h"
+
+/* How many values are made float64 at a time, to be counted. */
+enum { BLOCK = 1024 };
+
+static tl_code unique_shape(tl_call *call) {
+  TL_TRY(tl_set_rank(call, call->in[0], 1));
+  TL_TRY(tl_unify_shape(call, call->in[0], call->out[1]));
+  TL_TRY(tl_set_rank(call, call->out[0], 1));
+  TL_TRY(tl_set_fresh_dim(call, call->out[0], 0));
+  return call->num_outputs > 2 ? tl_unify_shape(call, call->out[0], call->out[2]) : TL_OK;
+}
+
+static bool same_string(const void *elements, size_t a, size_t b) {
+  tl_box *const *boxes = elements;
+  tl_bytes first = tl_box_bytes(boxes[a]), second = tl_box_bytes(boxes[b]);
+  return first.size == second.size && !memcmp(first.data, second.data, first.size);
+}
+
+/* FNV-1a. */
+static const uint64_t *hash_strings(tl_call *call, const tl_tensor *strings) {
+  uint64_t *hashes = tl_scratch(call->env, (uint64_t)strings->size * sizeof *hashes);
+  for (size_t i = 0; hashes && i < strings->size; i++) {
+    tl_bytes text = tl_box_bytes(((tl_box **)strings->data)[i]);
+    uint64_t hash = 0xcbf29ce484222325;
+    for (size_t k = 0; k < text.size; k++) hash = (hash ^ (uint8_t)text.data[k]) * 0x100000001b3;
+    hashes[i] = hash;
+  }
+  return hashes;
+}
+
+static tl_code unique_eval(tl_call *call) {
+  tl_tensor *input = call->in[0];
+  tl_dtype index_type = call->types[1];
+  tl_distinct job = {.count = input->size,
+                     .floats = tl_dtype_in(input->dtype, TL_FLOATS),
+                     .elements = input->data};
+  if (input->dtype == TL_STRING) job.same = same_string;
+  job.keys = job.same ? hash_strings(call, input)
+                      : tl_elements_as(call, input, job.floats ? TL_FLOAT64 : TL_INT64);
+  job.numbers = tl_scratch(call->env, 4 * (2 * (uint64_t)job.count + tl_distinct_slots(job.count)));
+  TL_TRY_ALLOC(job.keys && job.numbers);
+  job.firsts = job.numbers + job.count;
+  job.table = job.firsts + job.count;
+  size_t distinct = tl_number_distinct(&job), width = tl_width(input->dtype);
+  tl_dim size = (tl_dim)distinct;
+  tl_cast(call->out[1]->data, index_type, job.numbers, TL_UINT32, job.count);
+  if (call->num_outputs > 2) {
+    uint32_t *counts = memset(job.table, 0, distinct * sizeof *counts);
+    TL_TRY(tl_create_output(call, 2, index_type, 1, &size));
+    tl_count_ids(counts, distinct, (const int32_t *)job.numbers, job.count);
+    tl_cast(call->out[2]->data, index_type, counts, TL_UINT32, distinct);
+  }
+  TL_TRY(tl_create_output(call, 0, input->dtype, 1, &size));
+  for (size_t i = 0; i < distinct; i++) {
+    memcpy((char *)call->out[0]->data + i * width, (char *)input->data + job.firsts[i] * width,
+           width);
+  }
+  return TL_OK;
+}
+
+static tl_code fixed_width_shape(tl_call *call) {
+  tl_dim bins;
+  TL_TRY(tl_set_shape(call, call->in[1], 1, &(tl_dim){2}));
+  TL_TRY(tl_read_count(call, 2, 1, &bins));
+  return tl_set_shape(call, call->out[0], 1, &bins);
+}
+
+static tl_code histogram_shape(tl_call *call) {
+  tl_fact *edges = call->in[1];
+  TL_TRY(tl_set_rank(call, edges, 1));
+  if (edges->dims[0] < 2) return tl_reject(call, "edges %S make no bin", edges);
+  return tl_set_shape(call, call->out[0], 1,
+                      &(tl_dim){tl_dim_sub(call->symbols, edges->dims[0], 1)});
+}
+
+/* Input 1 is the edges of the bins, or for equal bins the outer two. */
+static tl_code histogram_eval(tl_call *call) {
+  tl_tensor *input = call->in[0];
+  tl_tensor *output = call->out[0];
+  bool equal = call->def->variant;
+  size_t bins = output->size, given = call->in[1]->size;
+  const double *edges = tl_elements_as(call, call->in[1], TL_FLOAT64);
+  double *block = tl_scratch(call->env, BLOCK * sizeof *block);
+  uint32_t *counts = tl_zeroed_counts(call, bins);
+  TL_TRY_ALLOC(edges && block && counts);
+  size_t bad = tl_first_disorder(edges, given);
+  if (bad < given || (equal && edges[0] == edges[1])) {
+    bad = TL_MIN(bad, given - 1);
+    return tl_reject(call, "edges must rise, but edge %z is %g", bad, edges[bad]);
+  }
+  for (size_t at = 0; at < input->size; at += BLOCK) {
+    size_t count = TL_MIN(input->size - at, (size_t)BLOCK);
+    tl_cast(block, TL_FLOAT64, (char *)input->data + at * tl_width(input->dtype), input->dtype,
+            count);
+    if (!equal) {
+      tl_count_between_edges(counts, edges, bins, block, count);
+    } else if (!tl_count_in_steps(counts, edges[0], (edges[1] - edges[0]) / (double)bins, bins,
+                                  block, count)) {
+      return tl_reject(call, "the values hold a NaN");
+    }
+  }
+  tl_cast(output->data, output->dtype, counts, TL_UINT32, bins);
+  return TL_OK;
+}
+
+#define UNIQUE(op_name, ...)                                                                       \
+  {.name = (op_name),                                                                              \
+   .inputs = TL_ARGS({"x", TL_T}),                                                                 \
+   .outputs = TL_ARGS({"y", TL_T}, __VA_ARGS__),                                                   \
+   .types = {{"T", TL_VALUES & ~TL_COMPLEXES}, {"out_idx", TL_INDICES, TL_INT32}},                 \
+   .flags = TL_OP_SIZED_BY_DATA,                                                                   \
+   .shape = unique_shape,                                                                          \
+   .eval = unique_eval}
+
+const tl_op_def tl_counting_ops[] = {
+    UNIQUE("Unique", {"idx", TL_U}),
+    UNIQUE("UniqueWithCounts", {"idx", TL_U}, {"count", TL_U}),
+    {
+        .name = "HistogramFixedWidth",
+        .inputs = TL_ARGS({"values", TL_T}, {"value_range", TL_T}, {"nbins", TL_INT32}),
+        .outputs = TL_ARGS({"out", TL_U}),
+        .types = {{"T", TL_REALS}, {"dtype", TL_INDICES, TL_INT32}},
+        .variant = true,
+        .shape = fixed_width_shape,
+        .eval = histogram_eval,
+    },
+    {
+        .name = "Histogram",
+        .inputs = TL_ARGS({"values", TL_T}, {"edges", TL_FLOAT64}),
+        .outputs = TL_ARGS({"out", TL_INT32}),
+        .types = {{"T", TL_REALS | TL_SET(TL_BOOL)}},
+        .flags = TL_OP_OURS,
+        .shape = histogram_shape,
+        .eval = histogram_eval,
+    },
+    {0},
+};

@@ -1,0 +1,163 @@
+/* Ops that sort the last axis, or search it when it is sorted. */
+#include "kernels/statistics/order.h"
+
+#include "kernels/cast.h"
+#include "kernels/statistics/search.h"
+#include "ops/along.h"
+#include "ops/moving.h"
+
+static tl_code require_last_axis(tl_call *call) {
+  return call->in[0]->rank ? TL_OK : tl_reject(call, "a scalar has no axis to order");
+}
+
+/* Where a kernel writes elements of `dtype` that end up in `output`. */
+static void *staging(tl_call *call, const tl_tensor *output, tl_dtype dtype) {
+  if (tl_width(output->dtype) == tl_width(dtype)) return output->data;
+  return tl_scratch(call->env, (uint64_t)output->size * tl_width(dtype));
+}
+
+static void unstage(const tl_tensor *output, const void *staged, tl_dtype dtype) {
+  if (staged != output->data) tl_cast(output->data, output->dtype, staged, dtype, output->size);
+}
+
+/* Runs a job whose kind is set. One of `values` and `places` may be NULL. */
+static tl_code order_rows(tl_call *call, tl_ordering job, tl_tensor *values, tl_tensor *places) {
+  tl_tensor *input = call->in[0];
+  tl_around shape = tl_around_axis(input, input->rank - 1);
+  job.dtype = tl_wide_dtype(input->dtype);
+  job.rows = shape.outer;
+  job.length = shape.length;
+  TL_TRY_ALLOC(job.in = tl_elements_as(call, input, job.dtype));
+  if (values) TL_TRY_ALLOC(job.values = staging(call, values, job.dtype));
+  if (places) TL_TRY_ALLOC(job.places = staging(call, places, TL_UINT32));
+  uint64_t workers = (uint64_t)tl_ordering_workers(call->env->threads, &job);
+  TL_TRY_ALLOC(job.workspace = tl_scratch(call->env, workers * tl_ordering_workspace(&job)));
+  tl_order(call->env->threads, &job);
+  if (values) unstage(values, job.values, job.dtype);
+  if (places) unstage(places, job.places, TL_UINT32);
+  return TL_OK;
+}
+
+static tl_code top_k_shape(tl_call *call) {
+  tl_fact *input = call->in[0];
+  tl_dim k;
+  TL_TRY(tl_read_count(call, 1, 0, &k));
+  TL_TRY(tl_unify_shape(call, call->out[0], call->out[1]));
+  TL_TRY(tl_unify_rank(call, input, call->out[0]));
+  TL_TRY(require_last_axis(call));
+  if (!tl_has_rank(input)) return TL_OK;
+  if (tl_is_constant(k) && k > input->dims[input->rank - 1]) {
+    return tl_reject(call, "k is %D, more than the last axis of %S holds", k, input);
+  }
+  TL_TRY(tl_unify_except(call, input, call->out[0], input->rank - 1, k));
+  return tl_unify_shape(call, call->out[0], call->out[1]);
+}
+
+static tl_code sort_shape(tl_call *call) {
+  TL_TRY(tl_shape_like_input(call));
+  return require_last_axis(call);
+}
+
+enum { GIVES_VALUES = 1, GIVES_PLACES = 2, TOP_K = GIVES_VALUES | GIVES_PLACES };
+
+static tl_code sort_eval(tl_call *call) {
+  unsigned gives = call->def->variant;
+  tl_tensor *first = call->out[0];
+  tl_ordering job = {.descending = gives == TOP_K, .kept = (size_t)first->dims[first->rank - 1]};
+  return order_rows(call, job, gives & GIVES_VALUES ? first : NULL,
+                    gives & GIVES_PLACES ? call->out[call->num_outputs - 1] : NULL);
+}
+
+/* The axes of `q`, then all but the last of the input. */
+static tl_code quantile_shape(tl_call *call) {
+  tl_fact *input = call->in[0];
+  tl_fact *q = call->in[1];
+  TL_TRY(require_last_axis(call));
+  if (!tl_has_rank(input) || !tl_has_rank(q)) return TL_OK;
+  TL_TRY(tl_set_rank(call, call->out[0], q->rank + input->rank - 1));
+  TL_TRY(tl_unify_run(call, q, 0, call->out[0], 0, q->rank));
+  return tl_unify_run(call, input, 0, call->out[0], q->rank, input->rank - 1);
+}
+
+static tl_code quantile_eval(tl_call *call) {
+  tl_ordering job = {.kept = call->in[1]->size,
+                     .fractions = call->in[1]->data,
+                     .skips_nan = call->attrs[0].integer};
+  for (size_t i = 0; i < job.kept; i++) {
+    double q = job.fractions[i];
+    if (!(q >= 0 && q <= 1)) return tl_reject(call, "q must be from 0 to 1, not %g", q);
+  }
+  return order_rows(call, job, call->out[0], NULL);
+}
+
+static tl_code bound_shape(tl_call *call) {
+  TL_TRY(tl_set_rank(call, call->in[0], 2));
+  TL_TRY(tl_set_rank(call, call->in[1], 2));
+  TL_TRY(tl_unify_dim(call, call->in[0], 0, call->in[1], 0));
+  return tl_unify_shape(call, call->in[1], call->out[0]);
+}
+
+static tl_code bound_eval(tl_call *call) {
+  tl_tensor *output = call->out[0];
+  tl_dtype dtype = call->types[0] == TL_UINT32 ? TL_INT64 : tl_wide_dtype(call->types[0]);
+  const char *sorted = tl_elements_as(call, call->in[0], dtype);
+  const char *values = tl_elements_as(call, call->in[1], dtype);
+  uint32_t *places = staging(call, output, TL_UINT32);
+  TL_TRY_ALLOC(sorted && values && places);
+  size_t length = (size_t)call->in[0]->dims[1], count = (size_t)output->dims[1];
+  for (size_t at = 0; at < output->size; at += count, sorted += length * tl_width(dtype)) {
+    tl_bounds(places + at, dtype, sorted, length, values + at * tl_width(dtype), count,
+              call->def->variant);
+  }
+  unstage(output, places, TL_UINT32);
+  return TL_OK;
+}
+
+#define SMALL_INDICES (TL_INDICES | TL_SET(TL_INT16))
+#define SORT(op_name, type, gives)                                                                 \
+  {.name = (op_name),                                                                              \
+   .inputs = TL_ARGS({"input", TL_T}),                                                             \
+   .outputs = TL_ARGS({"output", (type)}),                                                         \
+   .types = {{"T", TL_REALS | TL_SET(TL_BOOL)}},                                                   \
+   .flags = TL_OP_OURS,                                                                            \
+   .variant = (gives),                                                                             \
+   .shape = sort_shape,                                                                            \
+   .eval = sort_eval}
+#define BOUND(op_name, upper)                                                                      \
+  {.name = (op_name),                                                                              \
+   .inputs = TL_ARGS({"sorted_inputs", TL_T}, {"values", TL_T}),                                   \
+   .outputs = TL_ARGS({"output", TL_U}),                                                           \
+   .types = {{"T", TL_REALS}, {"out_type", TL_INDICES, TL_INT32}},                                 \
+   .variant = (upper),                                                                             \
+   .shape = bound_shape,                                                                           \
+   .eval = bound_eval}
+
+const tl_op_def tl_order_ops[] = {
+    {
+        .name = "TopKV2",
+        .inputs = TL_ARGS({"input", TL_T}, {"k", TL_U}),
+        .outputs = TL_ARGS({"values", TL_T}, {"indices", TL_V}),
+        .attrs = TL_ATTRS({"sorted", TL_ATTR_BOOL, .optional = true, .number = 1}),
+        .types = {{"T", TL_REALS},
+                  {"Tk", SMALL_INDICES, TL_INT32},
+                  {"index_type", SMALL_INDICES, TL_INT32}},
+        .variant = TOP_K,
+        .shape = top_k_shape,
+        .eval = sort_eval,
+    },
+    SORT("Sort", TL_T, GIVES_VALUES),
+    SORT("ArgSort", TL_INT32, GIVES_PLACES),
+    {
+        .name = "Quantile",
+        .inputs = TL_ARGS({"input", TL_T}, {"q", TL_FLOAT64}),
+        .outputs = TL_ARGS({"output", TL_T}),
+        .attrs = TL_ATTRS({"skip_nan", TL_ATTR_BOOL, .optional = true}),
+        .types = {{"T", TL_FLOATS}},
+        .flags = TL_OP_OURS,
+        .shape = quantile_shape,
+        .eval = quantile_eval,
+    },
+    BOUND("LowerBound", false),
+    BOUND("UpperBound", true),
+    {0},
+};

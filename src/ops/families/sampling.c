@@ -1,0 +1,155 @@
+/* Ops that put a series onto another grid: interpolated, bucketed in time, or thinned for a chart.
+ */
+#include <math.h>
+
+#include "kernels/statistics/buckets.h"
+#include "kernels/statistics/search.h"
+#include "ops/along.h"
+
+static tl_code interp_shape(tl_call *call) {
+  TL_TRY(tl_set_rank(call, call->in[1], 1));
+  TL_TRY(tl_unify_shape(call, call->in[1], call->in[2]));
+  if (!call->in[1]->dims[0]) return tl_reject(call, "there are no points to interpolate between");
+  return tl_shape_like_input(call);
+}
+
+static tl_code interp_eval(tl_call *call) {
+  const double *xs = call->in[1]->data;
+  size_t length = call->in[1]->size, bad = tl_first_disorder(xs, length);
+  if (bad < length) return tl_reject(call, "xp must rise, but value %z is %g", bad, xs[bad]);
+  tl_interpolate(call->out[0]->data, call->in[0]->data, call->in[0]->size, xs, call->in[2]->data,
+                 length);
+  return TL_OK;
+}
+
+static tl_code resample_shape(tl_call *call) {
+  TL_TRY(tl_set_rank(call, call->in[2], 0));
+  TL_TRY(tl_shape_grouping_rows(call));
+  TL_TRY(tl_set_rank(call, call->out[1], 1));
+  return tl_has_rank(call->out[0]) ? tl_unify_dim(call, call->out[0], 0, call->out[1], 0) : TL_OK;
+}
+
+typedef union instant {
+  int64_t whole;
+  double real;
+} instant;
+
+/* Numbers the buckets from that of the earliest time, and makes output 1 of their starts. */
+static tl_code assign_buckets(tl_call *call, int32_t *ids) {
+  tl_tensor *times = call->in[1];
+  bool whole = times->dtype == TL_INT64;
+  instant interval = *(const instant *)call->in[2]->data, first, last;
+  if (whole ? interval.whole <= 0 : !(interval.real > 0 && isfinite(interval.real))) {
+    return tl_reject(call, "the interval must be above 0, not %g",
+                     whole ? (double)interval.whole : interval.real);
+  }
+  TL_TRY(tl_reduce_axes(call, times, TL_REDUCE_MIN, 1, &first, times->dtype));
+  TL_TRY(tl_reduce_axes(call, times, TL_REDUCE_MAX, 1, &last, times->dtype));
+  double span;
+  if (whole) {
+    first.whole = tl_bucket_of(first.whole, interval.whole);
+    span = (double)((uint64_t)tl_bucket_of(last.whole, interval.whole) - (uint64_t)first.whole);
+  } else {
+    first.real = floor(first.real / interval.real);
+    span = floor(last.real / interval.real) - first.real;
+  }
+  if (!times->size) span = -1;
+  if (!(span < INT32_MAX)) return tl_reject(call, "the times span %g intervals", span);
+  TL_TRY(tl_create_output(call, 1, times->dtype, 1, &(tl_dim){(tl_dim)span + 1}));
+  instant *starts = call->out[1]->data;
+  for (size_t i = 0; i < call->out[1]->size; i++) {
+    if (whole) {
+      starts[i].whole = (int64_t)(((uint64_t)first.whole + i) * (uint64_t)interval.whole);
+    } else {
+      starts[i].real = (first.real + (double)i) * interval.real;
+    }
+  }
+  if (whole) {
+    tl_bucket_integers(ids, times->data, times->size, interval.whole, first.whole);
+  } else {
+    tl_bucket_floats(ids, times->data, times->size, interval.real, first.real);
+  }
+  return TL_OK;
+}
+
+static tl_code resample_eval(tl_call *call) {
+  tl_tensor shape = *call->in[0];
+  size_t rows = call->in[1]->size;
+  int32_t *ids = tl_scratch(call->env, (uint64_t)rows * sizeof *ids);
+  TL_TRY_ALLOC(ids);
+  TL_TRY(assign_buckets(call, ids));
+  shape.dims[0] = call->out[1]->dims[0];
+  TL_TRY(tl_create_output(call, 0, TL_FLOAT64, shape.rank, shape.dims));
+  uint32_t *counts = tl_zeroed_counts(call, call->out[0]->size);
+  TL_TRY_ALLOC(counts);
+  tl_summarise(call->out[0]->data, counts, call->out[1]->size, (tl_summary)call->attrs[0].integer,
+               shape.data, ids, rows, tl_extent(&shape, 1, shape.rank));
+  return TL_OK;
+}
+
+static tl_code downsample_shape(tl_call *call) {
+  tl_dim buckets;
+  int axis;
+  TL_TRY(tl_read_along(call, &axis));
+  TL_TRY(tl_read_count(call, 2, 1, &buckets));
+  if (axis >= 0) buckets = tl_dim_min(call->symbols, buckets, call->in[0]->dims[axis]);
+  TL_TRY(tl_unify_except(call, call->in[0], call->out[0], axis, buckets));
+  return tl_unify_shape(call, call->out[0], call->out[1]);
+}
+
+/* Bucket b of n frames starts at floor(b * n / buckets). */
+static tl_code downsample_eval(tl_call *call) {
+  tl_dtype dtype = call->types[0];
+  int axis;
+  TL_TRY(tl_read_along(call, &axis));
+  tl_around shape = tl_around_axis(call->in[0], axis);
+  size_t buckets = (size_t)call->out[0]->dims[axis], inner = shape.inner;
+  tl_reducer reducers[] = {tl_reducer_for(TL_REDUCE_SKIPS_NAN | TL_REDUCE_MIN, dtype),
+                           tl_reducer_for(TL_REDUCE_SKIPS_NAN | TL_REDUCE_MAX, dtype)};
+  size_t width = tl_width(reducers[0].input), count = call->out[0]->size;
+  const char *in = tl_elements_as(call, call->in[0], reducers[0].input);
+  char *totals = tl_scratch(call->env, (uint64_t)count * width + TL_FOLD_PADDING);
+  TL_TRY_ALLOC(in && totals);
+  for (int side = 0; side < 2; side++) {
+    tl_fold_start(reducers[side].kind, totals, count);
+    for (size_t b = 0, begin = 0, end; b * inner < count; b++, begin = end) {
+      end = (size_t)((uint64_t)(b + 1) * shape.length / buckets);
+      tl_reduce_into(&reducers[side], totals + b * inner * width, in + begin * inner * width,
+                     end - begin, inner, inner);
+    }
+    tl_reduce_finish(&reducers[side], call->out[side]->data, dtype, totals, count, 0);
+  }
+  return TL_OK;
+}
+
+const tl_op_def tl_sampling_ops[] = {
+    {
+        .name = "Interp",
+        .inputs = TL_ARGS({"x", TL_FLOAT64}, {"xp", TL_FLOAT64}, {"fp", TL_FLOAT64}),
+        .outputs = TL_ARGS({"output", TL_FLOAT64}),
+        .flags = TL_OP_OURS,
+        .shape = interp_shape,
+        .eval = interp_eval,
+    },
+    {
+        .name = "Resample",
+        .inputs = TL_ARGS({"x", TL_FLOAT64}, {"times", TL_T}, {"interval", TL_T}),
+        .outputs = TL_ARGS({"output", TL_FLOAT64}, {"starts", TL_T}),
+        .attrs = TL_ATTRS({"how", TL_ATTR_STRING, .optional = true, .number = TL_SUMMARY_MEAN,
+                           .choices = "sum|count|mean|min|max|last"}),
+        .types = {{"T", TL_SET(TL_INT64) | TL_SET(TL_FLOAT64)}},
+        .flags = TL_OP_OURS | TL_OP_SIZED_BY_DATA,
+        .shape = resample_shape,
+        .eval = resample_eval,
+    },
+    {
+        .name = "DownsampleMinMax",
+        .inputs = TL_ARGS({"x", TL_T}, {"axis", TL_INT32}, {"buckets", TL_INT64}),
+        .outputs = TL_ARGS({"min", TL_T}, {"max", TL_T}),
+        .types = {{"T", TL_REALS | TL_SET(TL_BOOL)}},
+        .flags = TL_OP_OURS,
+        .shape = downsample_shape,
+        .eval = downsample_eval,
+    },
+    {0},
+};

@@ -1,0 +1,215 @@
+/* Ops that reduce rows into the groups that their ids name. */
+#include <float.h>
+#include <string.h>
+
+#include "kernels/cast.h"
+#include "kernels/fill.h"
+#include "kernels/statistics/scatter.h"
+#include "ops/along.h"
+#include "ops/moving.h"
+
+/* The rows of some data, ready for a fold. A complex sum has twice as many columns of floats. */
+typedef struct grouping {
+  tl_reducer reducer;
+  tl_dtype dtype;
+  const char *in;
+  const int32_t *ids;
+  size_t rows;
+  size_t inner;
+} grouping;
+
+/* Ids beyond int32 are beyond every output too. */
+static const int32_t *read_ids(tl_call *call, const tl_tensor *given) {
+  if (given->dtype == TL_INT32) return given->data;
+  int32_t *ids = tl_scratch(call->env, (uint64_t)given->size * sizeof *ids);
+  for (size_t i = 0; ids && i < given->size; i++) {
+    int64_t id = tl_load_integer(given->dtype, given->data, i);
+    ids[i] = (int32_t)TL_MAX(TL_MIN(id, INT32_MAX), INT32_MIN);
+  }
+  return ids;
+}
+
+static tl_code extreme_id(tl_call *call, const tl_tensor *ids, unsigned how, int64_t *id) {
+  return tl_reduce_axes(call, ids, how, (1 << ids->rank) - 1, id, TL_INT64);
+}
+
+static tl_code prepare(tl_call *call, const tl_tensor *data, const tl_tensor *ids, grouping *job) {
+  tl_tensor *output = call->out[0];
+  job->dtype = tl_part_dtype(data->dtype);
+  job->reducer = tl_reducer_for(call->def->variant & TL_REDUCE_KIND, job->dtype);
+  /* A sum wraps in the dtype of its terms, so signed ones need no bias. */
+  if (job->reducer.how == TL_REDUCE_SUM) job->reducer.flip = job->reducer.undo = 0;
+  bool in_parts = job->dtype != data->dtype;
+  job->in = in_parts ? data->data : tl_elements_as(call, data, job->reducer.input);
+  job->ids = read_ids(call, ids);
+  job->rows = ids->size;
+  job->inner = tl_extent(output, 1, output->rank) << in_parts;
+  return job->in && job->ids ? TL_OK : TL_RESOURCE_EXHAUSTED;
+}
+
+static void *start_totals(tl_call *call, const grouping *job, size_t count) {
+  uint64_t bytes = (uint64_t)count * tl_width(job->reducer.total);
+  void *totals = tl_scratch(call->env, bytes + TL_FOLD_PADDING);
+  if (totals) tl_fold_start(job->reducer.kind, totals, count);
+  return totals;
+}
+
+static tl_code scatter(tl_call *call, const grouping *job) {
+  size_t groups = (size_t)call->out[0]->dims[0], count = groups * job->inner;
+  tl_dtype total = job->reducer.total;
+  void *totals = start_totals(call, job, count);
+  TL_TRY_ALLOC(totals);
+  if (job->reducer.how != TL_REDUCE_SUM && tl_dtype_in(total, TL_FLOATS)) {
+    /* TensorFlow starts from the farthest finite value. */
+    double lowest = job->dtype == TL_FLOAT16 ? -65504 : total == TL_FLOAT32 ? -FLT_MAX : -DBL_MAX;
+    double start;
+    tl_cast(&start, total, &lowest, TL_FLOAT64, 1);
+    tl_fill(totals, count, tl_width(total), &start);
+  }
+  tl_scatter_reduce(&job->reducer, totals, groups, job->in, job->ids, job->rows, job->inner);
+  tl_reduce_finish(&job->reducer, call->out[0]->data, job->dtype, totals, count, 0);
+  return TL_OK;
+}
+
+static tl_code unsorted_shape(tl_call *call) {
+  tl_fact *data = call->in[0];
+  tl_fact *ids = call->in[1];
+  tl_fact *output = call->out[0];
+  tl_dim groups;
+  TL_TRY(tl_read_count(call, 2, 0, &groups));
+  if (!tl_has_rank(data) || !tl_has_rank(ids)) return TL_OK;
+  if (ids->rank > data->rank || tl_unify_run(call, data, 0, ids, 0, ids->rank) != TL_OK) {
+    return tl_reject(call, "data %S does not start with the shape of the ids, %S", data, ids);
+  }
+  TL_TRY(tl_set_rank(call, output, data->rank - ids->rank + 1));
+  TL_TRY(tl_set_dim(call, output, 0, groups));
+  return tl_unify_run(call, data, ids->rank, output, 1, output->rank - 1);
+}
+
+static tl_code unsorted_eval(tl_call *call) {
+  tl_dim groups = call->out[0]->dims[0];
+  int64_t largest;
+  grouping job;
+  if (!call->in[0]->size && !call->out[0]->size) return TL_OK;
+  TL_TRY(extreme_id(call, call->in[1], TL_REDUCE_MAX, &largest));
+  if (largest >= groups) return tl_reject(call, "id %l is not below %D", largest, groups);
+  TL_TRY(prepare(call, call->in[0], call->in[1], &job));
+  return scatter(call, &job);
+}
+
+/* One run of rows into its row of the output. As in TensorFlow, an integer mean is that of a sum
+ * that has wrapped. */
+static void reduce_run(tl_call *call, const grouping *job, void *totals, size_t first,
+                       size_t rows) {
+  tl_reducer reducer = job->reducer;
+  size_t inner = job->inner;
+  char *out = (char *)call->out[0]->data + (size_t)job->ids[first] * inner * tl_width(job->dtype);
+  tl_fold_start(reducer.kind, totals, inner);
+  tl_reduce_into(&reducer, totals, job->in + first * inner * tl_width(reducer.input), rows, inner,
+                 inner);
+  reducer.how = call->def->variant;
+  if (reducer.how == TL_REDUCE_AVERAGES && tl_dtype_in(job->dtype, TL_INTEGERS)) {
+    tl_cast(out, job->dtype, totals, reducer.total, inner);
+    tl_cast(totals, reducer.total, out, job->dtype, inner);
+  }
+  tl_reduce_finish(&reducer, out, job->dtype, totals, inner, rows);
+}
+
+static tl_code sorted_eval(tl_call *call) {
+  tl_tensor *ids = call->in[1];
+  tl_tensor shape = *call->in[0];
+  grouping job;
+  shape.dims[0] = ids->size ? tl_item(ids, ids->size - 1) + 1 : 0;
+  /* Ids below zero are refused with those out of order. */
+  shape.dims[0] = TL_MAX(shape.dims[0], 0);
+  TL_TRY(tl_create_output(call, 0, shape.dtype, shape.rank, shape.dims));
+  TL_TRY(prepare(call, call->in[0], ids, &job));
+  void *totals = start_totals(call, &job, job.inner);
+  TL_TRY_ALLOC(totals);
+  memset(call->out[0]->data, 0, tl_tensor_bytes(call->out[0]));
+  bool sums = call->def->variant == TL_REDUCE_SUM;
+  for (size_t r = 0, run; r < job.rows; r += run) {
+    int32_t id = job.ids[r];
+    if (id < (r ? job.ids[r - 1] : 0) || id >= shape.dims[0]) {
+      return tl_reject(call, "ids must rise from 0, but id %z is %D", r, tl_item(ids, r));
+    }
+    run = tl_run_length(job.ids + r, job.rows - r);
+    if (!sums && job.inner) reduce_run(call, &job, totals, r, run);
+  }
+  return sums ? scatter(call, &job) : TL_OK;
+}
+
+static tl_code bincount_shape(tl_call *call) {
+  tl_dim bins;
+  TL_TRY(tl_read_count(call, 1, 0, &bins));
+  tl_dim ids = tl_fact_size(call->symbols, call->in[0]);
+  tl_dim weights = tl_fact_size(call->symbols, call->in[2]);
+  if (weights && tl_is_constant(TL_MAX(ids, weights)) && ids != weights) {
+    return tl_reject(call, "weights %S do not match %S", call->in[2], call->in[0]);
+  }
+  return tl_set_shape(call, call->out[0], 1, &bins);
+}
+
+static tl_code bincount_eval(tl_call *call) {
+  tl_tensor *ids = call->in[0];
+  tl_tensor *output = call->out[0];
+  int64_t least;
+  TL_TRY(extreme_id(call, ids, TL_REDUCE_MIN, &least));
+  if (least < 0) return tl_reject(call, "the value %l is negative", least);
+  if (call->in[2]->size) {
+    grouping job;
+    TL_TRY(prepare(call, call->in[2], ids, &job));
+    return scatter(call, &job);
+  }
+  uint32_t *counts = tl_zeroed_counts(call, output->size);
+  TL_TRY_ALLOC(counts);
+  tl_count_ids(counts, output->size, ids->data, ids->size);
+  tl_cast(output->data, output->dtype, counts, TL_UINT32, output->size);
+  return TL_OK;
+}
+
+static const tl_arg_def sorted_inputs[] = {{"data", TL_T}, {"segment_ids", TL_U}, {0}};
+static const tl_arg_def unsorted_inputs[] = {
+    {"data", TL_T}, {"segment_ids", TL_U}, {"num_segments", TL_V}, {0}};
+static const tl_arg_def outputs[] = {{"output", TL_T}, {0}};
+
+#define SORTED(op_name, how, dtypes)                                                               \
+  {.name = (op_name),                                                                              \
+   .inputs = sorted_inputs,                                                                        \
+   .outputs = outputs,                                                                             \
+   .types = {{"T", (dtypes)}, {"Tindices", TL_INDICES}},                                           \
+   .flags = TL_OP_SIZED_BY_DATA,                                                                   \
+   .variant = (how),                                                                               \
+   .shape = tl_shape_grouping_rows,                                                                \
+   .eval = sorted_eval}
+#define UNSORTED(op_name, how, dtypes)                                                             \
+  {.name = (op_name),                                                                              \
+   .inputs = unsorted_inputs,                                                                      \
+   .outputs = outputs,                                                                             \
+   .types = {{"T", (dtypes)},                                                                      \
+             {"Tindices", TL_INDICES | TL_SET(TL_INT16)},                                          \
+             {"Tnumsegments", TL_INDICES, TL_INT32}},                                              \
+   .flags = TL_OP_RUNS_EMPTY,                                                                      \
+   .variant = (how),                                                                               \
+   .shape = unsorted_shape,                                                                        \
+   .eval = unsorted_eval}
+
+const tl_op_def tl_segments_ops[] = {
+    SORTED("SegmentSum", TL_REDUCE_SUM, TL_NUMBERS),
+    SORTED("SegmentMean", TL_REDUCE_AVERAGES, TL_NUMBERS),
+    SORTED("SegmentMin", TL_REDUCE_MIN, TL_REALS),
+    SORTED("SegmentMax", TL_REDUCE_MAX, TL_REALS),
+    UNSORTED("UnsortedSegmentSum", TL_REDUCE_SUM, TL_NUMBERS),
+    UNSORTED("UnsortedSegmentMin", TL_REDUCE_MIN, TL_REALS),
+    UNSORTED("UnsortedSegmentMax", TL_REDUCE_MAX, TL_REALS),
+    {
+        .name = "Bincount",
+        .inputs = TL_ARGS({"arr", TL_INT32}, {"size", TL_INT32}, {"weights", TL_T}),
+        .outputs = TL_ARGS({"bins", TL_T}),
+        .types = {{"T", TL_NUMBERS}},
+        .flags = TL_OP_RUNS_EMPTY,
+        .shape = bincount_shape,
+        .eval = bincount_eval,
+    },
+    {0},
+};
