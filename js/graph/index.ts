@@ -8,4 +8,6 @@ export {
   type Port,
   type RunOptions,
 } from './graph.js';
+export type { LoadOptions } from './load/index.js';
+export type { GraphSource } from './load/sources.js';
 export type { InputSpec } from './trace.js';

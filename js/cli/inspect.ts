@@ -1,0 +1,72 @@
+import { type Context, type Graph, TensorletError } from '../index.js';
+import { type Options, type Report, shapesOf } from './options.js';
+import { describe, section, totals } from './text.js';
+
+function unsupportedIn(graph: Graph): { op: string; problem: string; nodes: string[] }[] {
+  const groups = new Map<string, { op: string; problem: string; nodes: string[] }>();
+  for (const { name, op, problem } of graph.nodes) {
+    if (!problem) continue;
+    const group = groups.get(op + problem) ?? { op, problem, nodes: [] };
+    groups.set(op + problem, group);
+    group.nodes.push(name);
+  }
+  return [...groups.values()];
+}
+
+export function inspect(_: Context, graph: Graph, options: Options): Report {
+  const shapes = [...shapesOf(graph, options)];
+  let tensors: ReturnType<Graph['infer']> = {};
+  let contradiction: string | undefined;
+  try {
+    tensors = graph.infer(Object.fromEntries(shapes.map(([name, shape]) => [name, { shape }])));
+  } catch (error) {
+    // A graph that contradicts itself is just what someone would want to look into.
+    if (shapes.length || !(error instanceof TensorletError)) throw error;
+    contradiction = error.message;
+  }
+  const refine = (ports: Graph['inputs']): Graph['inputs'] =>
+    ports.map((port) => ({ ...port, ...(tensors[port.name] ?? tensors[`${port.name}:0`]) }));
+  const [inputs, outputs] = [graph.inputs, graph.outputs].map(refine);
+  const ops = totals(graph.nodes.map(({ op }) => [op, 1]));
+  const unsupported = unsupportedIn(graph);
+  const nodes = graph.nodes.length;
+  return {
+    data: {
+      nodes,
+      inputs,
+      outputs,
+      ops: Object.fromEntries(ops),
+      unsupported,
+      contradiction,
+      tensors,
+    },
+    lines: [
+      `${nodes} nodes, ${unsupported.length ? 'with unsupported ops' : 'all supported'}`,
+      ...section(
+        'Inputs',
+        inputs.map((port) => [port.name, describe(port)]),
+      ),
+      ...section(
+        'Outputs',
+        outputs.map((port) => [port.name, describe(port)]),
+      ),
+      ...section('Ops', ops),
+      ...section(
+        'Unsupported (no matter unless a fetch needs them)',
+        unsupported.map(({ op, problem, nodes }) => [
+          op,
+          nodes.length,
+          `first '${nodes[0]}'`,
+          problem,
+        ]),
+      ),
+      ...section('Shapes could not be inferred', contradiction ? [[contradiction]] : []),
+      ...section(
+        'Tensors',
+        options.tensors
+          ? Object.entries(tensors).map(([name, fact]) => [name, describe(fact)])
+          : [],
+      ),
+    ],
+  };
+}

@@ -1,0 +1,99 @@
+import { parseArgs } from 'node:util';
+import type { Context, Graph } from '../index.js';
+
+export const HELP = `Usage: tensorlet COMMAND MODEL [OPTIONS]
+
+MODEL is the path or URL of a frozen GraphDef or of a TF.js model.json.
+
+tensorlet inspect MODEL      inputs, outputs, op counts and unsupported ops
+  --shape NAME=1,T,40        assume a shape; a word is a symbol and ? is unknown
+  --tensors                  list every tensor's inferred dtype and shape
+  --stream NAME:AXIS         say what comes out, and how late, when that axis streams
+
+tensorlet run MODEL          run on .npy files
+  -i, --input NAME=FILE      feed a tensor; NAME= may be left out for the only input
+  -o, --output NAME[=FILE]   fetch a tensor in place of the model's outputs, and save it
+  --out-dir FOLDER           save every other result there, as NAME.npy
+
+tensorlet profile MODEL      time by node
+  -i, --input NAME=FILE      an input that is not given is zeros
+  --shape NAME=1,224,224,3   the shape of such zeros; unknown dimensions are otherwise 1
+  -o, --output NAME
+  --runs N                   keep each node's best time of N runs (default 10)
+  --top N                    list the N slowest nodes (default 20)
+
+Any command
+  --json                     print JSON
+  --threads N
+  -h, --help
+  -v, --version
+
+--input, --output, --shape and --stream may be repeated.`;
+
+const OPTIONS = {
+  input: { type: 'string', short: 'i', multiple: true },
+  output: { type: 'string', short: 'o', multiple: true },
+  shape: { type: 'string', multiple: true },
+  stream: { type: 'string', multiple: true },
+  tensors: { type: 'boolean' },
+  'out-dir': { type: 'string' },
+  runs: { type: 'string' },
+  top: { type: 'string' },
+  threads: { type: 'string' },
+  json: { type: 'boolean' },
+  help: { type: 'boolean', short: 'h' },
+  version: { type: 'boolean', short: 'v' },
+} as const;
+
+export class UsageError extends Error {
+  readonly code = 'USAGE';
+}
+
+export type Options = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>['values'];
+
+/** The same findings for a program and for a person. */
+export interface Report {
+  data: unknown;
+  lines: string[];
+}
+
+export type Command = (tl: Context, graph: Graph, options: Options) => Report;
+
+export function parseOptions(args: string[]): { options: Options; positionals: string[] } {
+  try {
+    const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
+    return { options: values, positionals };
+  } catch (error) {
+    throw new UsageError((error as Error).message);
+  }
+}
+
+export function countOf(option: string, text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new UsageError(`--${option} takes a count, not '${text}'`);
+  return Number(text);
+}
+
+/** Splits NAME=VALUE. The value is undefined where there is no equals sign. */
+export function splitPair(pair: string): [string, string | undefined] {
+  const at = pair.indexOf('=');
+  return at < 0 ? [pair, undefined] : [pair.slice(0, at), pair.slice(at + 1)];
+}
+
+/** Pairs of an input's name and a value; the name may be left out for a graph's only input. */
+export function byInput(graph: Graph, option: string, pairs: string[] = []): [string, string][] {
+  return pairs.map(splitPair).map(([name, value]) => {
+    if (value !== undefined) return [name, value];
+    if (graph.inputs.length === 1) return [graph.inputs[0].name, name];
+    const names = graph.inputs.map((input) => input.name).join(', ');
+    throw new UsageError(`write --${option} NAME=${name}: the inputs are ${names || 'none'}`);
+  });
+}
+
+export type Dimension = number | string | null;
+
+export function shapesOf(graph: Graph, options: Options): Map<string, Dimension[]> {
+  const dimension = (text: string): Dimension =>
+    text === '?' || text === '-1' ? null : /^\d+$/.test(text) ? Number(text) : text;
+  const parse = (text: string): Dimension[] => text.match(/[^[\],\s]+/g)?.map(dimension) ?? [];
+  return new Map(byInput(graph, 'shape', options.shape).map(([name, text]) => [name, parse(text)]));
+}

@@ -1,0 +1,105 @@
+// The weight manifest of a TF.js model, and the shards that it describes.
+import { castTo } from '../../core/convert.js';
+import { DTYPES, type DTypeInfo, dtypeNamed } from '../../core/dtypes.js';
+import { invalid, show, TensorletError } from '../../core/errors.js';
+import { addressAt } from '../../core/header.js';
+import { current } from '../../core/runtime.js';
+import { Tensor } from '../../core/tensor.js';
+import { createHandle, upload } from '../../core/upload.js';
+import { integersOf } from '../../core/values.js';
+import { formatsOf } from './exports.js';
+import { identify } from './identify.js';
+import { join } from './sources.js';
+
+interface WeightEntry {
+  name: string;
+  shape: number[];
+  dtype: string;
+  quantization?: { dtype: string; scale?: number; min?: number };
+}
+
+/** Its weights lie end to end in its shards, which may cut one anywhere. */
+export interface WeightGroup {
+  paths: string[];
+  weights: WeightEntry[];
+}
+
+export type Weights = Map<string, [WeightEntry, Uint8Array | Uint8Array[]]>;
+
+const storedType = (entry: WeightEntry): DTypeInfo =>
+  dtypeNamed((entry.quantization ?? entry).dtype);
+
+const countOf = ({ shape }: WeightEntry): number =>
+  integersOf('a shape', shape).reduce(
+    (count, dim) => (dim < 0 ? invalid(`a weight has the shape [${shape}]`) : count * dim),
+    1,
+  );
+
+/** Of a string weight, only the four bytes that give each length. */
+export const leastBytes = (entry: WeightEntry): number => countOf(entry) * storedType(entry).width;
+
+/** Only the total is known. The converter cuts shards of one size, but for the last. */
+function refuseShards({ paths }: WeightGroup, shards: Uint8Array[], missing: number): never {
+  const longest = shards.reduce((most, shard) => Math.max(most, shard.length), 0);
+  const strange = shards.findIndex((shard) => shard.length < longest);
+  const index = strange < 0 ? shards.length - 1 : strange;
+  const shard = shards[index] ?? invalid('some weights have no shard');
+  throw new TensorletError(
+    'DATA_LOSS',
+    `the shard ${paths[index]} has ${shard.length} bytes, not ${shard.length + missing}. It is ${
+      identify(shard) ?? 'cut off, or of another model: fetch it again'
+    }`,
+  );
+}
+
+/** Finds each weight of a group in its shards. */
+export function cutWeights(group: WeightGroup, shards: Uint8Array[], weights: Weights): void {
+  const bytes = join(shards);
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  let at = 0;
+  const take = (size: number): Uint8Array => {
+    at += size;
+    return bytes.subarray(at - size, at);
+  };
+  for (const entry of group.weights) {
+    if (entry.dtype !== 'string') {
+      weights.set(entry.name, [entry, take(leastBytes(entry))]);
+      continue;
+    }
+    const strings: Uint8Array[] = [];
+    let left = countOf(entry);
+    for (; left && at + 4 <= bytes.length; left--) {
+      strings.push(take(4 + view.getUint32(at, true)).subarray(4));
+    }
+    at += 4 * left;
+    weights.set(entry.name, [entry, strings]);
+  }
+  if (at !== bytes.length) refuseShards(group, shards, at - bytes.length);
+}
+
+/** As `type`, which may be wider than the converter stores, as int64 is. Inside a public call. */
+export function toWeight(
+  entry: WeightEntry,
+  data: Uint8Array | Uint8Array[],
+  type: DTypeInfo,
+): Tensor {
+  const rt = current;
+  const { shape, quantization } = entry;
+  if (Array.isArray(data)) return new Tensor(rt, upload(rt, DTYPES.string, shape, data));
+  const create = (as: DTypeInfo): Tensor => new Tensor(rt, createHandle(rt, as, shape, false));
+  const stored = storedType(entry);
+  if (stored.kind === 'S' || (quantization && !/^(uint8|uint16|float16)$/.test(stored.name))) {
+    invalid(`weights cannot be quantised as ${show(stored.name)}`);
+  }
+  // A bool may be any byte, and becomes 0 or 1 by the cast.
+  let weight = create(stored.kind === 'b' ? DTYPES.uint8 : stored);
+  rt.heap.u8.set(data, addressAt(rt, weight.slot));
+  if (quantization && stored.kind === 'u') {
+    const { scale, min } = quantization as Record<string, unknown> as Record<string, number>;
+    if (!Number.isFinite(scale) || !Number.isFinite(min)) invalid('a scale or a min is missing');
+    const levels = weight;
+    weight = create(entry.dtype === 'int32' ? DTYPES.int32 : DTYPES.float32);
+    formatsOf(rt).dequantize(weight.slot, levels.slot, scale, min);
+  }
+  return castTo(weight, type);
+}

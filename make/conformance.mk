@@ -1,0 +1,14 @@
+# Whole graphs against their reference outputs; see docs/models.md.
+
+.PHONY: conformance graph-fixtures check-export
+conformance: package
+	@$(NEW_NODE) tests/graphs/conformance.js "$(CASES)" "$(ONLY)"
+
+graph-fixtures:
+	$(ORACLE_PYTHON) tests/graphs/generate.py
+
+# Real TensorFlow runs what graph.save() writes.
+check-export: package
+	@rm -rf build/exported
+	$(NEW_NODE) tests/graphs/export.js build/exported "$(CASES)"
+	$(ORACLE_PYTHON) tests/graphs/verify.py build/exported

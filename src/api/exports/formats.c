@@ -1,0 +1,75 @@
+/* Reading, building and writing graphs, for js/graph/load. A new graph comes back as its address
+ * / 8. */
+#include "api/exports/exports.h"
+#include "formats/graphdef.h"
+#include "formats/quantized.h"
+
+/* Copies from the file that JS is loading. */
+__attribute__((import_name("read_source"))) void read_source(size_t offset, void *to, size_t count);
+
+static void read_from_js(const tl_source *source, size_t offset, void *to, size_t count) {
+  read_source(offset, to, count);
+}
+
+static int32_t give(tl_code code, const tl_graph *graph) {
+  return code == TL_OK ? (int32_t)((uintptr_t)graph / 8) : -(int32_t)code;
+}
+
+TL_EXPORT("readGraph") int32_t tl_js_read_graph(size_t size) {
+  tl_graph *graph = NULL;
+  tl_code code = tl_graphdef_read(tl_js.context->env, (tl_source){size, read_from_js}, &graph);
+  return give(code, graph);
+}
+
+/* Gives the ticket of a uint8 vector. */
+TL_EXPORT("saveGraph") int32_t tl_js_save_graph(tl_graph *graph) {
+  tl_handle bytes;
+  return tl_js_ticket(tl_graph_write(tl_js.context, graph, &bytes), &bytes);
+}
+
+TL_EXPORT("buildGraph") int32_t tl_js_build_graph(void) {
+  tl_graph *graph = tl_graph_create(tl_js.context->env);
+  return give(graph ? TL_OK : TL_RESOURCE_EXHAUSTED, graph);
+}
+
+TL_EXPORT("buildFunction") int32_t tl_js_build_function(tl_graph *graph, const char *name) {
+  tl_graph *function = NULL;
+  tl_code code = tl_graph_add_function(graph, tl_bytes_of(name), &function);
+  return give(code, function);
+}
+
+TL_EXPORT("buildNode") int32_t tl_js_build_node(tl_graph *graph, const char *name, const char *op) {
+  return -(int32_t)tl_graph_add_node(graph, tl_bytes_of(name), tl_bytes_of(op));
+}
+
+TL_EXPORT("buildInput") int32_t tl_js_build_input(tl_graph *graph, const char *reference) {
+  return -(int32_t)tl_graph_add_input(graph, tl_bytes_of(reference));
+}
+
+/* The mailbox holds the kind and the value, as for an op. */
+TL_EXPORT("buildAttr") int32_t tl_js_build_attr(tl_graph *graph, const char *name) {
+  const double *cursor = tl_js.mailbox;
+  tl_attr value = tl_js_read_attr(&cursor);
+  tl_code code = TL_OK;
+  if (value.kind == TL_ATTR_TENSOR) {
+    code = tl_context_tensor(tl_js.context, value.handle, TL_A_TENSOR, &value.tensor);
+  }
+  return -(int32_t)(code == TL_OK ? tl_graph_set_attr(graph, name, value) : code);
+}
+
+TL_EXPORT("buildPort")
+int32_t tl_js_build_port(tl_graph *graph, tl_port_kind kind, const char *name, const char *tensor) {
+  return -(int32_t)tl_graph_add_port(graph, kind, tl_bytes_of(name), tl_bytes_of(tensor));
+}
+
+TL_EXPORT("sealGraph") int32_t tl_js_seal_graph(tl_graph *graph) {
+  return -(int32_t)tl_graph_seal(graph);
+}
+
+/* Fills a tensor that `create` has just made. */
+TL_EXPORT("dequantize")
+void tl_js_dequantize(uint32_t slot, uint32_t levels, double scale, double min) {
+  const tl_slot *slots = tl_js.context->handles->slots;
+  const tl_tensor *stored = slots[levels].tensor;
+  tl_dequantize(slots[slot].tensor, stored->dtype, stored->data, scale, min);
+}

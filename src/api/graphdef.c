@@ -1,0 +1,19 @@
+/* Graphs to and from GraphDef bytes. */
+#include <string.h>
+
+#include "api/context.h"
+#include "formats/graphdef.h"
+
+static void read_memory(const tl_source *source, size_t offset, void *to, size_t count) {
+  if (count) memcpy(to, (const char *)source->state + offset, count);
+}
+
+tl_code tl_graph_read(tl_context *context, const void *bytes, size_t size, tl_graph **graph) {
+  return tl_graphdef_read(context->env, (tl_source){size, read_memory, bytes}, graph);
+}
+
+tl_code tl_graph_write(tl_context *context, tl_graph *graph, tl_handle *bytes) {
+  tl_tensor *written;
+  TL_TRY(tl_graphdef_write(graph, &written));
+  return tl_context_adopt(context, TL_SLOT_TENSOR, written, bytes);
+}

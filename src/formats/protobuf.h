@@ -1,0 +1,84 @@
+/* The protobuf wire format, with no knowledge of any message. */
+#pragma once
+
+#include "base/memory.h"
+
+typedef enum tl_wire_type {
+  TL_VARINT,
+  TL_FIXED64,
+  TL_DELIMITED,
+  TL_GROUP_START,
+  TL_GROUP_END,
+  TL_FIXED32,
+} tl_wire_type;
+
+/* A field is known by its tag. Under another wire type it is an unknown field, and is skipped. */
+#define TL_TAG(number, type) ((number) << 3 | (type))
+
+/* ---- Reading ---- */
+
+/* Bytes that are fetched piece by piece, so that a file need not be in memory beside its graph. */
+typedef struct tl_source {
+  size_t size;
+  void (*read)(const struct tl_source *source, size_t offset, void *to, size_t count);
+  const void *state;
+} tl_source;
+
+/* The part of a message, or of a string, that is still to be read. */
+typedef struct tl_span {
+  size_t at;
+  size_t end;
+} tl_span;
+
+typedef struct tl_field {
+  uint32_t tag;   /* 0 for a field that is absent */
+  uint64_t value; /* the bits of a number */
+  tl_span span;   /* the contents of a string or a message */
+} tl_field;
+
+/* Once `damaged` is set, every message reads as empty: check it after a unit of work. */
+typedef struct tl_decoder {
+  tl_source source;
+  bool damaged;
+  size_t damaged_at;
+  tl_span cached;
+  uint8_t cache[1024];
+} tl_decoder;
+
+static inline size_t tl_span_size(tl_span span) { return span.end - span.at; }
+
+/* A varint or a fixed-width number. */
+uint64_t tl_decode_number(tl_decoder *decoder, tl_span *span, tl_wire_type type);
+/* Takes the next `size` bytes off `span`. */
+tl_span tl_decode_bytes(tl_decoder *decoder, tl_span *span, uint64_t size);
+/* The next field with `tag`, or with any tag for 0. False at the end of the message. */
+bool tl_decode_next(tl_decoder *decoder, tl_span *message, uint32_t tag, tl_field *field);
+/* The last field with `tag`, which is the one that counts; zeros when there is none. */
+tl_field tl_decode_last(tl_decoder *decoder, tl_span message, uint32_t tag);
+void tl_decode_copy(const tl_decoder *decoder, tl_span span, void *to);
+
+/* A repeated number, packed or not or both. Starts as {message, tag}. */
+typedef struct tl_repeated {
+  tl_span message;
+  uint32_t tag; /* that of an unpacked item */
+  tl_span packed;
+} tl_repeated;
+
+bool tl_decode_item(tl_decoder *decoder, tl_repeated *repeated, uint64_t *value);
+
+/* ---- Writing ---- */
+
+/* With no `data` it only measures: `peak` is then the room that the same calls will need. */
+typedef struct tl_encoder {
+  uint8_t *data;
+  uint64_t size;
+  uint64_t peak;
+} tl_encoder;
+
+/* A varint or a fixed32, as the tag says. */
+void tl_encode_number(tl_encoder *encoder, uint32_t tag, uint64_t value);
+void tl_encode_bytes(tl_encoder *encoder, uint32_t tag, const void *bytes, size_t size);
+/* What is written from here to tl_encode_close, which takes the result, is one field. */
+uint64_t tl_encode_open(tl_encoder *encoder, uint32_t tag);
+void tl_encode_raw(tl_encoder *encoder, const void *bytes, size_t size);
+void tl_encode_close(tl_encoder *encoder, uint64_t start);

@@ -1,0 +1,25 @@
+/* Reads the values in a GraphDef: names, dtypes, tensors and attributes. */
+#pragma once
+
+#include "formats/schema.h"
+#include "ops/op.h"
+
+typedef struct tl_reader {
+  tl_env *env;
+  tl_arena arena;          /* what has been read of the current node */
+  uint64_t constant_bytes; /* how many more the constants may take */
+  int producer;            /* the version that wrote the file */
+  tl_span *functions;      /* the message of each function of the library */
+  size_t function_capacity;
+  tl_decoder decoder;
+} tl_reader;
+
+/* Copies a string into the arena, with a NUL after it. */
+tl_code tl_read_text(tl_reader *reader, tl_span span, tl_bytes *text);
+/* The same for the string field `tag` of a message. */
+tl_code tl_read_text_field(tl_reader *reader, tl_span message, uint32_t tag, tl_bytes *text);
+/* TL_NO_DTYPE for one that Tensorlet lacks. */
+tl_dtype tl_dtype_from_tensorflow(uint64_t data_type);
+/* Lists and text lie in the arena, and the caller owns a tensor. Fails with TL_UNIMPLEMENTED for a
+ * value that is well formed but that Tensorlet cannot hold. */
+tl_code tl_read_attr(tl_reader *reader, tl_span message, tl_attr *attr);

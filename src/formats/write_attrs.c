@@ -1,0 +1,183 @@
+/* Writes a node's attributes. */
+#include <string.h>
+
+#include "formats/writer.h"
+#include "ops/attrs.h"
+#include "tensor/box.h"
+
+/* How far a handle is followed back to the op that made it. */
+enum { MOST_FORWARDS = 64 };
+
+void tl_write_text(tl_writer *writer, uint32_t tag, const char *text) {
+  tl_encode_bytes(&writer->encoder, tag, text, strlen(text));
+}
+
+/* A tensor list is a variant to TensorFlow too, but the handle of a tensor array is a resource. */
+int tl_data_type_of(const tl_writer *writer, tl_edge edge) {
+  tl_dtype dtype = tl_fact_at(&writer->inference, edge)->dtype;
+  for (int step = 0; dtype == TL_VARIANT && step < MOST_FORWARDS; step++) {
+    const tl_node *node = &writer->graph->nodes[edge.node];
+    if (tl_node_is(node, "TensorArrayV3")) return DATA_TYPE_RESOURCE;
+    if (!node->num_inputs) break;
+    edge = node->inputs[0];
+    if (tl_fact_at(&writer->inference, edge)->dtype != TL_VARIANT) break;
+  }
+  return tl_dtypes[dtype].tensorflow;
+}
+
+static void write_shape(tl_encoder *encoder, uint32_t tag, int rank, const int64_t *dims) {
+  uint64_t shape = tl_encode_open(encoder, tag);
+  if (rank == TL_UNKNOWN_RANK) tl_encode_number(encoder, SHAPE_UNKNOWN_RANK, true);
+  for (int axis = 0; axis < rank; axis++) {
+    uint64_t dim = tl_encode_open(encoder, SHAPE_DIM);
+    tl_encode_number(encoder, DIM_SIZE, (uint64_t)dims[axis]);
+    tl_encode_close(encoder, dim);
+  }
+  tl_encode_close(encoder, shape);
+}
+
+static void write_tensor(tl_encoder *encoder, const tl_tensor *tensor) {
+  uint64_t message = tl_encode_open(encoder, ATTR_TENSOR);
+  tl_encode_number(encoder, TENSOR_DTYPE, tl_dtypes[tensor->dtype].tensorflow);
+  write_shape(encoder, TENSOR_SHAPE, tensor->rank, tensor->dims);
+  if (tensor->dtype == TL_STRING) {
+    for (size_t i = 0; i < tensor->size; i++) {
+      tl_bytes string = tl_box_bytes(((tl_box **)tensor->data)[i]);
+      tl_encode_bytes(encoder, TENSOR_STRING, string.data, string.size);
+    }
+  } else {
+    tl_encode_bytes(encoder, TENSOR_CONTENT, tensor->data, tl_tensor_bytes(tensor));
+  }
+  tl_encode_close(encoder, message);
+}
+
+static void write_list(tl_writer *writer, tl_attr value) {
+  tl_encoder *encoder = &writer->encoder;
+  uint64_t list = tl_encode_open(encoder, ATTR_LIST);
+  for (int i = 0; i < value.count; i++) {
+    if (value.kind == TL_ATTR_STRINGS) {
+      tl_write_text(writer, ATTR_STRING, value.text + i);
+      i += (int)strlen(value.text + i);
+    } else if (value.kind == TL_ATTR_TYPES) {
+      tl_encode_number(encoder, ATTR_TYPE, tl_dtypes[value.integers[i]].tensorflow);
+    } else {
+      tl_encode_number(encoder, ATTR_INT, (uint64_t)value.integers[i]);
+    }
+  }
+  tl_encode_close(encoder, list);
+}
+
+static void write_value(tl_writer *writer, tl_attr value) {
+  tl_encoder *encoder = &writer->encoder;
+  switch (value.kind) {
+  case TL_ATTR_BOOL: tl_encode_number(encoder, ATTR_BOOL, (uint64_t)value.integer); break;
+  case TL_ATTR_INT: tl_encode_number(encoder, ATTR_INT, (uint64_t)value.integer); break;
+  case TL_ATTR_TYPE:
+    tl_encode_number(encoder, ATTR_TYPE, tl_dtypes[value.integer].tensorflow);
+    break;
+  case TL_ATTR_FLOAT: {
+    uint32_t bits;
+    memcpy(&bits, &(float){(float)value.real}, sizeof bits);
+    tl_encode_number(encoder, ATTR_FLOAT, bits);
+    break;
+  }
+  case TL_ATTR_STRING:
+    tl_encode_bytes(encoder, ATTR_STRING, value.text, (size_t)value.count);
+    break;
+  case TL_ATTR_FUNC: {
+    uint64_t function = tl_encode_open(encoder, ATTR_FUNC);
+    tl_write_text(writer, NAME, value.text);
+    tl_encode_close(encoder, function);
+    break;
+  }
+  case TL_ATTR_SHAPE: write_shape(encoder, ATTR_SHAPE, value.count, value.integers); break;
+  case TL_ATTR_TENSOR: write_tensor(encoder, value.tensor); break;
+  default: write_list(writer, value);
+  }
+}
+
+typedef struct open_attr {
+  uint64_t entry;
+  uint64_t value;
+} open_attr;
+
+static open_attr begin_attr(tl_writer *writer, const char *name) {
+  uint64_t entry = tl_encode_open(&writer->encoder, NODE_ATTR);
+  tl_write_text(writer, ENTRY_KEY, name);
+  return (open_attr){entry, tl_encode_open(&writer->encoder, ENTRY_VALUE)};
+}
+
+static void end_attr(tl_writer *writer, open_attr attr) {
+  tl_encode_close(&writer->encoder, attr.value);
+  tl_encode_close(&writer->encoder, attr.entry);
+}
+
+void tl_write_attr(tl_writer *writer, const char *name, tl_attr value, const tl_attr_def *def) {
+  if (def && def->choices) {
+    tl_bytes choice = tl_attr_choice(def, value.integer);
+    value = (tl_attr){TL_ATTR_STRING, (int)choice.size, .text = choice.data};
+  }
+  open_attr attr = begin_attr(writer, name);
+  write_value(writer, value);
+  end_attr(writer, attr);
+}
+
+/* The place of the first of `total` arguments that has `type`, or -1. */
+static int place_of_type(const tl_arg_def *args, int total, int type) {
+  int place = 0;
+  for (const tl_arg_def *arg = args; arg && arg->name; arg++) {
+    int count = arg->list ? tl_list_length(args, total) : 1;
+    if (arg->type == type && count) return place;
+    place += count;
+  }
+  return -1;
+}
+
+static void write_type_attr(tl_writer *writer, int32_t index, int which) {
+  const tl_node *node = &writer->graph->nodes[index];
+  const tl_op_def *def = node->operation.def;
+  tl_dtype dtype = node->operation.types[which];
+  int input = place_of_type(def->inputs, node->num_inputs, TL_T + which);
+  int output = place_of_type(def->outputs, node->num_outputs, TL_T + which);
+  int data_type = tl_dtypes[dtype ? dtype : def->types[which].fallback].tensorflow;
+  if (input >= 0 && (!dtype || dtype == TL_VARIANT)) {
+    data_type = tl_data_type_of(writer, node->inputs[input]);
+  } else if (output >= 0 && !dtype) {
+    data_type = tl_data_type_of(writer, (tl_edge){index, output});
+  }
+  if (!data_type) return;
+  open_attr attr = begin_attr(writer, def->types[which].name);
+  tl_encode_number(&writer->encoder, ATTR_TYPE, (uint64_t)data_type);
+  end_attr(writer, attr);
+}
+
+static void write_list_attr(tl_writer *writer, const tl_node *node) {
+  tl_encoder *encoder = &writer->encoder;
+  const tl_arg_def *inputs = node->operation.def->inputs;
+  int length = tl_list_length(inputs, node->num_inputs);
+  int first = 0;
+  while (!inputs[first].list) first++;
+  open_attr attr = begin_attr(writer, node->operation.def->list_attr);
+  if (inputs[first].type == TL_MIXED) {
+    uint64_t list = tl_encode_open(encoder, ATTR_LIST);
+    for (int i = first; i < first + length; i++) {
+      tl_encode_number(encoder, ATTR_TYPE, (uint64_t)tl_data_type_of(writer, node->inputs[i]));
+    }
+    tl_encode_close(encoder, list);
+  } else {
+    tl_encode_number(encoder, ATTR_INT, (uint64_t)length);
+  }
+  end_attr(writer, attr);
+}
+
+void tl_write_attrs(tl_writer *writer, int32_t index) {
+  const tl_node *node = &writer->graph->nodes[index];
+  const tl_op_def *def = node->operation.def;
+  for (int i = 0; i < TL_MAX_TYPES && def->types[i].name; i++) {
+    if (!(def->flags & (i ? TL_OP_HIDES_U_V : TL_OP_HIDES_T))) write_type_attr(writer, index, i);
+  }
+  if (def->list_attr) write_list_attr(writer, node);
+  for (int i = 0; i < tl_attr_count(def); i++) {
+    tl_write_attr(writer, def->attrs[i].name, node->operation.attrs[i], &def->attrs[i]);
+  }
+}

@@ -1,0 +1,91 @@
+// Reads and checks cases: folders that hold a graph, .npy tensors and a case.json that names them.
+import { readdirSync, readFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { fromNpy } from 'tensorlet/npy';
+import { assertClose } from '../js/support/context.js';
+
+export const OWN_CASES = fileURLToPath(new URL('cases', import.meta.url));
+
+/** Every case under a folder, at any depth. */
+export function findCases(root) {
+  return readdirSync(root, { recursive: true })
+    .filter((path) => basename(path) === 'case.json')
+    .sort()
+    .map((path) => {
+      const folder = join(root, dirname(path));
+      const description = JSON.parse(readFileSync(join(root, path), 'utf8'));
+      const name = dirname(path) === '.' ? basename(folder) : dirname(path);
+      return { ...description, name, folder, path: join(folder, description.graph) };
+    });
+}
+
+/** The tensors of `testCase.inputs` or `testCase.outputs`, by name. */
+export function readTensors(tl, { folder }, files) {
+  const read = ([name, file]) => [name, fromNpy(tl, readFileSync(join(folder, file)))];
+  return Object.fromEntries(Object.entries(files).map(read));
+}
+
+function checkTensor(actual, expected, { atol, rtol, graph }) {
+  // The answers for a TF.js model may come from TF.js, which has no 64-bit integers.
+  const narrowed =
+    graph.endsWith('.json') && actual.dtype === 'int64' && expected.dtype === 'int32';
+  const [got, want] = [actual, expected].map((it) => `${narrowed ? '' : it.dtype}[${it.shape}]`);
+  if (got !== want) throw new Error(`it is ${got}, not ${want}`);
+  const [values, wanted] = [actual.data(), expected.data()];
+  if (/^(float|complex)/.test(expected.dtype)) return assertClose(values, wanted, atol, rtol);
+  const wrong = wanted.findIndex((value, i) => String(value) !== String(values[i]));
+  if (wrong >= 0) throw new Error(`element ${wrong} is ${values[wrong]}, not ${wanted[wrong]}`);
+}
+
+export function checkResults(results, expected, testCase, how = 'run') {
+  for (const name of Object.keys(expected)) {
+    try {
+      checkTensor(results[name], expected[name], testCase);
+    } catch (cause) {
+      throw new Error(`${how}, '${name}': ${cause.message}`, { cause });
+    }
+  }
+}
+
+/** Pushes the streamed input in chunks of each size in turn, and joins what comes out. */
+function runStreamed(tl, graph, { input, axis }, feeds, fetches, sizes) {
+  const { [input]: whole, ...fixed } = feeds;
+  const length = whole.shape[axis];
+  const stream = graph.stream({ axes: { [input]: axis }, fetches, fixed, length });
+  try {
+    const parts = [];
+    for (let at = 0, turn = 0; at < length; turn++) {
+      const size = Math.min(sizes[turn % sizes.length], length - at);
+      const along = (here, elsewhere) => whole.shape.map((_, i) => (i === axis ? here : elsewhere));
+      parts.push(stream.push({ [input]: tl.slice(whole, along(at, 0), along(size, -1)) }));
+      at += size;
+    }
+    parts.push(stream.flush());
+    const joined = ({ name, axis }) => [
+      name,
+      tl.concat(
+        parts.map((part) => part[name]),
+        axis,
+      ),
+    ];
+    return Object.fromEntries(stream.outputs.map(joined));
+  } finally {
+    stream.dispose();
+  }
+}
+
+/** Throws unless the graph gives the case's answers: twice whole, and streamed if it streams. */
+export function checkGraph(tl, graph, testCase) {
+  tl.tidy(() => {
+    const feeds = readTensors(tl, testCase, testCase.inputs);
+    const expected = readTensors(tl, testCase, testCase.outputs);
+    const fetches = Object.keys(expected);
+    checkResults(graph.run(feeds, fetches), expected, testCase);
+    checkResults(graph.run(feeds, fetches), expected, testCase, 'second run');
+    for (const sizes of testCase.stream && graph.stream ? [[1], [7, 0, 2, 33], [Infinity]] : []) {
+      const results = runStreamed(tl, graph, testCase.stream, feeds, fetches, sizes);
+      checkResults(results, expected, testCase, `streamed in chunks of ${sizes}`);
+    }
+  });
+}

@@ -1,0 +1,31 @@
+// make conformance CASES=<folder> [ONLY=<regex>]: runs every case under the folder.
+import assert from 'node:assert/strict';
+import { createContext, TensorletError } from 'tensorlet';
+import { usage } from '../js/support/context.js';
+import { checkGraph, findCases, OWN_CASES } from './cases.js';
+
+const [root, only = ''] = process.argv.slice(2);
+const cases = findCases(root || OWN_CASES).filter(({ name }) => new RegExp(only).test(name));
+let tl = await createContext();
+let failed = 0;
+
+for (const testCase of cases) {
+  try {
+    const before = usage(tl);
+    const graph = await tl.loadGraph(testCase.path);
+    checkGraph(tl, graph, testCase);
+    graph.dispose();
+    assert.deepEqual(usage(tl), before, 'memory leaked');
+  } catch (error) {
+    failed++;
+    const kind = error instanceof TensorletError ? error.code : error.name;
+    console.log(`FAIL ${testCase.name}: ${kind}: ${error.message}`);
+    // What one failure leaves behind must not count against the next case.
+    tl.dispose();
+    tl = await createContext();
+  }
+}
+
+tl.dispose();
+console.log(`${cases.length - failed} passed, ${failed} failed`);
+process.exitCode = failed || !cases.length ? 1 : 0;

@@ -1,0 +1,40 @@
+// Traced graphs that cover what the writer has to get right, each with feeds.
+const ramp = (tl, shape, dtype = 'float32') => {
+  const length = shape.reduce((a, b) => a * b, 1);
+  return tl.tensor(Array.from({ length }, (_, i) => Math.sin(i)), shape, dtype);
+};
+const floats = (...shape) => ({ dtype: 'float32', shape });
+
+export const TRACED = {
+  network(tl) {
+    const body = ({ image }) => {
+      const features = tl.conv2d(image, ramp(tl, [3, 3, 2, 4]), 2, 'same').relu();
+      const scores = features.mean([1, 2]).matMul(ramp(tl, [4, 3])).softmax();
+      return { scores, best: scores.argMax(1) };
+    };
+    const graph = tl.trace(body, { image: floats('N', 'H', null, 2) });
+    return { graph, feeds: { image: ramp(tl, [2, 5, 6, 2]) } };
+  },
+  scan(tl) {
+    const decay = ramp(tl, [3]);
+    const step = (state, frame) => state.mul(decay).add(frame).tanh();
+    const body = ({ x }) => ({ y: tl.scan(step, x, tl.zeros([3], 'float32')) });
+    return { graph: tl.trace(body, { x: floats('T', 3) }), feeds: { x: ramp(tl, [6, 3]) } };
+  },
+  names(tl) {
+    const body = ({ 'größe in cm': x }) => ({ _twice: x.add(x), x, 'a:b': x, again: x });
+    const graph = tl.trace(body, { 'größe in cm': floats() });
+    return { graph, feeds: { 'größe in cm': tl.scalar(2, 'float32') } };
+  },
+  constants(tl) {
+    const dtypes = 'bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64';
+    const constants = dtypes.split(' ').map((dtype) => [dtype, tl.tensor([[1, 0]], null, dtype)]);
+    const body = () => ({
+      ...Object.fromEntries(constants),
+      complex: tl.complex([1, 2], [3, 4]),
+      words: tl.tensor(['', 'two', 'three']),
+      empty: tl.zeros([2, 0]),
+    });
+    return { graph: tl.trace(body, {}), feeds: {} };
+  },
+};

@@ -1,0 +1,208 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, readFileSync, renameSync, truncateSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join, relative } from 'node:path';
+import { test } from 'node:test';
+import { pathToFileURL } from 'node:url';
+import { gzipSync } from 'node:zlib';
+import { zipSync } from 'fflate';
+import { createContext } from 'tensorlet';
+import { checkGraph, OWN_CASES } from '../../graphs/cases.js';
+import { assertTensor } from '../support/context.js';
+import { delimited, message, node, number, placeholder } from '../support/graphdef.js';
+import { assertRefused, droppedFiles, fixture, scratchFolder, withGraph } from '../support/loading.js';
+
+const tl = await createContext();
+const frozen = fixture('convolutional');
+const tfjs = fixture('tfjs');
+const HTML = '<!DOCTYPE html>\n<title>Not found</title>';
+const LFS = 'version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 120\n';
+
+const assertLoads = (source, testCase, options) =>
+  withGraph(tl, source, (graph) => checkGraph(tl, graph, testCase), options);
+
+/** Serves a folder until the test ends, and lists what was asked for. */
+async function serve(t, folder) {
+  const requests = [];
+  const server = createServer((request, response) => {
+    requests.push(request.url);
+    const path = join(folder, new URL(request.url, 'http://localhost').pathname);
+    if (path.endsWith('endless.pb')) response.write('\n');
+    else if (existsSync(path)) response.end(readFileSync(path));
+    else response.writeHead(404).end();
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  t.after(() => server.close().closeAllConnections());
+  return { base: `http://127.0.0.1:${server.address().port}`, requests };
+}
+
+function editModel(folder, edit) {
+  const path = join(folder, 'model.json');
+  const model = JSON.parse(readFileSync(tfjs.path, 'utf8'));
+  edit(model);
+  writeFileSync(path, JSON.stringify(model));
+  return path;
+}
+
+test('a GraphDef loads from a path, a URL, bytes or a file', async () => {
+  const bytes = readFileSync(frozen.path);
+  const shifted = message('pad', bytes).subarray(3);
+  const url = pathToFileURL(frozen.path);
+  const inline = `data:application/octet-stream;base64,${bytes.toString('base64')}`;
+  const named = [relative('.', frozen.path), url, url.href, inline];
+  const files = [new Blob([bytes]), droppedFiles('convolutional')];
+  for (const source of [...named, shifted, new Uint8Array(bytes).buffer, ...files]) {
+    await assertLoads(source, frozen);
+  }
+});
+
+test('a TF.js model loads from a path, its folder or dropped files', async (t) => {
+  const odd = join(scratchFolder(t), '100% #1 é');
+  renameSync(scratchFolder({ after() {} }, 'tfjs'), odd);
+  const fileList = { ...droppedFiles('tfjs'), length: droppedFiles('tfjs').length };
+  for (const source of [tfjs.path, odd, fileList]) await assertLoads(source, tfjs);
+});
+
+test("a TF.js model's signature names its tensors", () =>
+  withGraph(tl, tfjs.path, (graph) => {
+    assert.deepEqual(graph.inputs, [{ name: 'pixels', dtype: 'float32', shape: [null, 6, 6, 2] }]);
+    const results = graph.run({ pixels: tl.zeros([2, 6, 6, 2]) });
+    assert.deepEqual(Object.keys(results), ['scores', 'labels']);
+  }));
+
+test('a byte order mark, a pruned input and an initializer do no harm', async (t) => {
+  const path = editModel(scratchFolder(t, 'tfjs'), (model) => {
+    model.signature.inputs.unused = { name: 'unused:0' };
+    model.modelInitializer = { node: [{ name: 'table', op: 'HashTableV2' }] };
+  });
+  writeFileSync(path, `\ufeff\r\n${readFileSync(path, 'utf8')}`);
+  await assertLoads(path, tfjs);
+});
+
+test('quantised integers are rounded, and any byte is a proper bool', async () => {
+  const weights = [
+    { name: 'n', shape: [2], dtype: 'int32', quantization: { dtype: 'uint8', scale: 0.7, min: -3 } },
+    { name: 'p', shape: [2], dtype: 'bool' },
+  ];
+  const constant = (name, type) => ({ name, op: 'Const', attr: { dtype: { type } } });
+  const model = {
+    modelTopology: { node: [constant('n', 'DT_INT64'), constant('p', 'DT_BOOL')] },
+    weightsManifest: [{ paths: ['data/w.bin'], weights }],
+  };
+  const shard = new File([Uint8Array.of(1, 8, 9, 0)], 'w.bin');
+  await withGraph(tl, [shard, new File([JSON.stringify(model)], 'm.json')], (graph) => {
+    const { n, p } = graph.run({}, ['n', 'p']);
+    assertTensor(n, [-2n, 3n], 'int64');
+    assert.deepEqual([...p.data()], [1, 0]);
+  });
+});
+
+test('a download reports rising progress, and shards get the query of the model', async (t) => {
+  const { base, requests } = await serve(t, OWN_CASES);
+  for (const testCase of [tfjs, frozen]) {
+    const seen = [];
+    const onProgress = (fraction) => seen.push(fraction);
+    await assertLoads(`${base}/${testCase.name}/${testCase.graph}?key=1`, testCase, { onProgress });
+    assert.deepEqual(seen, [...new Set(seen)].sort((a, b) => a - b));
+    assert.equal(seen.at(-1), 1);
+    if (testCase === tfjs) assert.equal(seen.length, 3);
+  }
+  assert.ok(requests.includes('/tfjs/group1-shard3of3.bin?key=1'));
+  await assertRefused(tl, `${base}/none.pb?key=1`, 'NOT_FOUND', /none\.pb: .*404/);
+});
+
+test('a signal ends a load with its reason', async (t) => {
+  const { base } = await serve(t, OWN_CASES);
+  const signal = AbortSignal.timeout(50);
+  await assert.rejects(tl.loadGraph(`${base}/endless.pb`, { signal }), { name: 'TimeoutError' });
+  for (const source of [tfjs.path, readFileSync(frozen.path)]) {
+    await assert.rejects(tl.loadGraph(source, { signal: AbortSignal.abort() }), { name: 'AbortError' });
+  }
+});
+
+test('a context that is disposed during a load fails it', async () => {
+  const own = await createContext();
+  const loading = own.loadGraph(frozen.path);
+  own.dispose();
+  await assert.rejects(loading, { code: 'FAILED_PRECONDITION' });
+});
+
+test("shard paths cannot leave the model's folder", async (t) => {
+  const root = scratchFolder(t);
+  const folder = join(root, 'model');
+  mkdirSync(folder);
+  const { base, requests } = await serve(t, root);
+  const other = await serve(t, root);
+  const outside = ['../w.bin', 'a/../../w.bin', '..\\w.bin', '.\t./w.bin', '../model2/w.bin'];
+  const absolute = [join(root, 'w.bin'), `${other.base}/model/w.bin`, other.base.slice(5)];
+  for (const shard of [...outside, ...absolute, '%2e%2e/w.bin', '..%2fw.bin']) {
+    const path = editModel(folder, (model) => model.weightsManifest[0].paths.push(shard));
+    for (const source of [`${base}/model/model.json`, ...(shard.includes('%') ? [] : [path])]) {
+      await assertRefused(tl, source, 'INVALID_ARGUMENT', /outside the model's folder/);
+    }
+  }
+  assert.deepEqual([...new Set(requests), ...other.requests], ['/model/model.json']);
+});
+
+test('a shard that is short, wrong or missing is named', async (t) => {
+  for (const index of [1, 2, 3]) {
+    const folder = scratchFolder(t, 'tfjs');
+    const shard = join(folder, `group1-shard${index}of3.bin`);
+    const size = readFileSync(shard).length;
+    truncateSync(shard, size - 5);
+    await assertRefused(tl, folder, 'DATA_LOSS', new RegExp(`${index}of3.bin has ${size - 5} bytes, not ${size}\\b`));
+    writeFileSync(shard, LFS);
+    await assertRefused(tl, folder, 'DATA_LOSS', new RegExp(`${index}of3.bin .*Git LFS`));
+    writeFileSync(shard, HTML.padEnd(5000));
+    await assertRefused(tl, folder, 'DATA_LOSS', new RegExp(`${index}of3.bin .*HTML`));
+  }
+  const dropped = droppedFiles('tfjs').filter(({ name }) => !name.includes('2of3'));
+  await assertRefused(tl, dropped, 'NOT_FOUND', /2of3\.bin" is missing/);
+  await assertRefused(tl, readFileSync(tfjs.path), 'NOT_FOUND', /1of3\.bin" is missing/);
+  await assertRefused(tl, readFileSync(tfjs.path).subarray(0, 900), 'DATA_LOSS', /cut off/);
+});
+
+test('a file of another kind is told apart, with what to do', async (t) => {
+  const savedModel = message(number(1, 1), delimited(2, delimited(2, node('a', 'NoOp'))));
+  const layers = { format: 'layers-model', modelTopology: { model_config: {} } };
+  const wrongFiles = [
+    ['', /is empty/],
+    [`\n  ${HTML}`, /HTML page: check the URL/],
+    [LFS, /Git LFS pointer: .*git lfs pull/],
+    ['# comment\nnode {\n  name: "x"\n}', /\.pbtxt.*as_text=False/],
+    [JSON.stringify(layers), /layers model: convert/],
+    ['{"class_name": "Sequential", "config": {}}', /Keras/],
+    ['{"name": "a package"}', /no TF\.js graph model/],
+    [Buffer.from('\ufeff{}', 'utf16le'), /UTF-16/],
+    [Buffer.from('\x89HDF\r\n\x1a\n', 'latin1'), /Keras model: convert/],
+    [zipSync({ 'metadata.json': new Uint8Array(1) }), /Keras/],
+    [zipSync({ 'graph.pb': new Uint8Array(1) }), /zip archive: unpack/],
+    [gzipSync(readFileSync(frozen.path)), /gzip: unpack/],
+    ['\x1c\0\0\0TFL3\0\0', /\.tflite/],
+    [message(number(1, 8), delimited(2, 'pytorch'), delimited(7, 'graph')), /ONNX/],
+    [savedModel, /SavedModel: freeze/],
+  ];
+  for (const [contents, pattern] of wrongFiles) {
+    await assertRefused(tl, new File([contents], 'it'), 'INVALID_ARGUMENT', pattern);
+  }
+  const folder = scratchFolder(t);
+  await assertRefused(tl, folder, 'NOT_FOUND', /cannot read/);
+  writeFileSync(join(folder, 'saved_model.pb'), savedModel);
+  await assertRefused(tl, folder, 'INVALID_ARGUMENT', /SavedModel/);
+});
+
+test('a GraphDef that starts like JSON is still a GraphDef', async () => {
+  const name = 'x'.repeat(34);
+  const padding = 123 - (placeholder(name, 'int32').length - 2) - 2;
+  const file = delimited(1, placeholder(name, 'int32').subarray(2), delimited(4, 'd'.repeat(padding)));
+  assert.ok(file.toString('latin1').startsWith('\n{\n"'));
+  await withGraph(tl, file, (graph) => assert.equal(graph.inputs[0].name, name));
+});
+
+test('what is no source is refused', async () => {
+  for (const source of [undefined, null, '', 7, {}, [], ['model.json']]) {
+    await assertRefused(tl, source, 'INVALID_ARGUMENT', /a path, a URL, bytes or files/);
+  }
+  await assertRefused(tl, 'no/such/model.pb', 'NOT_FOUND', /no\/such\/model\.pb/);
+});
