@@ -19,9 +19,8 @@ static tl_code read_per_axis(const tl_call *call, int index, int channel_axis, b
                    def->name, attr->count, attr->integers);
 }
 
-/* Eight numbers if the padding is explicit. AvgPool has no such attribute, and no such padding. */
+/* Eight numbers if the padding is explicit, and otherwise none. */
 static tl_code check_explicit_paddings(const tl_call *call, const tl_window *window) {
-  if (!call->def->attrs[TL_EXPLICIT_PADDINGS_ATTR].name) return TL_OK;
   const tl_attr *attr = &call->attrs[TL_EXPLICIT_PADDINGS_ATTR];
   bool valid = attr->count == (window->padding == TL_EXPLICIT ? 8 : 0);
   for (int i = 0; valid && i < attr->count; i++) {
@@ -72,7 +71,7 @@ tl_code tl_read_window(const tl_call *call, const tl_fact *images, const tl_fact
   const int64_t *second;
   TL_TRY(read_per_axis(call, TL_STRIDES_ATTR, window->channel_axis, !filter, &strides));
   TL_TRY(read_per_axis(call, TL_DILATIONS_ATTR, window->channel_axis, !filter, &second));
-  TL_TRY(check_explicit_paddings(call, window));
+  if (filter || window->padding == TL_EXPLICIT) TL_TRY(check_explicit_paddings(call, window));
   for (int i = 0; i < 2; i++) {
     int axis = 1 + channels_first + i;
     tl_window_axis *w = &window->axes[i];

@@ -1,1 +1,3 @@
-export {};
+export * from './convolution.js';
+export * from './matrix.js';
+export * from './pooling.js';

@@ -32,8 +32,8 @@ static tl_code conv_shape(tl_call *call) {
   tl_dim channels = input->dims[axis];
   tl_dim taken = filter->dims[2];
   tl_dim made = filter->dims[3];
-  if (!taken || !made || !channels) return reject_channels(call, input);
-  if (tl_is_constant(channels) && tl_is_constant(taken) &&
+  if (!taken) return reject_channels(call, input);
+  if (channels && tl_is_constant(channels) && tl_is_constant(taken) &&
       (channels % taken || (tl_is_constant(made) && made % (channels / taken)))) {
     return reject_channels(call, input);
   }

@@ -38,10 +38,16 @@ static tl_code pool_shape(tl_call *call) {
   return tl_unify_windowed(call, &window, call->in[0], call->out[0]);
 }
 
-/* The narrowest of the kernel's dtypes that holds every value. */
+/* The narrowest of the kernel's dtypes that keeps all values apart. */
 static tl_dtype pooling_dtype(tl_dtype dtype) {
-  if (dtype == TL_INT64 || dtype == TL_FLOAT32) return dtype;
+  if (dtype == TL_FLOAT32) return dtype;
+  if (dtype == TL_INT64 || dtype == TL_UINT64) return TL_INT64;
   return tl_width(dtype) < 4 ? TL_FLOAT32 : TL_FLOAT64;
+}
+
+/* Maps the order of uint64 onto that of int64, and back. */
+static void flip_top_bits(void *values, size_t count) {
+  for (uint64_t *value = values; count--; value++) *value ^= (uint64_t)1 << 63;
 }
 
 static tl_code pool_eval(tl_call *call) {
@@ -68,7 +74,9 @@ static tl_code pool_eval(tl_call *call) {
   images->out = tl_stage_output(env, call->out[0], pool.type, false);
   void *scratch = tl_worker_scratch(env, tl_pool_scratch_bytes(&pool));
   TL_TRY_ALLOC(images->in && images->out && scratch);
+  if (input->dtype == TL_UINT64) flip_top_bits((void *)images->in, input->size);
   tl_pool_images(env->threads, &pool, scratch);
+  if (input->dtype == TL_UINT64) flip_top_bits(images->out, call->out[0]->size);
   return tl_commit_output(env, call->out[0], images->out, pool.type, false);
 }
 
@@ -79,7 +87,7 @@ const tl_op_def tl_pooling_ops[] = {
         .outputs = TL_ARGS({"output", TL_T}),
         .attrs = TL_ATTRS(TL_WINDOW_ATTRS("SAME|VALID|EXPLICIT"), {"ksize", TL_ATTR_INTS},
                           {"explicit_paddings", TL_ATTR_INTS, .optional = true}),
-        .types = {{"T", TL_REALS & ~TL_SET(TL_UINT64), TL_FLOAT32}},
+        .types = {{"T", TL_REALS, TL_FLOAT32}},
         .variant = MAXIMUM,
         .shape = pool_shape,
         .eval = pool_eval,

@@ -18,7 +18,6 @@ ELLIPSES = [
     ("ij,jk->ik", [2, 1], [3, 2]),
     ("ij,jk->ik", [2, 3, 1], [3, 2]),
     ("ij,jk", [2, 3], [3, 2]),
-    ("ij->ik", [2, 3]),
     ("ii->i", [2, 3]),
     ("i,i->i", [2]),
     ("i,i,i->i", [2], [2], [2]),
@@ -81,5 +80,8 @@ def cases(rng: np.random.Generator) -> Iterator[Case]:
             terms = equation.split("->")[0].split(",")
             inputs = [operand(rng, [sizes[label] for label in term], dtype) for term in terms]
             yield Case("Einsum", inputs, {"equation": equation}, **exact)
+    # TensorFlow 2.19 drops the unknown label of the first, and crashes on the second.
+    for equation in ("i->ik", "......->..."):
+        yield Case("Einsum", [operand(rng, [2], "float32")], {"equation": equation}, expected="error")
     for equation, *shapes in ELLIPSES:
         yield Case("Einsum", [operand(rng, dims, "float32") for dims in shapes], {"equation": equation}, **exact)

@@ -48,8 +48,9 @@ def channels_first(case: Case, result: np.ndarray) -> Case:
 
 def answer(op: str, inputs: list, attrs: dict) -> np.ndarray | None:
     names = {"AvgPool": ["value"], "Conv2DBackpropInput": ["input_sizes", "filter", "out_backprop"]}
+    arguments = dict(zip(names.get(op, ["input", "filter"]), map(tf.constant, inputs)))
     try:
-        return getattr(tf.raw_ops, op)(**dict(zip(names.get(op, ["input", "filter"]), inputs)), **attrs).numpy()
+        return getattr(tf.raw_ops, op)(**arguments, **attrs).numpy()
     except tf.errors.OpError:
         return None
 
@@ -99,7 +100,7 @@ def convolutions(rng: np.random.Generator) -> Iterator[Case]:
 
 
 def pools(rng: np.random.Generator) -> Iterator[Case]:
-    for dtype in REALS * 2 + ["float32", "float64"] * 10:
+    for dtype in REALS * 3 + ["float32", "float64"] * 7:
         window = rng.choice([1, 2, 3, 4], 2).tolist()
         ksize = {"ksize": [1, *window, 1]}
         x = values(rng, images(rng, int(rng.choice([1, 3, 8, 19]))), dtype, awkward=dtype not in FLOATS)

@@ -1,0 +1,155 @@
+// Convolutions. Each takes a batch or a single image, and filters as TensorFlow lays them out.
+import type { TensorLike } from '../../core/convert.js';
+import { run } from '../../core/dispatch.js';
+import type { Tensor } from '../../core/tensor.js';
+import { integersOf } from '../../core/values.js';
+import { promote, toFloat } from '../maps/promotion.js';
+import {
+  batched,
+  type DataFormat,
+  type Padding,
+  type Pair,
+  perAxis,
+  type RoundingMode,
+  windowAttributes,
+  withAxis,
+} from './window.js';
+
+/** Integers become floats, so that sums neither wrap nor fail. */
+const floats = (x: TensorLike, filter: TensorLike): Tensor[] =>
+  promote([x, filter], true).map((it) => toFloat(it));
+
+function convolve(
+  op: string,
+  x: TensorLike,
+  filter: TensorLike,
+  strides: Pair,
+  pad: Padding,
+  format?: DataFormat,
+  dilations: Pair = 1,
+  rounding?: RoundingMode,
+): Tensor {
+  const [input, weights] = floats(x, filter);
+  const attrs = {
+    ...windowAttributes(strides, pad, rounding, format),
+    dilations: perAxis(dilations, format),
+  };
+  return batched(input, (images) => run(op, [images, weights], attrs));
+}
+
+/**
+ * Convolves images with a filter of `[height, width, inChannels, outChannels]`. A filter with
+ * fewer channels than the images makes groups of them.
+ * @example
+ * tl.conv2d([[[1], [2], [3]]], [[[[1]], [[1]]]], 1, 'valid'); // [[[3], [5]]]
+ */
+export function conv2d(
+  x: TensorLike,
+  filter: TensorLike,
+  strides: Pair,
+  pad: Padding,
+  dataFormat?: DataFormat,
+  dilations?: Pair,
+  dimRoundingMode?: RoundingMode,
+): Tensor {
+  return convolve('Conv2D', x, filter, strides, pad, dataFormat, dilations, dimRoundingMode);
+}
+
+/**
+ * Convolves `[batch, width, channels]` or `[width, channels]` with a filter of
+ * `[width, inChannels, outChannels]`. A list of paddings is as for images of height 1.
+ * @example
+ * tl.conv1d([[1], [2], [3]], [[[1]], [[1]], [[1]]], 1, 'same'); // [[3], [6], [5]]
+ */
+export function conv1d(
+  x: TensorLike,
+  filter: TensorLike,
+  stride: number,
+  pad: Padding,
+  dataFormat: 'NWC' | 'NCW' = 'NWC',
+  dilation = 1,
+  dimRoundingMode?: RoundingMode,
+): Tensor {
+  const [input, weights] = floats(x, filter);
+  const format = `${dataFormat}`.replace('W', 'HW') as DataFormat;
+  const sides =
+    typeof pad === 'number'
+      ? perAxis([0, 2], format).map((n) => (n > 1 ? [pad, pad] : [0, 0]))
+      : pad;
+  return withAxis(input, format === 'NCHW' ? -2 : -3, (images) =>
+    conv2d(
+      images,
+      run('ExpandDims', [weights, 0]),
+      [1, stride],
+      sides,
+      format,
+      [1, dilation],
+      dimRoundingMode,
+    ),
+  );
+}
+
+/**
+ * Convolves each channel by itself, with a filter of `[height, width, channels, multiplier]`.
+ * @example
+ * tl.depthwiseConv2d([[[1, 2]]], [[[[3], [4]]]], 1, 'valid'); // [[[3, 8]]]
+ */
+export function depthwiseConv2d(
+  x: TensorLike,
+  filter: TensorLike,
+  strides: Pair,
+  pad: Padding,
+  dataFormat?: DataFormat,
+  dilations?: Pair,
+  dimRoundingMode?: RoundingMode,
+): Tensor {
+  return convolve(
+    'DepthwiseConv2dNative',
+    x,
+    filter,
+    strides,
+    pad,
+    dataFormat,
+    dilations,
+    dimRoundingMode,
+  );
+}
+
+/**
+ * A depthwise convolution, and then one of 1 by 1 that mixes the channels.
+ * @example
+ * tl.separableConv2d([[[1, 2]]], [[[[3], [4]]]], [[[[1], [1]]]], 1, 'valid'); // [[[11]]]
+ */
+export function separableConv2d(
+  x: TensorLike,
+  depthwiseFilter: TensorLike,
+  pointwiseFilter: TensorLike,
+  strides: Pair,
+  pad: Padding,
+  dilation?: Pair,
+  dataFormat?: DataFormat,
+): Tensor {
+  const spread = depthwiseConv2d(x, depthwiseFilter, strides, pad, dataFormat, dilation);
+  return conv2d(spread, pointwiseFilter, 1, 'valid', dataFormat);
+}
+
+/**
+ * The transpose of `conv2d` on images of `outputShape`, with a filter of
+ * `[height, width, outChannels, inChannels]`.
+ * @example
+ * tl.conv2dTranspose([[[1], [2]]], [[[[1]], [[3]]]], [1, 4, 1], 2, 'same'); // [[[1], [3], [2], [6]]]
+ */
+export function conv2dTranspose(
+  x: TensorLike,
+  filter: TensorLike,
+  outputShape: readonly number[],
+  strides: Pair,
+  pad: Padding,
+  dimRoundingMode?: RoundingMode,
+): Tensor {
+  const [input, weights] = floats(x, filter);
+  const sizes = integersOf('outputShape', outputShape);
+  if (sizes.length === 3) sizes.unshift(1);
+  const attrs = windowAttributes(strides, pad, dimRoundingMode);
+  return batched(input, (images) => run('Conv2DBackpropInput', [sizes, weights, images], attrs));
+}

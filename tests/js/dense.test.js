@@ -1,0 +1,261 @@
+import assert from 'node:assert/strict';
+import { assertClose, assertFails, assertTensor, leakTest } from './support/context.js';
+import { seeded } from './support/random.js';
+
+const count = (shape) => shape.reduce((product, dim) => product * dim, 1);
+const counting = (tl, shape) =>
+  tl.tensor(
+    Float32Array.from({ length: count(shape) }, (_, i) => i + 1),
+    shape,
+  );
+
+/** A convolution by its definition. `pads` is [top, bottom, left, right]. */
+function convolve(x, filter, { images, window, strides, dilations, pads }) {
+  const [batch, height, width, channels] = images;
+  const [rows, columns, taken, made] = window;
+  const length = (size, i) =>
+    Math.floor(
+      (size + pads[2 * i] + pads[2 * i + 1] - (window[i] - 1) * dilations[i] - 1) / strides[i],
+    ) + 1;
+  const [down, across] = [length(height, 0), length(width, 1)];
+  const perGroup = made / (channels / taken);
+  return Float64Array.from({ length: batch * down * across * made }, (_, at) => {
+    const [column, pixel] = [at % made, Math.floor(at / made)];
+    const line = Math.floor(pixel / across);
+    let sum = 0;
+    for (let tap = 0; tap < rows * columns; tap++) {
+      const y = (line % down) * strides[0] + Math.floor(tap / columns) * dilations[0] - pads[0];
+      const z = (pixel % across) * strides[1] + (tap % columns) * dilations[1] - pads[2];
+      if (y < 0 || y >= height || z < 0 || z >= width) continue;
+      const start =
+        ((Math.floor(line / down) * height + y) * width + z) * channels +
+        Math.floor(column / perGroup) * taken;
+      for (let c = 0; c < taken; c++)
+        sum += x[start + c] * filter[(tap * taken + c) * made + column];
+    }
+    return sum;
+  });
+}
+
+/** Runs a convolution, fused when it is float32, and compares it with the definition. */
+function checkConvolution(tl, random, geometry, Type) {
+  const { images, window, strides, dilations, pads } = geometry;
+  const [x, filter] = [images, window].map((shape) => random.floats(count(shape), Type));
+  const inputs = [tl.tensor(x, images), tl.tensor(filter, window)];
+  const attrs = {
+    strides: [1, ...strides, 1],
+    dilations: [1, ...dilations, 1],
+    padding: 'EXPLICIT',
+    explicit_paddings: [0, 0, ...pads, 0, 0],
+  };
+  const expected = convolve(x, filter, geometry);
+  const tolerance = Math.sqrt(count(window.slice(0, 3))) * (Type === Float32Array ? 2e-6 : 1e-14);
+  const [plain] = tl.op('Conv2D', inputs, attrs);
+  assertClose(plain.data(), expected, tolerance);
+  if (Type !== Float32Array) return;
+  const [bias, residual] = [window[3], expected.length].map((length) => random.floats(length));
+  const fused_ops = ['BiasAdd', 'Add', random.pick(['Relu', 'LeakyRelu'])];
+  const [fused] = tl.op('_FusedConv2D', [...inputs, bias, tl.tensor(residual, plain.shape)], {
+    ...attrs,
+    fused_ops,
+  });
+  const slope = fused_ops[2] === 'Relu' ? 0 : 0.2;
+  const sums = expected.map((sum, i) => sum + bias[i % bias.length] + residual[i]);
+  assertClose(
+    fused.data(),
+    sums.map((sum) => Math.max(sum, slope * sum)),
+    tolerance,
+  );
+}
+
+leakTest('matrix products of any size and layout match the definition', (tl) => {
+  const random = seeded(1);
+  const size = () =>
+    random.pick([random.integer(1, 9), random.integer(1, 70), random.integer(200, 620)]);
+  const sizes = [[3, 4200, 2], ...Array.from({ length: 120 }, () => [size(), size(), size()])];
+  for (const [rows, depth, columns] of sizes.filter((dims) => count(dims) < 4e6)) {
+    const Type = random.pick([Float32Array, Float32Array, Float64Array, Int32Array]);
+    const [a, b] = [rows, columns].map((n) =>
+      Type.from({ length: n * depth }, () => random.integer(-9, 9)),
+    );
+    const [flipA, flipB] = [random.next() < 0.3, random.next() < 0.3];
+    const expected = Type.from({ length: rows * columns }, (_, at) => {
+      const [i, j] = [Math.floor(at / columns), at % columns];
+      let sum = 0;
+      for (let k = 0; k < depth; k++)
+        sum += a[flipA ? k * rows + i : i * depth + k] * b[flipB ? j * depth + k : k * columns + j];
+      return sum;
+    });
+    const x = tl.tensor(a, flipA ? [depth, rows] : [rows, depth]);
+    const y = tl.tensor(b, flipB ? [columns, depth] : [depth, columns]);
+    assertClose(tl.matMul(x, y, flipA, flipB).data(), expected, 0);
+  }
+});
+
+leakTest('convolutions of any geometry match the definition', (tl) => {
+  const random = seeded(2);
+  for (let round = 0; round < 200; round++) {
+    const groups = random.pick([1, 1, 1, 2, 3, 8, 21]);
+    const taken = groups > 2 ? 1 : random.pick([1, 3, 8, 17]);
+    const made = groups * (groups > 2 ? random.pick([1, 1, 2]) : random.pick([1, 2, 8, 12, 19]));
+    const pair = (items) => [random.pick(items), random.pick(items)];
+    const window = [...pair([1, 2, 3, 3, 5, 6]), taken, made];
+    const dilations = pair([1, 1, 1, 2]);
+    const lengths = [0, 1].map((i) => (window[i] - 1) * dilations[i] + random.pick([1, 2, 7, 18]));
+    const images = [random.pick([1, 1, 3]), ...lengths, taken * groups];
+    const pads = [...pair([0, 0, 1, 4]), ...pair([0, 0, 1, 4])];
+    const Type = round % 4 ? Float32Array : Float64Array;
+    checkConvolution(
+      tl,
+      random,
+      { images, window, strides: pair([1, 1, 2, 3]), dilations, pads },
+      Type,
+    );
+  }
+});
+
+leakTest('convolutions that are cut into bands and blocks match the definition', (tl) => {
+  const random = seeded(3);
+  for (const [images, window] of [
+    [
+      [2, 130, 150, 8],
+      [3, 2, 8, 3],
+    ],
+    [
+      [1, 300, 333, 3],
+      [3, 3, 1, 3],
+    ],
+    [
+      [1, 3, 600, 9],
+      [3, 3, 1, 9],
+    ],
+    [
+      [9, 5, 4, 70],
+      [3, 3, 70, 37],
+    ],
+    [
+      [2, 37, 41, 24],
+      [3, 3, 24, 27],
+    ],
+    [
+      [1, 50, 70, 8],
+      [3, 13, 8, 8],
+    ],
+  ]) {
+    checkConvolution(
+      tl,
+      random,
+      { images, window, strides: [1, 1], dilations: [1, 1], pads: [1, 1, 1, 1] },
+      Float32Array,
+    );
+  }
+});
+
+leakTest('a NaN or an infinity reaches only the windows that cover it', (tl) => {
+  const geometry = {
+    images: [1, 32, 32, 32],
+    window: [3, 3, 32, 32],
+    strides: [1, 1],
+    dilations: [1, 1],
+    pads: [1, 1, 1, 1],
+  };
+  const x = new Float32Array(count(geometry.images)).fill(1);
+  [x[5000], x[20000]] = [NaN, Infinity];
+  const filter = new Float32Array(count(geometry.window)).fill(1);
+  const result = tl.conv2d(
+    tl.tensor(x, geometry.images),
+    tl.tensor(filter, geometry.window),
+    1,
+    'same',
+  );
+  assertClose(result.data(), convolve(x, filter, geometry), 1e-3);
+});
+
+leakTest('long sums stay accurate, and 64-bit integers exact', (tl) => {
+  const tenths = tl.tensor(new Float32Array(900000).fill(0.1), [100000, 9]);
+  const ones = tl.tensor(new Float32Array(100000).fill(1), [1, 100000]);
+  assertClose(tl.matMul(ones, tenths).data(), Array(9).fill(10000), 0, 1e-5); // One long sum gives 9998.56.
+  assertTensor(tl.dot([2n ** 53n, 1n], [1n, 1n]), 2n ** 53n + 1n, 'int64');
+});
+
+leakTest('matMul promotes, broadcasts, and transposes without conjugating', (tl) => {
+  assertTensor(tl.matMul(tl.tensor([[1, 3]], null, 'int32'), [[0.5], [0.25]]), [[1.25]]);
+  assertTensor(tl.matMul([[[1, 2]], [[3, 4]]], [[1, 1]], false, true), [[[3]], [[7]]]);
+  const i = tl.tensor(Float32Array.of(0, 1), [1, 1, 1], 'complex64');
+  assertClose(tl.matMul(i, i, true).data(), [-1, 0], 0);
+  assertFails(() => tl.matMul([[1, 2]], [[1, 2]]), 'INVALID_ARGUMENT', /\[1,2\] by \[1,2\]/);
+});
+
+leakTest('dot takes vectors and matrices', (tl) => {
+  const matrix = counting(tl, [2, 2]);
+  assertTensor(tl.dot(matrix, [1, 0]), [1, 3]);
+  assertTensor(tl.dot([1, 0], matrix), [1, 2]);
+  assertFails(() => tl.dot([1, 2], [1]), 'INVALID_ARGUMENT');
+});
+
+leakTest('einsum takes spaces, implicit outputs and any number of tensors', (tl) => {
+  const m = counting(tl, [2, 2]);
+  assertTensor(tl.einsum('ii', m), 5);
+  assertTensor(tl.einsum('ji', m), [
+    [1, 3],
+    [2, 4],
+  ]);
+  assertTensor(tl.einsum('...j, jk, k -> ...', m, m, [1, 0]), [7, 15]);
+  assertFails(() => tl.einsum('ij,jk->ik', m), 'INVALID_ARGUMENT', /1 tensors/);
+});
+
+leakTest('padding may be a number or a list, and the size may round up', (tl) => {
+  const x = counting(tl, [4, 1]);
+  const ones = [[[1]], [[1]], [[1]]];
+  const flat = (tensor) => [...tensor.data()];
+  assert.deepEqual(flat(tl.conv1d(x, ones, 2, 1)), [3, 9]);
+  assert.deepEqual(flat(tl.conv1d(x, ones, 2, 1, 'NWC', 1, 'ceil')), [3, 9, 4]);
+  assert.deepEqual(flat(tl.conv1d([[1, 2, 3, 4]], ones, 1, 1, 'NCW')), [3, 6, 9, 7]);
+  assert.deepEqual(
+    flat(
+      tl.conv1d(x, ones, 1, [
+        [0, 0],
+        [0, 0],
+        [2, 0],
+        [0, 0],
+      ]),
+    ),
+    [1, 3, 6, 9],
+  );
+  const image = counting(tl, [3, 3, 1]);
+  assert.deepEqual(flat(tl.maxPool(image, 2, 2, 0, 'ceil')), [5, 6, 8, 9]);
+  assert.deepEqual(flat(tl.avgPool(image, 2, 2, 1)), [1, 2.5, 5.5, 7]);
+  assert.deepEqual(flat(tl.avgPool(image, 1, 2, 'valid')), [1, 3, 7, 9]);
+  assert.deepEqual(flat(tl.pool(image, 2, 'max', 'same', 2)), [5, 6, 5, 8, 9, 8, 5, 6, 5]);
+});
+
+leakTest('bad windows are errors', (tl) => {
+  const [x, filter] = [counting(tl, [3, 3, 1]), counting(tl, [2, 2, 1, 1])];
+  for (const call of [
+    () => tl.conv2d(x, filter, 0, 'same'),
+    () => tl.conv2d(x, filter, 1.5, 'same'),
+    () => tl.conv2d(x, filter, 1, 'full'),
+    () => tl.conv2d(x, filter, 1),
+    () => tl.conv2d(x, filter, 1, -1),
+    () => tl.conv2d(x, filter, 1, 'same', 'NHWC', 1, 'ceil'),
+    () => tl.conv2d(x, filter, 1, 'valid', 'NHWC', 2 ** 31 - 1),
+    () => tl.conv2d(x, filter, 2 ** 40, 'same'),
+    () => tl.conv2dTranspose(x, filter, [9, 9, 1], 1, 'same'),
+    () => tl.maxPool(x, 2, 1, 2),
+    () => tl.avgPool(x, 9, 1, 'valid'),
+    () => tl.pool(x, 2, 'min', 'same'),
+    () => tl.pool(x, 2, 'max', 'same', 2, 2),
+  ]) {
+    assertFails(call, 'INVALID_ARGUMENT');
+  }
+});
+
+leakTest('huge strides, windows and dilations are computed or refused', (tl) => {
+  const most = 2 ** 31 - 1;
+  const x = counting(tl, [2, 2, 8]);
+  assertClose(tl.maxPool(x, most, most, 'same').data(), x.data().slice(24), 0);
+  const [spread, mixing] = [counting(tl, [3, 3, 8, 1]), counting(tl, [3, 3, 8, 8])];
+  const centre = x.data().map((value, i) => value * (33 + (i % 8)));
+  assertClose(tl.depthwiseConv2d(x, spread, 1, 'same', 'NHWC', most).data(), centre, 0);
+  assertFails(() => tl.conv2d(x, mixing, 1, 'same', 'NHWC', most), 'RESOURCE_EXHAUSTED');
+});
