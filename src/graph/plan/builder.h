@@ -12,6 +12,7 @@ typedef struct tl_builder {
   tl_step **end;        /* the link that the next step goes in */
   tl_value never;       /* the guard of what is known not to run */
   int depth;            /* of calls and loops */
+  int rewrites;         /* that are under way, one within another */
   int64_t work_left;    /* in nodes and edges; see tl_spend */
   int64_t folding_left; /* in bytes */
 } tl_builder;
@@ -21,6 +22,18 @@ typedef struct tl_wire {
   tl_value *value;
   tl_value *guard;
 } tl_wire;
+
+static inline tl_symbols *tl_symbols_of(const tl_builder *builder) {
+  return builder->reasoner ? builder->reasoner->symbols : NULL;
+}
+
+/* The matrix ops, for tl_step_among. A fused one has a bias, a residual and slopes at most. */
+#define TL_PRODUCTS "MatMul\0_FusedMatMul\0"
+#define TL_CONVOLUTIONS "Conv2D\0DepthwiseConv2dNative\0_FusedConv2D\0FusedDepthwiseConv2dNative\0"
+enum { TL_MOST_FUSED_INPUTS = 5 };
+
+/* Whether `step`, which may be NULL, is one of the ops in `names`: each ends with a NUL. */
+bool tl_step_among(const tl_step *step, const char *names);
 
 /* ---- Steps and values (emit.c) ---- */
 
@@ -46,9 +59,6 @@ tl_attr *tl_attr_named(const tl_operation *operation, const char *name);
 /* Gives the outputs of an op: constants, values that are there already, or those of new steps. */
 tl_code tl_emit(tl_builder *builder, const tl_operation *operation, int num_inputs,
                 tl_value *const *inputs, int num_outputs, tl_value **outputs);
-/* The same for an op of one or two inputs and one output. `a` may be NULL after a failure. */
-tl_value *tl_emit_simple(tl_builder *builder, const tl_operation *operation, int num_inputs,
-                         tl_value *a, tl_value *b);
 /* Runs the step's shape rule, which may not change what is known of its inputs. */
 tl_code tl_infer_step(tl_builder *builder, tl_step *step);
 
@@ -95,6 +105,9 @@ tl_code tl_lower(tl_builder *builder, const tl_graph *graph, const tl_plan_reque
 /* Looks for a cheaper way to get output 0 of a step that is about to be added, and puts it in
  * `*better` (simplify.c). */
 tl_code tl_simplify(tl_builder *builder, const tl_step *step, tl_value **better);
+/* Two of its rewrites, for a convolution and for a BatchToSpaceND (windows.c). */
+tl_code tl_absorb_padding(tl_builder *builder, const tl_step *step, tl_value **better);
+tl_code tl_restore_dilation(tl_builder *builder, const tl_step *step, tl_value **better);
 /* These two need `uses`, and leave steps behind for pruning (fuse.c, chains.c). */
 tl_code tl_fuse_matrix_ops(tl_builder *builder);
 tl_code tl_fuse_chains(tl_builder *builder);

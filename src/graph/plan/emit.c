@@ -130,7 +130,7 @@ tl_code tl_infer_step(tl_builder *builder, tl_step *step) {
   tl_call call;
   tl_code code = call_on_facts(builder, step, &call);
   if (code == TL_OK) {
-    call.symbols = reasoner ? reasoner->symbols : NULL;
+    call.symbols = tl_symbols_of(builder);
     code = reasoner ? tl_infer_call(reasoner, NULL, &call) : tl_call_infer(&call);
   }
   tl_scratch_rewind(builder->env, mark);
@@ -274,10 +274,4 @@ tl_code tl_emit(tl_builder *builder, const tl_operation *operation, int num_inpu
     TL_TRY_ALLOC(outputs[i]);
   }
   return TL_OK;
-}
-
-tl_value *tl_emit_simple(tl_builder *builder, const tl_operation *operation, int num_inputs,
-                         tl_value *a, tl_value *b) {
-  tl_value *output;
-  return tl_emit(builder, operation, num_inputs, (tl_value *[]){a, b}, 1, &output) ? NULL : output;
 }

@@ -10,6 +10,11 @@ bool tl_step_is(const tl_step *step, const char *name) {
   return step && step->operation.def && !strcmp(step->operation.def->name, name);
 }
 
+bool tl_step_among(const tl_step *step, const char *names) {
+  while (*names && !tl_step_is(step, names)) names += strlen(names) + 1;
+  return *names;
+}
+
 tl_code tl_fail_within_step(tl_env *env, const tl_step *step) {
   return tl_fail_within(env, "%s '%s'", step->place.node->type, step->place.node->name);
 }
