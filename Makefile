@@ -9,11 +9,17 @@ MAKEFLAGS += --no-builtin-rules --jobs=$(shell getconf _NPROCESSORS_ONLN)
 include make/toolchain.mk make/wasm.mk make/js.mk
 include $(filter-out make/toolchain.mk make/wasm.mk make/js.mk,$(wildcard make/*.mk))
 
-.PHONY: all package clean
+.PHONY: all package install clean
 all: package types $(LIBRARY)
 	@node scripts/download-size.mjs
 
 package: $(WASM) $(BUNDLES) $(if $(NAMES),,dist/embedded.js)
+
+PREFIX ?= /usr/local
+install: $(LIBRARY)
+	mkdir -p "$(DESTDIR)$(PREFIX)/include" "$(DESTDIR)$(PREFIX)/lib"
+	cp include/tensorlet.h "$(DESTDIR)$(PREFIX)/include/"
+	cp $(LIBRARY) "$(DESTDIR)$(PREFIX)/lib/"
 
 clean:
 	rm -rf build dist

@@ -3,12 +3,14 @@
 JS_TESTS := $(sort $(shell find tests/js -name '*.test.js'))
 NODE_TEST := --expose-gc --test --test-reporter=spec
 
-.PHONY: test test-c test-js oracle
+.PHONY: test test-c test-js test-browser test-hosts oracle
 # One after another: each part keeps the cores busy, and their output stays apart.
 test:
 	@$(MAKE) --no-print-directory all
 	@$(MAKE) --no-print-directory test-c
 	@$(MAKE) --no-print-directory test-js
+	@$(MAKE) --no-print-directory test-browser
+	@$(MAKE) --no-print-directory test-hosts
 
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 C_TESTS := $(basename $(notdir $(wildcard tests/c/*_test.c)))
@@ -33,6 +35,20 @@ test-c: $(C_PROGRAMS)
 test-js: package types
 	node $(NODE_TEST) $(JS_TESTS)
 	$(NEW_NODE) $(NODE_TEST) $(JS_TESTS)
+
+WITH_BROWSERS = eval "export $$(scripts/browsers.sh)" &&
+
+test-browser: demo-files
+	$(WITH_BROWSERS) node $(NODE_TEST) --test-concurrency=1 $(wildcard tests/browser/*.test.js)
+
+HOST_MODULES := tests/hosts/node_modules/.package-lock.json
+$(HOST_MODULES): tests/hosts/package-lock.json
+	cd tests/hosts && npm ci --ignore-scripts
+	@touch $@
+
+test-hosts: all $(HOST_MODULES)
+	$(WITH_BROWSERS) OTHER_NODE="$$(command -v node)" $(NEW_NODE) $(NODE_TEST) --test-concurrency=1 \
+	  $(wildcard tests/hosts/*.test.js)
 
 ORACLE_PYTHON = "$$(scripts/conda-prefix.sh oracle tensorflow-cpu=2.19 numpy pandas scipy mpmath)/python"
 oracle:
