@@ -10,6 +10,7 @@ interface FormatExports {
   buildAttr(graph: number, name: number): number;
   buildPort(graph: number, kind: number, name: number, tensor: number): number;
   sealGraph(graph: number): number;
+  dtypeNumbered(dataType: number): number;
   dequantize(slot: number, levels: number, scale: number, min: number): void;
 }
 

@@ -1,5 +1,5 @@
 // Walks the GraphDef that a TF.js model.json spells out, and calls the graph builder in C.
-import { DTYPES, type DType, dtypeWithCode } from '../../core/dtypes.js';
+import { DTYPES, type DType, dtypeNamed, dtypeWithCode } from '../../core/dtypes.js';
 import { current } from '../../core/runtime.js';
 import { AttrKind } from '../../core/signature.js';
 import { encodeText } from '../../core/text.js';
@@ -10,15 +10,18 @@ import { toWeight, type WeightGroup, type Weights } from './weights.js';
 /** Base64, or byte values in the oldest models. */
 type Bytes = string | number[];
 
+/** A name such as DT_FLOAT, or its number in the oldest models. */
+type DataType = string | number;
+
 interface AttrValue {
   b?: boolean;
   i?: string | number;
   f?: string | number;
   s?: Bytes;
-  type?: string;
+  type?: DataType;
   func?: { name: string };
   shape?: { unknownRank?: boolean; dim?: { size?: string | number }[] };
-  list?: { i?: (string | number)[]; type?: string[]; s?: Bytes[] };
+  list?: { i?: (string | number)[]; type?: DataType[]; s?: Bytes[] };
 }
 
 interface NodeDef {
@@ -31,7 +34,7 @@ interface NodeDef {
 interface FunctionDef {
   signature: {
     name: string;
-    inputArg?: { name: string; type: string }[];
+    inputArg?: { name: string; type: DataType }[];
     outputArg?: { name: string }[];
   };
   nodeDef?: NodeDef[];
@@ -60,7 +63,8 @@ const VARIANT = 16;
 const RENAMED: Record<string, DType> = { half: 'float16', float: 'float32', double: 'float64' };
 
 /** 0 for a dtype that we lack, which marks the node. */
-function dtypeCode(dataType: string): number {
+function dtypeCode(dataType: DataType): number {
+  if (typeof dataType === 'number') return formatsOf(current).dtypeNumbered(dataType);
   const name = dataType.replace(/^DT_|_REF$/g, '').toLowerCase();
   return /^(variant|resource)$/.test(name) ? VARIANT : (DTYPES[RENAMED[name] ?? name]?.code ?? 0);
 }
@@ -110,7 +114,9 @@ function addNode(graph: number, node: NodeDef, weights: Weights): void {
     if (key !== 'value') setAttr(key, encode(value));
   }
   const weight = op === 'Const' && weights.get(name);
-  const type = weight && dtypeWithCode(dtypeCode(attr.dtype.type as string));
+  const declared = attr.dtype?.type;
+  const type =
+    weight && (declared ? dtypeWithCode(dtypeCode(declared)) : dtypeNamed(weight[0].dtype));
   if (type) setAttr('value', [AttrKind.Tensor, toWeight(...weight, type).slot]);
 }
 
@@ -147,11 +153,11 @@ export function buildModel(graph: number, model: ModelJson, weights: Weights): v
   const { inputs, outputs } = model.signature ?? model.userDefinedMetadata?.signature ?? {};
   addNodes(graph, nodes, weights);
   for (const definition of library?.function ?? []) addFunction(graph, definition, weights);
-  // The signature may list an input that the converter has pruned.
+  // The signature may list a tensor that the converter has pruned.
   const names = new Set(nodes.map((node) => node.name));
   for (const [kind, ports] of [inputs, outputs].entries()) {
     for (const [key, { name = key }] of Object.entries(ports ?? {})) {
-      if (kind || names.has(name.replace(/:\d+$/, ''))) addPort(graph, kind, key, name);
+      if (names.has(name.replace(/:\d+$/, ''))) addPort(graph, kind, key, name);
     }
   }
   current.call(() => formatsOf(current).sealGraph(graph));

@@ -3,6 +3,7 @@
 #include "api/exports/exports.h"
 #include "formats/graphdef.h"
 #include "formats/quantized.h"
+#include "formats/values.h"
 
 /* Copies from the file that JS is loading. */
 __attribute__((import_name("read_source"))) void read_source(size_t offset, void *to, size_t count);
@@ -64,6 +65,10 @@ int32_t tl_js_build_port(tl_graph *graph, tl_port_kind kind, const char *name, c
 
 TL_EXPORT("sealGraph") int32_t tl_js_seal_graph(tl_graph *graph) {
   return -(int32_t)tl_graph_seal(graph);
+}
+
+TL_EXPORT("dtypeNumbered") tl_dtype tl_js_dtype_numbered(uint32_t data_type) {
+  return tl_dtype_from_tensorflow(data_type);
 }
 
 /* Fills a tensor that `create` has just made. */

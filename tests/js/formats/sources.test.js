@@ -1,6 +1,13 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readFileSync, renameSync, truncateSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { createServer } from 'node:http';
 import { join, relative } from 'node:path';
 import { test } from 'node:test';
@@ -11,7 +18,13 @@ import { createContext } from 'tensorlet';
 import { checkGraph, OWN_CASES } from '../../graphs/cases.js';
 import { assertTensor } from '../support/context.js';
 import { delimited, message, node, number, placeholder } from '../support/graphdef.js';
-import { assertRefused, droppedFiles, fixture, scratchFolder, withGraph } from '../support/loading.js';
+import {
+  assertRefused,
+  droppedFiles,
+  fixture,
+  scratchFolder,
+  withGraph,
+} from '../support/loading.js';
 
 const tl = await createContext();
 const frozen = fixture('convolutional');
@@ -82,7 +95,12 @@ test('a byte order mark, a pruned input and an initializer do no harm', async (t
 
 test('quantised integers are rounded, and any byte is a proper bool', async () => {
   const weights = [
-    { name: 'n', shape: [2], dtype: 'int32', quantization: { dtype: 'uint8', scale: 0.7, min: -3 } },
+    {
+      name: 'n',
+      shape: [2],
+      dtype: 'int32',
+      quantization: { dtype: 'uint8', scale: 0.7, min: -3 },
+    },
     { name: 'p', shape: [2], dtype: 'bool' },
   ];
   const constant = (name, type) => ({ name, op: 'Const', attr: { dtype: { type } } });
@@ -98,13 +116,28 @@ test('quantised integers are rounded, and any byte is a proper bool', async () =
   });
 });
 
+test('the oldest models give dtypes as numbers and strings as byte values', () => {
+  const attr = { T: { type: 1 }, mode: { s: [...Buffer.from('REFLECT')] } };
+  const nodes = [
+    { name: 'x', op: 'Placeholder', attr: { dtype: { type: 1 } } },
+    { name: 'pads', op: 'Placeholder', attr: { dtype: { type: 3 } } },
+    { name: 'y', op: 'MirrorPad', input: ['x', 'pads'], attr },
+  ];
+  return withGraph(tl, Buffer.from(JSON.stringify({ modelTopology: { node: nodes } })), (graph) =>
+    assertTensor(graph.run({ x: [1, 2], pads: [[1, 0]] }).y, [2, 1, 2], 'float32'),
+  );
+});
+
 test('a download reports rising progress, and shards get the query of the model', async (t) => {
   const { base, requests } = await serve(t, OWN_CASES);
   for (const testCase of [tfjs, frozen]) {
     const seen = [];
     const onProgress = (fraction) => seen.push(fraction);
     await assertLoads(`${base}/${testCase.name}/${testCase.graph}?key=1`, testCase, { onProgress });
-    assert.deepEqual(seen, [...new Set(seen)].sort((a, b) => a - b));
+    assert.deepEqual(
+      seen,
+      [...new Set(seen)].sort((a, b) => a - b),
+    );
     assert.equal(seen.at(-1), 1);
     if (testCase === tfjs) assert.equal(seen.length, 3);
   }
@@ -117,7 +150,9 @@ test('a signal ends a load with its reason', async (t) => {
   const signal = AbortSignal.timeout(50);
   await assert.rejects(tl.loadGraph(`${base}/endless.pb`, { signal }), { name: 'TimeoutError' });
   for (const source of [tfjs.path, readFileSync(frozen.path)]) {
-    await assert.rejects(tl.loadGraph(source, { signal: AbortSignal.abort() }), { name: 'AbortError' });
+    await assert.rejects(tl.loadGraph(source, { signal: AbortSignal.abort() }), {
+      name: 'AbortError',
+    });
   }
 });
 
@@ -151,7 +186,12 @@ test('a shard that is short, wrong or missing is named', async (t) => {
     const shard = join(folder, `group1-shard${index}of3.bin`);
     const size = readFileSync(shard).length;
     truncateSync(shard, size - 5);
-    await assertRefused(tl, folder, 'DATA_LOSS', new RegExp(`${index}of3.bin has ${size - 5} bytes, not ${size}\\b`));
+    await assertRefused(
+      tl,
+      folder,
+      'DATA_LOSS',
+      new RegExp(`${index}of3.bin has ${size - 5} bytes, not ${size}\\b`),
+    );
     writeFileSync(shard, LFS);
     await assertRefused(tl, folder, 'DATA_LOSS', new RegExp(`${index}of3.bin .*Git LFS`));
     writeFileSync(shard, HTML.padEnd(5000));
@@ -195,7 +235,11 @@ test('a file of another kind is told apart, with what to do', async (t) => {
 test('a GraphDef that starts like JSON is still a GraphDef', async () => {
   const name = 'x'.repeat(34);
   const padding = 123 - (placeholder(name, 'int32').length - 2) - 2;
-  const file = delimited(1, placeholder(name, 'int32').subarray(2), delimited(4, 'd'.repeat(padding)));
+  const file = delimited(
+    1,
+    placeholder(name, 'int32').subarray(2),
+    delimited(4, 'd'.repeat(padding)),
+  );
   assert.ok(file.toString('latin1').startsWith('\n{\n"'));
   await withGraph(tl, file, (graph) => assert.equal(graph.inputs[0].name, name));
 });
