@@ -7,7 +7,9 @@
 #include "api/session.h"
 #include "base/scratch.h"
 
-static double now(void) { return 0; }
+__attribute__((import_module("env"), import_name("now"))) double tl_js_now(void);
+
+static double now(void) { return tl_js_now(); }
 
 TL_EXPORT("newSession") int32_t tl_js_new_session(tl_graph *graph) {
   tl_session *session;
