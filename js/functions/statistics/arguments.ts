@@ -1,0 +1,58 @@
+// What the functions of this folder share in reading their arguments.
+import { castTo, type DTypeOf, toTensor } from '../../core/convert.js';
+import { run } from '../../core/dispatch.js';
+import { DTYPES, type DType, type DTypeInfo } from '../../core/dtypes.js';
+import type { Tensor } from '../../core/tensor.js';
+import { isInexact, toFloat } from '../maps/promotion.js';
+
+/** One axis or several; every axis when left out. */
+export type Axes = number | readonly number[] | Tensor | null;
+
+type Inexact = `float${string}` | `complex${string}`;
+type SumDType<D> = D extends Inexact
+  ? D
+  : D extends 'bool'
+    ? 'int32'
+    : D extends `u${string}`
+      ? 'uint64'
+      : 'int64';
+type MeanDType<D> = D extends Inexact ? D : 'float64';
+type MeasureDType<D> = D extends 'float16' | 'float32' | 'complex64' ? 'float32' : 'float64';
+
+/** What sums and products of `V` are. */
+export type Summed<V> = Tensor<SumDType<DTypeOf<V>> & DType>;
+/** Floats stay as they are, and the rest become float64. */
+export type Averaged<V> = Tensor<MeanDType<DTypeOf<V>> & DType>;
+/** float32 for the narrower floats, and else float64. */
+export type Measured<V> = Tensor<MeasureDType<DTypeOf<V>>>;
+
+export const axesOf = (x: Tensor, axis?: Axes): Axes => axis ?? x.shape.map((_, index) => index);
+
+export const sumType = ({ type }: Tensor): DTypeInfo =>
+  isInexact(type)
+    ? type
+    : DTYPES[type.kind === 'b' ? 'int32' : type.kind === 'u' ? 'uint64' : 'int64'];
+
+export function summable(value: unknown): Tensor {
+  const x = toTensor(value);
+  return castTo(x, sumType(x));
+}
+
+export const averageable = (value: unknown): Tensor => toFloat(value, DTYPES.float64);
+
+/** Floats with room for squares. */
+export function measurable(value: unknown): Tensor {
+  const x = averageable(value);
+  return x.type === DTYPES.float16 ? castTo(x, DTYPES.float32) : x;
+}
+
+export const apply = (op: string, ...inputs: unknown[]): Tensor<never> => run(op, inputs);
+
+export const reduce = (op: string, x: Tensor, axis?: Axes, keepDims?: boolean): Tensor<never> =>
+  run(op, [x, axesOf(x, axis)], keepDims ? { keep_dims: true } : undefined);
+
+/** Whether `axis` is the last. One that `x` lacks is an error. */
+export function isLast(x: Tensor, axis: number): boolean {
+  x.dim(axis);
+  return axis === -1 || axis === x.rank - 1;
+}

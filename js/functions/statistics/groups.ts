@@ -1,0 +1,129 @@
+// Distinct values, counts, and reductions of groups of rows.
+import { castTo, type Like, type TensorLike, toTensor } from '../../core/convert.js';
+import { runAll } from '../../core/dispatch.js';
+import { DTYPES } from '../../core/dtypes.js';
+import type { Tensor } from '../../core/tensor.js';
+import { asType } from '../maps/promotion.js';
+import { type Averaged, apply, averageable, type Summed, summable } from './arguments.js';
+import { nanMax, nanMin } from './reductions.js';
+
+/** Indices from plain numbers or any tensor that int32 holds exactly. */
+const indicesOf = (value: TensorLike): Tensor => toTensor(value, DTYPES.int32);
+
+/**
+ * The distinct values of a vector in the order that they first appear, the index among them of each
+ * element, and how often each appears. Of more axes, the distinct slices along `axis`.
+ * @example
+ * tl.unique([5, 2, 5, 7]).values; // [5, 2, 7]
+ * tl.unique([5, 2, 5, 7]).indices; // [0, 1, 0, 2]
+ * tl.unique([[1, 2], [3, 4], [1, 2]]).counts; // [2, 1]
+ */
+export function unique<X extends TensorLike>(
+  x: X,
+  axis = 0,
+): { values: Like<X>; indices: Tensor<'int32'>; counts: Tensor<'int32'> } {
+  const [values, indices, counts] = runAll('UniqueWithCountsV2', [x, [axis]]);
+  return { values, indices, counts };
+}
+
+/**
+ * How often each whole number below `size` appears in `x`, or the sum of its `weights`.
+ * @example
+ * tl.bincount([1, 1, 3], null, 4); // [0, 2, 0, 1]
+ * tl.bincount([1, 1, 3], [0.5, 2, 1], 4); // [0, 2.5, 0, 1]
+ */
+export const bincount = (x: TensorLike, weights: TensorLike | null, size: number): Tensor =>
+  apply('Bincount', indicesOf(x), size, weights == null ? indicesOf([]) : summable(weights));
+
+/**
+ * Counts the values into bins, as NumPy does, skipping NaN. `bins` is their edges, or a number of
+ * equal ones over `range`, which is by default from the least value to the greatest.
+ * @example
+ * tl.histogram([0, 1, 1, 4], 2).counts; // [3, 1]
+ * tl.histogram([0, 1, 1, 4], 2).edges; // [0, 2, 4]
+ */
+export function histogram(
+  x: TensorLike,
+  bins: TensorLike = 10,
+  range?: readonly [number, number],
+): { counts: Tensor<'int32'>; edges: Tensor<'float64'> } {
+  const input = toTensor(x);
+  let edges = asType(bins, DTYPES.float64) as Tensor<'float64'>;
+  if (!edges.rank) {
+    const [low, high] = range
+      ? runAll('Unpack', [asType(range, DTYPES.float64)], { num: 2 })
+      : [nanMin(input), nanMax(input)].map((end) => castTo(end, DTYPES.float64));
+    // No values count as lying at 0.5, and a range of one point is widened to 1.
+    const some = range ? true : apply('LessEqual', low, high);
+    const [from, to] = [low, high].map((end) => apply('SelectV2', some, end, 0.5));
+    const margin = apply('Mul', castTo(apply('Equal', from, to), DTYPES.float64), 0.5);
+    const count = apply('AddV2', indicesOf(bins), 1);
+    edges = apply('LinSpace', apply('Sub', from, margin), apply('AddV2', to, margin), count);
+  }
+  return { counts: apply('Histogram', input, edges), edges };
+}
+
+/**
+ * Sums the rows that have the same id. The ids are sorted, and one that is missing gives 0.
+ * @example
+ * tl.segmentSum([1, 2, 3], [0, 0, 2]); // [3, 0, 3]
+ */
+export const segmentSum = <X extends TensorLike>(x: X, segmentIds: TensorLike): Summed<X> =>
+  apply('SegmentSum', summable(x), segmentIds);
+
+/**
+ * As `segmentSum`, for means.
+ * @example
+ * tl.segmentMean([1, 2, 3], [0, 0, 1]); // [1.5, 3]
+ */
+export const segmentMean = <X extends TensorLike>(x: X, segmentIds: TensorLike): Averaged<X> =>
+  apply('SegmentMean', averageable(x), segmentIds);
+
+/**
+ * As `segmentSum`, for the smallest values.
+ * @example
+ * tl.segmentMin([1, 2, 3], [0, 0, 1]); // [1, 3]
+ */
+export const segmentMin = <X extends TensorLike>(x: X, segmentIds: TensorLike): Like<X> =>
+  apply('SegmentMin', x, segmentIds);
+
+/**
+ * As `segmentSum`, for the largest values.
+ * @example
+ * tl.segmentMax([1, 2, 3], [0, 0, 1]); // [2, 3]
+ */
+export const segmentMax = <X extends TensorLike>(x: X, segmentIds: TensorLike): Like<X> =>
+  apply('SegmentMax', x, segmentIds);
+
+/**
+ * Sums the rows that have the same id, in any order. A row with a negative id is left out.
+ * @example
+ * tl.unsortedSegmentSum([1, 2, 3], [1, 0, 1], 2); // [2, 4]
+ */
+export const unsortedSegmentSum = <X extends TensorLike>(
+  x: X,
+  segmentIds: TensorLike,
+  numSegments: number,
+): Summed<X> => apply('UnsortedSegmentSum', summable(x), segmentIds, numSegments);
+
+/**
+ * As `unsortedSegmentSum`, for the smallest values. No rows give the dtype's largest finite value.
+ * @example
+ * tl.unsortedSegmentMin([1, 2, 3], [1, 0, 1], 2); // [2, 1]
+ */
+export const unsortedSegmentMin = <X extends TensorLike>(
+  x: X,
+  segmentIds: TensorLike,
+  numSegments: number,
+): Like<X> => apply('UnsortedSegmentMin', x, segmentIds, numSegments);
+
+/**
+ * As `unsortedSegmentSum`, for the largest values. No rows give the dtype's lowest finite value.
+ * @example
+ * tl.unsortedSegmentMax([1, 2, 3], [1, 0, 1], 2); // [2, 3]
+ */
+export const unsortedSegmentMax = <X extends TensorLike>(
+  x: X,
+  segmentIds: TensorLike,
+  numSegments: number,
+): Like<X> => apply('UnsortedSegmentMax', x, segmentIds, numSegments);

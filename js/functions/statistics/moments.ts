@@ -1,0 +1,209 @@
+// Statistics that are built from the reductions.
+import { castTo, type TensorLike } from '../../core/convert.js';
+import { run } from '../../core/dispatch.js';
+import type { FloatDType } from '../../core/dtypes.js';
+import { invalid, show } from '../../core/errors.js';
+import type { Tensor } from '../../core/tensor.js';
+import { promote, toFloat } from '../maps/promotion.js';
+import { concat } from '../movement/joining.js';
+import {
+  type Averaged,
+  type Axes,
+  apply,
+  isLast,
+  type Measured,
+  measurable,
+  reduce,
+} from './arguments.js';
+import { sum } from './reductions.js';
+
+const magnitude = (x: Tensor): Tensor<never> =>
+  x.type.kind === 'c'
+    ? run('ComplexAbs', [x], { Tout: x.type.width > 8 ? 'float64' : 'float32' })
+    : apply('Abs', x);
+
+/** Drops the size-1 axes that a reduction kept. */
+const dropUnless = (
+  keepDims: boolean | undefined,
+  kept: Tensor<never>,
+  axis?: Axes,
+): Tensor<never> => (keepDims ? kept : reduce('Sum', kept, axis));
+
+/**
+ * The mean and the variance.
+ * @example
+ * tl.moments([1, 2, 3, 4]).variance; // 1.25
+ */
+export function moments<X extends TensorLike>(
+  x: X,
+  axis?: Axes,
+  keepDims?: boolean,
+): { mean: Averaged<X>; variance: Measured<X> } {
+  const input = measurable(x);
+  const mean = reduce('Mean', input, axis, true);
+  const squares = apply('SquaredDifference', input, mean);
+  return {
+    mean: dropUnless(keepDims, mean, axis),
+    variance: reduce(
+      'Mean',
+      input.type.kind === 'c' ? magnitude(squares) : squares,
+      axis,
+      keepDims,
+    ),
+  };
+}
+
+/**
+ * The mean squared distance from the mean: it divides by n.
+ * @example
+ * tl.variance([1, 2, 3, 4]); // 1.25
+ */
+export const variance = <X extends TensorLike>(
+  x: X,
+  axis?: Axes,
+  keepDims?: boolean,
+): Measured<X> => moments(x, axis, keepDims).variance;
+
+/**
+ * The square root of `variance`.
+ * @example
+ * tl.std([2, 4, 4, 4, 5, 5, 7, 9]); // 2
+ */
+export const std = <X extends TensorLike>(x: X, axis?: Axes, keepDims?: boolean): Measured<X> =>
+  apply('Sqrt', variance(x, axis, keepDims));
+
+/**
+ * The mean of what is not NaN; NaN where there is nothing else.
+ * @example
+ * tl.nanMean([1, NaN, 3]); // 2
+ */
+export const nanMean = <X extends TensorLike>(x: X, axis?: Axes, keepDims?: boolean): Measured<X> =>
+  meanOfPresent(measurable(x), axis, keepDims);
+
+function meanOfPresent(x: Tensor, axis?: Axes, keepDims?: boolean): Tensor<never> {
+  const count = castTo(sum(apply('Equal', x, x), axis, keepDims), x.type);
+  return apply('RealDiv', reduce('NanSum', x, axis, keepDims), count);
+}
+
+/**
+ * The `std` of what is not NaN.
+ * @example
+ * tl.nanStd([1, NaN, 3]); // 1
+ */
+export function nanStd<X extends TensorLike>(x: X, axis?: Axes, keepDims?: boolean): Measured<X> {
+  const input = measurable(x);
+  const mean = meanOfPresent(input, axis, true);
+  const spread = meanOfPresent(apply('SquaredDifference', input, mean), axis, true);
+  // Zero, but NaN beside an infinity, whose own square would pass for a gap.
+  const undefinedness = apply('Sub', mean, mean);
+  return dropUnless(keepDims, apply('Sqrt', apply('AddV2', spread, undefinedness)), axis);
+}
+
+/**
+ * Pearson's correlation of each row with each other. The rows of `y` come after those of `x`; with
+ * `rowVar` false, the variables are columns.
+ * @example
+ * tl.corrcoef([1, 2, 3], [6, 4, 2]); // [[1, -1], [-1, 1]]
+ */
+export function corrcoef<X extends TensorLike>(
+  x: X,
+  y?: TensorLike | null,
+  rowVar = true,
+): Measured<X> {
+  const parts = promote(y == null ? [x] : [x, y]).map(measurable);
+  const rows = concat(
+    parts.map((part) =>
+      part.rank < 2
+        ? apply('ExpandDims', part, 0)
+        : rowVar
+          ? part
+          : apply('Transpose', part, [1, 0]),
+    ),
+  );
+  const centred = apply('Sub', rows, reduce('Mean', rows, 1, true));
+  const unit = apply('RealDiv', centred, norm(centred, 2, 1, true));
+  const matrix = apply('ClipByValue', run('MatMul', [unit, unit], { transpose_b: true }), -1, 1);
+  return y == null && parts[0].rank < 2 ? apply('Squeeze', matrix) : matrix;
+}
+
+/**
+ * The p-norm of vectors, or for two axes the 1, Infinity, -Infinity or Frobenius norm of matrices.
+ * @example
+ * tl.norm([3, 4]); // 5
+ * tl.norm([[1, -2], [3, 4]], 1, [0, 1]); // 6
+ */
+export function norm<X extends TensorLike>(
+  x: X,
+  ord: number | 'euclidean' | 'fro' = 'euclidean',
+  axis?: number | readonly number[] | null,
+  keepDims?: boolean,
+): Measured<X> {
+  const input = measurable(x);
+  const p = ord === 'euclidean' || ord === 'fro' ? 2 : ord;
+  const ofMatrices = Array.isArray(axis) && axis.length === 2 && p !== 2;
+  const infinite = p === Infinity || p === -Infinity;
+  if (!infinite && (ofMatrices ? p !== 1 : typeof p !== 'number' || !(p > 0))) {
+    invalid(`there is no ${ofMatrices ? 'matrix' : 'vector'} norm of order ${show(ord)}`);
+  }
+  const sizes = p === 2 && input.type.kind === 'f' ? input : magnitude(input);
+  if (ofMatrices || infinite) {
+    const lines = ofMatrices ? reduce('Sum', sizes, axis[+infinite], true) : sizes;
+    return reduce(p < 0 ? 'Min' : 'Max', lines, axis, keepDims);
+  }
+  const powers = p === 1 ? sizes : p === 2 ? apply('Square', sizes) : apply('Pow', sizes, p);
+  const total = reduce('Sum', powers, axis, keepDims);
+  return p === 2 ? apply('Sqrt', total) : apply('Pow', total, 1 / p);
+}
+
+/**
+ * The square root of the sum of squares.
+ * @example
+ * tl.euclideanNorm([3, 4]); // 5
+ */
+export const euclideanNorm = <X extends TensorLike>(
+  x: X,
+  axis?: number | readonly number[] | null,
+  keepDims?: boolean,
+): Measured<X> => norm(x, 2, axis, keepDims);
+
+/**
+ * log(sum(exp(x))), without overflow.
+ * @example
+ * tl.logSumExp([1000, 1000]); // 1000.693
+ */
+export function logSumExp<X extends TensorLike>(
+  x: X,
+  axis?: Axes,
+  keepDims?: boolean,
+): Measured<X> {
+  const input = measurable(x);
+  const largest = reduce('Max', input, axis, true);
+  const shift = apply('SelectV2', apply('IsFinite', largest), largest, 0);
+  const total = reduce('Sum', apply('Exp', apply('Sub', input, shift)), axis, true);
+  return dropUnless(keepDims, apply('AddV2', apply('Log', total), shift), axis);
+}
+
+function normalise(logs: boolean, logits: TensorLike, axis: number): Tensor<never> {
+  const x = toFloat(logits);
+  if (isLast(x, axis)) return apply(logs ? 'LogSoftmax' : 'Softmax', x);
+  const shifted = apply('Sub', x, reduce('Max', x, axis, true));
+  const weights = apply('Exp', shifted);
+  const total = reduce('Sum', weights, axis, true);
+  return logs ? apply('Sub', shifted, apply('Log', total)) : apply('RealDiv', weights, total);
+}
+
+/**
+ * exp(x), scaled to add up to 1 along an axis.
+ * @example
+ * tl.softmax([0, Math.log(3)]); // [0.25, 0.75]
+ */
+export const softmax = (logits: TensorLike, axis = -1): Tensor<FloatDType> =>
+  normalise(false, logits, axis);
+
+/**
+ * The logarithm of `softmax`, accurate where that would be 0.
+ * @example
+ * tl.logSoftmax([0, 1000]); // [-1000, 0]
+ */
+export const logSoftmax = (logits: TensorLike, axis = -1): Tensor<FloatDType> =>
+  normalise(true, logits, axis);
