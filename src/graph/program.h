@@ -56,10 +56,10 @@ typedef enum tl_step_kind {
 
 /* Where a step comes from, and when it runs. */
 typedef struct tl_place {
-  const tl_node *node; /* for errors; it may be in a function */
-  int origin;          /* the node of the outermost graph that `node` is, or is called from */
-  tl_value *guard;     /* NULL: always */
-  tl_step *loop;       /* the innermost TL_STEP_LOOP around it */
+  const tl_node *node;   /* for errors; it may be in a function */
+  const tl_node *origin; /* the node of the outermost graph that `node` is, or is called from */
+  tl_value *guard;       /* NULL: always */
+  tl_step *loop;         /* the innermost TL_STEP_LOOP around it */
 } tl_place;
 
 struct tl_step {
@@ -102,6 +102,8 @@ typedef struct tl_program_inputs {
   /* Needed for symbolic dimensions, and then facts also get `items`. With none, a dimension that
    * depends on data is TL_UNKNOWN, and facts are certain enough to lay out memory by. */
   tl_reasoner *reasoner;
+  /* NULL, or with a reasoner: a call of a function whose name starts so stays one step. */
+  const char *opaque_calls;
 } tl_program_inputs;
 
 /* Fails if the fetches need ops that we cannot run, listing them all, a value that is not fed, or a
@@ -113,7 +115,8 @@ void tl_program_end(tl_program *program);
 
 /* Whether `step` is that op. It may be NULL. */
 bool tl_step_is(const tl_step *step, const char *name);
-/* Puts the step's node in front of the latest message. */
+/* Put a node, or a step's node and its origin, in front of the latest message. */
+tl_code tl_fail_within_node(tl_env *env, const tl_node *node);
 tl_code tl_fail_within_step(tl_env *env, const tl_step *step);
 
 #define TL_FOR_EACH_STEP(program, step)                                                            \

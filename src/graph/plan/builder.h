@@ -7,7 +7,9 @@
 typedef struct tl_builder {
   tl_env *env;
   tl_program *program;
+  const tl_graph *graph;
   tl_reasoner *reasoner;
+  const char *opaque_calls;
   tl_place here;        /* of the steps being added */
   tl_step **end;        /* the link that the next step goes in */
   tl_value never;       /* the guard of what is known not to run */
@@ -101,7 +103,7 @@ tl_code tl_emit_loop(tl_builder *builder, int count, tl_value **values, tl_loop_
 /* Fails once inlining, or the settling of nested loops, has looked at too much (lower.c). */
 tl_code tl_spend(tl_builder *builder, int64_t work);
 /* Walks the graph back from the fetches, and adds a step for each node on the way (lower.c). */
-tl_code tl_lower(tl_builder *builder, const tl_graph *graph, const tl_plan_request *request);
+tl_code tl_lower(tl_builder *builder, const tl_plan_request *request);
 /* Looks for a cheaper way to get output 0 of a step that is about to be added, and puts it in
  * `*better` (simplify.c). */
 tl_code tl_simplify(tl_builder *builder, const tl_step *step, tl_value **better);

@@ -131,7 +131,7 @@ tl_code tl_infer_step(tl_builder *builder, tl_step *step) {
   tl_code code = call_on_facts(builder, step, &call);
   if (code == TL_OK) {
     call.symbols = tl_symbols_of(builder);
-    code = reasoner ? tl_infer_call(reasoner, NULL, &call) : tl_call_infer(&call);
+    code = reasoner ? tl_infer_call(reasoner, builder->graph, &call) : tl_call_infer(&call);
   }
   tl_scratch_rewind(builder->env, mark);
   TL_TRY(code);

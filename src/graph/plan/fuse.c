@@ -282,7 +282,6 @@ static tl_code commit(const fusion *it) {
   tl_step *last = it->operand->producer;
   if (last == it->matrix) {
     user->num_outputs = 1;
-    user->place.node = last->place.node;
     return write_operation(it, user);
   }
   it->matrix->place.origin = user->place.origin;

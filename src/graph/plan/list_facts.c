@@ -4,18 +4,6 @@
 #include "graph/control.h"
 #include "graph/plan/builder.h"
 
-/* Keeps what the two shapes agree on; false if that is all of `fact`. */
-static bool widen_shape(tl_fact *fact, const tl_fact *other) {
-  bool changed = tl_has_rank(fact) && fact->rank != other->rank;
-  if (changed) fact->rank = TL_UNKNOWN_RANK;
-  for (int axis = 0; axis < fact->rank; axis++) {
-    if (fact->dims[axis] == other->dims[axis] || fact->dims[axis] == TL_UNKNOWN) continue;
-    fact->dims[axis] = TL_UNKNOWN;
-    changed = true;
-  }
-  return changed;
-}
-
 static tl_code set_contents(tl_builder *builder, tl_value *list, const tl_fact *contents) {
   list->contents = tl_arena_copy(builder->env, &builder->program->arena, contents, sizeof(tl_fact));
   return list->contents ? TL_OK : TL_RESOURCE_EXHAUSTED;
@@ -26,15 +14,17 @@ static tl_code widen_contents(tl_builder *builder, tl_value *list, const tl_fact
   if (!list->contents) return TL_OK;
   /* A list with no elements yet agrees with any elements. */
   tl_fact mine = *list->contents;
+  mine.data = NULL;
+  mine.items = NULL;
   tl_fact theirs = other ? *other : (tl_fact){TL_VARIANT, TL_UNKNOWN_RANK};
   bool learns = !mine.dtype && theirs.dtype;
   tl_fact *empty = learns ? &mine : &theirs;
   if (!empty->dtype) {
     tl_dim length = empty->dims[0];
-    *empty = learns ? theirs : mine;
+    memcpy(empty, learns ? &theirs : &mine, offsetof(tl_fact, size));
     empty->dims[0] = length;
   }
-  if (!widen_shape(&mine, &theirs) && !learns) return TL_OK;
+  if (!tl_fact_widen(&mine, &theirs) && !learns) return TL_OK;
   *changed = true;
   list->contents = NULL;
   return tl_has_rank(&mine) ? set_contents(builder, list, &mine) : TL_OK;
@@ -47,7 +37,7 @@ tl_code tl_widen(tl_builder *builder, tl_value *value, const tl_value *other, bo
     return tl_fact_fail(builder->env, NULL, TL_INVALID_ARGUMENT, "one value is both %t and %t",
                         value->fact.dtype, other->fact.dtype);
   }
-  *changed |= widen_shape(&value->fact, &other->fact);
+  *changed |= tl_fact_widen(&value->fact, &other->fact);
   return widen_contents(builder, value, other->contents, changed);
 }
 

@@ -153,13 +153,19 @@ static bool only_forwards(const tl_node *node) {
          tl_node_is(node, "NoOp") || tl_control_kind_of(node->operation.def) >= TL_ENTER;
 }
 
+static bool stays_a_call(const tl_builder *builder, const tl_node *node) {
+  const char *prefix = builder->opaque_calls;
+  return prefix && !strncmp(node->operation.attrs[0].text, prefix, strlen(prefix));
+}
+
 /* `values` holds the inputs, and has room after them for the outputs. */
 static tl_code lower_op(tl_scope *scope, const tl_node *node, tl_value **values, tl_wire *outputs) {
   tl_builder *builder = scope->builder;
   tl_control_kind kind = tl_control_kind_of(node->operation.def);
   caller it = {scope, node, node->num_inputs - (kind == TL_IF)};
   tl_tensor *constant = tl_node_constant(node);
-  if (kind == TL_CALL) return inline_function(&it, 0, values, node->num_outputs, outputs);
+  if (kind == TL_CALL && !stays_a_call(builder, node))
+    return inline_function(&it, 0, values, node->num_outputs, outputs);
   if (kind == TL_IF) return lower_if(&it, values, outputs);
   if (kind == TL_SWITCH) return lower_switch(scope, node, values, outputs);
   if (kind == TL_MERGE) return lower_merge(scope, node, outputs);
@@ -228,7 +234,7 @@ static tl_code visit_node(tl_scope *scope, int32_t index) {
   TL_TRY_ALLOC(room);
   tl_place outside = builder->here;
   builder->here.node = node;
-  if (!scope->graph->outer) builder->here.origin = index;
+  if (scope->graph == builder->graph) builder->here.origin = node;
   builder->depth++;
   tl_code code = lower_node(scope, index, room);
   builder->depth--;
@@ -236,7 +242,7 @@ static tl_code visit_node(tl_scope *scope, int32_t index) {
   tl_free(env, room);
   /* A limit is the whole graph's doing, and a path of 64 names would bury it. */
   if (code == TL_OK || (code == TL_RESOURCE_EXHAUSTED && builder->depth)) return code;
-  return tl_fail_within(env, "%s '%s'", node->type, node->name);
+  return tl_fail_within_node(env, node);
 }
 
 /* The next thing that a node waits for; TL_NO_NODE after the last. An Exit stands for its whole
@@ -299,7 +305,8 @@ tl_code tl_demand(tl_scope *scope, tl_edge edge, tl_wire *wire) {
   return TL_OK;
 }
 
-static void set_budgets(tl_builder *builder, const tl_graph *graph) {
+static void set_budgets(tl_builder *builder) {
+  const tl_graph *graph = builder->graph->outer ? builder->graph->outer : builder->graph;
   builder->work_left = SPARE_WORK;
   builder->folding_left = SPARE_BYTES;
   for (int k = -1; k < graph->num_functions; k++) {
@@ -322,7 +329,7 @@ static tl_code lower_fetches(tl_scope *scope, const tl_plan_request *request) {
   for (int i = 0; i < request->num_fetches; i++) {
     tl_edge edge = request->fetches[i];
     tl_wire wire;
-    builder->here = (tl_place){&scope->graph->nodes[edge.node], edge.node};
+    builder->here = (tl_place){&scope->graph->nodes[edge.node], &scope->graph->nodes[edge.node]};
     TL_TRY(tl_demand(scope, edge, &wire));
     TL_TRY_ALLOC(program->fetches[i] = tl_require_wire(builder, wire));
     if (program->fetches[i]->fact.dtype == TL_VARIANT) {
@@ -333,10 +340,10 @@ static tl_code lower_fetches(tl_scope *scope, const tl_plan_request *request) {
   return TL_OK;
 }
 
-tl_code tl_lower(tl_builder *builder, const tl_graph *graph, const tl_plan_request *request) {
+tl_code tl_lower(tl_builder *builder, const tl_plan_request *request) {
   tl_scope scope;
-  set_budgets(builder, graph);
-  TL_TRY(open_scope(&scope, builder, graph));
+  set_budgets(builder);
+  TL_TRY(open_scope(&scope, builder, builder->graph));
   tl_code code = lower_fetches(&scope, request);
   tl_free(builder->env, scope.visits);
   return code;

@@ -15,8 +15,14 @@ bool tl_step_among(const tl_step *step, const char *names) {
   return *names;
 }
 
+tl_code tl_fail_within_node(tl_env *env, const tl_node *node) {
+  return tl_fail_within(env, "%s '%s'", node->type, node->name);
+}
+
 tl_code tl_fail_within_step(tl_env *env, const tl_step *step) {
-  return tl_fail_within(env, "%s '%s'", step->place.node->type, step->place.node->name);
+  const tl_place *place = &step->place;
+  tl_code code = tl_fail_within_node(env, place->node);
+  return place->origin == place->node ? code : tl_fail_within_node(env, place->origin);
 }
 
 tl_step *tl_sole_producer(const tl_value *value, const tl_step *user) {
@@ -115,7 +121,8 @@ static tl_code check_steps(tl_builder *builder) {
 tl_code tl_program_build(tl_program *program, const tl_graph *graph, const tl_plan_request *request,
                          const tl_program_inputs *inputs) {
   *program = (tl_program){.env = graph->env, .num_fetches = request->num_fetches};
-  tl_builder builder = {graph->env, program, inputs->reasoner, .end = &program->first};
+  tl_builder builder = {
+      graph->env, program, graph, inputs->reasoner, inputs->opaque_calls, .end = &program->first};
   program->feeds = tl_builder_alloc(&builder, request->num_feeds, sizeof(tl_value *));
   program->fetches = tl_builder_alloc(&builder, request->num_fetches, sizeof(tl_value *));
   TL_TRY_ALLOC(program->feeds && program->fetches);
@@ -126,7 +133,7 @@ tl_code tl_program_build(tl_program *program, const tl_graph *graph, const tl_pl
     TL_TRY_ALLOC(program->feeds[i]);
     if (!fixed) program->feeds[i]->home = TL_FED;
   }
-  TL_TRY(tl_lower(&builder, graph, request));
+  TL_TRY(tl_lower(&builder, request));
   prune(program);
   TL_TRY(check_steps(&builder));
   TL_TRY(tl_fuse_matrix_ops(&builder));

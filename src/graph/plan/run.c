@@ -75,8 +75,7 @@ tl_code tl_plan_create(tl_graph *graph, const tl_plan_request *request, tl_tenso
                        tl_plan **plan) {
   tl_plan *made = tl_alloc_zeroed(graph->env, sizeof *made);
   TL_TRY_ALLOC(made);
-  made->graph = graph;
-  graph->references++;
+  made->graph = tl_graph_retain(graph);
   tl_code code = build(made, request, inputs);
   if (code == TL_OK) {
     *plan = made;
@@ -266,7 +265,7 @@ static tl_code run_steps(const tl_plan *plan, tl_profile *profile) {
     for (tl_value *value = step->ending; value; value = value->next) drop(env, value);
     if (!profile) continue;
     double now = profile->now();
-    profile->elapsed[place->origin] += now - before;
+    profile->elapsed[place->origin - plan->graph->nodes] += now - before;
     before = now;
   }
   return TL_OK;
