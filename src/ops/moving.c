@@ -40,6 +40,21 @@ tl_code tl_read_axis(const tl_call *call, int input, int rank, int *axis) {
   return tl_resolve_axis(call, given, rank, axis);
 }
 
+tl_code tl_set_listed_shape(const tl_call *call, int input) {
+  tl_dim dims[TL_MAX_RANK];
+  int rank;
+  TL_TRY(tl_read_vector(call, call->in[input], &rank, dims));
+  return tl_set_shape(call, call->out[0], rank, dims);
+}
+
+tl_code tl_read_margins(const tl_call *call, const tl_fact *pairs, int row, tl_margins *margins) {
+  tl_dim before = tl_item(pairs, 2 * (size_t)row);
+  tl_dim after = tl_item(pairs, 2 * (size_t)row + 1);
+  *margins = (tl_margins){before, after, tl_dim_add(call->symbols, before, after)};
+  if (before >= 0 && after >= 0) return TL_OK;
+  return tl_reject(call, "the margins [%D,%D] cannot be negative", before, after);
+}
+
 tl_code tl_unify_run(const tl_call *call, tl_fact *a, int first_a, tl_fact *b, int first_b,
                      int count) {
   for (int i = 0; i < count; i++) TL_TRY(tl_unify_dim(call, a, first_a + i, b, first_b + i));
@@ -49,4 +64,11 @@ tl_code tl_unify_run(const tl_call *call, tl_fact *a, int first_a, tl_fact *b, i
 tl_code tl_unify_others(const tl_call *call, tl_fact *a, tl_fact *b, int skipped) {
   TL_TRY(tl_unify_run(call, a, 0, b, 0, skipped));
   return tl_unify_run(call, a, skipped + 1, b, skipped + 1, a->rank - skipped - 1);
+}
+
+tl_code tl_unify_inserted(const tl_call *call, tl_fact *wide, int axis, tl_fact *narrow) {
+  if (tl_has_rank(narrow)) TL_TRY(tl_set_rank(call, wide, narrow->rank + 1));
+  TL_TRY(tl_set_rank(call, narrow, wide->rank - 1));
+  TL_TRY(tl_unify_run(call, wide, 0, narrow, 0, axis));
+  return tl_unify_run(call, wide, axis + 1, narrow, axis, narrow->rank - axis);
 }

@@ -20,8 +20,23 @@ void tl_move(const tl_call *call, ptrdiff_t out_offset, const tl_tensor *in, ptr
 tl_code tl_read_per_axis(const tl_call *call, int input, tl_dim *items);
 /* Reads an input that is one axis of `rank`. `*axis` is -1 until both are known. */
 tl_code tl_read_axis(const tl_call *call, int input, int rank, int *axis);
+/* Gives output 0 the shape that an input lists. */
+tl_code tl_set_listed_shape(const tl_call *call, int input);
+
+/* What is added to or cropped from the two ends of an axis. */
+typedef struct tl_margins {
+  tl_dim before;
+  tl_dim after;
+  tl_dim both;
+} tl_margins;
+
+/* Reads one row of a fact of shape [n, 2]. A negative margin is an error. */
+tl_code tl_read_margins(const tl_call *call, const tl_fact *pairs, int row, tl_margins *margins);
+
 /* Unifies every dimension but `skipped` of two facts of one known rank. */
 tl_code tl_unify_others(const tl_call *call, tl_fact *a, tl_fact *b, int skipped);
 /* Unifies `count` dimensions of `a` from `first_a` with those of `b` from `first_b`. */
 tl_code tl_unify_run(const tl_call *call, tl_fact *a, int first_a, tl_fact *b, int first_b,
                      int count);
+/* `wide` is `narrow` with one more axis, at `axis`. The rank of one of them must be known. */
+tl_code tl_unify_inserted(const tl_call *call, tl_fact *wide, int axis, tl_fact *narrow);

@@ -1,5 +1,6 @@
 // What the functions of this folder share in reading their arguments.
-import type { AnyTypedArray } from '../../core/convert.js';
+import { type AnyTypedArray, castTo, isWeak, toTensor } from '../../core/convert.js';
+import { DTYPES, isInteger } from '../../core/dtypes.js';
 import type { Tensor } from '../../core/tensor.js';
 
 /** Whole numbers, such as a shape. A tensor of them need not be known until a graph runs. */
@@ -15,4 +16,15 @@ export const listOf = (value: unknown): unknown => (typeof value === 'number' ? 
 export function perAxis(x: Tensor, value: unknown, filler: number): unknown {
   const list = listOf(value ?? []);
   return Array.isArray(list) ? [...list, ...x.shape.slice(list.length).map(() => filler)] : list;
+}
+
+/** `[before, after]` for each axis. */
+export type Margins = readonly (readonly number[])[] | Tensor;
+
+/** Indices of any integer dtype, in one that every op takes. */
+export function asIndices(value: unknown): unknown {
+  if (isWeak(value)) return value;
+  const x = toTensor(value);
+  if (!isInteger(x.type) || x.dtype === 'int32') return x;
+  return castTo(x, x.type.width < 4 ? DTYPES.int32 : DTYPES.int64);
 }

@@ -2,8 +2,16 @@
 import { type DTypeOf, type Like, type TensorLike, toTensor } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
 import { type DType, dtypeNamed } from '../../core/dtypes.js';
+import { invalid, show } from '../../core/errors.js';
+import { current } from '../../core/runtime.js';
 import type { Tensor } from '../../core/tensor.js';
-import type { DefaultFloat, Integers } from './arguments.js';
+import { integersOf } from '../../core/values.js';
+import { promote, toFloat } from '../maps/promotion.js';
+import { asIndices, type DefaultFloat, type Integers } from './arguments.js';
+import { broadcastTo, tile } from './arranging.js';
+import { concat } from './joining.js';
+import { bandPart } from './linalg.js';
+import { expandDims, flatten, reshape } from './shapes.js';
 
 /**
  * One value throughout a shape.
@@ -48,3 +56,102 @@ export const zerosLike = <X extends TensorLike>(x: X): Like<X> => run('ZerosLike
  * tl.onesLike([5, 6]); // [1, 1]
  */
 export const onesLike = <X extends TensorLike>(x: X): Like<X> => run('OnesLike', [x]);
+
+/**
+ * Numbers from `start` up to but not including `stop`. As in TF.js, a step of 1 counts down when
+ * `stop` is lower, and any other step that leads away from `stop` gives no numbers.
+ * @example
+ * tl.range(0, 9, 2); // [0, 2, 4, 6, 8]
+ */
+export function range<D extends DType = DefaultFloat>(
+  start: TensorLike,
+  stop: TensorLike,
+  step: TensorLike = 1,
+  dtype?: D,
+): Tensor<D> {
+  const terms: unknown[] = [start, stop, step];
+  if (terms.every((term) => typeof term === 'number' || typeof term === 'bigint')) {
+    const down = stop < start;
+    if (down && Number(step) === 1) terms[2] = -1;
+    else if (down ? Number(step) > 0 : Number(step) < 0) terms[1] = start;
+  }
+  const type = dtype && dtypeNamed(dtype);
+  return run('Range', type ? terms.map((term) => toTensor(term, type)) : promote(terms));
+}
+
+/**
+ * `num` evenly spaced numbers from `start` to `stop`, both included.
+ * @example
+ * tl.linspace(0, 1, 5); // [0, 0.25, 0.5, 0.75, 1]
+ */
+export const linspace = (start: TensorLike, stop: TensorLike, num: TensorLike): Tensor<DefaultFloat> =>
+  run('LinSpace', [...promote([start, stop]).map((end) => toFloat(end)), num]);
+
+/**
+ * A new last axis of `depth`, with `onValue` at each index and `offValue` elsewhere. The dtype is
+ * int32, or the default float where the two values need it.
+ * @example
+ * tl.oneHot([0, 2], 3); // [[1, 0, 0], [0, 0, 1]]
+ */
+export function oneHot<D extends DType = 'int32' | DefaultFloat>(
+  indices: TensorLike,
+  depth: TensorLike,
+  onValue: TensorLike = 1,
+  offValue: TensorLike = 0,
+  dtype?: D,
+): Tensor<D> {
+  const values = [onValue, offValue];
+  const whole = values.every((value) => typeof value === 'number' && value === (value | 0));
+  const T = dtype ?? (whole ? 'int32' : undefined);
+  return run('OneHot', [asIndices(indices), depth, ...(T ? values : promote(values))], { T });
+}
+
+/**
+ * Identity matrices.
+ * @example
+ * tl.eye(2, 3); // [[1, 0, 0], [0, 1, 0]]
+ */
+export function eye<D extends DType = DefaultFloat>(
+  numRows: number,
+  numColumns?: number | null,
+  batchShape?: readonly number[] | null,
+  dtype?: D,
+): Tensor<D> {
+  const columns = numColumns ?? numRows;
+  const rows = run('Range', [0, numRows, 1], { Tidx: 'int32' });
+  const matrix = oneHot(rows, columns, 1, 0, dtype ?? (current.defaultFloat.name as D));
+  if (!batchShape) return matrix;
+  return run('BroadcastTo', [matrix, [...integersOf('batchShape', batchShape), numRows, columns]]);
+}
+
+/**
+ * A tensor of twice the rank, with `x` on its diagonal and zeros elsewhere.
+ * @example
+ * tl.diag([1, 2]); // [[1, 0], [0, 2]]
+ */
+export function diag<X extends TensorLike>(x: X): Like<X> {
+  const input = toTensor(x);
+  const twice = (of: Tensor): Tensor => tile(run('Shape', [of]), [2]);
+  const row = flatten(input);
+  return reshape(bandPart(broadcastTo(row, twice(row)), 0, 0), twice(input)) as Like<X>;
+}
+
+/**
+ * The coordinates of a grid. With 'xy' indexing `x` runs along the rows; with 'ij', down the columns.
+ * @example
+ * tl.meshgrid([1, 2], [3, 4])[0]; // [[1, 2], [1, 2]]
+ */
+export function meshgrid(
+  x?: TensorLike,
+  y?: TensorLike,
+  options?: { indexing?: 'xy' | 'ij' },
+): Tensor[] {
+  const indexing = options?.indexing ?? 'xy';
+  if (indexing !== 'xy' && indexing !== 'ij') invalid(`indexing ${show(indexing)} is not xy or ij`);
+  if (x === undefined || y === undefined) return x === undefined ? [] : [flatten(x)];
+  const lines = [x, y].map((line, i) => expandDims(flatten(line), indexing === 'xy' ? i : 1 - i));
+  const shape = concat(
+    (indexing === 'xy' ? [y, x] : [x, y]).map((line) => run('Shape', [flatten(line)])),
+  );
+  return lines.map((line) => broadcastTo(line, shape));
+}

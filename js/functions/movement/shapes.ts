@@ -1,6 +1,8 @@
 // The same storage under another shape.
 import type { Like, TensorLike } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
+import type { DType } from '../../core/dtypes.js';
+import type { Tensor } from '../../core/tensor.js';
 import { type Integers, listOf } from './arguments.js';
 
 /**
@@ -41,3 +43,20 @@ export const squeeze = <X extends TensorLike>(x: X, axis?: number | readonly num
  */
 export const expandDims = <X extends TensorLike>(x: X, axis = 0): Like<X> =>
   run('ExpandDims', [x, axis]);
+
+/**
+ * The same bytes as another dtype, with no copy. A narrower dtype adds a last axis, and a wider one
+ * uses it up.
+ * @example
+ * tl.bitcast(new Float32Array([1]), 'uint8'); // [[0, 0, 128, 63]]
+ */
+export const bitcast = <D extends DType>(x: TensorLike, dtype: D): Tensor<D> =>
+  run('Bitcast', [x], { type: dtype });
+
+/**
+ * The shape that two shapes broadcast to.
+ * @example
+ * tl.broadcastArgs([2, 1], [3]); // [2, 3]
+ */
+export const broadcastArgs = (first: Integers, second: Integers): Tensor<'int32' | 'int64'> =>
+  run('BroadcastArgs', [first, second]);

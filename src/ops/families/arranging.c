@@ -161,10 +161,7 @@ static tl_code repeat_eval(tl_call *call) {
 static tl_code broadcast_to_shape(tl_call *call) {
   tl_fact *input = call->in[0];
   tl_fact *output = call->out[0];
-  tl_dim dims[TL_MAX_RANK];
-  int rank;
-  TL_TRY(tl_read_vector(call, call->in[1], &rank, dims));
-  TL_TRY(tl_set_shape(call, output, rank, dims));
+  TL_TRY(tl_set_listed_shape(call, 1));
   if (!tl_has_rank(output)) return TL_OK;
   int extra = output->rank - input->rank;
   bool fits = extra >= 0;

@@ -93,11 +93,7 @@ static tl_code unify_stack(tl_call *call, tl_fact *whole, tl_fact **parts, int c
   if (!tl_has_rank(whole)) return TL_OK;
   TL_TRY(tl_resolve_axis(call, given, whole->rank, &axis));
   TL_TRY(tl_set_dim(call, whole, axis, count));
-  for (int i = 0; i < count; i++) {
-    TL_TRY(tl_set_rank(call, parts[i], whole->rank - 1));
-    TL_TRY(tl_unify_run(call, whole, 0, parts[i], 0, axis));
-    TL_TRY(tl_unify_run(call, whole, axis + 1, parts[i], axis, whole->rank - axis - 1));
-  }
+  for (int i = 0; i < count; i++) TL_TRY(tl_unify_inserted(call, whole, axis, parts[i]));
   return TL_OK;
 }
 

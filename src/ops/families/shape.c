@@ -1,5 +1,5 @@
 /* Ops that report a tensor's shape, or give its storage another one. */
-#include "ops/rules.h"
+#include "ops/moving.h"
 
 static tl_code identity_shape(tl_call *call) {
   for (int i = 0; i < call->num_inputs; i++) {
@@ -146,6 +146,42 @@ static tl_code reshape_shape(tl_call *call) {
   return tl_reject(call, "the %D elements of %S do not fit shape %S", have, input, &asked);
 }
 
+/* A wider element is a last axis of narrower ones. */
+static tl_code bitcast_shape(tl_call *call) {
+  tl_fact *wide = call->in[0];
+  tl_fact *narrow = call->out[0];
+  if (!wide->dtype) return TL_OK;
+  if (tl_width(wide->dtype) == tl_width(narrow->dtype)) return tl_shape_like_input(call);
+  if (tl_width(wide->dtype) < tl_width(narrow->dtype)) {
+    wide = call->out[0];
+    narrow = call->in[0];
+  }
+  tl_dim ratio = (tl_dim)(tl_width(wide->dtype) / tl_width(narrow->dtype));
+  if (tl_has_rank(wide)) TL_TRY(tl_set_rank(call, narrow, wide->rank + 1));
+  if (!tl_has_rank(narrow)) return TL_OK;
+  if (!narrow->rank || tl_set_dim(call, narrow, narrow->rank - 1, ratio) != TL_OK) {
+    return tl_reject(call, "%F needs a last axis of %D to be %t", narrow, ratio, wide->dtype);
+  }
+  return tl_unify_inserted(call, narrow, narrow->rank - 1, wide);
+}
+
+static tl_code broadcast_args_shape(tl_call *call) {
+  for (int i = 0; i < 2; i++) TL_TRY(tl_set_rank(call, call->in[i], 1));
+  tl_dim rank = tl_dim_max(call->symbols, call->in[0]->dims[0], call->in[1]->dims[0]);
+  return tl_set_shape(call, call->out[0], 1, &rank);
+}
+
+static tl_code broadcast_args_eval(tl_call *call) {
+  tl_fact shapes[2];
+  for (int i = 0; i < 2; i++) {
+    TL_TRY(tl_read_vector(call, call->in[i], &shapes[i].rank, shapes[i].dims));
+  }
+  tl_fact result;
+  tl_fact_clear(&result);
+  TL_TRY(tl_set_broadcast(call, &result, 2, (tl_fact *[]){&shapes[0], &shapes[1]}));
+  return store_dims(call, call->out[0], result.dims);
+}
+
 #define UNARY .inputs = TL_ARGS({"input", TL_T}), .outputs = TL_ARGS({"output", TL_T})
 #define FORWARDS(op_name)                                                                          \
   {.name = (op_name),                                                                              \
@@ -225,6 +261,22 @@ const tl_op_def tl_shape_ops[] = {
         .types = {{"T", TL_EVERYTHING}, {"Tshape", TL_INDICES, TL_INT32}},
         .flags = TL_OP_SHARES,
         .shape = reshape_shape,
+    },
+    {
+        .name = "Bitcast",
+        .inputs = TL_ARGS({"input", TL_T}),
+        .outputs = TL_ARGS({"output", TL_U}),
+        .types = {{"T", TL_NUMBERS}, {"type", TL_NUMBERS}},
+        .flags = TL_OP_SHARES,
+        .shape = bitcast_shape,
+    },
+    {
+        .name = "BroadcastArgs",
+        .inputs = TL_ARGS({"s0", TL_T}, {"s1", TL_T}),
+        .outputs = TL_ARGS({"r0", TL_T}),
+        .types = {TL_INDEX_TYPE("T")},
+        .shape = broadcast_args_shape,
+        .eval = broadcast_args_eval,
     },
     {0},
 };

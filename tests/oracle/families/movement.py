@@ -51,7 +51,8 @@ def joins(rng: Rng, x: np.ndarray, dtype: str) -> Iterator[Case]:
 
 def arrangements(rng: Rng, x: np.ndarray) -> Iterator[Case]:
     axes = rng.permutation(x.ndim) - x.ndim * (rng.random(x.ndim) < 0.3)
-    yield Case("Transpose", [x, index(rng, axes)])
+    # A negative axis can abort TensorFlow's eager Transpose, though its graphs take one.
+    yield Case("Transpose", [x, index(rng, axes)], expected=[x.transpose(axes)] if any(axes < 0) else None)
     some = axes[: rng.integers(1, 4)]
     yield Case("ReverseV2", [x, index(rng, some)])
     rolled = rng.integers(-x.ndim, max(x.ndim, 1), rng.integers(1, 4))
@@ -93,7 +94,7 @@ def invalid() -> Iterator[Case]:
     for sizes in ([1, 1], [4, -1], [5, -2], [1, 1, 1]):
         yield Case("SplitV", [x, i32(sizes), i32(1)], {"num_split": 2})
     for axes in ([0, 0], [0, 2], [0], [1, -1], [[0, 1]], [0, -3], 0):
-        yield Case("Transpose", [x, i32(axes)])
+        yield Case("Transpose", [x, i32(axes)], expected="error" if np.min(axes) < 0 else None)
         yield Case("ReverseV2", [x, i32(axes)])
         yield Case("Roll", [x, i32([1, 1]), i32(axes)])
         yield Case("Tile", [x, i32(axes)])

@@ -1,7 +1,7 @@
 from typing import Iterator
 
 import numpy as np
-from sampling import EVERY_DTYPE, INDICES, Case, index, shape, values
+from sampling import EVERY_DTYPE, INDICES, NUMBERS, Case, index, shape, values
 
 
 def cases(rng: np.random.Generator) -> Iterator[Case]:
@@ -23,5 +23,14 @@ def cases(rng: np.random.Generator) -> Iterator[Case]:
         yield Case("Reshape", [x, index(rng, dims)])
         yield Case("Reshape", [x, index(rng, [-1, *dims[1:]])])
         yield Case("Reshape", [x, index(rng, rng.integers(-2, 5, rng.integers(3)))])
+    for dtype in NUMBERS * 3:
+        target = str(rng.choice(NUMBERS))
+        ratio = np.dtype(target).itemsize // np.dtype(dtype).itemsize
+        dims = shape(rng, 0, 2) + [ratio] * (ratio > 1 and rng.random() < 0.8)
+        yield Case("Bitcast", [values(rng, dims, dtype)], {"type": target})
+        first, second = (rng.choice([1, 1, 1, 3, 3, 0], rng.integers(5)) for _ in range(2))
+        index_type = rng.choice(INDICES)
+        yield Case("BroadcastArgs", [first.astype(index_type), second.astype(index_type)])
+    yield Case("BroadcastArgs", [np.int32(1), np.int32([1])])
     yield Case("ShapeN", [np.float32(1), np.int32(1)])
     yield Case("ExpandDims", [np.float32(1), np.int32([0, 0])])

@@ -1,0 +1,105 @@
+// Reading, writing and finding elements by index.
+import { castTo, type Like, type TensorLike, toTensor } from '../../core/convert.js';
+import { run } from '../../core/dispatch.js';
+import { DTYPES } from '../../core/dtypes.js';
+import { invalid } from '../../core/errors.js';
+import type { Tensor } from '../../core/tensor.js';
+import { promote } from '../maps/promotion.js';
+import { asIndices, type Integers } from './arguments.js';
+import { concat } from './joining.js';
+import { flatten, reshape } from './shapes.js';
+import { slice } from './slicing.js';
+
+/**
+ * The slices of `x` at `indices` along an axis. The first `batchDims` axes of both are paired.
+ * @example
+ * tl.gather([10, 20, 30], [2, 0]); // [30, 10]
+ */
+export const gather = <X extends TensorLike>(
+  x: X,
+  indices: TensorLike,
+  axis = 0,
+  batchDims?: number,
+): Like<X> => run('GatherV2', [x, asIndices(indices), axis], { batch_dims: batchDims });
+
+/**
+ * The elements or slices of `x` at the tuples along the last axis of `indices`.
+ * @example
+ * tl.gatherND([[1, 2], [3, 4]], [[1, 0], [0, 1]]); // [3, 2]
+ */
+export const gatherND = <X extends TensorLike>(x: X, indices: TensorLike): Like<X> =>
+  run('GatherNd', [x, asIndices(indices)]);
+
+/** As in TF.js, a plain list of indices is a list of tuples of one. */
+function asTuples(indices: TensorLike): unknown {
+  const tuples = asIndices(indices);
+  const flat = Array.isArray(tuples) ? typeof tuples[0] !== 'object' : (tuples as Tensor)?.rank === 1;
+  return flat ? run('ExpandDims', [toTensor(tuples, DTYPES.int64), 1]) : tuples;
+}
+
+/**
+ * Zeros with `updates` at the tuples of `indices`. Updates to one place add up.
+ * @example
+ * tl.scatterND([[2], [0]], [5, 6], [4]); // [6, 0, 5, 0]
+ */
+export const scatterND = <X extends TensorLike>(
+  indices: TensorLike,
+  updates: X,
+  shape: Integers,
+): Like<X> => run('ScatterNd', [asTuples(indices), updates, shape]);
+
+function scatterOnto(op: string, x: TensorLike, indices: TensorLike, updates: TensorLike): never {
+  const [target, values] = promote([x, updates]);
+  return run(op, [target, asTuples(indices), values]) as never;
+}
+
+/**
+ * `x` with `updates` at the tuples of `indices`, in their common dtype. The last update wins.
+ * @example
+ * tl.tensorScatterUpdate([1, 2, 3], [[1]], [9]); // [1, 9, 3]
+ */
+export const tensorScatterUpdate = <X extends TensorLike>(
+  x: X,
+  indices: TensorLike,
+  updates: TensorLike,
+): Like<X> => scatterOnto('TensorScatterUpdate', x, indices, updates);
+
+/**
+ * `x` with `updates` added at the tuples of `indices`, in their common dtype.
+ * @example
+ * tl.tensorScatterAdd([1, 2, 3], [[1], [1]], [10, 20]); // [1, 32, 3]
+ */
+export const tensorScatterAdd = <X extends TensorLike>(
+  x: X,
+  indices: TensorLike,
+  updates: TensorLike,
+): Like<X> => scatterOnto('TensorScatterAdd', x, indices, updates);
+
+/**
+ * The index of each element that is true or not zero, one a row. It is TF.js's `whereAsync`.
+ * @example
+ * tl.argWhere([[0, 5], [7, 0]]); // [[0, 1], [1, 0]]
+ */
+export const argWhere = (condition: TensorLike): Tensor<'int32'> =>
+  castTo(run('Where', [condition]), DTYPES.int32) as Tensor<'int32'>;
+
+/**
+ * The slices of `x` where `mask`, which covers the axes from `axis` on, is true. It is TF.js's
+ * `booleanMaskAsync`.
+ * @example
+ * tl.booleanMask([[1, 2], [3, 4], [5, 6]], [true, false, true]); // [[1, 2], [5, 6]]
+ */
+export function booleanMask<X extends TensorLike>(x: X, mask: TensorLike, axis = 0): Like<X> {
+  const input = toTensor(x);
+  const flags = toTensor(mask);
+  const first = axis < 0 ? axis + input.rank : axis;
+  const end = first + flags.rank;
+  const differs = (dim: number, i: number): boolean => Math.abs(dim - input.shape[first + i]) > 0;
+  if (!(first >= 0 && first < end && end <= input.rank) || flags.shape.some(differs)) {
+    invalid(`booleanMask: mask [${flags.shape}] does not fit [${input.shape}] at axis ${axis}`);
+  }
+  const shape = run('Shape', [input]);
+  const row = flatten(flags);
+  const merged = concat([slice(shape, 0, first), run('Shape', [row]), slice(shape, end)]);
+  return gather(reshape(input, merged), flatten(argWhere(row)), first) as Like<X>;
+}

@@ -1,0 +1,14 @@
+// The `linalg` group.
+import type { Like, TensorLike } from '../../core/convert.js';
+import { run } from '../../core/dispatch.js';
+
+/**
+ * Keeps a band of diagonals of each matrix, and zeroes the rest. A negative count keeps them all.
+ * @example
+ * tl.linalg.bandPart([[1, 2], [3, 4]], -1, 0); // [[1, 0], [3, 4]]
+ */
+export const bandPart = <X extends TensorLike>(
+  x: X,
+  numLower: TensorLike,
+  numUpper: TensorLike,
+): Like<X> => run('MatrixBandPart', [x, numLower, numUpper]);

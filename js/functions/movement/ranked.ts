@@ -1,0 +1,63 @@
+// TF.js's constructors that insist on a rank.
+import { type DTypeOf, type TensorLike, toTensor } from '../../core/convert.js';
+import { type DType, dtypeNamed } from '../../core/dtypes.js';
+import { invalid } from '../../core/errors.js';
+import type { Tensor } from '../../core/tensor.js';
+
+type Constructor = <V extends TensorLike, D extends DType = DTypeOf<V> & DType>(
+  values: V,
+  shape?: readonly number[] | null,
+  dtype?: D,
+) => Tensor<D>;
+
+const ofRank =
+  (rank: number): Constructor =>
+  (values, shape, dtype) => {
+    const x = toTensor(values, dtype && dtypeNamed(dtype), shape);
+    return x.rank === rank ? (x as never) : invalid(`tensor${rank}d cannot make shape [${x.shape}]`);
+  };
+
+/**
+ * `tensor` for a vector.
+ * @example
+ * tl.tensor1d([1, 2], 'int32'); // [1, 2]
+ */
+export const tensor1d = <V extends TensorLike, D extends DType = DTypeOf<V> & DType>(
+  values: V,
+  dtype?: D,
+): Tensor<D> => ofRank(1)(values, null, dtype);
+
+/**
+ * `tensor` for a matrix.
+ * @example
+ * tl.tensor2d([1, 2], [2, 1]); // [[1], [2]]
+ */
+export const tensor2d = ofRank(2);
+
+/**
+ * `tensor` for rank 3.
+ * @example
+ * tl.tensor3d([1, 2], [1, 1, 2]); // [[[1, 2]]]
+ */
+export const tensor3d = ofRank(3);
+
+/**
+ * `tensor` for rank 4.
+ * @example
+ * tl.tensor4d([1, 2], [1, 1, 1, 2]); // [[[[1, 2]]]]
+ */
+export const tensor4d = ofRank(4);
+
+/**
+ * `tensor` for rank 5.
+ * @example
+ * tl.tensor5d([1, 2], [1, 1, 1, 1, 2]); // [[[[[1, 2]]]]]
+ */
+export const tensor5d = ofRank(5);
+
+/**
+ * `tensor` for rank 6.
+ * @example
+ * tl.tensor6d([1, 2], [1, 1, 1, 1, 1, 2]); // [[[[[[1, 2]]]]]]
+ */
+export const tensor6d = ofRank(6);

@@ -1,0 +1,60 @@
+// One array: an .npy file.
+import { type Context, Tensor } from '../index.js';
+import { CODES, type Element, readHeader, writeHeader } from './header.js';
+import { bytesOf, checkLength, type FileBytes, fail, within } from './input.js';
+import { readStrings, writeStrings } from './strings.js';
+
+/** The elements as a vector. */
+function readNumbers(tl: Context, data: Uint8Array, element: Element): Tensor {
+  const { dtype, kind, width, bigEndian } = element;
+  if (dtype === 'bool') return tl.cast(data, dtype);
+  if (width === 1) return tl.bitcast(data, dtype);
+  const numbers = tl.reshape(data, [-1, kind === 'c' ? width / 2 : width]);
+  return tl.bitcast((bigEndian ? numbers.reverse(1) : numbers).reshape([-1, width]), dtype);
+}
+
+export function readArray(tl: Context, bytes: Uint8Array): Tensor {
+  const header = readHeader(bytes);
+  const { dtype, shape, fortranOrder, offset } = header;
+  const count = shape.includes(0) ? 0 : shape.reduce((size, dim) => size * dim, 1);
+  const end = offset + count * header.width;
+  checkLength(bytes, end, `${dtype} [${shape}]`);
+  const data = bytes.subarray(offset, end);
+  return tl.tidy(() => {
+    const elements =
+      dtype === 'string'
+        ? tl.tensor(readStrings(data, count, header), [count], dtype)
+        : readNumbers(tl, data, header);
+    return fortranOrder ? elements.reshape(shape.toReversed()).transpose() : elements.reshape(shape);
+  });
+}
+
+export function writeArray(x: Tensor): Uint8Array<ArrayBuffer> {
+  if (!(x instanceof Tensor)) fail('INVALID_ARGUMENT', 'takes a tensor');
+  const fileOf = (code: string, data: Uint8Array): Uint8Array<ArrayBuffer> => {
+    const header = writeHeader(code, x.shape);
+    const file = new Uint8Array(header.length + data.length);
+    file.set(header);
+    file.set(data, header.length);
+    return file;
+  };
+  const { dtype } = x;
+  if (dtype !== 'string') return x.borrow((view) => fileOf(CODES[dtype], bytesOf(view)));
+  const { code, data } = writeStrings(x as Tensor<'string'>);
+  return fileOf(code, data);
+}
+
+/**
+ * Reads an .npy file. Dates and durations become int64 counts of their unit.
+ * @example
+ * const x = fromNpy(tl, await readFile('weights.npy'));
+ */
+export const fromNpy = (tl: Context, bytes: FileBytes): Tensor =>
+  within('fromNpy', () => readArray(tl, bytesOf(bytes)));
+
+/**
+ * The .npy file of a tensor.
+ * @example
+ * await writeFile('result.npy', toNpy(x));
+ */
+export const toNpy = (x: Tensor): Uint8Array<ArrayBuffer> => within('toNpy', () => writeArray(x));

@@ -1,0 +1,133 @@
+#include "kernels/gather.h"
+
+#include "kernels/cast.h"
+#include "kernels/cell.h"
+
+bool tl_indices_within(const int32_t *indices, size_t count, size_t limit) {
+  /* As unsigned, a negative index is larger than any valid one. */
+  v128_t largest = wasm_i32x4_const_splat(0);
+  size_t i = 0;
+  for (; i + 4 <= count; i += 4) largest = wasm_u32x4_max(largest, wasm_v128_load(indices + i));
+  for (; i < count; i++) largest = wasm_u32x4_max(largest, wasm_v128_load32_splat(indices + i));
+  v128_t bound = wasm_u32x4_splat((uint32_t)TL_MIN(limit, 1U << 31));
+  return wasm_i32x4_all_true(wasm_u32x4_lt(largest, bound));
+}
+
+bool tl_index_places(uint32_t *places, const void *indices, bool wide, size_t count, int depth,
+                     const int64_t *dims) {
+  bool all_inside = true;
+  for (size_t i = 0, at = 0; i < count; i++) {
+    uint32_t place = 0;
+    bool inside = true;
+    for (int axis = 0; axis < depth; axis++, at++) {
+      int64_t index = wide ? ((const int64_t *)indices)[at] : ((const int32_t *)indices)[at];
+      inside &= (uint64_t)index < (uint64_t)dims[axis];
+      place = place * (uint32_t)dims[axis] + (uint32_t)index;
+    }
+    places[i] = inside ? place : TL_NOWHERE;
+    all_inside &= inside;
+  }
+  return all_inside;
+}
+
+TL_INLINE void gather_cells(const tl_gather_job *job, size_t begin, size_t end, size_t size,
+                            size_t unit, tl_cell_moves moves) {
+  size_t count = job->count;
+  size_t row_bytes = job->length * size;
+  const uint32_t *places = job->places;
+  const char *in = job->in + begin / count * row_bytes;
+  char *out = job->out + begin * size;
+  for (size_t first = begin % count, left = end - begin; left; first = 0, in += row_bytes) {
+    size_t run = TL_MIN(count - first, left);
+    left -= run;
+    for (const uint32_t *place = places + first; run--; out += size) {
+      tl_move_cell(out, in + *place++ * size, size, unit, moves);
+    }
+  }
+}
+
+static void gather_range(void *argument, size_t begin, size_t end, int worker) {
+  const tl_gather_job *job = argument;
+  size_t size = job->cell;
+  TL_FOR_CELL_SIZE(size, gather_cells, job, begin, end)
+}
+
+void tl_gather_cells(tl_threads *threads, tl_gather_job job) {
+  tl_parallel_for(threads, job.rows * job.count, 4096 / job.cell + 1, job.cell / 4 + 4,
+                  gather_range, &job);
+}
+
+TL_INLINE void scatter_cells(char *out, const char *in, size_t in_step, const uint32_t *places,
+                             size_t count, size_t size, size_t unit, tl_cell_moves moves) {
+  for (; count--; places++, in += in_step) {
+    if (*places != TL_NOWHERE) tl_move_cell(out + *places * size, in, size, unit, moves);
+  }
+}
+
+void tl_scatter_cells(void *out, const void *in, size_t in_step, const uint32_t *places, size_t count,
+                size_t cell) {
+  TL_FOR_CELL_SIZE(cell, scatter_cells, out, in, in_step, places, count)
+}
+
+static uint16_t add_halves(uint16_t a, uint16_t b) {
+  float terms[2];
+  tl_cast(terms, TL_FLOAT32, (uint16_t[]){a, b}, TL_FLOAT16, 2);
+  tl_cast(&a, TL_FLOAT16, &(float){terms[0] + terms[1]}, TL_FLOAT32, 1);
+  return a;
+}
+
+#define COMBINE_ROWS(type, combined)                                                               \
+  for (const type *from = in; count--; places++, from += length) {                                 \
+    if (*places == TL_NOWHERE) continue;                                                           \
+    type *to = (type *)out + *places * length;                                                     \
+    for (size_t i = 0; i < length; i++) to[i] = (type)(combined);                                  \
+  }                                                                                                \
+  break
+
+void tl_scatter_add(tl_dtype dtype, void *out, const void *in, const uint32_t *places, size_t count,
+                    size_t length) {
+  if (tl_dtype_in(dtype, TL_COMPLEXES)) length *= 2;
+  switch (dtype) {
+  case TL_BOOL: COMBINE_ROWS(uint8_t, to[i] | from[i]);
+  case TL_INT8:
+  case TL_UINT8: COMBINE_ROWS(uint8_t, to[i] + from[i]);
+  case TL_INT16:
+  case TL_UINT16: COMBINE_ROWS(uint16_t, to[i] + from[i]);
+  case TL_INT32:
+  case TL_UINT32: COMBINE_ROWS(uint32_t, to[i] + from[i]);
+  case TL_INT64:
+  case TL_UINT64: COMBINE_ROWS(uint64_t, to[i] + from[i]);
+  case TL_FLOAT16: COMBINE_ROWS(uint16_t, add_halves(to[i], from[i]));
+  case TL_FLOAT32:
+  case TL_COMPLEX64: COMBINE_ROWS(float, to[i] + from[i]);
+  default: COMBINE_ROWS(double, to[i] + from[i]);
+  }
+}
+
+/* The flags from `at`, as up to 16 bits. */
+TL_INLINE unsigned true_bits(const bool *flags, size_t at, size_t count) {
+  unsigned bits = wasm_i8x16_bitmask(wasm_i8x16_neg(wasm_v128_load(flags + at)));
+  return count - at < 16 ? bits & ((1U << (count - at)) - 1) : bits;
+}
+
+size_t tl_count_true(const bool *flags, size_t count) {
+  size_t total = 0;
+  for (size_t at = 0; at < count; at += 16) {
+    total += (size_t)__builtin_popcount(true_bits(flags, at, count));
+  }
+  return total;
+}
+
+void tl_locate_true(int64_t *out, const bool *flags, size_t count, int rank, const int64_t *dims) {
+  for (size_t at = 0; at < count; at += 16) {
+    for (unsigned bits = true_bits(flags, at, count); bits; bits &= bits - 1, out += rank) {
+      size_t rest = at + (size_t)__builtin_ctz(bits);
+      for (int axis = rank - 1; axis > 0; axis--) {
+        size_t outer = rest / (size_t)dims[axis];
+        out[axis] = (int64_t)(rest - outer * (size_t)dims[axis]);
+        rest = outer;
+      }
+      out[0] = (int64_t)rest;
+    }
+  }
+}

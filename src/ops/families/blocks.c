@@ -1,0 +1,153 @@
+/* Ops that move blocks of space into the batch or the channels, and back. */
+#include "kernels/fill.h"
+#include "ops/moving.h"
+
+enum { FROM_SPACE, TO_SPACE };
+enum { NHWC, NCHW };
+
+/* Sets an axis of the output to `length` divided or multiplied by `factor`. */
+static tl_code set_scaled(tl_call *call, int axis, tl_dim length, tl_dim factor, bool divides) {
+  tl_symbols *symbols = call->symbols;
+  tl_dim remainder = divides ? tl_dim_mod(symbols, length, factor) : 0;
+  if (remainder && tl_is_constant(remainder)) {
+    return tl_reject(call, "%D, from axis %d of %S, is not a multiple of %D", length, axis,
+                     call->in[0], factor);
+  }
+  tl_dim scaled = divides ? tl_dim_div(symbols, length, factor) : tl_dim_mul(symbols, length, factor);
+  return tl_set_dim(call, call->out[0], axis, scaled);
+}
+
+static tl_code batch_shape(tl_call *call) {
+  tl_symbols *symbols = call->symbols;
+  tl_fact *input = call->in[0];
+  tl_fact *output = call->out[0];
+  bool to_space = call->def->variant == TO_SPACE;
+  tl_dim blocks[TL_MAX_RANK];
+  int count;
+  TL_TRY(tl_set_rank(call, call->in[1], 1));
+  TL_TRY(tl_read_vector(call, call->in[1], &count, blocks));
+  TL_TRY(tl_set_shape(call, call->in[2], 2, (tl_dim[]){call->in[1]->dims[0], 2}));
+  TL_TRY(tl_unify_rank(call, input, output));
+  if (count < 0 || !tl_has_rank(input)) return TL_OK;
+  if (count >= input->rank) return tl_reject(call, "%S has no batch and %d axes", input, count);
+  for (int i = 0; i < count; i++) {
+    tl_margins margins;
+    tl_dim length = input->dims[i + 1];
+    TL_TRY(tl_read_margins(call, call->in[2], i, &margins));
+    if (blocks[i] < 1) return tl_reject(call, "a block size cannot be %D", blocks[i]);
+    if (to_space) {
+      length = tl_dim_mul(symbols, length, blocks[i]);
+      TL_TRY(tl_set_dim(call, output, i + 1, tl_dim_sub(symbols, length, margins.both)));
+    } else {
+      TL_TRY(set_scaled(call, i + 1, tl_dim_add(symbols, length, margins.both), blocks[i], true));
+    }
+  }
+  TL_TRY(set_scaled(call, 0, input->dims[0], tl_dim_product(symbols, count, blocks), to_space));
+  return tl_unify_run(call, input, count + 1, output, count + 1, input->rank - count - 1);
+}
+
+static void swap_sides(tl_copy_axis *axes, int count) {
+  for (int i = 0; i < count; i++) axes[i] = (tl_copy_axis){axes[i].count, axes[i].out, axes[i].in};
+}
+
+/* Copies the elements that have one position within their blocks, the `phase`th. */
+static void copy_phase(tl_call *call, const tl_tensor *space, const tl_tensor *batch, size_t phase) {
+  tl_copy_axis axes[TL_MAX_RANK];
+  tl_dense_axes(batch, space, axes);
+  ptrdiff_t in_space = 0;
+  ptrdiff_t in_batch = (ptrdiff_t)(phase * axes[0].count) * axes[0].out;
+  for (size_t i = call->in[1]->size; i--;) {
+    tl_copy_axis *axis = &axes[i + 1];
+    tl_dim block = tl_item(call->in[1], i);
+    tl_dim shift = (tl_dim)phase % block - tl_item(call->in[2], 2 * i);
+    tl_dim first = tl_dim_div_up(NULL, -shift, block);
+    tl_dim end = tl_dim_div_up(NULL, (tl_dim)axis->count - shift, block);
+    if (first >= end) return;
+    phase /= (size_t)block;
+    in_space += (ptrdiff_t)(first * block + shift) * axis->in;
+    in_batch += (ptrdiff_t)first * axis->out;
+    axis->count = (size_t)(end - first);
+    if (axis->count > 1) axis->in *= (ptrdiff_t)block;
+  }
+  if (call->def->variant == TO_SPACE) {
+    swap_sides(axes, space->rank);
+    tl_move(call, in_space, batch, in_batch, space->rank, axes);
+  } else {
+    tl_move(call, in_batch, space, in_space, space->rank, axes);
+  }
+}
+
+static tl_code batch_eval(tl_call *call) {
+  bool to_space = call->def->variant == TO_SPACE;
+  const tl_tensor *space = to_space ? call->out[0] : call->in[0];
+  const tl_tensor *batch = to_space ? call->in[0] : call->out[0];
+  if (!to_space && batch->size != space->size) tl_fill(batch->data, tl_tensor_bytes(batch), 1, "");
+  size_t phases = space->size ? (size_t)(batch->dims[0] / space->dims[0]) : 0;
+  for (size_t phase = 0; phase < phases; phase++) copy_phase(call, space, batch, phase);
+  return TL_OK;
+}
+
+static int channel_axis(const tl_call *call) { return call->attrs[1].integer == NCHW ? 1 : 3; }
+
+static tl_code depth_shape(tl_call *call) {
+  tl_fact *input = call->in[0];
+  tl_dim block = tl_dim_of(call->attrs[0].integer);
+  bool to_space = call->def->variant == TO_SPACE;
+  if (block < 2) return tl_reject(call, "a block size cannot be %D", block);
+  TL_TRY(tl_set_rank(call, input, 4));
+  TL_TRY(tl_set_rank(call, call->out[0], 4));
+  for (int axis = 1; axis < 4; axis++) {
+    bool channels = axis == channel_axis(call);
+    tl_dim factor = channels ? tl_dim_mul(NULL, block, block) : block;
+    TL_TRY(set_scaled(call, axis, input->dims[axis], factor, channels == to_space));
+  }
+  return tl_unify_dim(call, input, 0, call->out[0], 0);
+}
+
+static tl_code depth_eval(tl_call *call) {
+  bool to_space = call->def->variant == TO_SPACE;
+  const tl_tensor *space = to_space ? call->out[0] : call->in[0];
+  const tl_tensor *depth = to_space ? call->in[0] : call->out[0];
+  ptrdiff_t block = (ptrdiff_t)call->attrs[0].integer;
+  tl_copy_axis axes[6];
+  tl_dense_axes(depth, space, axes);
+  const tl_copy_axis *channels = &axes[channel_axis(call)];
+  tl_copy_axis *height = &axes[channel_axis(call) == 1 ? 2 : 1];
+  ptrdiff_t out_stride = channels->out * (ptrdiff_t)channels->count;
+  /* The width and then the height each split into whole blocks, and the place within one. */
+  for (int i = 1; i >= 0; i--, out_stride *= block) {
+    axes[4 + i] = (tl_copy_axis){(size_t)block, height[i].in, out_stride};
+    height[i].count /= (size_t)block;
+    height[i].in *= block;
+  }
+  if (to_space) swap_sides(axes, 6);
+  tl_move(call, 0, call->in[0], 0, 6, axes);
+  return TL_OK;
+}
+
+#define BATCH_OP(op_name, margins, direction)                                                      \
+  {.name = (op_name),                                                                              \
+   .inputs = TL_ARGS({"input", TL_T}, {"block_shape", TL_U}, {margins, TL_V}),                     \
+   TL_MOVED_OUTPUT,                                                                                \
+   .types = {{"T", TL_VALUES}, TL_INDEX_TYPE("Tblock_shape"), TL_INDEX_TYPE("T" margins)},         \
+   .variant = (direction),                                                                         \
+   .shape = batch_shape,                                                                           \
+   .eval = batch_eval}
+#define DEPTH_OP(op_name, direction)                                                               \
+  {.name = (op_name),                                                                              \
+   .inputs = TL_ARGS({"input", TL_T}),                                                             \
+   TL_MOVED_OUTPUT,                                                                                \
+   .attrs = TL_ATTRS({"block_size", TL_ATTR_INT},                                                  \
+                     {"data_format", TL_ATTR_STRING, .optional = true, .choices = "NHWC|NCHW"}),   \
+   .types = {{"T", TL_VALUES}},                                                                    \
+   .variant = (direction),                                                                         \
+   .shape = depth_shape,                                                                           \
+   .eval = depth_eval}
+
+const tl_op_def tl_blocks_ops[] = {
+    BATCH_OP("SpaceToBatchND", "paddings", FROM_SPACE),
+    BATCH_OP("BatchToSpaceND", "crops", TO_SPACE),
+    DEPTH_OP("SpaceToDepth", FROM_SPACE),
+    DEPTH_OP("DepthToSpace", TO_SPACE),
+    {0},
+};

@@ -1,0 +1,152 @@
+/* Ops that put a border around a tensor, or clear its corners. */
+#include "kernels/fill.h"
+#include "ops/moving.h"
+
+/* MirrorPad's modes, in the order of the attribute's choices. */
+enum { REFLECT, SYMMETRIC };
+
+static tl_code pad_shape(tl_call *call) {
+  tl_fact *input = call->in[0];
+  tl_fact *paddings = call->in[1];
+  tl_fact *output = call->out[0];
+  if (call->num_inputs > 2) TL_TRY(tl_set_rank(call, call->in[2], 0));
+  TL_TRY(tl_unify_rank(call, input, output));
+  tl_dim rows = tl_has_rank(input) ? input->rank : TL_UNKNOWN;
+  TL_TRY(tl_set_shape(call, paddings, 2, (tl_dim[]){rows, 2}));
+  if (paddings->dims[0] <= TL_MAX_RANK) TL_TRY(tl_set_rank(call, input, (int)paddings->dims[0]));
+  TL_TRY(tl_unify_rank(call, input, output));
+  for (int axis = 0; axis < input->rank; axis++) {
+    tl_margins margins;
+    TL_TRY(tl_read_margins(call, paddings, axis, &margins));
+    TL_TRY(tl_set_dim(call, output, axis, tl_dim_add(call->symbols, input->dims[axis], margins.both)));
+    if (input->dims[axis] != TL_UNKNOWN) continue;
+    TL_TRY(tl_set_dim(call, input, axis, tl_dim_sub(call->symbols, output->dims[axis], margins.both)));
+  }
+  return TL_OK;
+}
+
+static tl_code mirror_pad_shape(tl_call *call) {
+  const tl_fact *input = call->in[0];
+  TL_TRY(pad_shape(call));
+  for (int i = 0; i < 2 * input->rank; i++) {
+    tl_dim margin = tl_item(call->in[1], (size_t)i);
+    if (tl_dim_sub(call->symbols, input->dims[i / 2], margin) < (call->attrs[0].integer == REFLECT)) {
+      return tl_reject(call, "axis %d of %S is too short to mirror %D", i / 2, input, margin);
+    }
+  }
+  return TL_OK;
+}
+
+/* Writes one side of the border along `axis`. `axes` and `start` describe what is done so far,
+ * with output strides on both sides for a mirror, and input strides of 0 for a constant. */
+static void write_border(tl_call *call, tl_copy_axis *axes, ptrdiff_t start, int axis, bool after) {
+  static const uint64_t zeros[4]; /* an element, and room to read past it */
+  const tl_tensor *output = call->out[0];
+  tl_copy_axis inside = axes[axis];
+  ptrdiff_t length = (ptrdiff_t)inside.count;
+  ptrdiff_t margin = (ptrdiff_t)tl_item(call->in[1], 2 * (size_t)axis + after);
+  if (!margin) return;
+  ptrdiff_t first = after ? length : -margin;
+  ptrdiff_t width = (ptrdiff_t)tl_width(output->dtype);
+  char *origin = (char *)output->data + start * width;
+  const void *source = call->num_inputs > 2 ? call->in[2]->data : zeros;
+  if (call->def->attrs) {
+    ptrdiff_t skip = call->attrs[0].integer == REFLECT;
+    source = origin + (after ? length - 1 - skip : margin - 1 + skip) * inside.out * width;
+  }
+  axes[axis] = (tl_copy_axis){(size_t)margin, -inside.in, inside.out};
+  tl_copy_strided(call->env->threads, origin + first * inside.out * width, source, (size_t)width,
+                  output->rank, axes);
+  axes[axis] = inside;
+}
+
+/* Copies the inside, then grows it one axis at a time, from the last. */
+static tl_code pad_eval(tl_call *call) {
+  const tl_tensor *input = call->in[0];
+  const tl_tensor *output = call->out[0];
+  tl_copy_axis axes[TL_MAX_RANK];
+  ptrdiff_t leads[TL_MAX_RANK];
+  ptrdiff_t start = 0;
+  tl_dense_axes(output, input, axes);
+  for (int axis = 0; axis < input->rank; axis++) {
+    leads[axis] = (ptrdiff_t)tl_item(call->in[1], 2 * (size_t)axis) * axes[axis].out;
+    start += leads[axis];
+  }
+  if (input->size) tl_move(call, start, input, 0, input->rank, axes);
+  for (int axis = 0; axis < input->rank; axis++) {
+    axes[axis].in = call->def->attrs ? axes[axis].out : 0;
+  }
+  for (int axis = input->rank; axis--;) {
+    write_border(call, axes, start, axis, false);
+    write_border(call, axes, start, axis, true);
+    axes[axis].count = (size_t)output->dims[axis];
+    start -= leads[axis];
+  }
+  return TL_OK;
+}
+
+static tl_code band_shape(tl_call *call) {
+  const tl_fact *input = call->in[0];
+  TL_TRY(tl_shape_like_input(call));
+  if (input->rank == 0 || input->rank == 1) return tl_reject(call, "%S is not a matrix", input);
+  for (int side = 0; side < 2; side++) {
+    TL_TRY(tl_set_rank(call, call->in[1 + side], 0));
+    if (!tl_has_rank(input)) continue;
+    tl_dim diagonals = tl_item(call->in[1 + side], 0);
+    if (tl_dim_sub(call->symbols, input->dims[input->rank - 2 + side], diagonals) < 0) {
+      return tl_reject(call, "%D diagonals are too many for %S", diagonals, input);
+    }
+  }
+  return TL_OK;
+}
+
+static tl_code band_eval(tl_call *call) {
+  const tl_tensor *input = call->in[0];
+  tl_dim rows = input->dims[input->rank - 2];
+  tl_dim columns = input->dims[input->rank - 1];
+  tl_dim lower = tl_item(call->in[1], 0);
+  tl_dim upper = tl_item(call->in[2], 0);
+  ptrdiff_t matrix = (ptrdiff_t)(rows * columns);
+  tl_copy_axis axes[] = {{input->size / (size_t)matrix, matrix, matrix}, {0, 1, 1}};
+  tl_fill(call->out[0]->data, tl_tensor_bytes(input), 1, "");
+  for (tl_dim row = 0; row < rows; row++) {
+    tl_dim begin = lower < 0 ? 0 : TL_MAX(row - lower, 0);
+    tl_dim end = upper < 0 ? columns : TL_MIN(row + upper + 1, columns);
+    if (begin >= end) break;
+    ptrdiff_t offset = (ptrdiff_t)(row * columns + begin);
+    axes[1].count = (size_t)(end - begin);
+    tl_move(call, offset, input, offset, 2, axes);
+  }
+  return TL_OK;
+}
+
+#define PADDED {"input", TL_T}, {"paddings", TL_U}
+#define PADS                                                                                       \
+  TL_MOVED_OUTPUT, .types = {TL_ANY_T, TL_INDEX_TYPE("Tpaddings")}, .flags = TL_OP_MOVES,          \
+                   .eval = pad_eval
+
+const tl_op_def tl_padding_ops[] = {
+    {.name = "Pad", .inputs = TL_ARGS(PADDED), .shape = pad_shape, PADS},
+    {
+        .name = "PadV2",
+        .inputs = TL_ARGS(PADDED, {"constant_values", TL_T}),
+        .shape = pad_shape,
+        PADS,
+    },
+    {
+        .name = "MirrorPad",
+        .inputs = TL_ARGS(PADDED),
+        .attrs = TL_ATTRS({"mode", TL_ATTR_STRING, .choices = "REFLECT|SYMMETRIC"}),
+        .shape = mirror_pad_shape,
+        PADS,
+    },
+    {
+        .name = "MatrixBandPart",
+        .inputs = TL_ARGS({"input", TL_T}, {"num_lower", TL_U}, {"num_upper", TL_U}),
+        .outputs = TL_ARGS({"band", TL_T}),
+        .types = {{"T", TL_VALUES}, {"Tindex", TL_INDICES, TL_INT64}},
+        .shape = band_shape,
+        .eval = band_eval,
+    },
+    {0},
+};

@@ -1,0 +1,36 @@
+#include "ops/indices.h"
+
+#include "kernels/cast.h"
+
+static tl_code reject_tuple(const tl_call *call, const tl_tensor *indices, size_t position,
+                            int depth, const tl_dim *dims) {
+  int64_t tuple[TL_MAX_RANK];
+  const char *first = (const char *)indices->data + position * (size_t)depth * tl_width(indices->dtype);
+  tl_cast(tuple, TL_INT64, first, indices->dtype, (size_t)depth);
+  return tl_reject(call, "index %v, at position %z, is outside %v", depth, tuple, position, depth,
+                   dims);
+}
+
+tl_code tl_find_places(const tl_call *call, const tl_tensor *indices, size_t count, int depth,
+                       const tl_dim *dims, bool *outside, const uint32_t **places) {
+  void *items = indices->data;
+  bool wide = indices->dtype == TL_INT64;
+  if (!tl_dtype_in(indices->dtype, TL_INDICES)) {
+    TL_TRY_ALLOC(items = tl_scratch(call->env, (uint64_t)indices->size * sizeof(int32_t)));
+    tl_cast(items, TL_INT32, indices->data, indices->dtype, indices->size);
+  }
+  *places = items;
+  if (outside) *outside = false;
+  if (!wide && depth == 1 && tl_indices_within(items, count, (size_t)dims[0])) return TL_OK;
+  uint32_t *found = tl_scratch(call->env, (uint64_t)count * sizeof *found);
+  TL_TRY_ALLOC(found);
+  *places = found;
+  if (tl_index_places(found, items, wide, count, depth, dims)) return TL_OK;
+  if (outside) {
+    *outside = true;
+    return TL_OK;
+  }
+  size_t position = 0;
+  while (found[position] != TL_NOWHERE) position++;
+  return reject_tuple(call, indices, position, depth, dims);
+}
