@@ -7,7 +7,7 @@ import { readStrings, writeStrings } from './strings.js';
 /** The elements as a vector. */
 function readNumbers(tl: Context, data: Uint8Array, element: Element): Tensor {
   const { dtype, kind, width, bigEndian } = element;
-  if (dtype === 'bool') return tl.cast(data, dtype);
+  if (dtype === 'bool') return tl.tensor(data, null, dtype);
   if (width === 1) return tl.bitcast(data, dtype);
   const numbers = tl.reshape(data, [-1, kind === 'c' ? width / 2 : width]);
   return tl.bitcast((bigEndian ? numbers.reverse(1) : numbers).reshape([-1, width]), dtype);
@@ -25,7 +25,9 @@ export function readArray(tl: Context, bytes: Uint8Array): Tensor {
       dtype === 'string'
         ? tl.tensor(readStrings(data, count, header), [count], dtype)
         : readNumbers(tl, data, header);
-    return fortranOrder ? elements.reshape(shape.toReversed()).transpose() : elements.reshape(shape);
+    return fortranOrder
+      ? elements.reshape(shape.toReversed()).transpose()
+      : elements.reshape(shape);
   });
 }
 

@@ -71,7 +71,7 @@ export function range<D extends DType = DefaultFloat>(
 ): Tensor<D> {
   const terms: unknown[] = [start, stop, step];
   if (terms.every((term) => typeof term === 'number' || typeof term === 'bigint')) {
-    const down = stop < start;
+    const down = (stop as number) < (start as number);
     if (down && Number(step) === 1) terms[2] = -1;
     else if (down ? Number(step) > 0 : Number(step) < 0) terms[1] = start;
   }
@@ -84,7 +84,11 @@ export function range<D extends DType = DefaultFloat>(
  * @example
  * tl.linspace(0, 1, 5); // [0, 0.25, 0.5, 0.75, 1]
  */
-export const linspace = (start: TensorLike, stop: TensorLike, num: TensorLike): Tensor<DefaultFloat> =>
+export const linspace = (
+  start: TensorLike,
+  stop: TensorLike,
+  num: TensorLike,
+): Tensor<DefaultFloat> =>
   run('LinSpace', [...promote([start, stop]).map((end) => toFloat(end)), num]);
 
 /**

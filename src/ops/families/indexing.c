@@ -131,7 +131,8 @@ static tl_code gather_nd_eval(tl_call *call) {
       if (found.places[i] != TL_NOWHERE) tl_copy(out + i * cell, in + found.places[i] * cell, cell);
     }
   } else if (cell) {
-    tl_gather_cells(call->env->threads, (tl_gather_job){out, in, found.places, cell, 1, 0, found.count});
+    tl_gather_cells(call->env->threads,
+                    (tl_gather_job){out, in, found.places, cell, 1, 0, found.count});
   }
   return TL_OK;
 }
@@ -180,7 +181,8 @@ static tl_code scatter_eval(tl_call *call) {
   }
   size_t length = found.cell / tl_width(output->dtype);
   if (call->def->variant == SCATTER_UPDATE) {
-    tl_scatter_cells(output->data, updates->data, found.cell, found.places, found.count, found.cell);
+    tl_scatter_cells(output->data, updates->data, found.cell, found.places, found.count,
+                     found.cell);
   } else if (output->dtype != TL_STRING) {
     tl_scatter_add(output->dtype, output->data, updates->data, found.places, found.count, length);
   } else {
@@ -196,6 +198,7 @@ static tl_code scatter_eval(tl_call *call) {
 
 static tl_code where_shape(tl_call *call) {
   tl_fact *output = call->out[0];
+  if (!call->in[0]->rank) return tl_reject(call, "a scalar has no indices");
   TL_TRY(tl_set_rank(call, output, 2));
   if (tl_has_rank(call->in[0])) TL_TRY(tl_set_dim(call, output, 1, call->in[0]->rank));
   return tl_set_fresh_dim(call, output, 0);
@@ -210,7 +213,7 @@ static tl_code where_eval(tl_call *call) {
   }
   tl_dim dims[] = {(tl_dim)tl_count_true(flags, input->size), input->rank};
   TL_TRY(tl_create_output(call, 0, TL_INT64, 2, dims));
-  if (input->rank) tl_locate_true(call->out[0]->data, flags, input->size, input->rank, input->dims);
+  tl_locate_true(call->out[0]->data, flags, input->size, input->rank, input->dims);
   return TL_OK;
 }
 

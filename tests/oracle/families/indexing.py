@@ -68,7 +68,9 @@ def cases(rng: Rng) -> Iterator[Case]:
         x = values(rng, shape(rng, 1, 3), dtype, awkward=True)
         yield from gathers(rng, x)
         yield from scatters(rng, x, dtype)
-        yield Case("Where", [values(rng, shape(rng), dtype, awkward=True)])
+        flags = values(rng, shape(rng, int(rng.random() < 0.9)), dtype, awkward=True)
+        refused = dtype == "float16" and flags.ndim  # though TensorFlow's definition lists it
+        yield Case("Where", [flags], expected=[np.argwhere(flags)] if refused else None)
     for dtype in ("uint8", "int16", "int32", "float16", "float32", "float64", "complex64"):
         x = values(rng, [5, 19], dtype)
         yield from gathers(rng, x)
