@@ -14,7 +14,7 @@ function product(rows, depth, columns, dtype = 'float32', batch = []) {
     np: (np, a, b) => np.matmul(a, b),
     jax: true,
     onnx: ['MatMul', 'ab'],
-    flops: 2 * sizeOf(batch) * rows * depth * columns * (dtype === 'float64' ? 2 : 1),
+    flops: 2 * sizeOf(batch) * rows * depth * columns,
   };
 }
 

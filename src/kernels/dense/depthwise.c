@@ -16,7 +16,8 @@ typedef struct stretch {
   size_t tile_step; /* bytes of input */
   size_t pixels;    /* a multiple of PIXELS, or fewer */
   char *out;
-  tl_epilogue epilogue; /* the tiles apply its bias and its clamp */
+  const char *bias; /* or NULL */
+ const float *limit; /* unless NULL, results are clamped to [0, limit] */
 } stretch;
 
 /* The table is in groups, each with the inputs of `taps` adjacent taps, which the pixels share. */
@@ -45,34 +46,38 @@ TL_INLINE void sum_tile(tl_dtype type, size_t taps, size_t stride, const stretch
   } while (group != s->table_end);
 }
 
-TL_INLINE void fuse(const tl_epilogue *epilogue, size_t channel, v128_t *sums) {
-  if (epilogue->bias) {
-    const float *bias = epilogue->bias + channel / sizeof(float);
-    EACH(i, SUMS) sums[i] = wasm_f32x4_add(sums[i], wasm_v128_load(bias + i % 2 * 4));
-  }
-  if (epilogue->activation == TL_CLAMP) {
-    v128_t limit = wasm_v128_load32_splat(&epilogue->limit);
-    EACH(i, SUMS) sums[i] = clamp_floats(sums[i], wasm_f32x4_const_splat(0), limit);
-  }
-}
-
 /* The last tile of a pixel overlaps the one before, and spare pixels are stored over the last one,
- * before it. */
-TL_INLINE void convolve_stretch(tl_dtype type, size_t taps, size_t stride, const stretch *s) {
-  size_t pixel_bytes = s->pixel_bytes;
+ * before it. The loop is flat, with offsets of its own, or LLVM works out each address afresh. */
+TL_INLINE void convolve_stretch(tl_dtype type, size_t taps, size_t stride, stretch s) {
   size_t places[PIXELS];
-  EACH(p, PIXELS) places[p] = TL_MIN(p, s->pixels - 1) * pixel_bytes;
-  for (size_t tile = 0; tile * PIXELS < s->pixels; tile++) {
-    for (size_t next = 0; next < pixel_bytes; next += TILE_BYTES) {
-      size_t channel = TL_MIN(next, pixel_bytes - TILE_BYTES);
-      size_t at = tile * PIXELS * pixel_bytes + channel;
-      v128_t sums[SUMS];
-      sum_tile(type, taps, stride, s, tile * s->tile_step + channel, s->filter + channel, sums);
-      if (type == TL_FLOAT32) fuse(&s->epilogue, channel, sums);
-      EACH(back, SUMS) {
-        size_t i = SUMS - 1 - back;
-        wasm_v128_store(s->out + at + places[i / 2] + i % 2 * VECTOR_BYTES, sums[i]);
-      }
+  EACH(p, PIXELS) places[p] = TL_MIN(p, s.pixels - 1) * s.pixel_bytes;
+  size_t last = s.pixel_bytes - TILE_BYTES;
+  size_t channel = 0;
+  size_t at = 0;
+  for (size_t tiles = divide_up(s.pixels, PIXELS); tiles;) {
+    v128_t sums[SUMS];
+    sum_tile(type, taps, stride, &s, at, s.filter + channel, sums);
+    if (type == TL_FLOAT32 && s.bias) {
+      EACH(i, SUMS) sums[i] = wasm_f32x4_add(sums[i], wasm_v128_load(s.bias + channel + i % 2 * VECTOR_BYTES));
+    }
+    if (type == TL_FLOAT32 && s.limit) {
+      v128_t limit = wasm_v128_load32_splat(s.limit);
+      EACH(i, SUMS) sums[i] = clamp_floats(sums[i], wasm_f32x4_const_splat(0), limit);
+    }
+    EACH(i, SUMS) {
+      size_t back = SUMS - 1 - i;
+      wasm_v128_store(s.out + places[back / 2] + back % 2 * VECTOR_BYTES, sums[back]);
+    }
+    if (channel == last) {
+      tiles--;
+      channel = 0;
+      at += s.tile_step - last;
+      s.out += PIXELS * s.pixel_bytes - last;
+    } else {
+      size_t step = TL_MIN(last - channel, TILE_BYTES);
+      channel += step;
+      at += step;
+      s.out += step;
     }
   }
 }
@@ -83,7 +88,7 @@ typedef struct kernel {
 } kernel;
 
 #define KERNEL(name, type, taps, stride)                                                           \
-  static void name(const stretch *s) { convolve_stretch(type, taps, stride, s); }
+  static void name(const stretch *s) { convolve_stretch(type, taps, stride, *s); }
 
 KERNEL(f32_any, TL_FLOAT32, 1, 1)
 KERNEL(f32_3_wide, TL_FLOAT32, 3, 1)
@@ -170,7 +175,10 @@ static void convolve_line(const job *j, size_t line, size_t begin, size_t end, c
   const tl_epilogue *epilogue = &depthwise->epilogue;
   char *out = (char *)images->out + line * images->x.out * j->pixel_bytes;
   stretch s = {.table = table, .pixel_bytes = j->pixel_bytes};
-  if (!epilogue->residual) s.epilogue = *epilogue;
+  if (!epilogue->residual) {
+ s.bias = (const char *)epilogue->bias;
+ s.limit = epilogue->activation == TL_CLAMP ? &epilogue->limit : NULL;
+}
   tap_rows rows = find_tap_rows(j, line, &s);
   if (rows.count) s.tile_step = PIXELS * images->x.stride * j->in_pixel_bytes;
   size_t interior_end = TL_MIN(j->interior.end, end);

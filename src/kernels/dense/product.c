@@ -21,12 +21,15 @@ enum {
   MOST_UNPACKED_ROWS = 8,
   MOST_UNPACKED_BYTES = 16 << 10,
   MOST_WIDE_ROWS = 3,
+  /* Long rows of B that are read in place are read a few at a time, as the prefetcher likes. */
+  LEAST_STREAMED_BYTES = 2048,
+  STREAMED_DEPTH = 16,
   /* Dot products beat a half-empty panel once their runs fill two vectors. */
   MOST_DOT_COLUMNS = 4,
   LEAST_DOT_RUN = 8,
 };
 
-/* How a product is cut up. The cuts in depth decide the bits, so they depend only on B's shape. */
+/* How a product is cut up. The cuts in depth decide the bits, so they never depend on the threads, nor in a batch on the rows. */
 typedef struct plan {
   const tl_product *product;
   const tl_tile_kernels *kernels;
@@ -56,18 +59,19 @@ static void plan_blocks(plan *p, const tl_product *product) {
   p->width = width;
   p->dots = p->kernels->dot && columns * width <= MOST_DOT_COLUMNS * sizeof(float) &&
             length >= (columns == 1 ? 2 : LEAST_DOT_RUN);
-  size_t most_depth = p->dots ? DOT_BLOCK_DEPTH : BLOCK_DEPTH;
+  bool few_rows = product->rows <= MOST_UNPACKED_ROWS && !product->batch;
+  bool streams = few_rows && !product->b_transposed && product->b_step * width >= LEAST_STREAMED_BYTES;
+  size_t most_depth = p->dots ? DOT_BLOCK_DEPTH : streams ? STREAMED_DEPTH : BLOCK_DEPTH;
   p->block_length = even_part(length, most_depth);
   p->block_runs = length > most_depth ? 1 : even_part(product->run_count, most_depth / length);
   size_t depth = p->block_runs * p->block_length;
   size_t panel_bytes = p->dots ? width : TL_PANEL_BYTES;
   p->panel_columns = panel_bytes / width;
-  p->packed_panel_step = divide_up(depth, 4) * 4 * panel_bytes;
+  p->packed_panel_step = (divide_up(depth, 4) | 1) * 4 * panel_bytes; /* not a power of two */
   if (p->dots) {
     p->packs = !product->b_transposed && product->b_step != 1;
   } else {
-    p->packs = product->b_transposed || (product->rows > MOST_UNPACKED_ROWS &&
-                                         depth * product->b_step * width > MOST_UNPACKED_BYTES);
+    p->packs = product->b_transposed || (!few_rows && product->rows > MOST_WIDE_ROWS && depth * product->b_step * width > MOST_UNPACKED_BYTES);
   }
   size_t panels = divide_up(columns, p->panel_columns);
   if (p->packs) panels = even_part(panels, BLOCK_BYTES / p->packed_panel_step);

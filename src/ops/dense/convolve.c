@@ -4,6 +4,7 @@
 
 #include "kernels/dense/depthwise.h"
 #include "kernels/dense/patches.h"
+#include "kernels/dense/winograd.h"
 #include "ops/dense/matrices.h"
 #include "ops/dense/staging.h"
 
@@ -146,6 +147,13 @@ static bool reads_padding(const tl_sweep *sweep) {
 
 tl_code tl_convolve(tl_env *env, const tl_convolution *c) {
   if (is_depthwise(c)) return convolve_depthwise(env, *c);
+  if (c->type == TL_FLOAT32 && c->group_channels == c->images.channels) {
+    tl_winograd winograd = {c->images, c->filter, c->out_channels, c->epilogue};
+    size_t bytes = tl_winograd_scratch_bytes(env->threads, &winograd);
+    void *scratch = bytes ? tl_scratch(env, bytes) : NULL;
+    TL_TRY_ALLOC(scratch || !bytes);
+    if (scratch && tl_convolve_winograd(env->threads, &winograd, scratch)) return TL_OK;
+  }
   if (!reads_padding(&c->images.y) && !reads_padding(&c->images.x)) return multiply_patches(env, c);
   return tl_convolve_in_bands(env, c, 0, multiply_patches);
 }
