@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/dtype.h"
+#include "base/memory.h"
 #include "kernels/simd.h"
 
 enum { VECTOR_BYTES = 16 };
@@ -40,4 +41,9 @@ TL_INLINE v128_t clamp_floats(v128_t x, v128_t low, v128_t high) {
 
 static inline size_t divide_up(size_t count, size_t unit) {
   return count / unit + (count % unit != 0);
+}
+
+/* Whole cache lines, with room for reading a vector past the end. */
+static inline size_t padded_bytes(size_t bytes) {
+  return (bytes + TL_OVERREAD + TL_CACHE_LINE - 1) / TL_CACHE_LINE * TL_CACHE_LINE;
 }

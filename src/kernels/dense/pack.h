@@ -12,9 +12,11 @@ typedef struct tl_packing {
   size_t panel_step; /* has room for the depth rounded up to a multiple of 4 */
 } tl_packing;
 
+typedef void tl_packer(const tl_packing *packing);
+
 /* Into panels. What fills up the last one is arbitrary. */
-void tl_pack_panels(const tl_packing *packing);
+tl_packer tl_pack_panels;
 /* The same, of a B that is stored a column after another. */
-void tl_pack_transposed_panels(const tl_packing *packing);
+tl_packer tl_pack_transposed_panels;
 /* Into a column after another. */
-void tl_pack_columns(const tl_packing *packing);
+tl_packer tl_pack_columns;

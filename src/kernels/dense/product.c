@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/memory.h"
+
 #include "kernels/dense/lanes.h"
 #include "kernels/dense/pack.h"
 #include "kernels/dense/tiles.h"
@@ -27,6 +27,8 @@ enum {
   /* Dot products beat a half-empty panel once their runs fill two vectors. */
   MOST_DOT_COLUMNS = 4,
   LEAST_DOT_RUN = 8,
+ MOST_RAGGED_DOT_BYTES = 8,
+ LEAST_RAGGED_DOT_RUN = 16,
 };
 
 /* How a product is cut up. The cuts in depth decide the bits, so they never depend on the threads, nor in a batch on the rows. */
@@ -35,6 +37,7 @@ typedef struct plan {
   const tl_tile_kernels *kernels;
   size_t width; /* of an element */
   bool dots;
+  bool ragged_dots; /* the columns of a last panel that is nearly empty are dot products */
   bool packs;
   size_t panel_columns;
   size_t block_runs, block_length, block_columns;
@@ -71,14 +74,16 @@ static void plan_blocks(plan *p, const tl_product *product) {
   if (p->dots) {
     p->packs = !product->b_transposed && product->b_step != 1;
   } else {
-    p->packs = product->b_transposed || (!few_rows && product->rows > MOST_WIDE_ROWS && depth * product->b_step * width > MOST_UNPACKED_BYTES);
+    p->packs = product->b_transposed || (product->rows > MOST_UNPACKED_ROWS && depth * product->b_step * width > MOST_UNPACKED_BYTES);
   }
-  size_t panels = divide_up(columns, p->panel_columns);
+  p->ragged_dots = p->kernels->dot && length >= LEAST_RAGGED_DOT_RUN && !p->dots &&
+  columns * width % TL_PANEL_BYTES <= MOST_RAGGED_DOT_BYTES;
+size_t panels = divide_up(columns, p->panel_columns);
   if (p->packs) panels = even_part(panels, BLOCK_BYTES / p->packed_panel_step);
   p->block_columns = panels * p->panel_columns;
   /* A last panel that is not full is packed in any case, as it may not be read in full. */
   size_t packed_bytes = (p->packs ? panels : 1) * p->packed_panel_step;
-  p->scratch_bytes = divide_up(packed_bytes + TL_OVERREAD, TL_CACHE_LINE) * TL_CACHE_LINE;
+  p->scratch_bytes = padded_bytes(packed_bytes);
 }
 
 size_t tl_product_scratch_bytes(const tl_product *product) {
@@ -105,8 +110,9 @@ typedef struct block {
   size_t out_offset; /* elements, to row 0 of the block's first column */
   size_t first_row, end_row, first_column, columns;
   bool is_first, is_last;
-  const char *ragged_panel; /* packed; NULL when every panel is full */
   size_t full_columns;
+  const char *ragged; /* B for the other columns; NULL when there are none */
+ size_t ragged_step; /* between those, as dot products */
 } block;
 
 /* Points the tiles at B from `depth` on, packing what needs it. */
@@ -126,22 +132,27 @@ static void open_block(const plan *p, block *work, size_t depth, char *scratch, 
   };
   tiles->panels = work->columns / p->panel_columns;
   work->full_columns = tiles->panels * p->panel_columns;
-  bool ragged = work->full_columns < work->columns;
-  if (p->packs) {
-    tiles->b = scratch;
-    tiles->b_step = TL_PANEL_BYTES;
-    tiles->panel_step = p->packed_panel_step;
-    work->ragged_panel = ragged ? scratch + tiles->panels * p->packed_panel_step : NULL;
-    (p->dots ? tl_pack_columns : transposed ? tl_pack_transposed_panels : tl_pack_panels)(&packing);
-    return;
+  packing.columns = p->packs ? work->full_columns : 0;
+  tl_packer *pack = transposed ? tl_pack_transposed_panels : tl_pack_panels;
+  if (p->packs) (p->dots ? tl_pack_columns : pack)(&packing);
+  tiles->b = p->packs ? scratch : packing.b;
+  tiles->b_step = p->packs ? TL_PANEL_BYTES : b_step;
+  tiles->panel_step = p->packs ? p->packed_panel_step : p->panel_columns * column_step;
+  if (work->full_columns == work->columns) return;
+
+  packing.b += work->full_columns * column_step;
+  packing.columns = work->columns - work->full_columns;
+  packing.packed += p->packs ? tiles->panels * p->packed_panel_step : 0;
+  work->ragged = packing.packed;
+  if (!p->ragged_dots) {
+    pack(&packing);
+  } else if (transposed) {
+    work->ragged = packing.b;
+    work->ragged_step = b_step;
+  } else {
+    work->ragged_step = packing.panel_step = packing.depth * p->width;
+    tl_pack_columns(&packing);
   }
-  tiles->b = packing.b;
-  tiles->b_step = b_step;
-  tiles->panel_step = p->panel_columns * column_step;
-  work->ragged_panel = ragged ? scratch : NULL;
-  packing.b += work->full_columns * p->width;
-  packing.columns -= work->full_columns;
-  if (ragged) tl_pack_panels(&packing);
 }
 
 /* Copies under a panel's width of each row. */
@@ -160,17 +171,25 @@ static void copy_ragged(char *to, size_t to_step, const char *from, size_t from_
   }
 }
 
-/* The last columns go by way of a panel that is whole. */
+/* The last columns, as dot products or by way of a panel that is whole. */
 static void multiply_ragged(const plan *p, const block *work, tl_tiles tiles) {
   _Alignas(VECTOR_BYTES) char sums[CHUNK_ROWS * TL_PANEL_BYTES];
   char *out = tiles.out + work->full_columns * p->width;
   size_t out_step = tiles.out_step;
   size_t bytes = (work->columns - work->full_columns) * p->width;
-  if (!work->is_first) {
-    memset(sums, 0, sizeof sums);
+  tiles.b = work->ragged;
+  if (p->ragged_dots) {
+    tiles.panels = work->columns - work->full_columns;
+    tiles.panel_step = work->ragged_step;
+    tiles.out = out;
+    if (tiles.addend) tiles.addend = out;
+    p->kernels->dot(&tiles);
+    return;
+  }
+  if (!work->is_first) { memset(sums, 0, sizeof sums);
     copy_ragged(sums, TL_PANEL_BYTES, out, out_step, tiles.row_count, bytes);
   }
-  tiles.b = work->ragged_panel;
+  
   tiles.b_step = tiles.out_step = TL_PANEL_BYTES;
   tiles.panels = 1;
   tiles.out = sums;
@@ -202,7 +221,7 @@ static void multiply_chunk(const plan *p, const block *work, tl_tiles tiles, siz
   tiles.out = (char *)product->out + offset * p->width;
   tiles.out_step = step * p->width;
   tiles.addend = work->is_first ? NULL : tiles.out;
-  if (work->ragged_panel) multiply_ragged(p, work, tiles);
+  if (work->ragged) multiply_ragged(p, work, tiles);
 
   size_t finished = 0; /* columns */
   if (p->dots) {

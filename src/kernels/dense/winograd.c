@@ -5,7 +5,6 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "base/memory.h"
 #include "kernels/dense/lanes.h"
 #include "kernels/dense/product.h"
 #include "kernels/dense/transforms.h"
@@ -40,11 +39,6 @@ typedef struct plan {
   tl_threads *product_threads;
   atomic_bool spoilt;
 } plan;
-
-/* With room for reading a vector past the end. */
-static size_t padded(size_t bytes) {
-  return divide_up(bytes + TL_OVERREAD, TL_CACHE_LINE) * TL_CACHE_LINE;
-}
 
 /* How many outputs one transform gives along this axis; 1 if it does not suit. */
 static size_t outputs_of(const tl_sweep *sweep) {
@@ -106,17 +100,17 @@ static size_t plan_bands(plan *p, size_t workers) {
   size_t bands = TL_MAX(p->strips / divide_up(BAND_ROWS, p->tiles), 1);
   p->bands = bands > 1 ? TL_MIN(divide_up(bands, workers) * workers, p->strips) : 1;
   p->band_strips = divide_up(p->strips, p->bands);
-  p->in_plane = padded(p->band_strips * p->in_line);
-  p->out_plane = padded(p->band_strips * p->out_line);
-  p->spare_line = padded(TL_MAX(p->in_line, p->out_line));
+  p->in_plane = padded_bytes(p->band_strips * p->in_line);
+  p->out_plane = padded_bytes(p->band_strips * p->out_line);
+  p->spare_line = padded_bytes(TL_MAX(p->in_line, p->out_line));
   bool across = p->tile_pixels > 1;
   size_t points = across ? TL_POINTS * p->band_strips * p->tiles : 0;
-  p->tile_space = padded(points * (p->in_pixel + p->out_pixel));
+  p->tile_space = padded_bytes(points * (p->in_pixel + p->out_pixel));
   tl_product product = product_of(p, p->band_strips);
   p->product_space = tl_product_scratch_bytes(&product);
   p->worker_space = TL_POINTS * (p->in_plane + p->out_plane) + p->spare_line + p->tile_space + p->product_space;
   p->filter_plane = across ? p->tap_row / p->winograd->images.x.size * TL_POINTS : p->tap_row;
-  return padded(TL_POINTS * p->filter_plane);
+  return padded_bytes(TL_POINTS * p->filter_plane);
 }
 
 /* Points a transform at evenly spaced stretches. */
