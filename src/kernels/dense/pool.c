@@ -2,7 +2,6 @@
  * fills its vectors however few the channels are, and two short sums are more accurate than one. */
 #include "kernels/dense/pool.h"
 
-
 #include "kernels/dense/lanes.h"
 
 /* For each of `pixels`, folds `taps` stretches of `bytes` into one. Steps are in bytes. */
@@ -79,41 +78,34 @@ static size_t clip_window(const tl_sweep *sweep, size_t output, size_t *count) {
   return first;
 }
 
-/* A line is done in parts of about this much input, so that the folded copy stays in the cache. */
-enum { PART_BYTES = 4096 };
-
 typedef struct job {
   const tl_pool *pool;
   size_t pixel_bytes;
   tl_interior interior;
-  size_t part_pixels, line_parts;
   char *scratch;
 } job;
 
-/* The outputs [begin, end) of a line. */
-static void pool_part(const job *j, size_t line, size_t begin, size_t end, char *folded) {
+static void pool_line(const job *j, size_t line, char *folded) {
   const tl_images *images = &j->pool->images;
   const tl_sweep *across = &images->x;
   size_t pixel_bytes = j->pixel_bytes;
   size_t line_bytes = across->in * pixel_bytes;
   size_t rows;
-  size_t taps;
-  size_t top = line / images->y.out * images->y.in + clip_window(&images->y, line % images->y.out, &rows);
-  size_t left = clip_window(across, begin, &taps);
-  const char *in = (const char *)images->in + top * line_bytes + left * pixel_bytes;
+  size_t top =
+      line / images->y.out * images->y.in + clip_window(&images->y, line % images->y.out, &rows);
+  const char *in = (const char *)images->in + top * line_bytes;
   if (rows > 1) {
-    size_t last = clip_window(across, end - 1, &taps);
-    run_fold(j->pool, &(fold){folded, in, 1, 0, (last + taps - left) * pixel_bytes, rows, line_bytes, 0});
+    run_fold(j->pool, &(fold){folded, in, 1, 0, line_bytes, rows, line_bytes, 0});
     in = folded;
   }
-  for (size_t x = begin, pixels; x < end; x += pixels) {
-    pixels = x >= j->interior.begin && x < j->interior.end ? TL_MIN(j->interior.end, end) - x : 1;
+  for (size_t x = 0, pixels; x < across->out; x += pixels) {
+    pixels = x == j->interior.begin ? TL_MAX(j->interior.end - x, 1) : 1;
     fold f = {.out = (char *)images->out + (line * across->out + x) * pixel_bytes,
               .pixels = across->stride == 1 ? 1 : pixels,
               .pixel_step = across->stride * pixel_bytes,
               .bytes = across->stride == 1 ? pixels * pixel_bytes : pixel_bytes,
               .tap_step = pixel_bytes};
-    f.in = in + (clip_window(across, x, &f.taps) - left) * pixel_bytes;
+    f.in = in + clip_window(across, x, &f.taps) * pixel_bytes;
     f.divisor = (double)(rows * f.taps);
     run_fold(j->pool, &f);
   }
@@ -121,27 +113,20 @@ static void pool_part(const job *j, size_t line, size_t begin, size_t end, char 
 
 size_t tl_pool_scratch_bytes(const tl_pool *pool) {
   const tl_images *images = &pool->images;
-  size_t line_bytes = images->y.size > 1 ? images->x.in * images->channels * lane_bytes(pool->type) : 0;
+  size_t line_bytes =
+      images->y.size > 1 ? images->x.in * images->channels * lane_bytes(pool->type) : 0;
   return padded_bytes(line_bytes);
 }
 
 static void pool_task(void *shared, size_t begin, size_t end, int worker) {
   const job *j = shared;
   char *folded = j->scratch + (size_t)worker * tl_pool_scratch_bytes(j->pool);
-  for (size_t part = begin; part < end; part++) {
-    size_t x = part % j->line_parts * j->part_pixels;
-    pool_part(j, part / j->line_parts, x, TL_MIN(x + j->part_pixels, j->pool->images.x.out), folded);
-  }
+  for (size_t line = begin; line < end; line++) pool_line(j, line, folded);
 }
 
 void tl_pool_images(tl_threads *threads, const tl_pool *pool, void *scratch) {
   const tl_images *images = &pool->images;
-  const tl_sweep *across = &images->x;
-  size_t pixel_bytes = images->channels * lane_bytes(pool->type);
-  /* Neighbouring parts both fold what their windows share, so a part is several windows long. */
-  size_t window = TL_MIN(across->size, across->in);
-  size_t pixels = TL_MIN(TL_MAX(PART_BYTES / pixel_bytes, 4 * window) / across->stride + 1, across->out);
-  job j = {pool, pixel_bytes, tl_sweep_interior(across), pixels, divide_up(across->out, pixels), scratch};
-  size_t cost = across->in / j.line_parts * images->channels * TL_MIN(images->y.size, images->y.in);
-  tl_parallel_for(threads, images->count * images->y.out * j.line_parts, 1, cost, pool_task, &j);
+  job j = {pool, images->channels * lane_bytes(pool->type), tl_sweep_interior(&images->x), scratch};
+  size_t cost = images->x.in * images->channels * TL_MIN(images->y.size, images->y.in);
+  tl_parallel_for(threads, images->count * images->y.out, 1, cost, pool_task, &j);
 }
