@@ -33,11 +33,20 @@ tl_code tl_shape_along_axis(tl_call *call) {
   return tl_read_along(call, &axis);
 }
 
+tl_code tl_require_axis(const tl_call *call) {
+  return call->in[0]->rank ? TL_OK : tl_reject(call, "needs an axis, but the input is a scalar");
+}
+
+tl_code tl_shape_along_last(tl_call *call) {
+  TL_TRY(tl_shape_like_input(call));
+  return tl_require_axis(call);
+}
+
 tl_code tl_shape_grouping_rows(tl_call *call) {
   tl_fact *data = call->in[0];
   TL_TRY(tl_set_rank(call, call->in[1], 1));
   TL_TRY(tl_unify_rank(call, data, call->out[0]));
-  if (!data->rank) return tl_reject(call, "a scalar has no rows");
+  TL_TRY(tl_require_axis(call));
   if (!tl_has_rank(data)) return TL_OK;
   TL_TRY(tl_unify_dim(call, data, 0, call->in[1], 0));
   TL_TRY(tl_unify_others(call, data, call->out[0], 0));
@@ -78,6 +87,15 @@ const void *tl_elements_as(const tl_call *call, const tl_tensor *tensor, tl_dtyp
   void *copy = tl_scratch(call->env, (uint64_t)tensor->size * tl_width(dtype));
   if (copy) tl_cast(copy, dtype, tensor->data, tensor->dtype, tensor->size);
   return copy;
+}
+
+void *tl_staging(const tl_call *call, const tl_tensor *output, tl_dtype dtype) {
+  if (tl_width(output->dtype) == tl_width(dtype)) return output->data;
+  return tl_scratch(call->env, (uint64_t)output->size * tl_width(dtype));
+}
+
+void tl_unstage(const tl_tensor *output, const void *staged, tl_dtype dtype) {
+  if (staged != output->data) tl_cast(output->data, output->dtype, staged, dtype, output->size);
 }
 
 uint32_t *tl_zeroed_counts(const tl_call *call, size_t size) {
@@ -132,6 +150,10 @@ tl_code tl_reduce_axes(const tl_call *call, const tl_tensor *input, unsigned how
     terms = TL_MAX(terms, (size_t)1);
   }
   tl_reduce_pass pass = {.reducer = tl_reducer_for(how, source), .terms = terms};
+  if (pass.reducer.kind == TL_FOLD_SUM_F32 && terms <= TL_FLOAT_CHAIN) {
+    pass.reducer.kind = TL_FOLD_SHORT_SUM_F32;
+    pass.reducer.total = TL_FLOAT32;
+  }
   pass.in = in_parts ? input->data : tl_elements_as(call, input, pass.reducer.input);
   TL_TRY_ALLOC(pass.in);
   for (;; pass.in = pass.out, pass.reducer = tl_reducer_merging(pass.reducer)) {

@@ -10,6 +10,10 @@ tl_code tl_read_along(const tl_call *call, int *axis);
 tl_code tl_read_axes(const tl_call *call, int *axes);
 /* The shape rule of an op that walks along the axis of tl_read_along and keeps the shape. */
 tl_code tl_shape_along_axis(tl_call *call);
+/* Refuses a scalar as input 0. */
+tl_code tl_require_axis(const tl_call *call);
+/* The shape rule of an op that works along the last axis and keeps the shape. */
+tl_code tl_shape_along_last(tl_call *call);
 /* The shape rule of an op that groups the rows of input 0 by the vector that is input 1, into as
  * many groups as the data call for. */
 tl_code tl_shape_grouping_rows(tl_call *call);
@@ -25,6 +29,10 @@ tl_dtype tl_part_dtype(tl_dtype dtype);
 tl_dtype tl_wide_dtype(tl_dtype dtype);
 /* The elements themselves, or a copy in scratch that is cast. NULL when out of memory. */
 const void *tl_elements_as(const tl_call *call, const tl_tensor *tensor, tl_dtype dtype);
+/* Where a kernel writes elements of `dtype` that tl_unstage then casts into `output`: the output
+ * itself when the widths agree. NULL when out of memory. */
+void *tl_staging(const tl_call *call, const tl_tensor *output, tl_dtype dtype);
+void tl_unstage(const tl_tensor *output, const void *staged, tl_dtype dtype);
 /* In scratch. NULL when out of memory. */
 uint32_t *tl_zeroed_counts(const tl_call *call, size_t size);
 

@@ -3,9 +3,9 @@
 #include "kernels/simd.h"
 
 /* How many frames a strip of columns runs for before the next strip's turn. */
-enum { TILE_FRAMES = 8 };
+enum { TILE_FRAMES = 4 };
 
-/* One vector of elements through some frames, `step` bytes apart. Only `bytes` of it count. */
+/* `bytes` of adjacent series through some frames, `step` bytes apart. */
 typedef void strip_loop(char *out, const char *in, char *totals, size_t frames, ptrdiff_t step,
                         size_t bytes, bool exclusive);
 /* A series whose frames are adjacent, forwards and inclusive. */
@@ -43,30 +43,58 @@ TL_INLINE v128_t narrow_pairs(v128_t low, v128_t high) {
                             0, 2);
 }
 
-TL_INLINE void run_strip(tl_dtype dtype, bool multiplies, char *out, const char *in, char *totals,
-                         size_t frames, ptrdiff_t step, size_t bytes, bool exclusive) {
-  bool widens = dtype == TL_FLOAT32;
-  v128_t low = wasm_v128_load(totals);
-  v128_t high = widens && bytes > 8 ? wasm_v128_load(totals + 16) : low;
-  v128_t shown = widens ? narrow_pairs(low, high) : low;
-  for (ptrdiff_t at = 0; frames; frames--, at += step) {
-    v128_t before = shown;
-    shown = low =
-        combine(dtype, multiplies, low, widens ? widen_pair(in + at) : wasm_v128_load(in + at));
-    if (widens) {
-      high = combine(dtype, multiplies, high, widen_pair(in + at + 8));
-      shown = narrow_pairs(low, high);
-    }
-    store_some(out + at, exclusive ? before : shown, bytes);
+/* The totals of one vector of series: for float32 two vectors, and else only `low`. */
+typedef struct running {
+  v128_t low, high;
+} running;
+
+TL_INLINE v128_t shown(tl_dtype dtype, running total) {
+  return dtype == TL_FLOAT32 ? narrow_pairs(total.low, total.high) : total.low;
+}
+
+TL_INLINE running advance(tl_dtype dtype, bool multiplies, running total, const char *in) {
+  if (dtype != TL_FLOAT32) {
+    return (running){combine(dtype, multiplies, total.low, wasm_v128_load(in))};
   }
-  store_some(totals, low, widens ? 2 * bytes : bytes);
-  if (widens && bytes > 8) store_some(totals + 16, high, 2 * bytes - 16);
+  return (running){combine(dtype, multiplies, total.low, widen_pair(in)),
+                   combine(dtype, multiplies, total.high, widen_pair(in + 8))};
+}
+
+TL_INLINE void run_strips(tl_dtype dtype, bool multiplies, char *out, const char *in, char *totals,
+                          size_t frames, size_t step, size_t bytes, bool exclusive) {
+  bool widens = dtype == TL_FLOAT32;
+  size_t j = 0;
+  /* The usual case, unrolled so that the prefetcher sees each load keep a steady stride. */
+  for (; !multiplies && !exclusive && frames == TILE_FRAMES && j + 16 <= bytes; j += 16) {
+    char *held = totals + (j << widens);
+    running total = {wasm_v128_load(held), wasm_v128_load(held + 16 * widens)};
+    TL_UNROLL
+    for (size_t k = 0; k < TILE_FRAMES; k++) {
+      ptrdiff_t at = (ptrdiff_t)(j + k * step);
+      total = advance(dtype, multiplies, total, in + at);
+      wasm_v128_store(out + at, shown(dtype, total));
+    }
+    wasm_v128_store(held, total.low);
+    if (widens) wasm_v128_store(held + 16, total.high);
+  }
+  for (; j < bytes; j += 16) {
+    char *held = totals + (j << widens);
+    size_t left = bytes - j;
+    running total = {wasm_v128_load(held), wasm_v128_load(held + (widens && left > 8 ? 16 : 0))};
+    for (size_t k = frames, at = j; k; k--, at += step) {
+      running before = total;
+      total = advance(dtype, multiplies, total, in + (ptrdiff_t)at);
+      store_some(out + (ptrdiff_t)at, shown(dtype, exclusive ? before : total), left);
+    }
+    store_some(held, total.low, left << widens);
+    if (widens && left > 8) store_some(held + 16, total.high, 2 * left - 16);
+  }
 }
 
 #define DEFINE_STRIP(name, dtype, multiplies)                                                      \
   static void name(char *out, const char *in, char *totals, size_t frames, ptrdiff_t step,         \
                    size_t bytes, bool exclusive) {                                                 \
-    run_strip(dtype, multiplies, out, in, totals, frames, step, bytes, exclusive);                 \
+    run_strips(dtype, multiplies, out, in, totals, frames, (size_t)step, bytes, exclusive);        \
   }
 
 DEFINE_STRIP(add_i32, TL_INT32, false)
@@ -144,13 +172,10 @@ static void strips_task(void *shared, size_t begin, size_t end, int worker) {
     count = TL_MIN(end - begin, inner - column);
     size_t slab = ((begin - column) * length + column) * width, bytes = count * width;
     for (size_t done = 0, frames; done < length; done += frames) {
-      frames = TL_MIN(length - done, (size_t)TILE_FRAMES * (bytes > 256 ? 1 : 16));
+      frames = TL_MIN(length - done, (size_t)TILE_FRAMES * (bytes >= 64 ? 1 : 32));
       size_t at = slab + (job->reverse ? length - 1 - done : done) * stride;
-      for (size_t j = 0; j < bytes; j += 16) {
-        loop((char *)job->out + at + j, (const char *)job->in + at + j,
-             (char *)job->totals + (begin * width + j) * growth, frames, step, bytes - j,
-             job->exclusive);
-      }
+      loop((char *)job->out + at, (const char *)job->in + at,
+           (char *)job->totals + begin * width * growth, frames, step, bytes, job->exclusive);
     }
   }
 }

@@ -3,11 +3,12 @@
 #include "kernels/fill.h"
 #include "kernels/simd.h"
 
-/* How many float32 additions run in a chain before float64 takes over. With the two that join the
- * lanes and the last rounding, the error stays under 16 x 2^-24 of the sum of magnitudes. */
-enum { FLOAT_CHAIN = 12 };
 /* How many vectors of uint16 fit a 32-bit total. */
 enum { INTEGER_CHAIN = 4096 };
+
+/* How many rows a column takes at once. Each has a load instruction of its own, whose steady stride
+ * the prefetcher can follow. */
+enum { DEPTH = 8 };
 
 /* Each kind: the widths of an element and of a total, and the kind that merges totals. */
 #define VECTOR_FOLDS(X)                                                                            \
@@ -15,6 +16,7 @@ enum { INTEGER_CHAIN = 4096 };
   X(SUM_F64, 8, 8, SUM_F64)                                                                        \
   X(NAN_SUM_F32, 4, 8, SUM_F64)                                                                    \
   X(NAN_SUM_F64, 8, 8, SUM_F64)                                                                    \
+  X(SHORT_SUM_F32, 4, 4, SHORT_SUM_F32)                                                            \
   X(SUM_U8, 1, 8, SUM_I64)                                                                         \
   X(SUM_U16, 2, 8, SUM_I64)                                                                        \
   X(SUM_U32, 4, 8, SUM_I64)                                                                        \
@@ -28,6 +30,7 @@ enum { INTEGER_CHAIN = 4096 };
   X(MAX_I32, 4, 4, MAX_I32)                                                                        \
   X(MAX_I64, 8, 8, MAX_I64)                                                                        \
   X(MAX_F32, 4, 4, MAX_F32)                                                                        \
+  X(MIN_F32, 4, 4, MIN_F32)                                                                        \
   X(MAX_F64, 8, 8, MAX_F64)                                                                        \
   X(NAN_MAX_F32, 4, 4, NAN_MAX_F32)                                                                \
   X(NAN_MAX_F64, 8, 8, NAN_MAX_F64)
@@ -38,8 +41,9 @@ static const uint64_t identities[TL_FOLD_KINDS] = {
     [TL_FOLD_PROD_I32] = 0x0000000100000001, [TL_FOLD_PROD_I64] = 1,
     [TL_FOLD_MAX_I8] = 0x8080808080808080,   [TL_FOLD_MAX_I16] = 0x8000800080008000,
     [TL_FOLD_MAX_I32] = 0x8000000080000000,  [TL_FOLD_MAX_I64] = 0x8000000000000000,
-    [TL_FOLD_MAX_F32] = 0xff800000ff800000,  [TL_FOLD_MAX_F64] = 0xfff0000000000000,
-    [TL_FOLD_NAN_MAX_F32] = UINT64_MAX,      [TL_FOLD_NAN_MAX_F64] = UINT64_MAX,
+    [TL_FOLD_MAX_F32] = 0xff800000ff800000,  [TL_FOLD_MIN_F32] = 0x7f8000007f800000,
+    [TL_FOLD_MAX_F64] = 0xfff0000000000000,  [TL_FOLD_NAN_MAX_F32] = UINT64_MAX,
+    [TL_FOLD_NAN_MAX_F64] = UINT64_MAX,
 };
 
 void tl_fold_start(tl_fold_kind kind, void *totals, size_t count) {
@@ -52,6 +56,7 @@ void tl_fold_start(tl_fold_kind kind, void *totals, size_t count) {
 TL_INLINE v128_t prepare(tl_fold_kind kind, v128_t x, v128_t flip) {
   if (kind == TL_FOLD_NAN_SUM_F32) return x & wasm_f32x4_eq(x, x);
   if (kind == TL_FOLD_NAN_SUM_F64) return x & wasm_f64x2_eq(x, x);
+  if (kind == TL_FOLD_MAX_F32 || kind == TL_FOLD_MIN_F32) return x;
   bool flips = kind >= TL_FOLD_MAX_I8 || (kind >= TL_FOLD_SUM_U8 && kind <= TL_FOLD_SUM_U32);
   return flips ? x ^ flip : x;
 }
@@ -60,6 +65,7 @@ TL_INLINE v128_t prepare(tl_fold_kind kind, v128_t x, v128_t flip) {
 TL_INLINE v128_t combine(tl_fold_kind kind, v128_t a, v128_t x) {
   switch (kind) {
   case TL_FOLD_SUM_F32:
+  case TL_FOLD_SHORT_SUM_F32:
   case TL_FOLD_NAN_SUM_F32: return wasm_f32x4_add(a, x);
   case TL_FOLD_SUM_F64:
   case TL_FOLD_NAN_SUM_F64: return wasm_f64x2_add(a, x);
@@ -75,6 +81,7 @@ TL_INLINE v128_t combine(tl_fold_kind kind, v128_t a, v128_t x) {
   case TL_FOLD_MAX_I64: return tl_select64(x, a, wasm_i64x2_gt(x, a));
   /* pmax keeps its first operand when either is NaN, and all ones is a NaN. */
   case TL_FOLD_MAX_F32: return wasm_f32x4_pmax(a, x) | wasm_f32x4_ne(x, x);
+  case TL_FOLD_MIN_F32: return wasm_f32x4_pmin(a, x) | wasm_f32x4_ne(x, x);
   case TL_FOLD_MAX_F64: return wasm_f64x2_pmax(a, x) | wasm_f64x2_ne(x, x);
   case TL_FOLD_NAN_MAX_F32: return tl_select32(a, wasm_f32x4_pmax(x, a), wasm_f32x4_ne(x, x));
   case TL_FOLD_NAN_MAX_F64: return tl_select64(a, wasm_f64x2_pmax(x, a), wasm_f64x2_ne(x, x));
@@ -115,7 +122,7 @@ TL_INLINE v128_t add_neighbours(tl_fold_kind kind, v128_t x) {
   case TL_FOLD_SUM_U8: return wasm_u32x4_extadd_pairwise_u16x8(wasm_u16x8_extadd_pairwise_u8x16(x));
   case TL_FOLD_SUM_U16: return wasm_u32x4_extadd_pairwise_u16x8(x);
   case TL_FOLD_SUM_U32:
-    return wasm_i64x2_add(wasm_u64x2_extend_low_u32x4(x), wasm_u64x2_extend_high_u32x4(x));
+    return wasm_i64x2_add(wasm_u64x2_shr(wasm_i64x2_shl(x, 32), 32), wasm_u64x2_shr(x, 32));
   default: return x;
   }
 }
@@ -142,18 +149,18 @@ TL_INLINE void fold_rows(tl_fold_kind kind, size_t width, size_t total_width, ch
                          const char *in, size_t rows, size_t length, uint64_t flip_bits) {
   size_t bytes = length * width;
   size_t tail = (bytes - 1) & ~(size_t)15;
-  size_t chain = 16 * (size_t)(sums_float32(kind) ? FLOAT_CHAIN : INTEGER_CHAIN);
+  size_t chain = 16 * (size_t)(sums_float32(kind) ? TL_FLOAT_CHAIN : INTEGER_CHAIN);
   v128_t flip = wasm_u64x2_splat(flip_bits);
   v128_t mask = leading_mask(bytes - tail);
   v128_t filler = wasm_v128_andnot(wasm_u64x2_splat(identities[kind]), mask);
-  const char *last = in + (rows - 1) * bytes;
-  for (size_t r = 0; r < rows; r += 4, totals += 4 * total_width) {
+  /* The last four overlap those before; with fewer than four, each is taken alone. */
+  size_t gap = rows < 4 ? 0 : bytes, step = rows < 4 ? 1 : 4, last = rows - step;
+  for (size_t r = 0;; r = r + step < last ? r + step : last) {
     const char *row[4];
     v128_t lanes[4];
     TL_UNROLL
-    for (int k = 0; k < 4; k++) {
-      row[k] = in;
-      in += in < last ? bytes : 0;
+    for (size_t k = 0; k < 4; k++) {
+      row[k] = k ? row[k - 1] + gap : in + r * bytes;
       v128_t x = prepare(kind, wasm_v128_load(row[k] + tail), flip);
       lanes[k] = add_neighbours(kind, (x & mask) | filler);
     }
@@ -179,8 +186,9 @@ TL_INLINE void fold_rows(tl_fold_kind kind, size_t width, size_t total_width, ch
         high = second;
       }
     } while (at != tail);
-    wasm_v128_store(totals, low);
-    if (total_width == 8) wasm_v128_store(totals + 16, high);
+    wasm_v128_store(totals + r * total_width, low);
+    if (total_width == 8) wasm_v128_store(totals + r * total_width + 16, high);
+    if (r == last) return;
   }
 }
 
@@ -222,19 +230,16 @@ TL_INLINE void fold_columns(tl_fold_kind kind, size_t width, size_t total_width,
   v128_t identity = wasm_u64x2_splat(identities[kind]);
   stride *= width;
   for (size_t depth; rows; rows -= depth, in += depth * stride) {
-    depth = rows < FLOAT_CHAIN ? rows : FLOAT_CHAIN;
+    depth = rows < DEPTH ? rows : DEPTH;
     size_t j = 0;
-    for (; j + 4 * lanes <= count; j += 4 * lanes) {
-      v128_t strip[4] = {identity, identity, identity, identity};
+    for (; depth == DEPTH && j + lanes <= count; j += lanes) {
       const char *row = in + j * width;
-      for (size_t r = depth; r; r--, row += stride) {
-        TL_UNROLL
-        for (size_t k = 0; k < 4; k++) {
-          strip[k] = combine(kind, strip[k], load_columns(kind, row + k * lanes * width, flip));
-        }
-      }
+      v128_t strip = load_columns(kind, row, flip);
       TL_UNROLL
-      for (size_t k = 0; k < 4; k++) flush(kind, totals + (j + k * lanes) * total_width, strip[k]);
+      for (int r = 1; r < DEPTH; r++) {
+        strip = combine(kind, strip, load_columns(kind, row += stride, flip));
+      }
+      flush(kind, totals + j * total_width, strip);
     }
     for (; j < count; j += lanes) {
       v128_t strip = identity;

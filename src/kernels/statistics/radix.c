@@ -92,3 +92,22 @@ tl_keyed *tl_sort_keyed(tl_keyed *items, tl_keyed *spare, size_t count, uint32_t
   }
   return items;
 }
+
+void tl_sort_bytes(uint8_t *out, const uint8_t *in, size_t rows, size_t length, bool is_signed) {
+  for (; rows; rows--) {
+    /* Two sets, so that equal neighbours do not wait for each other. */
+    uint32_t counts[2][256] = {0};
+    const uint8_t *end = in + length;
+    for (; end - in >= 2; in += 2) {
+      counts[0][in[0]]++;
+      counts[1][in[1]]++;
+    }
+    if (in != end) counts[0][*in++]++;
+    for (int rank = 0; rank < 256; rank++) {
+      int byte = rank ^ is_signed << 7;
+      size_t count = counts[0][byte] + counts[1][byte];
+      memset(out, byte, count);
+      out += count;
+    }
+  }
+}

@@ -8,7 +8,6 @@ enum {
   BLOCK_BYTES = 16384, /* of totals, which stay in the first cache */
   PIECE_ELEMENTS = 65536,
   LEAST_PIECE_ROWS = 240, /* keeps the totals of pieces under 1% of the input */
-  LONG_ROW = 512,         /* from here a row is folded as four quarters */
   WIDE_ROW = 128,         /* narrower rows are laid side by side until they are this wide */
 };
 
@@ -27,6 +26,7 @@ static tl_reducer float_reducer(unsigned how, bool wide) {
   if (kind == TL_REDUCE_SUM) {
     return (tl_reducer){TL_FOLD_SUM_F32 + offset, 0, 0, input, TL_FLOAT64, how};
   }
+  if (how == TL_REDUCE_MIN && !wide) return (tl_reducer){TL_FOLD_MIN_F32, 0, 0, input, input, how};
   offset += kind == TL_REDUCE_PROD ? TL_FOLD_PROD_F32 : TL_FOLD_MAX_F32;
   return (tl_reducer){offset, flip, flip, input, input, how};
 }
@@ -61,6 +61,13 @@ static void divide_floats(double *totals, size_t count, size_t terms) {
   }
 }
 
+static void divide_narrow_floats(float *totals, size_t count, size_t terms) {
+  v128_t divisor = wasm_f32x4_splat((float)terms);
+  for (size_t i = 0; i < count; i += 4) {
+    wasm_v128_store(totals + i, wasm_f32x4_div(wasm_v128_load(totals + i), divisor));
+  }
+}
+
 static void divide_integers(uint64_t *totals, size_t count, size_t terms, bool is_signed) {
   for (size_t i = 0; terms && i < count; i++) {
     totals[i] = is_signed ? (uint64_t)((int64_t)totals[i] / (int64_t)terms) : totals[i] / terms;
@@ -81,6 +88,8 @@ void tl_reduce_finish(const tl_reducer *reducer, void *out, tl_dtype dtype, void
   if (reducer->how & TL_REDUCE_AVERAGES) {
     if (total == TL_FLOAT64) {
       divide_floats(totals, count, terms);
+    } else if (total == TL_FLOAT32) {
+      divide_narrow_floats(totals, count, terms);
     } else if (dtype == TL_FLOAT64) {
       tl_cast(totals, dtype, totals, total, count);
       divide_floats(totals, count, terms);
@@ -121,12 +130,17 @@ size_t tl_reduce_pieces(tl_around shape) {
   return TL_MAX(shape.length / rows, (size_t)1);
 }
 
+/* Else a row is folded as four quarters, which read 30% slower where they are short. */
+static bool takes_whole_rows(tl_around shape) {
+  return shape.inner == 1 && shape.length && shape.length < (shape.outer < 4 ? 128 : 16384);
+}
+
 /* The totals of outputs [first, first + count). */
 static void fold_block(const tl_reduce_pass *pass, char *totals, size_t first, size_t count) {
   const tl_fold *fold = &tl_folds[pass->reducer.kind];
   size_t length = pass->shape.length, inner = pass->shape.inner;
   const char *in = pass->in;
-  if (inner == 1 && length && length < LONG_ROW) {
+  if (takes_whole_rows(pass->shape)) {
     fold->rows(totals, in + first * length * fold->width, count, length, pass->reducer.flip);
     return;
   }
@@ -174,8 +188,7 @@ static void reduce_task(void *job, size_t begin, size_t end, int worker) {
 
 void tl_reduce(tl_threads *threads, tl_reduce_pass *pass) {
   tl_around shape = pass->shape;
-  size_t grain = shape.inner == 1 && shape.length < LONG_ROW ? 4 : block_size(pass);
-  if (shape.length >= LONG_ROW || shape.inner > 1) grain = TL_MIN(grain, shape.inner);
+  size_t grain = takes_whole_rows(shape) ? 4 : TL_MIN(block_size(pass), shape.inner);
   tl_parallel_for(threads, shape.outer * pass->pieces * shape.inner, grain,
                   shape.length / pass->pieces + 1, reduce_task, pass);
 }

@@ -48,7 +48,7 @@ static tl_code cumulative_eval(tl_call *call) {
   state->frames += job.shape.length;
   job.totals = state->totals;
   tl_cumulate(call->env->threads, &job);
-  if (job.out != output->data) tl_cast(output->data, output->dtype, job.out, working, output->size);
+  tl_unstage(output, job.out, working);
   return TL_OK;
 }
 

@@ -1,24 +1,10 @@
 /* Ops that sort the last axis, or search it when it is sorted. */
 #include "kernels/statistics/order.h"
 
-#include "kernels/cast.h"
+#include "kernels/statistics/radix.h"
 #include "kernels/statistics/search.h"
 #include "ops/along.h"
 #include "ops/moving.h"
-
-static tl_code require_last_axis(tl_call *call) {
-  return call->in[0]->rank ? TL_OK : tl_reject(call, "a scalar has no axis to order");
-}
-
-/* Where a kernel writes elements of `dtype` that end up in `output`. */
-static void *staging(tl_call *call, const tl_tensor *output, tl_dtype dtype) {
-  if (tl_width(output->dtype) == tl_width(dtype)) return output->data;
-  return tl_scratch(call->env, (uint64_t)output->size * tl_width(dtype));
-}
-
-static void unstage(const tl_tensor *output, const void *staged, tl_dtype dtype) {
-  if (staged != output->data) tl_cast(output->data, output->dtype, staged, dtype, output->size);
-}
 
 /* Runs a job whose kind is set. One of `values` and `places` may be NULL. */
 static tl_code order_rows(tl_call *call, tl_ordering job, tl_tensor *values, tl_tensor *places) {
@@ -28,13 +14,13 @@ static tl_code order_rows(tl_call *call, tl_ordering job, tl_tensor *values, tl_
   job.rows = shape.outer;
   job.length = shape.length;
   TL_TRY_ALLOC(job.in = tl_elements_as(call, input, job.dtype));
-  if (values) TL_TRY_ALLOC(job.values = staging(call, values, job.dtype));
-  if (places) TL_TRY_ALLOC(job.places = staging(call, places, TL_UINT32));
+  if (values) TL_TRY_ALLOC(job.values = tl_staging(call, values, job.dtype));
+  if (places) TL_TRY_ALLOC(job.places = tl_staging(call, places, TL_UINT32));
   uint64_t workers = (uint64_t)tl_ordering_workers(call->env->threads, &job);
   TL_TRY_ALLOC(job.workspace = tl_scratch(call->env, workers * tl_ordering_workspace(&job)));
   tl_order(call->env->threads, &job);
-  if (values) unstage(values, job.values, job.dtype);
-  if (places) unstage(places, job.places, TL_UINT32);
+  if (values) tl_unstage(values, job.values, job.dtype);
+  if (places) tl_unstage(places, job.places, TL_UINT32);
   return TL_OK;
 }
 
@@ -44,7 +30,7 @@ static tl_code top_k_shape(tl_call *call) {
   TL_TRY(tl_read_count(call, 1, 0, &k));
   TL_TRY(tl_unify_shape(call, call->out[0], call->out[1]));
   TL_TRY(tl_unify_rank(call, input, call->out[0]));
-  TL_TRY(require_last_axis(call));
+  TL_TRY(tl_require_axis(call));
   if (!tl_has_rank(input)) return TL_OK;
   if (tl_is_constant(k) && k > input->dims[input->rank - 1]) {
     return tl_reject(call, "k is %D, more than the last axis of %S holds", k, input);
@@ -53,17 +39,19 @@ static tl_code top_k_shape(tl_call *call) {
   return tl_unify_shape(call, call->out[0], call->out[1]);
 }
 
-static tl_code sort_shape(tl_call *call) {
-  TL_TRY(tl_shape_like_input(call));
-  return require_last_axis(call);
-}
-
 enum { GIVES_VALUES = 1, GIVES_PLACES = 2, TOP_K = GIVES_VALUES | GIVES_PLACES };
+/* From this length, a row of bytes is quicker to count and write out than to move. */
+enum { LEAST_COUNTED = 1024 };
 
 static tl_code sort_eval(tl_call *call) {
   unsigned gives = call->def->variant;
   tl_tensor *first = call->out[0];
   tl_ordering job = {.descending = gives == TOP_K, .kept = (size_t)first->dims[first->rank - 1]};
+  if (gives == GIVES_VALUES && tl_width(first->dtype) == 1 && job.kept >= LEAST_COUNTED) {
+    tl_sort_bytes(first->data, call->in[0]->data, first->size / job.kept, job.kept,
+                  first->dtype == TL_INT8);
+    return TL_OK;
+  }
   return order_rows(call, job, gives & GIVES_VALUES ? first : NULL,
                     gives & GIVES_PLACES ? call->out[call->num_outputs - 1] : NULL);
 }
@@ -72,7 +60,7 @@ static tl_code sort_eval(tl_call *call) {
 static tl_code quantile_shape(tl_call *call) {
   tl_fact *input = call->in[0];
   tl_fact *q = call->in[1];
-  TL_TRY(require_last_axis(call));
+  TL_TRY(tl_require_axis(call));
   if (!tl_has_rank(input) || !tl_has_rank(q)) return TL_OK;
   TL_TRY(tl_set_rank(call, call->out[0], q->rank + input->rank - 1));
   TL_TRY(tl_unify_run(call, q, 0, call->out[0], 0, q->rank));
@@ -102,14 +90,14 @@ static tl_code bound_eval(tl_call *call) {
   tl_dtype dtype = call->types[0] == TL_UINT32 ? TL_INT64 : tl_wide_dtype(call->types[0]);
   const char *sorted = tl_elements_as(call, call->in[0], dtype);
   const char *values = tl_elements_as(call, call->in[1], dtype);
-  uint32_t *places = staging(call, output, TL_UINT32);
+  uint32_t *places = tl_staging(call, output, TL_UINT32);
   TL_TRY_ALLOC(sorted && values && places);
   size_t length = (size_t)call->in[0]->dims[1], count = (size_t)output->dims[1];
   for (size_t at = 0; at < output->size; at += count, sorted += length * tl_width(dtype)) {
     tl_bounds(places + at, dtype, sorted, length, values + at * tl_width(dtype), count,
               call->def->variant);
   }
-  unstage(output, places, TL_UINT32);
+  tl_unstage(output, places, TL_UINT32);
   return TL_OK;
 }
 
@@ -121,7 +109,7 @@ static tl_code bound_eval(tl_call *call) {
    .types = {{"T", TL_REALS | TL_SET(TL_BOOL)}},                                                   \
    .flags = TL_OP_OURS,                                                                            \
    .variant = (gives),                                                                             \
-   .shape = sort_shape,                                                                            \
+   .shape = tl_shape_along_last,                                                                   \
    .eval = sort_eval}
 #define BOUND(op_name, upper)                                                                      \
   {.name = (op_name),                                                                              \

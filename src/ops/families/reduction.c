@@ -1,5 +1,4 @@
 /* Ops that take some axes down to one value each. */
-#include "kernels/cast.h"
 #include "kernels/statistics/locate.h"
 #include "ops/along.h"
 
@@ -64,12 +63,11 @@ static tl_code arg_eval(tl_call *call) {
   tl_dtype dtype = input->dtype == TL_FLOAT16 ? TL_FLOAT32 : input->dtype;
   const void *elements = tl_elements_as(call, input, dtype);
   void *extremes = tl_scratch(call->env, (uint64_t)output->size * tl_width(dtype));
-  uint32_t *places =
-      output->dtype == TL_INT32 ? output->data : tl_scratch(call->env, (uint64_t)output->size * 4);
+  uint32_t *places = tl_staging(call, output, TL_UINT32);
   TL_TRY_ALLOC(elements && extremes && places);
   TL_TRY(tl_reduce_axes(call, call->in[0], call->def->variant, 1 << axis, extremes, dtype));
   tl_locate(call->env->threads, places, elements, extremes, dtype, tl_around_axis(input, axis));
-  if (places != output->data) tl_cast(output->data, output->dtype, places, TL_UINT32, output->size);
+  tl_unstage(output, places, TL_UINT32);
   return TL_OK;
 }
 

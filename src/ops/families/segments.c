@@ -61,9 +61,10 @@ static tl_code scatter(tl_call *call, const grouping *job) {
   TL_TRY_ALLOC(totals);
   if (job->reducer.how != TL_REDUCE_SUM && tl_dtype_in(total, TL_FLOATS)) {
     /* TensorFlow starts from the farthest finite value. */
-    double lowest = job->dtype == TL_FLOAT16 ? -65504 : total == TL_FLOAT32 ? -FLT_MAX : -DBL_MAX;
+    double farthest = job->dtype == TL_FLOAT16 ? -65504 : total == TL_FLOAT32 ? -FLT_MAX : -DBL_MAX;
     double start;
-    tl_cast(&start, total, &lowest, TL_FLOAT64, 1);
+    if (job->reducer.kind == TL_FOLD_MIN_F32) farthest = -farthest;
+    tl_cast(&start, total, &farthest, TL_FLOAT64, 1);
     tl_fill(totals, count, tl_width(total), &start);
   }
   tl_scatter_reduce(&job->reducer, totals, groups, job->in, job->ids, job->rows, job->inner);
