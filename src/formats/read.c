@@ -147,7 +147,7 @@ static tl_code read_results(tl_reader *reader, tl_graph *function, tl_span messa
     tl_bytes name;
     TL_TRY(tl_read_text_field(reader, field.span, NAME, &name));
     size_t left = count;
-    while (left && strcmp(results[left - 1].key.data, name.data)) left--;
+    while (left && strcmp(results[left - 1].key.data, name.data) != 0) left--;
     if (!left) return tl_fail(reader->env, TL_INVALID_ARGUMENT, "output '%b' is not set", &name);
     TL_TRY(tl_graph_add_port(function, TL_PORT_OUTPUT, name, results[left - 1].value));
     results[left - 1] = results[--count];

@@ -113,6 +113,8 @@ static void end_attr(tl_writer *writer, open_attr attr) {
 }
 
 void tl_write_attr(tl_writer *writer, const char *name, tl_attr value, const tl_attr_def *def) {
+  /* An empty list stands for TensorFlow's default, such as dilations of 1. */
+  if (def && def->optional && value.kind == TL_ATTR_INTS && !value.count) return;
   if (def && def->choices) {
     tl_bytes choice = tl_attr_choice(def, value.integer);
     value = (tl_attr){TL_ATTR_STRING, (int)choice.size, .text = choice.data};

@@ -1,7 +1,11 @@
 // Traced graphs that cover what the writer has to get right, each with feeds.
 const ramp = (tl, shape, dtype = 'float32') => {
   const length = shape.reduce((a, b) => a * b, 1);
-  return tl.tensor(Array.from({ length }, (_, i) => Math.sin(i)), shape, dtype);
+  return tl.tensor(
+    Array.from({ length }, (_, i) => Math.sin(i)),
+    shape,
+    dtype,
+  );
 };
 const floats = (...shape) => ({ dtype: 'float32', shape });
 
@@ -9,7 +13,10 @@ export const TRACED = {
   network(tl) {
     const body = ({ image }) => {
       const features = tl.conv2d(image, ramp(tl, [3, 3, 2, 4]), 2, 'same').relu();
-      const scores = features.mean([1, 2]).matMul(ramp(tl, [4, 3])).softmax();
+      const scores = features
+        .mean([1, 2])
+        .matMul(ramp(tl, [4, 3]))
+        .softmax();
       return { scores, best: scores.argMax(1) };
     };
     const graph = tl.trace(body, { image: floats('N', 'H', null, 2) });
@@ -20,6 +27,11 @@ export const TRACED = {
     const step = (state, frame) => state.mul(decay).add(frame).tanh();
     const body = ({ x }) => ({ y: tl.scan(step, x, tl.zeros([3], 'float32')) });
     return { graph: tl.trace(body, { x: floats('T', 3) }), feeds: { x: ramp(tl, [6, 3]) } };
+  },
+  integers(tl) {
+    const body = ({ x }) => ({ sum: x.sum(1, true), mean: x.mean(), count: x.greater(9).sum(0) });
+    const graph = tl.trace(body, { x: { dtype: 'uint8', shape: ['N', 2] } });
+    return { graph, feeds: { x: tl.tensor([200, 100, 3, 255], [2, 2], 'uint8') } };
   },
   names(tl) {
     const body = ({ 'größe in cm': x }) => ({ _twice: x.add(x), x, 'a:b': x, again: x });

@@ -13,6 +13,9 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 from tensorflow.python.framework import op_def_registry
 
 INPUTS, OUTPUTS = 1001, 1002
+# How TensorFlow refuses what Tensorlet computes beyond it: NCHW, more dtypes, dilated transposed
+# convolutions, and windows larger than their input.
+BEYOND = ("supports the NHWC", "No OpKernel was registered", "dilation rates", "Negative dimension size")
 
 
 def tensor_name(graph_def, field: int, name: str) -> str:
@@ -43,7 +46,7 @@ def check(folder: Path, graph_def) -> None:
 
 
 def main(root: Path) -> int:
-    passed, failed, ours = 0, 0, set()
+    passed, failed, ours, beyond = 0, 0, set(), []
     for path in sorted(root.rglob("graph.pb")):
         graph_def = tf.compat.v1.GraphDef.FromString(path.read_bytes())
         if unknown := {node.op for node in graph_def.node if not op_def_registry.get(node.op)}:
@@ -53,9 +56,13 @@ def main(root: Path) -> int:
             check(path.parent, graph_def)
             passed += 1
         except (AssertionError, ValueError, TypeError, KeyError, tf.errors.OpError) as error:
+            if any(sign in str(error) for sign in BEYOND) and path.parent.parent.name != "traced":
+                beyond.append(path.parent.relative_to(root))
+                continue
             failed += 1
             print(f"FAIL {path.parent.relative_to(root)}: {' '.join(str(error).split())[:400]}")
     print("Skipped, since only Tensorlet has them:", *sorted(ours))
+    print("Skipped, since TensorFlow's CPU kernels refuse them:", *beyond)
     print(f"{passed} passed, {failed} failed")
     return 1 if failed or not passed else 0
 
