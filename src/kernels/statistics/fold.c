@@ -5,6 +5,8 @@
 
 /* How many vectors of uint16 fit a 32-bit total. */
 enum { INTEGER_CHAIN = 4096 };
+/* How many vectors, added four at a time, keep a float32 chain within TL_FLOAT_CHAIN. */
+enum { LINED_CHAIN = 32 };
 
 /* How many rows a column takes at once. Each has a load instruction of its own, whose steady stride
  * the prefetcher can follow. */
@@ -145,11 +147,19 @@ TL_INLINE v128_t join_narrow(tl_fold_kind kind, size_t width, v128_t x) {
   return wasm_i8x16_shuffle(x, x, 0, 4, 8, 12, 0, 4, 8, 12, 0, 4, 8, 12, 0, 4, 8, 12);
 }
 
+/* A cache line at once, which is worth its bytes only for plain float32 sums. */
+TL_INLINE v128_t add_line(v128_t total, const char *in) {
+  v128_t first = wasm_f32x4_add(wasm_v128_load(in), wasm_v128_load(in + 16));
+  v128_t second = wasm_f32x4_add(wasm_v128_load(in + 32), wasm_v128_load(in + 48));
+  return wasm_f32x4_add(total, wasm_f32x4_add(first, second));
+}
+
 TL_INLINE void fold_rows(tl_fold_kind kind, size_t width, size_t total_width, char *totals,
                          const char *in, size_t rows, size_t length, uint64_t flip_bits) {
   size_t bytes = length * width;
   size_t tail = (bytes - 1) & ~(size_t)15;
   size_t chain = 16 * (size_t)(sums_float32(kind) ? TL_FLOAT_CHAIN : INTEGER_CHAIN);
+  if (kind == TL_FOLD_SUM_F32) chain = 16 * (size_t)LINED_CHAIN;
   v128_t flip = wasm_u64x2_splat(flip_bits);
   v128_t mask = leading_mask(bytes - tail);
   v128_t filler = wasm_v128_andnot(wasm_u64x2_splat(identities[kind]), mask);
@@ -167,8 +177,12 @@ TL_INLINE void fold_rows(tl_fold_kind kind, size_t width, size_t total_width, ch
     v128_t low = {0}, high = {0};
     size_t at = 0;
     do {
-      for (size_t stop = widens(kind) && tail - at > chain ? at + chain : tail; at != stop;
-           at += 16) {
+      size_t stop = widens(kind) && tail - at > chain ? at + chain : tail;
+      for (; kind == TL_FOLD_SUM_F32 && stop - at >= 64; at += 64) {
+        TL_UNROLL
+        for (int k = 0; k < 4; k++) lanes[k] = add_line(lanes[k], row[k] + at);
+      }
+      for (; at != stop; at += 16) {
         TL_UNROLL
         for (int k = 0; k < 4; k++) {
           v128_t x = prepare(kind, wasm_v128_load(row[k] + at), flip);

@@ -107,10 +107,12 @@ void tl_reduce_into(const tl_reducer *reducer, void *totals, const void *in, siz
   _Alignas(16) char partial[2 * WIDE_ROW * 16 + TL_FOLD_PADDING];
   size_t abreast = 1;
   if (stride == 1 && rows >= 16) {
-    abreast = rows % 4 ? 5 : 4;
-    fold->rows(partial, in, 4, rows / 4, reducer->flip);
-    const char *rest = (const char *)in + rows / 4 * 4 * fold->width;
-    if (rows % 4) fold->rows(partial + 4 * fold->total_width, rest, 1, rows % 4, reducer->flip);
+    /* Long quarters keep the alignment of the row. */
+    size_t quarter = rows < 1024 ? rows / 4 : rows / 64 * 16, rest = rows - 4 * quarter;
+    abreast = rest ? 5 : 4;
+    fold->rows(partial, in, 4, quarter, reducer->flip);
+    in = (const char *)in + 4 * quarter * fold->width;
+    if (rest) fold->rows(partial + 4 * fold->total_width, in, 1, rest, reducer->flip);
   } else if (2 * stride <= WIDE_ROW && rows * stride >= 8 * WIDE_ROW) {
     while (abreast * stride < WIDE_ROW) abreast *= 2;
     size_t width = abreast * stride;
@@ -145,7 +147,7 @@ static void fold_block(const tl_reduce_pass *pass, char *totals, size_t first, s
     return;
   }
   tl_fold_start(pass->reducer.kind, totals, count);
-  size_t piece_rows = length / pass->pieces;
+  size_t piece_rows = length / pass->pieces & ~(size_t)(inner == 1 ? 15 : 0);
   size_t slab = first / inner, column = first % inner;
   size_t piece = slab % pass->pieces;
   in += (slab / pass->pieces * length + piece * piece_rows) * inner * fold->width;
