@@ -36,10 +36,8 @@ test-js: package types
 	node $(NODE_TEST) $(JS_TESTS)
 	$(NEW_NODE) $(NODE_TEST) $(JS_TESTS)
 
-WITH_BROWSERS = eval "export $$(scripts/browsers.sh)" &&
-
 test-browser: demo-files
-	$(WITH_BROWSERS) node $(NODE_TEST) --test-concurrency=1 $(wildcard tests/browser/*.test.js)
+	scripts/browsers.sh node $(NODE_TEST) --test-concurrency=1 $(wildcard tests/browser/*.test.js)
 
 HOST_MODULES := tests/hosts/node_modules/.package-lock.json
 $(HOST_MODULES): tests/hosts/package-lock.json
@@ -47,7 +45,7 @@ $(HOST_MODULES): tests/hosts/package-lock.json
 	@touch $@
 
 test-hosts: all $(HOST_MODULES)
-	$(WITH_BROWSERS) OTHER_NODE="$$(command -v node)" $(NEW_NODE) $(NODE_TEST) --test-concurrency=1 \
+	OTHER_NODE="$$(command -v node)" && export OTHER_NODE && $(WITH_TOOLCHAIN) scripts/browsers.sh node $(NODE_TEST) --test-concurrency=1 \
 	  $(wildcard tests/hosts/*.test.js)
 
 ORACLE_PYTHON = "$$(scripts/conda-prefix.sh oracle tensorflow-cpu=2.19 numpy pandas scipy mpmath)/python"
