@@ -74,6 +74,8 @@ export async function start() {
       const session = await ort.InferenceSession.create(modelOf(nodes, arrays), {
         logSeverityLevel: 4,
       });
+      // It leaves this behind, and jax-js would take it for a host with threads.
+      if (globalThis.process) delete globalThis.Worker;
       const feeds = {};
       for (const [i, { dtype, data, shape, constant }] of arrays.entries()) {
         if (!constant) feeds['abc'[i]] = new ort.Tensor(dtype, data, shape);

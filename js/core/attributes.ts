@@ -2,7 +2,9 @@
 import { type TensorLike, toTensor } from './convert.js';
 import { dtypeNamed, dtypeOfArray } from './dtypes.js';
 import { invalid, show } from './errors.js';
+import type { Runtime } from './runtime.js';
 import { AttrKind, type Signature } from './signature.js';
+import type { Tensor } from './tensor.js';
 import { encodeText } from './text.js';
 import { integersOf } from './values.js';
 
@@ -30,19 +32,33 @@ function encode(kind: AttrKind, value: unknown): number | ArrayLike<number> | un
     case AttrKind.Shape:
       return value === null ? -1 : integersOf('a shape', list?.map((dim) => dim ?? -1) ?? value);
     case AttrKind.Ints:
-      if (list?.every(Number.isSafeInteger)) return list as number[];
       return dtypeOfArray(value) || list ? integersOf('it', value) : undefined;
     case AttrKind.Tensor:
-      return toTensor(value).slot;
+      return (value as Tensor).slot;
     default:
       if (isString(value)) return encodeText(value);
       return value instanceof Uint8Array ? value : undefined;
   }
 }
 
-/** Appends the count of attributes, then each of them. */
-export function appendAttributes(request: number[], op: Signature, attrs?: Attributes): void {
-  const counter = request.push(0) - 1;
+/** Makes tensors of the attributes that are tensors, which cannot be done while writing. */
+export function placeAttributes(op: Signature, attrs?: Attributes): Attributes {
+  const placed = { ...attrs };
+  for (const [name, { kind }] of op.attrs) {
+    if (kind === AttrKind.Tensor && name in placed) placed[name] = toTensor(placed[name]);
+  }
+  return placed;
+}
+
+/** Writes the count of attributes, then each of them, from `start` in the mailbox. */
+export function writeAttributes(
+  rt: Runtime,
+  start: number,
+  op: Signature,
+  attrs?: Attributes,
+): void {
+  let end = start + 1;
+  let count = 0;
   for (const name in attrs) {
     const value = attrs[name];
     const attr = op.attrs.get(name);
@@ -50,14 +66,17 @@ export function appendAttributes(request: number[], op: Signature, attrs?: Attri
     if (value === undefined || (!attr && name[0] === '_')) continue;
     if (!attr) invalid(`no attribute ${show(name)} among [${[...op.attrs.keys()]}]`);
     const encoded =
-      encode(attr[1], value) ?? invalid(`attribute '${name}' cannot be ${show(value)}`);
-    request[counter]++;
-    request.push(attr[0], attr[1]);
-    if (typeof encoded === 'number') {
-      request.push(encoded);
-    } else {
-      request.push(encoded.length);
-      for (let i = 0; i < encoded.length; i++) request.push(encoded[i]);
-    }
+      encode(attr.kind, value) ?? invalid(`attribute '${name}' cannot be ${show(value)}`);
+    const length = typeof encoded === 'number' ? 0 : encoded.length;
+    rt.reserveMailbox(end + 3 + length);
+    const { f64 } = rt.heap;
+    const at = rt.mailbox + end;
+    f64[at] = attr.index;
+    f64[at + 1] = attr.kind;
+    f64[at + 2] = typeof encoded === 'number' ? encoded : length;
+    for (let i = 0; i < length; i++) f64[at + 3 + i] = (encoded as number[])[i];
+    end += 3 + length;
+    count++;
   }
+  rt.heap.f64[rt.mailbox + start] = count;
 }

@@ -132,6 +132,14 @@ function retype(x: Tensor, type: DTypeInfo): Tensor {
  * back as it is. With `gaps` and a float `type`, null is NaN.
  */
 export function toTensor(value: unknown, type?: DTypeInfo, shape?: unknown, gaps = false): Tensor {
+  if (value instanceof Tensor && !type && shape == null) {
+    current.slotOf(value);
+    return value;
+  }
+  return convert(value, type, shape, gaps);
+}
+
+function convert(value: unknown, type?: DTypeInfo, shape?: unknown, gaps?: boolean): Tensor {
   const dims = shape == null ? undefined : integersOf('shape', shape);
   if (dims?.some((dim) => dim < 0)) invalid(`shape [${dims}] has a negative dimension`);
   if (value instanceof TensorBuffer) invalid('a buffer is not a tensor: freeze it first');

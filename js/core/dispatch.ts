@@ -1,139 +1,123 @@
 // The one way in to every op, eager or traced: a request in the mailbox, and one wasm call.
-import { type Attributes, appendAttributes } from './attributes.js';
-import { castTo, isWeak, toTensor } from './convert.js';
-import {
-  ALL_DTYPES,
-  DTYPES,
-  type DType,
-  type DTypeInfo,
-  dtypeNamed,
-  dtypeWithCode,
-  holds,
-  isInteger,
-} from './dtypes.js';
+import { type Attributes, placeAttributes, writeAttributes } from './attributes.js';
+import { DTYPES, type DType, type DTypeInfo } from './dtypes.js';
 import { TensorletError } from './errors.js';
+import { fixedType, Need, needOf, placeInputs, typeForNumbers } from './placing.js';
 import { current, type Runtime } from './runtime.js';
 import { FIRST_TYPE, inputType, MIXED, type Signature, signatureOf } from './signature.js';
 import { Tensor } from './tensor.js';
-import { flatten, naturalType } from './values.js';
 
 /** Numbers and short lists travel inside the request, and never become JS tensors. */
 const MOST_CONSTANTS = 8;
 const LONGEST_CONSTANT = 32;
 const { int32, int64, float32, float64 } = DTYPES;
 
-/** The dtype of a type attribute that only plain values have a say in. */
-function chooseType([, allowed, fallback]: Signature['types'][0], values: unknown[]): DTypeInfo {
-  let small = true;
-  let whole = true;
-  const allows = (type: DTypeInfo): boolean => (allowed & (1 << type.code)) !== 0;
-  for (const value of values) {
-    if (value instanceof Tensor) continue;
-    const flat = flatten(value, false);
-    const natural = naturalType(flat);
-    if (natural && (allows(natural) || natural !== int64)) return natural;
-    for (let i = 0; i < flat.items.length && whole; i++) {
-      small &&= holds(int32, flat.items[i] as number);
-      whole = small || holds(int64, flat.items[i] as number);
-    }
+/** What a number or a short list of them needs; undefined for anything else. */
+function constantNeed(value: unknown): Need | undefined {
+  if (typeof value === 'number') return needOf(value);
+  if (!Array.isArray(value) || value.length > LONGEST_CONSTANT) return undefined;
+  let need = Need.Int32;
+  for (let i = 0; i < value.length; i++) {
+    if (typeof value[i] !== 'number') return undefined;
+    need = Math.max(need, needOf(value[i]));
   }
-  const usual = dtypeWithCode(fallback);
-  if (usual && (!isInteger(usual) || small)) return usual;
-  if (allows(current.defaultFloat) && !(usual && whole)) return current.defaultFloat;
-  if (small && allows(int32)) return int32;
-  return [int64, float32, ...ALL_DTYPES].find(allows) as DTypeInfo;
+  return need;
 }
 
-/** The dtype that the place of input `index` calls for; undefined where any will do. */
-function typeAt(
+/** The dtype of input `index` as a constant in the request; undefined if it cannot be one. */
+function constantType(
   op: Signature,
   inputs: readonly unknown[],
   index: number,
   attrs?: Attributes,
 ): DTypeInfo | undefined {
-  const type = inputType(op, index, inputs.length);
-  if (type === MIXED) return undefined;
-  if (type < FIRST_TYPE) return dtypeWithCode(type);
-  const attr = op.types[type - FIRST_TYPE];
-  const given = attrs?.[attr[0]];
-  if (given !== undefined) return dtypeNamed(given);
-  const plain: unknown[] = [];
-  for (let i = 0; i < inputs.length; i++) {
-    if (inputType(op, i, inputs.length) !== type) continue;
-    if (!isWeak(inputs[i])) return (inputs[i] as Tensor).type;
-    plain.push(inputs[i]);
-  }
-  return chooseType(attr, plain);
-}
-
-function isConstant(value: unknown, type: DTypeInfo): boolean {
-  if (typeof value !== 'number') return false;
-  return type === float32 || type === float64 || (isIndex(type) && holds(type, value));
-}
-
-const isIndex = (type: DTypeInfo): boolean => type === int32 || type === int64;
-
-function appendConstant(request: number[], value: unknown, type: DTypeInfo): boolean {
-  if (isConstant(value, type)) {
-    request.push(-type.code, 0, value as number);
-    return true;
-  }
-  if (!Array.isArray(value) || value.length > LONGEST_CONSTANT) return false;
-  if (!value.length && !isConstant(0, type)) return false;
-  for (const item of value) if (!isConstant(item, type)) return false;
-  request.push(-type.code, 1, value.length);
-  for (const item of value) request.push(item);
-  return true;
-}
-
-function buildRequest(op: Signature, given: readonly unknown[], attrs?: Attributes): number[] {
-  const isTyped = (input: unknown): boolean => input instanceof Tensor || isWeak(input);
-  const inputs = given.every(isTyped)
-    ? given
-    : given.map((it) => (isTyped(it) ? it : toTensor(it)));
-  const request = [inputs.length];
-  let constants = 0;
-  let place = -1;
-  let type: DTypeInfo | undefined;
-  for (let i = 0; i < inputs.length; i++) {
-    let input = inputs[i];
-    if (isWeak(input)) {
-      // The inputs of a long list share one look at the others.
-      const here = inputType(op, i, inputs.length);
-      if (here !== place) type = typeAt(op, inputs, i, attrs);
-      place = here;
-      if (type && constants < MOST_CONSTANTS && appendConstant(request, input, type)) {
-        constants++;
-        continue;
-      }
-      input = input instanceof Tensor ? castTo(input, type ?? input.type) : toTensor(input, type);
+  const place = inputType(op, index, inputs.length);
+  let need = constantNeed(inputs[index]);
+  if (need === undefined || place === MIXED) return undefined;
+  let type = fixedType(op, place, inputs, attrs);
+  if (!type) {
+    for (let i = 0; i < inputs.length; i++) {
+      if (i === index || inputType(op, i, inputs.length) !== place) continue;
+      const other = constantNeed(inputs[i]);
+      if (other === undefined) return undefined;
+      need = Math.max(need, other);
     }
-    request.push(current.slotOf(input as Tensor));
+    type = typeForNumbers(op.types[place - FIRST_TYPE], need);
   }
-  appendAttributes(request, op, attrs);
-  return request;
+  const fits = type === int32 ? need === Need.Int32 : type === int64 && need < Need.Float;
+  return fits || type === float32 || type === float64 ? type : undefined;
 }
 
-function send(rt: Runtime, op: Signature, request: number[], name: number): number {
-  rt.post(request);
+/** Writes the inputs and gives where they end, or 0 if any must first be made a tensor. */
+function writeInputs(
+  rt: Runtime,
+  op: Signature,
+  inputs: readonly unknown[],
+  attrs: Attributes | undefined,
+  placed: boolean,
+): number {
+  rt.reserveMailbox(inputs.length + MOST_CONSTANTS * (LONGEST_CONSTANT + 2) + 2);
+  const { f64 } = rt.heap;
+  let at = rt.mailbox;
+  let constants = 0;
+  f64[at++] = inputs.length;
+  for (let i = 0; i < inputs.length; i++) {
+    const input = inputs[i];
+    if (input instanceof Tensor) {
+      if (!input.slot || input.rt !== rt || (input.weak && !placed)) return 0;
+      input.used = rt.clock;
+      f64[at++] = input.slot;
+      continue;
+    }
+    const type = constants++ < MOST_CONSTANTS && constantType(op, inputs, i, attrs);
+    if (!type) return 0;
+    f64[at++] = -type.code;
+    if (typeof input === 'number') {
+      f64[at++] = 0;
+      f64[at++] = input;
+    } else {
+      const list = input as number[];
+      f64[at++] = 1;
+      f64[at++] = list.length;
+      for (let k = 0; k < list.length; k++) f64[at++] = list[k];
+    }
+  }
+  return at - rt.mailbox;
+}
+
+function send(op: Signature, inputs: readonly unknown[], attrs?: Attributes, name = 0): number {
+  const rt = current;
+  try {
+    const ready = op.takesTensor ? placeAttributes(op, attrs) : attrs;
+    const end =
+      writeInputs(rt, op, inputs, ready, false) ||
+      writeInputs(rt, op, placeInputs(op, inputs, ready), ready, true);
+    writeAttributes(rt, end, op, ready);
+  } catch (error) {
+    if (!(error instanceof TensorletError)) throw error;
+    const label = name ? `${op.name} '${rt.heap.text(name)}'` : op.name;
+    throw new TensorletError(error.code, `${label}: ${error.message}`);
+  }
   return rt.exports.execute(op.id, name);
 }
 
+/** Apart from `execute`, where a closure would cost every call an allocation. */
+const resend = (status: number, ...request: Parameters<typeof send>): number =>
+  current.recover(status, () => send(...request));
+
 /** The ticket of a single output, or 0 with several in the mailbox. */
 function execute(type: string, inputs: readonly unknown[], attrs?: Attributes, name = 0): number {
-  const rt = current;
-  const op = signatureOf(rt, type);
-  let request: number[];
-  try {
-    request = buildRequest(op, inputs, attrs);
-  } catch (error) {
-    if (!(error instanceof TensorletError)) throw error;
-    const label = name ? `${type} '${rt.heap.text(name)}'` : type;
-    throw new TensorletError(error.code, `${label}: ${error.message}`);
-  }
-  const status = send(rt, op, request, name);
-  return status < 0 ? rt.recover(status, () => send(rt, op, request, name)) : status;
+  const op = signatureOf(current, type);
+  const status = send(op, inputs, attrs, name);
+  return status < 0 ? resend(status, op, inputs, attrs, name) : status;
 }
+
+const executeNamed = (
+  type: string,
+  inputs: readonly unknown[],
+  name: string,
+  attrs?: Attributes,
+): number => current.withText(name, (address) => execute(type, inputs, attrs, address));
 
 /** Runs an op that has one output, inside a public call. Inputs are anything `TensorLike`. */
 export function run<D extends DType = never>(
@@ -153,11 +137,13 @@ export function runAll<D extends DType = never>(
 ): Tensor<D>[] {
   const rt = current;
   const ticket =
-    name === undefined
-      ? execute(type, inputs, attrs)
-      : rt.withText(name, (address) => execute(type, inputs, attrs, address));
+    name === undefined ? execute(type, inputs, attrs) : executeNamed(type, inputs, name, attrs);
   if (ticket) return [new Tensor(rt, ticket)];
   const start = rt.findMailbox() + 1;
-  const tickets = rt.heap.f64.slice(start, start + rt.heap.f64[start - 1]);
-  return Array.from(tickets, (each) => new Tensor(rt, each));
+  const outputs: Tensor<D>[] = [];
+  // Making a traced tensor may use the mailbox.
+  for (const each of rt.heap.f64.slice(start, start + rt.heap.f64[start - 1])) {
+    outputs.push(new Tensor(rt, each));
+  }
+  return outputs;
 }

@@ -41,7 +41,7 @@ export class Runtime {
   clock = 0;
   scope = new Scope(0);
   /** Where the mailbox starts in `heap.f64`. */
-  private mailbox = 0;
+  mailbox = 0;
   private mailboxCapacity = 0;
   /** By depth. Those past the current one are spare. */
   private readonly scopes = [this.scope];
@@ -134,6 +134,8 @@ export class Runtime {
     if (this.disposed) return;
     if (result instanceof Resource) {
       if (result.scope === scope && !result.isDisposed) result.moveTo(outer);
+    } else if (Array.isArray(result) && result.length === 1 && result[0] === scope.after) {
+      result[0].moveTo(outer);
     } else if (scope.after !== scope || scope.hadParked) {
       for (const kept of resourcesIn(result)) {
         if (kept.scope === scope && !kept.isDisposed) kept.moveTo(outer);
@@ -231,7 +233,10 @@ export class Runtime {
   }
 
   reserveMailbox(count: number): void {
-    if (count <= this.mailboxCapacity) return;
+    if (count > this.mailboxCapacity) this.growMailbox(count);
+  }
+
+  private growMailbox(count: number): void {
     this.mailbox = this.callForAddress(() => this.exports.reserveMailbox(count)) / 8;
     this.mailboxCapacity = count;
   }

@@ -24,32 +24,49 @@ export const MIXED = FIRST_TYPE + 3;
 const FIRST_TYPE_ATTR = 12;
 const LIST_ATTR = 15;
 
-export type Argument = [name: string, type: number, list: 0 | 1];
-export type TypeAttr = [name: string, allowed: number, fallback: number];
-type Attr = [name: string, kind: AttrKind, ...rest: unknown[]];
-type Description = [string, string, number, Argument[], Argument[], TypeAttr[], Attr[]];
+type Argument = [name: string, type: number, list: 0 | 1];
+type TypeRow = [name: string, allowed: number, fallback: number];
+type AttrRow = [name: string, kind: AttrKind, ...rest: unknown[]];
+type Description = [string, string, number, Argument[], Argument[], TypeRow[], AttrRow[]];
+
+export interface TypeAttr {
+  readonly name: string;
+  /** A bit for each dtype's code. */
+  readonly allowed: number;
+  /** A dtype's code, or 0. */
+  readonly fallback: number;
+}
 
 export interface Signature {
   readonly name: string;
   /** The address of its descriptor. */
   readonly id: number;
-  readonly inputs: Argument[];
+  /** The type of each input; the one at `list`, if any, stands for as many as are left over. */
+  readonly inputs: number[];
+  readonly list: number;
   readonly types: TypeAttr[];
-  readonly attrs: Map<string, [index: number, kind: AttrKind]>;
+  readonly attrs: Map<string, { index: number; kind: AttrKind }>;
+  readonly takesTensor: boolean;
 }
 
 function describe(rt: Runtime, name: string): Signature {
   const id = rt.withText(name, rt.exports.findOp);
   if (!id) throw new TensorletError('NOT_FOUND', `there is no op named ${show(name)}`);
-  const [, listAttr, , inputs, , types, others]: Description = JSON.parse(
+  const [, listAttr, , args, , typeRows, attrRows]: Description = JSON.parse(
     rt.heap.text(rt.exports.describeOp(id)),
   );
+  const inputs = args.map(([, type]) => type);
+  const list = args.findIndex(([, , isList]) => isList);
   const attrs: Signature['attrs'] = new Map();
-  const isMixed = inputs.some(([, type, list]) => list && type === MIXED);
-  if (listAttr) attrs.set(listAttr, [LIST_ATTR, isMixed ? AttrKind.Types : AttrKind.Int]);
-  for (const [i, [key]] of types.entries()) attrs.set(key, [FIRST_TYPE_ATTR + i, AttrKind.Type]);
-  for (const [i, [key, kind]] of others.entries()) attrs.set(key, [i, kind]);
-  const signature = { name, id, inputs, types, attrs };
+  const listKind = inputs[list] === MIXED ? AttrKind.Types : AttrKind.Int;
+  if (listAttr) attrs.set(listAttr, { index: LIST_ATTR, kind: listKind });
+  const types = typeRows.map(([key, allowed, fallback], i) => {
+    attrs.set(key, { index: FIRST_TYPE_ATTR + i, kind: AttrKind.Type });
+    return { name: key, allowed, fallback };
+  });
+  for (const [index, [key, kind]] of attrRows.entries()) attrs.set(key, { index, kind });
+  const takesTensor = attrRows.some(([, kind]) => kind === AttrKind.Tensor);
+  const signature = { name, id, inputs, list, types, attrs, takesTensor };
   rt.signatures.set(name, signature);
   return signature;
 }
@@ -58,11 +75,7 @@ export const signatureOf = (rt: Runtime, name: string): Signature =>
   rt.signatures.get(name) ?? describe(rt, name);
 
 /** The type of input `index` of `count`; MIXED for one that the op does not take. */
-export function inputType({ inputs }: Signature, index: number, count: number): number {
-  let end = 0;
-  for (const [, type, list] of inputs) {
-    end += list ? count - inputs.length + 1 : 1;
-    if (index < end) return type;
-  }
-  return MIXED;
+export function inputType({ inputs, list }: Signature, index: number, count: number): number {
+  const place = list < 0 || index < list ? index : Math.max(list, index - count + inputs.length);
+  return place < inputs.length ? inputs[place] : MIXED;
 }

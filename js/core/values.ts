@@ -20,8 +20,11 @@ export interface Flat {
   readonly items: ArrayLike<unknown>;
 }
 
+const isNotWhole = (item: unknown): boolean => !Number.isSafeInteger(item);
+
 /** Checks a shape, an index or the like that came from a user. */
 export function integersOf(what: string, list: unknown): number[] {
+  if (Array.isArray(list) && list.findIndex(isNotWhole) < 0) return list;
   const items = Array.isArray(list) || dtypeOfArray(list) ? Array.from(list as unknown[]) : [null];
   return items.map((item) =>
     Number.isSafeInteger(item) || (typeof item === 'bigint' && Number.isSafeInteger(Number(item)))

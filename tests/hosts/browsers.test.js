@@ -102,7 +102,8 @@ for (const { name, launch } of browsers) {
 
     test('a worker that cannot be had leaves one thread', async () => {
       const intercept = ({ url }, response) =>
-        url.includes('dist/worker.js') && response.writeHead(404).end();
+        url.includes('dist/worker.js') &&
+        response.writeHead(404, { 'Content-Type': 'text/javascript' }).end();
       assertWorks(await reportOf('plain.html', { headers: ISOLATION, intercept }), 1);
     });
 

@@ -1,0 +1,95 @@
+// Plain numbers and arrays are weakly typed: they take the dtype that their place in an op calls for.
+import type { Attributes } from './attributes.js';
+import { castTo, isWeak, toTensor } from './convert.js';
+import {
+  ALL_DTYPES,
+  DTYPES,
+  type DTypeInfo,
+  dtypeNamed,
+  dtypeWithCode,
+  holds,
+  isInteger,
+} from './dtypes.js';
+import { current } from './runtime.js';
+import { FIRST_TYPE, inputType, MIXED, type Signature, type TypeAttr } from './signature.js';
+import { Tensor } from './tensor.js';
+import { flatten, naturalType } from './values.js';
+
+const { int32, int64, float32 } = DTYPES;
+
+/** How much a dtype must hold, for numbers to fit. */
+export const enum Need {
+  Int32,
+  Int64,
+  Float,
+}
+
+export const needOf = (value: number): Need =>
+  (value | 0) === value ? Need.Int32 : holds(int64, value) ? Need.Int64 : Need.Float;
+
+/** The dtype of a type attribute that only plain numbers have a say in. */
+export function typeForNumbers({ allowed, fallback }: TypeAttr, need: Need): DTypeInfo {
+  const usual = fallback ? dtypeWithCode(fallback) : undefined;
+  if (usual && (need === Need.Int32 || !isInteger(usual))) return usual;
+  const float = current.defaultFloat;
+  if (allowed & (1 << float.code) && !(usual && need === Need.Int64)) return float;
+  if (allowed & (1 << int32.code) && need === Need.Int32) return int32;
+  return [int64, float32, ...ALL_DTYPES].find(({ code }) => allowed & (1 << code)) as DTypeInfo;
+}
+
+/** The dtype that attributes or typed inputs give to a place, if they do. */
+export function fixedType(
+  op: Signature,
+  place: number,
+  inputs: readonly unknown[],
+  attrs?: Attributes,
+): DTypeInfo | undefined {
+  if (place < FIRST_TYPE) return dtypeWithCode(place);
+  const given = attrs?.[op.types[place - FIRST_TYPE].name];
+  if (given !== undefined) return dtypeNamed(given);
+  for (let i = 0; i < inputs.length; i++) {
+    const input = inputs[i];
+    if (input instanceof Tensor && !input.weak && inputType(op, i, inputs.length) === place) {
+      return input.type;
+    }
+  }
+  return undefined;
+}
+
+function typeForValues(attr: TypeAttr, values: unknown[]): DTypeInfo {
+  let need = Need.Int32;
+  for (const value of values) {
+    if (value instanceof Tensor) continue;
+    const flat = flatten(value, false);
+    const natural = naturalType(flat);
+    if (natural && (natural !== int64 || attr.allowed & (1 << natural.code))) return natural;
+    for (let i = 0; i < flat.items.length && need < Need.Float; i++) {
+      need = Math.max(need, needOf(Number(flat.items[i])));
+    }
+  }
+  return typeForNumbers(attr, need);
+}
+
+/** A resident tensor for each input. */
+export function placeInputs(
+  op: Signature,
+  given: readonly unknown[],
+  attrs?: Attributes,
+): Tensor[] {
+  const inputs = Array.from(given, (input) => (isWeak(input) ? input : toTensor(input)));
+  const placeOf = (index: number): number => inputType(op, index, inputs.length);
+  const types = new Map<number, DTypeInfo>();
+  return inputs.map((input, index) => {
+    const place = placeOf(index);
+    if (!isWeak(input) || place === MIXED) return toTensor(input);
+    const type =
+      types.get(place) ??
+      fixedType(op, place, inputs, attrs) ??
+      typeForValues(
+        op.types[place - FIRST_TYPE],
+        inputs.filter((_, i) => placeOf(i) === place),
+      );
+    types.set(place, type);
+    return input instanceof Tensor ? castTo(toTensor(input), type) : toTensor(input, type);
+  });
+}
