@@ -33,6 +33,8 @@ const NOT_METHODS = [
   'tensor2d',
   'tensor3d',
   'tensor4d',
+  'tensor5d',
+  'tensor6d',
   'trace',
   'where',
   'zeros',
