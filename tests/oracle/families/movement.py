@@ -57,7 +57,9 @@ def arrangements(rng: Rng, x: np.ndarray) -> Iterator[Case]:
     yield Case("ReverseV2", [x, index(rng, some)])
     rolled = rng.integers(-x.ndim, max(x.ndim, 1), rng.integers(1, 4))
     yield Case("Roll", [x, index(rng, rng.integers(-9, 10, len(rolled))), index(rng, rolled)])
-    yield Case("Tile", [x, index(rng, rng.choice([0, 1, 1, 1, 1, 2, 2, 2, 3], x.ndim))])
+    times = index(rng, rng.choice([0, 1, 1, 1, 1, 2, 2, 2, 3], x.ndim))
+    refused = x.dtype == "uint16"  # TensorFlow's kernel leaves this one dtype out
+    yield Case("Tile", [x, times], expected=[np.tile(x, times)] if refused else None)
     wider = shape(rng, 0, 1) + [rng.integers(4) if n == 1 else n for n in x.shape]
     yield Case("BroadcastTo", [x, index(rng, wider)])
 

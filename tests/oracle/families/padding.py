@@ -57,15 +57,20 @@ def made(rng: Rng, dtype: str) -> Iterator[Case]:
     yield Case("OneHot", [levels, i32(rng.integers(5)), on, off], axis)
 
 
+def sequence(op: str, *terms: np.ndarray) -> Case:
+    """TensorFlow fuses the multiplication and addition; in float64 we round both, as NumPy does."""
+    return Case(op, terms, atol=2**-48 if terms[0].dtype == "float64" else 0)
+
+
 def sequences(rng: Rng) -> Iterator[Case]:
     for dtype in (FLOATS + INDICES) * 10:
         start, limit, delta = values(rng, [3], dtype)
         toward = -delta if (limit - start) * delta < 0 and rng.random() < 0.9 else delta
-        yield Case("Range", [start, limit, toward])
-        yield Case("LinSpace", [start, limit, index(rng, rng.integers(-1, 40))])
+        yield sequence("Range", start, limit, toward)
+        yield sequence("LinSpace", start, limit, index(rng, rng.integers(-1, 40)))
     for dtype in ("float32", "float64"):
         for terms in ([0, 1, 0.1], [1, 1.3, 0.1], [0.3, 25, 0.1], [0, np.inf, 1], [0, 1, 0]):
-            yield Case("Range", np.array(terms, dtype))
+            yield sequence("Range", *np.array(terms, dtype))
         yield Case("LinSpace", [*np.array([np.nan, 1], dtype), i32(3)])
     yield Case("Range", np.int64([2**62 + 1, 2**62 + 9, 3]))
     yield Case("Range", i32([-(2**30), 2**30 - 1, 2**29]))
