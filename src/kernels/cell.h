@@ -7,7 +7,15 @@
 #include "kernels/simd.h"
 
 /* From here up, memory.copy's wider moves repay the call into the engine. */
-enum { TL_LONG_CELL = 256 };
+enum { TL_LONG_CELL = 1024 };
+
+/* Picks bytes by lanes that are below 16, or TL_NO_LANE for a zero. */
+enum { TL_NO_LANE = 0x80 };
+#ifdef __wasm_relaxed_simd__
+#define tl_swizzle wasm_i8x16_relaxed_swizzle
+#else
+#define tl_swizzle wasm_i8x16_swizzle
+#endif
 
 typedef enum tl_cell_moves { TL_ONE_MOVE, TL_TWO_MOVES, TL_MANY_MOVES } tl_cell_moves;
 

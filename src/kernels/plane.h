@@ -1,4 +1,4 @@
-/* The two innermost loops of a strided copy, in three forms. kernels/strided.c chooses. */
+/* The two innermost loops of a strided copy, in several forms. kernels/strided.c chooses. */
 #pragma once
 
 #include "kernels/simd.h"
@@ -22,7 +22,7 @@ typedef struct tl_plane {
   tl_weave weave;
 } tl_plane;
 
-/* Copies a part of the plane of at least one row and one column. */
+/* Copies a part of the plane. */
 typedef void tl_plane_copy(const tl_plane *plane, char *out, const char *in, size_t rows,
                            size_t columns);
 
@@ -36,6 +36,8 @@ static inline size_t tl_transposed_side(size_t cell) {
 
 /* For a plane whose rows are adjacent in the input and whose columns are in the output. */
 tl_plane_copy tl_plane_transpose;
+/* The same for cells of 4 bytes in three rows, or in three columns of a dense output. */
+tl_plane_copy tl_plane_transpose_three;
 
 /* For narrow columns that are adjacent in the output: channel shuffles, reversals, small steps and
  * repeats. A column is `parts.count` cells, `parts.in` bytes apart in the input. The plan fails

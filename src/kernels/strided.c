@@ -77,9 +77,12 @@ static void choose_plane(walk *job, size_t cells) {
   bool dense = plane->columns.out == cell;
   size_t column_bytes = plane->cell;
   job->copy = tl_plane_move;
-  if (dense && side && across >= 0 && job->loops[across + 2].in == cell &&
-      TL_MIN(plane->columns.count, job->loops[across + 2].count) >= side) {
+  tl_copy_axis rows = across < 0 ? (tl_copy_axis){0} : job->loops[across + 2];
+  bool transposes = dense && side && rows.in == cell;
+  if (transposes && TL_MIN(plane->columns.count, rows.count) >= side) {
     job->copy = tl_plane_transpose;
+  } else if (transposes && cell == 4 && (rows.count == 3 || (plane->columns.count == 3 && rows.out == 12))) {
+    job->copy = tl_plane_transpose_three;
   } else if (dense && cells >= FEWEST_WOVEN) {
     if (job->rank > 2 && tl_plan_weave(plane, plane->columns, job->loops[2])) {
       plane->columns = take(job, 0);

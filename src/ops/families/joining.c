@@ -1,4 +1,5 @@
 /* Ops that join tensors along an axis, or take one apart. */
+#include "kernels/interleave.h"
 #include "ops/moving.h"
 
 /* `whole` is `rows` rows, each made of one row of every part. */
@@ -30,12 +31,25 @@ static void copy_rows(void *argument, size_t begin, size_t end, int worker) {
   }
 }
 
+static void interleave_rows(void *argument, size_t begin, size_t end, int worker) {
+  const joint *job = argument;
+  tl_strand strands[TL_MOST_INTERLEAVED];
+  for (int i = 0; i < job->count; i++) {
+    size_t row_bytes = tl_tensor_bytes(job->parts[i]) / job->rows;
+    strands[i] = (tl_strand){(char *)job->parts[i]->data + begin * row_bytes, row_bytes};
+  }
+  char *out = (char *)job->whole->data + begin * (tl_tensor_bytes(job->whole) / job->rows);
+  tl_interleave(out, end - begin, job->count, strands);
+}
+
 static tl_code copy_parts(tl_call *call, joint job, int64_t axis) {
   enum { BAND_BYTES = 32768, FEWEST_ROWS = 64 };
   job.rows = tl_extent(job.whole, 0, (int)(axis < 0 ? axis + job.whole->rank : axis));
   size_t row_bytes = tl_tensor_bytes(job.whole) / job.rows;
   job.band = TL_MAX(BAND_BYTES / row_bytes, FEWEST_ROWS);
-  tl_parallel_for(call->env->threads, job.rows, job.band, row_bytes / 4 + 1, copy_rows, &job);
+  bool narrow = !job.splits && job.count <= TL_MOST_INTERLEAVED && row_bytes <= 16;
+  tl_parallel_for(call->env->threads, job.rows, job.band, row_bytes / 4 + 1,
+                  narrow ? interleave_rows : copy_rows, &job);
   return TL_OK;
 }
 
