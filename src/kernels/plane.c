@@ -16,7 +16,8 @@ TL_INLINE void move_cells(const tl_plane *plane, char *out, const char *in, size
   }
 }
 
-TL_NOINLINE void tl_plane_move(const tl_plane *plane, char *out, const char *in, size_t rows, size_t columns) {
+TL_NOINLINE void tl_plane_move(const tl_plane *plane, char *out, const char *in, size_t rows,
+                               size_t columns) {
   size_t size = plane->cell;
   TL_FOR_CELL_SIZE(size, move_cells, plane, out, in, rows, columns)
 }
@@ -41,29 +42,36 @@ TL_INLINE v128_t zip_high(v128_t a, v128_t b, size_t cell) {
 }
 
 /* Zipping the first half of the vectors with the second, log2(side) times, transposes them.
- * Only the first `loads` lines are read, and the first `stores` written. Bytes go in squares of 8, since one of 16 would not fit the registers. */
+ * Only the first `loads` lines are read, and the first `stores` written. Bytes go in squares of 8,
+ * since one of 16 would not fit the registers. */
 TL_INLINE void transpose_square(char *out, ptrdiff_t out_stride, const char *in,
                                 ptrdiff_t in_stride, size_t cell, int loads, int stores) {
   int side = (int)tl_transposed_side(cell);
   v128_t lines[8];
   v128_t zipped[8];
   int count = side;
-  TL_UNROLL for (int i = 0; i < side; i++) {
+  TL_UNROLL
+  for (int i = 0; i < side; i++) {
     const char *line = in + TL_MIN(i, loads - 1) * in_stride;
     lines[i] = cell == 1 ? wasm_v128_load64_zero(line) : wasm_v128_load(line);
   }
   if (cell == 1) {
     count = 4;
-    TL_UNROLL for (int i = 0; i < 4; i++) lines[i] = zip_low(lines[i], lines[i + 4], 1);
+    TL_UNROLL
+    for (int i = 0; i < 4; i++) lines[i] = zip_low(lines[i], lines[i + 4], 1);
   }
-  TL_UNROLL for (int done = 1; done < count; done *= 2) {
-    TL_UNROLL for (int i = 0; i < count; i += 2) {
+  TL_UNROLL
+  for (int done = 1; done < count; done *= 2) {
+    TL_UNROLL
+    for (int i = 0; i < count; i += 2) {
       zipped[i] = zip_low(lines[i / 2], lines[(i + count) / 2], cell);
       zipped[i + 1] = zip_high(lines[i / 2], lines[(i + count) / 2], cell);
     }
-    TL_UNROLL for (int i = 0; i < count; i++) lines[i] = zipped[i];
+    TL_UNROLL
+    for (int i = 0; i < count; i++) lines[i] = zipped[i];
   }
-  TL_UNROLL for (int i = 0; i < count; i++) {
+  TL_UNROLL
+  for (int i = 0; i < count; i++) {
     if (cell == 1) {
       wasm_v128_store64_lane(out + 2 * i * out_stride, lines[i], 0);
       wasm_v128_store64_lane(out + (2 * i + 1) * out_stride, lines[i], 1);
@@ -189,7 +197,8 @@ bool tl_plan_weave(tl_plane *plane, tl_copy_axis parts, tl_copy_axis columns) {
 TL_INLINE v128_t weave_vector(const char *in, const ptrdiff_t *offsets, const v128_t *lanes,
                               int loads) {
   v128_t woven = tl_swizzle(wasm_v128_load(in + offsets[0]), lanes[0]);
-  TL_UNROLL for (int i = 1; i < loads; i++) {
+  TL_UNROLL
+  for (int i = 1; i < loads; i++) {
     woven = wasm_v128_or(woven, tl_swizzle(wasm_v128_load(in + offsets[i]), lanes[i]));
   }
   return woven;
@@ -209,7 +218,8 @@ TL_INLINE void weave_rows(const tl_plane *plane, char *out, const char *in, size
   const tl_weave *weave = &plane->weave;
   ptrdiff_t offsets[TL_MOST_WEAVE_LOADS];
   v128_t lanes[TL_MOST_WEAVE_LOADS];
-  TL_UNROLL for (int i = 0; i < loads; i++) {
+  TL_UNROLL
+  for (int i = 0; i < loads; i++) {
     offsets[i] = weave->offsets[i];
     lanes[i] = wasm_v128_load(weave->lanes[i]);
   }
@@ -220,10 +230,17 @@ TL_INLINE void weave_rows(const tl_plane *plane, char *out, const char *in, size
   for (; rows--; in += plane->rows.in, out += plane->rows.out) {
     const char *from = in;
     char *end = out + row_bytes;
-    for (char *to = out; to + 16 <= end; to += out_step, from += in_step) {
+    char *to = out;
+    for (; end - to >= 16; to += out_step, from += in_step) {
       wasm_v128_store(to, weave_vector(from, offsets, lanes, loads));
     }
-    store_up_to_vector(end - out_step, weave_vector(in + last, offsets, lanes, loads), out_step);
+    for (; to < end; to += out_step, from += in_step) {
+      if ((size_t)(end - to) < out_step) {
+        to = end - out_step;
+        from = in + last;
+      }
+      store_up_to_vector(to, weave_vector(from, offsets, lanes, loads), out_step);
+    }
   }
 }
 
