@@ -23,7 +23,7 @@ TL_INLINE void store_some(char *out, v128_t x, size_t bytes) {
 
 TL_INLINE v128_t combine(tl_dtype dtype, bool multiplies, v128_t a, v128_t x) {
   switch (dtype) {
-  case TL_INT32: return multiplies ? wasm_i32x4_mul(a, x) : wasm_i32x4_add(a, x);
+  case TL_INT32: return wasm_i32x4_add(a, x);
   case TL_INT64: return multiplies ? wasm_i64x2_mul(a, x) : wasm_i64x2_add(a, x);
   case TL_COMPLEX128: {
     v128_t turned = wasm_i64x2_shuffle(x, wasm_f64x2_neg(x), 3, 0);
@@ -101,7 +101,6 @@ DEFINE_STRIP(add_i32, TL_INT32, false)
 DEFINE_STRIP(add_i64, TL_INT64, false)
 DEFINE_STRIP(add_f32, TL_FLOAT32, false)
 DEFINE_STRIP(add_f64, TL_FLOAT64, false)
-DEFINE_STRIP(multiply_i32, TL_INT32, true)
 DEFINE_STRIP(multiply_i64, TL_INT64, true)
 DEFINE_STRIP(multiply_f32, TL_FLOAT32, true)
 DEFINE_STRIP(multiply_f64, TL_FLOAT64, true)
@@ -159,11 +158,10 @@ static void lines_task(void *shared, size_t begin, size_t end, int worker) {
 }
 
 static void strips_task(void *shared, size_t begin, size_t end, int worker) {
-  static strip_loop *const loops[] = {add_i32,      add_i64,      add_f32,
-                                      add_f64,      multiply_i32, multiply_i64,
-                                      multiply_f32, multiply_f64, multiply_c128};
+  static strip_loop *const loops[] = {add_i32,      add_i64,      add_f32,      add_f64,
+                                      multiply_i64, multiply_f32, multiply_f64, multiply_c128};
   const tl_cumulation *job = shared;
-  strip_loop *loop = loops[loop_index(job->dtype) + (job->multiplies ? 4 : 0)];
+  strip_loop *loop = loops[loop_index(job->dtype) + (job->multiplies ? 3 : 0)];
   size_t length = job->shape.length, inner = job->shape.inner, width = tl_width(job->dtype);
   size_t stride = inner * width, growth = tl_width(tl_cumulation_total(job->dtype)) / width;
   ptrdiff_t step = (ptrdiff_t)(job->reverse ? 0 - stride : stride);

@@ -4,7 +4,7 @@
 #include "kernels/statistics/reduce.h"
 
 typedef struct tl_cumulation {
-  /* float32, float64, int32 or int64, and for products complex128 */
+  /* float32, float64 or int64; for sums int32 too, and for products complex128 */
   tl_dtype dtype;
   bool multiplies;
   bool exclusive;

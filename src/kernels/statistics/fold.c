@@ -25,7 +25,6 @@ enum { DEPTH = 8 };
   X(SUM_I64, 8, 8, SUM_I64)                                                                        \
   X(PROD_F32, 4, 4, PROD_F32)                                                                      \
   X(PROD_F64, 8, 8, PROD_F64)                                                                      \
-  X(PROD_I32, 4, 4, PROD_I32)                                                                      \
   X(PROD_I64, 8, 8, PROD_I64)                                                                      \
   X(MAX_I8, 1, 1, MAX_I8)                                                                          \
   X(MAX_I16, 2, 2, MAX_I16)                                                                        \
@@ -40,7 +39,6 @@ enum { DEPTH = 8 };
 /* As 8 bytes of elements. A sum's is zero. */
 static const uint64_t identities[TL_FOLD_KINDS] = {
     [TL_FOLD_PROD_F32] = 0x3f8000003f800000, [TL_FOLD_PROD_F64] = 0x3ff0000000000000,
-    [TL_FOLD_PROD_I32] = 0x0000000100000001, [TL_FOLD_PROD_I64] = 1,
     [TL_FOLD_MAX_I8] = 0x8080808080808080,   [TL_FOLD_MAX_I16] = 0x8000800080008000,
     [TL_FOLD_MAX_I32] = 0x8000000080000000,  [TL_FOLD_MAX_I64] = 0x8000000000000000,
     [TL_FOLD_MAX_F32] = 0xff800000ff800000,  [TL_FOLD_MIN_F32] = 0x7f8000007f800000,
@@ -48,7 +46,7 @@ static const uint64_t identities[TL_FOLD_KINDS] = {
     [TL_FOLD_NAN_MAX_F64] = UINT64_MAX,
 };
 
-void tl_fold_start(tl_fold_kind kind, void *totals, size_t count) {
+TL_NOINLINE void tl_fold_start(tl_fold_kind kind, void *totals, size_t count) {
   static const double complex_one[] = {1, 0};
   tl_fill(totals, count, tl_folds[kind].total_width,
           kind == TL_FOLD_PROD_C128 ? (const void *)complex_one : &identities[kind]);
@@ -75,7 +73,6 @@ TL_INLINE v128_t combine(tl_fold_kind kind, v128_t a, v128_t x) {
   case TL_FOLD_SUM_U16: return wasm_i32x4_add(a, x);
   case TL_FOLD_PROD_F32: return wasm_f32x4_mul(a, x);
   case TL_FOLD_PROD_F64: return wasm_f64x2_mul(a, x);
-  case TL_FOLD_PROD_I32: return wasm_i32x4_mul(a, x);
   case TL_FOLD_PROD_I64: return wasm_i64x2_mul(a, x);
   case TL_FOLD_MAX_I8: return wasm_i8x16_max(a, x);
   case TL_FOLD_MAX_I16: return wasm_i16x8_max(a, x);
@@ -235,6 +232,14 @@ TL_INLINE void flush(tl_fold_kind kind, char *totals, v128_t x) {
   }
 }
 
+/* The others are not worth the bytes of an unrolled loop. */
+TL_INLINE bool is_common(tl_fold_kind kind) {
+  bool multiplies = kind >= TL_FOLD_PROD_F32 && kind <= TL_FOLD_PROD_C128;
+  bool skips_nan = kind == TL_FOLD_NAN_SUM_F32 || kind == TL_FOLD_NAN_SUM_F64 ||
+                   kind == TL_FOLD_NAN_MAX_F32 || kind == TL_FOLD_NAN_MAX_F64;
+  return !multiplies && !skips_nan && kind != TL_FOLD_SUM_I64 && kind != TL_FOLD_MAX_I64;
+}
+
 TL_INLINE void fold_columns(tl_fold_kind kind, size_t width, size_t total_width, char *totals,
                             const char *in, size_t rows, size_t stride, size_t count,
                             uint64_t flip_bits) {
@@ -246,7 +251,7 @@ TL_INLINE void fold_columns(tl_fold_kind kind, size_t width, size_t total_width,
   for (size_t depth; rows; rows -= depth, in += depth * stride) {
     depth = rows < DEPTH ? rows : DEPTH;
     size_t j = 0;
-    for (; depth == DEPTH && j + lanes <= count; j += lanes) {
+    for (; is_common(kind) && depth == DEPTH && j + lanes <= count; j += lanes) {
       const char *row = in + j * width;
       v128_t strip = load_columns(kind, row, flip);
       TL_UNROLL

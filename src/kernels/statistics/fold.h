@@ -23,7 +23,6 @@ typedef enum tl_fold_kind {
   TL_FOLD_SUM_I64,
   TL_FOLD_PROD_F32,
   TL_FOLD_PROD_F64,
-  TL_FOLD_PROD_I32,
   TL_FOLD_PROD_I64,
   TL_FOLD_PROD_C128,
   TL_FOLD_MAX_I8,

@@ -21,13 +21,9 @@ typedef struct tl_lanes {
   bool wide;
 } tl_lanes;
 
-/* Continues the series from `state`, which is aligned to 16 bytes. `position` is that of the first
- * frame within its window's block. */
-typedef void tl_lane_loop(const tl_walk *walk, const tl_lanes *lanes, v128_t *state,
-                          size_t position);
-
-/* The loop of a rolling statistic, and the vectors of state that it needs. */
-tl_lane_loop *tl_rolling_loop(const tl_walk *walk);
+/* Continues a rolling statistic from its vectors of state. `position` is that of the first frame
+ * within its window's block. */
+void tl_roll(const tl_walk *walk, const tl_lanes *lanes, v128_t *vectors, size_t position);
 uint64_t tl_rolling_vectors(const tl_walk *walk);
 void tl_rolling_start(const tl_walk *walk, v128_t *state);
 

@@ -5,6 +5,7 @@
 
 #include "kernels/cast.h"
 #include "kernels/simd.h"
+#include "kernels/statistics/locate.h"
 #include "kernels/statistics/radix.h"
 
 /* Longer runs of 64-bit keys that agree in their top bits get a radix sort of their own. */
@@ -78,7 +79,7 @@ static void make_keys_64(sorter *sort, const uint64_t *in, size_t count) {
   sort->most = (uint32_t)((most - least) >> dropped);
 }
 
-static void make_keys(sorter *sort, const void *in, size_t count) {
+static TL_NOINLINE void make_keys(sorter *sort, const void *in, size_t count) {
   if (tl_width(sort->dtype) == 4) {
     make_keys_32(sort, in, count);
   } else {
@@ -104,7 +105,7 @@ static void settle_ties(const sorter *sort, tl_keyed *run, tl_keyed *spare, size
 }
 
 /* Only the first `kept` of the result have to be in order. */
-static const tl_keyed *sort_items(const sorter *sort, size_t count, size_t kept) {
+static TL_NOINLINE const tl_keyed *sort_items(const sorter *sort, size_t count, size_t kept) {
   tl_keyed *sorted = tl_sort_keyed(sort->items, sort->spare, count, sort->least, sort->most);
   tl_keyed *spare = sorted == sort->items ? sort->spare : sort->items;
   for (size_t begin = 0, end; sort->dropped_bits && begin < kept; begin = end) {
@@ -119,7 +120,7 @@ static const tl_keyed *sort_items(const sorter *sort, size_t count, size_t kept)
 
 /* Elements a group, or 0 to sort the whole row. Sorting a maximum costs about as much as sifting
  * nine elements. */
-static size_t group_size(const tl_ordering *job) {
+static TL_NOINLINE size_t group_size(const tl_ordering *job) {
   if (!job->descending || job->length < 48) return 0;
   size_t each = job->length / job->kept;
   return TL_MIN((size_t)(3 * sqrt((double)each)), each / 2) & ~(size_t)3;
@@ -175,7 +176,8 @@ static const tl_keyed *select_largest(const tl_ordering *job, sorter *sort, cons
   return items;
 }
 
-static void write_kept(const tl_ordering *job, size_t r, const void *row, const tl_keyed *sorted) {
+static TL_NOINLINE void write_kept(const tl_ordering *job, size_t r, const void *row,
+                                   const tl_keyed *sorted) {
   size_t kept = job->kept;
   if (job->places) {
     uint32_t *out = job->places + r * kept;
@@ -249,7 +251,23 @@ static void order_task(void *shared, size_t begin, size_t end, int worker) {
   }
 }
 
+/* The top one of short rows is ten times quicker to search for than to sort out. */
+static void find_largest(tl_threads *threads, const tl_ordering *job) {
+  tl_around shape = {job->rows, job->length, 1};
+  tl_reduce(threads, &(tl_reduce_pass){tl_reducer_for(TL_REDUCE_MAX, job->dtype), shape, 1, job->in,
+                                       job->values, job->dtype});
+  tl_locate(threads, job->places, job->in, job->values, job->dtype, shape);
+  /* The maximum may be the other zero, so it is read again from its place. */
+  for (size_t r = 0, bytes = job->length * tl_width(job->dtype); r < job->rows; r++) {
+    write_kept(job, r, (const char *)job->in + r * bytes, &(tl_keyed){job->places[r]});
+  }
+}
+
 void tl_order(tl_threads *threads, tl_ordering *job) {
+  if (job->descending && job->kept == 1) {
+    find_largest(threads, job);
+    return;
+  }
   size_t cost = TL_MIN(job->length, (size_t)1 << 24) * (group_size(job) ? 4 : 50);
   tl_parallel_for(job->rows > 1 ? threads : NULL, job->rows, 1, cost, order_task, job);
 }

@@ -12,7 +12,8 @@ typedef struct tl_ordering {
   const void *in;
   char *workspace; /* tl_ordering_workspace bytes for each of tl_ordering_workers */
 
-  /* Either the first `kept` of each row, as [rows, kept] values, places or both... */
+  /* Either the first `kept` of each row, as [rows, kept] values or places; if descending, both...
+   */
   size_t kept;
   void *values;
   uint32_t *places;

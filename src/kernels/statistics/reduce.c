@@ -12,7 +12,7 @@ enum {
 };
 
 /* The top bit of every element in 8 bytes. */
-static uint64_t sign_bits(size_t width) {
+static TL_NOINLINE uint64_t sign_bits(size_t width) {
   uint64_t bits = (uint64_t)1 << 63;
   for (size_t shift = 8 * width; shift < 64; shift *= 2) bits |= bits >> shift;
   return bits;
@@ -41,8 +41,8 @@ tl_reducer tl_reducer_for(unsigned how, tl_dtype dtype) {
   unsigned order = (unsigned)__builtin_ctz((unsigned)width);
   bool is_signed = tl_dtype_in(dtype, TL_SIGNED);
   if (kind == TL_REDUCE_PROD) {
-    tl_dtype input = width < 4 ? TL_INT32 : dtype;
-    return (tl_reducer){TL_FOLD_PROD_I32 + (width == 8), 0, 0, input, input, how};
+    tl_dtype input = width == 8 ? dtype : TL_INT64;
+    return (tl_reducer){TL_FOLD_PROD_I64, 0, 0, input, input, how};
   }
   if (kind == TL_REDUCE_SUM) {
     uint64_t flip = is_signed && width < 8 ? sign_bits(width) : 0;

@@ -29,8 +29,11 @@ static statistic statistic_of(const tl_walk *walk) {
   return walk->kind < TL_ROLLING_STD ? SUM : walk->kind == TL_ROLLING_STD ? SPREAD : LARGEST;
 }
 
-/* When a window must be full, a NaN can simply spread, and nothing has to be counted. */
-static bool skips_gaps(const tl_walk *walk) { return walk->min_periods < walk->window; }
+/* When a window must be full, a NaN can simply spread through a sum, and nothing has to be counted.
+ */
+static bool counts_values(const tl_walk *walk) {
+  return walk->min_periods < walk->window || statistic_of(walk) == LARGEST;
+}
 
 TL_INLINE size_t slot_vectors(statistic kind, bool gaps) {
   return 2 * (1U + (kind == SPREAD) + gaps);
@@ -38,7 +41,7 @@ TL_INLINE size_t slot_vectors(statistic kind, bool gaps) {
 
 uint64_t tl_rolling_vectors(const tl_walk *walk) {
   return sizeof(rolling_state) / sizeof(v128_t) +
-         (uint64_t)walk->window * slot_vectors(statistic_of(walk), skips_gaps(walk));
+         (uint64_t)walk->window * slot_vectors(statistic_of(walk), counts_values(walk));
 }
 
 /* Before the first frame lies a block of gaps. */
@@ -50,10 +53,6 @@ TL_INLINE summary nothing(statistic kind, v128_t shift) {
   return (summary){wasm_f64x2_splat(kind == LARGEST ? -__builtin_inf() : 0), .shift = shift};
 }
 
-TL_INLINE v128_t larger(bool gaps, v128_t a, v128_t x) {
-  return gaps ? wasm_f64x2_pmax(a, x) : wasm_f64x2_pmax(a, x) | wasm_f64x2_ne(x, x);
-}
-
 TL_INLINE void take(statistic kind, bool gaps, summary *into, v128_t x) {
   v128_t present = gaps ? wasm_f64x2_eq(x, x) : ~(v128_t){0};
   if (kind == SPREAD) {
@@ -61,7 +60,7 @@ TL_INLINE void take(statistic kind, bool gaps, summary *into, v128_t x) {
     x = wasm_f64x2_sub(x, into->shift) & present;
     into->squares = tl_f64x2_madd(x, x, into->squares);
   }
-  into->total = kind == LARGEST ? larger(gaps, into->total, x)
+  into->total = kind == LARGEST ? wasm_f64x2_pmax(into->total, x)
                                 : wasm_f64x2_add(into->total, kind == SUM ? x & present : x);
   if (gaps) into->count = wasm_f64x2_add(into->count, wasm_f64x2_splat(1) & present);
 }
@@ -128,7 +127,7 @@ TL_INLINE void roll(statistic kind, bool gaps, const tl_walk *walk, tl_lanes lan
       if (kind == SPREAD) end.squares = slot[2 + h];
       if (gaps) end.count = slot[size - 2 + h];
       if (gaps) end.shift = state->end_shift[h];
-      slot[h] = kind == LARGEST ? x[h] ^ flip : x[h];
+      slot[h] = gaps ? x[h] ^ flip : x[h];
       take(kind, gaps, &start[h], slot[h]);
       v128_t count = gaps ? wasm_f64x2_add(start[h].count, end.count) : full;
       if (kind == SPREAD) {
@@ -138,7 +137,7 @@ TL_INLINE void roll(statistic kind, bool gaps, const tl_walk *walk, tl_lanes lan
         y[h] = wasm_f64x2_add(start[h].total, end.total);
         y[h] = divides ? wasm_f64x2_div(y[h], count) : wasm_f64x2_mul(y[h], share);
       } else {
-        y[h] = larger(gaps, start[h].total, end.total) ^ flip;
+        y[h] = wasm_f64x2_pmax(start[h].total, end.total) ^ flip;
       }
       if (gaps) y[h] |= wasm_f64x2_lt(count, enough);
     }
@@ -154,21 +153,16 @@ TL_INLINE void roll(statistic kind, bool gaps, const tl_walk *walk, tl_lanes lan
   }
 }
 
-#define DEFINE_ROLLING(name, kind, gaps)                                                           \
-  static void name(const tl_walk *walk, const tl_lanes *lanes, v128_t *state, size_t position) {   \
-    roll(kind, gaps, walk, *lanes, (rolling_state *)state, position);                              \
+/* Sums and spreads of full windows are the ones that a plain loop comes close to, so they get
+ * loops of their own. */
+void tl_roll(const tl_walk *walk, const tl_lanes *lanes, v128_t *vectors, size_t position) {
+  rolling_state *state = (rolling_state *)vectors;
+  statistic kind = statistic_of(walk);
+  if (counts_values(walk)) {
+    roll(kind, true, walk, *lanes, state, position);
+  } else if (kind == SUM) {
+    roll(SUM, false, walk, *lanes, state, position);
+  } else {
+    roll(SPREAD, false, walk, *lanes, state, position);
   }
-
-DEFINE_ROLLING(sum_full, SUM, false)
-DEFINE_ROLLING(sum_with_gaps, SUM, true)
-DEFINE_ROLLING(spread_full, SPREAD, false)
-DEFINE_ROLLING(spread_with_gaps, SPREAD, true)
-DEFINE_ROLLING(largest_full, LARGEST, false)
-DEFINE_ROLLING(largest_with_gaps, LARGEST, true)
-
-tl_lane_loop *tl_rolling_loop(const tl_walk *walk) {
-  static tl_lane_loop *const loops[][2] = {{sum_full, sum_with_gaps},
-                                           {spread_full, spread_with_gaps},
-                                           {largest_full, largest_with_gaps}};
-  return loops[statistic_of(walk)][skips_gaps(walk)];
 }

@@ -5,7 +5,7 @@
 enum { TILE_FRAMES = 64 };
 
 /* NaN in the state means that no value has come yet. */
-static void ewm_loop(const tl_walk *walk, const tl_lanes *given, v128_t *state, size_t position) {
+static void ewm_loop(const tl_walk *walk, const tl_lanes *given, v128_t *state) {
   tl_lanes lanes = *given;
   v128_t alpha = wasm_f64x2_splat(walk->alpha), keep = wasm_f64x2_splat(1 - walk->alpha);
   v128_t y[2] = {state[0], state[1]};
@@ -30,8 +30,7 @@ static void ewm_loop(const tl_walk *walk, const tl_lanes *given, v128_t *state, 
   state[1] = y[1];
 }
 
-static void fill_forward_loop(const tl_walk *walk, const tl_lanes *given, v128_t *state,
-                              size_t position) {
+static void fill_forward_loop(const tl_walk *walk, const tl_lanes *given, v128_t *state) {
   tl_lanes lanes = *given;
   v128_t y[2] = {state[0], state[1]};
   for (; lanes.frames; lanes.frames--) {
@@ -60,16 +59,16 @@ uint64_t tl_walk_state_bytes(const tl_walk *walk) {
 }
 
 /* Runs one group over lanes that start at frame `done` of this call. */
-static void run_group(const tl_walk *walk, const tl_lanes *lanes, size_t group, size_t done,
-                      size_t position) {
+static TL_NOINLINE void run_group(const tl_walk *walk, const tl_lanes *lanes, size_t group,
+                                  size_t done, size_t position) {
   v128_t *state = (v128_t *)tl_align(walk->state, 16) + group * (size_t)group_vectors(walk);
   bool starts = !walk->frames_before && !done;
   if (walk->window) {
     if (starts) tl_rolling_start(walk, state);
-    tl_rolling_loop(walk)(walk, lanes, state, position);
+    tl_roll(walk, lanes, state, position);
   } else {
     if (starts) state[0] = state[1] = tl_nans();
-    (walk->kind == TL_EWM ? ewm_loop : fill_forward_loop)(walk, lanes, state, 0);
+    (walk->kind == TL_EWM ? ewm_loop : fill_forward_loop)(walk, lanes, state);
   }
 }
 

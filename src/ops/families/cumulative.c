@@ -14,7 +14,8 @@ typedef struct running_state {
 /* The dtype that there are loops for. Signed and unsigned integers wrap alike. */
 static tl_dtype working_dtype(tl_dtype dtype, bool multiplies) {
   if (dtype == TL_FLOAT16) return TL_FLOAT32;
-  if (tl_dtype_in(dtype, TL_INTEGERS)) return tl_width(dtype) == 8 ? TL_INT64 : TL_INT32;
+  if (tl_dtype_in(dtype, TL_INTEGERS))
+    return multiplies || tl_width(dtype) == 8 ? TL_INT64 : TL_INT32;
   return multiplies && dtype == TL_COMPLEX64 ? TL_COMPLEX128 : dtype;
 }
 
