@@ -40,7 +40,7 @@ function unzip(bytes: Uint8Array, filter: (entry: UnzipFileInfo) => boolean): Re
   try {
     return unzipSync(bytes, { filter });
   } catch (error) {
-    if (error instanceof TensorletError || error instanceof RangeError) throw error;
+    if (error instanceof TensorletError) throw error;
     return fail('DATA_LOSS', `the archive is damaged: ${(error as Error).message}`);
   }
 }

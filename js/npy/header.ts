@@ -4,6 +4,7 @@ import type { DType } from '../index.js';
 import { checkLength, checkMagic, fail, latin1, viewOf } from './input.js';
 
 const MAGIC = '\x93NUMPY';
+const MAX_RANK = 8;
 const ALIGNMENT = 64;
 /** NumPy leaves room for the first dimension to grow to this many digits. */
 const GROWTH_DIGITS = 21;
@@ -71,7 +72,11 @@ function parse(text: string): Omit<Header, 'offset'> {
   const fortranOrder = field('fortran_order', /(True|False)/) === 'True';
   // Python 2 wrote long integers with an L.
   const listed = field('shape', /\(((?:\s*\d{1,15}L?\s*,)*(?:\s*\d{1,15}L?)?)\s*\)/);
-  return { ...element, fortranOrder, shape: listed.match(/\d+/g)?.map(Number) ?? [] };
+  const shape = listed.match(/\d+/g)?.map(Number) ?? [];
+  if (shape.length > MAX_RANK) {
+    fail('INVALID_ARGUMENT', `it has ${shape.length} axes, and a tensor at most ${MAX_RANK}`);
+  }
+  return { ...element, fortranOrder, shape };
 }
 
 export function readHeader(bytes: Uint8Array): Header {

@@ -13,9 +13,10 @@ export function within<R>(place: string, body: () => R): R {
   try {
     return body();
   } catch (cause) {
-    const other = cause instanceof RangeError ? 'RESOURCE_EXHAUSTED' : 'INVALID_ARGUMENT';
-    const code = cause instanceof TensorletError ? cause.code : other;
-    throw new TensorletError(code, `${place}: ${(cause as Error).message}`, { cause });
+    const message = `${place}: ${(cause as Error).message}`;
+    if (cause instanceof TensorletError) fail(cause.code, message);
+    const code = cause instanceof RangeError ? 'RESOURCE_EXHAUSTED' : 'INVALID_ARGUMENT';
+    throw new TensorletError(code, message, { cause });
   }
 }
 

@@ -57,6 +57,9 @@ export const zerosLike = <X extends TensorLike>(x: X): Like<X> => run('ZerosLike
  */
 export const onesLike = <X extends TensorLike>(x: X): Like<X> => run('OnesLike', [x]);
 
+const isNumeric = (value: unknown): boolean =>
+  typeof value === 'number' || typeof value === 'bigint';
+
 /**
  * Numbers from `start` up to but not including `stop`. As in TF.js, a step of 1 counts down when
  * `stop` is lower, and any other step that leads away from `stop` gives no numbers.
@@ -70,13 +73,18 @@ export function range<D extends DType = DefaultFloat>(
   dtype?: D,
 ): Tensor<D> {
   const terms: unknown[] = [start, stop, step];
-  if (terms.every((term) => typeof term === 'number' || typeof term === 'bigint')) {
-    const down = (stop as number) < (start as number);
-    if (down && Number(step) === 1) terms[2] = -1;
-    else if (down ? Number(step) > 0 : Number(step) < 0) terms[1] = start;
-  }
   const type = dtype && dtypeNamed(dtype);
-  return run('Range', type ? terms.map((term) => toTensor(term, type)) : promote(terms));
+  if (!terms.every(isNumeric)) {
+    // Lengths stay integers, so that a trace can still tell how many numbers there are.
+    return toTensor(run('Range', promote(terms)), type) as Tensor<D>;
+  }
+  const down = (stop as number) < (start as number);
+  if (down && Number(step) === 1) terms[2] = -1;
+  else if (down ? Number(step) > 0 : Number(step) < 0) terms[1] = start;
+  if (!type) return run('Range', promote(terms));
+  // The stop and the step need not fit a narrow or unsigned dtype; only the numbers must.
+  const Tidx = type.kind === 'f' || dtype === 'int32' ? dtype : 'int64';
+  return toTensor(run('Range', terms, { Tidx }), type) as Tensor<D>;
 }
 
 /**

@@ -1,9 +1,9 @@
 // Reading, writing and finding elements by index.
-import { castTo, type Like, type TensorLike, toTensor } from '../../core/convert.js';
+import { castTo, isWeak, type Like, type TensorLike, toTensor } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
 import { DTYPES } from '../../core/dtypes.js';
 import { invalid } from '../../core/errors.js';
-import type { Tensor } from '../../core/tensor.js';
+import { Tensor } from '../../core/tensor.js';
 import { promote } from '../maps/promotion.js';
 import { asIndices, type Integers } from './arguments.js';
 import { concat } from './joining.js';
@@ -42,11 +42,16 @@ function asTuples(indices: TensorLike): unknown {
  * @example
  * tl.scatterND([[2], [0]], [5, 6], [4]); // [6, 0, 5, 0]
  */
-export const scatterND = <X extends TensorLike>(
+export function scatterND<X extends TensorLike>(
   indices: TensorLike,
   updates: X,
   shape: Integers,
-): Like<X> => run('ScatterNd', [asTuples(indices), updates, shape]);
+): Like<X> {
+  const tuples = asTuples(indices);
+  // The op wants both in one dtype.
+  const sizes = tuples instanceof Tensor && !isWeak(shape) ? toTensor(shape, tuples.type) : shape;
+  return run('ScatterNd', [tuples, updates, sizes]);
+}
 
 function scatterOnto(op: string, x: TensorLike, indices: TensorLike, updates: TensorLike): never {
   const [target, values] = promote([x, updates]);
