@@ -7,6 +7,7 @@
 
 typedef struct tl_call tl_call;
 typedef struct tl_timing tl_timing;
+typedef struct tl_excerpt tl_excerpt;
 
 enum { TL_MAX_ATTRS = 12, TL_MAX_TYPES = 3 };
 
@@ -125,6 +126,7 @@ struct tl_call {
   tl_tensor **out;
   const tl_tensor *prepared; /* NULL outside a plan */
   tl_carry *carry;           /* NULL outside a stream */
+  const tl_excerpt *excerpt; /* NULL outside a stream; see ops/timing.h */
 };
 
 static inline tl_call tl_call_of(tl_env *env, const tl_operation *operation) {
