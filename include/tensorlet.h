@@ -269,6 +269,47 @@ void tl_session_set_loop_limit(tl_session *session, uint64_t iterations);
 tl_code tl_session_run(tl_session *session, const tl_feed *feeds, int num_feeds,
                        const char *const *fetches, int num_fetches, tl_handle *outputs);
 
+/* ---- Streams ---- */
+
+/* Runs a graph that is local in time on one chunk after another. For any chunking, the pushes and
+ * the flush, joined, equal a run on the whole input. An error leaves the stream as it was. */
+typedef struct tl_stream tl_stream;
+
+typedef struct tl_stream_input {
+  const char *name;
+  int axis; /* of time */
+} tl_stream_input;
+
+typedef struct tl_stream_options {
+  const tl_stream_input *inputs;
+  int num_inputs;
+  const tl_feed *fixed; /* the inputs that do not stream */
+  int num_fixed;
+  const char *const *fetches;
+  int num_fetches;
+  int64_t length; /* the total frames, where strided SAME padding depends on it; else 0 */
+} tl_stream_options;
+
+typedef struct tl_stream_output {
+  tl_dtype dtype;
+  const char *shape; /* of all its frames together; valid until the next call */
+  int axis;          /* that they join along */
+  int64_t delay;     /* input frames before its first frame; -1 if it waits for the flush */
+} tl_stream_output;
+
+/* Fails, naming the node and the reason, if the fetches cannot stream. */
+tl_code tl_stream_new(tl_context *context, tl_graph *graph, const tl_stream_options *options,
+                      tl_stream **stream);
+void tl_stream_delete(tl_stream *stream);
+tl_code tl_stream_describe(const tl_stream *stream, int index, tl_stream_output *output);
+/* Takes a chunk for each input, and gives for each fetch the frames that are now final. */
+tl_code tl_stream_push(tl_stream *stream, const tl_handle *chunks, tl_handle *outputs);
+/* Gives the frames that needed the end of the input. Only a reset may follow. */
+tl_code tl_stream_flush(tl_stream *stream, tl_handle *outputs);
+void tl_stream_reset(tl_stream *stream);
+/* Of the frames that are held back just now, and of the running state. */
+size_t tl_stream_state_bytes(const tl_stream *stream);
+
 #ifdef __cplusplus
 }
 #endif

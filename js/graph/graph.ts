@@ -2,10 +2,12 @@ import type { TensorLike } from '../core/convert.js';
 import { invalid, show } from '../core/errors.js';
 import type { Runtime } from '../core/runtime.js';
 import { Tensor } from '../core/tensor.js';
+import { integersOf } from '../core/values.js';
 import { entriesOf, type Fact, type PartialFact } from './facts.js';
 import { toFeed } from './feeds.js';
-import { readMailbox, wasm } from './native.js';
+import { make, readMailbox, wasm } from './native.js';
 import { type Edge, Session } from './session.js';
+import { Stream, type StreamOptions } from './stream.js';
 
 /** An input or an output of a graph. */
 export interface Port extends Fact {
@@ -115,6 +117,34 @@ export class Graph {
         ]),
       );
     return Object.fromEntries(this.#session.withFacts(list, entriesOf('facts', known)));
+  }
+
+  /** A stream over the inputs in `axes`. It fails, naming the node, if the fetches cannot stream. */
+  stream(options: StreamOptions): Stream {
+    const { rt, graph } = this.#session;
+    return rt.enter(() => {
+      const axes = entriesOf('axes', options?.axes);
+      const fixed = entriesOf('fixed', options.fixed ?? {});
+      const { length = 0 } = options;
+      const numbers = integersOf('axes and length', [length, ...axes.map(([, axis]) => axis)]);
+      const names = [...axes, ...fixed].map(([name]) => name);
+      const fed = this.#lookUpFeeds(names);
+      const [fetches, fetched] = this.#lookUpFetches(options.fetches);
+      const slots = fixed.map(
+        ([name, value], i) => toFeed(name, value, fed[axes.length + i][1]).slot,
+      );
+      const request = fed.flatMap(([edge]) => edge).concat(fetched, numbers.slice(1), slots);
+      const address = make(rt, () => {
+        rt.post(request);
+        return wasm(rt).newStream(graph, axes.length, fixed.length, fetches.length, numbers[0]);
+      });
+      return new Stream(
+        rt,
+        address,
+        axes.map(([name], i) => [name, fed[i][1]]),
+        fetches,
+      );
+    });
   }
 
   /** The bytes of a GraphDef, which TensorFlow and `loadGraph` read. */

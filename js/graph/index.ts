@@ -10,4 +10,5 @@ export {
 } from './graph.js';
 export type { LoadOptions } from './load/index.js';
 export type { GraphSource } from './load/sources.js';
+export { type Frames, Stream, type StreamOptions, type StreamOutput } from './stream.js';
 export type { InputSpec } from './trace.js';

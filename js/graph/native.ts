@@ -26,6 +26,19 @@ interface GraphExports {
   newSession(graph: number): number;
   deleteSession(session: number): void;
   run(session: number, loopLimit: number, elapsed: number): number;
+
+  newStream(
+    graph: number,
+    streamed: number,
+    fixed: number,
+    fetches: number,
+    length: number,
+  ): number;
+  deleteStream(stream: number): void;
+  describeStream(stream: number, index: number): number;
+  advance(stream: number, chunks: number): number;
+  resetStream(stream: number): void;
+  stateBytes(stream: number): number;
 }
 
 export const wasm = (rt: Runtime): GraphExports => rt.exports as unknown as GraphExports;
@@ -49,7 +62,7 @@ export function readMailbox(rt: Runtime, count: number): number[] {
   return numbers;
 }
 
-type Deleter = 'deleteSession';
+type Deleter = 'deleteSession' | 'deleteStream';
 const finalizer = ([rt, deleter, address]: [Runtime, Deleter, number]): void => {
   if (!rt.disposed) wasm(rt)[deleter](address);
 };

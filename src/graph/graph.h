@@ -52,6 +52,7 @@ struct tl_graph {
   int num_required;
   struct tl_graph **functions;
   int num_functions;
+  struct tl_schedule *schedules;  /* of its streams, which keep this list */
   tl_arena arena;                 /* names, edges and attributes */
   struct tl_graph_tables *tables; /* private: name index, unresolved names, held tensors */
 };

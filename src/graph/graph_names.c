@@ -149,6 +149,8 @@ static tl_code find(const tl_graph *graph, const char *name, bool feed, tl_edge 
     return suggest(graph, name);
   }
   const tl_node *node = &graph->nodes[edge->node];
+  /* Any output of an op that we cannot run is as good as the first for saying so. */
+  if (!node->operation.def && !feed && edge->output >= node->num_outputs) edge->output = 0;
   if (edge->output < node->num_outputs) return TL_OK;
   return tl_fail(graph->env, TL_NOT_FOUND, "the graph has no tensor '%s': %s '%s' has %d outputs",
                  name, node->type, node->name, node->num_outputs);

@@ -3,7 +3,7 @@
 
 #include "graph/graph.h"
 #include "kernels/cast.h"
-#include "ops/rules.h"
+#include "ops/timing.h"
 #include "tensor/box.h"
 
 static tl_code const_shape(tl_call *call) {
@@ -53,23 +53,6 @@ static tl_code placeholder_eval(tl_call *call) { return tl_reject(call, "it must
 static tl_code ensure_shape(tl_call *call) {
   TL_TRY(set_declared_shape(call));
   return tl_shape_like_input(call);
-}
-
-static tl_code check_numerics_eval(tl_call *call) {
-  const tl_tensor *input = call->in[0];
-  tl_bytes message = {call->attrs[0].text, (size_t)call->attrs[0].count};
-  double block[64];
-  for (size_t at = 0; at < input->size; at += TL_COUNT_OF(block)) {
-    size_t count = TL_MIN(input->size - at, TL_COUNT_OF(block));
-    const char *elements = (char *)input->data + at * tl_width(input->dtype);
-    tl_cast(block, TL_FLOAT64, elements, input->dtype, count);
-    for (size_t i = 0; i < count; i++) {
-      if (__builtin_isfinite(block[i])) continue;
-      return tl_reject(call, "%b: element %z is %g", &message, at + i, block[i]);
-    }
-  }
-  memmove(call->out[0]->data, input->data, tl_tensor_bytes(input));
-  return TL_OK;
 }
 
 static tl_code no_op(tl_call *call) { return TL_OK; }
@@ -138,6 +121,7 @@ const tl_op_def tl_structure_ops[] = {
             .attrs = TL_ATTRS({"shape", TL_ATTR_SHAPE, .optional = true}),
             .flags = TL_OP_SHARES,
             .shape = ensure_shape,
+            .time = tl_time_by_shape,
         },
     [TL_NO_OP] = {.name = "NoOp", .shape = no_op, .eval = no_op},
     [TL_ASSERT] =
@@ -158,16 +142,7 @@ const tl_op_def tl_structure_ops[] = {
         .types = {{"T", TL_EVERYTHING}},
         .flags = TL_OP_SHARES,
         .shape = ensure_shape,
-    },
-    {
-        .name = "CheckNumerics",
-        .inputs = TL_ARGS({"tensor", TL_T}),
-        .outputs = TL_ARGS({"output", TL_T}),
-        .attrs = TL_ATTRS({"message", TL_ATTR_STRING}),
-        .types = {{"T", TL_FLOATS}},
-        .flags = TL_OP_IN_PLACE,
-        .shape = tl_shape_like_input,
-        .eval = check_numerics_eval,
+        .time = tl_time_by_shape,
     },
     {0},
 };

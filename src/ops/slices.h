@@ -11,6 +11,7 @@ typedef struct tl_span {
   tl_dim length;
   bool whole;   /* every index in order, whatever the axis's length */
   int out_axis; /* -1 when a single index removes the axis */
+  tl_dim end;   /* of a range: the bound that it stops before */
 } tl_span;
 
 typedef struct tl_selection {

@@ -1,4 +1,5 @@
 #include "ops/window.h"
+#include "ops/timing.h"
 
 /* Four positive numbers, of which the batch's is 1, and the channels' too unless `deep`. */
 static tl_code read_per_axis(const tl_call *call, int index, int channel_axis, bool deep,
@@ -37,7 +38,11 @@ static tl_code check_explicit_paddings(const tl_call *call, const tl_window *win
 /* Sets the padding and the output's length. */
 static tl_code pad_axis(const tl_call *call, tl_padding padding, tl_window_axis *w) {
   tl_symbols *symbols = call->symbols;
-  if (padding == TL_SAME) {
+  const tl_excerpt *excerpt = tl_excerpt_at(call, w->axis);
+  if (excerpt) {
+    w->before = excerpt->before;
+    w->after = excerpt->after;
+  } else if (padding == TL_SAME) {
     w->out = tl_dim_div_up(symbols, w->in, w->stride);
     tl_dim reach = tl_dim_mul(symbols, tl_dim_sub(symbols, w->out, 1), w->stride);
     tl_dim spare = w->stride == 1 ? -1 : tl_dim_sub(symbols, reach, w->in);
@@ -45,8 +50,7 @@ static tl_code pad_axis(const tl_call *call, tl_padding padding, tl_window_axis 
     w->before = tl_dim_div(symbols, total, 2);
     w->after = tl_dim_sub(symbols, total, w->before);
     return TL_OK;
-  }
-  if (padding == TL_EXPLICIT) {
+  } else if (padding == TL_EXPLICIT) {
     const int64_t *pair = &call->attrs[TL_EXPLICIT_PADDINGS_ATTR].integers[2 * (size_t)w->axis];
     w->before = pair[0];
     w->after = pair[1];
@@ -98,6 +102,30 @@ tl_code tl_unify_windowed(const tl_call *call, const tl_window *window, tl_fact 
     TL_TRY(tl_set_dim(call, images, w->axis, tl_dim_add(symbols, result->dims[w->axis], lost)));
   }
   return tl_unify_dim(call, images, 0, result, 0);
+}
+
+tl_code tl_time_windowed(tl_call *call, tl_timing *timing) {
+  tl_window window;
+  TL_TRY(tl_read_window(call, call->in[0], call->num_inputs > 1 ? call->in[1] : NULL, &window));
+  bool local = !timing->input && timing->axis != window.channel_axis;
+  /* The arguments of fused ops broadcast against the output. */
+  for (int i = 2; i < call->num_inputs; i++) {
+    int axis = timing->axis + call->in[i]->rank - 4;
+    local &= axis < 0 || call->in[i]->dims[axis] == 1;
+  }
+  if (!local) return tl_time_not_local(call, timing);
+  timing->out_axis = timing->axis;
+  if (!timing->axis) return TL_OK;
+  const tl_window_axis *w = &window.axes[timing->axis - window.axes[0].axis];
+  if (!tl_is_constant(w->span)) return tl_time_not_local(call, timing);
+  timing->span = w->span;
+  timing->stride = w->stride;
+  timing->covers = timing->centred = window.padding == TL_SAME;
+  timing->must_fit = !timing->covers;
+  if (timing->covers) return TL_OK;
+  timing->before = w->before;
+  timing->after = w->after;
+  return TL_OK;
 }
 
 static tl_sweep sweep_of(const tl_window_axis *w) {

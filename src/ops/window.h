@@ -43,6 +43,8 @@ tl_code tl_read_window(const tl_call *call, const tl_fact *images, const tl_fact
 /* Ties the batch and the two lengths of `result` to those of `images`, backwards where exact. */
 tl_code tl_unify_windowed(const tl_call *call, const tl_window *window, tl_fact *images,
                           tl_fact *result);
+/* The time rule of such an op. A filter, if it has one, is input 1. */
+tl_code tl_time_windowed(tl_call *call, tl_timing *timing);
 /* A concrete window in the kernels' form, with no data. A window over images that are one pixel
  * wide is laid on its side, so that kernels see a long line. */
 tl_images tl_images_of(const tl_window *window, const tl_tensor *images);

@@ -147,7 +147,9 @@ tl_dim tl_dim_div(tl_symbols *symbols, tl_dim a, tl_dim b) {
   }
   if (tl_is_constant(a)) return divide_constants(a, b);
   if (b < 0) return tl_dim_div(symbols, tl_dim_sub(symbols, 0, a), -b);
-  return divide_by_positive(symbols, a, b);
+  if (tl_cell_of(symbols, a).factor > 0) return divide_by_positive(symbols, a, b);
+  /* So that rounding T/2 up gives (T+1)/2, and not T-T/2. */
+  return tl_dim_sub(symbols, 0, tl_dim_div(symbols, tl_dim_sub(symbols, b - 1, a), b));
 }
 
 tl_dim tl_dim_div_up(tl_symbols *symbols, tl_dim a, tl_dim b) {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "api/context.h"
+#include "graph/graph.h"
 
 #define TL_EXPORT(name) __attribute__((export_name(name)))
 
@@ -34,6 +35,8 @@ tl_attr tl_js_read_attr(const double **cursor);
 tl_code tl_js_read_constant(const double **cursor, tl_dtype dtype, tl_handle *handle);
 /* Leaves the tickets of new handles at the start of the mailbox, which must have room. */
 void tl_js_post_tickets(const tl_handle *handles, int count);
+/* Reads a node and an output for each edge, and gives what follows them. */
+const double *tl_js_read_edges(const double *cursor, int count, tl_edge *edges);
 /* A fact as the JSON [dtype code, shape], in place of the latest message. */
 const char *tl_js_fact_json(tl_symbols *symbols, const tl_fact *fact);
 

@@ -2,6 +2,11 @@
 #include "api/exports/exports.h"
 #include "api/facts.h"
 
+const double *tl_js_read_edges(const double *cursor, int count, tl_edge *edges) {
+  for (int i = 0; i < count; i++, cursor += 2) edges[i] = (tl_edge){(int)cursor[0], (int)cursor[1]};
+  return cursor;
+}
+
 TL_EXPORT("releaseGraph") void tl_js_release_graph(tl_graph *graph) { tl_graph_release(graph); }
 
 TL_EXPORT("portName") const char *tl_js_port_name(const tl_graph *graph, bool input, int index) {

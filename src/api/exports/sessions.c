@@ -30,7 +30,7 @@ static tl_code serve(tl_session *session, tl_profile *profile) {
   TL_TRY_ALLOC(handles);
   tl_handle *constants = handles + count;
   tl_edge *edges = (tl_edge *)(constants + count);
-  for (int i = 0; i < count; i++, cursor += 2) edges[i] = (tl_edge){(int)cursor[0], (int)cursor[1]};
+  cursor = tl_js_read_edges(cursor, count, edges);
   int num_constants = 0;
   tl_code code = TL_OK;
   for (int i = 0; code == TL_OK && i < num_feeds; i++) {

@@ -1,5 +1,6 @@
 /* Ops that reorder or repeat all the elements of a tensor. */
 #include "ops/moving.h"
+#include "ops/timing.h"
 
 /* Gives the input axis of each output axis, or -1 where it is not known. */
 static tl_code read_permutation(const tl_call *call, int *sources) {
@@ -124,6 +125,11 @@ static tl_code roll_eval(tl_call *call) {
   return TL_OK;
 }
 
+/* The last input lists the axes that are reversed or rolled. */
+static tl_code reorder_time(tl_call *call, tl_timing *timing) {
+  return tl_time_not_among(call, timing, call->in[call->num_inputs - 1]);
+}
+
 static tl_code tile_shape(tl_call *call) {
   tl_fact *input = call->in[0];
   tl_fact *output = call->out[0];
@@ -173,6 +179,15 @@ static tl_code broadcast_to_shape(tl_call *call) {
   return fits ? TL_OK : tl_reject(call, "%S does not broadcast to %S", input, output);
 }
 
+static tl_code broadcast_to_time(tl_call *call, tl_timing *timing) {
+  const tl_fact *output = call->out[0];
+  timing->takes_length = true;
+  timing->out_axis = timing->axis + output->rank - call->in[0]->rank;
+  bool kept = !timing->input && tl_has_rank(output) &&
+              output->dims[timing->out_axis] == call->in[0]->dims[timing->axis];
+  return kept ? TL_OK : tl_time_not_local(call, timing);
+}
+
 const tl_op_def tl_arranging_ops[] = {
     {
         .name = "Transpose",
@@ -181,6 +196,7 @@ const tl_op_def tl_arranging_ops[] = {
         .types = {TL_ANY_T, TL_INDEX_TYPE("Tperm")},
         .flags = TL_OP_MOVES,
         .shape = transpose_shape,
+        .time = tl_time_by_shape,
         .eval = transpose_eval,
     },
     {
@@ -190,6 +206,7 @@ const tl_op_def tl_arranging_ops[] = {
         .types = {{"T", TL_VALUES}, TL_INDEX_TYPE("Tidx")},
         .flags = TL_OP_MOVES,
         .shape = reverse_shape,
+        .time = reorder_time,
         .eval = reverse_eval,
     },
     {
@@ -199,6 +216,7 @@ const tl_op_def tl_arranging_ops[] = {
         .types = {TL_ANY_T, {"Tshift", TL_INDICES}, {"Taxis", TL_INDICES}},
         .flags = TL_OP_MOVES | TL_OP_RUNS_EMPTY,
         .shape = roll_shape,
+        .time = reorder_time,
         .eval = roll_eval,
     },
     {
@@ -208,6 +226,7 @@ const tl_op_def tl_arranging_ops[] = {
         .types = {TL_ANY_T, TL_INDEX_TYPE("Tmultiples")},
         .flags = TL_OP_MOVES,
         .shape = tile_shape,
+        .time = tl_time_by_shape,
         .eval = repeat_eval,
     },
     {
@@ -217,6 +236,7 @@ const tl_op_def tl_arranging_ops[] = {
         .types = {TL_ANY_T, TL_INDEX_TYPE("Tidx")},
         .flags = TL_OP_MOVES,
         .shape = broadcast_to_shape,
+        .time = broadcast_to_time,
         .eval = repeat_eval,
     },
     {0},

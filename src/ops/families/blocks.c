@@ -1,6 +1,7 @@
 /* Ops that move blocks of space into the batch or the channels, and back. */
 #include "kernels/fill.h"
 #include "ops/moving.h"
+#include "ops/timing.h"
 
 enum { FROM_SPACE, TO_SPACE };
 enum { NHWC, NCHW };
@@ -13,7 +14,8 @@ static tl_code set_scaled(tl_call *call, int axis, tl_dim length, tl_dim factor,
     return tl_reject(call, "%D, from axis %d of %S, is not a multiple of %D", length, axis,
                      call->in[0], factor);
   }
-  tl_dim scaled = divides ? tl_dim_div(symbols, length, factor) : tl_dim_mul(symbols, length, factor);
+  tl_dim scaled =
+      divides ? tl_dim_div(symbols, length, factor) : tl_dim_mul(symbols, length, factor);
   return tl_set_dim(call, call->out[0], axis, scaled);
 }
 
@@ -51,7 +53,8 @@ static void swap_sides(tl_copy_axis *axes, int count) {
 }
 
 /* Copies the elements that have one position within their blocks, the `phase`th. */
-static void copy_phase(tl_call *call, const tl_tensor *space, const tl_tensor *batch, size_t phase) {
+static void copy_phase(tl_call *call, const tl_tensor *space, const tl_tensor *batch,
+                       size_t phase) {
   tl_copy_axis axes[TL_MAX_RANK];
   tl_dense_axes(batch, space, axes);
   ptrdiff_t in_space = 0;
@@ -142,6 +145,7 @@ static tl_code depth_eval(tl_call *call) {
    .types = {{"T", TL_VALUES}},                                                                    \
    .variant = (direction),                                                                         \
    .shape = depth_shape,                                                                           \
+   .time = tl_time_by_shape,                                                                       \
    .eval = depth_eval}
 
 const tl_op_def tl_blocks_ops[] = {

@@ -146,6 +146,7 @@ const tl_op_def tl_convolution_ops[] = {
         .attrs = ATTRS,
         .types = {{"T", TL_FLOATS | TL_SET(TL_INT32)}},
         .shape = conv_shape,
+        .time = tl_time_windowed,
         .eval = conv_eval,
     },
     {
@@ -155,6 +156,7 @@ const tl_op_def tl_convolution_ops[] = {
         .attrs = TL_ATTRS(GEOMETRY),
         .types = {{"T", TL_FLOATS}},
         .shape = depthwise_shape,
+        .time = tl_time_windowed,
         .eval = conv_eval,
     },
     {
@@ -166,7 +168,10 @@ const tl_op_def tl_convolution_ops[] = {
         .shape = transposed_shape,
         .eval = transposed_eval,
     },
-    {.name = "_FusedConv2D", FUSED, .shape = conv_shape},
-    {.name = "FusedDepthwiseConv2dNative", FUSED, .shape = depthwise_shape},
+    {.name = "_FusedConv2D", FUSED, .shape = conv_shape, .time = tl_time_windowed},
+    {.name = "FusedDepthwiseConv2dNative",
+     FUSED,
+     .shape = depthwise_shape,
+     .time = tl_time_windowed},
     {0},
 };

@@ -4,6 +4,7 @@
 #include "kernels/sequence.h"
 #include "ops/indices.h"
 #include "ops/moving.h"
+#include "ops/timing.h"
 
 static tl_code fill_output(tl_call *call, const void *element) {
   tl_tensor *output = call->out[0];
@@ -108,7 +109,8 @@ static tl_code linspace_shape(tl_call *call) {
 static tl_code linspace_eval(tl_call *call) {
   size_t last = call->out[0]->size - 1;
   size_t width = tl_width(call->out[0]->dtype);
-  double step = rounded(call, real_of(call->in[1]) - real_of(call->in[0])) / (double)TL_MAX(last, 1);
+  double step =
+      rounded(call, real_of(call->in[1]) - real_of(call->in[0])) / (double)TL_MAX(last, 1);
   TL_TRY(write_sequence(call, &step, TL_FLOAT64));
   if (last) tl_copy((char *)call->out[0]->data + last * width, call->in[1]->data, width);
   return TL_OK;
@@ -147,13 +149,14 @@ static tl_code one_hot_eval(tl_call *call) {
     }
   }
   fill_output(call, call->in[3]->data);
-  tl_scatter_cells(output->data, call->in[2]->data, 0, places, indices->size, tl_width(output->dtype));
+  tl_scatter_cells(output->data, call->in[2]->data, 0, places, indices->size,
+                   tl_width(output->dtype));
   return TL_OK;
 }
 
 #define LIKE                                                                                       \
   .inputs = TL_ARGS({"x", TL_T}), .outputs = TL_ARGS({"y", TL_T}), .flags = TL_OP_IN_PLACE,        \
-  .shape = tl_shape_like_input
+  .shape = tl_shape_like_input, .time = tl_time_by_shape
 
 const tl_op_def tl_creating_ops[] = {
     {
@@ -192,6 +195,7 @@ const tl_op_def tl_creating_ops[] = {
         .types = {{"T", TL_VALUES},
                   {"TI", TL_INDICES | TL_SET(TL_INT8) | TL_SET(TL_UINT8), TL_INT64}},
         .shape = one_hot_shape,
+        .time = tl_time_by_shape,
         .eval = one_hot_eval,
     },
     {0},

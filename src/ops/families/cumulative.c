@@ -3,6 +3,7 @@
 #include "kernels/fill.h"
 #include "kernels/statistics/cumulate.h"
 #include "ops/along.h"
+#include "ops/timing.h"
 
 enum { EXCLUSIVE, REVERSE };
 
@@ -53,6 +54,11 @@ static tl_code cumulative_eval(tl_call *call) {
   return TL_OK;
 }
 
+static tl_code cumulative_time(tl_call *call, tl_timing *timing) {
+  return call->attrs[REVERSE].integer ? tl_time_not_among(call, timing, call->in[1])
+                                      : tl_time_walks(call, timing);
+}
+
 #define CUMULATIVE(op_name, how)                                                                   \
   {.name = (op_name),                                                                              \
    .inputs = TL_ARGS({"x", TL_T}, {"axis", TL_U}),                                                 \
@@ -62,6 +68,7 @@ static tl_code cumulative_eval(tl_call *call) {
    .types = {{"T", TL_NUMBERS}, {"Tidx", TL_INDICES, TL_INT32}},                                   \
    .variant = (how),                                                                               \
    .shape = tl_shape_along_axis,                                                                   \
+   .time = cumulative_time,                                                                        \
    .eval = cumulative_eval}
 
 const tl_op_def tl_cumulative_ops[] = {

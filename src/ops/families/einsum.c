@@ -3,6 +3,7 @@
 
 #include "ops/dense/matrices.h"
 #include "ops/dense/staging.h"
+#include "ops/timing.h"
 
 /* A label is a character of the equation, or one of the axes that an ellipsis stands for, counted
  * from the right. Those are numbered below every character that an equation may hold. */
@@ -244,6 +245,7 @@ const tl_op_def tl_einsum_ops[] = {
         .types = {{"T", TL_NUMBERS}},
         .list_attr = "N",
         .shape = einsum_shape,
+        .time = tl_time_by_shape,
         .eval = einsum_eval,
     },
     {0},

@@ -5,6 +5,7 @@
 #include "kernels/fill.h"
 #include "ops/indices.h"
 #include "ops/moving.h"
+#include "ops/timing.h"
 #include "tensor/box.h"
 
 /* `*axis` is -1 until it and the batch axes are known. Gather has neither. */
@@ -233,6 +234,7 @@ const tl_op_def tl_indexing_ops[] = {
         .types = {PARAMS, {"Tindices", TL_INDICES}},
         .flags = TL_OP_MOVES,
         .shape = gather_shape,
+        .time = tl_time_by_shape,
         .eval = gather_eval,
     },
     {
@@ -243,6 +245,7 @@ const tl_op_def tl_indexing_ops[] = {
         .types = {PARAMS, {"Tindices", SHORT_INDICES}, {"Taxis", TL_INDICES}},
         .flags = TL_OP_MOVES,
         .shape = gather_shape,
+        .time = tl_time_by_shape,
         .eval = gather_eval,
     },
     {
@@ -253,6 +256,7 @@ const tl_op_def tl_indexing_ops[] = {
         .types = {PARAMS, {"Tindices", SHORT_INDICES}},
         .flags = TL_OP_MOVES | TL_OP_RUNS_EMPTY,
         .shape = gather_nd_shape,
+        .time = tl_time_by_shape,
         .eval = gather_nd_eval,
     },
     {

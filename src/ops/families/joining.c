@@ -1,6 +1,7 @@
 /* Ops that join tensors along an axis, or take one apart. */
 #include "kernels/interleave.h"
 #include "ops/moving.h"
+#include "ops/timing.h"
 
 /* `whole` is `rows` rows, each made of one row of every part. */
 typedef struct joint {
@@ -77,8 +78,9 @@ static tl_code unify_parts(tl_call *call, tl_fact *whole, tl_fact **parts, int c
     }
   }
   for (int i = 0; i < count; i++) TL_TRY(tl_unify_others(call, whole, parts[i], axis));
-  tl_code code = open ? tl_set_dim(call, open, axis, tl_dim_sub(call->symbols, whole->dims[axis], total))
-                      : tl_set_dim(call, whole, axis, total);
+  tl_code code =
+      open ? tl_set_dim(call, open, axis, tl_dim_sub(call->symbols, whole->dims[axis], total))
+           : tl_set_dim(call, whole, axis, total);
   if (code == TL_OK) return TL_OK;
   return tl_reject(call, "parts that add up to %D do not fit axis %d of %S", total, axis, whole);
 }
@@ -185,7 +187,7 @@ static tl_code split_eval(tl_call *call) {
 #define OUTPUT_LIST .outputs = TL_ARGS({"output", TL_T, .list = true})
 #define SPLITS                                                                                     \
   OUTPUT_LIST, .attrs = TL_ATTRS({"num_split", TL_ATTR_INT, .counts_outputs = true}),              \
-               .flags = TL_OP_MOVES, .shape = split_shape, .eval = split_eval
+      .flags = TL_OP_MOVES, .shape = split_shape, .time = tl_time_by_shape, .eval = split_eval
 
 const tl_op_def tl_joining_ops[] = {
     {
@@ -196,6 +198,7 @@ const tl_op_def tl_joining_ops[] = {
         .list_attr = "N",
         .flags = TL_OP_MOVES,
         .shape = concat_shape,
+        .time = tl_time_by_shape,
         .eval = concat_eval,
     },
     {
@@ -207,6 +210,7 @@ const tl_op_def tl_joining_ops[] = {
         .list_attr = "N",
         .flags = TL_OP_MOVES,
         .shape = pack_shape,
+        .time = tl_time_by_shape,
         .eval = pack_eval,
     },
     {
@@ -218,6 +222,7 @@ const tl_op_def tl_joining_ops[] = {
         .types = {TL_ANY_T},
         .flags = TL_OP_MOVES,
         .shape = unpack_shape,
+        .time = tl_time_by_shape,
         .eval = unpack_eval,
     },
     {

@@ -2,6 +2,7 @@
 #include "ops/dense/fusion.h"
 #include "ops/dense/matrices.h"
 #include "ops/dense/staging.h"
+#include "ops/timing.h"
 
 static bool is_flipped(const tl_call *call, int input) { return call->attrs[input].integer; }
 
@@ -122,7 +123,7 @@ static tl_code batch_matmul_eval(tl_call *call) { return multiply(call, &(tl_epi
 #define BATCHED(op_name, rule, y_type, output_type)                                                \
   .name = (op_name), .inputs = TL_ARGS({"x", TL_T}, {"y", y_type}),                                \
   .outputs = TL_ARGS({"output", output_type}), .attrs = BATCH_ATTRS, .shape = (rule),              \
-  .eval = batch_matmul_eval
+  .time = tl_time_by_shape, .eval = batch_matmul_eval
 
 static const tl_attr_def BATCH_ATTRS[] = {
     FLAG("adj_x"), FLAG("adj_y"), FLAG("grad_x"), FLAG("grad_y"), {0}};
@@ -135,6 +136,7 @@ const tl_op_def tl_matmul_ops[] = {
         .attrs = TL_ATTRS(FLAG("transpose_a"), FLAG("transpose_b"), FLAG("grad_a"), FLAG("grad_b")),
         .types = {{"T", TL_NUMBERS}},
         .shape = matmul_shape,
+        .time = tl_time_by_shape,
         .eval = matmul_eval,
     },
     {
@@ -146,6 +148,7 @@ const tl_op_def tl_matmul_ops[] = {
         .list_attr = "num_args",
         .variant = 2,
         .shape = matmul_shape,
+        .time = tl_time_by_shape,
         .eval = matmul_eval,
     },
     {BATCHED("BatchMatMul", batch_matmul_shape, TL_T, TL_T), .types = {{"T", TL_NUMBERS}}},

@@ -5,6 +5,7 @@
 #include "kernels/statistics/search.h"
 #include "ops/along.h"
 #include "ops/moving.h"
+#include "ops/timing.h"
 
 /* Runs a job whose kind is set. One of `values` and `places` may be NULL. */
 static tl_code order_rows(tl_call *call, tl_ordering job, tl_tensor *values, tl_tensor *places) {
@@ -110,6 +111,7 @@ static tl_code bound_eval(tl_call *call) {
    .flags = TL_OP_OURS,                                                                            \
    .variant = (gives),                                                                             \
    .shape = tl_shape_along_last,                                                                   \
+   .time = tl_time_not_last,                                                                       \
    .eval = sort_eval}
 #define BOUND(op_name, upper)                                                                      \
   {.name = (op_name),                                                                              \
@@ -118,6 +120,7 @@ static tl_code bound_eval(tl_call *call) {
    .types = {{"T", TL_REALS}, {"out_type", TL_INDICES, TL_INT32}},                                 \
    .variant = (upper),                                                                             \
    .shape = bound_shape,                                                                           \
+   .time = tl_time_by_shape,                                                                       \
    .eval = bound_eval}
 
 const tl_op_def tl_order_ops[] = {
@@ -131,6 +134,7 @@ const tl_op_def tl_order_ops[] = {
                   {"index_type", SMALL_INDICES, TL_INT32}},
         .variant = TOP_K,
         .shape = top_k_shape,
+        .time = tl_time_by_shape,
         .eval = sort_eval,
     },
     SORT("Sort", TL_T, GIVES_VALUES),
@@ -143,6 +147,7 @@ const tl_op_def tl_order_ops[] = {
         .types = {{"T", TL_FLOATS}},
         .flags = TL_OP_OURS,
         .shape = quantile_shape,
+        .time = tl_time_by_shape,
         .eval = quantile_eval,
     },
     BOUND("LowerBound", false),

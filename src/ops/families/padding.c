@@ -1,6 +1,7 @@
 /* Ops that put a border around a tensor, or clear its corners. */
 #include "kernels/fill.h"
 #include "ops/moving.h"
+#include "ops/timing.h"
 
 /* MirrorPad's modes, in the order of the attribute's choices. */
 enum { REFLECT, SYMMETRIC };
@@ -18,11 +19,27 @@ static tl_code pad_shape(tl_call *call) {
   for (int axis = 0; axis < input->rank; axis++) {
     tl_margins margins;
     TL_TRY(tl_read_margins(call, paddings, axis, &margins));
-    TL_TRY(tl_set_dim(call, output, axis, tl_dim_add(call->symbols, input->dims[axis], margins.both)));
+    TL_TRY(
+        tl_set_dim(call, output, axis, tl_dim_add(call->symbols, input->dims[axis], margins.both)));
     if (input->dims[axis] != TL_UNKNOWN) continue;
-    TL_TRY(tl_set_dim(call, input, axis, tl_dim_sub(call->symbols, output->dims[axis], margins.both)));
+    TL_TRY(
+        tl_set_dim(call, input, axis, tl_dim_sub(call->symbols, output->dims[axis], margins.both)));
   }
   return TL_OK;
+}
+
+static tl_code pad_time(tl_call *call, tl_timing *timing) {
+  if (timing->input || !call->in[1]->data) return tl_reject(call, "its paddings are not constant");
+  timing->before = tl_item(call->in[1], 2 * (size_t)timing->axis);
+  timing->after = tl_item(call->in[1], 2 * (size_t)timing->axis + 1);
+  timing->out_axis = timing->axis;
+  return TL_OK;
+}
+
+static ptrdiff_t margin_of(const tl_call *call, int axis, bool after) {
+  const tl_excerpt *excerpt = tl_excerpt_at(call, axis);
+  if (excerpt) return (ptrdiff_t)(after ? excerpt->after : excerpt->before);
+  return (ptrdiff_t)tl_item(call->in[1], 2 * (size_t)axis + after);
 }
 
 static tl_code mirror_pad_shape(tl_call *call) {
@@ -30,7 +47,8 @@ static tl_code mirror_pad_shape(tl_call *call) {
   TL_TRY(pad_shape(call));
   for (int i = 0; i < 2 * input->rank; i++) {
     tl_dim margin = tl_item(call->in[1], (size_t)i);
-    if (tl_dim_sub(call->symbols, input->dims[i / 2], margin) < (call->attrs[0].integer == REFLECT)) {
+    if (tl_dim_sub(call->symbols, input->dims[i / 2], margin) <
+        (call->attrs[0].integer == REFLECT)) {
       return tl_reject(call, "axis %d of %S is too short to mirror %D", i / 2, input, margin);
     }
   }
@@ -44,7 +62,7 @@ static void write_border(tl_call *call, tl_copy_axis *axes, ptrdiff_t start, int
   const tl_tensor *output = call->out[0];
   tl_copy_axis inside = axes[axis];
   ptrdiff_t length = (ptrdiff_t)inside.count;
-  ptrdiff_t margin = (ptrdiff_t)tl_item(call->in[1], 2 * (size_t)axis + after);
+  ptrdiff_t margin = margin_of(call, axis, after);
   if (!margin) return;
   ptrdiff_t first = after ? length : -margin;
   ptrdiff_t width = (ptrdiff_t)tl_width(output->dtype);
@@ -69,7 +87,7 @@ static tl_code pad_eval(tl_call *call) {
   ptrdiff_t start = 0;
   tl_dense_axes(output, input, axes);
   for (int axis = 0; axis < input->rank; axis++) {
-    leads[axis] = (ptrdiff_t)tl_item(call->in[1], 2 * (size_t)axis) * axes[axis].out;
+    leads[axis] = margin_of(call, axis, false) * axes[axis].out;
     start += leads[axis];
   }
   if (input->size) tl_move(call, start, input, 0, input->rank, axes);
@@ -120,17 +138,19 @@ static tl_code band_eval(tl_call *call) {
   return TL_OK;
 }
 
-#define PADDED {"input", TL_T}, {"paddings", TL_U}
+#define PADDED                                                                                     \
+  {"input", TL_T}, { "paddings", TL_U }
 #define PADS                                                                                       \
   TL_MOVED_OUTPUT, .types = {TL_ANY_T, TL_INDEX_TYPE("Tpaddings")}, .flags = TL_OP_MOVES,          \
-                   .eval = pad_eval
+      .eval = pad_eval
 
 const tl_op_def tl_padding_ops[] = {
-    {.name = "Pad", .inputs = TL_ARGS(PADDED), .shape = pad_shape, PADS},
+    {.name = "Pad", .inputs = TL_ARGS(PADDED), .shape = pad_shape, .time = pad_time, PADS},
     {
         .name = "PadV2",
         .inputs = TL_ARGS(PADDED, {"constant_values", TL_T}),
         .shape = pad_shape,
+        .time = pad_time,
         PADS,
     },
     {
@@ -138,6 +158,7 @@ const tl_op_def tl_padding_ops[] = {
         .inputs = TL_ARGS(PADDED),
         .attrs = TL_ATTRS({"mode", TL_ATTR_STRING, .choices = "REFLECT|SYMMETRIC"}),
         .shape = mirror_pad_shape,
+        .time = tl_time_by_shape,
         PADS,
     },
     {
@@ -146,6 +167,7 @@ const tl_op_def tl_padding_ops[] = {
         .outputs = TL_ARGS({"band", TL_T}),
         .types = {{"T", TL_VALUES}, {"Tindex", TL_INDICES, TL_INT64}},
         .shape = band_shape,
+        .time = tl_time_not_last_two,
         .eval = band_eval,
     },
     {0},

@@ -90,6 +90,7 @@ const tl_op_def tl_pooling_ops[] = {
         .types = {{"T", TL_REALS, TL_FLOAT32}},
         .variant = MAXIMUM,
         .shape = pool_shape,
+        .time = tl_time_windowed,
         .eval = pool_eval,
     },
     {
@@ -100,6 +101,7 @@ const tl_op_def tl_pooling_ops[] = {
         .types = {{"T", TL_FLOATS}},
         .variant = MEAN,
         .shape = pool_shape,
+        .time = tl_time_windowed,
         .eval = pool_eval,
     },
     {0},

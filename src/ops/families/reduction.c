@@ -1,6 +1,7 @@
 /* Ops that take some axes down to one value each. */
 #include "kernels/statistics/locate.h"
 #include "ops/along.h"
+#include "ops/timing.h"
 
 /* The output is the input without `axes`, or with them at size 1. */
 static tl_code unify_reduced(tl_call *call, int axes, bool keep_dims) {
@@ -32,6 +33,12 @@ static tl_code reduce_shape(tl_call *call) {
   TL_TRY(unify_ranks(call, keep_dims ? 0 : tl_fact_size(call->symbols, call->in[1])));
   TL_TRY(tl_read_axes(call, &axes));
   return unify_reduced(call, axes, keep_dims);
+}
+
+static tl_code reduce_time(tl_call *call, tl_timing *timing) {
+  TL_TRY(tl_time_walks(call, timing));
+  if (timing->kind == TL_TIME_CARRIED) timing->kind = TL_TIME_TOTAL;
+  return TL_OK;
 }
 
 static tl_code reduce_eval(tl_call *call) {
@@ -80,7 +87,7 @@ static const tl_attr_def reduce_attrs[] = {{"keep_dims", TL_ATTR_BOOL, .optional
 #define AXIS_TYPE {"Tidx", TL_INDICES, TL_INT32}
 #define REDUCTION(op_name, how)                                                                    \
   .name = (op_name), .inputs = reduce_inputs, .attrs = reduce_attrs, .variant = (how),             \
-  .shape = reduce_shape, .eval = reduce_eval
+  .shape = reduce_shape, .time = reduce_time, .eval = reduce_eval
 #define KEEPING(dtypes) .outputs = output_of_t, .types = {{"T", (dtypes)}, AXIS_TYPE}
 #define LOGICAL                                                                                    \
   .outputs = output_of_t, .types = {{"T", TL_SET(TL_BOOL), TL_BOOL}, AXIS_TYPE},                   \
@@ -96,6 +103,7 @@ static const tl_attr_def reduce_attrs[] = {{"keep_dims", TL_ATTR_BOOL, .optional
    .types = {{"T", TL_REALS | TL_SET(TL_BOOL)}, AXIS_TYPE, {"output_type", (dtypes), TL_INT64}},   \
    .variant = (how),                                                                               \
    .shape = arg_shape,                                                                             \
+   .time = tl_time_by_shape,                                                                       \
    .eval = arg_eval}
 
 const tl_op_def tl_reduction_ops[] = {

@@ -5,6 +5,7 @@
 #include "kernels/statistics/buckets.h"
 #include "kernels/statistics/search.h"
 #include "ops/along.h"
+#include "ops/timing.h"
 
 static tl_code interp_shape(tl_call *call) {
   TL_TRY(tl_set_rank(call, call->in[1], 1));
@@ -129,6 +130,7 @@ const tl_op_def tl_sampling_ops[] = {
         .outputs = TL_ARGS({"output", TL_FLOAT64}),
         .flags = TL_OP_OURS,
         .shape = interp_shape,
+        .time = tl_time_by_shape,
         .eval = interp_eval,
     },
     {
@@ -149,6 +151,7 @@ const tl_op_def tl_sampling_ops[] = {
         .types = {{"T", TL_REALS | TL_SET(TL_BOOL)}},
         .flags = TL_OP_OURS,
         .shape = downsample_shape,
+        .time = tl_time_by_shape,
         .eval = downsample_eval,
     },
     {0},

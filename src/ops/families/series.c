@@ -2,6 +2,7 @@
 #include "kernels/statistics/series.h"
 
 #include "ops/along.h"
+#include "ops/timing.h"
 
 enum { WINDOW = 2, MIN_PERIODS = 3, ALPHA = 2 };
 
@@ -79,6 +80,7 @@ static const tl_arg_def outputs[] = {{"output", TL_T}, {0}};
    .flags = TL_OP_OURS | TL_OP_RUNS_EMPTY,                                                         \
    .variant = (kind),                                                                              \
    .shape = (rule),                                                                                \
+   .time = tl_time_walks,                                                                          \
    .eval = walk_eval}
 
 const tl_op_def tl_series_ops[] = {

@@ -1,5 +1,6 @@
 /* Ops that report a tensor's shape, or give its storage another one. */
 #include "ops/moving.h"
+#include "ops/timing.h"
 
 static tl_code identity_shape(tl_call *call) {
   for (int i = 0; i < call->num_inputs; i++) {
@@ -182,13 +183,29 @@ static tl_code broadcast_args_eval(tl_call *call) {
   return store_dims(call, call->out[0], result.dims);
 }
 
+/* Time stays whole where an axis of its length has as many elements before it. */
+static tl_code reshape_time(tl_call *call, tl_timing *timing) {
+  const tl_fact *input = call->in[0];
+  const tl_fact *output = call->out[0];
+  tl_dim rows = tl_dim_product(call->symbols, timing->axis, input->dims);
+  timing->takes_length = true;
+  for (int axis = 0; !timing->input && axis < output->rank; axis++) {
+    timing->out_axis = axis;
+    if (output->dims[axis] != input->dims[timing->axis]) continue;
+    if (tl_dim_product(call->symbols, axis, output->dims) == rows) return TL_OK;
+  }
+  return tl_reject(call, "%S does not keep time, which is axis %d of %S, whole", output,
+                   timing->axis, input);
+}
+
 #define UNARY .inputs = TL_ARGS({"input", TL_T}), .outputs = TL_ARGS({"output", TL_T})
 #define FORWARDS(op_name)                                                                          \
   {.name = (op_name),                                                                              \
    UNARY,                                                                                          \
    .types = {{"T", TL_EVERYTHING}},                                                                \
    .flags = TL_OP_SHARES,                                                                          \
-   .shape = identity_shape}
+   .shape = identity_shape,                                                                        \
+   .time = tl_time_by_shape}
 #define REPORTS                                                                                    \
   .types = {{"T", TL_EVERYTHING}, {"out_type", TL_INDICES, TL_INT32}}, .flags = TL_OP_READS_SHAPES
 
@@ -245,6 +262,7 @@ const tl_op_def tl_shape_ops[] = {
         .types = {{"T", TL_EVERYTHING}, {"Tdim", TL_INDICES, TL_INT32}},
         .flags = TL_OP_SHARES,
         .shape = expand_dims_shape,
+        .time = tl_time_by_shape,
     },
     {
         .name = "Squeeze",
@@ -253,6 +271,7 @@ const tl_op_def tl_shape_ops[] = {
         .types = {{"T", TL_EVERYTHING}},
         .flags = TL_OP_SHARES,
         .shape = squeeze_shape,
+        .time = tl_time_by_shape,
     },
     {
         .name = "Reshape",
@@ -261,6 +280,7 @@ const tl_op_def tl_shape_ops[] = {
         .types = {{"T", TL_EVERYTHING}, {"Tshape", TL_INDICES, TL_INT32}},
         .flags = TL_OP_SHARES,
         .shape = reshape_shape,
+        .time = reshape_time,
     },
     {
         .name = "Bitcast",
@@ -269,6 +289,7 @@ const tl_op_def tl_shape_ops[] = {
         .types = {{"T", TL_NUMBERS}, {"type", TL_NUMBERS}},
         .flags = TL_OP_SHARES,
         .shape = bitcast_shape,
+        .time = tl_time_by_shape,
     },
     {
         .name = "BroadcastArgs",

@@ -1,6 +1,7 @@
 /* Ops that select a regular part of a tensor. */
 #include "ops/moving.h"
 #include "ops/slices.h"
+#include "ops/timing.h"
 
 enum { SLICE, STRIDED_SLICE };
 
@@ -26,6 +27,30 @@ static tl_code slice_shape(tl_call *call) {
   return tl_set_shape(call, output, output->rank, dims);
 }
 
+/* A range of time runs forwards from a fixed start, to a fixed end or a fixed distance from the
+ * input's. */
+static tl_code slice_time(tl_call *call, tl_timing *timing) {
+  const tl_fact *input = call->in[0];
+  tl_selection selection;
+  TL_TRY(select_spans(call, &selection));
+  bool local = !timing->input && selection.out_rank != TL_UNKNOWN_RANK;
+  for (int axis = 0; local && axis < input->rank; axis++) {
+    local = tl_is_constant(selection.spans[axis].begin);
+  }
+  const tl_span *span = &selection.spans[timing->axis];
+  if (!local || span->out_axis < 0 || span->step < 0) return tl_time_not_local(call, timing);
+  tl_dim after = tl_dim_sub(call->symbols, span->end, input->dims[timing->axis]);
+  if (!tl_is_constant(after) && !tl_is_constant(span->length))
+    return tl_time_not_local(call, timing);
+  timing->out_axis = span->out_axis;
+  timing->stride = TL_MIN(span->step, TL_LARGEST_DIM);
+  timing->before = -span->begin;
+  timing->takes_length = true;
+  if (tl_is_constant(after)) timing->after = TL_MIN(after, 0);
+  if (!tl_is_constant(after)) timing->limit = span->length;
+  return TL_OK;
+}
+
 static tl_code slice_eval(tl_call *call) {
   const tl_tensor *input = call->in[0];
   tl_selection selection;
@@ -47,7 +72,9 @@ static tl_code slice_eval(tl_call *call) {
 }
 
 #define MASK(name) {name, TL_ATTR_INT, .optional = true}
-#define SLICES TL_MOVED_OUTPUT, .flags = TL_OP_MOVES, .shape = slice_shape, .eval = slice_eval
+#define SLICES                                                                                     \
+  TL_MOVED_OUTPUT, .flags = TL_OP_MOVES, .shape = slice_shape, .time = slice_time,                 \
+      .eval = slice_eval
 
 const tl_op_def tl_slicing_ops[] = {
     {

@@ -1,0 +1,64 @@
+/* Streams, for JS. */
+#include "api/exports/exports.h"
+#include "api/stream.h"
+
+/* The mailbox holds the edges of the streamed inputs, the fixed ones and the fetches, then the
+ * axes, then the slots of the fixed tensors. */
+TL_EXPORT("newStream")
+int32_t tl_js_new_stream(tl_graph *graph, int num_streamed, int num_fixed, int num_fetches,
+                         double length) {
+  int num_feeds = num_streamed + num_fixed;
+  int count = num_feeds + num_fetches;
+  tl_handle *fixed = tl_alloc(graph->env, (uint64_t)count * (sizeof *fixed + sizeof(tl_edge) + 4));
+  if (!fixed) return -TL_RESOURCE_EXHAUSTED;
+  tl_edge *edges = (tl_edge *)(fixed + count);
+  int *axes = (int *)(edges + count);
+  const double *cursor = tl_js_read_edges(tl_js.mailbox, count, edges);
+  for (int i = 0; i < num_streamed; i++) axes[i] = (int)*cursor++;
+  for (int i = 0; i < num_fixed; i++) fixed[i] = tl_js_handle((uint32_t)*cursor++);
+  tl_stream_request request = {{num_feeds, num_fetches, edges, edges + num_feeds},
+                               num_streamed,
+                               axes,
+                               NULL,
+                               (int64_t)length};
+  tl_stream *stream;
+  tl_code code = tl_stream_from_edges(tl_js.context, graph, request, fixed, &stream);
+  tl_free(graph->env, fixed);
+  return TL_JS_ADDRESS(code, &stream);
+}
+
+TL_EXPORT("deleteStream") void tl_js_delete_stream(tl_stream *stream) { tl_stream_delete(stream); }
+
+/* Leaves in the mailbox the address of the output's fact as JSON, its axis and its delay. */
+TL_EXPORT("describeStream") int32_t tl_js_describe_stream(const tl_stream *stream, int index) {
+  const tl_fact *fact;
+  int axis;
+  int64_t delay;
+  tl_code code = tl_stream_fact(stream, index, &fact, &axis, &delay);
+  if (code != TL_OK) return -(int32_t)code;
+  tl_js.mailbox[0] = (uintptr_t)tl_js_fact_json(stream->declared->reasoner.symbols, fact);
+  tl_js.mailbox[1] = axis;
+  tl_js.mailbox[2] = (double)delay;
+  return 0;
+}
+
+/* Takes the chunks' slots from the mailbox, or flushes, and leaves the outputs' tickets there. The
+ * mailbox, which has room for both, holds the handles in between. */
+TL_EXPORT("advance") int32_t tl_js_advance(tl_stream *stream, int num_chunks) {
+  tl_handle *handles = (tl_handle *)tl_js.mailbox;
+  for (int i = 0; i < num_chunks; i++) {
+    tl_handle chunk = tl_js_handle((uint32_t)tl_js.mailbox[i]);
+    __builtin_memcpy(&handles[i], &chunk, sizeof chunk);
+  }
+  tl_handle *outputs = handles + num_chunks;
+  tl_code code =
+      num_chunks ? tl_stream_push(stream, handles, outputs) : tl_stream_flush(stream, outputs);
+  if (code == TL_OK) tl_js_post_tickets(outputs, stream->declared->program.num_fetches);
+  return -(int32_t)code;
+}
+
+TL_EXPORT("resetStream") void tl_js_reset_stream(tl_stream *stream) { tl_stream_reset(stream); }
+
+TL_EXPORT("stateBytes") double tl_js_state_bytes(const tl_stream *stream) {
+  return tl_stream_state_bytes(stream);
+}
