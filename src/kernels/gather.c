@@ -30,26 +30,19 @@ bool tl_index_places(uint32_t *places, const void *indices, bool wide, size_t co
   return all_inside;
 }
 
-TL_INLINE void gather_cells(const tl_gather_job *job, size_t begin, size_t end, size_t size,
-                            size_t unit, tl_cell_moves moves) {
-  size_t count = job->count;
-  size_t row_bytes = job->length * size;
-  const uint32_t *places = job->places;
-  const char *in = job->in + begin / count * row_bytes;
-  char *out = job->out + begin * size;
-  for (size_t first = begin % count, left = end - begin; left; first = 0, in += row_bytes) {
-    size_t run = TL_MIN(count - first, left);
-    left -= run;
-    for (const uint32_t *place = places + first; run--; out += size) {
-      tl_move_cell(out, in + *place++ * size, size, unit, moves);
-    }
-  }
+TL_INLINE void gather_run(char *out, const char *in, const uint32_t *places, size_t count,
+                          size_t cell) {
+  for (; count--; out += cell) tl_move_cell(out, in + *places++ * cell, cell);
 }
 
 static void gather_range(void *argument, size_t begin, size_t end, int worker) {
-  const tl_gather_job *job = argument;
-  size_t size = job->cell;
-  TL_FOR_CELL_SIZE(size, gather_cells, job, begin, end)
+  const tl_gather_job job = *(const tl_gather_job *)argument;
+  const char *in = job.in + begin / job.count * job.length * job.cell;
+  for (size_t first = begin % job.count, run; begin < end; begin += run, first = 0) {
+    run = TL_MIN(job.count - first, end - begin);
+    TL_FOR_CELL_SIZE(job.cell, gather_run, job.out + begin * job.cell, in, job.places + first, run)
+    in += job.length * job.cell;
+  }
 }
 
 void tl_gather_cells(tl_threads *threads, tl_gather_job job) {
@@ -57,16 +50,11 @@ void tl_gather_cells(tl_threads *threads, tl_gather_job job) {
                   gather_range, &job);
 }
 
-TL_INLINE void scatter_cells(char *out, const char *in, size_t in_step, const uint32_t *places,
-                             size_t count, size_t size, size_t unit, tl_cell_moves moves) {
-  for (; count--; places++, in += in_step) {
-    if (*places != TL_NOWHERE) tl_move_cell(out + *places * size, in, size, unit, moves);
+void tl_scatter_cells(void *out, const void *in, size_t in_step, const uint32_t *places,
+                      size_t count, size_t cell) {
+  for (const char *from = in; count--; places++, from += in_step) {
+    if (*places != TL_NOWHERE) tl_move_cell((char *)out + *places * cell, from, cell);
   }
-}
-
-void tl_scatter_cells(void *out, const void *in, size_t in_step, const uint32_t *places, size_t count,
-                size_t cell) {
-  TL_FOR_CELL_SIZE(cell, scatter_cells, out, in, in_step, places, count)
 }
 
 static uint16_t add_halves(uint16_t a, uint16_t b) {

@@ -1,5 +1,5 @@
 /* Ops that join tensors along an axis, or take one apart. */
-#include "kernels/interleave.h"
+#include "kernels/weave.h"
 #include "ops/moving.h"
 #include "ops/timing.h"
 
@@ -34,21 +34,25 @@ static void copy_rows(void *argument, size_t begin, size_t end, int worker) {
 
 static void interleave_rows(void *argument, size_t begin, size_t end, int worker) {
   const joint *job = argument;
-  tl_strand strands[TL_MOST_INTERLEAVED];
+  tl_weave weave;
+  weave.column_bytes = tl_tensor_bytes(job->whole) / job->rows;
+  weave.count = job->count;
   for (int i = 0; i < job->count; i++) {
-    size_t row_bytes = tl_tensor_bytes(job->parts[i]) / job->rows;
-    strands[i] = (tl_strand){(char *)job->parts[i]->data + begin * row_bytes, row_bytes};
+    weave.loads[i].offset = (uintptr_t)job->parts[i]->data;
+    weave.loads[i].stride = (ptrdiff_t)(tl_tensor_bytes(job->parts[i]) / job->rows);
   }
-  char *out = (char *)job->whole->data + begin * (tl_tensor_bytes(job->whole) / job->rows);
-  tl_interleave(out, end - begin, job->count, strands);
+  tl_plan_interleave(&weave);
+  char *out = (char *)job->whole->data + begin * weave.column_bytes;
+  tl_weave_columns(&weave, out, NULL, begin, end - begin);
 }
 
 static tl_code copy_parts(tl_call *call, joint job, int64_t axis) {
   enum { BAND_BYTES = 32768, FEWEST_ROWS = 64 };
+  if (!job.whole->size) return TL_OK;
   job.rows = tl_extent(job.whole, 0, (int)(axis < 0 ? axis + job.whole->rank : axis));
   size_t row_bytes = tl_tensor_bytes(job.whole) / job.rows;
   job.band = TL_MAX(BAND_BYTES / row_bytes, FEWEST_ROWS);
-  bool narrow = !job.splits && job.count <= TL_MOST_INTERLEAVED && row_bytes <= 16;
+  bool narrow = !job.splits && job.count <= TL_MOST_WEAVE_LOADS && row_bytes <= 16;
   tl_parallel_for(call->env->threads, job.rows, job.band, row_bytes / 4 + 1,
                   narrow ? interleave_rows : copy_rows, &job);
   return TL_OK;

@@ -1,0 +1,34 @@
+/* Builds dense output from narrow pieces by byte swizzles: channel shuffles, reversals, small
+ * steps, repeats, and colour planes side by side. A column is the piece of at most 16 bytes whose
+ * pattern repeats. */
+#pragma once
+
+#include "kernels/strided.h"
+
+enum { TL_MOST_WEAVE_LOADS = 4 };
+
+typedef struct tl_weave_load {
+  uint8_t lanes[16]; /* each output byte's place in the load, if it is there */
+  uintptr_t offset;  /* bytes, for the first column; it wraps when negative */
+  ptrdiff_t stride;  /* bytes a column */
+} tl_weave_load;
+
+/* How to make one vector of output, which holds `columns` whole columns, from a few loads. */
+typedef struct tl_weave {
+  size_t column_bytes;
+  size_t columns;
+  int count;
+  tl_weave_load loads[TL_MOST_WEAVE_LOADS];
+} tl_weave;
+
+/* A column is `parts->count` cells, `parts->in` bytes apart in the input. Strides count bytes. The
+ * plan fails where moving the cells one by one is as quick. */
+bool tl_plan_weave(tl_weave *weave, size_t cell, const tl_copy_axis *parts,
+                   const tl_copy_axis *columns);
+/* A column is `loads[i].stride` bytes of each of `count` dense arrays, whose addresses are the
+ * offsets. The caller has set those, and `column_bytes`. */
+void tl_plan_interleave(tl_weave *weave);
+
+/* Writes `count` columns, starting with the one at `first`. `in` is added to each offset. A strided
+ * plan needs at least weave->columns of them. */
+void tl_weave_columns(const tl_weave *weave, char *out, const char *in, size_t first, size_t count);
