@@ -9,21 +9,29 @@
 /* From here up, memory.copy's wider moves repay the call into the engine. */
 enum { TL_LONG_CELL = 1024 };
 
+TL_INLINE void tl_move_unit(char *out, const char *in, size_t unit) {
+  if (unit == 16) {
+    wasm_v128_store(out, wasm_v128_load(in));
+  } else {
+    memcpy(out, in, unit);
+  }
+}
+
 /* The first and the last `unit` bytes, which may overlap. */
 TL_INLINE void tl_move_ends(char *out, const char *in, size_t size, size_t unit) {
-  memcpy(out, in, unit);
-  memcpy(out + size - unit, in + size - unit, unit);
+  tl_move_unit(out, in, unit);
+  if (size != unit) tl_move_unit(out + size - unit, in + size - unit, unit);
 }
 
 TL_INLINE void tl_move_cell(char *out, const char *in, size_t size) {
-  if (size >= 16) {
-    if (size >= TL_LONG_CELL) {
-      memcpy(out, in, size);
-      return;
-    }
-    size_t last = size - 16;
-    for (size_t at = 0; at < last; at += 16) wasm_v128_store(out + at, wasm_v128_load(in + at));
-    wasm_v128_store(out + last, wasm_v128_load(in + last));
+  if (size >= TL_LONG_CELL) {
+    memcpy(out, in, size);
+  } else if (size > 32) {
+    size_t last = size - 32;
+    for (size_t at = 0; at < last; at += 32) tl_move_ends(out + at, in + at, 32, 16);
+    tl_move_ends(out + last, in + last, 32, 16);
+  } else if (size >= 16) {
+    tl_move_ends(out, in, size, 16);
   } else if (size >= 8) {
     tl_move_ends(out, in, size, 8);
   } else if (size >= 4) {
