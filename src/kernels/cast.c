@@ -82,7 +82,6 @@ static inline uint64_t saturate_uint64(double x) {
 #define INT_IS_SET(index) keep(wasm_i32x4_ne(IN(index), wasm_i32x4_splat(0)), 1)
 #define FLOAT_IS_SET(index) keep(wasm_f32x4_ne(IN(index), wasm_f32x4_splat(0)), 1)
 #define DOUBLE_IS_SET(index) wasm_f64x2_ne(IN(index), wasm_f64x2_splat(0))
-#define PAIR_IS_SET(index) wasm_v128_any_true(DOUBLE_IS_SET(index))
 #define FOUR_FLOATS(type)                                                                          \
   wasm_f32x4_make((float)LANE(type, 0), (float)LANE(type, 1), (float)LANE(type, 2),                \
                   (float)LANE(type, 3))
@@ -105,8 +104,6 @@ CAST_LOOP(clamp_to_uint8, 64, PACK_BYTES(IN))
 CAST_LOOP(int32_to_bool, 64, PACK_BYTES(INT_IS_SET))
 CAST_LOOP(float32_to_bool, 64, PACK_BYTES(FLOAT_IS_SET))
 CAST_LOOP(float64_to_mask, 32, low_halves(DOUBLE_IS_SET(0), DOUBLE_IS_SET(1)))
-CAST_LOOP(complex128_to_mask, 64,
-          wasm_i32x4_make(PAIR_IS_SET(0), PAIR_IS_SET(1), PAIR_IS_SET(2), PAIR_IS_SET(3)))
 CAST_LOOP(uint8_to_float32, 4, wasm_f32x4_convert_i32x4(load_uint8(in)))
 CAST_LOOP(int16_to_float32, 8, wasm_f32x4_convert_i32x4(wasm_i32x4_load16x4(in)))
 CAST_LOOP(int32_to_float32, 16, wasm_f32x4_convert_i32x4(IN(0)))
@@ -191,7 +188,6 @@ static const struct hop {
     {TL_SET(CLAMPING_16), TL_PLAIN, TL_INT8, 1, clamp_to_int8},
     {ONE(COMPLEX64), TL_PLAIN, TL_COMPLEX128, 16, float32_to_64},
     {ONE(COMPLEX128), ONE(COMPLEX64), TL_COMPLEX64, 8, float64_to_32},
-    {ONE(COMPLEX128), ONE(BOOL), TL_INT32, 4, complex128_to_mask},
     {ONE(COMPLEX128), TL_PLAIN, TL_FLOAT64, 8, complex_to_float64},
 };
 

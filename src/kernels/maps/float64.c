@@ -1,0 +1,85 @@
+#define TL_REAL_BITS 64
+
+#include <math.h>
+
+#include "kernels/maps/far_angle.h"
+#include "kernels/maps/real_loops.h"
+
+static TL_NOINLINE reals of_far_angles(tl_map map, reals x) {
+  for (int lane = 0; lane < REAL_LANES; lane++) {
+    if (!(x[lane] > NEAR_ANGLE)) continue;
+    unsigned turns;
+    double value[REAL_LANES] = {tl_reduce_far_angle(x[lane], &turns)};
+    turns += map == TL_MAP_COS;
+    tl_map near = map == TL_MAP_TAN ? map : turns & 1 ? TL_MAP_COS : TL_MAP_SIN;
+    tl_map_unary(near, TL_FLOAT64, value, value, 1);
+    if (map == TL_MAP_TAN) {
+      x[lane] = turns & 1 ? -1 / value[0] : value[0];
+    } else {
+      x[lane] = turns & 2 ? -value[0] : value[0];
+    }
+  }
+  return x;
+}
+
+/* The logarithm needs some 65 bits. It is 2 atanh(s) + 2 atanh(d) for an s so short that its cube
+ * is exact and a tiny d, and its large terms are short enough to add up exactly. */
+TL_INLINE reals positive_pow(reals base, reals exponent) {
+  octaves split = count_octaves(base);
+  reals f = split.fraction;
+  reals s = leading_bits(f / (f + SPLAT(2)), 17);
+  reals f_high = leading_bits(f, 26);
+  reals d = (f - (s + s) - s * f_high - s * (f - f_high)) / nmadd(s, f, f + SPLAT(2));
+  reals z = s * s;
+  reals cube = z * s;
+  reals third = leading_bits(cube * SPLAT(1.0 / 3), 26);
+  reals small = madd(nmadd(third, SPLAT(3), cube) + d * d * d, SPLAT(2.0 / 3), d + d);
+  small = madd(POLYNOMIAL(log_tail, z) * z, cube, madd(split.exponent, ENTRY(ln2_parts, 1), small));
+  reals octave = split.exponent * ENTRY(ln2_parts, 0);
+  reals high = leading_bits(madd(s + third, SPLAT(2), octave) + small, 26);
+  reals low = madd(third, SPLAT(2), madd(s, SPLAT(2), octave - high)) + small;
+
+  reals rough = exponent * madd(s + third, SPLAT(2), split.exponent * SPLAT(LN_2));
+  real_bits finite = BITS(magnitude(rough) < SPLAT(760));
+  reals exponent_high = leading_bits(exponent, 26);
+  reals rest = madd(exponent - exponent_high, high, exponent * low);
+  return exp_anywhere(WHERE(finite, exponent_high * high, rough), ZERO_UNLESS(finite, rest), 0);
+}
+
+/* erfc(x) = e^(-x^2) (1 + p(t)) / (1 + 2 x) for t = (x - 4) / (x + 4), with the square exact. */
+TL_INLINE reals tl_erfc(reals x) {
+  reals size = at_most(magnitude(x), SPLAT(27.5));
+  reals t = (size - SPLAT(4)) / (size + SPLAT(4));
+  reals high = leading_bits(size, 26);
+  reals decay = exp_anywhere(-high * high, (high - size) * (high + size), 0);
+  reals p = polynomial(t, tl_erfc64, sizeof tl_erfc64 / sizeof(real));
+  reals tail = madd(p, decay, decay) / madd(size, SPLAT(2), SPLAT(1));
+  tail = WHERE(x < 0, SPLAT(2) - tail, tail);
+  real_bits central = BITS(size < SPLAT(0.5));
+  return ANY(central) ? WHERE(central, SPLAT(1) - tl_erf(x), tail) : tail;
+}
+
+/* C's fmod. A quotient of few bits times either half of the divisor is exact. */
+static TL_NOINLINE reals remainder_of(reals a, reals b) {
+  reals size = magnitude(b);
+  reals quotient = truncated(magnitude(a) / size);
+  reals high = leading_bits(size, 26);
+  reals rest = magnitude(a) - quotient * high - quotient * (size - high);
+  rest = times_sign(rest + ZERO_UNLESS(rest < 0, size), a);
+  if (ANY(~(BITS(quotient < SPLAT(0x1p24)) & BITS(size < SPLAT(0x1p990))))) {
+    for (int lane = 0; lane < REAL_LANES; lane++) rest[lane] = fmod(a[lane], b[lane]);
+  }
+  return rest;
+}
+
+TL_INLINE reals floor_mod_of(reals a, reals b) {
+  reals rest = remainder_of(a, b);
+  return WHERE(times_sign(rest, b) < 0, rest + b, rest);
+}
+
+static LOOP(erfc_loop, 1, tl_erfc(a));
+static LOOP(mod_loop, 2, remainder_of(a, b));
+static LOOP(floor_mod_loop, 2, floor_mod_of(a, b));
+
+tl_loop_table tl_float64_loops = {REAL_LOOPS, [TL_MAP_ERFC] = erfc_loop, [TL_MAP_MOD] = mod_loop,
+                                  [TL_MAP_FLOOR_MOD] = floor_mod_loop, [TL_MAP_COMPLEX] = tl_complex_of_float64};

@@ -1,0 +1,121 @@
+/* The loops that float32 and float64 both have. The including file defines TL_REAL_BITS first, and
+ * afterwards the functions that are only declared here. */
+#pragma once
+
+#include "kernels/maps/hyperbolic.h"
+#include "kernels/maps/loop.h"
+#include "kernels/maps/trigonometric.h"
+
+typedef reals lanes;
+
+/* base^exponent for a base that is not negative. */
+TL_INLINE reals positive_pow(reals base, reals exponent);
+
+TL_INLINE reals tl_pow(reals base, reals exponent) {
+  reals size = magnitude(base);
+  reals result = positive_pow(size, exponent);
+  real_bits whole = BITS(truncated(exponent) == exponent);
+  reals half = exponent * SPLAT(0.5);
+  result = times_sign(result, ZERO_UNLESS(whole & BITS(truncated(half) != half), base));
+  real_bits one = BITS(exponent == 0) | BITS(base == SPLAT(1)) |
+                  (BITS(size == SPLAT(1)) & whole & BITS(truncated(half) == half));
+  real_bits imaginary = BITS(base < 0) & BITS(size < SPLAT(REAL_INFINITY)) & ~whole;
+  return WHERE(one, SPLAT(1), NAN_WHERE(imaginary, result));
+}
+
+/* erf(x) = 1 - e^(-x q(x)), where q is smooth and needs few digits once the result is near 1. */
+TL_INLINE reals tl_erf(reals x) {
+  reals size = at_most(magnitude(x), SPLAT(BY_PRECISION(4, 6)));
+  return times_sign(magnitude(tame_expm1(nmadd(POLYNOMIAL(erf, size), size, -size))), x);
+}
+
+TL_INLINE reals elu_of(reals x, real slope, real depth) {
+  reals decay = tame_expm1(at_least(x, SPLAT(-SATURATION)));
+  return WHERE(x < 0, decay * depth, x * slope);
+}
+
+TL_INLINE reals softplus_of(reals x) {
+  return at_least(x, SPLAT(0)) + tl_log1p(tl_exp(-magnitude(x)));
+}
+
+TL_INLINE reals sign_of(reals x) {
+  return NAN_WHERE(x != x, ZERO_UNLESS(x != 0, times_sign(SPLAT(1), x)));
+}
+
+TL_INLINE reals larger(reals a, reals b) { return NAN_WHERE(b != b, at_least(a, b)); }
+TL_INLINE reals smaller(reals a, reals b) { return NAN_WHERE(b != b, at_most(a, b)); }
+
+#define SELU_SLOPE 1.0507009873554804934
+#define SELU_DEPTH 1.7580993408473768599
+
+#if TL_REAL_BITS == 32
+#define EXPORTED(name) tl_##name##_float32
+#else
+#define EXPORTED(name) tl_##name##_float64
+#endif
+
+UNROLLED_LOOP(EXPORTED(add), 2, a + b);
+UNROLLED_LOOP(EXPORTED(sub), 2, a - b);
+UNROLLED_LOOP(EXPORTED(neg), 1, -a);
+static UNROLLED_LOOP(mul_loop, 2, a * b);
+static LOOP(div_loop, 2, a / b);
+static UNROLLED_LOOP(squared_difference_loop, 2, (a - b) * (a - b));
+static UNROLLED_LOOP(maximum_loop, 2, larger(a, b));
+static UNROLLED_LOOP(minimum_loop, 2, smaller(a, b));
+static LOOP(clip_loop, 3, larger(smaller(a, c), b));
+static UNROLLED_LOOP(prelu_loop, 2, WHERE(a > 0, a, a *b));
+static UNROLLED_LOOP(abs_loop, 1, magnitude(a));
+static UNROLLED_LOOP(relu_loop, 1, at_least(a, SPLAT(0)));
+static UNROLLED_LOOP(relu6_loop, 1, at_most(at_least(a, SPLAT(0)), SPLAT(6)));
+static LOOP(sign_loop, 1, sign_of(a));
+static LOOP(sqrt_loop, 1, square_root(a));
+static LOOP(rsqrt_loop, 1, SPLAT(1) / square_root(a));
+static LOOP(floor_loop, 1, REAL_OP(floor)((v128_t)a));
+static LOOP(ceil_loop, 1, REAL_OP(ceil)((v128_t)a));
+static LOOP(round_loop, 1, REAL_OP(nearest)((v128_t)a));
+static COMPARISON_LOOP(less_loop, sizeof(real), a < b);
+static COMPARISON_LOOP(less_equal_loop, sizeof(real), a <= b);
+static COMPARISON_LOOP(equal_loop, sizeof(real), a == b);
+
+static LOOP(elu_loop, 1, elu_of(a, 1, 1));
+static LOOP(selu_loop, 1, elu_of(a, (real)SELU_SLOPE, (real)SELU_DEPTH));
+static LOOP(softplus_loop, 1, softplus_of(a));
+static LOOP(softsign_loop, 1, a / (magnitude(a) + SPLAT(1)));
+static LOOP(sigmoid_loop, 1, tl_sigmoid(a));
+static LOOP(exp_loop, 1, tl_exp(a));
+static LOOP(expm1_loop, 1, tl_expm1(a));
+static LOOP(log_loop, 1, tl_log(a));
+static LOOP(log1p_loop, 1, tl_log1p(a));
+static LOOP(sin_loop, 1, circular(TL_MAP_SIN, a));
+static LOOP(cos_loop, 1, circular(TL_MAP_COS, a));
+static LOOP(tan_loop, 1, circular(TL_MAP_TAN, a));
+static LOOP(asin_loop, 1, tl_asin(a));
+static LOOP(acos_loop, 1, tl_acos(a));
+static LOOP(atan_loop, 1, tl_atan(a));
+static LOOP(atan2_loop, 2, tl_atan2(a, b));
+static LOOP(sinh_loop, 1, tl_sinh(a));
+static LOOP(cosh_loop, 1, tl_cosh(a));
+static LOOP(tanh_loop, 1, tl_tanh(a));
+static LOOP(asinh_loop, 1, tl_asinh(a));
+static LOOP(acosh_loop, 1, tl_acosh(a));
+static LOOP(atanh_loop, 1, tl_atanh(a));
+static LOOP(erf_loop, 1, tl_erf(a));
+static LOOP(pow_loop, 2, tl_pow(a, b));
+
+#define REAL_LOOPS                                                                                 \
+  [TL_MAP_ADD] = EXPORTED(add), [TL_MAP_SUB] = EXPORTED(sub), [TL_MAP_NEG] = EXPORTED(neg),        \
+  [TL_MAP_MUL] = mul_loop, [TL_MAP_DIV] = div_loop, \
+  [TL_MAP_SQUARED_DIFFERENCE] = squared_difference_loop, [TL_MAP_MAXIMUM] = maximum_loop, \
+  [TL_MAP_MINIMUM] = minimum_loop, [TL_MAP_CLIP] = clip_loop, [TL_MAP_PRELU] = prelu_loop, \
+  [TL_MAP_ABS] = abs_loop, [TL_MAP_RELU] = relu_loop, [TL_MAP_RELU6] = relu6_loop, \
+  [TL_MAP_SIGN] = sign_loop, [TL_MAP_SQRT] = sqrt_loop, [TL_MAP_RSQRT] = rsqrt_loop, \
+  [TL_MAP_FLOOR] = floor_loop, [TL_MAP_CEIL] = ceil_loop, [TL_MAP_ROUND] = round_loop, \
+  [TL_MAP_LESS] = less_loop, [TL_MAP_LESS_EQUAL] = less_equal_loop, [TL_MAP_EQUAL] = equal_loop, \
+  [TL_MAP_ELU] = elu_loop, [TL_MAP_SELU] = selu_loop, [TL_MAP_SOFTPLUS] = softplus_loop, \
+  [TL_MAP_SOFTSIGN] = softsign_loop, [TL_MAP_SIGMOID] = sigmoid_loop, [TL_MAP_EXP] = exp_loop, \
+  [TL_MAP_EXPM1] = expm1_loop, [TL_MAP_LOG] = log_loop, [TL_MAP_LOG1P] = log1p_loop, \
+  [TL_MAP_SIN] = sin_loop, [TL_MAP_COS] = cos_loop, [TL_MAP_TAN] = tan_loop, \
+  [TL_MAP_ASIN] = asin_loop, [TL_MAP_ACOS] = acos_loop, [TL_MAP_ATAN] = atan_loop, \
+  [TL_MAP_ATAN2] = atan2_loop, [TL_MAP_SINH] = sinh_loop, [TL_MAP_COSH] = cosh_loop, \
+  [TL_MAP_TANH] = tanh_loop, [TL_MAP_ASINH] = asinh_loop, [TL_MAP_ACOSH] = acosh_loop, \
+  [TL_MAP_ATANH] = atanh_loop, [TL_MAP_ERF] = erf_loop, [TL_MAP_POW] = pow_loop
