@@ -40,7 +40,7 @@ int tl_formula_cast(tl_formula *formula, int term, tl_dtype dtype);
  * Where the dtype has no loop, the map is put together from others, or run in a wider dtype. */
 int tl_formula_apply(tl_formula *formula, tl_map map, int a, int b, int c);
 
-/* Computes the last term, which is no input and uses all other maps, for a shape that is not empty and that every input
+/* Computes the last term, which is no input, for a shape that is not empty and that every input
  * broadcasts to. `out` may be an input of that shape and of its own width. */
 void tl_formula_run(const tl_formula *formula, tl_threads *threads, void *out, int rank,
                     const int64_t *dims);

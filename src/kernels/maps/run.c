@@ -14,7 +14,7 @@ enum {
   SLACK_BYTES = 64,          /* spreading writes whole vectors */
 };
 
-typedef enum source { IN_PLACE, REPEATED, SPREAD, COMPUTED } source;
+typedef enum source { UNUSED, IN_PLACE, REPEATED, SPREAD, COMPUTED } source;
 
 typedef struct placement {
   source source;
@@ -65,23 +65,23 @@ static int assign_buffers(job *work) {
   const tl_formula *formula = work->formula;
   uint64_t everywhere = UINT64_MAX;
   for (int axis = 0; axis < work->rank; axis++) everywhere &= work->present[axis];
+  int last = formula->count - 1;
   int count = 0;
   uint64_t spare = 0;
-  uint64_t placed = 0;
-  for (int i = formula->count - 1; i >= 0; i--) {
+  work->places[last].source = COMPUTED;
+  for (int i = last; i >= 0; i--) {
     const tl_term *term = &formula->terms[i];
-    bool is_needed = placed >> i & 1;
-    if (!is_needed) work->places[i].buffer = 0;
-    for (int k = 0; term->map && k < TL_MOST_OPERANDS; k++) {
+    if (!term->map || work->places[i].source == UNUSED) continue;
+    for (int k = 0; k < TL_MOST_OPERANDS; k++) {
       int operand = term->operands[k];
-      bool is_input = !formula->terms[operand].map;
-      if (placed >> operand & 1 || (is_input && everywhere >> operand & 1)) continue;
-      placed |= 1ULL << operand;
-      int buffer = spare && !is_input ? __builtin_ctzll(spare) : count++;
-      spare &= ~(1ULL << buffer);
-      work->places[operand].buffer = buffer;
+      placement *place = &work->places[operand];
+      if (place->source != UNUSED) continue;
+      place->source = formula->terms[operand].map ? COMPUTED : IN_PLACE;
+      if (place->source == IN_PLACE && everywhere >> operand & 1) continue;
+      place->buffer = spare && place->source == COMPUTED ? __builtin_ctzll(spare) : count++;
+      spare &= ~(1ULL << place->buffer);
     }
-    if (term->map && is_needed) spare |= 1ULL << work->places[i].buffer;
+    if (i != last) spare |= 1ULL << work->places[i].buffer;
   }
   return count;
 }
@@ -109,7 +109,8 @@ static size_t plan_blocks(job *work) {
   for (int i = 0; i < formula->count; i++) {
     const tl_term *term = &formula->terms[i];
     work->places[i].width = tl_width(term->dtype);
-    work->places[i].source = COMPUTED;
+    work->places[i].source = UNUSED;
+    work->places[i].buffer = 0;
     widest = TL_MAX(widest, work->places[i].width);
     if (!term->map) continue;
     if (tl_map_arity(term->map) == 1) sole_operands |= 1ULL << term->operands[0];
@@ -128,7 +129,7 @@ static size_t plan_blocks(job *work) {
     work->entry_size *= work->dims[work->cut++];
   }
   for (int i = 0; i < formula->count; i++) {
-    if (formula->terms[i].map) continue;
+    if (work->places[i].source != IN_PLACE) continue;
     place_input(work, i, !(sole_operands >> i & 1));
     is_buffered |= work->places[i].source == SPREAD;
   }
@@ -215,7 +216,7 @@ static void run_blocks(void *argument, size_t begin, size_t end, int worker) {
       const placement *place = &work->places[i];
       char *target = space + (size_t)place->buffer * work->buffer_bytes;
       if (place->source != COMPUTED) {
-        read_input(work, i, position, entries, target, &states[i]);
+        if (place->source != UNUSED) read_input(work, i, position, entries, target, &states[i]);
         continue;
       }
       if (i == last) target = work->out + done * place->width;

@@ -1,0 +1,229 @@
+// Arithmetic. Operands broadcast, and promote as promotion.ts says.
+import { type Like, type TensorLike } from '../../core/convert.js';
+import { run } from '../../core/dispatch.js';
+import { DTYPES } from '../../core/dtypes.js';
+import { invalid, show } from '../../core/errors.js';
+import type { Tensor } from '../../core/tensor.js';
+import { areAlike, arithmetic, counted, type FloatLike, inexact, onFloats, partOf, type Promoted, type RealLike, tensorOf, unless } from './apply.js';
+import { asType, promote, promoteTypes } from './promotion.js';
+
+/**
+ * a + b. Strings are joined, and two bools give their logical or, as in NumPy.
+ * @example
+ * tl.add([1, 2], 10); // [11, 12]
+ */
+export function add<A extends TensorLike, B extends TensorLike>(a: A, b: B): Promoted<A, B> {
+  if (areAlike(a, b) && a.type.kind === 'f') return run('AddV2', [a, b]) as never;
+  const pair = promote([a, b], true);
+  return arithmetic(pair[0].dtype === 'string' ? 'Add' : 'AddV2', pair[0], pair[1], 'LogicalOr');
+}
+
+/**
+ * a - b.
+ * @example
+ * tl.sub([1, 2], 10); // [-9, -8]
+ */
+export function sub<A extends TensorLike, B extends TensorLike>(a: A, b: B): Promoted<A, B> {
+  return arithmetic('Sub', a, b);
+}
+
+/**
+ * a * b.
+ * @example
+ * tl.mul(tl.tensor([1, 3], [2], 'int32'), 0.5); // [0.5, 1.5]
+ */
+export function mul<A extends TensorLike, B extends TensorLike>(a: A, b: B): Promoted<A, B> {
+  return arithmetic('Mul', a, b, 'LogicalAnd');
+}
+
+/**
+ * a / b. Integers give float64.
+ * @example
+ * tl.div([1, 3], 2); // [0.5, 1.5]
+ */
+export function div<A extends TensorLike, B extends TensorLike>(a: A, b: B): Promoted<A, B> {
+  return inexact('RealDiv', a, b);
+}
+
+/**
+ * a / b, but 0 where b is 0.
+ * @example
+ * tl.divNoNan([1, 3], [0, 2]); // [0, 1.5]
+ */
+export function divNoNan<A extends TensorLike, B extends TensorLike>(a: A, b: B): Promoted<A, B> {
+  return inexact('DivNoNan', a, b);
+}
+
+/**
+ * a / b, rounded down. Dividing integers by 0 is an error.
+ * @example
+ * tl.floorDiv([7, -7], 2); // [3, -4]
+ */
+export function floorDiv<A extends TensorLike, B extends TensorLike>(a: A, b: B): Promoted<A, B> {
+  return arithmetic('FloorDiv', a, b);
+}
+
+/**
+ * The remainder of `floorDiv`, which has the sign of b.
+ * @example
+ * tl.mod([7, -7], 3); // [1, 2]
+ */
+export function mod<A extends TensorLike, B extends TensorLike>(a: A, b: B): Promoted<A, B> {
+  return arithmetic('FloorMod', a, b);
+}
+
+/**
+ * a to the power b. Integers to a negative integer power are an error.
+ * @example
+ * tl.pow([2, 9], [3, 0.5]); // [8, 3]
+ */
+export function pow<A extends TensorLike, B extends TensorLike>(a: A, b: B): Promoted<A, B> {
+  return arithmetic('Pow', a, b);
+}
+
+/**
+ * (a - b) squared.
+ * @example
+ * tl.squaredDifference([1, 5], 2); // [1, 9]
+ */
+export function squaredDifference<A extends TensorLike, B extends TensorLike>(a: A, b: B): Promoted<A, B> {
+  return arithmetic('SquaredDifference', a, b);
+}
+
+/**
+ * The larger of each pair, or NaN if either is.
+ * @example
+ * tl.maximum([1, 5], 2); // [2, 5]
+ */
+export function maximum<A extends TensorLike, B extends TensorLike>(a: A, b: B): Promoted<A, B> {
+  return arithmetic('Maximum', a, b, 'LogicalOr');
+}
+
+/**
+ * The smaller of each pair, or NaN if either is.
+ * @example
+ * tl.minimum([1, 5], 2); // [1, 2]
+ */
+export function minimum<A extends TensorLike, B extends TensorLike>(a: A, b: B): Promoted<A, B> {
+  return arithmetic('Minimum', a, b, 'LogicalAnd');
+}
+
+/**
+ * The sum of tensors of one shape.
+ * @example
+ * tl.addN([[1, 2], [3, 4], [5, 6]]); // [9, 12]
+ */
+export function addN(tensors: readonly TensorLike[]): Tensor {
+  if (!Array.isArray(tensors)) invalid(`addN takes an array of tensors, not ${show(tensors)}`);
+  return run('AddN', promote(tensors, true).map(counted));
+}
+
+/**
+ * -x. Unsigned integers become signed ones that are wider, where there are any.
+ * @example
+ * tl.neg([1, -2]); // [-1, 2]
+ */
+export function neg<X extends TensorLike>(x: X): Promoted<X, number> {
+  const value = tensorOf(x);
+  return run('Neg', [asType(value, promoteTypes(value.type, DTYPES.int8))]) as never;
+}
+
+/**
+ * The magnitude; of complex numbers, as reals.
+ * @example
+ * tl.abs([1, -2]); // [1, 2]
+ */
+export function abs<X extends TensorLike>(x: X): RealLike<X> {
+  const value = tensorOf(x);
+  return value.type.kind === 'c' ? partOf('ComplexAbs', value) : unless('bu', 'Abs', value);
+}
+
+/**
+ * -1, 0 or 1; NaN stays NaN.
+ * @example
+ * tl.sign([-3, 0, 2]); // [-1, 0, 1]
+ */
+export function sign<X extends TensorLike>(x: X): Like<X> {
+  const value = tensorOf(x);
+  return value.type.kind === 'u' ? arithmetic('Minimum', value, 1n) : unless('b', 'Sign', value);
+}
+
+/**
+ * x * x.
+ * @example
+ * tl.square([2, -3]); // [4, 9]
+ */
+export function square<X extends TensorLike>(x: X): Like<X> {
+  return unless('b', 'Square', x);
+}
+
+/**
+ * The square root.
+ * @example
+ * tl.sqrt([4, 9]); // [2, 3]
+ */
+export function sqrt<X extends TensorLike>(x: X): FloatLike<X> {
+  return onFloats('Sqrt', x);
+}
+
+/**
+ * 1 / sqrt(x).
+ * @example
+ * tl.rsqrt([4, 16]); // [0.5, 0.25]
+ */
+export function rsqrt<X extends TensorLike>(x: X): FloatLike<X> {
+  return onFloats('Rsqrt', x);
+}
+
+/**
+ * 1 / x.
+ * @example
+ * tl.reciprocal([2, -4]); // [0.5, -0.25]
+ */
+export function reciprocal<X extends TensorLike>(x: X): FloatLike<X> {
+  return onFloats('Reciprocal', x);
+}
+
+/**
+ * Rounds down.
+ * @example
+ * tl.floor([1.5, -1.5]); // [1, -2]
+ */
+export function floor<X extends TensorLike>(x: X): Like<X> {
+  return unless('biu', 'Floor', x);
+}
+
+/**
+ * Rounds up.
+ * @example
+ * tl.ceil([1.5, -1.5]); // [2, -1]
+ */
+export function ceil<X extends TensorLike>(x: X): Like<X> {
+  return unless('biu', 'Ceil', x);
+}
+
+/**
+ * Rounds to the nearest whole number, and halves to the even one.
+ * @example
+ * tl.round([1.5, 2.5, 2.6]); // [2, 2, 3]
+ */
+export function round<X extends TensorLike>(x: X): Like<X> {
+  return unless('biu', 'Round', x);
+}
+
+/**
+ * Limits values to a range; NaN stays NaN. Integers keep their dtype if it holds both bounds.
+ * @example
+ * tl.clipByValue([-1, 2, 9], 0, 5); // [0, 2, 5]
+ */
+export function clipByValue<X extends TensorLike>(x: X, least: TensorLike, most: TensorLike): Promoted<X, number> {
+  if (typeof least === 'number' && typeof most === 'number' && least > most) {
+    invalid(`clipByValue: the lower bound ${least} is above the upper bound ${most}`);
+  }
+  if (areAlike(x, least) && typeof least === 'number' && typeof most === 'number') {
+    return run('ClipByValue', [x, least, most]) as never;
+  }
+  const [value, low, high] = promote([x, least, most]);
+  return maximum(minimum(value, high), low) as never;
+}
+

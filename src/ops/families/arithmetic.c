@@ -1,0 +1,134 @@
+/* Arithmetic, rounding and clipping. */
+#include <string.h>
+
+#include "ops/elementwise.h"
+#include "tensor/box.h"
+
+/* Add also joins strings. */
+static tl_code add_eval(tl_call *call) {
+  tl_tensor *output = call->out[0];
+  if (output->dtype != TL_STRING) return tl_map_eval(call);
+  tl_box **heads = tl_broadcast_boxes(call, call->in[0]);
+  tl_box **tails = tl_broadcast_boxes(call, call->in[1]);
+  TL_TRY_ALLOC(heads && tails);
+  for (size_t i = 0; i < output->size; i++) {
+    tl_bytes head = tl_box_bytes(heads[i]);
+    tl_bytes tail = tl_box_bytes(tails[i]);
+    tl_box *joined = tl_box_create(call->env, (uint64_t)head.size + tail.size);
+    TL_TRY_ALLOC(joined);
+    memcpy(joined->payload, head.data, head.size);
+    memcpy(joined->payload + head.size, tail.data, tail.size);
+    ((tl_box **)output->data)[i] = joined;
+  }
+  return TL_OK;
+}
+
+/* Integers cannot be divided by zero, or raised to a negative power. */
+static tl_code checked_eval(tl_call *call) {
+  bool is_power = tl_map_of(call->def) == TL_MAP_POW;
+  bool found = false;
+  if (tl_dtype_in(call->types[0], TL_INTEGERS)) {
+    TL_TRY(tl_find_element(call, call->in[1], is_power ? TL_MAP_LESS : TL_MAP_EQUAL, 0, &found));
+  }
+  if (!found) return tl_map_eval(call);
+  return tl_reject(call, is_power ? "%t to a negative power" : "%t division by zero", call->types[0]);
+}
+
+static tl_code add_n_shape(tl_call *call) {
+  for (int i = 0; i < call->num_inputs; i++) TL_TRY(tl_unify_shape(call, call->in[i], call->out[0]));
+  return call->num_inputs ? TL_OK : tl_reject(call, "takes at least one input");
+}
+
+/* Adds a handful of inputs in each pass over the output. */
+static tl_code add_n_eval(tl_call *call) {
+  enum { INPUTS_A_PASS = 8 };
+  tl_tensor *output = call->out[0];
+  int next = 1;
+  do {
+    tl_formula formula;
+    tl_formula_init(&formula);
+    int sum = tl_formula_tensor(&formula, next == 1 ? call->in[0] : output);
+    if (call->num_inputs == 1) tl_formula_cast(&formula, sum, output->dtype);
+    for (int end = TL_MIN(next + INPUTS_A_PASS, call->num_inputs); next < end; next++) {
+      sum = tl_formula_apply(&formula, TL_MAP_ADD, sum, tl_formula_tensor(&formula, call->in[next]), 0);
+    }
+    tl_formula_eval(call, &formula, output->data, output);
+  } while (next < call->num_inputs);
+  return TL_OK;
+}
+
+/* Each bound is a scalar, or has the shape of the values. */
+static tl_code clip_shape(tl_call *call) {
+  for (int i = 1; i < 3; i++) {
+    if (call->in[i]->rank > 0) TL_TRY(tl_unify_shape(call, call->in[0], call->in[i]));
+  }
+  return tl_shape_like_input(call);
+}
+
+static tl_code check_numerics_eval(tl_call *call) {
+  const tl_tensor *input = call->in[0];
+  bool has_nan;
+  bool has_infinity;
+  TL_TRY(tl_find_element(call, input, TL_MAP_IS_NAN, 0, &has_nan));
+  TL_TRY(tl_find_element(call, input, TL_MAP_IS_INF, 0, &has_infinity));
+  if (has_nan || has_infinity) {
+    tl_bytes message = {call->attrs[0].text, (size_t)call->attrs[0].count};
+    return tl_reject(call, "%b: %F holds %s", &message, input, has_nan ? "NaN" : "an infinity");
+  }
+  memmove(call->out[0]->data, input->data, tl_tensor_bytes(input));
+  return TL_OK;
+}
+
+const tl_op_def tl_arithmetic_ops[] = {
+    {TL_BINARY("Add", ADD, TL_NUMBERS | TL_SET(TL_STRING)), .eval = add_eval, .on_dims = tl_dim_add},
+    {TL_BINARY("AddV2", ADD, TL_NUMBERS), .eval = tl_map_eval, .on_dims = tl_dim_add},
+    {TL_BINARY("Sub", SUB, TL_NUMBERS), .eval = tl_map_eval, .on_dims = tl_dim_sub},
+    {TL_BINARY("Mul", MUL, TL_NUMBERS), .eval = tl_map_eval, .on_dims = tl_dim_mul},
+    {TL_BINARY("Maximum", MAXIMUM, TL_REALS), .eval = tl_map_eval, .on_dims = tl_dim_max},
+    {TL_BINARY("Minimum", MINIMUM, TL_REALS), .eval = tl_map_eval, .on_dims = tl_dim_min},
+    {TL_BINARY("FloorDiv", FLOOR_DIV, TL_REALS), .eval = checked_eval, .on_dims = tl_dim_div},
+    {TL_BINARY("FloorMod", FLOOR_MOD, TL_REALS), .eval = checked_eval, .on_dims = tl_dim_mod},
+    {TL_BINARY("Div", DIV, TL_NUMBERS), .eval = checked_eval},
+    {TL_BINARY("Mod", MOD, TL_REALS), .eval = checked_eval},
+    {TL_BINARY("Pow", POW, TL_NUMBERS), .eval = checked_eval},
+    TL_BINARY_OP("RealDiv", DIV, TL_INEXACT),
+    TL_BINARY_OP("DivNoNan", DIV_NO_NAN, TL_INEXACT),
+    TL_BINARY_OP("SquaredDifference", SQUARED_DIFFERENCE, TL_NUMBERS),
+    TL_UNARY_OP("Neg", NEG, TL_SIGNED | TL_INEXACT),
+    TL_UNARY_OP("Abs", ABS, TL_SIGNED | TL_FLOATS),
+    TL_UNARY_OP("Sign", SIGN, TL_SIGNED | TL_INEXACT),
+    TL_UNARY_OP("Square", SQUARE, TL_NUMBERS),
+    TL_UNARY_OP("Sqrt", SQRT, TL_INEXACT),
+    TL_UNARY_OP("Rsqrt", RSQRT, TL_INEXACT),
+    TL_UNARY_OP("Reciprocal", RECIPROCAL, TL_INEXACT),
+    TL_UNARY_OP("Floor", FLOOR, TL_FLOATS),
+    TL_UNARY_OP("Ceil", CEIL, TL_FLOATS),
+    TL_UNARY_OP("Round", ROUND, TL_SIGNED | TL_FLOATS),
+    TL_UNARY_OP("Rint", ROUND, TL_FLOATS),
+    {
+        TL_ELEMENTWISE("ClipByValue", CLIP, TL_NUMBERS),
+        .inputs = TL_ARGS({"t", TL_T}, {"clip_value_min", TL_T}, {"clip_value_max", TL_T}),
+        .outputs = tl_args_output,
+        .shape = clip_shape,
+        .eval = tl_map_eval,
+    },
+    {
+        .name = "AddN",
+        .inputs = TL_ARGS({"inputs", TL_T, .list = true}),
+        .outputs = TL_ARGS({"sum", TL_T}),
+        .types = {{"T", TL_NUMBERS}},
+        .list_attr = "N",
+        .shape = add_n_shape,
+        .time = tl_time_by_shape,
+        .eval = add_n_eval,
+    },
+    {
+        TL_ELEMENTWISE("CheckNumerics", NONE, TL_FLOATS),
+        .inputs = TL_ARGS({"tensor", TL_T}),
+        .outputs = tl_args_output,
+        .attrs = TL_ATTRS({"message", TL_ATTR_STRING}),
+        .shape = tl_shape_like_input,
+        .eval = check_numerics_eval,
+    },
+    {0},
+};

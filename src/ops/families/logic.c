@@ -1,0 +1,108 @@
+/* Comparisons, logic on bools and on bits, and selection. */
+#include <string.h>
+
+#include "ops/elementwise.h"
+#include "tensor/box.h"
+
+/* Whether the inputs are known not to broadcast, and the op is to answer rather than fail. */
+static bool tolerates_mismatch(const tl_call *call) {
+  const tl_fact *x = call->in[0];
+  const tl_fact *y = call->in[1];
+  tl_dim dims[TL_MAX_RANK];
+  return !call->attrs[0].integer && !tl_broadcast_dims(NULL, x->rank, x->dims, y->rank, y->dims, dims);
+}
+
+static tl_code equal_shape(tl_call *call) {
+  bool is_settled = call->attrs[0].integer || !call->in[0]->rank || !call->in[1]->rank;
+  if (is_settled) return tl_broadcast_shape(call);
+  if (!tl_has_shape(call->in[0]) || !tl_has_shape(call->in[1])) return TL_OK;
+  return tolerates_mismatch(call) ? tl_set_rank(call, call->out[0], 0) : tl_broadcast_shape(call);
+}
+
+static tl_code equal_eval(tl_call *call) {
+  bool *answers = call->out[0]->data;
+  bool if_different = tl_map_of(call->def) == TL_MAP_NOT_EQUAL;
+  if (tolerates_mismatch(call)) {
+    *answers = if_different;
+    return TL_OK;
+  }
+  if (call->types[0] != TL_STRING) return tl_map_eval(call);
+  tl_box **xs = tl_broadcast_boxes(call, call->in[0]);
+  tl_box **ys = tl_broadcast_boxes(call, call->in[1]);
+  TL_TRY_ALLOC(xs && ys);
+  for (size_t i = 0; i < call->out[0]->size; i++) {
+    tl_bytes x = tl_box_bytes(xs[i]);
+    tl_bytes y = tl_box_bytes(ys[i]);
+    answers[i] = (x.size == y.size && !memcmp(x.data, y.data, x.size)) != if_different;
+  }
+  return TL_OK;
+}
+
+/* The condition is a scalar, a vector along the first axis, or of the values' shape. */
+static tl_code select_shape(tl_call *call) {
+  tl_fact *condition = call->in[0];
+  tl_fact *output = call->out[0];
+  TL_TRY(tl_unify_shape(call, call->in[1], output));
+  TL_TRY(tl_unify_shape(call, call->in[2], output));
+  if (condition->rank == 1 && output->rank > 0) return tl_unify_dim(call, condition, 0, output, 0);
+  return condition->rank > 0 && (condition->rank > 1 || !output->rank) ? tl_unify_shape(call, condition, output) : TL_OK;
+}
+
+static tl_code select_eval(tl_call *call) {
+  tl_tensor *output = call->out[0];
+  if (call->in[0]->rank != 1) return tl_map_eval(call);
+  tl_formula formula;
+  tl_dim dims[TL_MAX_RANK];
+  tl_formula_init(&formula);
+  int condition = tl_formula_vector(&formula, TL_BOOL, call->in[0]->data, output, 0, dims);
+  int then = tl_formula_tensor(&formula, call->in[1]);
+  tl_formula_apply(&formula, TL_MAP_SELECT, condition, then, tl_formula_tensor(&formula, call->in[2]));
+  tl_formula_eval(call, &formula, output->data, output);
+  return TL_OK;
+}
+
+static const tl_arg_def bool_x_y[] = {{"x", TL_BOOL}, {"y", TL_BOOL}, {0}};
+static const tl_arg_def bool_y[] = {{"y", TL_BOOL}, {0}};
+static const tl_arg_def bool_z[] = {{"z", TL_BOOL}, {0}};
+static const tl_arg_def choices[] = {{"condition", TL_BOOL}, {"t", TL_T}, {"e", TL_T}, {0}};
+static const tl_attr_def equality_attrs[] = {
+    {"incompatible_shape_error", TL_ATTR_BOOL, .optional = true, .number = 1}, {0}};
+
+#define TEST(op_name, map)                                                                         \
+  {TL_ELEMENTWISE(op_name, map, TL_FLOATS), .inputs = tl_args_x, .outputs = bool_y,                \
+   .shape = tl_shape_like_input, .eval = tl_map_eval}
+#define ORDER(op_name, map)                                                                        \
+  {TL_ELEMENTWISE(op_name, map, TL_REALS), .inputs = tl_args_x_y, .outputs = bool_z,               \
+   .shape = tl_broadcast_shape, .eval = tl_map_eval}
+#define EQUALITY(op_name, map)                                                                     \
+  {TL_ELEMENTWISE(op_name, map, TL_VALUES), .inputs = tl_args_x_y, .outputs = bool_z,              \
+   .attrs = equality_attrs, .shape = equal_shape, .eval = equal_eval}
+#define LOGICAL(op_name, map, input_args, output_args)                                             \
+  {.name = (op_name), .inputs = (input_args), .outputs = (output_args), .variant = TL_MAP_MARK | TL_MAP_##map,   \
+   .flags = TL_OP_IN_PLACE, .shape = tl_broadcast_shape, .time = tl_time_by_shape, .eval = tl_map_eval}
+
+const tl_op_def tl_logic_ops[] = {
+    TEST("IsNan", IS_NAN),
+    TEST("IsInf", IS_INF),
+    TEST("IsFinite", IS_FINITE),
+    ORDER("Less", LESS),
+    ORDER("LessEqual", LESS_EQUAL),
+    ORDER("Greater", GREATER),
+    ORDER("GreaterEqual", GREATER_EQUAL),
+    EQUALITY("Equal", EQUAL),
+    EQUALITY("NotEqual", NOT_EQUAL),
+    LOGICAL("LogicalAnd", AND, bool_x_y, bool_z),
+    LOGICAL("LogicalOr", OR, bool_x_y, bool_z),
+    LOGICAL("LogicalNot", INVERT, TL_ARGS({"x", TL_BOOL}), bool_y),
+    TL_BINARY_OP("BitwiseAnd", AND, TL_INTEGERS),
+    TL_BINARY_OP("BitwiseOr", OR, TL_INTEGERS),
+    TL_BINARY_OP("BitwiseXor", XOR, TL_INTEGERS),
+    TL_BINARY_OP("LeftShift", SHIFT_LEFT, TL_INTEGERS),
+    TL_BINARY_OP("RightShift", SHIFT_RIGHT, TL_INTEGERS),
+    TL_UNARY_OP("Invert", INVERT, TL_INTEGERS),
+    {TL_ELEMENTWISE("Select", SELECT, TL_VALUES), .inputs = choices, .outputs = tl_args_output,
+     .shape = select_shape, .eval = select_eval},
+    {TL_ELEMENTWISE("SelectV2", SELECT, TL_VALUES), .inputs = choices, .outputs = tl_args_output,
+     .shape = tl_broadcast_shape, .eval = tl_map_eval},
+    {0},
+};

@@ -1,0 +1,150 @@
+/* Ops that shift and scale each channel: BiasAdd and batch normalisation. */
+#include <math.h>
+
+#include "kernels/maps/moments.h"
+#include "ops/elementwise.h"
+
+/* The attributes and inputs of a batch norm. BiasAdd has only the first attribute. */
+enum { DATA_FORMAT, EPSILON, AVERAGE_FACTOR, IS_TRAINING };
+enum { X, SCALE, OFFSET, MEAN, VARIANCE };
+
+/* Formats alternate: channels last, channels first. */
+static int channel_axis(const tl_call *call) {
+  return call->attrs[DATA_FORMAT].integer & 1 ? 1 : call->in[X]->rank - 1;
+}
+
+static tl_code match_channels(tl_call *call, tl_fact *vector) {
+  TL_TRY(tl_set_rank(call, vector, 1));
+  if (!tl_has_rank(call->in[X])) return TL_OK;
+  return tl_unify_dim(call, call->in[X], channel_axis(call), vector, 0);
+}
+
+static tl_code bias_add_shape(tl_call *call) {
+  TL_TRY(tl_shape_like_input(call));
+  if (tl_has_rank(call->in[X]) && call->in[X]->rank < 2) {
+    return tl_reject(call, "%S must have at least 2 axes", call->in[X]);
+  }
+  TL_TRY(match_channels(call, call->in[1]));
+  return tl_shape_like_input(call);
+}
+
+static int channel_term(const tl_call *call, tl_formula *formula, tl_dtype dtype, const void *data, tl_dim *dims) {
+  return tl_formula_vector(formula, dtype, data, call->in[X], channel_axis(call), dims);
+}
+
+static tl_code bias_add_eval(tl_call *call) {
+  tl_formula formula;
+  tl_dim dims[TL_MAX_RANK];
+  tl_formula_init(&formula);
+  int x = tl_formula_tensor(&formula, call->in[X]);
+  tl_formula_apply(&formula, TL_MAP_ADD, x, channel_term(call, &formula, call->types[0], call->in[1]->data, dims), 0);
+  tl_formula_eval(call, &formula, call->out[0]->data, call->out[0]);
+  return TL_OK;
+}
+
+/* Training with a factor of 1 has no use for the running mean and variance, which may be empty. */
+static bool reads_estimates(const tl_call *call) {
+  return !call->attrs[IS_TRAINING].integer || call->attrs[AVERAGE_FACTOR].real != 1;
+}
+
+static tl_code batch_norm_shape(tl_call *call) {
+  TL_TRY(tl_set_rank(call, call->in[X], call->attrs[DATA_FORMAT].integer < 2 ? 4 : 5));
+  TL_TRY(tl_shape_like_input(call));
+  for (int i = SCALE; i <= VARIANCE; i++) {
+    TL_TRY(i < MEAN || reads_estimates(call) ? match_channels(call, call->in[i]) : tl_set_rank(call, call->in[i], 1));
+  }
+  for (int i = 1; i < call->num_outputs; i++) {
+    TL_TRY(i <= VARIANCE ? match_channels(call, call->out[i]) : tl_set_rank(call, call->out[i], 0));
+  }
+  return tl_shape_like_input(call);
+}
+
+/* Fills outputs 1 and 2 with the new running estimates, and 3 and 4 with what normalises x. */
+static tl_code find_statistics(tl_call *call) {
+  const tl_tensor *x = call->in[X];
+  size_t channels = call->in[SCALE]->size;
+  bool is_training = call->attrs[IS_TRAINING].integer;
+  double *moments = tl_scratch(call->env, (uint64_t)channels * 2 * sizeof *moments);
+  TL_TRY_ALLOC(moments);
+  int axis = channel_axis(call);
+  size_t outer = tl_extent(x, 0, axis);
+  size_t inner = tl_extent(x, axis + 1, x->rank);
+  if (is_training) tl_channel_moments(moments, moments + channels, x->data, x->dtype, outer, channels, inner);
+  double samples = (double)outer * (double)inner;
+  double factor = call->attrs[AVERAGE_FACTOR].real;
+  for (int k = 0; k < 2; k++) {
+    const float *given = call->in[MEAN + k]->data;
+    double unbiasing = k && samples > 1 ? samples / (samples - 1) : 1;
+    for (size_t c = 0; c < channels; c++) {
+      double used = is_training ? moments[k * channels + c] : given[c];
+      double estimate = is_training ? used * unbiasing * factor : used;
+      if (is_training && reads_estimates(call)) estimate += (1 - factor) * given[c];
+      ((float *)call->out[1 + k]->data)[c] = (float)estimate;
+      ((float *)call->out[3 + k]->data)[c] = (float)used;
+    }
+  }
+  return TL_OK;
+}
+
+static tl_code batch_norm_eval(tl_call *call) {
+  size_t channels = call->in[SCALE]->size;
+  float *gains = tl_scratch(call->env, (uint64_t)channels * sizeof *gains);
+  TL_TRY_ALLOC(gains);
+  if (channels) TL_TRY(find_statistics(call));
+  if (call->num_outputs > 5) *(float *)call->out[5]->data = 0;
+  const float *scales = call->in[SCALE]->data;
+  const float *variances = call->out[VARIANCE]->data;
+  for (size_t c = 0; c < channels; c++) {
+    gains[c] = scales[c] / sqrtf(variances[c] + (float)call->attrs[EPSILON].real);
+  }
+
+  tl_formula formula;
+  tl_dim dims[TL_MAX_RANK];
+  tl_formula_init(&formula);
+  int y = tl_formula_tensor(&formula, call->in[X]);
+  bool is_narrow = call->types[0] != TL_FLOAT32;
+  if (is_narrow) y = tl_formula_cast(&formula, y, TL_FLOAT32);
+  const void *vectors[] = {call->out[MEAN]->data, gains, call->in[OFFSET]->data};
+  static const tl_map maps[] = {TL_MAP_SUB, TL_MAP_MUL, TL_MAP_ADD};
+  for (size_t i = 0; i < TL_COUNT_OF(maps); i++) {
+    y = tl_formula_apply(&formula, maps[i], y, channel_term(call, &formula, TL_FLOAT32, vectors[i], dims), 0);
+  }
+  if (is_narrow) tl_formula_cast(&formula, y, call->types[0]);
+  tl_formula_eval(call, &formula, call->out[0]->data, call->out[0]);
+  return TL_OK;
+}
+
+#define STATISTICS(type)                                                                           \
+  {"y", TL_T}, {"batch_mean", type}, {"batch_variance", type}, {"reserve_space_1", type}, {"reserve_space_2", type}
+
+static const tl_arg_def norm_inputs[] = {{"x", TL_T}, {"scale", TL_FLOAT32}, {"offset", TL_FLOAT32},
+    {"mean", TL_FLOAT32}, {"variance", TL_FLOAT32}, {0}};
+static const tl_arg_def norm_outputs[] = {STATISTICS(TL_FLOAT32), {0}};
+static const tl_attr_def norm_attrs[] = {
+    [DATA_FORMAT] = {"data_format", TL_ATTR_STRING, .optional = true, .choices = "NHWC|NCHW|NDHWC|NCDHW"},
+    [EPSILON] = {"epsilon", TL_ATTR_FLOAT, .optional = true, .number = 1e-4F},
+    [AVERAGE_FACTOR] = {"exponential_avg_factor", TL_ATTR_FLOAT, .optional = true, .number = 1},
+    [IS_TRAINING] = {"is_training", TL_ATTR_BOOL, .optional = true, .number = 1},
+    {0},
+};
+
+#define BATCH_NORM(op_name)                                                                        \
+  .name = (op_name), .inputs = norm_inputs, .attrs = norm_attrs, .shape = batch_norm_shape, .eval = batch_norm_eval
+#define MIXED_PRECISION                                                                            \
+  .types = {{"T", TL_SET(TL_FLOAT16) | TL_SET(TL_FLOAT32)}, {"U", TL_SET(TL_FLOAT32), TL_FLOAT32}}
+
+const tl_op_def tl_normalization_ops[] = {
+    {
+        TL_ELEMENTWISE("BiasAdd", ADD, TL_NUMBERS),
+        .inputs = TL_ARGS({"value", TL_T}, {"bias", TL_T}),
+        .outputs = tl_args_output,
+        .attrs = TL_ATTRS({"data_format", TL_ATTR_STRING, .optional = true, .choices = "NHWC|NCHW"}),
+        .shape = bias_add_shape,
+        .eval = bias_add_eval,
+    },
+    {BATCH_NORM("FusedBatchNorm"), .outputs = norm_outputs, .types = {{"T", TL_SET(TL_FLOAT32)}}},
+    {BATCH_NORM("FusedBatchNormV2"), .outputs = norm_outputs, MIXED_PRECISION},
+    {BATCH_NORM("FusedBatchNormV3"), MIXED_PRECISION,
+     .outputs = TL_ARGS(STATISTICS(TL_FLOAT32), {"reserve_space_3", TL_FLOAT32})},
+    {0},
+};
