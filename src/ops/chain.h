@@ -15,4 +15,5 @@ extern const tl_op_def tl_chain_ops[];
 bool tl_can_chain(const tl_call *call);
 /* Writes TL_CHAIN_STEP_LENGTH numbers. `operands` has one for each input of the op: below the
  * chain's number of inputs it is one of those, and from there on the result of an earlier step. */
-void tl_write_chain_step(const tl_operation *operation, int num_operands, const int *operands, int64_t *step);
+void tl_write_chain_step(const tl_operation *operation, int num_operands, const int *operands,
+                         int64_t *step);

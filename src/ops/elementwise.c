@@ -29,7 +29,8 @@ static tl_code infer_input(tl_call *call, int index) {
   if (other_rank < output->rank || !output->rank) TL_TRY(tl_set_rank(call, input, output->rank));
   for (int back = 0; back < TL_MIN(input->rank, output->rank); back++) {
     tl_dim dim = output->dims[output->rank - 1 - back];
-    if (dim == 1 || !(explained >> back & 1)) TL_TRY(tl_set_dim(call, input, input->rank - 1 - back, dim));
+    if (dim == 1 || !(explained >> back & 1))
+      TL_TRY(tl_set_dim(call, input, input->rank - 1 - back, dim));
   }
   return TL_OK;
 }
@@ -70,7 +71,8 @@ int tl_formula_vector(tl_formula *formula, tl_dtype dtype, const void *data, con
   return tl_formula_input(formula, dtype, whole->rank, dims, data);
 }
 
-void tl_formula_eval(const tl_call *call, const tl_formula *formula, void *out, const tl_tensor *like) {
+void tl_formula_eval(const tl_call *call, const tl_formula *formula, void *out,
+                     const tl_tensor *like) {
   if (like->size) tl_formula_run(formula, call->env->threads, out, like->rank, like->dims);
 }
 
@@ -115,7 +117,8 @@ void *tl_broadcast_boxes(const tl_call *call, const tl_tensor *strings) {
   return boxes;
 }
 
-tl_code tl_find_element(const tl_call *call, const tl_tensor *tensor, tl_map map, double value, bool *found) {
+tl_code tl_find_element(const tl_call *call, const tl_tensor *tensor, tl_map map, double value,
+                        bool *found) {
   void *answers = tl_scratch(call->env, tensor->size);
   TL_TRY_ALLOC(answers);
   tl_formula formula;

@@ -3,7 +3,6 @@
 
 #include "kernels/maps/formula.h"
 #include "ops/rules.h"
-#include "ops/timing.h"
 
 enum { TL_INEXACT = TL_FLOATS | TL_COMPLEXES };
 
@@ -24,17 +23,19 @@ int tl_formula_tensor(tl_formula *formula, const tl_tensor *tensor);
 int tl_formula_vector(tl_formula *formula, tl_dtype dtype, const void *data, const tl_tensor *whole,
                       int axis, tl_dim *dims);
 /* Computes the formula's last term into `out`, in the shape of `like`. */
-void tl_formula_eval(const tl_call *call, const tl_formula *formula, void *out, const tl_tensor *like);
+void tl_formula_eval(const tl_call *call, const tl_formula *formula, void *out,
+                     const tl_tensor *like);
 /* The boxes of a string tensor, broadcast to the output's shape in scratch. NULL when out of
  * memory. */
 void *tl_broadcast_boxes(const tl_call *call, const tl_tensor *strings);
 /* Sets `*found` if the comparison `map` of any element with `value` is true; a test such as
  * TL_MAP_IS_NAN ignores the value. */
-tl_code tl_find_element(const tl_call *call, const tl_tensor *tensor, tl_map map, double value, bool *found);
+tl_code tl_find_element(const tl_call *call, const tl_tensor *tensor, tl_map map, double value,
+                        bool *found);
 
 #define TL_ELEMENTWISE(op_name, map, dtypes)                                                       \
-  .name = (op_name), .types[0] = {"T", dtypes}, .variant = TL_MAP_MARK | TL_MAP_##map, .flags = TL_OP_IN_PLACE,  \
-  .time = tl_time_by_shape
+  .name = (op_name), .types[0] = {"T", dtypes}, .variant = TL_MAP_MARK | TL_MAP_##map,             \
+  .flags = TL_OP_IN_PLACE
 #define TL_UNARY_OP(op_name, map, dtypes)                                                          \
   {TL_ELEMENTWISE(op_name, map, dtypes), .inputs = tl_args_x, .outputs = tl_args_y,                \
    .shape = tl_shape_like_input, .eval = tl_map_eval}

@@ -116,10 +116,16 @@ export function step<X extends TensorLike>(x: X, alpha = 0): Promoted<X, number>
  * @example
  * tl.batchNorm([[1, 2], [3, 6]], [2, 4], [1, 4], null, null, 0); // [[-1, -1], [1, 1]]
  */
-export function batchNorm<X extends TensorLike>(x: X, mean: TensorLike, variance: TensorLike, offset?: TensorLike | null, scale?: TensorLike | null, varianceEpsilon = 0.001): FloatLike<X> {
+export function batchNorm<X extends TensorLike>(
+  x: X,
+  mean: TensorLike,
+  variance: TensorLike,
+  offset?: TensorLike | null,
+  scale?: TensorLike | null,
+  varianceEpsilon = 0.001,
+): FloatLike<X> {
   const [value, centre, spread] = promote([toFloat(x), mean, variance]);
   const gain: Tensor = rsqrt(add(spread, varianceEpsilon));
   const scaled: Tensor = mul(sub(value, centre), scale == null ? gain : mul(gain, scale));
   return (offset == null ? scaled : add(scaled, offset)) as never;
 }
-

@@ -40,7 +40,9 @@ export const counted = (x: Tensor): Tensor => (x.type.kind === 'b' ? asType(x, D
 export function arithmetic(op: string, a: TensorLike, b: TensorLike, logical?: string): never {
   if (areAlike(a, b) && a.type.kind !== 'b') return run(op, [a, b]) as never;
   const pair = promote([a, b], true);
-  return (logical && pair[0].type.kind === 'b' ? run(logical, pair) : run(op, pair.map(counted))) as never;
+  return (
+    logical && pair[0].type.kind === 'b' ? run(logical, pair) : run(op, pair.map(counted))
+  ) as never;
 }
 
 /** Runs an op that only takes floats; integers become float64. */

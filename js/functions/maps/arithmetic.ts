@@ -1,10 +1,22 @@
 // Arithmetic. Operands broadcast, and promote as promotion.ts says.
-import { type Like, type TensorLike } from '../../core/convert.js';
+import type { Like, TensorLike } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
 import { DTYPES } from '../../core/dtypes.js';
 import { invalid, show } from '../../core/errors.js';
 import type { Tensor } from '../../core/tensor.js';
-import { areAlike, arithmetic, counted, type FloatLike, inexact, onFloats, partOf, type Promoted, type RealLike, tensorOf, unless } from './apply.js';
+import {
+  areAlike,
+  arithmetic,
+  counted,
+  type FloatLike,
+  inexact,
+  onFloats,
+  type Promoted,
+  partOf,
+  type RealLike,
+  tensorOf,
+  unless,
+} from './apply.js';
 import { asType, promote, promoteTypes } from './promotion.js';
 
 /**
@@ -86,7 +98,10 @@ export function pow<A extends TensorLike, B extends TensorLike>(a: A, b: B): Pro
  * @example
  * tl.squaredDifference([1, 5], 2); // [1, 9]
  */
-export function squaredDifference<A extends TensorLike, B extends TensorLike>(a: A, b: B): Promoted<A, B> {
+export function squaredDifference<A extends TensorLike, B extends TensorLike>(
+  a: A,
+  b: B,
+): Promoted<A, B> {
   return arithmetic('SquaredDifference', a, b);
 }
 
@@ -216,7 +231,11 @@ export function round<X extends TensorLike>(x: X): Like<X> {
  * @example
  * tl.clipByValue([-1, 2, 9], 0, 5); // [0, 2, 5]
  */
-export function clipByValue<X extends TensorLike>(x: X, least: TensorLike, most: TensorLike): Promoted<X, number> {
+export function clipByValue<X extends TensorLike>(
+  x: X,
+  least: TensorLike,
+  most: TensorLike,
+): Promoted<X, number> {
   if (typeof least === 'number' && typeof most === 'number' && least > most) {
     invalid(`clipByValue: the lower bound ${least} is above the upper bound ${most}`);
   }
@@ -226,4 +245,3 @@ export function clipByValue<X extends TensorLike>(x: X, least: TensorLike, most:
   const [value, low, high] = promote([x, least, most]);
   return maximum(minimum(value, high), low) as never;
 }
-

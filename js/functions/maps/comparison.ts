@@ -15,7 +15,9 @@ function settle(value: unknown, other: unknown): Tensor {
   if (own?.kind === 'S') return asType(value, own);
   const beside = isWeak(other) ? undefined : (other as Tensor).type;
   if (beside && isInexact(beside)) return asType(value, beside);
-  const exact = [beside, int64, uint64].find((type) => type && isInteger(type) && (own || type === beside) && holdsAll(type, value));
+  const exact = [beside, int64, uint64].find(
+    (type) => type && isInteger(type) && (own || type === beside) && holdsAll(type, value),
+  );
   return asType(value, exact ?? float64);
 }
 
@@ -122,4 +124,3 @@ export function isInf(x: TensorLike): Tensor<'bool'> {
 export function isFinite(x: TensorLike): Tensor<'bool'> {
   return onFloats('IsFinite', x);
 }
-

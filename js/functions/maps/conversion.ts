@@ -29,7 +29,11 @@ export function complex(re: TensorLike, im: TensorLike): Tensor<'complex64' | 'c
   const parts = promote([re, im], true).map((part) => toFloat(part));
   const type = promoteTypes(parts[0].type, DTYPES.float32);
   const Tout = promoteTypes(type, DTYPES.complex64).name;
-  return run('Complex', parts.map((part) => castTo(part, type)), { Tout });
+  return run(
+    'Complex',
+    parts.map((part) => castTo(part, type)),
+    { Tout },
+  );
 }
 
 /**
@@ -68,4 +72,3 @@ export function angle(x: TensorLike): Tensor {
 export function conj<X extends TensorLike>(x: X): Like<X> {
   return unless('biuf', 'Conj', x);
 }
-

@@ -108,7 +108,13 @@ export function bitwiseNot(x: TensorLike): Tensor {
  * @example
  * tl.where([true, false], [1, 2], 0); // [1, 0]
  */
-export function where<A extends TensorLike, B extends TensorLike>(condition: TensorLike, a: A, b: B): Promoted<A, B> {
-  return run('SelectV2', [truth(condition), ...(areAlike(a, b) ? [a, b] : promote([a, b]))]) as never;
+export function where<A extends TensorLike, B extends TensorLike>(
+  condition: TensorLike,
+  a: A,
+  b: B,
+): Promoted<A, B> {
+  return run('SelectV2', [
+    truth(condition),
+    ...(areAlike(a, b) ? [a, b] : promote([a, b])),
+  ]) as never;
 }
-

@@ -172,4 +172,3 @@ export function erfc<X extends TensorLike>(x: X): FloatLike<X> {
 export function atan2<A extends TensorLike, B extends TensorLike>(a: A, b: B): Promoted<A, B> {
   return inexact('Atan2', a, b);
 }
-

@@ -8,7 +8,8 @@ typedef v128_t lanes;
 
 TL_INLINE v128_t product32(v128_t a, v128_t b) {
   v128_t straight = wasm_f32x4_mul(wasm_i32x4_shuffle(a, a, 0, 0, 2, 2), b);
-  v128_t crossed = wasm_f32x4_mul(wasm_i32x4_shuffle(a, a, 1, 1, 3, 3), wasm_i32x4_shuffle(b, b, 1, 0, 3, 2));
+  v128_t crossed =
+      wasm_f32x4_mul(wasm_i32x4_shuffle(a, a, 1, 1, 3, 3), wasm_i32x4_shuffle(b, b, 1, 0, 3, 2));
   return wasm_f32x4_add(straight, wasm_v128_xor(crossed, wasm_f32x4_make(-0.0F, 0, -0.0F, 0)));
 }
 
@@ -22,7 +23,8 @@ static void modulus32(char *out, const tl_operand *in, size_t bytes) {
     v128_t re = wasm_f64x2_promote_low_f32x4(wasm_i32x4_shuffle(parts, parts, 0, 2, 0, 2));
     v128_t im = wasm_f64x2_promote_low_f32x4(wasm_i32x4_shuffle(parts, parts, 1, 3, 1, 3));
     v128_t infinity = wasm_f64x2_splat(INFINITY);
-    v128_t endless = wasm_v128_or(wasm_f64x2_eq(wasm_f64x2_abs(re), infinity), wasm_f64x2_eq(wasm_f64x2_abs(im), infinity));
+    v128_t endless = wasm_v128_or(wasm_f64x2_eq(wasm_f64x2_abs(re), infinity),
+                                  wasm_f64x2_eq(wasm_f64x2_abs(im), infinity));
     v128_t norm = tl_select64(infinity, tl_f64x2_madd(re, re, wasm_f64x2_mul(im, im)), endless);
     v128_t result = wasm_f32x4_demote_f64x2_zero(wasm_f64x2_sqrt(norm));
     if (bytes <= 16) {
@@ -163,8 +165,10 @@ static TL_NOINLINE void each_number(char *out, const tl_operand *in, size_t byte
 }
 
 #define FUNCTIONS(X)                                                                               \
-  X(CONJ) X(SIGN) X(SQRT) X(EXP) X(SIGMOID) X(EXPM1) X(LOG) X(LOG1P) X(SIN) X(COS) X(TAN) X(ASIN)  \
-  X(ACOS) X(ATAN) X(SINH) X(COSH) X(TANH) X(ASINH) X(ACOSH) X(ATANH) X(IMAG) X(MODULUS)
+  X(CONJ)                                                                                          \
+  X(SIGN)                                                                                          \
+  X(SQRT) X(EXP) X(SIGMOID) X(EXPM1) X(LOG) X(LOG1P) X(SIN) X(COS) X(TAN) X(ASIN) X(ACOS) X(ATAN)  \
+      X(SINH) X(COSH) X(TANH) X(ASINH) X(ACOSH) X(ATANH) X(IMAG) X(MODULUS)
 #define FUNCTION_LOOP(name)                                                                        \
   static void loop_##name(char *out, const tl_operand *in, size_t bytes) {                         \
     each_number(out, in, bytes, TL_MAP_##name);                                                    \
@@ -179,7 +183,8 @@ static LOOP(pow64, 2, power((number)a, (number)b));
 static void select64(char *out, const tl_operand *in, size_t bytes) {
   for (size_t i = 0; i < bytes / sizeof(number); i++) {
     const tl_operand *chosen = &in[in->data[i * in->moves] ? 1 : 2];
-    wasm_v128_store(out + i * sizeof(number), wasm_v128_load(chosen->data + i * chosen->moves * sizeof(number)));
+    wasm_v128_store(out + i * sizeof(number),
+                    wasm_v128_load(chosen->data + i * chosen->moves * sizeof(number)));
   }
 }
 

@@ -33,7 +33,8 @@ TL_INLINE reals positive_pow(reals base, reals exponent) {
     pair f = widen(split.fraction, half);
     pair s = f / (f + 2);
     pair z = s * s;
-    pair logarithm = widen(split.exponent, half) * LN_2 + s * (2 + z * (2.0 / 3 + z * widen(tail, half)));
+    pair logarithm =
+        widen(split.exponent, half) * LN_2 + s * (2 + z * (2.0 / 3 + z * widen(tail, half)));
     pair product = logarithm * widen(exponent, half);
     whole[half] = (pair)wasm_v128_and((v128_t)product, wasm_i64x2_splat(-(1LL << 29)));
     rest[half] = product - whole[half];

@@ -81,5 +81,6 @@ static LOOP(erfc_loop, 1, tl_erfc(a));
 static LOOP(mod_loop, 2, remainder_of(a, b));
 static LOOP(floor_mod_loop, 2, floor_mod_of(a, b));
 
-tl_loop_table tl_float64_loops = {REAL_LOOPS, [TL_MAP_ERFC] = erfc_loop, [TL_MAP_MOD] = mod_loop,
-                                  [TL_MAP_FLOOR_MOD] = floor_mod_loop, [TL_MAP_COMPLEX] = tl_complex_of_float64};
+tl_loop_table tl_float64_loops = {
+    REAL_LOOPS, [TL_MAP_ERFC] = erfc_loop, [TL_MAP_MOD] = mod_loop,
+    [TL_MAP_FLOOR_MOD] = floor_mod_loop, [TL_MAP_COMPLEX] = tl_complex_of_float64};

@@ -26,7 +26,8 @@ TL_NOINLINE int tl_formula_input(tl_formula *formula, tl_dtype dtype, int rank, 
   return index;
 }
 
-static TL_NOINLINE int add_constant(tl_formula *formula, tl_dtype dtype, const void *value, tl_dtype given) {
+static TL_NOINLINE int add_constant(tl_formula *formula, tl_dtype dtype, const void *value,
+                                    tl_dtype given) {
   int index = tl_formula_input(formula, dtype, 0, NULL, NULL);
   tl_term *term = &formula->terms[index];
   tl_cast(term->constant, dtype, value, given, 1);
@@ -38,7 +39,8 @@ TL_NOINLINE int tl_formula_constant(tl_formula *formula, tl_dtype dtype, double 
   return add_constant(formula, dtype, &value, TL_FLOAT64);
 }
 
-static TL_NOINLINE int add_step(tl_formula *formula, tl_map map, tl_dtype dtype, tl_loop *loop, int a, int b, int c) {
+static TL_NOINLINE int add_step(tl_formula *formula, tl_map map, tl_dtype dtype, tl_loop *loop,
+                                int a, int b, int c) {
   int index = add_term(formula, map, dtype);
   tl_term *term = &formula->terms[index];
   term->loop = loop;
@@ -91,10 +93,12 @@ static int compose_for_integers(tl_formula *formula, tl_map map, tl_dtype dtype,
   }
 }
 
-static int compose_for_complexes(tl_formula *formula, tl_map map, tl_dtype dtype, int a, int b, int c) {
+static int compose_for_complexes(tl_formula *formula, tl_map map, tl_dtype dtype, int a, int b,
+                                 int c) {
   if (map == TL_MAP_ANGLE) return MAP(ATAN2, UNARY(IMAG, a), REAL_PART(a));
   if (map == TL_MAP_EQUAL) {
-    return MAP(AND, MAP(EQUAL, REAL_PART(a), REAL_PART(b)), MAP(EQUAL, UNARY(IMAG, a), UNARY(IMAG, b)));
+    return MAP(AND, MAP(EQUAL, REAL_PART(a), REAL_PART(b)),
+               MAP(EQUAL, UNARY(IMAG, a), UNARY(IMAG, b)));
   }
   if (map == TL_MAP_SQUARED_DIFFERENCE) {
     int difference = MAP(SUB, a, b);
@@ -121,7 +125,9 @@ static int compose(tl_formula *formula, tl_map map, tl_dtype dtype, int a, int b
   case TL_MAP_SQUARED_DIFFERENCE: return UNARY(SQUARE, MAP(SUB, a, b));
   case TL_MAP_RECIPROCAL: return MAP(DIV, CONSTANT(1), a);
   case TL_MAP_RSQRT: return UNARY(RECIPROCAL, UNARY(SQRT, a));
-  case TL_MAP_DIV_NO_NAN: term = CONSTANT(0); return SELECT(MAP(EQUAL, b, term), term, MAP(DIV, a, b));
+  case TL_MAP_DIV_NO_NAN:
+    term = CONSTANT(0);
+    return SELECT(MAP(EQUAL, b, term), term, MAP(DIV, a, b));
   case TL_MAP_RELU: return MAP(MAXIMUM, a, CONSTANT(0));
   case TL_MAP_RELU6: return CLIP(a, CONSTANT(0), CONSTANT(6));
   case TL_MAP_PRELU: return SELECT(MAP(LESS, CONSTANT(0), a), a, MAP(MUL, a, b));
@@ -137,9 +143,9 @@ static int compose(tl_formula *formula, tl_map map, tl_dtype dtype, int a, int b
 }
 
 static const uint8_t wider_dtypes[TL_DTYPE_COUNT] = {
-    [TL_INT8] = TL_INT32,      [TL_INT16] = TL_INT32,     [TL_INT32] = TL_INT64,
-    [TL_INT64] = TL_FLOAT64,   [TL_UINT8] = TL_INT32,     [TL_UINT16] = TL_INT32,
-    [TL_UINT32] = TL_INT64,    [TL_FLOAT16] = TL_FLOAT32, [TL_FLOAT32] = TL_FLOAT64,
+    [TL_INT8] = TL_INT32,           [TL_INT16] = TL_INT32,     [TL_INT32] = TL_INT64,
+    [TL_INT64] = TL_FLOAT64,        [TL_UINT8] = TL_INT32,     [TL_UINT16] = TL_INT32,
+    [TL_UINT32] = TL_INT64,         [TL_FLOAT16] = TL_FLOAT32, [TL_FLOAT32] = TL_FLOAT64,
     [TL_COMPLEX64] = TL_COMPLEX128,
 };
 

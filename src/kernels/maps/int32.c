@@ -28,6 +28,6 @@ TL_INLINE v128_t divide(v128_t a, v128_t b, bool down) {
 static LOOP(truncating_div, 2, divide((v128_t)a, (v128_t)b, false));
 static LOOP(floor_div, 2, divide((v128_t)a, (v128_t)b, true));
 
-tl_loop_table tl_int32_loops = {SIGNED_LOOPS, SIGNED_SHIFTS, [TL_MAP_DIV] = truncating_div,
-                                [TL_MAP_FLOOR_DIV] = floor_div};
+tl_loop_table tl_int32_loops = {
+    SIGNED_LOOPS, SIGNED_SHIFTS, [TL_MAP_DIV] = truncating_div, [TL_MAP_FLOOR_DIV] = floor_div};
 tl_loop_table tl_uint32_loops = {UNSIGNED_LOOPS, UNSIGNED_SHIFTS};

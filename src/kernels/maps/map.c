@@ -2,12 +2,18 @@
 #include "kernels/maps/loop.h"
 
 static tl_loop *const *const loops_by_dtype[TL_DTYPE_COUNT] = {
-    [TL_BOOL] = tl_uint8_loops,          [TL_INT8] = tl_int8_loops,
-    [TL_INT16] = tl_int16_loops,         [TL_INT32] = tl_int32_loops,
-    [TL_INT64] = tl_int64_loops,         [TL_UINT8] = tl_uint8_loops,
-    [TL_UINT16] = tl_uint16_loops,       [TL_UINT32] = tl_uint32_loops,
-    [TL_UINT64] = tl_uint64_loops,       [TL_FLOAT32] = tl_float32_loops,
-    [TL_FLOAT64] = tl_float64_loops,     [TL_COMPLEX64] = tl_complex64_loops,
+    [TL_BOOL] = tl_uint8_loops,
+    [TL_INT8] = tl_int8_loops,
+    [TL_INT16] = tl_int16_loops,
+    [TL_INT32] = tl_int32_loops,
+    [TL_INT64] = tl_int64_loops,
+    [TL_UINT8] = tl_uint8_loops,
+    [TL_UINT16] = tl_uint16_loops,
+    [TL_UINT32] = tl_uint32_loops,
+    [TL_UINT64] = tl_uint64_loops,
+    [TL_FLOAT32] = tl_float32_loops,
+    [TL_FLOAT64] = tl_float64_loops,
+    [TL_COMPLEX64] = tl_complex64_loops,
     [TL_COMPLEX128] = tl_complex128_loops,
 };
 
@@ -65,6 +71,7 @@ void tl_compare_last(tl_loop *loop, char *out, const char *a, const char *b, siz
     padded[1][i] = wasm_v128_load(b + 16 * i);
   }
   v128_t answers;
-  loop((char *)&answers, (tl_operand[]){{(char *)padded[0], 1}, {(char *)padded[1], 1}}, 16 * width);
+  loop((char *)&answers, (tl_operand[]){{(char *)padded[0], 1}, {(char *)padded[1], 1}},
+       16 * width);
   tl_store_last(out, answers, bytes / width);
 }

@@ -57,7 +57,7 @@ TL_INLINE reals smaller(reals a, reals b) { return NAN_WHERE(b != b, at_most(a, 
 UNROLLED_LOOP(EXPORTED(add), 2, a + b);
 UNROLLED_LOOP(EXPORTED(sub), 2, a - b);
 UNROLLED_LOOP(EXPORTED(neg), 1, -a);
-static UNROLLED_LOOP(mul_loop, 2, a * b);
+static UNROLLED_LOOP(mul_loop, 2, a *b);
 static LOOP(div_loop, 2, a / b);
 static UNROLLED_LOOP(squared_difference_loop, 2, (a - b) * (a - b));
 static UNROLLED_LOOP(maximum_loop, 2, larger(a, b));
@@ -104,18 +104,18 @@ static LOOP(pow_loop, 2, tl_pow(a, b));
 
 #define REAL_LOOPS                                                                                 \
   [TL_MAP_ADD] = EXPORTED(add), [TL_MAP_SUB] = EXPORTED(sub), [TL_MAP_NEG] = EXPORTED(neg),        \
-  [TL_MAP_MUL] = mul_loop, [TL_MAP_DIV] = div_loop, \
-  [TL_MAP_SQUARED_DIFFERENCE] = squared_difference_loop, [TL_MAP_MAXIMUM] = maximum_loop, \
-  [TL_MAP_MINIMUM] = minimum_loop, [TL_MAP_CLIP] = clip_loop, [TL_MAP_PRELU] = prelu_loop, \
-  [TL_MAP_ABS] = abs_loop, [TL_MAP_RELU] = relu_loop, [TL_MAP_RELU6] = relu6_loop, \
-  [TL_MAP_SIGN] = sign_loop, [TL_MAP_SQRT] = sqrt_loop, [TL_MAP_RSQRT] = rsqrt_loop, \
-  [TL_MAP_FLOOR] = floor_loop, [TL_MAP_CEIL] = ceil_loop, [TL_MAP_ROUND] = round_loop, \
-  [TL_MAP_LESS] = less_loop, [TL_MAP_LESS_EQUAL] = less_equal_loop, [TL_MAP_EQUAL] = equal_loop, \
-  [TL_MAP_ELU] = elu_loop, [TL_MAP_SELU] = selu_loop, [TL_MAP_SOFTPLUS] = softplus_loop, \
-  [TL_MAP_SOFTSIGN] = softsign_loop, [TL_MAP_SIGMOID] = sigmoid_loop, [TL_MAP_EXP] = exp_loop, \
-  [TL_MAP_EXPM1] = expm1_loop, [TL_MAP_LOG] = log_loop, [TL_MAP_LOG1P] = log1p_loop, \
-  [TL_MAP_SIN] = sin_loop, [TL_MAP_COS] = cos_loop, [TL_MAP_TAN] = tan_loop, \
-  [TL_MAP_ASIN] = asin_loop, [TL_MAP_ACOS] = acos_loop, [TL_MAP_ATAN] = atan_loop, \
-  [TL_MAP_ATAN2] = atan2_loop, [TL_MAP_SINH] = sinh_loop, [TL_MAP_COSH] = cosh_loop, \
-  [TL_MAP_TANH] = tanh_loop, [TL_MAP_ASINH] = asinh_loop, [TL_MAP_ACOSH] = acosh_loop, \
+  [TL_MAP_MUL] = mul_loop, [TL_MAP_DIV] = div_loop,                                                \
+  [TL_MAP_SQUARED_DIFFERENCE] = squared_difference_loop, [TL_MAP_MAXIMUM] = maximum_loop,          \
+  [TL_MAP_MINIMUM] = minimum_loop, [TL_MAP_CLIP] = clip_loop, [TL_MAP_PRELU] = prelu_loop,         \
+  [TL_MAP_ABS] = abs_loop, [TL_MAP_RELU] = relu_loop, [TL_MAP_RELU6] = relu6_loop,                 \
+  [TL_MAP_SIGN] = sign_loop, [TL_MAP_SQRT] = sqrt_loop, [TL_MAP_RSQRT] = rsqrt_loop,               \
+  [TL_MAP_FLOOR] = floor_loop, [TL_MAP_CEIL] = ceil_loop, [TL_MAP_ROUND] = round_loop,             \
+  [TL_MAP_LESS] = less_loop, [TL_MAP_LESS_EQUAL] = less_equal_loop, [TL_MAP_EQUAL] = equal_loop,   \
+  [TL_MAP_ELU] = elu_loop, [TL_MAP_SELU] = selu_loop, [TL_MAP_SOFTPLUS] = softplus_loop,           \
+  [TL_MAP_SOFTSIGN] = softsign_loop, [TL_MAP_SIGMOID] = sigmoid_loop, [TL_MAP_EXP] = exp_loop,     \
+  [TL_MAP_EXPM1] = expm1_loop, [TL_MAP_LOG] = log_loop, [TL_MAP_LOG1P] = log1p_loop,               \
+  [TL_MAP_SIN] = sin_loop, [TL_MAP_COS] = cos_loop, [TL_MAP_TAN] = tan_loop,                       \
+  [TL_MAP_ASIN] = asin_loop, [TL_MAP_ACOS] = acos_loop, [TL_MAP_ATAN] = atan_loop,                 \
+  [TL_MAP_ATAN2] = atan2_loop, [TL_MAP_SINH] = sinh_loop, [TL_MAP_COSH] = cosh_loop,               \
+  [TL_MAP_TANH] = tanh_loop, [TL_MAP_ASINH] = asinh_loop, [TL_MAP_ACOSH] = acosh_loop,             \
   [TL_MAP_ATANH] = atanh_loop, [TL_MAP_ERF] = erf_loop, [TL_MAP_POW] = pow_loop

@@ -8,10 +8,10 @@
 #include "kernels/maps/loop.h"
 
 enum {
-  SPACE_BYTES = 24 << 10,    /* for all buffers, on a task's stack */
-  BUFFER_BYTES = 4096,       /* at most, so that a few stay in L1 beside the inputs */
+  SPACE_BYTES = 24 << 10,     /* for all buffers, on a task's stack */
+  BUFFER_BYTES = 4096,        /* at most, so that a few stay in L1 beside the inputs */
   UNBUFFERED_BLOCK = 1 << 14, /* elements; only so that threads can share the work */
-  SLACK_BYTES = 64,          /* spreading writes whole vectors */
+  SLACK_BYTES = 64,           /* spreading writes whole vectors */
 };
 
 typedef enum source { UNUSED, IN_PLACE, REPEATED, SPREAD, COMPUTED } source;
@@ -46,7 +46,8 @@ static void collapse_axes(job *work, int rank, const int64_t *dims) {
     uint64_t present = 0;
     for (int i = 0; i < formula->count; i++) {
       const tl_term *term = &formula->terms[i];
-      if (!term->map && back <= term->rank && term->dims[term->rank - back] != 1) present |= 1ULL << i;
+      if (!term->map && back <= term->rank && term->dims[term->rank - back] != 1)
+        present |= 1ULL << i;
     }
     if (axis < 0 || present != work->present[axis]) work->dims[++axis] = 1;
     work->present[axis] = present;
@@ -139,12 +140,14 @@ static size_t plan_blocks(job *work) {
 }
 
 /* Writes `rows` rows, each a copy of its source or its source's first element repeated. */
-static char *spread_rows(const placement *place, char *out, const char *in, size_t rows, size_t length) {
+static char *spread_rows(const placement *place, char *out, const char *in, size_t rows,
+                         size_t length) {
   size_t bytes = length * place->width;
   size_t stride = rows > 1 ? place->strides[1] : 0;
   char *end = out + rows * bytes;
-  v128_t pattern = wasm_v128_and(wasm_i8x16_make(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15),
-                                 wasm_i8x16_splat((int8_t)(place->strides[0] ? 15 : place->width - 1)));
+  v128_t pattern =
+      wasm_v128_and(wasm_i8x16_make(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15),
+                    wasm_i8x16_splat((int8_t)(place->strides[0] ? 15 : place->width - 1)));
   size_t step = place->strides[0] ? 16 : 0;
   if (bytes <= 16) {
     for (; out != end; out += bytes, in += stride) {
@@ -161,7 +164,8 @@ static char *spread_rows(const placement *place, char *out, const char *in, size
 }
 
 /* Writes `count` entries of `axis`, and returns their end. */
-static char *spread(const job *work, const placement *place, char *out, const char *in, int axis, size_t count) {
+static char *spread(const job *work, const placement *place, char *out, const char *in, int axis,
+                    size_t count) {
   if (axis < 2) return spread_rows(place, out, in, axis ? count : 1, axis ? work->dims[0] : count);
   for (; count--; in += place->strides[axis]) {
     out = spread(work, place, out, in, axis - 1, work->dims[axis - 1]);
@@ -175,10 +179,12 @@ typedef struct reading {
   const char *origin; /* what the buffer was filled from */
 } reading;
 
-static void read_input(const job *work, int index, const size_t *position, size_t entries, char *buffer, reading *state) {
+static void read_input(const job *work, int index, const size_t *position, size_t entries,
+                       char *buffer, reading *state) {
   const placement *place = &work->places[index];
   const char *data = work->formula->terms[index].data;
-  for (int axis = work->cut; axis < work->rank; axis++) data += position[axis] * place->strides[axis];
+  for (int axis = work->cut; axis < work->rank; axis++)
+    data += position[axis] * place->strides[axis];
   if (place->source == IN_PLACE) {
     state->operand = (tl_operand){data, 1};
   } else if (data == state->origin) {
@@ -221,7 +227,8 @@ static void run_blocks(void *argument, size_t begin, size_t end, int worker) {
       }
       if (i == last) target = work->out + done * place->width;
       const uint8_t *operands = terms[i].operands;
-      tl_operand in[] = {states[operands[0]].operand, states[operands[1]].operand, states[operands[2]].operand};
+      tl_operand in[] = {states[operands[0]].operand, states[operands[1]].operand,
+                         states[operands[2]].operand};
       if (terms[i].loop) {
         terms[i].loop(target, in, count * work->places[operands[2]].width);
       } else {
@@ -231,14 +238,16 @@ static void run_blocks(void *argument, size_t begin, size_t end, int worker) {
     }
     done += count;
     position[work->cut] += entries;
-    for (int axis = work->cut; axis + 1 < work->rank && position[axis] == work->dims[axis]; axis++) {
+    for (int axis = work->cut; axis + 1 < work->rank && position[axis] == work->dims[axis];
+         axis++) {
       position[axis] = 0;
       position[axis + 1]++;
     }
   }
 }
 
-void tl_formula_run(const tl_formula *formula, tl_threads *threads, void *out, int rank, const int64_t *dims) {
+void tl_formula_run(const tl_formula *formula, tl_threads *threads, void *out, int rank,
+                    const int64_t *dims) {
   job work;
   work.formula = formula;
   work.out = out;

@@ -15,7 +15,8 @@ static const tl_arg_def features[] = {{"features", TL_T}, {0}};
 static const tl_arg_def activations[] = {{"activations", TL_T}, {0}};
 
 #define ACTIVATION(op_name, map, dtypes)                                                           \
-  TL_ELEMENTWISE(op_name, map, dtypes), .inputs = features, .outputs = activations, .shape = tl_shape_like_input
+  TL_ELEMENTWISE(op_name, map, dtypes), .inputs = features, .outputs = activations,                \
+      .shape = tl_shape_like_input
 
 const tl_op_def tl_activation_ops[] = {
     {ACTIVATION("Relu", RELU, TL_REALS), .eval = tl_map_eval},
@@ -25,7 +26,7 @@ const tl_op_def tl_activation_ops[] = {
     {ACTIVATION("Softplus", SOFTPLUS, TL_FLOATS), .eval = tl_map_eval},
     {ACTIVATION("Softsign", SOFTSIGN, TL_FLOATS), .eval = tl_map_eval},
     {
-        ACTIVATION("LeakyRelu", PRELU, TL_REALS),
+        ACTIVATION("LeakyRelu", PRELU, TL_FLOATS),
         .attrs = TL_ATTRS({"alpha", TL_ATTR_FLOAT, .optional = true, .number = 0.2F}),
         .eval = leaky_relu_eval,
     },

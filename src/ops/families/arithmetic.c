@@ -31,11 +31,13 @@ static tl_code checked_eval(tl_call *call) {
     TL_TRY(tl_find_element(call, call->in[1], is_power ? TL_MAP_LESS : TL_MAP_EQUAL, 0, &found));
   }
   if (!found) return tl_map_eval(call);
-  return tl_reject(call, is_power ? "%t to a negative power" : "%t division by zero", call->types[0]);
+  return tl_reject(call, is_power ? "%t to a negative power" : "%t division by zero",
+                   call->types[0]);
 }
 
 static tl_code add_n_shape(tl_call *call) {
-  for (int i = 0; i < call->num_inputs; i++) TL_TRY(tl_unify_shape(call, call->in[i], call->out[0]));
+  for (int i = 0; i < call->num_inputs; i++)
+    TL_TRY(tl_unify_shape(call, call->in[i], call->out[0]));
   return call->num_inputs ? TL_OK : tl_reject(call, "takes at least one input");
 }
 
@@ -50,7 +52,8 @@ static tl_code add_n_eval(tl_call *call) {
     int sum = tl_formula_tensor(&formula, next == 1 ? call->in[0] : output);
     if (call->num_inputs == 1) tl_formula_cast(&formula, sum, output->dtype);
     for (int end = TL_MIN(next + INPUTS_A_PASS, call->num_inputs); next < end; next++) {
-      sum = tl_formula_apply(&formula, TL_MAP_ADD, sum, tl_formula_tensor(&formula, call->in[next]), 0);
+      sum = tl_formula_apply(&formula, TL_MAP_ADD, sum, tl_formula_tensor(&formula, call->in[next]),
+                             0);
     }
     tl_formula_eval(call, &formula, output->data, output);
   } while (next < call->num_inputs);
@@ -80,7 +83,8 @@ static tl_code check_numerics_eval(tl_call *call) {
 }
 
 const tl_op_def tl_arithmetic_ops[] = {
-    {TL_BINARY("Add", ADD, TL_NUMBERS | TL_SET(TL_STRING)), .eval = add_eval, .on_dims = tl_dim_add},
+    {TL_BINARY("Add", ADD, TL_NUMBERS | TL_SET(TL_STRING)), .eval = add_eval,
+     .on_dims = tl_dim_add},
     {TL_BINARY("AddV2", ADD, TL_NUMBERS), .eval = tl_map_eval, .on_dims = tl_dim_add},
     {TL_BINARY("Sub", SUB, TL_NUMBERS), .eval = tl_map_eval, .on_dims = tl_dim_sub},
     {TL_BINARY("Mul", MUL, TL_NUMBERS), .eval = tl_map_eval, .on_dims = tl_dim_mul},
@@ -119,7 +123,6 @@ const tl_op_def tl_arithmetic_ops[] = {
         .types = {{"T", TL_NUMBERS}},
         .list_attr = "N",
         .shape = add_n_shape,
-        .time = tl_time_by_shape,
         .eval = add_n_eval,
     },
     {

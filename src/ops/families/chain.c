@@ -8,11 +8,16 @@
 /* A step's numbers. The detail of a cast is its dtype. A PRELU whose second operand is missing
  * has the bits of a float32 slope there. */
 enum { MAP, OPERANDS, DETAIL = OPERANDS + TL_MOST_OPERANDS };
-enum { MISSING = -1, MOST_TERMS_A_STEP = (TL_MOST_TERMS - TL_CHAIN_MOST_INPUTS) / TL_CHAIN_MOST_STEPS };
+enum {
+  MISSING = -1,
+  MOST_TERMS_A_STEP = (TL_MOST_TERMS - TL_CHAIN_MOST_INPUTS) / TL_CHAIN_MOST_STEPS
+};
 
-void tl_write_chain_step(const tl_operation *operation, int num_operands, const int *operands, int64_t *step) {
+void tl_write_chain_step(const tl_operation *operation, int num_operands, const int *operands,
+                         int64_t *step) {
   step[MAP] = tl_map_of(operation->def);
-  for (int i = 0; i < TL_MOST_OPERANDS; i++) step[OPERANDS + i] = i < num_operands ? operands[i] : MISSING;
+  for (int i = 0; i < TL_MOST_OPERANDS; i++)
+    step[OPERANDS + i] = i < num_operands ? operands[i] : MISSING;
   step[DETAIL] = operation->types[1];
   if (step[MAP] == TL_MAP_PRELU && num_operands == 1) {
     uint32_t bits;
@@ -64,7 +69,8 @@ static bool build(const tl_call *call, const tl_attr *program, tl_formula *formu
   tl_formula_init(formula);
   for (int i = 0; i < known; i++) terms[i] = tl_formula_tensor(formula, call->in[i]);
   for (int i = 0; i < steps; i++, known++) {
-    terms[known] = add_step(formula, program->integers + (ptrdiff_t)i * TL_CHAIN_STEP_LENGTH, terms, known);
+    terms[known] =
+        add_step(formula, program->integers + (ptrdiff_t)i * TL_CHAIN_STEP_LENGTH, terms, known);
     if (terms[known] == MISSING || formula->failed) return false;
   }
   return true;
@@ -113,7 +119,8 @@ static tl_code chain_shape(tl_call *call) {
 
 static tl_code chain_eval(tl_call *call) {
   tl_formula formula;
-  if (build(call, &call->attrs[0], &formula)) tl_formula_eval(call, &formula, call->out[0]->data, call->out[0]);
+  if (build(call, &call->attrs[0], &formula))
+    tl_formula_eval(call, &formula, call->out[0]->data, call->out[0]);
   return TL_OK;
 }
 
@@ -126,7 +133,6 @@ const tl_op_def tl_chain_ops[] = {
         .list_attr = "T",
         .flags = TL_OP_IN_PLACE | TL_OP_OURS,
         .shape = chain_shape,
-        .time = tl_time_by_shape,
         .eval = chain_eval,
     },
     {0},

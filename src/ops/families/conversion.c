@@ -14,7 +14,8 @@ static tl_code cast_shape(tl_call *call) {
 static int dropped_bits(tl_dtype from, tl_dtype to) {
   static const uint8_t fraction_bits[TL_DTYPE_COUNT] = {
       [TL_FLOAT16] = 10, [TL_FLOAT32] = 23, [TL_FLOAT64] = 52, [TL_COMPLEX64] = 23};
-  return tl_dtype_in(from, TL_FLOATS) && fraction_bits[to] ? fraction_bits[from] - fraction_bits[to] : 0;
+  return tl_dtype_in(from, TL_FLOATS) && fraction_bits[to] ? fraction_bits[from] - fraction_bits[to]
+                                                           : 0;
 }
 
 static tl_code cast_eval(tl_call *call) {
@@ -28,7 +29,8 @@ static tl_code cast_eval(tl_call *call) {
     /* Truncating: the bits are cleared as an integer's. */
     tl_dtype bits = input->dtype == TL_FLOAT32 ? TL_INT32 : TL_INT64;
     formula.terms[x].dtype = bits;
-    x = tl_formula_apply(&formula, TL_MAP_AND, x, tl_formula_constant(&formula, bits, -(double)(1LL << dropped)), 0);
+    x = tl_formula_apply(&formula, TL_MAP_AND, x,
+                         tl_formula_constant(&formula, bits, -(double)(1LL << dropped)), 0);
     formula.terms[x].dtype = input->dtype;
   }
   tl_formula_cast(&formula, x, output->dtype);
@@ -58,7 +60,8 @@ static const tl_arg_def converted[] = {{"y", TL_U}, {0}};
 enum { PARTS = TL_SET(TL_FLOAT32) | TL_SET(TL_FLOAT64) };
 
 #define TO_REAL(op_name, map)                                                                      \
-  TL_ELEMENTWISE(op_name, map, TL_COMPLEXES), .types[1] = {"Tout", PARTS, TL_FLOAT32}, .shape = parts_shape
+  TL_ELEMENTWISE(op_name, map, TL_COMPLEXES), .types[1] = {"Tout", PARTS, TL_FLOAT32},             \
+                                              .shape = parts_shape
 
 const tl_op_def tl_conversion_ops[] = {
     {
@@ -70,7 +73,6 @@ const tl_op_def tl_conversion_ops[] = {
         .flags = TL_OP_IN_PLACE,
         .variant = TL_MAP_MARK | TL_MAP_CAST,
         .shape = cast_shape,
-        .time = tl_time_by_shape,
         .eval = cast_eval,
     },
     {
@@ -84,7 +86,8 @@ const tl_op_def tl_conversion_ops[] = {
     {TO_REAL("Real", CAST), .inputs = whole, .outputs = part, .eval = real_eval},
     {TO_REAL("Imag", IMAG), .inputs = whole, .outputs = part, .eval = tl_map_eval},
     {TO_REAL("Angle", ANGLE), .inputs = whole, .outputs = part, .eval = tl_map_eval},
-    {TO_REAL("ComplexAbs", MODULUS), .inputs = tl_args_x, .outputs = converted, .eval = tl_map_eval},
+    {TO_REAL("ComplexAbs", MODULUS), .inputs = tl_args_x, .outputs = converted,
+     .eval = tl_map_eval},
     {TL_ELEMENTWISE("Conj", CONJ, TL_COMPLEXES), .inputs = whole, .outputs = tl_args_output,
      .shape = tl_shape_like_input, .eval = tl_map_eval},
     {0},

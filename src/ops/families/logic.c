@@ -9,7 +9,8 @@ static bool tolerates_mismatch(const tl_call *call) {
   const tl_fact *x = call->in[0];
   const tl_fact *y = call->in[1];
   tl_dim dims[TL_MAX_RANK];
-  return !call->attrs[0].integer && !tl_broadcast_dims(NULL, x->rank, x->dims, y->rank, y->dims, dims);
+  return !call->attrs[0].integer &&
+         !tl_broadcast_dims(NULL, x->rank, x->dims, y->rank, y->dims, dims);
 }
 
 static tl_code equal_shape(tl_call *call) {
@@ -45,7 +46,9 @@ static tl_code select_shape(tl_call *call) {
   TL_TRY(tl_unify_shape(call, call->in[1], output));
   TL_TRY(tl_unify_shape(call, call->in[2], output));
   if (condition->rank == 1 && output->rank > 0) return tl_unify_dim(call, condition, 0, output, 0);
-  return condition->rank > 0 && (condition->rank > 1 || !output->rank) ? tl_unify_shape(call, condition, output) : TL_OK;
+  return condition->rank > 0 && (condition->rank > 1 || !output->rank)
+             ? tl_unify_shape(call, condition, output)
+             : TL_OK;
 }
 
 static tl_code select_eval(tl_call *call) {
@@ -56,7 +59,8 @@ static tl_code select_eval(tl_call *call) {
   tl_formula_init(&formula);
   int condition = tl_formula_vector(&formula, TL_BOOL, call->in[0]->data, output, 0, dims);
   int then = tl_formula_tensor(&formula, call->in[1]);
-  tl_formula_apply(&formula, TL_MAP_SELECT, condition, then, tl_formula_tensor(&formula, call->in[2]));
+  tl_formula_apply(&formula, TL_MAP_SELECT, condition, then,
+                   tl_formula_tensor(&formula, call->in[2]));
   tl_formula_eval(call, &formula, output->data, output);
   return TL_OK;
 }
@@ -75,11 +79,20 @@ static const tl_attr_def equality_attrs[] = {
   {TL_ELEMENTWISE(op_name, map, TL_REALS), .inputs = tl_args_x_y, .outputs = bool_z,               \
    .shape = tl_broadcast_shape, .eval = tl_map_eval}
 #define EQUALITY(op_name, map)                                                                     \
-  {TL_ELEMENTWISE(op_name, map, TL_VALUES), .inputs = tl_args_x_y, .outputs = bool_z,              \
-   .attrs = equality_attrs, .shape = equal_shape, .eval = equal_eval}
+  {TL_ELEMENTWISE(op_name, map, TL_VALUES),                                                        \
+   .inputs = tl_args_x_y,                                                                          \
+   .outputs = bool_z,                                                                              \
+   .attrs = equality_attrs,                                                                        \
+   .shape = equal_shape,                                                                           \
+   .eval = equal_eval}
 #define LOGICAL(op_name, map, input_args, output_args)                                             \
-  {.name = (op_name), .inputs = (input_args), .outputs = (output_args), .variant = TL_MAP_MARK | TL_MAP_##map,   \
-   .flags = TL_OP_IN_PLACE, .shape = tl_broadcast_shape, .time = tl_time_by_shape, .eval = tl_map_eval}
+  {.name = (op_name),                                                                              \
+   .inputs = (input_args),                                                                         \
+   .outputs = (output_args),                                                                       \
+   .variant = TL_MAP_MARK | TL_MAP_##map,                                                          \
+   .flags = TL_OP_IN_PLACE,                                                                        \
+   .shape = tl_broadcast_shape,                                                                    \
+   .eval = tl_map_eval}
 
 const tl_op_def tl_logic_ops[] = {
     TEST("IsNan", IS_NAN),

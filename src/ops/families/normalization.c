@@ -28,7 +28,8 @@ static tl_code bias_add_shape(tl_call *call) {
   return tl_shape_like_input(call);
 }
 
-static int channel_term(const tl_call *call, tl_formula *formula, tl_dtype dtype, const void *data, tl_dim *dims) {
+static int channel_term(const tl_call *call, tl_formula *formula, tl_dtype dtype, const void *data,
+                        tl_dim *dims) {
   return tl_formula_vector(formula, dtype, data, call->in[X], channel_axis(call), dims);
 }
 
@@ -37,7 +38,8 @@ static tl_code bias_add_eval(tl_call *call) {
   tl_dim dims[TL_MAX_RANK];
   tl_formula_init(&formula);
   int x = tl_formula_tensor(&formula, call->in[X]);
-  tl_formula_apply(&formula, TL_MAP_ADD, x, channel_term(call, &formula, call->types[0], call->in[1]->data, dims), 0);
+  tl_formula_apply(&formula, TL_MAP_ADD, x,
+                   channel_term(call, &formula, call->types[0], call->in[1]->data, dims), 0);
   tl_formula_eval(call, &formula, call->out[0]->data, call->out[0]);
   return TL_OK;
 }
@@ -51,7 +53,8 @@ static tl_code batch_norm_shape(tl_call *call) {
   TL_TRY(tl_set_rank(call, call->in[X], call->attrs[DATA_FORMAT].integer < 2 ? 4 : 5));
   TL_TRY(tl_shape_like_input(call));
   for (int i = SCALE; i <= VARIANCE; i++) {
-    TL_TRY(i < MEAN || reads_estimates(call) ? match_channels(call, call->in[i]) : tl_set_rank(call, call->in[i], 1));
+    TL_TRY(i < MEAN || reads_estimates(call) ? match_channels(call, call->in[i])
+                                             : tl_set_rank(call, call->in[i], 1));
   }
   for (int i = 1; i < call->num_outputs; i++) {
     TL_TRY(i <= VARIANCE ? match_channels(call, call->out[i]) : tl_set_rank(call, call->out[i], 0));
@@ -69,7 +72,8 @@ static tl_code find_statistics(tl_call *call) {
   int axis = channel_axis(call);
   size_t outer = tl_extent(x, 0, axis);
   size_t inner = tl_extent(x, axis + 1, x->rank);
-  if (is_training) tl_channel_moments(moments, moments + channels, x->data, x->dtype, outer, channels, inner);
+  if (is_training)
+    tl_channel_moments(moments, moments + channels, x->data, x->dtype, outer, channels, inner);
   double samples = (double)outer * (double)inner;
   double factor = call->attrs[AVERAGE_FACTOR].real;
   for (int k = 0; k < 2; k++) {
@@ -107,7 +111,8 @@ static tl_code batch_norm_eval(tl_call *call) {
   const void *vectors[] = {call->out[MEAN]->data, gains, call->in[OFFSET]->data};
   static const tl_map maps[] = {TL_MAP_SUB, TL_MAP_MUL, TL_MAP_ADD};
   for (size_t i = 0; i < TL_COUNT_OF(maps); i++) {
-    y = tl_formula_apply(&formula, maps[i], y, channel_term(call, &formula, TL_FLOAT32, vectors[i], dims), 0);
+    y = tl_formula_apply(&formula, maps[i], y,
+                         channel_term(call, &formula, TL_FLOAT32, vectors[i], dims), 0);
   }
   if (is_narrow) tl_formula_cast(&formula, y, call->types[0]);
   tl_formula_eval(call, &formula, call->out[0]->data, call->out[0]);
@@ -115,13 +120,17 @@ static tl_code batch_norm_eval(tl_call *call) {
 }
 
 #define STATISTICS(type)                                                                           \
-  {"y", TL_T}, {"batch_mean", type}, {"batch_variance", type}, {"reserve_space_1", type}, {"reserve_space_2", type}
+  {"y", TL_T}, {"batch_mean", type}, {"batch_variance", type}, {"reserve_space_1", type}, {        \
+    "reserve_space_2", type                                                                        \
+  }
 
-static const tl_arg_def norm_inputs[] = {{"x", TL_T}, {"scale", TL_FLOAT32}, {"offset", TL_FLOAT32},
+static const tl_arg_def norm_inputs[] = {
+    {"x", TL_T},          {"scale", TL_FLOAT32},    {"offset", TL_FLOAT32},
     {"mean", TL_FLOAT32}, {"variance", TL_FLOAT32}, {0}};
 static const tl_arg_def norm_outputs[] = {STATISTICS(TL_FLOAT32), {0}};
 static const tl_attr_def norm_attrs[] = {
-    [DATA_FORMAT] = {"data_format", TL_ATTR_STRING, .optional = true, .choices = "NHWC|NCHW|NDHWC|NCDHW"},
+    [DATA_FORMAT] = {"data_format", TL_ATTR_STRING, .optional = true,
+                     .choices = "NHWC|NCHW|NDHWC|NCDHW"},
     [EPSILON] = {"epsilon", TL_ATTR_FLOAT, .optional = true, .number = 1e-4F},
     [AVERAGE_FACTOR] = {"exponential_avg_factor", TL_ATTR_FLOAT, .optional = true, .number = 1},
     [IS_TRAINING] = {"is_training", TL_ATTR_BOOL, .optional = true, .number = 1},
@@ -129,7 +138,8 @@ static const tl_attr_def norm_attrs[] = {
 };
 
 #define BATCH_NORM(op_name)                                                                        \
-  .name = (op_name), .inputs = norm_inputs, .attrs = norm_attrs, .shape = batch_norm_shape, .eval = batch_norm_eval
+  .name = (op_name), .inputs = norm_inputs, .attrs = norm_attrs, .shape = batch_norm_shape,        \
+  .eval = batch_norm_eval
 #define MIXED_PRECISION                                                                            \
   .types = {{"T", TL_SET(TL_FLOAT16) | TL_SET(TL_FLOAT32)}, {"U", TL_SET(TL_FLOAT32), TL_FLOAT32}}
 
@@ -138,7 +148,8 @@ const tl_op_def tl_normalization_ops[] = {
         TL_ELEMENTWISE("BiasAdd", ADD, TL_NUMBERS),
         .inputs = TL_ARGS({"value", TL_T}, {"bias", TL_T}),
         .outputs = tl_args_output,
-        .attrs = TL_ATTRS({"data_format", TL_ATTR_STRING, .optional = true, .choices = "NHWC|NCHW"}),
+        .attrs =
+            TL_ATTRS({"data_format", TL_ATTR_STRING, .optional = true, .choices = "NHWC|NCHW"}),
         .shape = bias_add_shape,
         .eval = bias_add_eval,
     },
