@@ -5,32 +5,33 @@
 /* Bytes of the varint of any length below 4 GiB. */
 enum { LONGEST_LENGTH = 5 };
 
-static void damage(tl_decoder *decoder, size_t at) {
-  if (!decoder->damaged) decoder->damaged_at = at;
-  decoder->damaged = true;
+void tl_decode_copy(const tl_decoder *decoder, tl_span span, void *to) {
+  decoder->source.read(&decoder->source, (uint32_t)span, to, tl_span_size(span));
 }
 
-void tl_decode_copy(const tl_decoder *decoder, tl_span span, void *to) {
-  decoder->source.read(&decoder->source, span.at, to, tl_span_size(span));
+tl_span tl_decode_bytes(tl_decoder *decoder, tl_span *span, uint64_t size) {
+  uint32_t at = (uint32_t)*span;
+  decoder->damaged |= size > tl_span_size(*span);
+  if (decoder->damaged) return 0;
+  decoder->position = at;
+  *span = tl_span_of(at + (uint32_t)size, tl_span_size(*span) - (uint32_t)size);
+  return tl_span_of(at, (uint32_t)size);
 }
 
 static uint8_t next_byte(tl_decoder *decoder, tl_span *span) {
-  tl_span *cached = &decoder->cached;
-  if (span->at == span->end) {
-    damage(decoder, span->at);
-    return 0;
+  if (!tl_decode_bytes(decoder, span, 1)) return 0;
+  uint32_t at = decoder->position;
+  if (at - decoder->cached_at >= decoder->cached_size) {
+    decoder->cached_at = at;
+    decoder->cached_size = (uint32_t)TL_MIN(sizeof decoder->cache, decoder->source.size - at);
+    tl_decode_copy(decoder, tl_span_of(at, decoder->cached_size), decoder->cache);
   }
-  if (span->at < cached->at || span->at >= cached->end) {
-    size_t size = TL_MIN(sizeof decoder->cache, decoder->source.size - span->at);
-    *cached = (tl_span){span->at, span->at + size};
-    tl_decode_copy(decoder, *cached, decoder->cache);
-  }
-  return decoder->cache[span->at++ - cached->at];
+  return decoder->cache[at - decoder->cached_at];
 }
 
-uint64_t tl_decode_number(tl_decoder *decoder, tl_span *span, tl_wire_type type) {
+uint64_t tl_decode_value(tl_decoder *decoder, tl_span *span, tl_wire_type type) {
   uint64_t value = 0;
-  if (type != TL_VARINT) {
+  if (type == TL_FIXED32 || type == TL_FIXED64) {
     for (int shift = 0; shift < (type == TL_FIXED32 ? 32 : 64); shift += 8) {
       value |= (uint64_t)next_byte(decoder, span) << shift;
     }
@@ -39,60 +40,40 @@ uint64_t tl_decode_number(tl_decoder *decoder, tl_span *span, tl_wire_type type)
   for (int shift = 0; shift < 64; shift += 7) {
     uint8_t byte = next_byte(decoder, span);
     value |= (uint64_t)(byte & 127) << shift;
-    if (byte < 128) return value;
+    if (byte < 128) return type == TL_DELIMITED ? tl_decode_bytes(decoder, span, value) : value;
   }
-  damage(decoder, span->at);
+  decoder->damaged = true;
   return 0;
 }
 
-tl_span tl_decode_bytes(tl_decoder *decoder, tl_span *span, uint64_t size) {
-  size_t start = span->at;
-  if (size > tl_span_size(*span)) {
-    damage(decoder, start);
-  } else {
-    span->at += (size_t)size;
-  }
-  return (tl_span){start, span->at};
-}
-
-bool tl_decode_next(tl_decoder *decoder, tl_span *message, uint32_t tag, tl_field *field) {
-  size_t open_groups = 0;
-  while (message->at < message->end && !decoder->damaged) {
-    uint64_t key = tl_decode_number(decoder, message, TL_VARINT);
+uint32_t tl_decode_next(tl_decoder *decoder, tl_span *message, uint32_t tag, uint64_t *value) {
+  int open_groups = 0;
+  while (tl_span_size(*message) && !decoder->damaged) {
+    uint32_t key = (uint32_t)tl_decode_value(decoder, message, TL_VARINT);
     tl_wire_type type = (tl_wire_type)(key & 7);
-    *field = (tl_field){.tag = (uint32_t)key};
-    if (key < 8 || key > UINT32_MAX || type > TL_FIXED32 ||
-        (type == TL_GROUP_END && !open_groups)) {
-      damage(decoder, message->at);
-    } else if (type == TL_GROUP_START) {
-      open_groups++;
-    } else if (type == TL_GROUP_END) {
-      open_groups--;
-    } else {
-      field->value = tl_decode_number(decoder, message, type == TL_DELIMITED ? TL_VARINT : type);
-      if (type == TL_DELIMITED) field->span = tl_decode_bytes(decoder, message, field->value);
-      if (!open_groups && (!tag || tag == key)) return !decoder->damaged;
-    }
+    open_groups += (type == TL_GROUP_START) - (type == TL_GROUP_END);
+    decoder->damaged |= key < 8 || type > TL_FIXED32 || open_groups < 0;
+    if (type == TL_GROUP_START || type == TL_GROUP_END) continue;
+    *value = tl_decode_value(decoder, message, type);
+    if (!open_groups && (!tag || tag == key) && !decoder->damaged) return key;
   }
-  if (open_groups) damage(decoder, message->at);
-  return false;
+  decoder->damaged |= open_groups != 0;
+  return 0;
 }
 
-tl_field tl_decode_last(tl_decoder *decoder, tl_span message, uint32_t tag) {
-  tl_field last = {0};
-  for (tl_field field; tl_decode_next(decoder, &message, tag, &field);) last = field;
+uint64_t tl_decode_last(tl_decoder *decoder, tl_span message, uint32_t tag) {
+  uint64_t last = 0;
+  for (uint64_t value; tl_decode_next(decoder, &message, tag, &value);) last = value;
   return last;
 }
 
 bool tl_decode_item(tl_decoder *decoder, tl_repeated *repeated, uint64_t *value) {
   while (!tl_span_size(repeated->packed)) {
-    tl_field field;
-    if (!tl_decode_next(decoder, &repeated->message, 0, &field)) return false;
-    *value = field.value;
-    if (field.tag == repeated->tag) return true;
-    if (field.tag == TL_TAG(repeated->tag >> 3, TL_DELIMITED)) repeated->packed = field.span;
+    uint32_t tag = tl_decode_next(decoder, &repeated->message, 0, value);
+    if (!tag || tag == repeated->tag) return tag;
+    if (tag == TL_TAG(repeated->tag >> 3, TL_DELIMITED)) repeated->packed = *value;
   }
-  *value = tl_decode_number(decoder, &repeated->packed, (tl_wire_type)(repeated->tag & 7));
+  *value = tl_decode_value(decoder, &repeated->packed, (tl_wire_type)(repeated->tag & 7));
   return !decoder->damaged;
 }
 
@@ -123,14 +104,15 @@ void tl_encode_bytes(tl_encoder *encoder, uint32_t tag, const void *bytes, size_
   tl_encode_raw(encoder, bytes, size);
 }
 
-uint64_t tl_encode_open(tl_encoder *encoder, uint32_t tag) {
+void tl_encode_open(tl_encoder *encoder, uint32_t tag) {
   encode_varint(encoder, tag);
   tl_encode_raw(encoder, (uint8_t[LONGEST_LENGTH]){0}, LONGEST_LENGTH);
-  return encoder->size;
+  encoder->starts[encoder->depth++] = encoder->size;
 }
 
 /* The contents move back over the room that their length did not need. */
-void tl_encode_close(tl_encoder *encoder, uint64_t start) {
+void tl_encode_close(tl_encoder *encoder) {
+  uint64_t start = encoder->starts[--encoder->depth];
   uint64_t length = encoder->size - start;
   encoder->size = start - LONGEST_LENGTH;
   encode_varint(encoder, length);

@@ -24,37 +24,31 @@ typedef struct tl_source {
   const void *state;
 } tl_source;
 
-/* The part of a message, or of a string, that is still to be read. */
-typedef struct tl_span {
-  size_t at;
-  size_t end;
-} tl_span;
+/* The part of a message, or of a string, that is still to be read: an offset, with a size above it.
+ * As one number it travels in a register, and a field's value is one type whatever it holds. */
+typedef uint64_t tl_span;
 
-typedef struct tl_field {
-  uint32_t tag;   /* 0 for a field that is absent */
-  uint64_t value; /* the bits of a number */
-  tl_span span;   /* the contents of a string or a message */
-} tl_field;
+static inline tl_span tl_span_of(uint32_t at, uint32_t size) { return (uint64_t)size << 32 | at; }
+static inline uint32_t tl_span_size(tl_span span) { return (uint32_t)(span >> 32); }
 
 /* Once `damaged` is set, every message reads as empty: check it after a unit of work. */
 typedef struct tl_decoder {
-  tl_source source;
+  tl_source source; /* under 2 GiB */
   bool damaged;
-  size_t damaged_at;
-  tl_span cached;
+  uint32_t position; /* of the byte that was read last */
+  uint32_t cached_at;
+  uint32_t cached_size;
   uint8_t cache[1024];
 } tl_decoder;
 
-static inline size_t tl_span_size(tl_span span) { return span.end - span.at; }
-
-/* A varint or a fixed-width number. */
-uint64_t tl_decode_number(tl_decoder *decoder, tl_span *span, tl_wire_type type);
+/* Takes a value off `span`: the bits of a number, or the span of a string or a message. */
+uint64_t tl_decode_value(tl_decoder *decoder, tl_span *span, tl_wire_type type);
 /* Takes the next `size` bytes off `span`. */
 tl_span tl_decode_bytes(tl_decoder *decoder, tl_span *span, uint64_t size);
-/* The next field with `tag`, or with any tag for 0. False at the end of the message. */
-bool tl_decode_next(tl_decoder *decoder, tl_span *message, uint32_t tag, tl_field *field);
-/* The last field with `tag`, which is the one that counts; zeros when there is none. */
-tl_field tl_decode_last(tl_decoder *decoder, tl_span message, uint32_t tag);
+/* Takes off the next field with `tag`, or with any tag for 0. Gives its tag, or 0 at the end. */
+uint32_t tl_decode_next(tl_decoder *decoder, tl_span *message, uint32_t tag, uint64_t *value);
+/* The value of the last field with `tag`, which is the one that counts; 0 when there is none. */
+uint64_t tl_decode_last(tl_decoder *decoder, tl_span message, uint32_t tag);
 void tl_decode_copy(const tl_decoder *decoder, tl_span span, void *to);
 
 /* A repeated number, packed or not or both. Starts as {message, tag}. */
@@ -73,12 +67,14 @@ typedef struct tl_encoder {
   uint8_t *data;
   uint64_t size;
   uint64_t peak;
+  int depth;
+  uint64_t starts[10]; /* of the contents of the fields that are open */
 } tl_encoder;
 
 /* A varint or a fixed32, as the tag says. */
 void tl_encode_number(tl_encoder *encoder, uint32_t tag, uint64_t value);
 void tl_encode_bytes(tl_encoder *encoder, uint32_t tag, const void *bytes, size_t size);
-/* What is written from here to tl_encode_close, which takes the result, is one field. */
-uint64_t tl_encode_open(tl_encoder *encoder, uint32_t tag);
+/* What is written from here to tl_encode_close is one field. */
+void tl_encode_open(tl_encoder *encoder, uint32_t tag);
 void tl_encode_raw(tl_encoder *encoder, const void *bytes, size_t size);
-void tl_encode_close(tl_encoder *encoder, uint64_t start);
+void tl_encode_close(tl_encoder *encoder);

@@ -5,19 +5,20 @@
 #include "kernels/fill.h"
 #include "tensor/box.h"
 
-tl_code tl_read_text(tl_reader *reader, tl_span span, tl_bytes *text) {
-  char *data = tl_arena_alloc(reader->env, &reader->arena, (uint64_t)tl_span_size(span) + 1);
-  TL_TRY_ALLOC(data);
-  tl_decode_copy(&reader->decoder, span, data);
-  *text = (tl_bytes){data, tl_span_size(span)};
-  return TL_OK;
+void *tl_reader_room(tl_reader *reader, uint64_t bytes) {
+  void *room = tl_arena_alloc(reader->env, &reader->arena, bytes);
+  if (!room) reader->out_of_memory = reader->decoder.damaged = true;
+  return room;
 }
 
-tl_code tl_read_text_field(tl_reader *reader, tl_span message, uint32_t tag, tl_bytes *text) {
-  return tl_read_text(reader, tl_decode_last(&reader->decoder, message, tag).span, text);
+const char *tl_read_text(tl_reader *reader, tl_span span) {
+  char *text = tl_reader_room(reader, tl_span_size(span) + 1);
+  if (!text) return "";
+  tl_decode_copy(&reader->decoder, span, text);
+  return text;
 }
 
-tl_dtype tl_dtype_from_tensorflow(uint64_t data_type) {
+tl_dtype tl_dtype_from_tensorflow(uint32_t data_type) {
   if (data_type > DATA_TYPE_REFERENCE) data_type -= DATA_TYPE_REFERENCE;
   if (data_type == DATA_TYPE_RESOURCE) return TL_VARIANT;
   int dtype = TL_VARIANT;
@@ -25,27 +26,28 @@ tl_dtype tl_dtype_from_tensorflow(uint64_t data_type) {
   return (tl_dtype)dtype;
 }
 
-static tl_code read_dtype(tl_reader *reader, uint64_t data_type, int64_t *dtype) {
-  *dtype = tl_dtype_from_tensorflow(data_type);
-  if (*dtype) return TL_OK;
+static tl_code read_dtype(tl_reader *reader, uint64_t data_type, tl_dtype_set allowed,
+                          int64_t *dtype) {
+  *dtype = tl_dtype_from_tensorflow((uint32_t)data_type);
+  if (tl_dtype_in((tl_dtype)*dtype, allowed)) return TL_OK;
   return tl_fail(reader->env, TL_UNIMPLEMENTED, "TensorFlow's dtype %l is not supported",
                  (int64_t)data_type);
 }
 
 static tl_code read_shape(tl_reader *reader, tl_span message, tl_attr *shape) {
   tl_decoder *decoder = &reader->decoder;
-  int64_t *dims = tl_arena_alloc(reader->env, &reader->arena, TL_MAX_RANK * sizeof *dims);
+  int64_t *dims = tl_reader_room(reader, TL_MAX_RANK * sizeof *dims);
   TL_TRY_ALLOC(dims);
   *shape = (tl_attr){TL_ATTR_SHAPE, .integers = dims};
-  if (tl_decode_last(decoder, message, SHAPE_UNKNOWN_RANK).value) {
+  if (tl_decode_last(decoder, message, SHAPE_UNKNOWN_RANK)) {
     shape->count = TL_UNKNOWN_RANK;
     return TL_OK;
   }
-  for (tl_field dim; tl_decode_next(decoder, &message, SHAPE_DIM, &dim);) {
+  for (tl_span dim; tl_decode_next(decoder, &message, SHAPE_DIM, &dim);) {
     if (shape->count == TL_MAX_RANK) {
       return tl_fail(reader->env, TL_UNIMPLEMENTED, "the rank is over %d", TL_MAX_RANK);
     }
-    dims[shape->count++] = (int64_t)tl_decode_last(decoder, dim.span, DIM_SIZE).value;
+    dims[shape->count++] = (int64_t)tl_decode_last(decoder, dim, DIM_SIZE);
   }
   return TL_OK;
 }
@@ -79,20 +81,20 @@ static tl_code read_strings(tl_reader *reader, tl_span message, tl_span content,
   bool packed = tl_span_size(content);
   tl_span lengths = content;
   for (size_t i = 0; packed && i < tensor->size && !decoder->damaged; i++) {
-    tl_decode_number(decoder, &content, TL_VARINT);
+    tl_decode_value(decoder, &content, TL_VARINT);
   }
   for (*count = 0; *count < tensor->size && !decoder->damaged; ++*count) {
-    tl_field string;
+    tl_span string;
     if (packed) {
-      uint64_t length = tl_decode_number(decoder, &lengths, TL_VARINT);
-      string.span = tl_decode_bytes(decoder, &content, length);
+      uint64_t length = tl_decode_value(decoder, &lengths, TL_VARINT);
+      string = tl_decode_bytes(decoder, &content, length);
     } else if (!tl_decode_next(decoder, &message, TENSOR_STRING, &string)) {
       break;
     }
-    if (!tl_span_size(string.span)) continue;
-    tl_box *box = tl_box_create(reader->env, tl_span_size(string.span));
+    if (!tl_span_size(string)) continue;
+    tl_box *box = tl_box_create(reader->env, tl_span_size(string));
     TL_TRY_ALLOC(box);
-    tl_decode_copy(decoder, string.span, box->payload);
+    tl_decode_copy(decoder, string, box->payload);
     ((tl_box **)tensor->data)[*count] = box;
   }
   return TL_OK;
@@ -126,16 +128,15 @@ static tl_code read_tensor(tl_reader *reader, tl_span message, tl_attr *attr) {
   int64_t dtype;
   tl_attr shape;
   size_t size;
-  TL_TRY(read_dtype(reader, tl_decode_last(decoder, message, TENSOR_DTYPE).value, &dtype));
-  TL_TRY(read_shape(reader, tl_decode_last(decoder, message, TENSOR_SHAPE).span, &shape));
-  if (dtype == TL_VARIANT) return tl_fail(env, TL_UNIMPLEMENTED, "a variant cannot be a constant");
+  TL_TRY(read_dtype(reader, tl_decode_last(decoder, message, TENSOR_DTYPE), TL_VALUES, &dtype));
+  TL_TRY(read_shape(reader, tl_decode_last(decoder, message, TENSOR_SHAPE), &shape));
   TL_TRY(tl_count_elements(env, shape.count, shape.integers, &size));
 
-  tl_span content = tl_decode_last(decoder, message, TENSOR_CONTENT).span;
+  tl_span content = tl_decode_last(decoder, message, TENSOR_CONTENT);
   uint64_t bytes = (uint64_t)size * tl_width((tl_dtype)dtype);
   if (tl_span_size(content) && dtype != TL_STRING && tl_span_size(content) != bytes) {
     return tl_fail(env, TL_DATA_LOSS, "%t %v takes %l bytes, not %z", (tl_dtype)dtype, shape.count,
-                   shape.integers, (int64_t)bytes, tl_span_size(content));
+                   shape.integers, (int64_t)bytes, (size_t)tl_span_size(content));
   }
   if (bytes > reader->constant_bytes) {
     return tl_fail(env, TL_RESOURCE_EXHAUSTED, "%t %v is too large for a file of %z bytes",
@@ -151,7 +152,7 @@ static tl_code read_tensor(tl_reader *reader, tl_span message, tl_attr *attr) {
 /* An item takes a byte of the message at least, and a string two more than its text. */
 static tl_code read_list(tl_reader *reader, tl_span message, tl_attr *attr) {
   tl_decoder *decoder = &reader->decoder;
-  int64_t *items = tl_arena_alloc(reader->env, &reader->arena, (uint64_t)tl_span_size(message) * 8);
+  int64_t *items = tl_reader_room(reader, (uint64_t)tl_span_size(message) * 8);
   TL_TRY_ALLOC(items);
   *attr = (tl_attr){TL_ATTR_INTS, .integers = items};
   uint64_t item;
@@ -161,48 +162,50 @@ static tl_code read_list(tl_reader *reader, tl_span message, tl_attr *attr) {
   if (attr->count) return TL_OK;
   attr->kind = TL_ATTR_TYPES;
   for (tl_repeated types = {message, ATTR_TYPE}; tl_decode_item(decoder, &types, &item);) {
-    TL_TRY(read_dtype(reader, item, &items[attr->count++]));
+    TL_TRY(read_dtype(reader, item, TL_EVERYTHING, &items[attr->count++]));
   }
   if (attr->count) return TL_OK;
   attr->kind = TL_ATTR_STRINGS;
-  for (tl_field string; tl_decode_next(decoder, &message, ATTR_STRING, &string);) {
-    tl_decode_copy(decoder, string.span, (char *)items + attr->count);
-    attr->count += (int)tl_span_size(string.span) + 1;
+  for (tl_span string; tl_decode_next(decoder, &message, ATTR_STRING, &string);) {
+    tl_decode_copy(decoder, string, (char *)items + attr->count);
+    attr->count += (int)tl_span_size(string) + 1;
   }
-  return TL_OK;
-}
-
-static tl_code read_string(tl_reader *reader, tl_span span, tl_attr_kind kind, tl_attr *attr) {
-  tl_bytes text;
-  TL_TRY(tl_read_text(reader, span, &text));
-  *attr = (tl_attr){kind, (int)text.size, .text = text.data};
   return TL_OK;
 }
 
 tl_code tl_read_attr(tl_reader *reader, tl_span message, tl_attr *attr) {
-  tl_field value = {0};
-  for (tl_field field; tl_decode_next(&reader->decoder, &message, 0, &field);) {
-    if (field.tag <= ATTR_FUNC) value = field;
+  uint32_t tag = ATTR_LIST; /* an empty list may be left out */
+  uint64_t value = 0;
+  for (uint64_t next; tl_span_size(message) && !reader->decoder.damaged;) {
+    uint32_t found = tl_decode_next(&reader->decoder, &message, 0, &next);
+    if (!found || found > ATTR_FUNC) continue;
+    tag = found;
+    value = next;
   }
-  *attr = (tl_attr){TL_ATTR_INT, .integer = (int64_t)value.value};
-  switch (value.tag) {
+  *attr = (tl_attr){TL_ATTR_INT, .integer = (int64_t)value};
+  switch (tag) {
   case ATTR_INT: return TL_OK;
   case ATTR_BOOL: attr->kind = TL_ATTR_BOOL; return TL_OK;
-  case ATTR_TYPE: attr->kind = TL_ATTR_TYPE; return read_dtype(reader, value.value, &attr->integer);
+  case ATTR_TYPE:
+    attr->kind = TL_ATTR_TYPE;
+    return read_dtype(reader, value, TL_EVERYTHING, &attr->integer);
   case ATTR_FLOAT: {
     float real;
-    memcpy(&real, &value.value, sizeof real);
-    *attr = (tl_attr){TL_ATTR_FLOAT, .real = real};
+    memcpy(&real, &value, sizeof real);
+    attr->kind = TL_ATTR_FLOAT;
+    attr->real = real;
     return TL_OK;
   }
-  case ATTR_STRING: return read_string(reader, value.span, TL_ATTR_STRING, attr);
   case ATTR_FUNC:
-    value = tl_decode_last(&reader->decoder, value.span, NAME);
-    return read_string(reader, value.span, TL_ATTR_FUNC, attr);
-  case ATTR_SHAPE: return read_shape(reader, value.span, attr);
-  case ATTR_TENSOR: return read_tensor(reader, value.span, attr);
-  case ATTR_LIST:
-  case 0: return read_list(reader, value.span, attr); /* an empty list may be left out */
-  default: return tl_fail(reader->env, TL_UNIMPLEMENTED, "a template's value is not supported");
+  case ATTR_STRING:
+    if (tag == ATTR_FUNC) value = tl_decode_last(&reader->decoder, value, NAME);
+    attr->kind = tag == ATTR_FUNC ? TL_ATTR_FUNC : TL_ATTR_STRING;
+    attr->count = (int)tl_span_size(value);
+    attr->text = tl_read_text(reader, value);
+    return reader->out_of_memory ? TL_RESOURCE_EXHAUSTED : TL_OK;
+  case ATTR_SHAPE: return read_shape(reader, value, attr);
+  case ATTR_TENSOR: return read_tensor(reader, value, attr);
+  case ATTR_LIST: return read_list(reader, value, attr);
+  default: attr->kind = TL_ATTR_UNSET; return TL_OK; /* which the builder marks */
   }
 }

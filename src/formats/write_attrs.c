@@ -26,18 +26,18 @@ int tl_data_type_of(const tl_writer *writer, tl_edge edge) {
 }
 
 static void write_shape(tl_encoder *encoder, uint32_t tag, int rank, const int64_t *dims) {
-  uint64_t shape = tl_encode_open(encoder, tag);
+  tl_encode_open(encoder, tag);
   if (rank == TL_UNKNOWN_RANK) tl_encode_number(encoder, SHAPE_UNKNOWN_RANK, true);
   for (int axis = 0; axis < rank; axis++) {
-    uint64_t dim = tl_encode_open(encoder, SHAPE_DIM);
+    tl_encode_open(encoder, SHAPE_DIM);
     tl_encode_number(encoder, DIM_SIZE, (uint64_t)dims[axis]);
-    tl_encode_close(encoder, dim);
+    tl_encode_close(encoder);
   }
-  tl_encode_close(encoder, shape);
+  tl_encode_close(encoder);
 }
 
 static void write_tensor(tl_encoder *encoder, const tl_tensor *tensor) {
-  uint64_t message = tl_encode_open(encoder, ATTR_TENSOR);
+  tl_encode_open(encoder, ATTR_TENSOR);
   tl_encode_number(encoder, TENSOR_DTYPE, tl_dtypes[tensor->dtype].tensorflow);
   write_shape(encoder, TENSOR_SHAPE, tensor->rank, tensor->dims);
   if (tensor->dtype == TL_STRING) {
@@ -48,80 +48,83 @@ static void write_tensor(tl_encoder *encoder, const tl_tensor *tensor) {
   } else {
     tl_encode_bytes(encoder, TENSOR_CONTENT, tensor->data, tl_tensor_bytes(tensor));
   }
-  tl_encode_close(encoder, message);
+  tl_encode_close(encoder);
 }
 
-static void write_list(tl_writer *writer, tl_attr value) {
+static void write_list(tl_writer *writer, const tl_attr *value) {
   tl_encoder *encoder = &writer->encoder;
-  uint64_t list = tl_encode_open(encoder, ATTR_LIST);
-  for (int i = 0; i < value.count; i++) {
-    if (value.kind == TL_ATTR_STRINGS) {
-      tl_write_text(writer, ATTR_STRING, value.text + i);
-      i += (int)strlen(value.text + i);
-    } else if (value.kind == TL_ATTR_TYPES) {
-      tl_encode_number(encoder, ATTR_TYPE, tl_dtypes[value.integers[i]].tensorflow);
+  tl_encode_open(encoder, ATTR_LIST);
+  for (int i = 0; i < value->count; i++) {
+    if (value->kind == TL_ATTR_STRINGS) {
+      tl_write_text(writer, ATTR_STRING, value->text + i);
+      i += (int)strlen(value->text + i);
+    } else if (value->kind == TL_ATTR_TYPES) {
+      tl_encode_number(encoder, ATTR_TYPE, tl_dtypes[value->integers[i]].tensorflow);
     } else {
-      tl_encode_number(encoder, ATTR_INT, (uint64_t)value.integers[i]);
+      tl_encode_number(encoder, ATTR_INT, (uint64_t)value->integers[i]);
     }
   }
-  tl_encode_close(encoder, list);
+  tl_encode_close(encoder);
 }
 
-static void write_value(tl_writer *writer, tl_attr value) {
+static void write_value(tl_writer *writer, const tl_attr *value) {
   tl_encoder *encoder = &writer->encoder;
-  switch (value.kind) {
-  case TL_ATTR_BOOL: tl_encode_number(encoder, ATTR_BOOL, (uint64_t)value.integer); break;
-  case TL_ATTR_INT: tl_encode_number(encoder, ATTR_INT, (uint64_t)value.integer); break;
+  switch (value->kind) {
+  case TL_ATTR_BOOL: tl_encode_number(encoder, ATTR_BOOL, (uint64_t)value->integer); break;
+  case TL_ATTR_INT: tl_encode_number(encoder, ATTR_INT, (uint64_t)value->integer); break;
   case TL_ATTR_TYPE:
-    tl_encode_number(encoder, ATTR_TYPE, tl_dtypes[value.integer].tensorflow);
+    tl_encode_number(encoder, ATTR_TYPE, tl_dtypes[value->integer].tensorflow);
     break;
   case TL_ATTR_FLOAT: {
     uint32_t bits;
-    memcpy(&bits, &(float){(float)value.real}, sizeof bits);
+    memcpy(&bits, &(float){(float)value->real}, sizeof bits);
     tl_encode_number(encoder, ATTR_FLOAT, bits);
     break;
   }
   case TL_ATTR_STRING:
-    tl_encode_bytes(encoder, ATTR_STRING, value.text, (size_t)value.count);
+    tl_encode_bytes(encoder, ATTR_STRING, value->text, (size_t)value->count);
     break;
   case TL_ATTR_FUNC: {
-    uint64_t function = tl_encode_open(encoder, ATTR_FUNC);
-    tl_write_text(writer, NAME, value.text);
-    tl_encode_close(encoder, function);
+    tl_encode_open(encoder, ATTR_FUNC);
+    tl_write_text(writer, NAME, value->text);
+    tl_encode_close(encoder);
     break;
   }
-  case TL_ATTR_SHAPE: write_shape(encoder, ATTR_SHAPE, value.count, value.integers); break;
-  case TL_ATTR_TENSOR: write_tensor(encoder, value.tensor); break;
+  case TL_ATTR_SHAPE: write_shape(encoder, ATTR_SHAPE, value->count, value->integers); break;
+  case TL_ATTR_TENSOR: write_tensor(encoder, value->tensor); break;
   default: write_list(writer, value);
   }
 }
 
-typedef struct open_attr {
-  uint64_t entry;
-  uint64_t value;
-} open_attr;
-
-static open_attr begin_attr(tl_writer *writer, const char *name) {
-  uint64_t entry = tl_encode_open(&writer->encoder, NODE_ATTR);
+static void begin_attr(tl_writer *writer, const char *name) {
+  tl_encode_open(&writer->encoder, NODE_ATTR);
   tl_write_text(writer, ENTRY_KEY, name);
-  return (open_attr){entry, tl_encode_open(&writer->encoder, ENTRY_VALUE)};
+  tl_encode_open(&writer->encoder, ENTRY_VALUE);
 }
 
-static void end_attr(tl_writer *writer, open_attr attr) {
-  tl_encode_close(&writer->encoder, attr.value);
-  tl_encode_close(&writer->encoder, attr.entry);
+static void end_attr(tl_writer *writer) {
+  tl_encode_close(&writer->encoder);
+  tl_encode_close(&writer->encoder);
 }
 
-void tl_write_attr(tl_writer *writer, const char *name, tl_attr value, const tl_attr_def *def) {
+void tl_write_number_attr(tl_writer *writer, const char *name, uint32_t tag, int number) {
+  begin_attr(writer, name);
+  tl_encode_number(&writer->encoder, tag, (uint64_t)number);
+  end_attr(writer);
+}
+
+void tl_write_attr(tl_writer *writer, const char *name, const tl_attr_def *def,
+                   const tl_attr *value) {
   /* An empty list stands for TensorFlow's default, such as dilations of 1. */
-  if (def && def->optional && value.kind == TL_ATTR_INTS && !value.count) return;
-  if (def && def->choices) {
-    tl_bytes choice = tl_attr_choice(def, value.integer);
-    value = (tl_attr){TL_ATTR_STRING, (int)choice.size, .text = choice.data};
+  if (def->optional && value->kind == TL_ATTR_INTS && !value->count) return;
+  begin_attr(writer, name);
+  if (def->choices) {
+    tl_bytes choice = tl_attr_choice(def, value->integer);
+    tl_encode_bytes(&writer->encoder, ATTR_STRING, choice.data, choice.size);
+  } else {
+    write_value(writer, value);
   }
-  open_attr attr = begin_attr(writer, name);
-  write_value(writer, value);
-  end_attr(writer, attr);
+  end_attr(writer);
 }
 
 /* The place of the first of `total` arguments that has `type`, or -1. */
@@ -147,10 +150,7 @@ static void write_type_attr(tl_writer *writer, int32_t index, int which) {
   } else if (output >= 0 && !dtype) {
     data_type = tl_data_type_of(writer, (tl_edge){index, output});
   }
-  if (!data_type) return;
-  open_attr attr = begin_attr(writer, def->types[which].name);
-  tl_encode_number(&writer->encoder, ATTR_TYPE, (uint64_t)data_type);
-  end_attr(writer, attr);
+  if (data_type) tl_write_number_attr(writer, def->types[which].name, ATTR_TYPE, data_type);
 }
 
 static void write_list_attr(tl_writer *writer, const tl_node *node) {
@@ -159,17 +159,17 @@ static void write_list_attr(tl_writer *writer, const tl_node *node) {
   int length = tl_list_length(inputs, node->num_inputs);
   int first = 0;
   while (!inputs[first].list) first++;
-  open_attr attr = begin_attr(writer, node->operation.def->list_attr);
+  begin_attr(writer, node->operation.def->list_attr);
   if (inputs[first].type == TL_MIXED) {
-    uint64_t list = tl_encode_open(encoder, ATTR_LIST);
+    tl_encode_open(encoder, ATTR_LIST);
     for (int i = first; i < first + length; i++) {
       tl_encode_number(encoder, ATTR_TYPE, (uint64_t)tl_data_type_of(writer, node->inputs[i]));
     }
-    tl_encode_close(encoder, list);
+    tl_encode_close(encoder);
   } else {
     tl_encode_number(encoder, ATTR_INT, (uint64_t)length);
   }
-  end_attr(writer, attr);
+  end_attr(writer);
 }
 
 void tl_write_attrs(tl_writer *writer, int32_t index) {
@@ -180,6 +180,6 @@ void tl_write_attrs(tl_writer *writer, int32_t index) {
   }
   if (def->list_attr) write_list_attr(writer, node);
   for (int i = 0; i < tl_attr_count(def); i++) {
-    tl_write_attr(writer, def->attrs[i].name, node->operation.attrs[i], &def->attrs[i]);
+    tl_write_attr(writer, def->attrs[i].name, &def->attrs[i], &node->operation.attrs[i]);
   }
 }

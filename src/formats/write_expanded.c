@@ -36,51 +36,53 @@ typedef struct expander {
   tl_operand latest;
 } expander;
 
-/* Writes one op, with whichever of the node's attributes it has. Each step has the node's dtype. */
-static tl_operand write_step(expander *state, const char *type, tl_operand a, tl_operand b) {
+/* Applies one op to the latest step and, if it takes two inputs, to `other`. It gets whichever of
+ * the node's attributes it has, and gives the node's dtype. */
+static void write_step(expander *state, const char *type, const tl_operand *other) {
   tl_writer *writer = state->writer;
   const tl_operation *operation = &state->node->operation;
   const tl_op_def *def = tl_op_find(type);
-  tl_operand result = {{state->index, 0}, ++state->steps, def};
-  uint64_t start = tl_begin_node(writer, state->index, result.step, type);
-  tl_write_operand(writer, NODE_INPUT, a);
-  if (def->inputs[1].name) tl_write_operand(writer, NODE_INPUT, b);
+  const tl_edge *sources[] = {&state->latest.edge, &other->edge};
+  tl_edge result = {state->index, 0};
+  tl_begin_node(writer, state->index, ++state->steps, type);
+  tl_write_operand(writer, NODE_INPUT, &state->latest);
+  if (def->inputs[1].name) tl_write_operand(writer, NODE_INPUT, other);
   tl_write_controls(writer, state->node);
   for (int i = 0; i < 2 && def->types[i].name; i++) {
-    tl_edge edge = def->outputs->type == TL_T + i ? result.edge : i ? b.edge : a.edge;
-    tl_attr dtype = {TL_ATTR_TYPE, .integer = tl_fact_at(&writer->inference, edge)->dtype};
-    tl_write_attr(writer, def->types[i].name, dtype, NULL);
+    const tl_edge *edge = def->outputs->type == TL_T + i ? &result : sources[i];
+    tl_write_number_attr(writer, def->types[i].name, ATTR_TYPE, tl_data_type_of(writer, *edge));
   }
   for (int i = 0; i < tl_attr_count(operation->def); i++) {
     const tl_attr_def *attr = &operation->def->attrs[i];
     const char *name = strcmp(attr->name, "leakyrelu_alpha") == 0 ? "alpha" : attr->name;
     if (tl_attr_index(def, name) != TL_NO_ATTR)
-      tl_write_attr(writer, name, operation->attrs[i], attr);
+      tl_write_attr(writer, name, attr, &operation->attrs[i]);
   }
-  tl_encode_close(&writer->encoder, start);
-  return result;
+  tl_encode_close(&writer->encoder);
+  state->latest = (tl_operand){result, state->steps, def};
 }
 
-/* relu(x) - alpha * relu(-x) */
-static tl_operand write_prelu(expander *state, tl_operand x, tl_operand alpha) {
-  tl_operand below = write_step(state, "Relu", write_step(state, "Neg", x, x), x);
-  tl_operand scaled = write_step(state, "Mul", below, alpha);
-  return write_step(state, "Sub", write_step(state, "Relu", x, x), scaled);
-}
-
-/* Applies an op to the latest step and, if it takes two inputs, to the node's next. */
+/* An op that takes two inputs gets the node's next as its second. */
 static tl_code apply(expander *state, const char *type) {
   const tl_node *node = state->node;
   const tl_op_def *def = tl_op_find(type);
   bool is_binary = def && def->inputs && def->inputs[1].name;
   if (!def || !def->inputs || !def->outputs || (is_binary && state->inputs == node->num_inputs)) {
-    return tl_fail(state->writer->graph->env, TL_UNIMPLEMENTED, "cannot save the %s in '%s'", type,
-                   node->name);
+    return tl_refuse_to_save(state->writer, node);
   }
-  tl_operand x = state->latest;
-  tl_operand other = is_binary ? (tl_operand){node->inputs[state->inputs++]} : x;
-  state->latest =
-      strcmp(type, "Prelu") == 0 ? write_prelu(state, x, other) : write_step(state, type, x, other);
+  tl_operand other = {node->inputs[is_binary ? state->inputs++ : 0]};
+  if (strcmp(type, "Prelu") == 0) {
+    /* relu(x) - alpha * relu(-x) */
+    tl_operand x = state->latest;
+    write_step(state, "Neg", &other);
+    write_step(state, "Relu", &other);
+    write_step(state, "Mul", &other);
+    other = state->latest;
+    state->latest = x;
+    write_step(state, "Relu", &other);
+    type = "Sub";
+  }
+  write_step(state, type, &other);
   return TL_OK;
 }
 

@@ -37,26 +37,26 @@ static void append_name(tl_writer *writer, int32_t index) {
 }
 
 void tl_write_name(tl_writer *writer, uint32_t tag, int32_t index, int step) {
-  uint64_t field = tl_encode_open(&writer->encoder, tag);
+  tl_encode_open(&writer->encoder, tag);
   append_name(writer, index);
   if (step) append_number(writer, "/step_", step);
-  tl_encode_close(&writer->encoder, field);
+  tl_encode_close(&writer->encoder);
 }
 
 bool tl_is_argument(const tl_graph *graph, const tl_node *node) {
   return graph->outer && node->operation.def == &tl_structure_ops[TL_PLACEHOLDER];
 }
 
-void tl_write_operand(tl_writer *writer, uint32_t tag, tl_operand value) {
-  const tl_node *node = &writer->graph->nodes[value.edge.node];
-  int output = value.edge.output;
-  uint64_t field = tl_encode_open(&writer->encoder, tag);
+void tl_write_operand(tl_writer *writer, uint32_t tag, const tl_operand *value) {
+  const tl_node *node = &writer->graph->nodes[value->edge.node];
+  int output = value->edge.output;
+  tl_encode_open(&writer->encoder, tag);
   if (output == TL_CONTROL) append(writer, "^");
-  append_name(writer, value.edge.node);
-  if (value.step) append_number(writer, "/step_", value.step);
+  append_name(writer, value->edge.node);
+  if (value->step) append_number(writer, "/step_", value->step);
   if (output != TL_CONTROL && writer->graph->outer && !tl_is_argument(writer->graph, node)) {
     const tl_op_def *def = tl_is_expanded(node) ? tl_op_find("Identity") : node->operation.def;
-    const tl_arg_def *outputs = (value.step ? value.def : def)->outputs;
+    const tl_arg_def *outputs = (value->step ? value->def : def)->outputs;
     const tl_arg_def *arg = outputs;
     for (;; arg++) {
       int count = arg->list ? tl_list_length(outputs, node->num_outputs) : 1;
@@ -69,19 +69,17 @@ void tl_write_operand(tl_writer *writer, uint32_t tag, tl_operand value) {
   } else if (output > 0) {
     append_number(writer, ":", output);
   }
-  tl_encode_close(&writer->encoder, field);
+  tl_encode_close(&writer->encoder);
 }
 
 void tl_write_edge(tl_writer *writer, uint32_t tag, tl_edge edge) {
-  tl_write_operand(writer, tag, (tl_operand){edge});
+  tl_write_operand(writer, tag, &(tl_operand){edge});
 }
 
-uint64_t tl_begin_node(tl_writer *writer, int32_t index, int step, const char *type) {
-  uint64_t start =
-      tl_encode_open(&writer->encoder, writer->graph->outer ? FUNCTION_NODE : GRAPH_NODE);
+void tl_begin_node(tl_writer *writer, int32_t index, int step, const char *type) {
+  tl_encode_open(&writer->encoder, writer->graph->outer ? FUNCTION_NODE : GRAPH_NODE);
   tl_write_name(writer, NAME, index, step);
   tl_write_text(writer, NODE_OP, type);
-  return start;
 }
 
 void tl_write_controls(tl_writer *writer, const tl_node *node) {
@@ -91,7 +89,7 @@ void tl_write_controls(tl_writer *writer, const tl_node *node) {
 }
 
 void tl_write_result_name(tl_writer *writer, int number) {
-  uint64_t field = tl_encode_open(&writer->encoder, NAME);
+  tl_encode_open(&writer->encoder, NAME);
   append_number(writer, "result_", number);
-  tl_encode_close(&writer->encoder, field);
+  tl_encode_close(&writer->encoder);
 }

@@ -17,6 +17,8 @@ typedef struct tl_operand {
   const tl_op_def *def; /* of the step */
 } tl_operand;
 
+tl_code tl_refuse_to_save(const tl_writer *writer, const tl_node *node);
+
 /* ---- Names ---- */
 
 /* A function's arguments are written in its signature, and not as nodes. */
@@ -25,11 +27,11 @@ void tl_write_name(tl_writer *writer, uint32_t tag, int32_t index, int step);
 /* That of a function's output. */
 void tl_write_result_name(tl_writer *writer, int number);
 /* "node", "node:1" or "^node"; in a function, "argument" or "node:output_name:0". */
-void tl_write_operand(tl_writer *writer, uint32_t tag, tl_operand value);
+void tl_write_operand(tl_writer *writer, uint32_t tag, const tl_operand *value);
 void tl_write_edge(tl_writer *writer, uint32_t tag, tl_edge edge);
 void tl_write_controls(tl_writer *writer, const tl_node *node);
-/* Opens a NodeDef with its name and its op; tl_encode_close takes the result. */
-uint64_t tl_begin_node(tl_writer *writer, int32_t index, int step, const char *type);
+/* Opens a NodeDef with its name and its op, for tl_encode_close to end. */
+void tl_begin_node(tl_writer *writer, int32_t index, int step, const char *type);
 
 /* ---- Ops that TensorFlow lacks, but that a few of its own can stand for ---- */
 
@@ -42,7 +44,8 @@ tl_code tl_write_expanded(tl_writer *writer, int32_t index);
 void tl_write_text(tl_writer *writer, uint32_t tag, const char *text);
 /* TensorFlow's number for the dtype of a value. */
 int tl_data_type_of(const tl_writer *writer, tl_edge edge);
-/* `def` is NULL for a dtype. */
-void tl_write_attr(tl_writer *writer, const char *name, tl_attr value, const tl_attr_def *def);
+void tl_write_number_attr(tl_writer *writer, const char *name, uint32_t tag, int number);
+void tl_write_attr(tl_writer *writer, const char *name, const tl_attr_def *def,
+                   const tl_attr *value);
 /* Those that the node has, and those that follow from its inputs. */
 void tl_write_attrs(tl_writer *writer, int32_t index);

@@ -83,12 +83,12 @@ static tl_code append_node(tl_graph *graph, tl_bytes name, tl_node *node) {
   return TL_OK;
 }
 
-tl_code tl_graph_add_node(tl_graph *graph, tl_bytes name, tl_bytes type) {
+tl_code tl_graph_add_node(tl_graph *graph, const char *name, const char *type) {
   tl_node node = {0};
-  TL_TRY(copy_text(graph, type, &node.type));
+  TL_TRY(copy_text(graph, tl_bytes_of(type), &node.type));
   const tl_op_def *def = tl_graph_op_find(node.type);
   if (def) TL_TRY(start_node(graph, def, &node));
-  return append_node(graph, name, &node);
+  return append_node(graph, tl_bytes_of(name), &node);
 }
 
 tl_code tl_graph_add_operation(tl_graph *graph, tl_bytes name, const tl_operation *operation,
@@ -140,9 +140,9 @@ tl_code tl_graph_add_edge(tl_graph *graph, tl_edge input) {
   return add_reference(graph, (tl_reference){.edge = input, .user = graph->num_nodes - 1});
 }
 
-tl_code tl_graph_add_input(tl_graph *graph, tl_bytes reference) {
+tl_code tl_graph_add_input(tl_graph *graph, const char *reference) {
   tl_reference input = {.user = graph->num_nodes - 1};
-  TL_TRY(copy_text(graph, reference, &input.text));
+  TL_TRY(copy_text(graph, tl_bytes_of(reference), &input.text));
   return add_reference(graph, input);
 }
 
@@ -152,10 +152,11 @@ static tl_code add_port(tl_graph *graph, tl_port_kind kind, tl_bytes name, tl_re
   return add_reference(graph, port);
 }
 
-tl_code tl_graph_add_port(tl_graph *graph, tl_port_kind kind, tl_bytes name, tl_bytes reference) {
+tl_code tl_graph_add_port(tl_graph *graph, tl_port_kind kind, const char *name,
+                          const char *reference) {
   tl_reference port = {0};
-  TL_TRY(copy_text(graph, reference, &port.text));
-  return add_port(graph, kind, name, port);
+  TL_TRY(copy_text(graph, tl_bytes_of(reference), &port.text));
+  return add_port(graph, kind, tl_bytes_of(name), port);
 }
 
 tl_code tl_graph_add_port_at(tl_graph *graph, tl_port_kind kind, tl_bytes name, tl_edge edge) {

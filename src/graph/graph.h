@@ -77,12 +77,12 @@ tl_graph *tl_graph_retain(tl_graph *graph);
 /* Building. Each of these but the first acts on the node that was added last. An unknown type, or
  * an attribute that does not fit, marks the node and is no error here. Attributes that the op does
  * not have are ignored; tensors are retained. */
-tl_code tl_graph_add_node(tl_graph *graph, tl_bytes name, tl_bytes type);
+tl_code tl_graph_add_node(tl_graph *graph, const char *name, const char *type);
 tl_code tl_graph_set_attr(tl_graph *graph, const char *name, tl_attr value);
 tl_code tl_graph_mark_unsupported(tl_graph *graph, const char *problem);
 tl_code tl_graph_add_edge(tl_graph *graph, tl_edge input);
 /* "node", "node:1", "^node" or, in a function, "node:output_name:0". Resolved by sealing. */
-tl_code tl_graph_add_input(tl_graph *graph, tl_bytes reference);
+tl_code tl_graph_add_input(tl_graph *graph, const char *reference);
 /* Adds a whole node, or nothing, copying the attributes. A node with an empty name cannot be found
  * by it. An edge whose output is TL_CONTROL is a control edge. */
 tl_code tl_graph_add_operation(tl_graph *graph, tl_bytes name, const tl_operation *operation,
@@ -92,7 +92,8 @@ enum { TL_CONTROL = -1 };
 
 typedef enum tl_port_kind { TL_PORT_INPUT, TL_PORT_OUTPUT, TL_PORT_REQUIRED } tl_port_kind;
 
-tl_code tl_graph_add_port(tl_graph *graph, tl_port_kind kind, tl_bytes name, tl_bytes reference);
+tl_code tl_graph_add_port(tl_graph *graph, tl_port_kind kind, const char *name,
+                          const char *reference);
 tl_code tl_graph_add_port_at(tl_graph *graph, tl_port_kind kind, tl_bytes name, tl_edge edge);
 /* An empty function in the library of the outermost graph, which owns it. */
 tl_code tl_graph_add_function(tl_graph *graph, tl_bytes name, tl_graph **function);

@@ -49,7 +49,7 @@ static void a_graph_runs_after_a_round_trip(tl_context *context) {
 
 static void other_bytes_are_refused(tl_context *context) {
   tl_graph *graph;
-  CHECK_FAILS(tl_graph_read(context, NULL, 0, &graph), TL_DATA_LOSS, "no nodes");
+  CHECK_FAILS(tl_graph_read(context, NULL, 0, &graph), TL_DATA_LOSS, "not a GraphDef");
   CHECK_FAILS(tl_graph_read(context, "<html>", 6, &graph), TL_DATA_LOSS, "not a GraphDef");
 }
 

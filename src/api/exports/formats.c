@@ -40,11 +40,11 @@ TL_EXPORT("buildFunction") int32_t tl_js_build_function(tl_graph *graph, const c
 }
 
 TL_EXPORT("buildNode") int32_t tl_js_build_node(tl_graph *graph, const char *name, const char *op) {
-  return -(int32_t)tl_graph_add_node(graph, tl_bytes_of(name), tl_bytes_of(op));
+  return -(int32_t)tl_graph_add_node(graph, name, op);
 }
 
 TL_EXPORT("buildInput") int32_t tl_js_build_input(tl_graph *graph, const char *reference) {
-  return -(int32_t)tl_graph_add_input(graph, tl_bytes_of(reference));
+  return -(int32_t)tl_graph_add_input(graph, reference);
 }
 
 /* The mailbox holds the kind and the value, as for an op. */
@@ -60,7 +60,7 @@ TL_EXPORT("buildAttr") int32_t tl_js_build_attr(tl_graph *graph, const char *nam
 
 TL_EXPORT("buildPort")
 int32_t tl_js_build_port(tl_graph *graph, tl_port_kind kind, const char *name, const char *tensor) {
-  return -(int32_t)tl_graph_add_port(graph, kind, tl_bytes_of(name), tl_bytes_of(tensor));
+  return -(int32_t)tl_graph_add_port(graph, kind, name, tensor);
 }
 
 TL_EXPORT("sealGraph") int32_t tl_js_seal_graph(tl_graph *graph) {

@@ -3,7 +3,22 @@ import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { createContext } from 'tensorlet';
 import { assertFails, assertTensor } from '../support/context.js';
-import { constant, delimited, funcAttr, library, listAttr, message, node, number, placeholder, raw, tag, typeAttr, varint, versions } from '../support/graphdef.js';
+import {
+  constant,
+  delimited,
+  funcAttr,
+  library,
+  listAttr,
+  message,
+  node,
+  number,
+  placeholder,
+  raw,
+  tag,
+  typeAttr,
+  varint,
+  versions,
+} from '../support/graphdef.js';
 import { assertRefused, fixture, withGraph } from '../support/loading.js';
 
 const tl = await createContext();
@@ -15,7 +30,13 @@ const ENCODINGS = [
   ['tensor_content', 'float32', [2], delimited(4, floats(1.5, -2)), [1.5, -2]],
   ['packed floats', 'float32', [2], delimited(5, floats(1.5, -2)), [1.5, -2]],
   ['unpacked floats', 'float32', [2], [tag(5, 5), floats(1.5), tag(5, 5), floats(-2)], [1.5, -2]],
-  ['both forms at once', 'int32', [4], [packed(7, 1, -2), number(7, 3), packed(7, 4)], [1, -2, 3, 4]],
+  [
+    'both forms at once',
+    'int32',
+    [4],
+    [packed(7, 1, -2), number(7, 3), packed(7, 4)],
+    [1, -2, 3, 4],
+  ],
   ['a last value that repeats', 'float64', [4], delimited(6, doubles(0.1, 7)), [0.1, 7, 7, 7]],
   ['no values', 'int64', [2], [], [0n, 0n]],
   ['too many values', 'int8', [2], packed(7, -128, 2, 3), [-128, 2]],
@@ -28,9 +49,33 @@ const ENCODINGS = [
   ['uint64', 'uint64', [], number(17, 2n ** 64n - 1n), 2n ** 64n - 1n],
   ['half_val', 'float16', [3], packed(13, 0x3c00, 0xc100), [1, -2.5, -2.5]],
   ['bool_val', 'bool', [3], packed(11, 0, 256), [false, true, true]],
-  ['complex64', 'complex64', [2], delimited(9, floats(1, 2)), [[1, 2], [1, 2]]],
-  ['complex128', 'complex128', [2], delimited(12, doubles(1, 2, 3, 4)), [[1, 2], [3, 4]]],
-  ['string_val', 'string', [4], ['a', '', 'né'].map((it) => delimited(8, it)), ['a', '', 'né', 'né']],
+  [
+    'complex64',
+    'complex64',
+    [2],
+    delimited(9, floats(1, 2)),
+    [
+      [1, 2],
+      [1, 2],
+    ],
+  ],
+  [
+    'complex128',
+    'complex128',
+    [2],
+    delimited(12, doubles(1, 2, 3, 4)),
+    [
+      [1, 2],
+      [3, 4],
+    ],
+  ],
+  [
+    'string_val',
+    'string',
+    [4],
+    ['a', '', 'né'].map((it) => delimited(8, it)),
+    ['a', '', 'né', 'né'],
+  ],
   ['no strings', 'string', [2], [], ['', '']],
   ['strings in tensor_content', 'string', [3], delimited(4, '\x02\x00\x01abc'), ['ab', '', 'c']],
 ];
@@ -48,7 +93,13 @@ test('any byte of tensor_content is a proper bool', () =>
   ));
 
 test('unknown fields and groups are skipped, and nodes come in any order', () => {
-  const unknown = [number(99, 1), tag(98, 3), delimited(1, 'inside a group'), tag(98, 4), number(1, 5)];
+  const unknown = [
+    number(99, 1),
+    tag(98, 3),
+    delimited(1, 'inside a group'),
+    tag(98, 4),
+    number(1, 5),
+  ];
   const file = message(
     node('y', 'Squeeze', ['x:0', '^x'], { _note: listAttr(tag(4, 5), floats(1)) }),
     unknown,
@@ -68,13 +119,20 @@ test('lists of attributes may be packed or not', async () => {
 
 test('before version 22, the empty shape of a placeholder means any shape', async () => {
   const file = (version) => message(placeholder('x', 'float32', []), version);
-  for (const [version, shape] of [[[], null], [versions(21), null], [versions(22), []]]) {
+  for (const [version, shape] of [
+    [[], null],
+    [versions(21), null],
+    [versions(22), []],
+  ]) {
     await withGraph(tl, file(version), (graph) => assert.deepEqual(graph.inputs[0].shape, shape));
   }
 });
 
 test('a reference dtype is its plain dtype', () => {
-  const file = message(placeholder('x', 'float32'), node('y', 'Identity', ['x'], { T: typeAttr(101) }));
+  const file = message(
+    placeholder('x', 'float32'),
+    node('y', 'Identity', ['x'], { T: typeAttr(101) }),
+  );
   return withGraph(tl, file, (graph) => assertTensor(graph.run({ x: 2 }).y, 2, 'float32'));
 });
 
@@ -98,10 +156,25 @@ test('what is unsupported only matters to the fetches that need it, and is liste
 
 const swap = (results) =>
   message(
-    library('swap', [['a', 'int32'], ['b', 'bool']], [['first', 'bool'], ['second', 'int32']], [['copy', 'Identity', ['a']]], results),
+    library(
+      'swap',
+      [
+        ['a', 'int32'],
+        ['b', 'bool'],
+      ],
+      [
+        ['first', 'bool'],
+        ['second', 'int32'],
+      ],
+      [['copy', 'Identity', ['a']]],
+      results,
+    ),
     placeholder('n', 'int32'),
     placeholder('p', 'bool'),
-    node('call', 'PartitionedCall', ['n', 'p'], { f: funcAttr('swap'), Tout: listAttr(packed(6, 10, 3)) }),
+    node('call', 'PartitionedCall', ['n', 'p'], {
+      f: funcAttr('swap'),
+      Tout: listAttr(packed(6, 10, 3)),
+    }),
   );
 
 test("a function's outputs are in the order of its signature", () =>
@@ -113,7 +186,7 @@ test("a function's outputs are in the order of its signature", () =>
 
 test('a graph that makes no sense is refused with the reason', async () => {
   const refusals = [
-    [swap({ first: 'b' }), 'INVALID_ARGUMENT', /function 'swap'.*output 'second' is not set/],
+    [swap({ first: 'b' }), 'INVALID_ARGUMENT', /function 'swap'.*'second' reads ''/],
     [node('y', 'Neg', ['x']), 'INVALID_ARGUMENT', /'y' reads 'x'/],
     [message(node('a', 'NoOp'), node('a', 'NoOp')), 'INVALID_ARGUMENT', /two nodes are named 'a'/],
     [node('a', 'Neg', ['a']), 'INVALID_ARGUMENT', /depends on itself/],
