@@ -113,5 +113,5 @@ tl_code tl_restore_dilation(tl_builder *builder, const tl_step *step, tl_value *
 /* These two need `uses`, and leave steps behind for pruning (fuse.c, chains.c). */
 tl_code tl_fuse_matrix_ops(tl_builder *builder);
 tl_code tl_fuse_chains(tl_builder *builder);
-/* The step that makes `value`, if nothing but `user` needs it and the two always run together. */
-tl_step *tl_sole_producer(const tl_value *value, const tl_step *user);
+/* The op that makes `value`, if it has just that many uses and always runs together with `user`. */
+tl_step *tl_private_producer(const tl_value *value, int uses, const tl_step *user);

@@ -30,6 +30,10 @@ typedef struct fusion {
   bool absorbed;
 } fusion;
 
+static tl_step *sole_producer(const tl_value *value, const tl_step *user) {
+  return tl_private_producer(value, 1, user);
+}
+
 static tl_dim last_dim(const tl_fact *fact) {
   return fact->rank > 0 ? fact->dims[fact->rank - 1] : TL_UNKNOWN;
 }
@@ -42,10 +46,10 @@ static bool is_channels_last(const tl_step *step) {
 /* False unless the operand comes from a float32 matrix op that has no activation yet. */
 static bool find_matrix(fusion *it) {
   tl_dim channels = last_dim(&it->operand->fact);
-  tl_step *step = tl_sole_producer(it->operand, it->user);
+  tl_step *step = sole_producer(it->operand, it->user);
   for (int i = 0; step && step->operation.def->flags & TL_OP_SHARES && i < MOST_RESHAPES; i++) {
     if (step->inputs[0]->fact.dtype != TL_FLOAT32) return false;
-    step = tl_sole_producer(step->inputs[0], it->user);
+    step = sole_producer(step->inputs[0], it->user);
   }
   if (!tl_step_among(step, TL_PRODUCTS TL_CONVOLUTIONS) || !is_channels_last(step) ||
       it->operand->fact.dtype != TL_FLOAT32 || channels < 1 || channels > INT32_MAX ||
@@ -208,8 +212,8 @@ static bool is_scalar(const tl_value *value, float number) {
 
 /* x, if the value is Relu6(x + 3). */
 static tl_value *gated_value(const tl_value *value, const tl_step *user) {
-  const tl_step *clamp = tl_sole_producer(value, user);
-  const tl_step *sum = tl_step_is(clamp, "Relu6") ? tl_sole_producer(clamp->inputs[0], user) : NULL;
+  const tl_step *clamp = sole_producer(value, user);
+  const tl_step *sum = tl_step_is(clamp, "Relu6") ? sole_producer(clamp->inputs[0], user) : NULL;
   for (int i = 0; tl_step_among(sum, "Add\0AddV2\0") && i < 2; i++) {
     if (is_scalar(sum->inputs[i], 3)) return sum->inputs[!i];
   }
@@ -226,7 +230,7 @@ static bool takes_sixth(const tl_step *step, int input) {
 /* x, if the step ends x * Relu6(x + 3) / 6, bracketed in any way, and nothing else reads x. */
 static tl_value *hard_swish_input(const tl_step *user) {
   for (int i = 0; i < 4 && user->num_inputs == 2; i++) {
-    const tl_step *inner = tl_sole_producer(user->inputs[i / 2], user);
+    const tl_step *inner = sole_producer(user->inputs[i / 2], user);
     if (!inner || inner->num_inputs != 2) continue;
     tl_value *factors[] = {inner->inputs[i % 2], user->inputs[!(i / 2)]};
     if (takes_sixth(user, !(i / 2)) && tl_step_is(inner, "Mul")) {

@@ -25,9 +25,9 @@ tl_code tl_fail_within_step(tl_env *env, const tl_step *step) {
   return place->origin == place->node ? code : tl_fail_within_node(env, place->origin);
 }
 
-tl_step *tl_sole_producer(const tl_value *value, const tl_step *user) {
+tl_step *tl_private_producer(const tl_value *value, int uses, const tl_step *user) {
   tl_step *step = value->producer;
-  bool sole = step && value->uses == 1 && step->operation.def && step->num_outputs == 1 &&
+  bool sole = step && value->uses == uses && step->operation.def && step->num_outputs == 1 &&
               !step->required && !step->rejected && step->place.guard == user->place.guard &&
               step->place.loop == user->place.loop;
   return sole ? step : NULL;
