@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/maps/formula.h"
-#include "ops/rules.h"
+#include "ops/timing.h"
 
 enum { TL_INEXACT = TL_FLOATS | TL_COMPLEXES };
 
@@ -35,7 +35,7 @@ tl_code tl_find_element(const tl_call *call, const tl_tensor *tensor, tl_map map
 
 #define TL_ELEMENTWISE(op_name, map, dtypes)                                                       \
   .name = (op_name), .types[0] = {"T", dtypes}, .variant = TL_MAP_MARK | TL_MAP_##map,             \
-  .flags = TL_OP_IN_PLACE
+  .flags = TL_OP_IN_PLACE, .time = tl_time_by_shape
 #define TL_UNARY_OP(op_name, map, dtypes)                                                          \
   {TL_ELEMENTWISE(op_name, map, dtypes), .inputs = tl_args_x, .outputs = tl_args_y,                \
    .shape = tl_shape_like_input, .eval = tl_map_eval}

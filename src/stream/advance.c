@@ -156,6 +156,7 @@ static tl_code run_stage(tl_stream_state *state, int index) {
   call.num_outputs = step->num_outputs;
   call.in = state->arguments;
   call.out = call.in + step->num_inputs;
+  call.prepared = step->prepared;
   if (stage->kind != TL_TIME_LOCAL) call.carry = &state->carries[index];
   for (int i = 0; i < step->num_inputs; i++) {
     tl_value *input = step->inputs[i];

@@ -259,6 +259,9 @@ static tl_code add_stage(analysis *a) {
   }
   if (!step->num_outputs) add_flow(schedule, NULL, (tl_flow){.kind = TL_FLOW_AT_FLUSH});
   if (is_scan(&a->call) && schedule->runs) TL_TRY(tl_prepare_scan(schedule, stage));
+  if (a->call.def->prepare && has_time && schedule->runs) {
+    TL_TRY(a->call.def->prepare(&a->call, &step->prepared));
+  }
   a->carries |= stage->kind != TL_TIME_LOCAL;
   schedule->may_fail |= a->carries && may_fail(a);
   schedule->widest = TL_MAX(schedule->widest, step->num_inputs + step->num_outputs);

@@ -123,6 +123,7 @@ const tl_op_def tl_arithmetic_ops[] = {
         .types = {{"T", TL_NUMBERS}},
         .list_attr = "N",
         .shape = add_n_shape,
+        .time = tl_time_by_shape,
         .eval = add_n_eval,
     },
     {

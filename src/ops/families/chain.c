@@ -133,6 +133,7 @@ const tl_op_def tl_chain_ops[] = {
         .list_attr = "T",
         .flags = TL_OP_IN_PLACE | TL_OP_OURS,
         .shape = chain_shape,
+        .time = tl_time_by_shape,
         .eval = chain_eval,
     },
     {0},

@@ -73,6 +73,7 @@ const tl_op_def tl_conversion_ops[] = {
         .flags = TL_OP_IN_PLACE,
         .variant = TL_MAP_MARK | TL_MAP_CAST,
         .shape = cast_shape,
+        .time = tl_time_by_shape,
         .eval = cast_eval,
     },
     {

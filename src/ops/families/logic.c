@@ -91,6 +91,7 @@ static const tl_attr_def equality_attrs[] = {
    .outputs = (output_args),                                                                       \
    .variant = TL_MAP_MARK | TL_MAP_##map,                                                          \
    .flags = TL_OP_IN_PLACE,                                                                        \
+   .time = tl_time_by_shape,                                                                       \
    .shape = tl_broadcast_shape,                                                                    \
    .eval = tl_map_eval}
 

@@ -62,6 +62,10 @@ static tl_code batch_norm_shape(tl_call *call) {
   return tl_shape_like_input(call);
 }
 
+static tl_code batch_norm_time(tl_call *call, tl_timing *timing) {
+  return call->attrs[IS_TRAINING].integer ? tl_time_not_local(call, timing) : TL_OK;
+}
+
 /* Fills outputs 1 and 2 with the new running estimates, and 3 and 4 with what normalises x. */
 static tl_code find_statistics(tl_call *call) {
   const tl_tensor *x = call->in[X];
@@ -139,7 +143,7 @@ static const tl_attr_def norm_attrs[] = {
 
 #define BATCH_NORM(op_name)                                                                        \
   .name = (op_name), .inputs = norm_inputs, .attrs = norm_attrs, .shape = batch_norm_shape,        \
-  .eval = batch_norm_eval
+  .time = batch_norm_time, .eval = batch_norm_eval
 #define MIXED_PRECISION                                                                            \
   .types = {{"T", TL_SET(TL_FLOAT16) | TL_SET(TL_FLOAT32)}, {"U", TL_SET(TL_FLOAT32), TL_FLOAT32}}
 

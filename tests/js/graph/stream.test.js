@@ -175,7 +175,7 @@ graphTest('several inputs stream, each in chunks of its own, beside fixed ones',
 graphTest('the first push settles the dimensions that the graph leaves open', (tl, own) => {
   const graph = own(traceOf(tl, (x) => x.cumsum(1), null, null, 'C'));
   const stream = own(graph.stream({ axes: { x: 1 } }));
-  assert.deepEqual(stream.outputs[0].shape, [null, 'T', 'C']);
+  assert.deepEqual(stream.outputs[0].shape, ['N', 'T', 'C']);
   assertTensor(stream.push({ x: [[[1, 2]]] }).y, [[[1, 2]]]);
   assertFails(() => stream.push({ x: [[[1]]] }), 'INVALID_ARGUMENT', /\[1,\?,2\].*\[1,1,1\]/);
   stream.reset();
