@@ -4,10 +4,14 @@
 
 #include "kernels/dense/lanes.h"
 
-/* For each of `pixels`, folds `taps` stretches of `bytes` into one. Steps are in bytes. */
+/* Folding 128 lines eight at a time is three times as fast as all at once, for the prefetcher. */
+enum { MOST_LINES = 8 };
+
+/* For each of `pixels`, folds a stretch of `bytes` at `first` with `taps` more, the first of them at
+ * `rest`. Steps are in bytes. `out` may be `first`. */
 typedef struct fold {
   char *out;
-  const char *in;
+  const char *first, *rest;
   size_t pixels, pixel_step;
   size_t bytes;
   size_t taps, tap_step;
@@ -22,11 +26,10 @@ TL_INLINE v128_t combine(tl_dtype type, bool sums, v128_t so_far, v128_t x) {
   return wasm_v128_or(wasm_f32x4_pmax(so_far, x), wasm_f32x4_ne(x, x));
 }
 
-TL_INLINE void fold_vectors(tl_dtype type, bool sums, size_t count, const fold *f, const char *in,
-                            v128_t *results) {
-  EACH(v, count) results[v] = wasm_v128_load(in + v * VECTOR_BYTES);
-  for (size_t left = f->taps; --left;) {
-    in += f->tap_step;
+TL_INLINE void fold_vectors(tl_dtype type, bool sums, size_t count, const fold *f, size_t at, v128_t *results) {
+  EACH(v, count) results[v] = wasm_v128_load(f->first + at + v * VECTOR_BYTES);
+ const char *in = f->rest + at;
+ for (size_t left = f->taps; left; left--, in += f->tap_step) {
     EACH(v, count)
     results[v] = combine(type, sums, results[v], wasm_v128_load(in + v * VECTOR_BYTES));
   }
@@ -42,15 +45,15 @@ TL_INLINE void fold_pixels(tl_dtype type, bool sums, fold f) {
   enum { AT_ONCE = 4 };
   v128_t results[AT_ONCE];
   for (size_t pixel = 0; pixel < f.pixels; pixel++) {
-    const char *in = f.in + pixel * f.pixel_step;
+ size_t start = pixel * f.pixel_step;
     char *out = f.out + pixel * f.bytes;
     size_t at = 0;
     for (; type == TL_FLOAT32 && at + sizeof results <= f.bytes; at += sizeof results) {
-      fold_vectors(type, sums, AT_ONCE, &f, in + at, results);
+      fold_vectors(type, sums, AT_ONCE, &f, start + at, results);
       EACH(v, AT_ONCE) wasm_v128_store(out + at + v * VECTOR_BYTES, results[v]);
     }
     for (; at < f.bytes; at += VECTOR_BYTES) {
-      fold_vectors(type, sums, 1, &f, in + at, results);
+      fold_vectors(type, sums, 1, &f, start + at, results);
       if (at + VECTOR_BYTES <= f.bytes) {
         wasm_v128_store(out + at, results[0]);
       } else {
@@ -94,9 +97,9 @@ static void pool_line(const job *j, size_t line, char *folded) {
   size_t top =
       line / images->y.out * images->y.in + clip_window(&images->y, line % images->y.out, &rows);
   const char *in = (const char *)images->in + top * line_bytes;
-  if (rows > 1) {
-    run_fold(j->pool, &(fold){folded, in, 1, 0, line_bytes, rows, line_bytes, 0});
-    in = folded;
+  const char *lines = in;
+  for (size_t row = 1; row < rows; row += MOST_LINES, in = folded) {
+    run_fold(j->pool, &(fold){folded, in, lines + row * line_bytes, 1, 0, line_bytes, TL_MIN(rows - row, MOST_LINES), line_bytes});
   }
   for (size_t x = 0, pixels; x < across->out; x += pixels) {
     pixels = x == j->interior.begin ? TL_MAX(j->interior.end - x, 1) : 1;
@@ -105,8 +108,11 @@ static void pool_line(const job *j, size_t line, char *folded) {
               .pixel_step = across->stride * pixel_bytes,
               .bytes = across->stride == 1 ? pixels * pixel_bytes : pixel_bytes,
               .tap_step = pixel_bytes};
-    f.in = in + clip_window(across, x, &f.taps) * pixel_bytes;
-    f.divisor = (double)(rows * f.taps);
+    size_t columns;
+f.first = in + clip_window(across, x, &columns) * pixel_bytes;
+f.rest = f.first + pixel_bytes;
+f.taps = columns - 1;
+f.divisor = (double)(rows * columns);
     run_fold(j->pool, &f);
   }
 }
