@@ -24,11 +24,8 @@ enum {
   /* Long rows of B that are read in place are read a few at a time, as the prefetcher likes. */
   LEAST_STREAMED_BYTES = 2048,
   STREAMED_DEPTH = 16,
-  /* Dot products beat a half-empty panel once their runs fill two vectors. */
-  MOST_DOT_COLUMNS = 4,
-  LEAST_DOT_RUN = 8,
- MOST_RAGGED_DOT_BYTES = 8,
- LEAST_RAGGED_DOT_RUN = 16,
+  /* Below this many multiplications, no other thread will take part. */
+  LEAST_SHARED_WORK = 1 << 18,
 };
 
 /* How a product is cut up. The cuts in depth decide the bits, so they never depend on the threads, nor in a batch on the rows. */
@@ -36,7 +33,6 @@ typedef struct plan {
   const tl_product *product;
   const tl_tile_kernels *kernels;
   size_t width; /* of an element */
-  bool dots;
   bool ragged_dots; /* the columns of a last panel that is nearly empty are dot products */
   bool packs;
   size_t panel_columns;
@@ -53,37 +49,39 @@ static size_t even_part(size_t count, size_t most) {
   return count <= most ? count : divide_up(count, divide_up(count, most));
 }
 
+/* Whether `columns` dot products beat a panel that they would not fill. The costs are of one row,
+ * in fifths of a cycle, as measured. */
+static bool favours_dots(const tl_product *product, size_t columns, size_t width) {
+  uint64_t depth = (uint64_t)product->run_count * product->run_length;
+  return columns * (24 + 8 * (uint64_t)product->run_count + depth * width / 4) < 30 + 5 * depth;
+}
+
 static void plan_blocks(plan *p, const tl_product *product) {
   size_t width = lane_bytes(product->type);
-  size_t columns = product->columns;
   size_t length = product->run_length;
   p->product = product;
   p->kernels = tl_tile_kernels_of(product->type);
   p->width = width;
-  p->dots = p->kernels->dot && columns * width <= MOST_DOT_COLUMNS * sizeof(float) &&
-            length >= (columns == 1 ? 2 : LEAST_DOT_RUN);
-  bool few_rows = product->rows <= MOST_UNPACKED_ROWS && !product->batch;
-  bool streams = few_rows && !product->b_transposed && product->b_step * width >= LEAST_STREAMED_BYTES;
-  size_t most_depth = p->dots ? DOT_BLOCK_DEPTH : streams ? STREAMED_DEPTH : BLOCK_DEPTH;
+  p->panel_columns = TL_PANEL_BYTES / width;
+  p->ragged_dots = p->kernels->dot && favours_dots(product, product->columns % p->panel_columns, width);
+  bool few_rows = product->rows <= MOST_UNPACKED_ROWS && !product->b_transposed;
+  size_t most_depth = BLOCK_DEPTH;
+  if (p->ragged_dots && product->columns < p->panel_columns) {
+    most_depth = DOT_BLOCK_DEPTH;
+  } else if (few_rows && !product->batch && product->b_step * width >= LEAST_STREAMED_BYTES) {
+    most_depth = STREAMED_DEPTH;
+  }
   p->block_length = even_part(length, most_depth);
   p->block_runs = length > most_depth ? 1 : even_part(product->run_count, most_depth / length);
   size_t depth = p->block_runs * p->block_length;
-  size_t panel_bytes = p->dots ? width : TL_PANEL_BYTES;
-  p->panel_columns = panel_bytes / width;
-  p->packed_panel_step = (divide_up(depth, 4) | 1) * 4 * panel_bytes; /* not a power of two */
-  if (p->dots) {
-    p->packs = !product->b_transposed && product->b_step != 1;
-  } else {
-    p->packs = product->b_transposed || (product->rows > MOST_UNPACKED_ROWS && depth * product->b_step * width > MOST_UNPACKED_BYTES);
-  }
-  p->ragged_dots = p->kernels->dot && length >= LEAST_RAGGED_DOT_RUN && !p->dots &&
-  columns * width % TL_PANEL_BYTES <= MOST_RAGGED_DOT_BYTES;
-size_t panels = divide_up(columns, p->panel_columns);
+  /* Never a power of two, which would put every panel in the same sets of the cache. */
+  p->packed_panel_step = (divide_up(depth, 4) | 1) * 4 * TL_PANEL_BYTES;
+  p->packs = product->b_transposed || (!few_rows && depth * product->b_step * width > MOST_UNPACKED_BYTES);
+  size_t panels = divide_up(product->columns, p->panel_columns);
   if (p->packs) panels = even_part(panels, BLOCK_BYTES / p->packed_panel_step);
   p->block_columns = panels * p->panel_columns;
   /* A last panel that is not full is packed in any case, as it may not be read in full. */
-  size_t packed_bytes = (p->packs ? panels : 1) * p->packed_panel_step;
-  p->scratch_bytes = padded_bytes(packed_bytes);
+  p->scratch_bytes = padded_bytes((p->packs ? panels : 1) * p->packed_panel_step);
 }
 
 size_t tl_product_scratch_bytes(const tl_product *product) {
@@ -134,7 +132,7 @@ static void open_block(const plan *p, block *work, size_t depth, char *scratch, 
   work->full_columns = tiles->panels * p->panel_columns;
   packing.columns = p->packs ? work->full_columns : 0;
   tl_packer *pack = transposed ? tl_pack_transposed_panels : tl_pack_panels;
-  if (p->packs) (p->dots ? tl_pack_columns : pack)(&packing);
+  if (p->packs) pack(&packing);
   tiles->b = p->packs ? scratch : packing.b;
   tiles->b_step = p->packs ? TL_PANEL_BYTES : b_step;
   tiles->panel_step = p->packs ? p->packed_panel_step : p->panel_columns * column_step;
@@ -146,8 +144,7 @@ static void open_block(const plan *p, block *work, size_t depth, char *scratch, 
   work->ragged = packing.packed;
   if (!p->ragged_dots) {
     pack(&packing);
-  } else if (transposed) {
-    work->ragged = packing.b;
+  } else if (transposed || b_step == p->width) { work->ragged = packing.b;
     work->ragged_step = b_step;
   } else {
     work->ragged_step = packing.panel_step = packing.depth * p->width;
@@ -199,17 +196,36 @@ static void multiply_ragged(const plan *p, const block *work, tl_tiles tiles) {
 }
 
 /* As many panels as it can go to the wide kernel. */
-static void multiply_few_rows(const plan *p, tl_tiles tiles) {
-  size_t rest = tiles.panels % TL_WIDE_PANELS;
-  tiles.panels -= rest;
-  p->kernels->wide(&tiles);
+static void multiply_few_rows(const plan *p, tl_tiles *tiles) {
+  size_t rest = tiles->panels % TL_WIDE_PANELS;
+  tiles->panels -= rest;
+  p->kernels->wide(tiles);
   if (!rest) return;
-  size_t done = tiles.panels * TL_PANEL_BYTES;
-  tiles.b += done;
-  tiles.out += done;
-  if (tiles.addend) tiles.addend += done;
-  tiles.panels = rest;
-  p->kernels->tall(&tiles);
+  size_t done = tiles->panels * TL_PANEL_BYTES;
+  tiles->b += done;
+  tiles->out += done;
+  if (tiles->addend) tiles->addend += done;
+  tiles->panels = rest;
+  p->kernels->tall(tiles);
+}
+
+/* Returns how many columns it has finished as well. */
+static size_t multiply_panels(const plan *p, const block *work, tl_tiles *tiles, const tl_epilogue *epilogue) {
+  if (p->product->rows <= MOST_WIDE_ROWS && !p->packs && p->kernels->wide) {
+    multiply_few_rows(p, tiles);
+    return 0;
+  }
+  bool fuses = work->is_first && work->is_last;
+  if (fuses) {
+    tiles->bias = epilogue->bias;
+    tiles->addend = (const char *)epilogue->residual;
+    tiles->limit = epilogue->activation == TL_CLAMP ? &epilogue->limit : NULL;
+  }
+  p->kernels->tall(tiles);
+  if (fuses && epilogue->activation > TL_CLAMP) {
+    tl_activate(epilogue, (float *)tiles->out, tiles->row_count, work->full_columns, p->product->out_step);
+  }
+  return fuses ? work->full_columns : 0;
 }
 
 /* `tiles` has its rows of A and its block of B. */
@@ -217,33 +233,16 @@ static void multiply_chunk(const plan *p, const block *work, tl_tiles tiles, siz
   const tl_product *product = p->product;
   size_t step = product->out_step;
   size_t offset = work->out_offset + first_row * step;
+  char *out = (char *)product->out + offset * p->width;
   tl_epilogue epilogue = tl_epilogue_at(&product->epilogue, offset, work->first_column);
-  tiles.out = (char *)product->out + offset * p->width;
+  tiles.out = out;
   tiles.out_step = step * p->width;
-  tiles.addend = work->is_first ? NULL : tiles.out;
+  tiles.addend = work->is_first ? NULL : out;
   if (work->ragged) multiply_ragged(p, work, tiles);
-
-  size_t finished = 0; /* columns */
-  if (p->dots) {
-    p->kernels->dot(&tiles);
-  } else if (product->rows <= MOST_WIDE_ROWS && !p->packs && p->kernels->wide) {
-    multiply_few_rows(p, tiles);
-  } else if (work->is_first && work->is_last) {
-    tiles.bias = epilogue.bias;
-    tiles.addend = (const char *)epilogue.residual;
-    tiles.limit = epilogue.activation == TL_CLAMP ? &epilogue.limit : NULL;
-    p->kernels->tall(&tiles);
-    finished = work->full_columns;
-    if (epilogue.activation > TL_CLAMP) {
-      tl_activate(&epilogue, (float *)tiles.out, tiles.row_count, finished, step);
-    }
-  } else {
-    p->kernels->tall(&tiles);
-  }
+  size_t finished = tiles.panels ? multiply_panels(p, work, &tiles, &epilogue) : 0;
   if (!work->is_last || finished == work->columns) return;
   epilogue = tl_epilogue_at(&epilogue, finished, finished);
-  tl_finish(&epilogue, (float *)tiles.out + finished, tiles.row_count, work->columns - finished,
-            step);
+  tl_finish(&epilogue, (float *)out + finished, tiles.row_count, work->columns - finished, step);
 }
 
 static void multiply_block(const plan *p, block *work, char *scratch) {
@@ -316,7 +315,9 @@ void tl_multiply(tl_threads *threads, const tl_product *product, void *scratch) 
   plan p;
   plan_blocks(&p, product);
   p.scratch = scratch;
-  size_t tasks = plan_tasks(&p, (size_t)tl_worker_count(threads));
+  uint64_t row_work = (uint64_t)product->run_count * product->run_length * product->columns;
+bool shares = row_work * (product->rows + 2) >= LEAST_SHARED_WORK;
+size_t tasks = plan_tasks(&p, shares ? (size_t)tl_worker_count(threads) : 1);
   /* Reading B from afar costs as much as a few rows do. */
   uint64_t cost = (uint64_t)(TL_MIN(p.task_rows, product->rows) + 2) * p.block_columns * p.width *
                   product->run_count * product->run_length / 12;
