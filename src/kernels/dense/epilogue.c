@@ -69,7 +69,7 @@ void tl_activate(const tl_epilogue *epilogue, float *out, size_t rows, size_t co
   case TL_HARD_SWISH: sweep(HARD_SWISH, false, all, &(float){1.0F / 6}, 0); break;
   case TL_CURVE:
     for (size_t row = 0; row < all.rows; row++) {
-      epilogue->curve(out + row * step, out + row * step, all.columns);
+      tl_map_unary(epilogue->curve, TL_FLOAT32, out + row * step, out + row * step, all.columns);
     }
   }
 }

@@ -2,8 +2,7 @@
  * a bias, then a residual, then an activation. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "kernels/maps/map.h"
 
 typedef enum tl_activation {
   TL_LINEAR,
@@ -11,7 +10,7 @@ typedef enum tl_activation {
   TL_LEAK,       /* negative values times `limit` */
   TL_SLOPES,     /* negative values times their column's slope */
   TL_HARD_SWISH, /* x * relu6(x + 3) / 6 */
-  TL_CURVE,      /* any elementwise loop */
+  TL_CURVE,      /* any map of one operand */
 } tl_activation;
 
 /* All zeros does nothing. */
@@ -21,7 +20,7 @@ typedef struct tl_epilogue {
   tl_activation activation;
   float limit;
   const float *slopes;
-  void (*curve)(void *out, const void *in, size_t count);
+  tl_map curve;
 } tl_epilogue;
 
 /* The epilogue of the part of the output that starts `offset` elements in, at `column`. */

@@ -5,10 +5,22 @@
 
 #include "ops/dense/staging.h"
 
-typedef enum step { BIAS_ADD, ADD, PRELU, RELU, RELU6, LEAKY_RELU, HARD_SWISH, STEP_COUNT } step;
+typedef enum step {
+  BIAS_ADD,
+  ADD,
+  PRELU,
+  RELU,
+  RELU6,
+  LEAKY_RELU,
+  HARD_SWISH,
+  ELU,
+  SIGMOID,
+  TANH,
+  STEP_COUNT
+} step;
 
-static const char STEP_NAMES[STEP_COUNT][10] = {"BiasAdd", "Add",       "Prelu",    "Relu",
-                                                "Relu6",   "LeakyRelu", "HardSwish"};
+static const char STEP_NAMES[STEP_COUNT][10] = {
+    "BiasAdd", "Add", "Prelu", "Relu", "Relu6", "LeakyRelu", "HardSwish", "Elu", "Sigmoid", "Tanh"};
 
 typedef struct fusion {
   tl_tensor *arguments[PRELU + 1]; /* by step; NULL where it is absent */
@@ -67,6 +79,9 @@ static void set_activation(const tl_call *call, const fusion *f, tl_epilogue *ep
       [RELU6] = {.activation = TL_CLAMP, .limit = 6},
       [LEAKY_RELU] = {.activation = TL_LEAK},
       [HARD_SWISH] = {.activation = TL_HARD_SWISH},
+      [ELU] = {.activation = TL_CURVE, .curve = TL_MAP_ELU},
+      [SIGMOID] = {.activation = TL_CURVE, .curve = TL_MAP_SIGMOID},
+      [TANH] = {.activation = TL_CURVE, .curve = TL_MAP_TANH},
   };
   *epilogue = ACTIVATIONS[f->last];
   if (f->last == LEAKY_RELU) epilogue->limit = (float)call->attrs[call->def->variant + 1].real;
