@@ -1,0 +1,203 @@
+// Images are [height, width, channels], or a batch of them.
+import { castTo, type Like, type TensorLike, toTensor } from '../../core/convert.js';
+import { run, runAll } from '../../core/dispatch.js';
+import { DTYPES } from '../../core/dtypes.js';
+import { invalid } from '../../core/errors.js';
+import { current } from '../../core/runtime.js';
+import type { Tensor } from '../../core/tensor.js';
+import { toFloat } from '../maps/promotion.js';
+
+const float32 = (value: TensorLike): Tensor => toTensor(value, DTYPES.float32);
+
+function resize(
+  op: string,
+  images: TensorLike,
+  size: TensorLike,
+  align_corners: boolean,
+  half_pixel_centers: boolean,
+): Tensor<never> {
+  const x = toTensor(images);
+  const single = x.rank === 3;
+  const batch = single ? run('ExpandDims', [x, 0]) : x;
+  const resized = run(op, [batch, size], { align_corners, half_pixel_centers });
+  return single ? run('Squeeze', [resized], { squeeze_dims: [0] }) : resized;
+}
+
+/**
+ * Resizes to `[height, width]` by linear interpolation. The result is float32, as in TensorFlow.
+ * @example
+ * tl.image.resizeBilinear([[[0], [4]]], [1, 3], true); // [[[0], [2], [4]]]
+ */
+export function resizeBilinear(
+  images: TensorLike,
+  size: TensorLike,
+  alignCorners = false,
+  halfPixelCenters = false,
+): Tensor<'float32'> {
+  return resize('ResizeBilinear', images, size, alignCorners, halfPixelCenters);
+}
+
+/**
+ * Resizes to `[height, width]` by picking pixels, and keeps the dtype.
+ * @example
+ * tl.image.resizeNearestNeighbor([[[1], [2]]], [1, 4]); // [[[1], [1], [2], [2]]]
+ */
+export function resizeNearestNeighbor<X extends TensorLike>(
+  images: X,
+  size: TensorLike,
+  alignCorners = false,
+  halfPixelCenters = false,
+): Like<X> {
+  return resize('ResizeNearestNeighbor', images, size, alignCorners, halfPixelCenters);
+}
+
+/**
+ * Cuts each box `[y1, x1, y2, x2]`, in fractions of the image, out of the image of the batch that
+ * `boxInd` names, and resizes it to `cropSize`.
+ * @example
+ * tl.image.cropAndResize([[[[0], [4]]]], [[0, 0.5, 0, 1]], [0], [1, 2]); // [[[[2], [4]]]]
+ */
+export function cropAndResize(
+  image: TensorLike,
+  boxes: TensorLike,
+  boxInd: TensorLike,
+  cropSize: TensorLike,
+  method: 'bilinear' | 'nearest' = 'bilinear',
+  extrapolationValue = 0,
+): Tensor<'float32'> {
+  return run('CropAndResize', [image, float32(boxes), toTensor(boxInd, DTYPES.int32), cropSize], {
+    method,
+    extrapolation_value: extrapolationValue,
+  });
+}
+
+/** Boxes are two opposite corners, y before x. The thresholds default to 0.5 and -Infinity. */
+type Suppression<Last extends unknown[] = []> = [
+  boxes: TensorLike,
+  scores: TensorLike,
+  maxOutputSize: number,
+  iouThreshold?: number,
+  scoreThreshold?: number,
+  ...Last,
+];
+
+function suppress(
+  [boxes, scores, most, iou = 0.5, least = -Infinity]: Suppression<unknown[]>,
+  sigma = 0,
+  pad_to_max_output_size = false,
+): Tensor<never>[] {
+  // No limit is as good as the largest one, unless it is to be padded to.
+  const limit = most === Infinity && !pad_to_max_output_size ? 2 ** 31 - 1 : most;
+  const inputs = [float32(boxes), float32(scores), limit, iou, least, sigma];
+  return runAll('NonMaxSuppressionV5', inputs, { pad_to_max_output_size });
+}
+
+/**
+ * The indices of the best boxes, leaving out each that overlaps a better one by more than
+ * `iouThreshold`.
+ * @example
+ * tl.image.nonMaxSuppression([[0, 0, 2, 2], [0, 0, 2, 3], [5, 5, 6, 6]], [1, 3, 2], 9); // [1, 2]
+ */
+export function nonMaxSuppression(...args: Suppression): Tensor<'int32'> {
+  return suppress(args)[0];
+}
+
+/**
+ * As `nonMaxSuppression`, with the scores. With `softNmsSigma`, an overlap only lowers a score.
+ * @example
+ * tl.image.nonMaxSuppressionWithScore([[0, 0, 1, 1]], [0.5], 9).selectedScores; // [0.5]
+ */
+export function nonMaxSuppressionWithScore(...args: Suppression<[softNmsSigma?: number]>): {
+  selectedIndices: Tensor<'int32'>;
+  selectedScores: Tensor<'float32'>;
+} {
+  const [selectedIndices, selectedScores] = suppress(args, args[5]);
+  return { selectedIndices, selectedScores };
+}
+
+/**
+ * As `nonMaxSuppression`, with the count, and zeros up to `maxOutputSize` if asked for.
+ * @example
+ * tl.image.nonMaxSuppressionPadded([[0, 0, 1, 1]], [1], 2, 0.5, 0, true).selectedIndices; // [0, 0]
+ */
+export function nonMaxSuppressionPadded(...args: Suppression<[padToMaxOutputSize?: boolean]>): {
+  selectedIndices: Tensor<'int32'>;
+  validOutputs: Tensor<'int32'>;
+} {
+  const [selectedIndices, , validOutputs] = suppress(args, 0, args[5]);
+  return { selectedIndices, validOutputs };
+}
+
+/** The result outlives the call's scope, which cannot see inside a promise. */
+function promised<A extends unknown[], R extends Tensor | Record<string, Tensor>>(
+  compute: (...args: A) => R,
+): (...args: A) => Promise<R> {
+  return async (...args) => {
+    const result = compute(...args);
+    for (const tensor of 'dtype' in result ? [result] : Object.values(result)) {
+      current.keep(tensor as Tensor);
+    }
+    return result;
+  };
+}
+
+/**
+ * `nonMaxSuppression` as a promise, for code from TF.js.
+ * @example
+ * tl.image.nonMaxSuppressionAsync([[0, 0, 1, 1]], [1], 9);
+ */
+export const nonMaxSuppressionAsync = promised(nonMaxSuppression);
+
+/**
+ * `nonMaxSuppressionWithScore` as a promise.
+ * @example
+ * tl.image.nonMaxSuppressionWithScoreAsync([[0, 0, 1, 1]], [1], 9);
+ */
+export const nonMaxSuppressionWithScoreAsync = promised(nonMaxSuppressionWithScore);
+
+/**
+ * `nonMaxSuppressionPadded` as a promise.
+ * @example
+ * tl.image.nonMaxSuppressionPaddedAsync([[0, 0, 1, 1]], [1], 9);
+ */
+export const nonMaxSuppressionPaddedAsync = promised(nonMaxSuppressionPadded);
+
+/**
+ * Mirrors each row.
+ * @example
+ * tl.image.flipLeftRight([[[1], [2]]]); // [[[2], [1]]]
+ */
+export function flipLeftRight<X extends TensorLike>(image: X): Like<X> {
+  return run('ReverseV2', [image, [-2]]);
+}
+
+function withChannels(image: TensorLike, channels: number): Tensor {
+  const x = toTensor(image);
+  const found = x.dim(-1);
+  if (typeof found === 'number' && found !== channels) {
+    invalid(`the last axis of [${x.shape}] must have size ${channels}`);
+  }
+  return x;
+}
+
+/**
+ * The brightness of each pixel as one channel, in the image's dtype; integers are rounded.
+ * @example
+ * tl.image.rgbToGrayscale([[[0, 1, 0]]]); // [[[0.587]]]
+ */
+export function rgbToGrayscale<X extends TensorLike>(image: X): Like<X> {
+  const x = withChannels(image, 3);
+  const colours = toFloat(x, x.type.width < 4 ? DTYPES.float32 : DTYPES.float64);
+  const gray = run('Sum', [run('Mul', [colours, [0.2989, 0.587, 0.114]]), -1], { keep_dims: true });
+  return (colours === x ? gray : castTo(run('Round', [gray]), x.type)) as Like<X>;
+}
+
+/**
+ * Repeats the one channel three times.
+ * @example
+ * tl.image.grayscaleToRGB([[[7]]]); // [[[7, 7, 7]]]
+ */
+export function grayscaleToRGB<X extends TensorLike>(image: X): Like<X> {
+  const x = withChannels(image, 1);
+  return run('ConcatV2', [x, x, x, -1]);
+}

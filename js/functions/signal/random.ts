@@ -1,0 +1,101 @@
+// Random tensors. A seed gives the same numbers on every call; they are neither
+// TensorFlow's nor TF.js's.
+import { castTo, type TensorLike } from '../../core/convert.js';
+import { run } from '../../core/dispatch.js';
+import { type DType, type DTypeInfo, dtypeNamed, holds, isInteger } from '../../core/dtypes.js';
+import { invalid, show } from '../../core/errors.js';
+import { current } from '../../core/runtime.js';
+import type { Tensor } from '../../core/tensor.js';
+
+type Seed = number | string;
+type Float = 'float32' | 'float64';
+
+/** Two seeds of 0 would mean none, so `seed2` tells a whole number from a hash of any other. */
+function seedsOf(seed?: Seed): { seed?: number; seed2?: number } {
+  if (seed == null) return {};
+  if (Number.isSafeInteger(seed)) return { seed: seed as number, seed2: 1 };
+  let hash = 0;
+  for (const letter of String(seed)) hash = (hash * 257 + letter.charCodeAt(0)) % (2 ** 44 - 17);
+  return { seed: hash, seed2: 2 };
+}
+
+const typeOf = (dtype?: DType): DTypeInfo => (dtype ? dtypeNamed(dtype) : current.defaultFloat);
+
+/** Integers are drawn as float64, and rounded down before `offset` is added. */
+function draw(
+  op: string,
+  shape: TensorLike,
+  scale: number,
+  offset: number,
+  type: DTypeInfo,
+  seed?: Seed,
+): Tensor<never> {
+  const whole = isInteger(type);
+  let x = run(op, [shape], { dtype: whole ? 'float64' : type.name, ...seedsOf(seed) });
+  if (scale !== 1) x = run('Mul', [x, scale]);
+  if (whole) x = run(op === 'RandomUniform' ? 'Floor' : 'Round', [x]);
+  return castTo(offset === 0 ? x : run('AddV2', [x, offset]), type) as Tensor<never>;
+}
+
+/**
+ * Numbers spread evenly from `minval` up to, but not including, `maxval`.
+ * @example
+ * tl.randomUniform([2], 5, 6).floor(); // [5, 5]
+ */
+export function randomUniform<D extends DType = Float>(
+  shape: TensorLike,
+  minval = 0,
+  maxval = 1,
+  dtype?: D,
+  seed?: Seed,
+): Tensor<D> {
+  const type = typeOf(dtype);
+  const fits = (bound: number): boolean => Number.isSafeInteger(bound) && holds(type, bound);
+  const valid = isInteger(type)
+    ? fits(minval) && fits(maxval - 1) && minval < maxval
+    : Number.isFinite(minval) && Number.isFinite(maxval);
+  if (!valid) invalid(`cannot draw ${type.name} from [${show(minval)}, ${show(maxval)})`);
+  return draw('RandomUniform', shape, maxval - minval, minval, type, seed);
+}
+
+/**
+ * Whole numbers from `minval` up to, but not including, `maxval`.
+ * @example
+ * tl.randomUniformInt([2], 3, 4); // [3, 3]
+ */
+export function randomUniformInt(
+  shape: TensorLike,
+  minval: number,
+  maxval: number,
+  seed?: Seed,
+): Tensor<'int32'> {
+  return randomUniform(shape, minval, maxval, 'int32', seed);
+}
+
+/**
+ * Normally distributed numbers.
+ * @example
+ * tl.randomNormal([2], 10, 0); // [10, 10]
+ */
+export function randomNormal<D extends DType = Float>(
+  shape: TensorLike,
+  mean = 0,
+  stdDev = 1,
+  dtype?: D,
+  seed?: Seed,
+): Tensor<D> {
+  return draw('RandomStandardNormal', shape, stdDev, mean, typeOf(dtype), seed);
+}
+
+/**
+ * Normally distributed numbers of mean 0 and standard deviation 1.
+ * @example
+ * tl.randomStandardNormal([10000], 'float32', 1).square().mean().round(); // 1
+ */
+export function randomStandardNormal<D extends DType = Float>(
+  shape: TensorLike,
+  dtype?: D,
+  seed?: Seed,
+): Tensor<D> {
+  return randomNormal(shape, 0, 1, dtype, seed);
+}

@@ -1,0 +1,107 @@
+// Frames, windows and the short-time Fourier transform.
+import { castTo, type Like, type TensorLike, toTensor } from '../../core/convert.js';
+import { run, runAll } from '../../core/dispatch.js';
+import { DTYPES, dtypeNamed, type FloatDType } from '../../core/dtypes.js';
+import { invalid, show } from '../../core/errors.js';
+import { current } from '../../core/runtime.js';
+import type { Tensor } from '../../core/tensor.js';
+import { asType, isInexact, toFloat } from '../maps/promotion.js';
+import { checkLength, extendTo, padEndOf } from './axis.js';
+import { type ComplexTensor, transformTypes } from './precision.js';
+import { rfft } from './spectral.js';
+
+/** Periodic for an even length and symmetric for an odd one, as in TensorFlow and TF.js. */
+function raisedCosine(length: number, level: number, dtype?: FloatDType): Tensor<FloatDType> {
+  checkLength('windowLength', length);
+  const type = dtype === undefined ? current.defaultFloat : dtypeNamed(dtype);
+  if (!isInexact(type)) invalid(`a window cannot be ${dtype}`);
+  if (length === 1) return toTensor([1], type) as Tensor<FloatDType>;
+  const steps = run('Range', [0, length, 1], { Tidx: 'float64' });
+  const wave = run('Cos', [run('Mul', [steps, (2 * Math.PI) / (length - (length % 2))])]);
+  return castTo(run('Sub', [level, run('Mul', [wave, 1 - level])]), type) as Tensor<FloatDType>;
+}
+
+/**
+ * A Hann window.
+ * @example
+ * tl.signal.hannWindow(4); // [0, 0.5, 1, 0.5]
+ */
+export function hannWindow(windowLength: number, dtype?: FloatDType): Tensor<FloatDType> {
+  return raisedCosine(windowLength, 0.5, dtype);
+}
+
+/**
+ * A Hamming window.
+ * @example
+ * tl.signal.hammingWindow(3); // [0.08, 1, 0.08]
+ */
+export function hammingWindow(windowLength: number, dtype?: FloatDType): Tensor<FloatDType> {
+  return raisedCosine(windowLength, 0.54, dtype);
+}
+
+/** A signal is one row of an image, and its frames are that image's patches. */
+function cut(x: Tensor, length: number, step: number): Tensor {
+  if (x.rank > 3) {
+    const parts = runAll('Unpack', [x], { num: x.dim(0) });
+    return run(
+      'Pack',
+      parts.map((part) => cut(part, length, step)),
+    );
+  }
+  const added = [0, 1].slice(0, 3 - x.rank);
+  const images = [-1, ...added].reduce((it, axis) => run('ExpandDims', [it, axis]), x);
+  const frames = run('ExtractImagePatches', [images], {
+    ksizes: [1, 1, length, 1],
+    strides: [1, 1, step, 1],
+    rates: [1, 1, 1, 1],
+    padding: 'VALID',
+  });
+  return added.length ? run('Squeeze', [frames], { squeeze_dims: added }) : frames;
+}
+
+/**
+ * Cuts the last axis into `[frames, frameLength]`. With `padEnd`, a frame starts at every step
+ * within the signal, and `padValue` fills it up.
+ * @example
+ * tl.signal.frame([1, 2, 3, 4, 5], 3, 2); // [[1, 2, 3], [3, 4, 5]]
+ * tl.signal.frame([1, 2, 3], 2, 2, true); // [[1, 2], [3, 0]]
+ */
+export function frame<X extends TensorLike>(
+  signal: X,
+  frameLength: number,
+  frameStep: number,
+  padEnd = false,
+  padValue = 0,
+): Like<X> {
+  checkLength('frameLength', frameLength);
+  checkLength('frameStep', frameStep);
+  let x = toTensor(signal);
+  const samples = x.dim(-1);
+  if (padEnd) x = padEndOf(x, frameLength - 1, padValue);
+  // One sample short of a frame gives none; the op refuses to be much shorter.
+  else if (typeof samples === 'number') x = extendTo(x, frameLength - 1);
+  return cut(x, frameLength, frameStep) as Like<X>;
+}
+
+/**
+ * The spectrum of each windowed frame of the last axis, as `[frames, fftLength / 2 + 1]`.
+ * `fftLength` defaults to the least power of two that holds a frame, and the window to Hann's.
+ * @example
+ * tl.signal.stft([1, 2, 3, 4], 2, 2); // [[[2, 0], [-2, 0]], [[4, 0], [-4, 0]]]
+ */
+export function stft(
+  signal: TensorLike,
+  frameLength: number,
+  frameStep: number,
+  fftLength?: number,
+  windowFn?: (length: number) => TensorLike,
+): ComplexTensor {
+  const x = toFloat(signal);
+  if (x.type.kind !== 'f') invalid(`stft takes a real signal, not ${x.dtype}`);
+  if (windowFn && typeof windowFn !== 'function') invalid(`${show(windowFn)} is not a function`);
+  const { Treal } = transformTypes(x);
+  const frames = frame(castTo(x, DTYPES[Treal]), frameLength, frameStep);
+  const taper = windowFn ? windowFn(frameLength) : hannWindow(frameLength, Treal);
+  const windowed = run('Mul', [frames, asType(taper, DTYPES[Treal])]);
+  return rfft(windowed, fftLength ?? 2 ** (32 - Math.clz32(frameLength - 1)));
+}

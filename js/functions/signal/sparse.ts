@@ -1,0 +1,75 @@
+// A sparse tensor is three dense ones: indices [n, rank], values [n] and a shape.
+import { type Like, type TensorLike, toTensor } from '../../core/convert.js';
+import { run, runAll } from '../../core/dispatch.js';
+import { DTYPES } from '../../core/dtypes.js';
+import type { Tensor } from '../../core/tensor.js';
+import { promote, toFloat } from '../maps/promotion.js';
+
+type Indices = Tensor<'int64'>;
+
+const int64 = (value: TensorLike): Tensor => toTensor(value, DTYPES.int64);
+
+/**
+ * Gives each row that has no entry `defaultValue` in its first place.
+ * @example
+ * tl.sparse.sparseFillEmptyRows([[1, 0]], [7], [2, 2], -1).outputValues; // [-1, 7]
+ */
+export function sparseFillEmptyRows(
+  indices: TensorLike,
+  values: TensorLike,
+  denseShape: TensorLike,
+  defaultValue: TensorLike,
+): {
+  outputIndices: Indices;
+  outputValues: Tensor;
+  emptyRowIndicator: Tensor<'bool'>;
+  reverseIndexMap: Indices;
+} {
+  const [items, filler] = promote([values, defaultValue]);
+  const [outputIndices, outputValues, emptyRowIndicator, reverseIndexMap] = runAll(
+    'SparseFillEmptyRows',
+    [int64(indices), items, int64(denseShape), filler],
+  );
+  return { outputIndices, outputValues, emptyRowIndicator, reverseIndexMap };
+}
+
+/**
+ * The indices of the same entries under another shape, which may hold one -1.
+ * @example
+ * tl.sparse.sparseReshape([[1, 2]], [2, 3], [-1]).outputIndices.cast('int32'); // [[5]]
+ */
+export function sparseReshape(
+  inputIndices: TensorLike,
+  inputShape: TensorLike,
+  newShape: TensorLike,
+): { outputIndices: Indices; outputShape: Indices } {
+  const inputs = [inputIndices, inputShape, newShape].map(int64);
+  const [outputIndices, outputShape] = runAll('SparseReshape', inputs);
+  return { outputIndices, outputShape };
+}
+
+/**
+ * Sums the rows of `data` that `indices` picks, by their sorted `segmentIds`.
+ * @example
+ * tl.sparse.sparseSegmentSum([1, 2, 4], [0, 2, 1], [0, 0, 1]); // [5, 2]
+ */
+export function sparseSegmentSum<X extends TensorLike>(
+  data: X,
+  indices: TensorLike,
+  segmentIds: TensorLike,
+): Like<X> {
+  return run('SparseSegmentSum', [data, indices, segmentIds]);
+}
+
+/**
+ * As `sparseSegmentSum`, for the mean. That of integers is float64.
+ * @example
+ * tl.sparse.sparseSegmentMean([1, 2, 4], [0, 2, 1], [0, 0, 1]); // [2.5, 2]
+ */
+export function sparseSegmentMean(
+  data: TensorLike,
+  indices: TensorLike,
+  segmentIds: TensorLike,
+): Tensor {
+  return run('SparseSegmentMean', [toFloat(data, DTYPES.float64), indices, segmentIds]);
+}

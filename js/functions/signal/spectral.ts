@@ -1,0 +1,64 @@
+// Fourier transforms along the last axis, of any length.
+import { castTo, type TensorLike } from '../../core/convert.js';
+import { run } from '../../core/dispatch.js';
+import { DTYPES } from '../../core/dtypes.js';
+import { invalid } from '../../core/errors.js';
+import type { Tensor } from '../../core/tensor.js';
+import { toFloat } from '../maps/promotion.js';
+import { checkLength, extendTo, lastLength } from './axis.js';
+import { type ComplexTensor, transformTypes } from './precision.js';
+
+function toComplex(input: TensorLike): Tensor {
+  const x = toFloat(input);
+  return castTo(x, DTYPES[transformTypes(x).Tcomplex]);
+}
+
+/**
+ * The discrete Fourier transform. Real input is taken as complex of the same precision.
+ * @example
+ * tl.spectral.fft([1, 2, 3, 4]); // [[10, 0], [-2, 2], [-2, 0], [-2, -2]]
+ */
+export function fft(input: TensorLike): ComplexTensor {
+  return run('FFT', [toComplex(input)]);
+}
+
+/**
+ * The inverse of `fft`.
+ * @example
+ * tl.spectral.ifft([4, 2]); // [[3, 0], [1, 0]]
+ */
+export function ifft(input: TensorLike): ComplexTensor {
+  return run('IFFT', [toComplex(input)]);
+}
+
+/**
+ * The first `fftLength / 2 + 1` bins of a real signal's transform. The signal is cut, or padded
+ * with zeros, to `fftLength`.
+ * @example
+ * tl.spectral.rfft([1, 2, 3, 4]); // [[10, 0], [-2, 2], [-2, 0]]
+ */
+export function rfft(input: TensorLike, fftLength?: number): ComplexTensor {
+  let x = toFloat(input);
+  if (x.type.kind !== 'f') invalid(`rfft takes a real signal, not ${x.dtype}`);
+  const types = transformTypes(x);
+  x = castTo(x, DTYPES[types.Treal]);
+  if (fftLength == null) return run('RFFT', [x, lastLength(x)], types);
+  checkLength('fftLength', fftLength);
+  return run('RFFT', [extendTo(x, fftLength), [fftLength]], types);
+}
+
+/**
+ * The inverse of `rfft`. For n bins the signal has 2(n - 1) samples, unless `fftLength` says so.
+ * @example
+ * tl.spectral.irfft(tl.spectral.rfft([1, 2, 3]), 3); // [1, 2, 3]
+ */
+export function irfft(input: TensorLike, fftLength?: number): Tensor<'float32' | 'float64'> {
+  const x = toComplex(input);
+  if (fftLength == null) {
+    const bins = lastLength(x);
+    const length = Array.isArray(bins) ? [2 * bins[0] - 2] : run('Mul', [run('Sub', [bins, 1]), 2]);
+    return run('IRFFT', [x, length], transformTypes(x));
+  }
+  checkLength('fftLength', fftLength);
+  return run('IRFFT', [extendTo(x, (fftLength >>> 1) + 1), [fftLength]], transformTypes(x));
+}

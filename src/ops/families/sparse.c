@@ -1,0 +1,221 @@
+/* Ops on sparse tensors, which are three dense ones: indices [n, rank], values [n] and a shape. */
+#include <string.h>
+
+#include "kernels/cast.h"
+#include "kernels/maps/map.h"
+#include "ops/rules.h"
+
+/* ---- SparseFillEmptyRows ---- */
+
+static tl_code fill_rows_shape(tl_call *call) {
+  tl_fact **in = call->in;
+  tl_fact **out = call->out;
+  for (int i = 0; i < 4; i++) {
+    TL_TRY(tl_set_rank(call, in[i], i == 0 ? 2 : i < 3));
+    TL_TRY(tl_set_rank(call, out[i], i == 0 ? 2 : 1));
+  }
+  TL_TRY(tl_unify_dim(call, in[0], 0, in[1], 0));
+  TL_TRY(tl_unify_dim(call, in[0], 0, out[3], 0));
+  TL_TRY(tl_unify_dim(call, in[0], 1, in[2], 0));
+  TL_TRY(tl_unify_dim(call, in[0], 1, out[0], 1));
+  if (!in[2]->dims[0]) return tl_reject(call, "dense_shape is empty");
+  TL_TRY(tl_set_dim(call, out[2], 0, tl_item(in[2], 0)));
+  TL_TRY(tl_set_fresh_dim(call, out[2], 0));
+  TL_TRY(tl_set_fresh_dim(call, out[0], 0));
+  return tl_unify_dim(call, out[0], 0, out[1], 0);
+}
+
+/* A counting sort by row, in which an empty row counts as one entry. */
+static tl_code fill_rows_eval(tl_call *call) {
+  const int64_t *indices = call->in[0]->data;
+  size_t count = call->in[1]->size;
+  size_t rank = call->in[2]->size;
+  size_t width = tl_width(call->types[0]);
+  tl_dim rows = tl_item(call->in[2], 0);
+  TL_TRY(tl_create_output(call, 2, TL_BOOL, 1, &rows));
+  uint64_t *places = tl_scratch(call->env, (uint64_t)rows * sizeof *places);
+  TL_TRY_ALLOC(places);
+  memset(places, 0, (size_t)rows * sizeof *places);
+  for (size_t i = 0; i < count; i++) {
+    int64_t row = indices[i * rank];
+    if (row < 0 || row >= rows) return tl_reject(call, "row %l is not in [0, %D)", row, rows);
+    places[row]++;
+  }
+  bool *is_empty = call->out[2]->data;
+  tl_dim dims[] = {0, (tl_dim)rank};
+  for (size_t row = 0; row < (size_t)rows; row++) {
+    is_empty[row] = !places[row];
+    tl_dim entries = (tl_dim)places[row] + is_empty[row];
+    places[row] = (uint64_t)dims[0];
+    dims[0] += entries;
+  }
+  TL_TRY(tl_create_output(call, 0, TL_INT64, 2, dims));
+  TL_TRY(tl_create_output(call, 1, call->types[0], 1, dims));
+  int64_t *out_indices = memset(call->out[0]->data, 0, tl_tensor_bytes(call->out[0]));
+  char *values = call->out[1]->data;
+  for (size_t row = 0; row < (size_t)rows; row++) {
+    if (!is_empty[row]) continue;
+    out_indices[places[row] * rank] = (int64_t)row;
+    memcpy(values + places[row] * width, call->in[3]->data, width);
+  }
+  for (size_t i = 0; i < count; i++) {
+    size_t place = (size_t)places[indices[i * rank]]++;
+    memcpy(out_indices + place * rank, indices + i * rank, rank * sizeof *indices);
+    memcpy(values + place * width, (const char *)call->in[1]->data + i * width, width);
+    ((uint64_t *)call->out[3]->data)[i] = place;
+  }
+  return TL_OK;
+}
+
+/* ---- SparseReshape ---- */
+
+static tl_code reshape_shape(tl_call *call) {
+  for (int i = 0; i < 3; i++) TL_TRY(tl_set_rank(call, call->in[i], i ? 1 : 2));
+  TL_TRY(tl_set_rank(call, call->out[0], 2));
+  TL_TRY(tl_unify_dim(call, call->in[0], 1, call->in[1], 0));
+  TL_TRY(tl_unify_dim(call, call->in[0], 0, call->out[0], 0));
+  TL_TRY(tl_unify_dim(call, call->in[2], 0, call->out[0], 1));
+  return tl_unify_shape(call, call->in[2], call->out[1]);
+}
+
+/* The product of the dimensions but `skipped`; -1 if one is negative or it overflows. */
+static int64_t volume(const int64_t *dims, size_t rank, size_t skipped) {
+  int64_t product = 1;
+  for (size_t axis = 0; axis < rank; axis++) {
+    if (axis == skipped) continue;
+    if (dims[axis] < 0 || (product && dims[axis] > INT64_MAX / product)) return -1;
+    product *= dims[axis];
+  }
+  return product;
+}
+
+static tl_code reshape_eval(tl_call *call) {
+  const int64_t *old_dims = call->in[1]->data;
+  size_t old_rank = call->in[1]->size;
+  size_t rank = call->in[2]->size;
+  size_t count = rank ? call->out[0]->size / rank : 0;
+  int64_t *dims = memcpy(call->out[1]->data, call->in[2]->data, rank * sizeof *dims);
+  int64_t size = volume(old_dims, old_rank, old_rank);
+  for (size_t axis = 0; axis < rank; axis++) {
+    if (dims[axis] != -1) continue;
+    int64_t others = volume(dims, rank, axis);
+    if (others > 0) dims[axis] = size / others;
+    break;
+  }
+  if (size < 0 || volume(dims, rank, rank) != size || (count && !size)) {
+    return tl_reject(call, "shape %v does not fit %v", (int)old_rank, old_dims, (int)rank,
+                     call->in[2]->data);
+  }
+  const uint64_t *from = call->in[0]->data;
+  uint64_t *to = call->out[0]->data;
+  for (size_t i = 0; i < count; i++, to += rank) {
+    uint64_t flat = 0;
+    for (size_t axis = 0; axis < old_rank; axis++) flat = flat * (uint64_t)old_dims[axis] + *from++;
+    for (size_t axis = rank - 1; axis; axis--) {
+      to[axis] = flat % (uint64_t)dims[axis];
+      flat /= (uint64_t)dims[axis];
+    }
+    to[0] = flat;
+  }
+  return TL_OK;
+}
+
+/* ---- SparseSegmentSum and SparseSegmentMean ---- */
+
+enum { SUM, MEAN };
+
+static tl_code segment_shape(tl_call *call) {
+  tl_fact *data = call->in[0];
+  tl_fact *output = call->out[0];
+  TL_TRY(tl_set_rank(call, call->in[1], 1));
+  TL_TRY(tl_unify_shape(call, call->in[1], call->in[2]));
+  TL_TRY(tl_unify_rank(call, data, output));
+  if (!data->rank) return tl_reject(call, "a scalar has no rows");
+  for (int axis = 1; axis < data->rank; axis++) {
+    TL_TRY(tl_unify_dim(call, data, axis, output, axis));
+  }
+  return tl_has_rank(output) ? tl_set_fresh_dim(call, output, 0) : TL_OK;
+}
+
+static tl_code check_segments(tl_call *call, tl_dim *segments) {
+  tl_dim rows = call->in[0]->dims[0];
+  tl_dim last = 0;
+  *segments = 0;
+  for (size_t i = 0; i < call->in[1]->size; i++) {
+    tl_dim row = tl_item(call->in[1], i);
+    tl_dim segment = tl_item(call->in[2], i);
+    if (row < 0 || row >= rows) return tl_reject(call, "row %D is not in [0, %D)", row, rows);
+    if (segment < last) return tl_reject(call, "segment ids must rise from 0: %D is not", segment);
+    last = segment;
+    *segments = tl_dim_of(last + 1);
+  }
+  return TL_OK;
+}
+
+/* Sums are taken in 64 bits. */
+static tl_code segment_eval(tl_call *call) {
+  const tl_tensor *data = call->in[0];
+  tl_tensor shape = *data;
+  TL_TRY(check_segments(call, &shape.dims[0]));
+  TL_TRY(tl_create_output(call, 0, data->dtype, shape.rank, shape.dims));
+  if (!call->out[0]->size) return TL_OK;
+  char *out = memset(call->out[0]->data, 0, tl_tensor_bytes(call->out[0]));
+  size_t length = tl_extent(data, 1, data->rank);
+  size_t row_bytes = length * tl_width(data->dtype);
+  tl_dtype wide = tl_dtype_in(data->dtype, TL_FLOATS) ? TL_FLOAT64 : TL_INT64;
+  uint64_t *sums = tl_scratch(call->env, 2 * (uint64_t)length * sizeof *sums);
+  TL_TRY_ALLOC(sums);
+  size_t count = call->in[1]->size;
+  for (size_t i = 0, taken = 0; i < count; i++) {
+    const char *row = (const char *)data->data + (size_t)tl_item(call->in[1], i) * row_bytes;
+    tl_cast(taken ? sums + length : sums, wide, row, data->dtype, length);
+    if (taken++) tl_map_binary(TL_MAP_ADD, wide, sums, sums, sums + length, length);
+    tl_dim segment = tl_item(call->in[2], i);
+    if (i + 1 < count && tl_item(call->in[2], i + 1) == segment) continue;
+    if (call->def->variant == MEAN) {
+      tl_map_scalar(TL_MAP_DIV, wide, sums, sums, &(double){(double)taken}, length);
+    }
+    tl_cast(out + (size_t)segment * row_bytes, data->dtype, sums, wide, length);
+    taken = 0;
+  }
+  return TL_OK;
+}
+
+#define SEGMENT_OP(op_name, kind, dtypes)                                                          \
+  {.name = (op_name),                                                                              \
+   .inputs = TL_ARGS({"data", TL_T}, {"indices", TL_U}, {"segment_ids", TL_V}),                    \
+   .outputs = TL_ARGS({"output", TL_T}),                                                           \
+   .attrs = TL_ATTRS({"sparse_gradient", TL_ATTR_BOOL, .optional = true}),                         \
+   .types = {{"T", dtypes},                                                                        \
+             {"Tidx", TL_INDICES, TL_INT32},                                                       \
+             {"Tsegmentids", TL_INDICES, TL_INT32}},                                               \
+   .flags = TL_OP_SIZED_BY_DATA,                                                                   \
+   .variant = (kind),                                                                              \
+   .shape = segment_shape,                                                                         \
+   .eval = segment_eval}
+
+const tl_op_def tl_sparse_ops[] = {
+    {
+        .name = "SparseFillEmptyRows",
+        .inputs = TL_ARGS({"indices", TL_INT64}, {"values", TL_T}, {"dense_shape", TL_INT64},
+                          {"default_value", TL_T}),
+        .outputs = TL_ARGS({"output_indices", TL_INT64}, {"output_values", TL_T},
+                           {"empty_row_indicator", TL_BOOL}, {"reverse_index_map", TL_INT64}),
+        .types = {{"T", TL_VALUES}},
+        .flags = TL_OP_SIZED_BY_DATA,
+        .shape = fill_rows_shape,
+        .eval = fill_rows_eval,
+    },
+    {
+        .name = "SparseReshape",
+        .inputs = TL_ARGS({"input_indices", TL_INT64}, {"input_shape", TL_INT64},
+                          {"new_shape", TL_INT64}),
+        .outputs = TL_ARGS({"output_indices", TL_INT64}, {"output_shape", TL_INT64}),
+        .flags = TL_OP_RUNS_EMPTY,
+        .shape = reshape_shape,
+        .eval = reshape_eval,
+    },
+    SEGMENT_OP("SparseSegmentSum", SUM, TL_REALS),
+    SEGMENT_OP("SparseSegmentMean", MEAN, TL_FLOATS),
+    {0},
+};

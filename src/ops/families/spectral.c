@@ -1,0 +1,99 @@
+/* Fourier transforms along the last axis. */
+#include <string.h>
+
+#include "ops/fourier.h"
+#include "ops/timing.h"
+
+enum { INVERSE = 1, REAL = 2 };
+
+/* A real transform reads the first fft_length samples, or the bins that they would give. */
+static tl_code real_length(tl_call *call, tl_dim available, tl_dim *produced) {
+  tl_dim length;
+  TL_TRY(tl_set_shape(call, call->in[1], 1, &(tl_dim){1}));
+  TL_TRY(tl_read_scalar(call, call->in[1], &length));
+  if (call->types[0] && call->types[1] &&
+      2 * tl_width(call->types[0]) != tl_width(call->types[1])) {
+    return tl_reject(call, "%t does not go with %t", call->types[0], call->types[1]);
+  }
+  tl_dim bins = tl_dim_add(call->symbols, tl_dim_div(call->symbols, length, 2), 1);
+  bool inverse = call->def->variant & INVERSE;
+  tl_dim needed = inverse ? bins : length;
+  if (length < 0 || (available && tl_is_constant(needed) && available < needed)) {
+    return tl_reject(call, "the last axis of %S does not suit an fft_length of %D", call->in[0],
+                     length);
+  }
+  *produced = inverse || !length ? length : bins;
+  return TL_OK;
+}
+
+static tl_code transform_shape(tl_call *call) {
+  tl_fact *input = call->in[0];
+  tl_fact *output = call->out[0];
+  TL_TRY(tl_unify_rank(call, input, output));
+  if (!input->rank) return tl_reject(call, "a scalar has no axis to transform");
+  if (!(call->def->variant & REAL)) return tl_shape_like_input(call);
+  if (!tl_has_rank(input)) return TL_OK;
+  int last = input->rank - 1;
+  for (int axis = 0; axis < last; axis++) TL_TRY(tl_unify_dim(call, input, axis, output, axis));
+  tl_dim produced = TL_UNKNOWN;
+  TL_TRY(real_length(call, input->dims[last], &produced));
+  return tl_set_dim(call, output, last, produced);
+}
+
+static size_t last_dim(const tl_tensor *tensor) { return (size_t)tensor->dims[tensor->rank - 1]; }
+
+static tl_fft fft_of(const tl_call *call) {
+  unsigned variant = call->def->variant;
+  return (tl_fft){
+      .length = variant == REAL ? (size_t)tl_item(call->in[1], 0) : last_dim(call->out[0]),
+      .wide = call->types[0] == TL_FLOAT64 || call->types[0] == TL_COMPLEX128,
+      .real = variant & REAL,
+      .inverse = variant & INVERSE,
+  };
+}
+
+static void transform_rows(void *job, size_t begin, size_t end, int worker) {
+  const tl_fourier *fourier = job;
+  const tl_tensor *input = fourier->call->in[0];
+  const tl_tensor *output = fourier->call->out[0];
+  size_t in_bytes = last_dim(input) * tl_width(input->dtype);
+  size_t out_bytes = last_dim(output) * tl_width(output->dtype);
+  for (size_t row = begin; row < end; row++) {
+    tl_fft_row(&fourier->fft, fourier->tables, (char *)output->data + row * out_bytes,
+               (const char *)input->data + row * in_bytes, tl_fourier_work(fourier, worker));
+  }
+}
+
+static tl_code transform_eval(tl_call *call) {
+  tl_tensor *output = call->out[0];
+  if (!call->in[0]->size) {
+    memset(output->data, 0, tl_tensor_bytes(output));
+    return TL_OK;
+  }
+  tl_fourier fourier = {.fft = fft_of(call)};
+  return tl_fourier_run(call, &fourier, output->size / last_dim(output), 0, transform_rows);
+}
+
+static tl_code transform_prepare(tl_call *call, tl_tensor **prepared) {
+  if (call->def->variant & REAL && !call->in[1]->data) return TL_OK;
+  return tl_fourier_prepare(call, fft_of(call), prepared);
+}
+
+#define TRANSFORM(op_name, kind)                                                                   \
+  .name = (op_name), .variant = (kind), .shape = transform_shape, .time = tl_time_not_last,        \
+  .eval = transform_eval, .prepare = transform_prepare
+#define COMPLEX_TYPE {"Tcomplex", TL_COMPLEXES, TL_COMPLEX64}
+#define COMPLEX_TO_COMPLEX                                                                         \
+  .inputs = TL_ARGS({"input", TL_T}), .outputs = TL_ARGS({"output", TL_T}), .types = {COMPLEX_TYPE}
+#define WITH_LENGTH(from, to)                                                                      \
+  .inputs = TL_ARGS({"input", from}, {"fft_length", TL_INT32}),                                    \
+  .outputs = TL_ARGS({"output", to}),                                                              \
+  .types = {{"Treal", TL_SET(TL_FLOAT32) | TL_SET(TL_FLOAT64), TL_FLOAT32}, COMPLEX_TYPE}
+
+const tl_op_def tl_spectral_ops[] = {
+    {TRANSFORM("FFT", 0), COMPLEX_TO_COMPLEX},
+    {TRANSFORM("IFFT", INVERSE), COMPLEX_TO_COMPLEX},
+    {TRANSFORM("RFFT", REAL), WITH_LENGTH(TL_T, TL_U)},
+    {TRANSFORM("IRFFT", REAL | INVERSE), WITH_LENGTH(TL_U, TL_T)},
+    {0},
+};
