@@ -10,7 +10,7 @@ typedef struct sketch {
 
 static sketch begin(tl_context *context) {
   sketch it = {context, tl_graph_create(context->env)};
-  CHECK_OK(tl_graph_add_node(it.graph, tl_bytes_of("x"), tl_bytes_of("Placeholder")));
+  CHECK_OK(tl_graph_add_node(it.graph, "x", "Placeholder"));
   CHECK_OK(tl_graph_set_attr(it.graph, "dtype", (tl_attr){TL_ATTR_TYPE, .integer = TL_FLOAT32}));
   return it;
 }
@@ -18,9 +18,10 @@ static sketch begin(tl_context *context) {
 /* `inputs` are names, separated by spaces. */
 static void add(sketch it, const char *name, const char *type, const char *inputs) {
   tl_context *context = it.context;
-  CHECK_OK(tl_graph_add_node(it.graph, tl_bytes_of(name), tl_bytes_of(type)));
+  CHECK_OK(tl_graph_add_node(it.graph, name, type));
   for (size_t length; (length = strcspn(inputs, " ")); inputs += length + (inputs[length] == ' ')) {
-    CHECK_OK(tl_graph_add_input(it.graph, (tl_bytes){inputs, length}));
+    char input[16] = {0};
+    CHECK_OK(tl_graph_add_input(it.graph, memcpy(input, inputs, length)));
   }
 }
 

@@ -48,9 +48,13 @@ static bool moves_only_unit_axes(const tl_step *transpose) {
 
 /* Whether an output with as many elements as input 0 has them in the same order. */
 static bool keeps_order(const tl_step *step) {
+  bool shares = step->operation.def->flags & TL_OP_SHARES;
+  /* What is only known at run time is yet to be checked. */
   for (int i = 1; i < step->num_inputs; i++) {
-    if (!step->inputs[i]->fact.data) return false;
+    const tl_fact *fact = &step->inputs[i]->fact;
+    if (!fact->data && !(shares && fact->items)) return false;
   }
+  if (shares) return true;
   if (tl_step_is(step, "Transpose")) return moves_only_unit_axes(step);
   if (tl_step_is(step, "StridedSlice")) {
     const tl_fact *strides = &step->inputs[3]->fact;
@@ -67,7 +71,7 @@ static tl_code avoid_copy(tl_builder *builder, const tl_step *step, tl_value **b
   tl_value *input = step->inputs[0];
   const tl_fact *output = &step->outputs[0]->fact;
   bool shares = step->operation.def->flags & TL_OP_SHARES;
-  if (input->fact.dtype != output->dtype || (!shares && !keeps_order(step))) return TL_OK;
+  if (input->fact.dtype != output->dtype || !keeps_order(step)) return TL_OK;
   if (tl_same_shape(&input->fact, output)) *better = input;
   bool reshapes = !*better && !shares && has_small_shape(output) && tl_has_shape(&input->fact) &&
                   tl_fact_size(NULL, &input->fact) == tl_fact_size(NULL, output);
