@@ -99,7 +99,7 @@ leakTest('histogram picks a range for any data', (tl) => {
   assertTensor(tl.histogram([3, NaN, 3], 2).counts, [0, 2]);
   assertTensor(tl.histogram(Uint8Array.of(0, 9, 255), [0, 1, 255]).counts, [1, 2]);
   assertFails(() => tl.histogram([1], 2, [1, 0]), 'INVALID_ARGUMENT', /edges must rise/);
-  assertFails(() => tl.histogram([1, Infinity]), 'INVALID_ARGUMENT', /edges must rise/);
+  assertFails(() => tl.histogram([1, Infinity]), 'INVALID_ARGUMENT', /must be finite/);
   assertFails(() => tl.histogram([1], 0), 'INVALID_ARGUMENT');
 });
 

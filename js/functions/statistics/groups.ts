@@ -1,14 +1,25 @@
 // Distinct values, counts, and reductions of groups of rows.
 import { castTo, type Like, type TensorLike, toTensor } from '../../core/convert.js';
-import { runAll } from '../../core/dispatch.js';
+import { run, runAll } from '../../core/dispatch.js';
 import { DTYPES } from '../../core/dtypes.js';
-import type { Tensor } from '../../core/tensor.js';
-import { asType } from '../maps/promotion.js';
+import { Tensor } from '../../core/tensor.js';
+import { asType, isInexact, typed } from '../maps/promotion.js';
 import { type Averaged, apply, averageable, type Summed, summable } from './arguments.js';
 import { nanMax, nanMin } from './reductions.js';
 
-/** Indices from plain numbers or any tensor that int32 holds exactly. */
-const indicesOf = (value: TensorLike): Tensor => toTensor(value, DTYPES.int32);
+/** Whole numbers as int32. A value that it cannot hold is an error. */
+function indicesOf(value: unknown): Tensor {
+  const x = typed(value);
+  const fits = x instanceof Tensor && x.type.width < 4 && !isInexact(x.type);
+  return fits ? castTo(x, DTYPES.int32) : toTensor(x, DTYPES.int32);
+}
+
+function grouped(op: string, x: unknown, ids: unknown, ...count: number[]): Tensor<never> {
+  const given = typed(ids);
+  const wide = given instanceof Tensor && given.type === DTYPES.int64;
+  return apply(op, x, wide ? given : indicesOf(given), ...count);
+  edges = run('CheckNumerics', [edges], { message: 'the range of a histogram must be finite' });
+}
 
 /**
  * The distinct values of a vector in the order that they first appear, the index among them of each
@@ -59,6 +70,7 @@ export function histogram(
     const margin = apply('Mul', castTo(apply('Equal', from, to), DTYPES.float64), 0.5);
     const count = apply('AddV2', indicesOf(bins), 1);
     edges = apply('LinSpace', apply('Sub', from, margin), apply('AddV2', to, margin), count);
+    edges = run('CheckNumerics', [edges], { message: 'the range of a histogram must be finite' });
   }
   return { counts: apply('Histogram', input, edges), edges };
 }
@@ -69,7 +81,7 @@ export function histogram(
  * tl.segmentSum([1, 2, 3], [0, 0, 2]); // [3, 0, 3]
  */
 export const segmentSum = <X extends TensorLike>(x: X, segmentIds: TensorLike): Summed<X> =>
-  apply('SegmentSum', summable(x), segmentIds);
+  grouped('SegmentSum', summable(x), segmentIds);
 
 /**
  * As `segmentSum`, for means.
@@ -77,7 +89,7 @@ export const segmentSum = <X extends TensorLike>(x: X, segmentIds: TensorLike): 
  * tl.segmentMean([1, 2, 3], [0, 0, 1]); // [1.5, 3]
  */
 export const segmentMean = <X extends TensorLike>(x: X, segmentIds: TensorLike): Averaged<X> =>
-  apply('SegmentMean', averageable(x), segmentIds);
+  grouped('SegmentMean', averageable(x), segmentIds);
 
 /**
  * As `segmentSum`, for the smallest values.
@@ -85,7 +97,7 @@ export const segmentMean = <X extends TensorLike>(x: X, segmentIds: TensorLike):
  * tl.segmentMin([1, 2, 3], [0, 0, 1]); // [1, 3]
  */
 export const segmentMin = <X extends TensorLike>(x: X, segmentIds: TensorLike): Like<X> =>
-  apply('SegmentMin', x, segmentIds);
+  grouped('SegmentMin', x, segmentIds);
 
 /**
  * As `segmentSum`, for the largest values.
@@ -93,7 +105,7 @@ export const segmentMin = <X extends TensorLike>(x: X, segmentIds: TensorLike): 
  * tl.segmentMax([1, 2, 3], [0, 0, 1]); // [2, 3]
  */
 export const segmentMax = <X extends TensorLike>(x: X, segmentIds: TensorLike): Like<X> =>
-  apply('SegmentMax', x, segmentIds);
+  grouped('SegmentMax', x, segmentIds);
 
 /**
  * Sums the rows that have the same id, in any order. A row with a negative id is left out.
@@ -104,7 +116,7 @@ export const unsortedSegmentSum = <X extends TensorLike>(
   x: X,
   segmentIds: TensorLike,
   numSegments: number,
-): Summed<X> => apply('UnsortedSegmentSum', summable(x), segmentIds, numSegments);
+): Summed<X> => grouped('UnsortedSegmentSum', summable(x), segmentIds, numSegments);
 
 /**
  * As `unsortedSegmentSum`, for the smallest values. No rows give the dtype's largest finite value.
@@ -115,7 +127,7 @@ export const unsortedSegmentMin = <X extends TensorLike>(
   x: X,
   segmentIds: TensorLike,
   numSegments: number,
-): Like<X> => apply('UnsortedSegmentMin', x, segmentIds, numSegments);
+): Like<X> => grouped('UnsortedSegmentMin', x, segmentIds, numSegments);
 
 /**
  * As `unsortedSegmentSum`, for the largest values. No rows give the dtype's lowest finite value.
@@ -126,4 +138,4 @@ export const unsortedSegmentMax = <X extends TensorLike>(
   x: X,
   segmentIds: TensorLike,
   numSegments: number,
-): Like<X> => apply('UnsortedSegmentMax', x, segmentIds, numSegments);
+): Like<X> => grouped('UnsortedSegmentMax', x, segmentIds, numSegments);

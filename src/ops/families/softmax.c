@@ -1,0 +1,36 @@
+/* Softmax and LogSoftmax, along the last axis. */
+#include "kernels/statistics/softmax.h"
+
+#include "ops/along.h"
+#include "ops/timing.h"
+
+static tl_code softmax_eval(tl_call *call) {
+  tl_tensor *input = call->in[0];
+  tl_tensor *output = call->out[0];
+  tl_around shape = tl_around_axis(input, input->rank - 1);
+  tl_softmax_job job = {tl_wide_dtype(input->dtype), call->def->variant, shape.outer, shape.length};
+  uint64_t workers = job.rows > 4 ? (uint64_t)tl_worker_count(call->env->threads) : 1;
+  job.in = tl_elements_as(call, input, job.dtype);
+  job.out = tl_staging(call, output, job.dtype);
+  job.workspace = tl_scratch(call->env, workers * tl_softmax_workspace(&job));
+  TL_TRY_ALLOC(job.in && job.out && job.workspace);
+  tl_softmax(workers > 1 ? call->env->threads : NULL, &job);
+  tl_unstage(output, job.out, job.dtype);
+  return TL_OK;
+}
+
+#define SOFTMAX(op_name, output, logarithms)                                                       \
+  {.name = (op_name),                                                                              \
+   .inputs = TL_ARGS({"logits", TL_T}),                                                            \
+   .outputs = TL_ARGS({(output), TL_T}),                                                           \
+   .types = {{"T", TL_FLOATS}},                                                                    \
+   .variant = (logarithms),                                                                        \
+   .shape = tl_shape_along_last,                                                                   \
+   .time = tl_time_not_last,                                                                       \
+   .eval = softmax_eval}
+
+const tl_op_def tl_softmax_ops[] = {
+    SOFTMAX("Softmax", "softmax", false),
+    SOFTMAX("LogSoftmax", "logsoftmax", true),
+    {0},
+};
