@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { loadGraphModel } from '@tensorflow/tfjs-converter';
-import { createContext } from 'tensorlet';
+import { createContext } from '../dist/index.js';
 import { checkResults, findCases, readTensors } from '../tests/graphs/cases.js';
 import { start } from './engines/tfjs.js';
 import { footprint } from './footprint.js';
@@ -32,7 +32,9 @@ async function prepareTfjs(tl, testCase, feeds, expected) {
       .map((path) => new Uint8Array(readFileSync(join(testCase.folder, path))).buffer),
   ];
   const json = JSON.parse(readFileSync(testCase.path, 'utf8'));
-  const model = await loadGraphModel({ load: () => tf.io.getModelArtifactsForJSON(json, readWeights) });
+  const model = await loadGraphModel({
+    load: () => tf.io.getModelArtifactsForJSON(json, readWeights),
+  });
   const inputs = mapValues(feeds, (x) => tf.tensor(x.data(), x.shape, x.dtype));
   const fetches = Object.keys(expected);
   const outputs = [await model.executeAsync(inputs, fetches)].flat();
@@ -43,7 +45,10 @@ async function prepareTfjs(tl, testCase, feeds, expected) {
     return { run: () => tf.dispose(model.execute(inputs, fetches)) };
   } catch {
     // TF.js runs control flow only asynchronously.
-    return { run: async () => tf.dispose(await model.executeAsync(inputs, fetches)), isAsync: true };
+    return {
+      run: async () => tf.dispose(await model.executeAsync(inputs, fetches)),
+      isAsync: true,
+    };
   }
 }
 
@@ -72,11 +77,21 @@ async function measure(testCase) {
   const [ours, theirs] = await race(runners, 12);
   const sizes = footprint(graph, feeds, fetches);
   tl.dispose();
-  return { name: testCase.name, ours, theirs, ratio: theirs && theirs / ours, peak, ...sizes, note };
+  return {
+    name: testCase.name,
+    ours,
+    theirs,
+    ratio: theirs && theirs / ours,
+    peak,
+    ...sizes,
+    note,
+  };
 }
 
 const line = (name, cells, note = '') =>
-  console.log(`${name.padEnd(30)}${cells.map((cell) => cell.padStart(11)).join('')}  ${note}`.trimEnd());
+  console.log(
+    `${name.padEnd(30)}${cells.map((cell) => cell.padStart(11)).join('')}  ${note}`.trimEnd(),
+  );
 const megabytes = (bytes) => `${(bytes / 1e6).toFixed(2)} MB`;
 const times = (ratio) => (ratio ? `${ratio.toFixed(2)}x` : '-');
 
@@ -97,6 +112,9 @@ for (const testCase of findCases(positionals[0])) {
   }
 }
 const ratios = results.flatMap(({ ratio }) => ratio ?? []);
-if (ratios.length) console.log(`Geometric mean against TF.js wasm: ${times(geometricMean(ratios))}`);
-console.log('Peak is the growth of linear memory. Its budget is 1.5 x the weights, plus the live set.');
+if (ratios.length)
+  console.log(`Geometric mean against TF.js wasm: ${times(geometricMean(ratios))}`);
+console.log(
+  'Peak is the growth of linear memory. Its budget is 1.5 x the weights, plus the live set.',
+);
 if (options.json) writeFileSync(options.json, JSON.stringify(results, null, 2));

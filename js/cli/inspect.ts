@@ -1,5 +1,6 @@
 import { type Context, type Graph, TensorletError } from '../index.js';
 import { type Options, type Report, shapesOf } from './options.js';
+import { inspectStream } from './stream.js';
 import { describe, section, totals } from './text.js';
 
 function unsupportedIn(graph: Graph): { op: string; problem: string; nodes: string[] }[] {
@@ -13,7 +14,7 @@ function unsupportedIn(graph: Graph): { op: string; problem: string; nodes: stri
   return [...groups.values()];
 }
 
-export function inspect(_: Context, graph: Graph, options: Options): Report {
+export function inspect(tl: Context, graph: Graph, options: Options): Report {
   const shapes = [...shapesOf(graph, options)];
   let tensors: ReturnType<Graph['infer']> = {};
   let contradiction: string | undefined;
@@ -30,6 +31,7 @@ export function inspect(_: Context, graph: Graph, options: Options): Report {
   const ops = totals(graph.nodes.map(({ op }) => [op, 1]));
   const unsupported = unsupportedIn(graph);
   const nodes = graph.nodes.length;
+  const stream = options.stream && inspectStream(tl, graph, options);
   return {
     data: {
       nodes,
@@ -38,6 +40,7 @@ export function inspect(_: Context, graph: Graph, options: Options): Report {
       ops: Object.fromEntries(ops),
       unsupported,
       contradiction,
+      stream: stream?.data,
       tensors,
     },
     lines: [
@@ -50,6 +53,7 @@ export function inspect(_: Context, graph: Graph, options: Options): Report {
         'Outputs',
         outputs.map((port) => [port.name, describe(port)]),
       ),
+      ...(stream?.lines ?? []),
       ...section('Ops', ops),
       ...section(
         'Unsupported (no matter unless a fetch needs them)',

@@ -8,10 +8,12 @@ MODEL is the path or URL of a frozen GraphDef or of a TF.js model.json.
 tensorlet inspect MODEL      inputs, outputs, op counts and unsupported ops
   --shape NAME=1,T,40        assume a shape; a word is a symbol and ? is unknown
   --tensors                  list every tensor's inferred dtype and shape
-  --stream NAME:AXIS         say what comes out, and how late, when that axis streams
+  --stream NAME=AXIS         each output's delay, and the size of the state, when that axis streams
+  -o, --output NAME          stream this tensor in place of the model's outputs
+  --length N                 the stream's total length, if its padding depends on that
 
 tensorlet run MODEL          run on .npy files
-  -i, --input NAME=FILE      feed a tensor; NAME= may be left out for the only input
+  -i, --input NAME=FILE      feed a tensor
   -o, --output NAME[=FILE]   fetch a tensor in place of the model's outputs, and save it
   --out-dir FOLDER           save every other result there, as NAME.npy
 
@@ -28,13 +30,15 @@ Any command
   -h, --help
   -v, --version
 
---input, --output, --shape and --stream may be repeated.`;
+--input, --output, --shape and --stream may be repeated. NAME= may be left out for a model's
+only input.`;
 
 const OPTIONS = {
   input: { type: 'string', short: 'i', multiple: true },
   output: { type: 'string', short: 'o', multiple: true },
   shape: { type: 'string', multiple: true },
   stream: { type: 'string', multiple: true },
+  length: { type: 'string' },
   tensors: { type: 'boolean' },
   'out-dir': { type: 'string' },
   runs: { type: 'string' },

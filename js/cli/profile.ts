@@ -1,29 +1,7 @@
-import type { Context, DType, Graph, Tensor } from '../index.js';
-import { countOf, type Options, type Report, shapesOf, UsageError } from './options.js';
-import { fetchesOf, readFeeds } from './run.js';
+import type { Context, Graph } from '../index.js';
+import { feedsWithZeros, fetchesOf } from './feeds.js';
+import { countOf, type Options, type Report } from './options.js';
 import { section, totals } from './text.js';
-
-function feedsWithZeros(tl: Context, graph: Graph, options: Options): Record<string, Tensor> {
-  const feeds = new Map(Object.entries(readFeeds(tl, graph, options)));
-  const shapes = shapesOf(graph, options);
-  const bare = (name: string): string => name.replace(/:0$/, '');
-  const facts = graph.infer({});
-  const given = new Set([...feeds.keys(), ...shapes.keys()].map(bare));
-  // A feed of an inner tensor, or under another name, stands for inputs that we cannot tell.
-  const known = new Set(graph.inputs.map(({ name }) => bare(name)));
-  const wanted = [...given].every((name) => known.has(name)) ? graph.inputs : [];
-  for (const { name, shape } of wanted.filter(({ name }) => !given.has(bare(name)))) {
-    if (!shape) throw new UsageError(`the rank of '${name}' is unknown: give --shape or --input`);
-    shapes.set(name, [...shape]);
-  }
-  for (const [name, shape] of shapes) {
-    const port = graph.inputs.find((input) => bare(input.name) === bare(name));
-    const dtype = (port ?? facts[name] ?? facts[`${name}:0`])?.dtype ?? 'float32';
-    const dims = shape.map((dim) => (typeof dim === 'number' ? dim : 1));
-    if (!feeds.has(name)) feeds.set(name, tl.buffer(dims, dtype as DType).freeze());
-  }
-  return Object.fromEntries(feeds);
-}
 
 export function profile(tl: Context, graph: Graph, options: Options): Report {
   const runs = countOf('runs', options.runs ?? '10');

@@ -1,26 +1,12 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Context, type Graph, type Tensor, TensorletError } from '../index.js';
-import { fromNpy, toNpy } from '../npy/index.js';
-import { byInput, type Options, type Report, splitPair } from './options.js';
+import type { Context, Graph, Tensor } from '../index.js';
+import { toNpy } from '../npy/index.js';
+import { fetchesOf, readFeeds } from './feeds.js';
+import { type Options, type Report, splitPair } from './options.js';
 import { describe, section } from './text.js';
 
 const PREVIEWED = 8;
-
-export function readFeeds(tl: Context, graph: Graph, options: Options): Record<string, Tensor> {
-  const read = ([name, file]: [string, string]): [string, Tensor] => {
-    try {
-      return [name, fromNpy(tl, readFileSync(file))];
-    } catch (error) {
-      if (!(error instanceof TensorletError)) throw error;
-      throw new TensorletError(error.code, `${file}: ${error.message}`);
-    }
-  };
-  return Object.fromEntries(byInput(graph, 'input', options.input).map(read));
-}
-
-export const fetchesOf = (options: Options): string[] | undefined =>
-  options.output?.map((pair) => splitPair(pair)[0]);
 
 /** A tensor's name may hold a path; its file stays in the folder, and apart from the others. */
 function fileNameFor(name: string, taken: Set<string>): string {
@@ -50,6 +36,10 @@ export function run(tl: Context, graph: Graph, options: Options): Report {
     const contents = file ? { file } : options.json && { values: tensor.array() };
     return { name, dtype: tensor.dtype, shape: tensor.shape, ...contents };
   });
-  const rows = outputs.map((it, i) => [it.name, describe(it), ('file' in it && it.file) || preview(results[i][1])]);
+  const rows = outputs.map((it, i) => [
+    it.name,
+    describe(it),
+    ('file' in it && it.file) || preview(results[i][1]),
+  ]);
   return { data: { outputs }, lines: section('Outputs', rows).slice(1) };
 }

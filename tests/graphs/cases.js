@@ -83,7 +83,7 @@ export function checkGraph(tl, graph, testCase) {
     const fetches = Object.keys(expected);
     checkResults(graph.run(feeds, fetches), expected, testCase);
     checkResults(graph.run(feeds, fetches), expected, testCase, 'second run');
-    for (const sizes of testCase.stream && graph.stream ? [[1], [7, 0, 2, 33], [Infinity]] : []) {
+    for (const sizes of testCase.stream ? [[1], [7, 0, 2, 33], [Infinity]] : []) {
       const results = runStreamed(tl, graph, testCase.stream, feeds, fetches, sizes);
       checkResults(results, expected, testCase, `streamed in chunks of ${sizes}`);
     }

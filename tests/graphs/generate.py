@@ -112,11 +112,13 @@ def control_flow() -> None:
         return tf.while_loop(lambda i, _: i < tf.shape(x)[0], row, (0, tf.zeros(3)))[1]
 
     def checked(x):
-        with tf.control_dependencies([tf.debugging.Assert(tf.reduce_all(x < 100), ["too large", x])]):
+        check = tf.raw_ops.Assert(condition=tf.reduce_all(x < 100), data=["too large", x])
+        with tf.control_dependencies([check]):
             return tf.identity(x)
 
     def stateful(x):
-        y = tf.cond(x[0] > 0, lambda: tf.function(checked)(x), lambda: checked(-x))
+        y = tf.cond(x[0] > 0, lambda: checked(x), lambda: checked(-x))
+        y = checked(tf.function(checked)(y))
         return tf.while_loop(lambda y: tf.reduce_max(y) < 9, lambda y: [checked(y) * 2], [y])
 
     def calls(x):
@@ -125,7 +127,8 @@ def control_flow() -> None:
 
     def lists(x):
         rows = tf.TensorArray(tf.float32, tf.shape(x)[0]).unstack(x)
-        return tf.scan(lambda a, b: a * 0.5 + b, x), rows.size(), rows.write(1, rows.read(0)).stack()
+        length = tf.raw_ops.TensorListLength(input_handle=rows.flow)
+        return tf.scan(lambda a, b: a * 0.5 + b, x), length, rows.write(1, rows.read(0)).stack()
 
     freeze("conditional-then", conditional, floats(4) + 1)
     freeze("conditional-else", conditional, floats(4) - 1, lower=True)
@@ -152,7 +155,8 @@ def tensorflow_1() -> None:
     def arrays():
         x = v1.placeholder(tf.float32, [None, 2], "x")
         rows = tf.TensorArray(tf.float32, tf.shape(x)[0]).unstack(x)
-        return tf.scan(lambda a, b: tf.tanh(a + b), x), rows.size()
+        size = tf.raw_ops.TensorArraySizeV3(handle=rows.handle, flow_in=rows.flow)
+        return tf.scan(lambda a, b: tf.tanh(a + b), x), size
 
     def structure():
         x = v1.placeholder(tf.float32, None, "x")
@@ -192,7 +196,7 @@ def tfjs_model() -> None:
         x = tf.nn.depthwise_conv2d(x, weight["depthwise"], [1, 2, 2, 1], "SAME", name="spatial")
         x = prelu(tf.nn.relu6(x + weight["bias"], "fused_spatial") - 0.5, "prelu")
         x = tf.matmul(tf.reduce_mean(x, [1, 2]), weight["matrix"], name="dense")
-        x = tf.nn.relu(x + tf.constant(floats(3) + 1, name="offset"), "fused_dense")
+        x = tf.sigmoid(x + tf.constant(floats(3), name="offset"), "fused_dense")
         scores = tf.while_loop(lambda i, _: i < 2, lambda i, x: (i + 1, x * 1.5), (0, x))[1]
         best = tf.argmax(scores, 1) + tf.constant(1, tf.int64)
         labels = tf.gather(["", "ant", "bee", "wasp"], tf.where([True, False], best, 0))
@@ -203,7 +207,7 @@ def tfjs_model() -> None:
     fuse = tfjs_format.fuse
     fuse(graph_def, "fused_conv", "conv", "_FusedConv2D", ["BiasAdd", "Prelu"], ["bias", "alpha"])
     fuse(graph_def, "fused_spatial", "spatial", "FusedDepthwiseConv2dNative", ["BiasAdd", "Relu6"], ["bias"])
-    fuse(graph_def, "fused_dense", "dense", "_FusedMatMul", ["BiasAdd", "Relu"], ["offset"])
+    fuse(graph_def, "fused_dense", "dense", "_FusedMatMul", ["BiasAdd", "Sigmoid"], ["offset"])
     nodes = {node.name: node for node in graph_def.node}
     positive = nodes[nodes[nodes["prelu"].input[0]].input[0]]
     nodes["prelu"].op = "Prelu"

@@ -38,17 +38,27 @@ const countOf = ({ shape }: WeightEntry): number =>
 /** Of a string weight, only the four bytes that give each length. */
 export const leastBytes = (entry: WeightEntry): number => countOf(entry) * storedType(entry).width;
 
-/** Only the total is known. The converter cuts shards of one size, but for the last. */
+/**
+ * The manifest gives only the total, so the shard at fault is a guess: the converter cuts all but
+ * the last to one size, usually whole kilobytes.
+ */
 function refuseShards({ paths }: WeightGroup, shards: Uint8Array[], missing: number): never {
-  const longest = shards.reduce((most, shard) => Math.max(most, shard.length), 0);
-  const strange = shards.findIndex((shard) => shard.length < longest);
-  const index = strange < 0 ? shards.length - 1 : strange;
-  const shard = shards[index] ?? invalid('some weights have no shard');
+  const sizes = shards.map((shard) => shard.length);
+  const usual = sizes.slice(0, -1).reduce((most, size) => Math.max(most, size), 0);
+  const suspects = [
+    shards.findIndex(identify),
+    sizes.findIndex((size, i) => size < (i < sizes.length - 1 ? Math.max(usual, sizes[i + 1]) : 0)),
+    sizes.findIndex((size) => size % 1024 && !((size + missing) % 1024) && usual % 1024),
+    sizes.length - 1,
+  ];
+  const index = suspects.find((it) => it >= 0) ?? invalid('some weights have no shard');
+  const size = sizes[index];
+  // After a gap, the lengths of strings are misread, and the total with them.
+  const expected = index < sizes.length - 1 && size < usual ? usual : size + missing;
+  const what = identify(shards[index]) ?? 'cut off, or of another model: fetch it again';
   throw new TensorletError(
     'DATA_LOSS',
-    `the shard ${paths[index]} has ${shard.length} bytes, not ${shard.length + missing}. It is ${
-      identify(shard) ?? 'cut off, or of another model: fetch it again'
-    }`,
+    `the shard ${paths[index]} has ${size} bytes, not ${expected}. It is ${what}`,
   );
 }
 

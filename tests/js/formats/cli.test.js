@@ -16,7 +16,9 @@ const tfjs = fixture('tfjs');
 const causal = fixture('causal');
 
 const tensorlet = (...args) =>
-  spawnSync(process.execPath, [fileURLToPath(new URL(bin.tensorlet, manifest)), ...args], { encoding: 'utf8' });
+  spawnSync(process.execPath, [fileURLToPath(new URL(bin.tensorlet, manifest)), ...args], {
+    encoding: 'utf8',
+  });
 
 function output(...args) {
   const { status, stdout, stderr } = tensorlet(...args);
@@ -53,7 +55,10 @@ test('a mistake in the arguments exits with 2, and any other failure with 1', ()
     assert.match(result.stderr, pattern);
     assert.doesNotMatch(result.stderr, /\n\s+at /);
   }
-  assert.equal(JSON.parse(tensorlet('inspect', 'none.pb', '--json').stdout).error.code, 'NOT_FOUND');
+  assert.equal(
+    JSON.parse(tensorlet('inspect', 'none.pb', '--json').stdout).error.code,
+    'NOT_FOUND',
+  );
 });
 
 test('inspect lists inputs, outputs, ops and inferred shapes', () => {
@@ -66,10 +71,29 @@ test('inspect lists inputs, outputs, ops and inferred shapes', () => {
   assert.equal(ops.Tanh, 2);
 });
 
+test('inspect --stream gives delays and the size of the state', (t) => {
+  const { stream } = output('inspect', causal.path, '--stream', 'x0=1', '--json');
+  assert.deepEqual([stream.outputs[0].axis, stream.outputs[0].delay], [1, 0]);
+  // Two frames of two channels wait for the first layer, and four of four for the second.
+  assert.equal(stream.stateBytes, 4 * (2 * 2 + 4 * 4));
+  const axis = constant('axis', 'int32', []);
+  const path = writeGraph(
+    t,
+    placeholder('x', 'float32', [-1]),
+    axis,
+    node('y', 'Sum', ['x', 'axis']),
+  );
+  assert.match(output('inspect', path, '--stream', '0'), /y +float32 \[.*at the flush/);
+  assert.match(tensorlet('inspect', tfjs.path, '--stream', 'time').stderr, /takes an axis/);
+});
+
 test('inspect lists unsupported ops, and names stay inert', (t) => {
   const name = 'a\x1b[2J\n\u202eb\u009b';
   const path = writeGraph(t, placeholder('x', 'int32', [2]), node(name, 'Odd\x07', ['x']));
-  for (const text of [output('inspect', path, '--tensors'), tensorlet('run', path, '-o', 'a').stderr]) {
+  for (const text of [
+    output('inspect', path, '--tensors'),
+    tensorlet('run', path, '-o', 'a').stderr,
+  ]) {
     assert.ok(text.includes('a\\u001b[2J\\u000a\\u202eb\\u009b'), text);
     assert.doesNotMatch(text, /[^\n -~]/);
   }
@@ -92,7 +116,10 @@ test('run reads and writes .npy files', (t) => {
 });
 
 test('a name cannot steer a result out of its folder, or onto another', (t) => {
-  const path = writeGraph(t, ['../a', '..:a'].map((name) => constant(name, 'int32', [])));
+  const path = writeGraph(
+    t,
+    ['../a', '..:a'].map((name) => constant(name, 'int32', [])),
+  );
   const folder = scratchFolder(t);
   output('run', path, '--out-dir', join(folder, 'out'));
   assert.deepEqual(readdirSync(folder), ['out']);
@@ -100,7 +127,18 @@ test('a name cannot steer a result out of its folder, or onto another', (t) => {
 });
 
 test('profile gives the time by node, on zeros if it has no input', () => {
-  const { ms, nodes } = output('profile', causal.path, '--shape', '1,4000,2', '--runs', '2', '--json');
+  const { ms, nodes } = output(
+    'profile',
+    causal.path,
+    '--shape',
+    '1,4000,2',
+    '--runs',
+    '2',
+    '--json',
+  );
   assert.ok(ms > 0 && nodes[0].ms >= nodes.at(-1).ms);
-  assert.match(output('profile', fixture('convolutional').path, '--top', '2'), /Slowest nodes\n.*\n.*\n$/);
+  assert.match(
+    output('profile', fixture('convolutional').path, '--top', '2'),
+    /Slowest nodes\n.*\n.*\n$/,
+  );
 });

@@ -203,6 +203,18 @@ test('a shard that is short, wrong or missing is named', async (t) => {
   await assertRefused(tl, readFileSync(tfjs.path).subarray(0, 900), 'DATA_LOSS', /cut off/);
 });
 
+test('of two shards, the one that is cut off is named', async () => {
+  const weights = [{ name: 'w', shape: [600], dtype: 'float32' }];
+  const model = { modelTopology: { node: [] }, weightsManifest: [{ paths: ['a', 'b'], weights }] };
+  const files = (a, b) => [
+    new File([JSON.stringify(model)], 'model.json'),
+    ...Object.entries({ a, b }).map(([name, size]) => new File([new Uint8Array(size)], name)),
+  ];
+  await assertRefused(tl, files(2000, 352), 'DATA_LOSS', /shard a has 2000 bytes, not 2048/);
+  await assertRefused(tl, files(100, 352), 'DATA_LOSS', /shard a has 100 bytes, not 2048/);
+  await assertRefused(tl, files(2048, 300), 'DATA_LOSS', /shard b has 300 bytes, not 352/);
+});
+
 test('a file of another kind is told apart, with what to do', async (t) => {
   const savedModel = message(number(1, 1), delimited(2, delimited(2, node('a', 'NoOp'))));
   const layers = { format: 'layers-model', modelTopology: { model_config: {} } };
