@@ -17,10 +17,11 @@ TL_INLINE void tl_move_unit(char *out, const char *in, size_t unit) {
   }
 }
 
-/* The first and the last `unit` bytes, which may overlap. */
+/* The first and the last `unit` bytes, which may overlap or be the same. */
 TL_INLINE void tl_move_ends(char *out, const char *in, size_t size, size_t unit) {
   tl_move_unit(out, in, unit);
-  if (size != unit) tl_move_unit(out + size - unit, in + size - unit, unit);
+  if (__builtin_constant_p(size) && size == unit) return;
+  tl_move_unit(out + size - unit, in + size - unit, unit);
 }
 
 TL_INLINE void tl_move_cell(char *out, const char *in, size_t size) {
@@ -43,11 +44,14 @@ TL_INLINE void tl_move_cell(char *out, const char *in, size_t size) {
   }
 }
 
-/* Runs `loop(..., size)`, stamped out with a constant size for the common elements. */
+/* Runs `loop(..., size)`, stamped out with a constant size for the common elements. Short cells
+ * get a copy with no memory.copy in it, around which V8 would spill the loop's registers. */
 #define TL_FOR_CELL_SIZE(size, loop, ...)                                                          \
   switch (size) {                                                                                  \
   case 1: loop(__VA_ARGS__, 1); break;                                                             \
   case 4: loop(__VA_ARGS__, 4); break;                                                             \
   case 8: loop(__VA_ARGS__, 8); break;                                                             \
-  default: loop(__VA_ARGS__, size);                                                                \
+  default:                                                                                         \
+    if ((size) >= TL_LONG_CELL) loop(__VA_ARGS__, size);                                           \
+    else loop(__VA_ARGS__, (size) % TL_LONG_CELL);                                                 \
   }

@@ -17,19 +17,17 @@ void tl_move(const tl_call *call, ptrdiff_t out_offset, const tl_tensor *in, ptr
                   (const char *)in->data + in_offset * width, (size_t)width, rank, axes);
 }
 
-tl_code tl_read_per_axis(const tl_call *call, int input, tl_dim *items) {
-  tl_fact *vector = call->in[input];
-  tl_fact *source = call->in[0];
-  int count;
-  TL_TRY(tl_set_rank(call, vector, 1));
-  TL_TRY(tl_unify_rank(call, source, call->out[0]));
-  if (tl_has_rank(source) && tl_set_dim(call, vector, 0, source->rank) != TL_OK) {
-    return tl_reject(call, "'%s' has %D items for the %d axes of %S", call->def->inputs[input].name,
-                     vector->dims[0], source->rank, source);
+tl_code tl_unify_per_axis(const tl_call *call, int rank) {
+  tl_fact *input = call->in[0];
+  tl_fact *list = call->in[1];
+  TL_TRY(tl_set_rank(call, list, rank));
+  if (!tl_has_rank(input) && list->dims[0] <= TL_MAX_RANK) {
+    TL_TRY(tl_set_rank(call, input, (int)list->dims[0]));
   }
-  TL_TRY(tl_read_vector(call, vector, &count, items));
-  TL_TRY(tl_set_rank(call, source, count));
-  return tl_set_rank(call, call->out[0], count);
+  TL_TRY(tl_unify_rank(call, input, call->out[0]));
+  if (!tl_has_rank(input) || tl_set_dim(call, list, 0, input->rank) == TL_OK) return TL_OK;
+  return tl_reject(call, "'%s' has %D items for the %d axes of %S", call->def->inputs[1].name,
+                   list->dims[0], input->rank, input);
 }
 
 tl_code tl_read_axis(const tl_call *call, int input, int rank, int *axis) {

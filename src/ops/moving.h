@@ -15,9 +15,8 @@ void tl_dense_axes(const tl_tensor *out, const tl_tensor *in, tl_copy_axis *axes
 void tl_move(const tl_call *call, ptrdiff_t out_offset, const tl_tensor *in, ptrdiff_t in_offset,
              int rank, const tl_copy_axis *axes);
 
-/* Reads an input that is a vector with one item for each axis of input 0. Both get their shapes
- * from each other, and output 0 the same rank. `items` is set once that rank is known. */
-tl_code tl_read_per_axis(const tl_call *call, int input, tl_dim *items);
+/* Input 1 has `rank` and one row for each axis of input 0, whose rank output 0 shares. */
+tl_code tl_unify_per_axis(const tl_call *call, int rank);
 /* Reads an input that is one axis of `rank`. `*axis` is -1 until both are known. */
 tl_code tl_read_axis(const tl_call *call, int input, int rank, int *axis);
 /* Gives output 0 the shape that an input lists. */

@@ -7,30 +7,23 @@ enum { BEGIN_MASK, END_MASK, ELLIPSIS_MASK, NEW_AXIS_MASK, SHRINK_AXIS_MASK };
 /* The masks are 32 bits wide, and TensorFlow keeps one for an implied ellipsis. */
 enum { MOST_ENTRIES = 31 };
 
+static const char too_many[] = "%D indices are too many for %S";
+
 tl_code tl_slice_selection(const tl_call *call, tl_selection *selection) {
   const tl_fact *input = call->in[0];
-  tl_dim begins[TL_MAX_RANK];
-  tl_dim sizes[TL_MAX_RANK];
-  TL_TRY(tl_read_per_axis(call, 2, sizes));
-  bool sized = tl_has_rank(input);
-  TL_TRY(tl_read_per_axis(call, 1, begins));
-  if (!sized) TL_TRY(tl_read_per_axis(call, 2, sizes));
+  TL_TRY(tl_unify_shape(call, call->in[1], call->in[2]));
+  TL_TRY(tl_unify_per_axis(call, 1));
   selection->out_rank = input->rank;
   for (int axis = 0; axis < input->rank; axis++) {
-    if (tl_excerpt_at(call, axis)) {
-      begins[axis] = 0;
-      sizes[axis] = -1;
+    bool excerpted = tl_excerpt_at(call, axis);
+    tl_dim begin = excerpted ? 0 : tl_item(call->in[1], (size_t)axis);
+    tl_dim size = excerpted ? -1 : tl_item(call->in[2], (size_t)axis);
+    tl_dim end = size == -1 ? input->dims[axis] : tl_dim_add(call->symbols, begin, size);
+    tl_dim length = size == -1 ? tl_dim_sub(call->symbols, end, begin) : size;
+    if (begin < 0 || length < 0 || tl_dim_sub(call->symbols, input->dims[axis], end) < 0) {
+      return tl_reject(call, "size %D from %D is outside axis %d of %S", size, begin, axis, input);
     }
-    tl_dim begin = begins[axis];
-    tl_dim rest = tl_dim_sub(call->symbols, input->dims[axis], begin);
-    tl_dim length = sizes[axis] == -1 ? rest : sizes[axis];
-    if (begin < 0 || length < 0 || tl_dim_sub(call->symbols, rest, length) < 0) {
-      return tl_reject(call, "size %D from %D is outside axis %d of %S", sizes[axis], begin, axis,
-                       input);
-    }
-    selection->spans[axis] = (tl_span){begin,  1,
-                                       length, !begin && sizes[axis] == -1,
-                                       axis,   tl_dim_add(call->symbols, begin, length)};
+    selection->spans[axis] = (tl_span){begin, 1, length, !begin && size == -1, axis, end};
   }
   return TL_OK;
 }
@@ -72,12 +65,14 @@ static tl_code select_span(const tl_call *call, int entry, int axis, tl_span *sp
   *span = (tl_span){TL_UNKNOWN, step, TL_UNKNOWN};
   if (!tl_is_constant(step)) return TL_OK;
   tl_dim far = step > 0 ? TL_DIM_LIMIT : -TL_DIM_LIMIT;
-  if (is_masked(call, BEGIN_MASK, entry) || tl_excerpt_at(call, axis)) begin = -far;
-  if (is_masked(call, END_MASK, entry) || tl_excerpt_at(call, axis)) end = far;
+  bool excerpted = tl_excerpt_at(call, axis);
+  if (excerpted || is_masked(call, BEGIN_MASK, entry)) begin = -far;
+  if (excerpted || is_masked(call, END_MASK, entry)) end = far;
   span->begin = place_bound(symbols, begin, length, step > 0 ? 0 : -1);
   span->whole = step == 1 && end == far && (begin == 0 || begin == -far);
   span->end = end = place_bound(symbols, end, length, step > 0 ? 0 : -1);
-  span->length = TL_MAX(tl_dim_div_up(symbols, tl_dim_sub(symbols, end, span->begin), step), 0);
+  length = tl_dim_div_up(symbols, tl_dim_sub(symbols, end, span->begin), step);
+  span->length = TL_MAX(length, 0);
   return TL_OK;
 }
 
@@ -91,15 +86,14 @@ static tl_code count_entries(const tl_call *call, int *count) {
   uint64_t ellipses = (uint64_t)call->attrs[ELLIPSIS_MASK].integer;
   *count = entries <= MOST_ENTRIES ? (int)entries : -1;
   if (ellipses & (ellipses - 1)) return tl_reject(call, "a slice may hold only one ellipsis");
-  if (*count < 0 && tl_is_constant(entries))
-    return tl_reject(call, "%D indices are too many", entries);
-  return TL_OK;
+  if (*count >= 0 || !tl_is_constant(entries)) return TL_OK;
+  return tl_reject(call, too_many, entries, call->in[0]);
 }
 
 static void keep_axes(const tl_fact *input, int *axis, int count, tl_selection *selection) {
   for (; count > 0; count--, ++*axis) {
-    selection->spans[*axis] =
-        (tl_span){0, 1, input->dims[*axis], true, selection->out_rank++, input->dims[*axis]};
+    tl_dim length = input->dims[*axis];
+    selection->spans[*axis] = (tl_span){0, 1, length, true, selection->out_rank++, length};
   }
 }
 
@@ -113,8 +107,7 @@ tl_code tl_strided_slice_selection(const tl_call *call, tl_selection *selection)
   for (int entry = 0; entry < entries; entry++) {
     indexed += !is_masked(call, ELLIPSIS_MASK, entry) && !is_masked(call, NEW_AXIS_MASK, entry);
   }
-  if (indexed > input->rank)
-    return tl_reject(call, "%d indices are too many for %S", indexed, input);
+  if (indexed > input->rank) return tl_reject(call, too_many, (tl_dim)indexed, input);
   int axis = 0;
   selection->out_rank = 0;
   for (int entry = 0; entry < entries; entry++) {

@@ -139,7 +139,7 @@ leakTest('a small file that declares gigabytes takes no memory', (tl) => {
   assertFails(() => fromNpy(tl, declaring('<U900000000', '1,')), 'DATA_LOSS', /cut off/);
   assertFails(() => fromNpy(tl, declaring('|S0', '900000000,')), 'RESOURCE_EXHAUSTED', /width 0/);
   for (const sizeField of [20, 24]) {
-    assertFails(() => fromNpz(tl, tampered(sizeField, 3e9)), 'DATA_LOSS', /cannot hold/);
+    assertFails(() => fromNpz(tl, tampered(sizeField, 3e9)), 'DATA_LOSS', /archive is damaged/);
   }
   assert.equal(tl.memory().heapBytes, heapBytes);
 });

@@ -2,28 +2,23 @@
 #include "ops/moving.h"
 #include "ops/timing.h"
 
-/* Gives the input axis of each output axis, or -1 where it is not known. */
-static tl_code read_permutation(const tl_call *call, int *sources) {
-  tl_dim items[TL_MAX_RANK];
-  TL_TRY(tl_read_per_axis(call, 1, items));
-  int rank = call->in[0]->rank;
-  unsigned seen = 0;
-  for (int axis = 0; axis < rank; axis++) {
-    sources[axis] = -1;
-    if (!tl_is_constant(items[axis])) continue;
-    TL_TRY(tl_resolve_axis(call, items[axis], rank, &sources[axis]));
-    if (seen >> sources[axis] & 1) return tl_reject(call, "perm %v repeats an axis", rank, items);
-    seen |= 1U << sources[axis];
-  }
+/* Adds item `index` of input 1 to a set of input 0's axes. `*axis` is -1 while it is unknown. */
+static tl_code add_axis(const tl_call *call, int index, unsigned *set, int *axis) {
+  tl_dim item = tl_item(call->in[1], (size_t)index);
+  *axis = -1;
+  if (!tl_is_constant(item)) return TL_OK;
+  TL_TRY(tl_resolve_axis(call, item, call->in[0]->rank, axis));
+  if (*set >> *axis & 1) return tl_reject(call, "axis %d is given twice", *axis);
+  *set |= 1U << *axis;
   return TL_OK;
 }
 
 static tl_code transpose_shape(tl_call *call) {
-  int sources[TL_MAX_RANK];
-  TL_TRY(read_permutation(call, sources));
-  for (int axis = 0; axis < call->in[0]->rank; axis++) {
-    if (sources[axis] < 0) continue;
-    TL_TRY(tl_unify_dim(call, call->in[0], sources[axis], call->out[0], axis));
+  unsigned seen = 0;
+  TL_TRY(tl_unify_per_axis(call, 1));
+  for (int axis = 0, source; axis < call->in[0]->rank; axis++) {
+    TL_TRY(add_axis(call, axis, &seen, &source));
+    if (source >= 0) TL_TRY(tl_unify_dim(call, call->in[0], source, call->out[0], axis));
   }
   return TL_OK;
 }
@@ -43,39 +38,20 @@ static tl_code transpose_eval(tl_call *call) {
   return TL_OK;
 }
 
-/* The reversed axes, as bits. */
-static tl_code read_reversed(const tl_call *call, unsigned *reversed) {
-  tl_dim items[TL_MAX_RANK];
-  int count;
-  *reversed = 0;
-  /* TensorFlow returns a scalar or an empty tensor without a look at the axes. */
-  if (call->in[0]->rank < 1 || tl_fact_size(call->symbols, call->in[0]) == 0) return TL_OK;
-  TL_TRY(tl_read_vector(call, call->in[1], &count, items));
-  for (int i = 0, axis; i < count; i++) {
-    if (!tl_is_constant(items[i])) continue;
-    TL_TRY(tl_resolve_axis(call, items[i], call->in[0]->rank, &axis));
-    if (*reversed >> axis & 1) return tl_reject(call, "axis %d is given twice", axis);
-    *reversed |= 1U << axis;
-  }
-  return TL_OK;
-}
-
 static tl_code reverse_shape(tl_call *call) {
-  unsigned reversed;
   TL_TRY(tl_set_rank(call, call->in[1], 1));
-  TL_TRY(tl_shape_like_input(call));
-  return read_reversed(call, &reversed);
+  return tl_shape_like_input(call);
 }
 
 static tl_code reverse_eval(tl_call *call) {
   const tl_tensor *input = call->in[0];
   tl_copy_axis axes[TL_MAX_RANK];
-  unsigned reversed;
-  TL_TRY(read_reversed(call, &reversed));
   tl_dense_axes(input, input, axes);
+  unsigned seen = 0;
   ptrdiff_t offset = 0;
-  for (int axis = 0; axis < input->rank; axis++) {
-    if (!(reversed >> axis & 1)) continue;
+  /* TensorFlow returns a scalar without a look at the axes. */
+  for (int i = 0, axis; input->rank && (size_t)i < call->in[1]->size; i++) {
+    TL_TRY(add_axis(call, i, &seen, &axis));
     offset += axes[axis].in * (ptrdiff_t)(axes[axis].count - 1);
     axes[axis].in = -axes[axis].in;
   }
@@ -133,10 +109,9 @@ static tl_code reorder_time(tl_call *call, tl_timing *timing) {
 static tl_code tile_shape(tl_call *call) {
   tl_fact *input = call->in[0];
   tl_fact *output = call->out[0];
-  tl_dim multiples[TL_MAX_RANK];
-  TL_TRY(tl_read_per_axis(call, 1, multiples));
+  TL_TRY(tl_unify_per_axis(call, 1));
   for (int axis = 0; axis < input->rank; axis++) {
-    tl_dim times = multiples[axis];
+    tl_dim times = tl_item(call->in[1], (size_t)axis);
     if (times < 0) return tl_reject(call, "axis %d cannot be repeated %D times", axis, times);
     TL_TRY(tl_set_dim(call, output, axis, tl_dim_mul(call->symbols, input->dims[axis], times)));
     if (input->dims[axis] == TL_UNKNOWN && tl_is_constant(times)) {

@@ -205,13 +205,24 @@ static tl_code where_shape(tl_call *call) {
   return tl_set_fresh_dim(call, output, 0);
 }
 
+/* NULL when out of memory. */
+static bool *flags_of(tl_call *call, const void *numbers, tl_dtype dtype, size_t count) {
+  bool *flags = tl_scratch(call->env, count);
+  if (flags) tl_cast(flags, TL_BOOL, numbers, dtype, count);
+  return flags;
+}
+
 static tl_code where_eval(tl_call *call) {
   const tl_tensor *input = call->in[0];
-  bool *flags = input->data;
-  if (input->dtype != TL_BOOL) {
-    TL_TRY_ALLOC(flags = tl_scratch(call->env, input->size));
-    tl_cast(flags, TL_BOOL, input->data, input->dtype, input->size);
+  tl_dtype dtype = input->dtype;
+  void *flags = input->data;
+  if (tl_dtype_in(dtype, TL_COMPLEXES)) {
+    /* A flag for each part; the pair is then one number that is zero or not. */
+    tl_dtype part = dtype == TL_COMPLEX64 ? TL_FLOAT32 : TL_FLOAT64;
+    TL_TRY_ALLOC(flags = flags_of(call, flags, part, 2 * input->size));
+    dtype = TL_UINT16;
   }
+  if (dtype != TL_BOOL) TL_TRY_ALLOC(flags = flags_of(call, flags, dtype, input->size));
   tl_dim dims[] = {(tl_dim)tl_count_true(flags, input->size), input->rank};
   TL_TRY(tl_create_output(call, 0, TL_INT64, 2, dims));
   tl_locate_true(call->out[0]->data, flags, input->size, input->rank, input->dims);

@@ -6,24 +6,30 @@
 /* MirrorPad's modes, in the order of the attribute's choices. */
 enum { REFLECT, SYMMETRIC };
 
+static bool mirrors(const tl_call *call) { return call->def->attrs != NULL; }
+static int edge_skipped(const tl_call *call) { return call->attrs[0].integer == REFLECT; }
+
 static tl_code pad_shape(tl_call *call) {
   tl_fact *input = call->in[0];
   tl_fact *paddings = call->in[1];
   tl_fact *output = call->out[0];
   if (call->num_inputs > 2) TL_TRY(tl_set_rank(call, call->in[2], 0));
-  TL_TRY(tl_unify_rank(call, input, output));
-  tl_dim rows = tl_has_rank(input) ? input->rank : TL_UNKNOWN;
-  TL_TRY(tl_set_shape(call, paddings, 2, (tl_dim[]){rows, 2}));
-  if (paddings->dims[0] <= TL_MAX_RANK) TL_TRY(tl_set_rank(call, input, (int)paddings->dims[0]));
-  TL_TRY(tl_unify_rank(call, input, output));
+  TL_TRY(tl_unify_per_axis(call, 2));
+  TL_TRY(tl_set_dim(call, paddings, 1, 2));
   for (int axis = 0; axis < input->rank; axis++) {
+    tl_dim length = input->dims[axis];
     tl_margins margins;
     TL_TRY(tl_read_margins(call, paddings, axis, &margins));
-    TL_TRY(
-        tl_set_dim(call, output, axis, tl_dim_add(call->symbols, input->dims[axis], margins.both)));
-    if (input->dims[axis] != TL_UNKNOWN) continue;
-    TL_TRY(
-        tl_set_dim(call, input, axis, tl_dim_sub(call->symbols, output->dims[axis], margins.both)));
+    tl_dim wider = TL_MAX(margins.before, margins.after);
+    if (mirrors(call) && tl_dim_sub(call->symbols, length, wider) < edge_skipped(call)) {
+      return tl_reject(call, "axis %d of %S is too short to mirror %D", axis, input, wider);
+    }
+    if (length != TL_UNKNOWN) {
+      TL_TRY(tl_set_dim(call, output, axis, tl_dim_add(call->symbols, length, margins.both)));
+    } else {
+      length = tl_dim_sub(call->symbols, output->dims[axis], margins.both);
+      TL_TRY(tl_set_dim(call, input, axis, length));
+    }
   }
   return TL_OK;
 }
@@ -42,19 +48,6 @@ static ptrdiff_t margin_of(const tl_call *call, int axis, bool after) {
   return (ptrdiff_t)tl_item(call->in[1], 2 * (size_t)axis + after);
 }
 
-static tl_code mirror_pad_shape(tl_call *call) {
-  const tl_fact *input = call->in[0];
-  TL_TRY(pad_shape(call));
-  for (int i = 0; i < 2 * input->rank; i++) {
-    tl_dim margin = tl_item(call->in[1], (size_t)i);
-    if (tl_dim_sub(call->symbols, input->dims[i / 2], margin) <
-        (call->attrs[0].integer == REFLECT)) {
-      return tl_reject(call, "axis %d of %S is too short to mirror %D", i / 2, input, margin);
-    }
-  }
-  return TL_OK;
-}
-
 /* Writes one side of the border along `axis`. `axes` and `start` describe what is done so far,
  * with output strides on both sides for a mirror, and input strides of 0 for a constant. */
 static void write_border(tl_call *call, tl_copy_axis *axes, ptrdiff_t start, int axis, bool after) {
@@ -68,8 +61,8 @@ static void write_border(tl_call *call, tl_copy_axis *axes, ptrdiff_t start, int
   ptrdiff_t width = (ptrdiff_t)tl_width(output->dtype);
   char *origin = (char *)output->data + start * width;
   const void *source = call->num_inputs > 2 ? call->in[2]->data : zeros;
-  if (call->def->attrs) {
-    ptrdiff_t skip = call->attrs[0].integer == REFLECT;
+  if (mirrors(call)) {
+    ptrdiff_t skip = edge_skipped(call);
     source = origin + (after ? length - 1 - skip : margin - 1 + skip) * inside.out * width;
   }
   axes[axis] = (tl_copy_axis){(size_t)margin, -inside.in, inside.out};
@@ -92,11 +85,10 @@ static tl_code pad_eval(tl_call *call) {
   }
   if (input->size) tl_move(call, start, input, 0, input->rank, axes);
   for (int axis = 0; axis < input->rank; axis++) {
-    axes[axis].in = call->def->attrs ? axes[axis].out : 0;
+    axes[axis].in = mirrors(call) ? axes[axis].out : 0;
   }
   for (int axis = input->rank; axis--;) {
-    write_border(call, axes, start, axis, false);
-    write_border(call, axes, start, axis, true);
+    for (int after = 0; after < 2; after++) write_border(call, axes, start, axis, after);
     axes[axis].count = (size_t)output->dims[axis];
     start -= leads[axis];
   }
@@ -138,26 +130,22 @@ static tl_code band_eval(tl_call *call) {
   return TL_OK;
 }
 
-#define PADDED                                                                                     \
-  {"input", TL_T}, { "paddings", TL_U }
 #define PADS                                                                                       \
   TL_MOVED_OUTPUT, .types = {TL_ANY_T, TL_INDEX_TYPE("Tpaddings")}, .flags = TL_OP_MOVES,          \
-      .eval = pad_eval
+      .shape = pad_shape, .eval = pad_eval
 
 const tl_op_def tl_padding_ops[] = {
-    {.name = "Pad", .inputs = TL_ARGS(PADDED), .shape = pad_shape, .time = pad_time, PADS},
+    {.name = "Pad", .inputs = TL_ARGS({"input", TL_T}, {"paddings", TL_U}), .time = pad_time, PADS},
     {
         .name = "PadV2",
-        .inputs = TL_ARGS(PADDED, {"constant_values", TL_T}),
-        .shape = pad_shape,
+        .inputs = TL_ARGS({"input", TL_T}, {"paddings", TL_U}, {"constant_values", TL_T}),
         .time = pad_time,
         PADS,
     },
     {
         .name = "MirrorPad",
-        .inputs = TL_ARGS(PADDED),
+        .inputs = TL_ARGS({"input", TL_T}, {"paddings", TL_U}),
         .attrs = TL_ATTRS({"mode", TL_ATTR_STRING, .choices = "REFLECT|SYMMETRIC"}),
-        .shape = mirror_pad_shape,
         .time = tl_time_by_shape,
         PADS,
     },

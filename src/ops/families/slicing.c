@@ -40,8 +40,9 @@ static tl_code slice_time(tl_call *call, tl_timing *timing) {
   const tl_span *span = &selection.spans[timing->axis];
   if (!local || span->out_axis < 0 || span->step < 0) return tl_time_not_local(call, timing);
   tl_dim after = tl_dim_sub(call->symbols, span->end, input->dims[timing->axis]);
-  if (!tl_is_constant(after) && !tl_is_constant(span->length))
+  if (!tl_is_constant(after) && !tl_is_constant(span->length)) {
     return tl_time_not_local(call, timing);
+  }
   timing->out_axis = span->out_axis;
   timing->stride = TL_MIN(span->step, TL_LARGEST_DIM);
   timing->before = -span->begin;
