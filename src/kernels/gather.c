@@ -2,6 +2,7 @@
 
 #include "kernels/cast.h"
 #include "kernels/cell.h"
+#include "kernels/maps/map.h"
 
 bool tl_indices_within(const int32_t *indices, size_t count, size_t limit) {
   /* As unsigned, a negative index is larger than any valid one. */
@@ -57,38 +58,36 @@ void tl_scatter_cells(void *out, const void *in, size_t in_step, const uint32_t 
   }
 }
 
-static uint16_t add_halves(uint16_t a, uint16_t b) {
-  float terms[2];
-  tl_cast(terms, TL_FLOAT32, (uint16_t[]){a, b}, TL_FLOAT16, 2);
-  tl_cast(&a, TL_FLOAT16, &(float){terms[0] + terms[1]}, TL_FLOAT32, 1);
-  return a;
+static void add_halves(uint16_t *out, const uint16_t *in, size_t length) {
+  for (size_t i = 0; i < length; i++) {
+    float terms[2];
+    tl_cast(terms, TL_FLOAT32, (uint16_t[]){out[i], in[i]}, TL_FLOAT16, 2);
+    tl_cast(&out[i], TL_FLOAT16, &(float){terms[0] + terms[1]}, TL_FLOAT32, 1);
+  }
 }
-
-#define COMBINE_ROWS(type, combined)                                                               \
-  for (const type *from = in; count--; places++, from += length) {                                 \
-    if (*places == TL_NOWHERE) continue;                                                           \
-    type *to = (type *)out + *places * length;                                                     \
-    for (size_t i = 0; i < length; i++) to[i] = (type)(combined);                                  \
-  }                                                                                                \
-  break
 
 void tl_scatter_add(tl_dtype dtype, void *out, const void *in, const uint32_t *places, size_t count,
                     size_t length) {
-  if (tl_dtype_in(dtype, TL_COMPLEXES)) length *= 2;
-  switch (dtype) {
-  case TL_BOOL: COMBINE_ROWS(uint8_t, to[i] | from[i]);
-  case TL_INT8:
-  case TL_UINT8: COMBINE_ROWS(uint8_t, to[i] + from[i]);
-  case TL_INT16:
-  case TL_UINT16: COMBINE_ROWS(uint16_t, to[i] + from[i]);
-  case TL_INT32:
-  case TL_UINT32: COMBINE_ROWS(uint32_t, to[i] + from[i]);
-  case TL_INT64:
-  case TL_UINT64: COMBINE_ROWS(uint64_t, to[i] + from[i]);
-  case TL_FLOAT16: COMBINE_ROWS(uint16_t, add_halves(to[i], from[i]));
-  case TL_FLOAT32:
-  case TL_COMPLEX64: COMBINE_ROWS(float, to[i] + from[i]);
-  default: COMBINE_ROWS(double, to[i] + from[i]);
+  size_t cell = length * tl_width(dtype);
+  tl_map map = dtype == TL_BOOL ? TL_MAP_OR : TL_MAP_ADD;
+  if (tl_dtype_in(dtype, TL_COMPLEXES)) dtype = dtype == TL_COMPLEX64 ? TL_FLOAT32 : TL_FLOAT64;
+  length = cell / tl_width(dtype);
+  /* Single elements, as in a histogram, do not repay a call of the vector loop. */
+  tl_dtype single = length == 1 ? dtype : TL_NO_DTYPE;
+  for (const char *from = in; count--; places++, from += cell) {
+    if (*places == TL_NOWHERE) continue;
+    void *to = (char *)out + *places * cell;
+    if (single == TL_FLOAT32) {
+      *(float *)to += *(const float *)from;
+    } else if (single == TL_FLOAT64) {
+      *(double *)to += *(const double *)from;
+    } else if (single == TL_INT32) {
+      *(uint32_t *)to += *(const uint32_t *)from;
+    } else if (dtype == TL_FLOAT16) {
+      add_halves(to, (const uint16_t *)from, length);
+    } else {
+      tl_map_binary(map, dtype, to, to, from, length);
+    }
   }
 }
 

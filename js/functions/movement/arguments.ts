@@ -15,7 +15,10 @@ export const listOf = (value: unknown): unknown => (typeof value === 'number' ? 
 /** A list lengthened with `filler` to one item for each axis of `x`. */
 export function perAxis(x: Tensor, value: unknown, filler: number): unknown {
   const list = listOf(value ?? []);
-  return Array.isArray(list) ? [...list, ...x.shape.slice(list.length).map(() => filler)] : list;
+  if (!Array.isArray(list)) return list;
+  const full = list.slice();
+  for (let axis = list.length; axis < x.rank; axis++) full.push(filler);
+  return full;
 }
 
 /** `[before, after]` for each axis. */

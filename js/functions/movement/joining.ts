@@ -19,9 +19,10 @@ function partsOf(tensors: readonly TensorLike[]): Tensor[] {
  * tl.concat([[1, 2], [3]]); // [1, 2, 3]
  */
 export function concat<X extends TensorLike>(tensors: readonly X[], axis = 0): Like<X> {
-  const parts = partsOf(tensors);
-  if (parts.length > 1) return run('ConcatV2', [...parts, axis]);
-  return split(parts[0], 1, axis)[0] as Like<X>;
+  const parts: TensorLike[] = partsOf(tensors);
+  if (parts.length === 1) return split(parts[0], 1, axis)[0] as Like<X>;
+  parts.push(axis);
+  return run('ConcatV2', parts);
 }
 
 /**
