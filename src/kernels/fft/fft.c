@@ -25,14 +25,11 @@ static char *row_at(const tl_fft *fft, const void *rows, int index) {
   return (char *)rows + index * fft->row_bytes;
 }
 
-/* False if a prime factor is too large. A 4 goes first, since that pass fills its vectors even
- * with a stride of 1; after it, eights make the fewest passes. */
+/* False if a prime factor is too large. Fours go first, since that pass fills its vectors even with
+ * a stride of 1. */
 TL_NOINLINE static bool factorise(size_t n, uint8_t *radices) {
-  for (bool first = true; n % 2 == 0; first = false) {
-    bool eight = !first && n % 8 == 0 && n % 32 != 16;
-    n /= *radices++ = eight ? 8 : n % 4 == 0 ? 4 : 2;
-  }
-  for (uint8_t radix = 3; radix <= TL_LARGEST_RADIX && n > 1; radix += 2) {
+  while (n % 4 == 0) n /= *radices++ = 4;
+  for (uint8_t radix = 2; radix <= TL_LARGEST_RADIX && n > 1; radix++) {
     while (n % radix == 0) n /= *radices++ = radix;
   }
   *radices = 0;

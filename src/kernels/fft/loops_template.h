@@ -66,12 +66,12 @@ TL_INLINE void butterfly_3(vector *x, vector turn) {
   x[0] += sum;
 }
 
-TL_INLINE void butterfly_4(vector *x, int step, vector turn) {
-  vector even = x[0] + x[2 * step];
-  vector odd = x[step] + x[3 * step];
-  cross(&x[step], &x[3 * step], x[0] - x[2 * step], x[step] - x[3 * step], turn);
+TL_INLINE void butterfly_4(vector *x, vector turn) {
+  vector even = x[0] + x[2];
+  vector odd = x[1] + x[3];
+  cross(&x[1], &x[3], x[0] - x[2], x[1] - x[3], turn);
   x[0] = even + odd;
-  x[2 * step] = even - odd;
+  x[2] = even - odd;
 }
 
 TL_INLINE void butterfly_5(vector *x, vector turn) {
@@ -90,23 +90,6 @@ TL_INLINE void butterfly_5(vector *x, vector turn) {
   x[0] += sum_1 + sum_2;
 }
 
-TL_INLINE void butterfly_8(vector *x, vector turn) {
-  const vector root_half = splat(0.7071067811865476);
-  butterfly_4(x, 2, turn);
-  butterfly_4(x + 1, 2, turn);
-  vector even[] = {x[0], x[2], x[4], x[6]};
-  vector odd_1 = madd(swap_parts(x[3]), turn, x[3]);
-  vector odd_2 = x[5];
-  vector odd_3 = nmadd(swap_parts(x[7]), turn, x[7]);
-  x[0] = even[0] + x[1];
-  x[4] = even[0] - x[1];
-  x[1] = madd(odd_1, root_half, even[1]);
-  x[5] = nmadd(odd_1, root_half, even[1]);
-  cross(&x[2], &x[6], even[2], odd_2, turn);
-  x[3] = nmadd(odd_3, root_half, even[3]);
-  x[7] = madd(odd_3, root_half, even[3]);
-}
-
 /* Where the vector at `index` starts, the last one stepping back so as to end at `count`. */
 TL_INLINE size_t within(size_t index, size_t count) {
   return LANES > 1 && index && index + 1 == count ? index - 1 : index;
@@ -116,12 +99,12 @@ TL_INLINE void small_pass(complex *out, const complex *in, const complex *roots,
                           size_t groups, size_t stride, vector turn) {
   size_t span = groups * stride;
   for (size_t start = 0; start < span; start += stride) {
-    twiddle twiddles[8];
+    twiddle twiddles[5];
     TL_UNROLL
     for (int k = 1; k < radix; k++) twiddles[k] = twiddle_of(roots + k * start, turn);
     for (size_t next = 0; next < stride; next += LANES) {
       size_t i = within(next, stride);
-      vector x[8];
+      vector x[5];
       TL_UNROLL
       for (int k = 0; k < radix; k++) x[k] = load(in + start + i + k * span);
       if (radix == 2) {
@@ -130,9 +113,8 @@ TL_INLINE void small_pass(complex *out, const complex *in, const complex *roots,
         x[0] = sum;
       }
       if (radix == 3) butterfly_3(x, turn);
-      if (radix == 4) butterfly_4(x, 1, turn);
+      if (radix == 4) butterfly_4(x, turn);
       if (radix == 5) butterfly_5(x, turn);
-      if (radix == 8) butterfly_8(x, turn);
       if (start) {
         TL_UNROLL
         for (int k = 1; k < radix; k++) x[k] = rotate(x[k], twiddles[k]);
@@ -151,7 +133,7 @@ TL_INLINE void paired_pass_4(complex *out, const complex *in, const complex *roo
     vector x[4];
     TL_UNROLL
     for (int k = 0; k < 4; k++) x[k] = load(in + i + k * groups);
-    butterfly_4(x, 1, turn);
+    butterfly_4(x, turn);
     TL_UNROLL
     for (int k = 1; k < 4; k++) x[k] = rotate(x[k], twiddles_of(roots + k * i, k, turn));
     TL_UNROLL
@@ -213,7 +195,6 @@ static void pass(void *out, const void *in, const void *roots, size_t radix, siz
   case 3: small_pass(out, in, roots, 3, groups, stride, turn); break;
   case 4: small_pass(out, in, roots, 4, groups, stride, turn); break;
   case 5: small_pass(out, in, roots, 5, groups, stride, turn); break;
-  case 8: small_pass(out, in, roots, 8, groups, stride, turn); break;
   default: odd_pass(out, in, roots, radix, groups, stride, turn);
   }
 }

@@ -1,9 +1,8 @@
 /* Ops on sparse tensors, which are three dense ones: indices [n, rank], values [n] and a shape. */
 #include <string.h>
 
-#include "kernels/cast.h"
-#include "kernels/maps/map.h"
-#include "ops/rules.h"
+#include "ops/along.h"
+#include "ops/execute.h"
 
 /* ---- SparseFillEmptyRows ---- */
 
@@ -33,7 +32,7 @@ static tl_code fill_rows_eval(tl_call *call) {
   size_t width = tl_width(call->types[0]);
   tl_dim rows = tl_item(call->in[2], 0);
   TL_TRY(tl_create_output(call, 2, TL_BOOL, 1, &rows));
-  uint64_t *places = tl_scratch(call->env, (uint64_t)rows * sizeof *places);
+  size_t *places = tl_scratch(call->env, (uint64_t)rows * sizeof *places);
   TL_TRY_ALLOC(places);
   memset(places, 0, (size_t)rows * sizeof *places);
   for (size_t i = 0; i < count; i++) {
@@ -46,7 +45,7 @@ static tl_code fill_rows_eval(tl_call *call) {
   for (size_t row = 0; row < (size_t)rows; row++) {
     is_empty[row] = !places[row];
     tl_dim entries = (tl_dim)places[row] + is_empty[row];
-    places[row] = (uint64_t)dims[0];
+    places[row] = (size_t)dims[0];
     dims[0] += entries;
   }
   TL_TRY(tl_create_output(call, 0, TL_INT64, 2, dims));
@@ -59,7 +58,7 @@ static tl_code fill_rows_eval(tl_call *call) {
     memcpy(values + places[row] * width, call->in[3]->data, width);
   }
   for (size_t i = 0; i < count; i++) {
-    size_t place = (size_t)places[indices[i * rank]]++;
+    size_t place = places[indices[i * rank]]++;
     memcpy(out_indices + place * rank, indices + i * rank, rank * sizeof *indices);
     memcpy(values + place * width, (const char *)call->in[1]->data + i * width, width);
     ((uint64_t *)call->out[3]->data)[i] = place;
@@ -122,66 +121,40 @@ static tl_code reshape_eval(tl_call *call) {
 
 /* ---- SparseSegmentSum and SparseSegmentMean ---- */
 
-enum { SUM, MEAN };
-
 static tl_code segment_shape(tl_call *call) {
   tl_fact *data = call->in[0];
   tl_fact *output = call->out[0];
   TL_TRY(tl_set_rank(call, call->in[1], 1));
   TL_TRY(tl_unify_shape(call, call->in[1], call->in[2]));
-  TL_TRY(tl_unify_rank(call, data, output));
-  if (!data->rank) return tl_reject(call, "a scalar has no rows");
-  for (int axis = 1; axis < data->rank; axis++) {
-    TL_TRY(tl_unify_dim(call, data, axis, output, axis));
-  }
-  return tl_has_rank(output) ? tl_set_fresh_dim(call, output, 0) : TL_OK;
+  TL_TRY(tl_require_axis(call));
+  if (!tl_has_rank(data)) return TL_OK;
+  TL_TRY(tl_unify_except(call, data, output, 0, TL_UNKNOWN));
+  return tl_set_fresh_dim(call, output, 0);
 }
 
-static tl_code check_segments(tl_call *call, tl_dim *segments) {
-  tl_dim rows = call->in[0]->dims[0];
-  tl_dim last = 0;
-  *segments = 0;
-  for (size_t i = 0; i < call->in[1]->size; i++) {
-    tl_dim row = tl_item(call->in[1], i);
-    tl_dim segment = tl_item(call->in[2], i);
-    if (row < 0 || row >= rows) return tl_reject(call, "row %D is not in [0, %D)", row, rows);
-    if (segment < last) return tl_reject(call, "segment ids must rise from 0: %D is not", segment);
-    last = segment;
-    *segments = tl_dim_of(last + 1);
-  }
-  return TL_OK;
+/* Runs an op of two inputs and one output, whose attributes do not matter. */
+static tl_code apply(tl_call *call, const char *op, tl_tensor *a, tl_tensor *b, tl_tensor **out) {
+  tl_call step = {.env = call->env,
+                  .def = tl_op_find(op),
+                  .attrs = call->attrs,
+                  .num_inputs = 2,
+                  .num_outputs = 1,
+                  .in = (tl_tensor *[]){a, b},
+                  .out = out};
+  return tl_call_execute(&step);
 }
 
-/* Sums are taken in 64 bits. */
+/* A gather, and then the dense op, which is named as this one less its prefix. */
 static tl_code segment_eval(tl_call *call) {
-  const tl_tensor *data = call->in[0];
-  tl_tensor shape = *data;
-  TL_TRY(check_segments(call, &shape.dims[0]));
-  TL_TRY(tl_create_output(call, 0, data->dtype, shape.rank, shape.dims));
-  if (!call->out[0]->size) return TL_OK;
-  char *out = memset(call->out[0]->data, 0, tl_tensor_bytes(call->out[0]));
-  size_t length = tl_extent(data, 1, data->rank);
-  size_t row_bytes = length * tl_width(data->dtype);
-  tl_dtype wide = tl_dtype_in(data->dtype, TL_FLOATS) ? TL_FLOAT64 : TL_INT64;
-  uint64_t *sums = tl_scratch(call->env, 2 * (uint64_t)length * sizeof *sums);
-  TL_TRY_ALLOC(sums);
-  size_t count = call->in[1]->size;
-  for (size_t i = 0, taken = 0; i < count; i++) {
-    const char *row = (const char *)data->data + (size_t)tl_item(call->in[1], i) * row_bytes;
-    tl_cast(taken ? sums + length : sums, wide, row, data->dtype, length);
-    if (taken++) tl_map_binary(TL_MAP_ADD, wide, sums, sums, sums + length, length);
-    tl_dim segment = tl_item(call->in[2], i);
-    if (i + 1 < count && tl_item(call->in[2], i + 1) == segment) continue;
-    if (call->def->variant == MEAN) {
-      tl_map_scalar(TL_MAP_DIV, wide, sums, sums, &(double){(double)taken}, length);
-    }
-    tl_cast(out + (size_t)segment * row_bytes, data->dtype, sums, wide, length);
-    taken = 0;
-  }
-  return TL_OK;
+  tl_tensor *rows;
+  TL_TRY(apply(call, "Gather", call->in[0], call->in[1], &rows));
+  tl_tensor_release(call->env, call->out[0]);
+  tl_code code = apply(call, call->def->name + strlen("Sparse"), rows, call->in[2], call->out);
+  tl_tensor_release(call->env, rows);
+  return code;
 }
 
-#define SEGMENT_OP(op_name, kind, dtypes)                                                          \
+#define SEGMENT_OP(op_name, dtypes)                                                                \
   {.name = (op_name),                                                                              \
    .inputs = TL_ARGS({"data", TL_T}, {"indices", TL_U}, {"segment_ids", TL_V}),                    \
    .outputs = TL_ARGS({"output", TL_T}),                                                           \
@@ -190,7 +163,6 @@ static tl_code segment_eval(tl_call *call) {
              {"Tidx", TL_INDICES, TL_INT32},                                                       \
              {"Tsegmentids", TL_INDICES, TL_INT32}},                                               \
    .flags = TL_OP_SIZED_BY_DATA,                                                                   \
-   .variant = (kind),                                                                              \
    .shape = segment_shape,                                                                         \
    .eval = segment_eval}
 
@@ -215,7 +187,7 @@ const tl_op_def tl_sparse_ops[] = {
         .shape = reshape_shape,
         .eval = reshape_eval,
     },
-    SEGMENT_OP("SparseSegmentSum", SUM, TL_REALS),
-    SEGMENT_OP("SparseSegmentMean", MEAN, TL_FLOATS),
+    SEGMENT_OP("SparseSegmentSum", TL_REALS),
+    SEGMENT_OP("SparseSegmentMean", TL_FLOATS),
     {0},
 };

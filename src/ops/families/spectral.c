@@ -1,6 +1,7 @@
 /* Fourier transforms along the last axis. */
 #include <string.h>
 
+#include "ops/along.h"
 #include "ops/fourier.h"
 #include "ops/timing.h"
 
@@ -28,16 +29,12 @@ static tl_code real_length(tl_call *call, tl_dim available, tl_dim *produced) {
 
 static tl_code transform_shape(tl_call *call) {
   tl_fact *input = call->in[0];
-  tl_fact *output = call->out[0];
-  TL_TRY(tl_unify_rank(call, input, output));
-  if (!input->rank) return tl_reject(call, "a scalar has no axis to transform");
-  if (!(call->def->variant & REAL)) return tl_shape_like_input(call);
-  if (!tl_has_rank(input)) return TL_OK;
-  int last = input->rank - 1;
-  for (int axis = 0; axis < last; axis++) TL_TRY(tl_unify_dim(call, input, axis, output, axis));
+  if (!(call->def->variant & REAL)) return tl_shape_along_last(call);
+  TL_TRY(tl_require_axis(call));
+  if (!tl_has_rank(input)) return tl_unify_rank(call, input, call->out[0]);
   tl_dim produced = TL_UNKNOWN;
-  TL_TRY(real_length(call, input->dims[last], &produced));
-  return tl_set_dim(call, output, last, produced);
+  TL_TRY(real_length(call, input->dims[input->rank - 1], &produced));
+  return tl_unify_except(call, input, call->out[0], input->rank - 1, produced);
 }
 
 static size_t last_dim(const tl_tensor *tensor) { return (size_t)tensor->dims[tensor->rank - 1]; }
@@ -75,7 +72,10 @@ static tl_code transform_eval(tl_call *call) {
 }
 
 static tl_code transform_prepare(tl_call *call, tl_tensor **prepared) {
-  if (call->def->variant & REAL && !call->in[1]->data) return TL_OK;
+  const tl_fact *output = call->out[0];
+  bool known = !(call->def->variant & REAL) || call->in[1]->data;
+  if (!known || !tl_has_rank(output) || !tl_is_constant(output->dims[output->rank - 1]))
+    return TL_OK;
   return tl_fourier_prepare(call, fft_of(call), prepared);
 }
 

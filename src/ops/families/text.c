@@ -16,7 +16,6 @@ static tl_code split_shape(tl_call *call) {
   TL_TRY(tl_set_rank(call, call->in[1], 0));
   TL_TRY(tl_set_shape(call, call->out[0], 2, (tl_dim[]){TL_UNKNOWN, 2}));
   TL_TRY(tl_set_rank(call, call->out[1], 1));
-  TL_TRY(tl_unify_dim(call, call->out[0], 0, call->out[1], 0));
   TL_TRY(tl_set_fresh_dim(call, call->out[0], 0));
   TL_TRY(tl_unify_dim(call, call->out[0], 0, call->out[1], 0));
   return tl_set_shape(call, call->out[2], 1, &(tl_dim){2});
