@@ -103,24 +103,12 @@ tl_code tl_stream_describe(const tl_stream *stream, int index, tl_stream_output 
 /* A state for the shapes of a first push or, with none, for 1 in every open dimension. */
 static tl_code open_state(tl_stream *stream, bool pushed, tl_stream_state **state) {
   const tl_schedule *declared = stream->declared;
-  int count = declared->request.num_streamed;
-  tl_env *env = stream->context->env;
-  tl_fact *ones = tl_alloc(env, (uint64_t)count * sizeof *ones);
-  TL_TRY_ALLOC(ones);
-  for (int i = 0; !pushed && i < count; i++) {
-    tl_fact *fact = stream->tensors[i] = &ones[i];
-    *fact = declared->declared[i];
-    for (int axis = 0; axis < fact->rank; axis++) {
-      if (!tl_is_constant(fact->dims[axis])) fact->dims[axis] = 1;
-    }
+  for (int i = 0; !pushed && i < declared->request.num_streamed; i++) {
+    stream->tensors[i] = &declared->declared[i];
   }
   tl_schedule *schedule;
-  tl_code code = tl_schedule_get(declared->graph, &declared->request, stream->tensors, &schedule);
-  tl_free(env, ones);
-  TL_TRY(code);
-  if (!*state || schedule != (*state)->schedule) return tl_stream_state_new(schedule, state);
-  tl_schedule_release(schedule);
-  return TL_OK;
+  TL_TRY(tl_schedule_get(declared->graph, &declared->request, stream->tensors, &schedule));
+  return tl_stream_state_new(schedule, state);
 }
 
 static tl_code advance(tl_stream *stream, const tl_handle *chunks, tl_handle *outputs) {

@@ -128,27 +128,19 @@ static tl_code value_of(tl_trace *trace, tl_handle handle, uint32_t *value) {
 
 static tl_code record_with(tl_op *op, tl_trace *trace, tl_handle *outputs, int num_outputs) {
   tl_env *env = trace->context.env;
-  size_t count = (size_t)op->num_inputs + (size_t)num_outputs;
-  size_t each = sizeof(tl_fact) + sizeof(void *) + sizeof(tl_edge) + sizeof(uint32_t);
-  tl_fact *facts = tl_scratch(env, (uint64_t)count * each);
-  TL_TRY_ALLOC(facts);
-  tl_call call = tl_call_of(env, &op->operation);
-  call.num_inputs = op->num_inputs;
-  call.num_outputs = num_outputs;
-  call.in = (tl_fact **)(facts + count);
-  call.out = call.in + op->num_inputs;
-  tl_edge *edges = (tl_edge *)(call.in + count);
-  uint32_t *values = (uint32_t *)(edges + count);
-  for (size_t i = 0; i < count; i++) tl_fact_clear(call.in[i] = &facts[i]);
+  tl_call *call = tl_blank_call(env, &op->operation, op->num_inputs, num_outputs);
+  tl_edge *edges = tl_scratch(env, (uint64_t)op->num_inputs * (sizeof *edges + sizeof(uint32_t)));
+  TL_TRY_ALLOC(call && edges);
+  uint32_t *values = (uint32_t *)(edges + op->num_inputs);
   for (int i = 0; i < op->num_inputs; i++) {
     TL_TRY(value_of(trace, op->inputs[i], &values[i]));
     edges[i] = trace->values[values[i]].edge;
-    tl_fact_learn(trace->reasoner.symbols, &facts[i], &trace->values[values[i]].fact);
+    tl_fact_learn(trace->reasoner.symbols, call->in[i], &trace->values[values[i]].fact);
   }
   trace->reasoner.spent = 0;
-  TL_TRY(tl_infer_call(&trace->reasoner, trace->graph, &call));
+  TL_TRY(tl_infer_call(&trace->reasoner, trace->graph, call));
   tl_operation settled = op->operation;
-  memcpy(settled.types, call.types, sizeof call.types);
+  memcpy(settled.types, call->types, sizeof call->types);
   TL_TRY(reserve_values(trace, num_outputs));
   TL_TRY(tl_reserve(env, &trace->effects, &trace->effect_capacity, trace->num_effects + 2,
                     sizeof(tl_edge)));
@@ -157,10 +149,10 @@ static tl_code record_with(tl_op *op, tl_trace *trace, tl_handle *outputs, int n
     trace->effects[++trace->num_effects] = (tl_edge){trace->graph->num_nodes - 1, TL_CONTROL};
   }
   for (int i = 0; i < op->num_inputs; i++) {
-    tl_fact_learn(call.symbols, &trace->values[values[i]].fact, &facts[i]);
+    tl_fact_learn(call->symbols, &trace->values[values[i]].fact, call->in[i]);
   }
   for (int i = 0; i < num_outputs; i++) {
-    outputs[i] = handle_of(trace, add_value(trace, i, call.out[i]));
+    outputs[i] = handle_of(trace, add_value(trace, i, call->out[i]));
   }
   return TL_OK;
 }

@@ -85,27 +85,6 @@ static tl_code connect_nodes(tl_graph *graph) {
   return TL_OK;
 }
 
-static int32_t source_of(const tl_node *node, int index) {
-  int control = index - node->num_inputs;
-  return control < 0 ? node->inputs[index].node : node->controls[control];
-}
-
-/* Goes back along nodes that still wait until it meets one again. */
-static tl_code report_cycle(const tl_graph *graph, int32_t *waiting) {
-  int32_t at = 0;
-  while (!waiting[at]) at++;
-  while (waiting[at] > 0) {
-    const tl_node *node = &graph->nodes[at];
-    waiting[at] = -1;
-    for (int i = node->num_inputs + node->num_controls; i--;) {
-      int32_t source = source_of(node, i);
-      if (waiting[source] && !tl_node_is(&graph->nodes[source], "NextIteration")) at = source;
-    }
-  }
-  return tl_fail(graph->env, TL_INVALID_ARGUMENT, "node '%s' depends on itself",
-                 graph->nodes[at].name);
-}
-
 /* Counts the guards of a node from those of its sources, which `guards` holds coming in. */
 static void settle_guards(const tl_graph *graph, tl_node *node) {
   bool closes = tl_node_is(node, "Exit") || tl_node_is(node, "Merge");
@@ -136,7 +115,12 @@ static tl_code sort_nodes(tl_graph *graph, int32_t *waiting) {
       if (!--waiting[node->users[u]]) graph->order[count++] = node->users[u];
     }
   }
-  return count == graph->num_nodes ? TL_OK : report_cycle(graph, waiting);
+  for (int i = 0; i < graph->num_nodes; i++) {
+    if (!waiting[i]) continue;
+    return tl_fail(graph->env, TL_INVALID_ARGUMENT,
+                   "node '%s' depends on itself, or on a node that does", graph->nodes[i].name);
+  }
+  return TL_OK;
 }
 
 static tl_code add_default_port(tl_graph *graph, tl_port_kind kind, tl_edge edge) {

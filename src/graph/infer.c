@@ -45,6 +45,23 @@ bool tl_fact_learn(tl_symbols *symbols, tl_fact *fact, const tl_fact *other) {
   return true;
 }
 
+tl_call *tl_blank_call(tl_env *env, const tl_operation *operation, int num_inputs,
+                       int num_outputs) {
+  size_t count = (size_t)num_inputs + (size_t)num_outputs;
+  tl_fact *facts =
+      tl_scratch(env, sizeof(tl_call) + (uint64_t)count * (sizeof *facts + sizeof(void *)));
+  if (!facts) return NULL;
+  tl_call *call = (tl_call *)(facts + count);
+  *call = tl_call_of(env, operation);
+  call->num_inputs = num_inputs;
+  call->num_outputs = num_outputs;
+  call->in = (tl_fact **)(call + 1);
+  call->out = call->in + num_inputs;
+  for (size_t i = 0; i < count; i++)
+    *(call->in[i] = &facts[i]) = (tl_fact){.rank = TL_UNKNOWN_RANK};
+  return call;
+}
+
 tl_code tl_infer_call(tl_reasoner *reasoner, const tl_graph *library, tl_call *call) {
   call->symbols = reasoner->symbols;
   size_t mark = tl_scratch_mark(call->env);
@@ -98,49 +115,34 @@ static void enqueue(tl_inference *inference, int32_t node, unsigned flags) {
   inference->node_flags[node] |= (uint8_t)(QUEUED | flags);
 }
 
-/* Sets up a call on copies of the node's facts, in scratch. A fed output starts unknown. */
-static tl_code copy_facts(tl_inference *inference, const tl_node *node, tl_call *call) {
-  size_t count = (size_t)node->num_inputs + (size_t)node->num_outputs;
-  tl_fact *copies = tl_scratch(call->env, (uint64_t)count * (sizeof(tl_fact) + sizeof(void *)));
-  TL_TRY_ALLOC(copies);
-  call->in = (tl_fact **)(copies + count);
-  call->out = call->in + node->num_inputs;
-  call->num_inputs = node->num_inputs;
-  call->num_outputs = node->num_outputs;
-  for (int i = 0; i < (int)count; i++) {
-    int output = i - node->num_inputs;
-    int32_t value =
-        output < 0 ? tl_value_of(inference->graph, node->inputs[i]) : node->first_value + output;
-    call->in[i] = &copies[i];
-    copies[i] = inference->facts[value];
-    if (output >= 0 && inference->fed[value]) tl_fact_clear(&copies[i]);
-  }
-  return TL_OK;
-}
-
 static tl_code apply_rule(tl_inference *inference, int32_t index) {
   const tl_graph *graph = inference->graph;
   const tl_node *node = &graph->nodes[index];
   tl_reasoner *reasoner = inference->reasoner;
-  tl_call call = tl_call_of(graph->env, &node->operation);
-  TL_TRY(copy_facts(inference, node, &call));
+  tl_call *call = tl_blank_call(graph->env, &node->operation, node->num_inputs, node->num_outputs);
+  TL_TRY_ALLOC(call);
+  for (int i = 0; i < node->num_inputs; i++) *call->in[i] = *tl_fact_at(inference, node->inputs[i]);
+  for (int i = 0; i < node->num_outputs; i++) {
+    if (!inference->fed[node->first_value + i])
+      *call->out[i] = inference->facts[node->first_value + i];
+  }
   bool guarded = node->guards > 0;
   tl_symbols_pause(reasoner->symbols, guarded);
-  tl_code code = tl_infer_call(reasoner, graph, &call);
+  tl_code code = tl_infer_call(reasoner, graph, call);
   tl_symbols_pause(reasoner->symbols, -guarded);
   if (code == TL_RESOURCE_EXHAUSTED || (code != TL_OK && !guarded && !reasoner->lenient)) {
-    return tl_fail_within_op(graph->env, call.def, node->name);
+    return tl_fail_within_op(graph->env, call->def, node->name);
   }
   for (int i = 0; i < node->num_outputs; i++) {
     int32_t value = node->first_value + i;
-    if (code != TL_OK) call.out[i]->rank = TL_UNKNOWN_RANK;
+    if (code != TL_OK) call->out[i]->rank = TL_UNKNOWN_RANK;
     if (inference->fed[value]) continue;
-    if (tl_fact_learn(reasoner->symbols, &inference->facts[value], call.out[i])) {
+    if (tl_fact_learn(reasoner->symbols, &inference->facts[value], call->out[i])) {
       inference->node_flags[index] |= HAS_NEWS;
     }
   }
   for (int i = 0; code == TL_OK && !guarded && i < node->num_inputs; i++) {
-    if (tl_fact_learn(reasoner->symbols, tl_fact_at(inference, node->inputs[i]), call.in[i])) {
+    if (tl_fact_learn(reasoner->symbols, tl_fact_at(inference, node->inputs[i]), call->in[i])) {
       enqueue(inference, node->inputs[i].node, HAS_NEWS);
     }
   }

@@ -15,6 +15,10 @@ typedef struct tl_reasoner {
   size_t spent;        /* nodes of functions looked at */
 } tl_reasoner;
 
+/* A call of the operation, in scratch, on facts of which nothing is known. `out` follows `in`.
+ * NULL when out of memory. */
+tl_call *tl_blank_call(tl_env *env, const tl_operation *operation, int num_inputs, int num_outputs);
+
 /* One step, for any list of nodes: the dtypes and the shape rule, in both directions, and then the
  * outputs' values where they are small and follow from the inputs'. Calls, If and While are
  * followed into the functions of `library`. It may be rerun. The error does not name the node. */

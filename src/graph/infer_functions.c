@@ -78,14 +78,9 @@ bool tl_fact_widen(tl_fact *fact, const tl_fact *other) {
   return false;
 }
 
-/* One unknown fact for each output, in scratch. */
-static tl_fact **blank_facts(const tl_call *call) {
-  size_t count = (size_t)call->num_outputs;
-  tl_fact *facts = tl_scratch(call->env, (uint64_t)count * (sizeof(tl_fact) + sizeof(void *)));
-  if (!facts) return NULL;
-  tl_fact **list = (tl_fact **)(facts + count);
-  for (size_t i = 0; i < count; i++) tl_fact_clear(list[i] = &facts[i]);
-  return list;
+/* Two unknown facts for each output: `in` has one, and `out` the other. */
+static tl_call *blank_pairs(const tl_call *call) {
+  return tl_blank_call(call->env, &(tl_operation){0}, call->num_outputs, call->num_outputs);
 }
 
 static tl_code conclude(tl_call *call, tl_fact **results) {
@@ -97,9 +92,10 @@ static tl_code conclude(tl_call *call, tl_fact **results) {
 }
 
 static tl_code infer_if(tl_reasoner *reasoner, const tl_graph *library, tl_call *call) {
-  tl_fact **first = blank_facts(call);
-  tl_fact **second = blank_facts(call);
-  TL_TRY_ALLOC(first && second);
+  const tl_call *results = blank_pairs(call);
+  TL_TRY_ALLOC(results);
+  tl_fact **first = results->in;
+  tl_fact **second = results->out;
   TL_TRY(follow(reasoner, function_of(library, call, "then_branch"), call, first, false));
   TL_TRY(follow(reasoner, function_of(library, call, "else_branch"), call, second, false));
   for (int i = 0; i < call->num_outputs; i++) tl_fact_widen(first[i], second[i]);
@@ -108,21 +104,20 @@ static tl_code infer_if(tl_reasoner *reasoner, const tl_graph *library, tl_call 
 
 /* Starts from the inputs and forgets whatever a pass through the body does not keep. */
 static tl_code infer_while(tl_reasoner *reasoner, const tl_graph *body, tl_call *call) {
-  tl_call pass = *call;
-  tl_fact **next = blank_facts(call);
-  pass.in = blank_facts(call);
-  TL_TRY_ALLOC(next && pass.in);
+  const tl_call *pass = blank_pairs(call);
+  TL_TRY_ALLOC(pass);
+  tl_fact **next = pass->out;
   if (call->num_inputs != call->num_outputs) return TL_OK;
-  for (int i = 0; i < call->num_inputs; i++) tl_fact_learn(call->symbols, pass.in[i], call->in[i]);
+  for (int i = 0; i < call->num_inputs; i++) *pass->in[i] = *call->in[i];
   for (bool changed = true; changed;) {
-    TL_TRY(follow(reasoner, body, &pass, next, false));
+    TL_TRY(follow(reasoner, body, pass, next, false));
     changed = false;
     for (int i = 0; i < call->num_inputs; i++) {
-      changed |= tl_fact_widen(pass.in[i], next[i]);
+      changed |= tl_fact_widen(pass->in[i], next[i]);
       tl_fact_clear(next[i]);
     }
   }
-  return conclude(call, pass.in);
+  return conclude(call, pass->in);
 }
 
 tl_code tl_infer_functions(tl_reasoner *reasoner, const tl_graph *library, tl_call *call) {

@@ -73,43 +73,15 @@ static tl_code share_values(tl_reasoner *reasoner, tl_call *call) {
   return TL_OK;
 }
 
-/* An int64 tensor in scratch with the fact's shape, and its items as the elements. */
-static tl_tensor *as_int64(tl_env *env, const tl_fact *fact) {
+/* Makes a fact an int64 tensor in scratch, with its items as the elements. */
+static tl_code widen_items(tl_env *env, tl_fact *fact) {
   size_t size = (size_t)small_size(fact);
-  tl_tensor *tensor = tl_scratch(env, sizeof *tensor + size * sizeof(tl_dim));
-  if (!tensor) return NULL;
-  tl_dim *items = (tl_dim *)(tensor + 1);
-  *tensor = (tl_tensor){.dtype = TL_INT64, .rank = fact->rank, .size = size, .data = items};
-  memcpy(tensor->dims, fact->dims, sizeof fact->dims);
+  tl_dim *items = tl_scratch(env, size * sizeof *items);
+  TL_TRY_ALLOC(items);
   for (size_t i = 0; i < size; i++) items[i] = tl_item(fact, i);
-  return tensor;
-}
-
-/* A copy of the call with lists of its own, in scratch. */
-static tl_code copy_call(const tl_call *call, tl_call *copy) {
-  *copy = *call;
-  uint64_t count = (uint64_t)call->num_inputs + (uint64_t)call->num_outputs;
-  copy->in = tl_scratch(call->env, count * sizeof(void *));
-  TL_TRY_ALLOC(copy->in);
-  copy->out = copy->in + call->num_inputs;
-  for (int i = 0; i < call->num_inputs; i++) copy->in[i] = call->in[i];
-  return TL_OK;
-}
-
-static tl_code read_shapes(tl_reasoner *reasoner, tl_call *call) {
-  tl_call wide;
-  TL_TRY(copy_call(call, &wide));
-  for (int i = 0; i < call->num_inputs; i++) {
-    if (!tl_has_rank(call->in[i])) return TL_OK;
-  }
-  for (int i = 0; i < call->num_outputs; i++) {
-    if (!can_hold_items(call->out[i])) return TL_OK;
-    TL_TRY_ALLOC(wide.out[i] = as_int64(call->env, call->out[i]));
-  }
-  TL_TRY(tl_call_kernel(&wide));
-  for (int i = 0; i < call->num_outputs; i++) {
-    TL_TRY(set_items(reasoner, call->env, call->out[i], wide.out[i]->data));
-  }
+  fact->dtype = TL_INT64;
+  fact->size = size;
+  fact->data = items;
   return TL_OK;
 }
 
@@ -119,58 +91,57 @@ static int type_of_input(const tl_call *call, int index) {
   return arg->type;
 }
 
-/* Runs the kernel on data or, with `on_items`, on the items of the inputs of type T. What the
- * kernel rejects is left for a run to report. */
-static tl_code run_kernel(tl_reasoner *reasoner, tl_call *call, bool on_items) {
+typedef enum operands { DATA, ITEMS, SHAPES } operands;
+
+/* Runs the kernel on data, on the items of the inputs of type T, or on shapes alone. What it
+ * rejects is left for a run to report. */
+static tl_code run_kernel(tl_reasoner *reasoner, tl_call *call, operands on) {
   tl_env *env = call->env;
-  tl_call real;
-  TL_TRY(copy_call(call, &real));
-  real.symbols = NULL;
-  if (on_items) real.types[0] = TL_INT64;
+  tl_operation operation = {call->def, (tl_attr *)call->attrs};
+  memcpy(operation.types, call->types, sizeof call->types);
+  if (on == ITEMS) operation.types[0] = TL_INT64;
+  tl_call *real = tl_blank_call(env, &operation, call->num_inputs, call->num_outputs);
+  TL_TRY_ALLOC(real);
   for (int i = 0; i < call->num_inputs; i++) {
-    if (on_items && type_of_input(call, i) == TL_T) {
-      if (!can_hold_items(call->in[i])) return TL_OK;
-      TL_TRY_ALLOC(real.in[i] = as_int64(env, call->in[i]));
+    tl_fact *in = real->in[i];
+    *in = *call->in[i];
+    if (on == ITEMS && type_of_input(call, i) == TL_T && can_hold_items(in)) {
+      TL_TRY(widen_items(env, in));
     }
-    if (!real.in[i]->data || real.in[i]->size > LARGEST_INPUT) return TL_OK;
+    if (on == SHAPES ? !tl_has_rank(in) : !in->data || in->size > LARGEST_INPUT) return TL_OK;
   }
-  tl_code code = tl_call_execute(&real);
+  for (int i = 0; on == SHAPES && i < call->num_outputs; i++) {
+    *real->out[i] = *call->out[i];
+    TL_TRY(widen_items(env, real->out[i]));
+  }
+  if (on == SHAPES) real->symbols = call->symbols;
+  tl_code code = on == SHAPES ? tl_call_kernel(real) : tl_call_execute(real);
   if (code != TL_OK) return code == TL_RESOURCE_EXHAUSTED ? code : TL_OK;
   for (int i = 0; i < call->num_outputs; i++) {
-    tl_tensor *made = real.out[i];
+    tl_tensor *made = real->out[i];
     tl_fact *out = call->out[i];
     if (code == TL_OK && (int)made->size == small_size(out)) {
-      code = on_items ? set_items(reasoner, env, out, made->data)
-                      : set_data(reasoner, env, out, made->data);
+      code = on == DATA ? set_data(reasoner, env, out, made->data)
+                        : set_items(reasoner, env, out, made->data);
     }
-    tl_tensor_release(env, made);
+    if (on != SHAPES) tl_tensor_release(env, made);
   }
   return code;
 }
 
-/* The item of `in` that broadcasts to element `index` of `out`. */
-static tl_dim broadcast_item(const tl_fact *in, const tl_fact *out, size_t index) {
-  size_t offset = 0;
-  size_t stride = 1;
-  for (int back = 1; back <= in->rank; back++) {
-    size_t length = (size_t)in->dims[in->rank - back];
-    offset += index % length * stride;
-    stride *= length;
-    index /= (size_t)out->dims[out->rank - back];
-  }
-  return tl_item(in, offset);
-}
-
-/* A binary op, or a reduction of everything to one item. */
+/* A binary op in which only a single item broadcasts, or a reduction of everything to one. */
 static tl_code do_arithmetic(tl_reasoner *reasoner, tl_call *call) {
   tl_dim items[TL_SMALL_VALUE];
   tl_fact **in = call->in;
   tl_fact *out = call->out[0];
   if (call->num_inputs != 2 || !can_hold_items(in[0]) || !can_hold_items(in[1])) return TL_OK;
   if (type_of_input(call, 1) == TL_T) {
-    for (size_t i = 0; (int)i < small_size(out); i++) {
-      items[i] = call->def->on_dims(call->symbols, broadcast_item(in[0], out, i),
-                                    broadcast_item(in[1], out, i));
+    size_t size = (size_t)small_size(out);
+    size_t a = (size_t)small_size(in[0]);
+    size_t b = (size_t)small_size(in[1]);
+    if ((a != 1 && a != size) || (b != 1 && b != size)) return TL_OK;
+    for (size_t i = 0; i < size; i++) {
+      items[i] = call->def->on_dims(call->symbols, tl_item(in[0], i % a), tl_item(in[1], i % b));
     }
   } else {
     if (small_size(out) != 1 || !in[0]->items) return TL_OK;
@@ -199,12 +170,12 @@ tl_code tl_infer_values(tl_reasoner *reasoner, tl_call *call) {
     integers &= can_hold_items(out);
   }
   if (!wanted || !def->eval) return TL_OK;
-  if (def->flags & TL_OP_READS_SHAPES && integers) return read_shapes(reasoner, call);
+  if (def->flags & TL_OP_READS_SHAPES && integers) return run_kernel(reasoner, call, SHAPES);
   bool constant = true;
   for (int i = 0; i < call->num_inputs; i++) constant &= call->in[i]->data != NULL;
-  if (constant) return run_kernel(reasoner, call, false);
+  if (constant) return run_kernel(reasoner, call, DATA);
   if (!integers) return TL_OK;
-  if (def->flags & TL_OP_MOVES) return run_kernel(reasoner, call, true);
+  if (def->flags & TL_OP_MOVES) return run_kernel(reasoner, call, ITEMS);
   if (def->on_dims) return do_arithmetic(reasoner, call);
   bool casts = !strcmp(def->name, "Cast");
   return casts ? pass_items(reasoner, call->env, call->in[0], call->out[0]) : TL_OK;

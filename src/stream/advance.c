@@ -5,7 +5,6 @@
 #include "kernels/fill.h"
 #include "ops/execute.h"
 #include "stream/state.h"
-#include "tensor/box.h"
 
 /* What one push does in a lane. Frames are numbered from the start of the lane's flow. */
 typedef struct passage {
@@ -32,7 +31,7 @@ static passage passage_of(const tl_stream_state *state, const tl_stage *stage,
   passage p = {count_of(state->totals[lane->flow]), count_of(state->next[lane->flow])};
   p.from = p.had;
   p.to = p.kept = p.have;
-  if (stage->kind == TL_TIME_TOTAL || timing->input < 0) return p;
+  if (stage->kind == TL_TIME_TOTAL) return p;
   int64_t made = count_of(state->next[stage->flow]);
   int64_t frames = new_frames(state, stage->flow);
   int64_t next_start = made * timing->stride - timing->before;
@@ -243,7 +242,6 @@ static void commit(tl_stream_state *state, tl_tensor **outputs) {
     const tl_tensor *made = state->finals[flow] ? state->finals[flow] : &state->chunks[flow];
     tl_tensor *output = outputs[i];
     if (output->size) tl_copy(output->data, made->data, tl_tensor_bytes(output));
-    if (output->dtype == TL_STRING) tl_boxes_retain(output->data, output->size);
   }
   for (const tl_stage *stage = schedule->stages; stage < schedule->stages + schedule->num_stages;
        stage++) {

@@ -60,16 +60,12 @@ static tl_code infer_declared(tl_schedule *schedule) {
   return code;
 }
 
-/* The first of T, T1, T2... that the graph does not use. */
-static tl_dim new_symbol(tl_symbols *symbols, const char *stem) {
-  tl_dim newest = tl_dim_fresh(symbols);
-  for (int number = 0;; number++) {
-    char name[16];
-    tl_text text = tl_text_over(name, sizeof name);
-    tl_text_format(&text, number ? "%s%d" : "%s", stem, number);
-    tl_dim symbol = tl_dim_symbol(symbols, tl_bytes_of(name));
-    if (symbol > newest || symbol == TL_UNKNOWN || newest == TL_UNKNOWN) return symbol;
-  }
+/* Such as T, T1 or T2. */
+static tl_dim numbered_symbol(tl_symbols *symbols, const char *stem, int number) {
+  char name[16];
+  tl_text text = tl_text_over(name, sizeof name);
+  tl_text_format(&text, number ? "%s%d" : "%s", stem, number);
+  return tl_dim_symbol(symbols, (tl_bytes){name, text.length});
 }
 
 static tl_code describe_input(tl_schedule *schedule, int index, const tl_tensor *chunk,
@@ -78,17 +74,20 @@ static tl_code describe_input(tl_schedule *schedule, int index, const tl_tensor 
   const int *axes = schedule->request.axes;
   tl_fact *fact = facts[index];
   *fact = schedule->declared[index];
-  if (axes[index] < 0 || axes[index] >= fact->rank || !fact->dtype) {
+  if (axes[index] < 0 || axes[index] >= fact->rank || !tl_dtype_in(fact->dtype, TL_PLAIN)) {
     return tl_fact_fail(schedule->graph->env, symbols, TL_INVALID_ARGUMENT,
-                        "input '%s', of %F, is not known to have an axis %d",
+                        "input '%s' is %F, not numbers with an axis %d",
                         name_of_input(schedule, index), fact, axes[index]);
   }
   for (int axis = 0; axis < fact->rank; axis++) {
     tl_dim *dim = &fact->dims[axis];
     if (axis == axes[index] || tl_is_constant(*dim)) continue;
     schedule->runs &= chunk != NULL;
-    if (chunk || assumed & SINGLE_BATCH) *dim = chunk ? chunk->dims[axis] : 1;
-    if (!tl_dim_is_named(symbols, *dim)) *dim = new_symbol(symbols, "N");
+    if (chunk || assumed & SINGLE_BATCH) {
+      *dim = chunk && tl_is_constant(chunk->dims[axis]) ? chunk->dims[axis] : 1;
+    }
+    if (!tl_dim_is_named(symbols, *dim))
+      *dim = numbered_symbol(symbols, "N", index * TL_MAX_RANK + axis);
   }
   tl_dim *time = &fact->dims[axes[index]];
   if (tl_is_constant(*time) ? assumed & DECLARED_LENGTH && *time > 1
@@ -101,7 +100,7 @@ static tl_code describe_input(tl_schedule *schedule, int index, const tl_tensor 
     *time = facts[other]->dims[axes[other]];
     return TL_OK;
   }
-  *time = new_symbol(symbols, "T");
+  *time = numbered_symbol(symbols, "T", index);
   return tl_symbols_status(symbols);
 }
 

@@ -31,7 +31,7 @@ typedef struct tl_flow {
 
 /* A streamed input of a stage. Each has a queue in the state. */
 typedef struct tl_lane {
-  tl_timing timing; /* an `input` of -1 only sets the pace */
+  tl_timing timing;
   int flow;
 } tl_lane;
 
@@ -74,7 +74,8 @@ typedef struct tl_schedule {
   int widest; /* the most inputs and outputs of one step */
 } tl_schedule;
 
-/* Gives an owned reference. `chunks` is NULL, or a first push, which fits the graph. */
+/* Gives an owned reference. `chunks` is NULL, or a first push, which fits the graph; a
+ * dimension that is open there too is 1. */
 tl_code tl_schedule_get(tl_graph *graph, const tl_stream_request *request, tl_tensor *const *chunks,
                         tl_schedule **schedule);
 void tl_schedule_release(tl_schedule *schedule);

@@ -8,7 +8,7 @@
 typedef struct analysis {
   tl_schedule *schedule;
   int64_t *totals; /* of each flow, for an input of the expected length */
-  tl_call call;    /* on copies of the facts of the current step */
+  tl_call *call;   /* on copies of the facts of the current step */
   tl_stage *stage; /* the next one */
   bool carries;    /* some stage so far has carried state */
 } analysis;
@@ -32,32 +32,20 @@ static void add_flow(tl_schedule *schedule, tl_value *value, tl_flow flow) {
   schedule->flows[schedule->num_flows++] = flow;
 }
 
-static tl_code copy_facts(const analysis *a, tl_call *call) {
+static tl_call *call_on_inputs(const analysis *a) {
   const tl_step *step = a->stage->step;
-  size_t count = (size_t)step->num_inputs + (size_t)step->num_outputs;
-  *call = tl_call_of(a->schedule->graph->env, &step->operation);
-  tl_fact *copies = tl_scratch(call->env, (uint64_t)count * (sizeof(tl_fact) + sizeof(void *)));
-  TL_TRY_ALLOC(copies);
-  call->symbols = a->schedule->reasoner.symbols;
-  call->num_inputs = step->num_inputs;
-  call->num_outputs = step->num_outputs;
-  call->in = (tl_fact **)(copies + count);
-  call->out = call->in + step->num_inputs;
-  for (int i = 0; i < (int)count; i++) {
-    call->in[i] = &copies[i];
-    copies[i] =
-        (i < step->num_inputs ? step->inputs[i] : step->outputs[i - step->num_inputs])->fact;
-  }
-  return TL_OK;
+  tl_call *call =
+      tl_blank_call(a->schedule->graph->env, &step->operation, step->num_inputs, step->num_outputs);
+  for (int i = 0; call && i < step->num_inputs; i++) *call->in[i] = step->inputs[i]->fact;
+  return call;
 }
 
 /* Runs the shape rule with a new symbol for each streamed axis. They must all turn out to be one
  * axis of each output that is used; `axes` gets which. */
 static tl_code probe_with(const analysis *a, tl_call *probe, int *axes) {
   const tl_stage *stage = a->stage;
-  for (int i = 0; i < probe->num_inputs + probe->num_outputs; i++) {
+  for (int i = 0; i < probe->num_inputs; i++) {
     tl_fact *fact = probe->in[i];
-    if (i >= probe->num_inputs) tl_fact_clear(fact);
     fact->items = NULL;
     for (int axis = 0; axis < fact->rank; axis++) {
       if (!tl_is_constant(fact->dims[axis])) fact->dims[axis] = TL_UNKNOWN;
@@ -90,36 +78,19 @@ static tl_code probe_with(const analysis *a, tl_call *probe, int *axes) {
   }
   TL_TRY(tl_symbols_status(probe->symbols));
   if (kept || code == TL_RESOURCE_EXHAUSTED) return code;
-  const tl_timing *timing = &stage->lanes[0].timing;
-  return tl_reject(&a->call, "it does not keep time, which is axis %d of %S, as one axis",
-                   timing->axis, a->call.in[timing->input]);
+  return tl_time_not_local(a->call, &stage->lanes[0].timing);
 }
 
+/* Only an op with one streamed input may name its outputs' time axis itself. */
 static tl_code find_out_axes(const analysis *a, int *axes) {
-  const tl_stage *stage = a->stage;
-  bool probes = false;
-  for (int i = 0; i < stage->num_lanes; i++) {
-    const tl_timing *timing = &stage->lanes[i].timing;
-    probes |= timing->out_axis == TL_BY_SHAPE;
-    if (timing->out_axis != stage->lanes[0].timing.out_axis) {
-      return tl_reject(&a->call, "its inputs have time on different axes");
-    }
-  }
-  for (int i = 0; i < a->call.num_outputs; i++) axes[i] = stage->lanes[0].timing.out_axis;
-  if (!probes) return TL_OK;
-  tl_call probe;
-  TL_TRY(copy_facts(a, &probe));
-  TL_TRY_ALLOC(probe.symbols = tl_symbols_new(probe.env));
-  tl_code code = probe_with(a, &probe, axes);
-  tl_symbols_delete(probe.symbols);
+  int named = a->stage->lanes[0].timing.out_axis;
+  for (int i = 0; i < a->call->num_outputs; i++) axes[i] = named;
+  if (named != TL_BY_SHAPE && a->stage->num_lanes == 1) return TL_OK;
+  tl_call *probe = call_on_inputs(a);
+  TL_TRY_ALLOC(probe && (probe->symbols = tl_symbols_new(probe->env)));
+  tl_code code = probe_with(a, probe, axes);
+  tl_symbols_delete(probe->symbols);
   return code;
-}
-
-static tl_lane *add_lane(analysis *a, int input, int flow) {
-  tl_lane *lane = &a->stage->lanes[a->stage->num_lanes++];
-  int axis = a->schedule->flows[flow].axis;
-  *lane = (tl_lane){{input, axis, TL_TIME_LOCAL, TL_BY_SHAPE, 1, 1, .limit = INT64_MAX}, flow};
-  return lane;
 }
 
 static tl_code centre_window(const analysis *a, tl_lane *lane) {
@@ -127,7 +98,7 @@ static tl_code centre_window(const analysis *a, tl_lane *lane) {
   int64_t length = a->totals[lane->flow];
   timing->before = tl_same_padding(timing, length > 0 ? length : 1);
   if (length > 0 || timing->before == tl_same_padding(timing, timing->stride)) return TL_OK;
-  return tl_reject(&a->call, "its SAME padding depends on the total length: give `length`");
+  return tl_reject(a->call, "its SAME padding depends on the total length: give `length`");
 }
 
 /* Every other call has been inlined. */
@@ -141,37 +112,20 @@ static tl_code time_scan(tl_call *call, tl_timing *timing) {
 
 static tl_code add_lanes(analysis *a) {
   tl_stage *stage = a->stage;
-  tl_call *call = &a->call;
+  tl_call *call = a->call;
   tl_code (*rule)(tl_call *, tl_timing *) = is_scan(call) ? time_scan : call->def->time;
   if (!rule) return tl_reject(call, "this op does not stream");
   for (int i = 0; i < call->num_inputs; i++) {
     if (kind_of(a, stage->step->inputs[i]) != TL_FLOW_FRAMES) continue;
-    tl_lane *lane = add_lane(a, i, tl_flow_of(stage->step->inputs[i]));
+    tl_lane *lane = &stage->lanes[stage->num_lanes++];
+    int flow = tl_flow_of(stage->step->inputs[i]);
+    int axis = a->schedule->flows[flow].axis;
+    *lane = (tl_lane){{i, axis, TL_TIME_LOCAL, TL_BY_SHAPE, 1, 1, .limit = INT64_MAX}, flow};
     TL_TRY(rule(call, &lane->timing));
     if (lane->timing.centred) TL_TRY(centre_window(a, lane));
     stage->kind = TL_MAX(stage->kind, lane->timing.kind);
   }
   return TL_OK;
-}
-
-/* A Fill to the shape of a stream goes at the pace of a flow of the same length. */
-static bool add_pacing_lane(analysis *a) {
-  const tl_step *step = a->stage->step;
-  if (!tl_step_is(step, "Fill") && !tl_step_is(step, "BroadcastTo")) return false;
-  if (kind_of(a, step->inputs[tl_step_is(step, "Fill")]) != TL_FLOW_FIXED) return false;
-  const tl_fact *out = a->call.out[0];
-  for (int i = 0; i < a->schedule->num_flows; i++) {
-    const tl_flow *flow = &a->schedule->flows[i];
-    for (int axis = 0; flow->kind == TL_FLOW_FRAMES && axis < out->rank; axis++) {
-      tl_dim length = out->dims[axis];
-      if (!tl_is_symbolic(length) || flow->value->fact.dims[flow->axis] != length) continue;
-      tl_timing *timing = &add_lane(a, -1, i)->timing;
-      timing->out_axis = axis;
-      timing->takes_length = true;
-      return true;
-    }
-  }
-  return false;
 }
 
 /* The kernel gets such an input with zeros for the length. */
@@ -182,11 +136,11 @@ static tl_code stand_in_for_lengths(analysis *a) {
     const tl_fact *fact = &value->fact;
     if (kind_of(a, value) != TL_FLOW_LENGTH) continue;
     if (!a->stage->num_lanes || !a->stage->lanes[0].timing.takes_length || !fact->items) {
-      return tl_reject(&a->call, "input %d depends on the total length", i);
+      return tl_reject(a->call, "input %d depends on the total length", i);
     }
     if (value->tensor) continue;
     TL_TRY_ALLOC(value->tensor =
-                     tl_tensor_create(a->call.env, fact->dtype, fact->rank, fact->dims));
+                     tl_tensor_create(a->call->env, fact->dtype, fact->rank, fact->dims));
     for (size_t k = 0; k < fact->size; k++) {
       tl_dim item = fact->items[k];
       tl_store_index(fact->dtype, value->tensor->data, k, tl_is_constant(item) ? item : 0);
@@ -204,11 +158,7 @@ static tl_code join_lanes(const analysis *a, tl_flow *joined) {
     if (!i) *joined = (tl_flow){.kind = TL_FLOW_FRAMES, .source = flow->source, .pace = pace};
     if (flow->source != joined->source) joined->source = -1;
     if (joined->source >= 0 && pace != joined->pace) {
-      return tl_reject(&a->call, "its inputs come at different rates");
-    }
-    bool waits = a->stage->num_lanes > 1 || timing->span > 1 || timing->stride > 1 || timing->after;
-    if (waits && tl_dtype_in(flow->value->fact.dtype, TL_BOXED)) {
-      return tl_reject(&a->call, "strings cannot be held back");
+      return tl_reject(a->call, "its inputs come at different rates");
     }
   }
   return TL_OK;
@@ -217,23 +167,21 @@ static tl_code join_lanes(const analysis *a, tl_flow *joined) {
 static tl_code check_output(const analysis *a, const tl_fact *out, int time_axis) {
   tl_fact frame = *out;
   if (time_axis >= 0) frame.dims[time_axis] = 1;
-  if (!tl_has_rank(out) || (a->schedule->runs && !tl_has_shape(&frame))) {
-    return tl_reject(&a->call, "the shape of its frames, %S, is not fixed", out);
-  }
-  if (tl_dtype_in(out->dtype, TL_BOXED) && !(a->call.def->flags & TL_OP_SHARES)) {
-    return tl_reject(&a->call, "a stream cannot make a %t", out->dtype);
+  if (!tl_has_rank(out) || (a->schedule->runs && !tl_has_shape(&frame)) ||
+      !tl_dtype_in(out->dtype, TL_PLAIN)) {
+    return tl_reject(a->call, "the frames of %F have no fixed size", out);
   }
   if (!a->schedule->runs) return TL_OK;
-  return tl_count_elements(a->call.env, frame.rank, frame.dims, &frame.size);
+  return tl_count_elements(a->call->env, frame.rank, frame.dims, &frame.size);
 }
 
 /* Whether the kernel might reject its data, as it does an index or an integer divisor. */
 static bool may_fail(const analysis *a) {
   const tl_stage *stage = a->stage;
   bool may = !stage->num_lanes || stage->scan || tl_step_is(stage->step, "CheckNumerics");
-  for (int i = 0; i < a->call.num_inputs; i++) {
+  for (int i = 0; i < a->call->num_inputs; i++) {
     bool varies = kind_of(a, stage->step->inputs[i]) == TL_FLOW_FRAMES;
-    may |= varies && !tl_dtype_in(a->call.in[i]->dtype, TL_FLOATS | TL_COMPLEXES);
+    may |= varies && !tl_dtype_in(a->call->in[i]->dtype, TL_FLOATS | TL_COMPLEXES);
   }
   return may;
 }
@@ -243,7 +191,7 @@ static tl_code add_stage(analysis *a) {
   tl_stage *stage = a->stage;
   tl_step *step = stage->step;
   tl_flow flow = {.kind = TL_FLOW_AT_FLUSH};
-  int *axes = tl_scratch(a->call.env, (uint64_t)step->num_outputs * sizeof *axes);
+  int *axes = tl_scratch(a->call->env, (uint64_t)step->num_outputs * sizeof *axes);
   TL_TRY_ALLOC(axes);
   TL_TRY(stand_in_for_lengths(a));
   bool has_time = stage->num_lanes && stage->kind != TL_TIME_TOTAL;
@@ -258,9 +206,9 @@ static tl_code add_stage(analysis *a) {
     add_flow(schedule, step->outputs[i], flow);
   }
   if (!step->num_outputs) add_flow(schedule, NULL, (tl_flow){.kind = TL_FLOW_AT_FLUSH});
-  if (is_scan(&a->call) && schedule->runs) TL_TRY(tl_prepare_scan(schedule, stage));
-  if (a->call.def->prepare && has_time && schedule->runs) {
-    TL_TRY(a->call.def->prepare(&a->call, &step->prepared));
+  if (is_scan(a->call) && schedule->runs) TL_TRY(tl_prepare_scan(schedule, stage));
+  if (a->call->def->prepare && has_time && schedule->runs) {
+    TL_TRY(a->call->def->prepare(a->call, &step->prepared));
   }
   a->carries |= stage->kind != TL_TIME_LOCAL;
   schedule->may_fail |= a->carries && may_fail(a);
@@ -274,7 +222,7 @@ static tl_code add_stage(analysis *a) {
 /* Runs a step that the program did not fold. */
 static tl_code run_once(analysis *a) {
   const tl_step *step = a->stage->step;
-  tl_call *call = &a->call;
+  tl_call *call = a->call;
   call->symbols = NULL;
   if (!call->def->eval && !(call->def->flags & TL_OP_SHARES)) {
     return tl_reject(call, "its input is not streamed");
@@ -299,16 +247,18 @@ static tl_code analyse_step(analysis *a, tl_step *step) {
   a->stage = &schedule->stages[schedule->num_stages];
   *a->stage =
       (tl_stage){step, .lanes = schedule->lanes + schedule->num_lanes, .flow = schedule->num_flows};
-  TL_TRY(copy_facts(a, &a->call));
+  TL_TRY_ALLOC(a->call = call_on_inputs(a));
+  a->call->symbols = schedule->reasoner.symbols;
+  for (int i = 0; i < step->num_outputs; i++) a->call->out[i] = &step->outputs[i]->fact;
   bool has[TL_FLOW_AT_FLUSH + 1] = {false};
   for (int i = 0; i < step->num_inputs; i++) has[kind_of(a, step->inputs[i])] = true;
-  bool measures = a->call.def->flags & TL_OP_READS_SHAPES && !a->call.def->time;
+  bool measures = a->call->def->flags & TL_OP_READS_SHAPES && !a->call->def->time;
   if (has[TL_FLOW_FRAMES] && !measures) {
-    if (has[TL_FLOW_AT_FLUSH]) return tl_reject(&a->call, "it needs a total over all of time");
+    if (has[TL_FLOW_AT_FLUSH]) return tl_reject(a->call, "it needs a total over all of time");
     TL_TRY(add_lanes(a));
     return add_stage(a);
   }
-  if (has[TL_FLOW_AT_FLUSH] || (has[TL_FLOW_LENGTH] && add_pacing_lane(a))) return add_stage(a);
+  if (has[TL_FLOW_AT_FLUSH]) return add_stage(a);
   if (!has[TL_FLOW_FRAMES] && !has[TL_FLOW_LENGTH]) return run_once(a);
   for (int i = 0; i < step->num_outputs; i++) {
     add_flow(schedule, step->outputs[i], (tl_flow){.kind = TL_FLOW_LENGTH});

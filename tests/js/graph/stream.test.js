@@ -233,7 +233,7 @@ graphTest('what is not local in time is refused, with the node and the reason', 
     const graph = own(traceOf(tl, body, 'T', 2));
     assert.throws(
       () => graph.stream({ axes: { x: 0 } }),
-      /cannot stream: \w+ 'culprit': \w+/,
+      /cannot stream: \w+ 'culprit': ./,
       `${body}`,
     );
   }

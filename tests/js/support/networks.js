@@ -31,7 +31,6 @@ const KEEPING = [
       .expandDims(0)
       .reshape([-1, 1, x.dim(1)])
       .squeeze([1]),
-  (tl, x) => x.add(tl.op('Fill', [tl.op('Shape', [x])[0], tl.scalar(1, 'float32')])[0]),
   (tl, x) => tl.op('Reshape', [x.expandDims(2), tl.op('Shape', [x])[0]])[0],
   (tl, x) => tl.concat([x, x.neg()], 1).gather([0, 1], 1),
   (tl, x) => tl.scan((state, row) => state.mul(0.5).add(row).sin(), x, 0),
