@@ -18,7 +18,6 @@ function grouped(op: string, x: unknown, ids: unknown, ...count: number[]): Tens
   const given = typed(ids);
   const wide = given instanceof Tensor && given.type === DTYPES.int64;
   return apply(op, x, wide ? given : indicesOf(given), ...count);
-  edges = run('CheckNumerics', [edges], { message: 'the range of a histogram must be finite' });
 }
 
 /**
