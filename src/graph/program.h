@@ -34,8 +34,8 @@ struct tl_value {
   int uses;     /* as an input, a guard or a fetch */
 
   tl_step *newest_user; /* of those that have it as their first input */
-  tl_value *next;       /* among the constants, or the values that end at one step */
-  tl_value *root;       /* itself, unless it is a view */
+  tl_value *next;       /* in a list: of constants, of the arena, or of what ends at one step */
+  tl_value *root;       /* itself, unless it is a view or is written over another */
   tl_step *last_use;    /* of a root, through its views too; NULL for a fetch */
   size_t offset;        /* in the arena, in bytes */
 };

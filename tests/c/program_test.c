@@ -161,7 +161,7 @@ static void elementwise_ops_join_unless_read_elsewhere(tl_context *context) {
   add(it, "left", "Square", "fork");
   add(it, "right", "Abs", "fork");
   add(it, "y", "AddV2", "left right");
-  check_steps(it, LIST(2, 3), "Exp Softmax _Elementwise [2,3]");
+  check_steps(it, LIST(50, 3), "Exp Softmax _Elementwise [50,3]");
 }
 
 static void a_known_branch_leaves_no_trace(tl_context *context) {

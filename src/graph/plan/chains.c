@@ -3,6 +3,10 @@
 #include "kernels/maps/map.h"
 #include "ops/chain.h"
 
+/* A chain takes about 60 ns longer to start than its ops do, which this few elements never repay.
+ */
+enum { FEW_ELEMENTS = 128 };
+
 typedef struct chain {
   /* The last to run first. A step joins after all its users, so this is an order to run them in. */
   tl_step *steps[TL_CHAIN_MOST_STEPS];
@@ -98,6 +102,7 @@ tl_code tl_fuse_chains(tl_builder *builder) {
   }
   for (; last; last = last->link) {
     if (!last->needed || !is_elementwise(builder->env, last)) continue;
+    if (tl_fact_size(tl_symbols_of(builder), &last->outputs[0]->fact) <= FEW_ELEMENTS) continue;
     chain it = {.num_steps = 0};
     add_step(&it, last);
     grow(builder, &it);

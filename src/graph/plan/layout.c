@@ -1,7 +1,5 @@
 #include "graph/plan/layout.h"
 
-#include <string.h>
-
 #include "graph/control.h"
 #include "graph/plan/builder.h"
 
@@ -85,60 +83,6 @@ static void find_lifetimes(tl_program *program) {
   for (int i = 0; i < program->num_fetches; i++) program->fetches[i]->last_use = NULL;
 }
 
-/* The gaps in the arena, in order of address. A gap that does not fit in the list is given up,
- * which keeps placing a value O(1). */
-enum { MOST_GAPS = 64 };
-
-typedef struct gap {
-  uint64_t start;
-  uint64_t end;
-} gap;
-
-typedef struct space {
-  gap gaps[MOST_GAPS];
-  int count;
-  uint64_t top;
-} space;
-
-/* Whole cache lines. */
-static uint64_t room_for(const tl_value *value) {
-  uint64_t bytes = (uint64_t)value->fact.size * tl_width(value->fact.dtype);
-  return (TL_MAX(bytes, 1) + TL_CACHE_LINE - 1) & ~(uint64_t)(TL_CACHE_LINE - 1);
-}
-
-static void remove_gap(space *arena, gap *which) {
-  arena->count--;
-  memmove(which, which + 1, (size_t)(arena->gaps + arena->count - which) * sizeof *which);
-}
-
-/* The smallest gap that fits, or else the end of the arena. */
-static uint64_t take(space *arena, uint64_t bytes) {
-  gap *best = NULL;
-  for (gap *it = arena->gaps; it < arena->gaps + arena->count; it++) {
-    uint64_t size = it->end - it->start;
-    if (size >= bytes ? !best || size < best->end - best->start : !best && it->end == arena->top) {
-      best = it;
-    }
-  }
-  uint64_t start = best ? best->start : arena->top;
-  arena->top = TL_MAX(arena->top, start + bytes);
-  if (best) best->start += bytes;
-  if (best && best->start >= best->end) remove_gap(arena, best);
-  return start;
-}
-
-static void give_back(space *arena, gap freed) {
-  gap *it = arena->gaps;
-  while (it < arena->gaps + arena->count && it->end < freed.start) it++;
-  while (it < arena->gaps + arena->count && it->start <= freed.end) {
-    freed = (gap){TL_MIN(freed.start, it->start), TL_MAX(freed.end, it->end)};
-    remove_gap(arena, it);
-  }
-  if (arena->count == MOST_GAPS) return;
-  memmove(it + 1, it, (size_t)(arena->gaps + arena->count++ - it) * sizeof *it);
-  *it = freed;
-}
-
 /* An input that ends here, and that output 0 may be written over. */
 static tl_value *reusable_input(const tl_step *step) {
   const tl_fact *output = &step->outputs[0]->fact;
@@ -153,32 +97,93 @@ static tl_value *reusable_input(const tl_step *step) {
   return NULL;
 }
 
-static uint64_t place_values(tl_program *program) {
-  space arena = {.count = 0};
-  TL_FOR_EACH_STEP(program, step) {
-    tl_value *reused = NULL;
-    for (int i = 0; i < step->num_outputs; i++) {
-      tl_value *output = step->outputs[i];
-      if (output->home == TL_IN_ARENA) {
-        if (!i) reused = reusable_input(step);
-        output->offset = !i && reused ? reused->offset : (size_t)take(&arena, room_for(output));
-      }
-      if (output->home == TL_VIEW || !output->last_use) continue;
-      output->next = output->last_use->ending;
-      output->last_use->ending = output;
-    }
-    /* Only what a run must release stays in the list. */
-    for (tl_value **link = &step->ending; *link;) {
-      tl_value *value = *link;
-      if (value->home == TL_IN_HEAP) {
-        link = &value->next;
-        continue;
-      }
-      if (value != reused) give_back(&arena, (gap){value->offset, value->offset + room_for(value)});
-      *link = value->next;
+/* Values are placed this many at a time, in the order that they are made, and more than
+ * MOST_SURVIVORS from earlier batches are not searched for gaps. So time is linear. */
+enum { BATCH = 256, MOST_SURVIVORS = 1024 };
+
+typedef struct space {
+  tl_value *waiting; /* the largest first */
+  tl_value *placed;  /* the lowest first */
+  uint64_t floor;    /* what is below is never used again */
+  uint64_t top;
+} space;
+
+/* Whole cache lines. */
+static uint64_t room_for(const tl_value *value) {
+  uint64_t bytes = (uint64_t)value->fact.size * tl_width(value->fact.dtype);
+  return (TL_MAX(bytes, 1) + TL_CACHE_LINE - 1) & ~(uint64_t)(TL_CACHE_LINE - 1);
+}
+
+static void insert(tl_value **link, tl_value *value) {
+  value->next = *link;
+  *link = value;
+}
+
+/* Takes the lowest place that no value has at the same time. */
+static void place(space *arena, tl_value *value) {
+  uint64_t bytes = room_for(value);
+  uint64_t start = arena->floor;
+  for (tl_value *it = arena->placed; it && it->offset < start + bytes; it = it->next) {
+    if (it->producer->position <= value->last_use->position &&
+        value->producer->position <= it->last_use->position) {
+      start = TL_MAX(start, it->offset + room_for(it));
     }
   }
+  /* An arena whose offsets do not fit is refused. */
+  value->offset = (size_t)start;
+  arena->top = TL_MAX(arena->top, start + bytes);
+  tl_value **link = &arena->placed;
+  while (*link && (*link)->offset < start) link = &(*link)->next;
+  insert(link, value);
+}
+
+/* Places the waiting values, and forgets those that end before `position`. */
+static void place_batch(space *arena, int position) {
+  while (arena->waiting) {
+    tl_value *value = arena->waiting;
+    arena->waiting = value->next;
+    place(arena, value);
+  }
+  int survivors = 0;
+  for (tl_value **link = &arena->placed; *link;) {
+    if ((*link)->last_use->position < position) {
+      *link = (*link)->next;
+    } else {
+      link = &(*link)->next;
+      survivors++;
+    }
+  }
+  if (survivors > MOST_SURVIVORS) *arena = (space){.floor = arena->top, .top = arena->top};
+}
+
+static uint64_t place_values(tl_program *program) {
+  space arena = {0};
+  int count = 0;
+  TL_FOR_EACH_STEP(program, step) {
+    for (int i = 0; i < step->num_outputs; i++) {
+      tl_value *output = step->outputs[i];
+      if (output->home != TL_IN_ARENA || output->root != output) continue;
+      tl_value **link = &arena.waiting;
+      while (*link && room_for(*link) >= room_for(output)) link = &(*link)->next;
+      insert(link, output);
+      if (++count % BATCH == 0) place_batch(&arena, step->position);
+    }
+  }
+  place_batch(&arena, 0);
   return arena.top;
+}
+
+/* An output that is written over an input takes that one's root, and makes it last longer. */
+static void settle_roots(tl_program *program) {
+  TL_FOR_EACH_STEP(program, step) {
+    for (int i = 0; i < step->num_outputs; i++) {
+      tl_value *output = step->outputs[i];
+      tl_value *reused = !i && output->home == TL_IN_ARENA ? reusable_input(step) : NULL;
+      if (reused) reused->last_use = output->last_use;
+      output->root = reused ? reused : output->root->root;
+      if (output->home == TL_IN_HEAP && output->last_use) insert(&output->last_use->ending, output);
+    }
+  }
 }
 
 uint64_t tl_lay_out(tl_program *program) {
@@ -198,5 +203,6 @@ uint64_t tl_lay_out(tl_program *program) {
   }
   for (int i = 0; i < program->num_fetches; i++) move_to_heap(program->fetches[i]);
   find_lifetimes(program);
+  settle_roots(program);
   return place_values(program);
 }

@@ -135,7 +135,7 @@ static void drop(tl_env *env, tl_value *value) {
 }
 
 static tl_tensor *in_arena(const tl_env *env, tl_value *value) {
-  value->fact.data = (char *)tl_align(env->plan_arena, TL_CACHE_LINE) + value->offset;
+  value->fact.data = (char *)tl_align(env->plan_arena, TL_CACHE_LINE) + value->root->offset;
   return value->tensor = &value->fact;
 }
 

@@ -103,7 +103,7 @@ const CASES = {
     op('Tile', [x, [1, 1]]), op('Pack', [x], { axis: 1 }), pad(x, [0, 0], [0, 0]),
     op('ConcatV2', [weights(0, 6), x, 0]), op('Cast', [x], { DstT: 'float32' })]],
   'repeated ops': [ROWS, (x) => [x.sum(0), x.sum(0), x.sum(1), x.sum(0, true), x.add(0), x.add(1)]],
-  'chains': [ROWS, (x) => {
+  'chains': [[40, 6], (x) => {
     const d = x.sub(weights(6));
     return [d.square().add(d.mul(x).abs()).sqrt(), x.greater(0).cast('float32').mul(x.max(1, true).exp()).neg()];
   }],
@@ -157,28 +157,40 @@ function randomProgram(seed) {
       (a) => a.tanh(),
       (a) => a.neg(),
       (a) => a.transpose(),
-      (a) => a.reshape([-1]).reshape([-1, 6]),
-      (a) => a.reshape([-1]).abs().reshape([6, 6]),
+      (a) => a.reshape([-1]).reshape([-1, 12]),
+      (a) => a.reshape([-1]).abs().reshape([12, 12]),
       (a, b) => a.add(b),
       (a, b) => a.mul(b.sigmoid()),
       (a, b) => a.sub(b.mean(integer(0, 1), true)),
-      (a, b) => a.matMul(b.tanh()).mul(0.25),
-      (a) => a.matMul(weights(6, 6)).mul(weights(6)),
+      (a, b) => a.matMul(b.tanh()).mul(0.125),
+      (a) => a.matMul(weights(12, 12).mul(0.5)).mul(weights(12)),
       (a, b) => tl.where(a.isNaN(), b, a),
-      (a, b) => tl.gather(tl.concat([a, b]), op('Unique', [Int32Array.of(0, 7, 7, 2, 9, 4, 11)])),
+      (a, b) =>
+        tl.gather(
+          tl.concat([a, b]),
+          op('Unique', [Int32Array.from({ length: 15 }, (_, i) => (i % 12) * 2)]),
+        ),
     ];
     const recent = () => pick(values.slice(-integer(1, 6)));
-    for (let i = 0; i < 25; i++) values.push(pick(steps)(recent(), recent()));
-    return [values.at(-1), pick(values), pick(values)];
+    for (let i = 0; i < (seed % 50 ? 25 : 1500); i++) {
+      const y = pick(steps)(recent(), recent());
+      values.push(i % 8 ? y : y.mul(0.25).tanh().add(x));
+    }
+    return [
+      tl.stack(values.filter((_, i) => i % 5 === 0)),
+      values.at(-1),
+      pick(values),
+      pick(values),
+    ];
   };
 }
 
 test('random programs', () => {
   for (let seed = 0; seed < 300; seed++) {
     withoutLeaks(tl, () => {
-      using graph = trace(randomProgram(seed), [6, 6]);
+      using graph = trace(randomProgram(seed), [12, 12]);
       for (const scale of [1, -0.5])
-        assertAgrees(graph, randomProgram(seed), weights(6, 6).mul(scale));
+        assertAgrees(graph, randomProgram(seed), weights(12, 12).mul(scale));
     });
   }
 });
