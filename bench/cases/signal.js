@@ -28,22 +28,17 @@ function resize(name, method, image, height, width) {
   };
 }
 
-/** TF.js is left out of lengths for which it takes quadratic time. */
-function realTransform(name, signal) {
-  const length = signal.shape.at(-1);
-  return {
-    name,
-    inputs: [signal],
-    tl: (tl, a) => tl.spectral.rfft(a),
-    tf: Number.isInteger(Math.log2(length)) || undefined,
-    np: (np, a) => np.fft.rfft(a),
-    onnx: [
-      ['Unsqueeze', ['a', [2]]],
-      ['DFT', [0], { axis: 1, onesided: 1 }],
-    ],
-    tidy: true,
-  };
-}
+/** TF.js's wasm backend has no complex numbers. */
+const realTransform = (name, signal) => ({
+  name,
+  inputs: [signal],
+  tl: (tl, a) => tl.spectral.rfft(a),
+  np: (np, a) => np.fft.rfft(a),
+  onnx: [
+    ['Unsqueeze', ['a', [2]]],
+    ['DFT', [0], { axis: 1, onesided: 1 }],
+  ],
+});
 
 const complexTransform = (name, signal) => ({
   name,
@@ -95,10 +90,12 @@ export function cases(size) {
     complexTransform('fft prime 10007', f32(1, 10007)),
     {
       name: 'stft',
-      inputs: [f32(size(16001))],
-      tl: (tl, a) => tl.signal.stft(a, 400, 160),
-      tf: true,
-      tidy: true,
+      inputs: [f32(1, size(16001)), input('float32', [512], { constant: true })],
+      tl: (tl, a, b) => tl.signal.stft(a, 512, 160, 512, () => b),
+      onnx: [
+        ['Unsqueeze', ['a', [2]]],
+        ['STFT', [0, [160], 'b']],
+      ],
     },
     {
       name: 'random uniform',

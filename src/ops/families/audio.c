@@ -114,7 +114,8 @@ static void spectrogram_rows(void *job, size_t begin, size_t end, int worker) {
 static tl_code spectrogram_eval(tl_call *call) {
   size_t window = (size_t)call->attrs[WINDOW_SIZE].integer;
   spectrogram_job job = {{.fft = spectrogram_fft(call)}};
-  TL_TRY_ALLOC(job.window_roots = tl_scratch(call->env, 2 * sizeof(double) * (uint64_t)window));
+  job.window_roots = tl_scratch(call->env, 2 * sizeof(double) * (uint64_t)window);
+  TL_TRY_ALLOC(job.window_roots);
   tl_unit_roots(job.window_roots, window, window, true);
   return tl_fourier_run(call, &job.fourier, tl_extent(call->out[0], 0, 2),
                         2 * sizeof(double) * ((uint64_t)job.fourier.fft.length + 1),
@@ -166,7 +167,8 @@ static tl_code design_filterbank(tl_call *call, size_t bands, double bin_hz, fil
   size_t count = bank->bin_count = end_bin - bank->first_bin;
   double *mels = bank->shares = tl_scratch(call->env, ((uint64_t)count + 2) * sizeof(double));
   TL_TRY_ALLOC(mels);
-  TL_TRY_ALLOC(bank->lower_bands = tl_scratch(call->env, (uint64_t)count * sizeof(uint32_t)));
+  bank->lower_bands = tl_scratch(call->env, (uint64_t)count * sizeof(uint32_t));
+  TL_TRY_ALLOC(bank->lower_bands);
   for (size_t i = 0; i < count + 2; i++) {
     double hz = i < count ? (double)(bank->first_bin + i) * bin_hz : i == count ? lower : upper;
     mels[i] = 1 + hz / 700;

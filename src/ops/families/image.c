@@ -11,8 +11,8 @@
 enum { BILINEAR, NEAREST };
 enum { ALIGN_CORNERS, HALF_PIXEL_CENTERS };
 enum { METHOD, EXTRAPOLATION_VALUE };
-/* An output element takes about 0.3 ns. */
-enum { ELEMENT_COST = 3 };
+/* An output element takes about 0.2 ns. A task starts by stretching two rows of the image. */
+enum { ELEMENT_COST = 2, ROWS_A_TASK = 16 };
 
 /* Sets all of the output's shape but its batch. */
 static tl_code resampled_shape(tl_call *call, tl_fact *size) {
@@ -33,22 +33,26 @@ typedef struct image_job {
   int method;
   char *work;
   size_t worker_bytes;
+  const tl_resampling *grid; /* of a resize, whose images all have the same taps */
 } image_job;
 
 static uint64_t taps_bytes(tl_dim count) { return 3 * sizeof(uint32_t) * ((uint64_t)count + 4); }
 
-static tl_code run_tasks(tl_call *call, int method, size_t count, tl_task *task) {
+static tl_code start_job(const tl_call *call, int method, image_job *job) {
   const tl_dim *dims = call->out[0]->dims;
   uint64_t floats = tl_resampling_work(tl_extent(call->in[0], 2, 4), tl_extent(call->out[0], 2, 4));
   uint64_t bytes = floats * sizeof(float) + taps_bytes(dims[1]) + taps_bytes(dims[2]);
   bytes += -bytes % TL_CACHE_LINE;
-  image_job job = {call, method, .worker_bytes = (size_t)bytes};
-  TL_TRY_ALLOC(job.work = tl_scratch(call->env, bytes * tl_worker_count(call->env->threads)));
-  /* A range of rows works out its taps first, which 16 rows pay for. */
-  size_t grain = count > (size_t)dims[0] ? 16 : 1;
-  tl_parallel_for(call->env->threads, count, grain, call->out[0]->size / count * ELEMENT_COST, task,
-                  &job);
+  *job = (image_job){call, method, .worker_bytes = (size_t)bytes};
+  job->work = tl_scratch(call->env, bytes * tl_worker_count(call->env->threads));
+  TL_TRY_ALLOC(job->work);
   return TL_OK;
+}
+
+static void run_job(image_job *job, size_t count, size_t grain, tl_task *task) {
+  const tl_call *call = job->call;
+  tl_parallel_for(call->env->threads, count, grain, call->out[0]->size / count * ELEMENT_COST, task,
+                  job);
 }
 
 /* Takes zeroed taps from the end of the working space. */
@@ -126,9 +130,8 @@ static void set_resize_taps(const image_job *job, const tl_taps *taps, int axis,
 
 static void resize_rows(void *context, size_t begin, size_t end, int worker) {
   const image_job *job = context;
-  tl_resampling resampling = start_resampling(job, worker);
-  set_resize_taps(job, &resampling.rows, 1, 1);
-  set_resize_taps(job, &resampling.columns, 2, resampling.channels);
+  tl_resampling resampling = *job->grid;
+  resampling.work = (float *)(job->work + (size_t)worker * job->worker_bytes);
   size_t height = resampling.rows.count;
   for (size_t image = begin / height; image * height < end; image++) {
     size_t first = image * height;
@@ -145,7 +148,14 @@ static tl_code resize_eval(tl_call *call) {
     tl_cast(output->data, output->dtype, images->data, images->dtype, output->size);
     return TL_OK;
   }
-  return run_tasks(call, call->def->variant, tl_extent(output, 0, 2), resize_rows);
+  image_job job;
+  TL_TRY(start_job(call, call->def->variant, &job));
+  tl_resampling grid = start_resampling(&job, 0);
+  set_resize_taps(&job, &grid.rows, 1, 1);
+  set_resize_taps(&job, &grid.columns, 2, grid.channels);
+  job.grid = &grid;
+  run_job(&job, tl_extent(output, 0, 2), ROWS_A_TASK, resize_rows);
+  return TL_OK;
 }
 
 /* ---- CropAndResize ---- */
@@ -211,7 +221,10 @@ static tl_code crop_eval(tl_call *call) {
       return tl_reject(call, "box %z is not finite", i / 4);
     }
   }
-  return run_tasks(call, (int)call->attrs[METHOD].integer, call->in[2]->size, crop_boxes);
+  image_job job;
+  TL_TRY(start_job(call, (int)call->attrs[METHOD].integer, &job));
+  run_job(&job, call->in[2]->size, 1, crop_boxes);
+  return TL_OK;
 }
 
 #define RESIZE(op_name, method, out_type)                                                          \

@@ -74,7 +74,8 @@ static tl_code patches_eval(tl_call *call) {
   tl_dim dims[4];
   memcpy(dims, call->in[0]->dims, sizeof dims);
   if (window.axes[0].before | window.axes[0].after | window.axes[1].before | window.axes[1].after) {
-    TL_TRY_ALLOC(source = pad_images(call, &window, dims));
+    source = pad_images(call, &window, dims);
+    TL_TRY_ALLOC(source);
   }
   /* The batch, a patch's row and column, a pixel's row and column within it, and the channel. */
   tl_copy_axis axes[6];

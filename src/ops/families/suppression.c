@@ -65,10 +65,14 @@ static tl_code suppression_eval(tl_call *call) {
   if (most < 0 || !(job.sigma >= 0)) {
     return tl_reject(call, "max_output_size %d and sigma %g cannot be negative", most, job.sigma);
   }
-  TL_TRY_ALLOC(job.boxes = floats_of(call, BOXES));
-  TL_TRY_ALLOC(job.scores = floats_of(call, SCORES));
-  TL_TRY_ALLOC(job.selected = tl_scratch(call->env, job.most * sizeof(int32_t)));
-  TL_TRY_ALLOC(job.work = tl_scratch(call->env, tl_suppression_work(boxes, job.most)));
+  job.boxes = floats_of(call, BOXES);
+  TL_TRY_ALLOC(job.boxes);
+  job.scores = floats_of(call, SCORES);
+  TL_TRY_ALLOC(job.scores);
+  job.selected = tl_scratch(call->env, job.most * sizeof(int32_t));
+  TL_TRY_ALLOC(job.selected);
+  job.work = tl_scratch(call->env, tl_suppression_work(boxes, job.most));
+  TL_TRY_ALLOC(job.work);
   size_t count = tl_suppress(&job);
   return write_selection(call, &job, count, is_padded(call) ? most : (tl_dim)count);
 }
