@@ -3,7 +3,7 @@
 #include "kernels/dense/depthwise.h"
 
 #include "base/memory.h"
-#include "kernels/dense/lanes.h"
+#include "kernels/dense/fuse.h"
 
 enum { PIXELS = 4, SUMS = 2 * PIXELS, TILE_BYTES = 2 * VECTOR_BYTES, MOST_TAPS = 5 };
 
@@ -16,8 +16,7 @@ typedef struct stretch {
   size_t tile_step; /* bytes of input */
   size_t pixels;    /* a multiple of PIXELS, or fewer */
   char *out;
-  const char *bias; /* or NULL */
- const float *limit; /* unless NULL, results are clamped to [0, limit] */
+  tl_epilogue epilogue; /* the tiles apply its bias and its activation */
 } stretch;
 
 /* The table is in groups, each with the inputs of `taps` adjacent taps, which the pixels share. */
@@ -57,12 +56,9 @@ TL_INLINE void convolve_stretch(tl_dtype type, size_t taps, size_t stride, stret
   for (size_t tiles = divide_up(s.pixels, PIXELS); tiles;) {
     v128_t sums[SUMS];
     sum_tile(type, taps, stride, &s, at, s.filter + channel, sums);
-    if (type == TL_FLOAT32 && s.bias) {
-      EACH(i, SUMS) sums[i] = wasm_f32x4_add(sums[i], wasm_v128_load(s.bias + channel + i % 2 * VECTOR_BYTES));
-    }
-    if (type == TL_FLOAT32 && s.limit) {
-      v128_t limit = wasm_v128_load32_splat(s.limit);
-      EACH(i, SUMS) sums[i] = clamp_floats(sums[i], wasm_f32x4_const_splat(0), limit);
+    if (type == TL_FLOAT32) {
+      add_bias(&s.epilogue, channel, 2, SUMS, sums);
+      activate(&s.epilogue, channel, 2, SUMS, sums);
     }
     EACH(i, SUMS) {
       size_t back = SUMS - 1 - i;
@@ -175,10 +171,7 @@ static void convolve_line(const job *j, size_t line, size_t begin, size_t end, c
   const tl_epilogue *epilogue = &depthwise->epilogue;
   char *out = (char *)images->out + line * images->x.out * j->pixel_bytes;
   stretch s = {.table = table, .pixel_bytes = j->pixel_bytes};
-  if (!epilogue->residual) {
- s.bias = (const char *)epilogue->bias;
- s.limit = epilogue->activation == TL_CLAMP ? &epilogue->limit : NULL;
-}
+  if (!epilogue->residual) s.epilogue = *epilogue;
   tap_rows rows = find_tap_rows(j, line, &s);
   if (rows.count) s.tile_step = PIXELS * images->x.stride * j->in_pixel_bytes;
   size_t interior_end = TL_MIN(j->interior.end, end);
@@ -189,10 +182,10 @@ static void convolve_line(const job *j, size_t line, size_t begin, size_t end, c
     s.out = out + x * j->pixel_bytes;
     j->kernel.convolve(&s);
   }
-  if (!epilogue->residual && epilogue->activation <= TL_CLAMP) return;
+  if (!epilogue->residual && !epilogue->curve) return;
   size_t offset = (line * images->x.out + begin) * depthwise->lanes;
   tl_epilogue part = tl_epilogue_at(epilogue, offset, 0);
-  (epilogue->residual ? tl_finish : tl_activate)(&part, (float *)images->out + offset, end - begin,
+  (epilogue->residual ? tl_finish : tl_apply_curve)(&part, (float *)images->out + offset, end - begin,
                                                  depthwise->lanes, depthwise->lanes);
 }
 

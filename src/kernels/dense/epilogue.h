@@ -1,5 +1,5 @@
 /* What a fused op does to float32 sums while they are in registers or in the first-level cache:
- * a bias, then a residual, then an activation. */
+ * a bias, then a residual, then an activation or a curve. */
 #pragma once
 
 #include "kernels/maps/map.h"
@@ -7,10 +7,8 @@
 typedef enum tl_activation {
   TL_LINEAR,
   TL_CLAMP,      /* to [0, limit] */
-  TL_LEAK,       /* negative values times `limit` */
-  TL_SLOPES,     /* negative values times their column's slope */
-  TL_HARD_SWISH, /* x * relu6(x + 3) / 6 */
-  TL_CURVE,      /* any map of one operand */
+  TL_LEAK,       /* negative values times their column's slope, or with no slopes `limit` */
+  TL_HARD_SWISH, /* x times x * limit + 1/2, which is clamped to [0, 1] */
 } tl_activation;
 
 /* All zeros does nothing. */
@@ -20,7 +18,7 @@ typedef struct tl_epilogue {
   tl_activation activation;
   float limit;
   const float *slopes;
-  tl_map curve;
+  tl_map curve; /* any map of one operand */
 } tl_epilogue;
 
 /* The epilogue of the part of the output that starts `offset` elements in, at `column`. */
@@ -28,5 +26,5 @@ tl_epilogue tl_epilogue_at(const tl_epilogue *whole, size_t offset, size_t colum
 
 /* Applies all of it, in place, to rows that are `step` elements apart. */
 void tl_finish(const tl_epilogue *epilogue, float *out, size_t rows, size_t columns, size_t step);
-/* Applies only the activation. */
-void tl_activate(const tl_epilogue *epilogue, float *out, size_t rows, size_t columns, size_t step);
+/* Applies only the curve, which no tile does in its registers. */
+void tl_apply_curve(const tl_epilogue *epilogue, float *out, size_t rows, size_t columns, size_t step);

@@ -34,11 +34,6 @@ TL_INLINE v128_t lanes_madd(tl_dtype type, v128_t a, v128_t b, v128_t c) {
   return lanes_add(type, type == TL_INT32 ? wasm_i32x4_mul(a, b) : wasm_i64x2_mul(a, b), c);
 }
 
-/* NaN stays NaN. */
-TL_INLINE v128_t clamp_floats(v128_t x, v128_t low, v128_t high) {
-  return wasm_f32x4_pmin(wasm_f32x4_pmax(x, low), high);
-}
-
 static inline size_t divide_up(size_t count, size_t unit) {
   return count / unit + (count % unit != 0);
 }

@@ -215,17 +215,15 @@ static size_t multiply_panels(const plan *p, const block *work, tl_tiles *tiles,
     multiply_few_rows(p, tiles);
     return 0;
   }
-  bool fuses = work->is_first && work->is_last;
-  if (fuses) {
-    tiles->bias = epilogue->bias;
-    tiles->addend = (const char *)epilogue->residual;
-    tiles->limit = epilogue->activation == TL_CLAMP ? &epilogue->limit : NULL;
+  if (!work->is_first || !work->is_last) {
+    p->kernels->tall(tiles);
+    return 0;
   }
+  tiles->epilogue = *epilogue;
+  tiles->addend = (const char *)epilogue->residual;
   p->kernels->tall(tiles);
-  if (fuses && epilogue->activation > TL_CLAMP) {
-    tl_activate(epilogue, (float *)tiles->out, tiles->row_count, work->full_columns, p->product->out_step);
-  }
-  return fuses ? work->full_columns : 0;
+  tl_apply_curve(epilogue, (float *)tiles->out, tiles->row_count, work->full_columns, p->product->out_step);
+  return work->full_columns;
 }
 
 /* `tiles` has its rows of A and its block of B. */

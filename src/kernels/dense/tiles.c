@@ -1,7 +1,7 @@
 #include "kernels/dense/tiles.h"
 
 #include "base/env.h"
-#include "kernels/dense/lanes.h"
+#include "kernels/dense/fuse.h"
 
 /* V8 has 15 vector registers to give. Twelve sums, two vectors of B and one of A fill them, and
  * reach the FMA peak of a Zen 5 where eight sums reach 92%. Without FMA each product needs a
@@ -47,21 +47,14 @@ TL_INLINE void multiply_strip(tl_dtype type, size_t height, size_t vectors, cons
     v128_t sums[MOST_SUMS];
     sum_tile(type, height, vectors, tiles, rows, tiles->b + panel * tiles->panel_step, sums);
     size_t across = panel * TL_PANEL_BYTES;
-    if (fuses && tiles->bias) {
-      const float *bias = tiles->bias + across / sizeof(float);
-      EACH(i, height * vectors)
-      sums[i] = wasm_f32x4_add(sums[i], wasm_v128_load(bias + i % vectors * 4));
-    }
+    if (fuses) add_bias(&tiles->epilogue, across, vectors, height * vectors, sums);
     if (tiles->addend) {
       EACH(i, height * vectors) {
         const char *addend = tiles->addend + across + places[i / vectors];
         sums[i] = lanes_add(type, sums[i], wasm_v128_load(addend + i % vectors * VECTOR_BYTES));
       }
     }
-    if (fuses && tiles->limit) {
-      v128_t limit = wasm_v128_load32_splat(tiles->limit);
-      EACH(i, height * vectors) sums[i] = clamp_floats(sums[i], wasm_f32x4_const_splat(0), limit);
-    }
+    if (fuses) activate(&tiles->epilogue, across, vectors, height * vectors, sums);
     char *out = tiles->out + across;
     EACH(i, height * vectors)
     wasm_v128_store(out + places[i / vectors] + i % vectors * VECTOR_BYTES, sums[i]);

@@ -1,7 +1,7 @@
 /* The micro-kernels of a matrix product: each keeps a tile of sums in registers. */
 #pragma once
 
-#include "base/dtype.h"
+#include "kernels/dense/epilogue.h"
 
 /* B is read in panels two vectors wide. */
 enum { TL_PANEL_BYTES = 32 };
@@ -24,9 +24,8 @@ typedef struct tl_tiles {
   char *out;
   size_t out_step;
   const char *addend; /* added to the sums, unless NULL; laid out as `out`, and may be `out` */
-  /* Only the float32 `tall` kernel reads these. The bias goes before the addend. */
-  const float *bias;
-  const float *limit; /* unless NULL, results are clamped to [0, limit] */
+  /* The float32 `tall` kernel adds its bias before the addend, and applies its activation. */
+  tl_epilogue epilogue;
 } tl_tiles;
 
 typedef void tl_tile_kernel(const tl_tiles *tiles);

@@ -5,7 +5,7 @@
 #include "ops/dense/convolve.h"
 
 enum {
-  BAND_BYTES = 256 << 10,
+  BAND_BYTES = 128 << 10,
   /* Each band packs the filter anew, which costs as much as about two pixels. */
   LEAST_BAND_PIXELS = 256,
 };

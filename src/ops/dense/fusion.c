@@ -74,14 +74,14 @@ tl_code tl_check_fusion(tl_call *call) {
 
 static void set_activation(const tl_call *call, const fusion *f, tl_epilogue *epilogue) {
   static const tl_epilogue ACTIVATIONS[STEP_COUNT] = {
-      [PRELU] = {.activation = TL_SLOPES},
+      [PRELU] = {.activation = TL_LEAK},
       [RELU] = {.activation = TL_CLAMP, .limit = INFINITY},
       [RELU6] = {.activation = TL_CLAMP, .limit = 6},
       [LEAKY_RELU] = {.activation = TL_LEAK},
-      [HARD_SWISH] = {.activation = TL_HARD_SWISH},
-      [ELU] = {.activation = TL_CURVE, .curve = TL_MAP_ELU},
-      [SIGMOID] = {.activation = TL_CURVE, .curve = TL_MAP_SIGMOID},
-      [TANH] = {.activation = TL_CURVE, .curve = TL_MAP_TANH},
+      [HARD_SWISH] = {.activation = TL_HARD_SWISH, .limit = 1.0F / 6},
+      [ELU] = {.curve = TL_MAP_ELU},
+      [SIGMOID] = {.curve = TL_MAP_SIGMOID},
+      [TANH] = {.curve = TL_MAP_TANH},
   };
   *epilogue = ACTIVATIONS[f->last];
   if (f->last == LEAKY_RELU) epilogue->limit = (float)call->attrs[call->def->variant + 1].real;
@@ -98,10 +98,10 @@ static tl_code apply_any_slopes(tl_env *env, const tl_tensor *slopes, tl_tensor 
         own < 0 || slopes->dims[own] == 1 ? 0 : tl_extent(slopes, own + 1, slopes->rank);
   }
   tl_epilogue epilogue = {
-      .activation = TL_SLOPES,
+      .activation = TL_LEAK,
       .slopes = tl_gathered(env, slopes->data, sizeof(float), output->rank, dims, strides)};
   TL_TRY_ALLOC(epilogue.slopes);
-  tl_activate(&epilogue, output->data, 1, output->size, 0);
+  tl_finish(&epilogue, output->data, 1, output->size, 0);
   return TL_OK;
 }
 
@@ -118,7 +118,6 @@ tl_code tl_run_fused(tl_call *call,
   const tl_tensor *slopes = f.arguments[PRELU];
   if (!slopes) return compute(call, &epilogue);
   if (slopes->size == 1) {
-    epilogue.activation = TL_LEAK;
     epilogue.limit = *(const float *)slopes->data;
   } else if (slopes->dims[slopes->rank - 1] == (tl_dim)slopes->size) {
     epilogue.slopes = slopes->data;
