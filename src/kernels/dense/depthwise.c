@@ -7,6 +7,13 @@
 
 enum { PIXELS = 4, SUMS = 2 * PIXELS, TILE_BYTES = 2 * VECTOR_BYTES, MOST_TAPS = 5 };
 
+typedef enum kernel { F32_3_WIDE, F32_3_WIDE_BY_2, F32_5_WIDE, F32_ANY, F64_ANY } kernel;
+
+/* How many adjacent taps a kernel takes at once, and for which stride if more than one. */
+static const struct {
+  uint8_t taps, stride;
+} SHAPES[] = {{3, 1}, {3, 2}, {5, 1}, {1, 1}, {1, 1}};
+
 /* Adjacent tiles of one line. */
 typedef struct stretch {
   const char *const *table;
@@ -22,8 +29,10 @@ typedef struct stretch {
 /* The table is in groups, each with the inputs of `taps` adjacent taps, which the pixels share. */
 TL_INLINE size_t group_length(size_t taps, size_t stride) { return (PIXELS - 1) * stride + taps; }
 
-TL_INLINE void sum_tile(tl_dtype type, size_t taps, size_t stride, const stretch *s, size_t at,
-                        const char *filter, v128_t *sums) {
+TL_INLINE void sum_tile(kernel k, const stretch *s, size_t at, const char *filter, v128_t *sums) {
+  tl_dtype type = k == F64_ANY ? TL_FLOAT64 : TL_FLOAT32;
+  size_t taps = SHAPES[k].taps;
+  size_t stride = SHAPES[k].stride;
   size_t pixel_bytes = s->pixel_bytes;
   const char *const *group = s->table;
   EACH(i, SUMS) sums[i] = wasm_i32x4_const_splat(0);
@@ -47,7 +56,8 @@ TL_INLINE void sum_tile(tl_dtype type, size_t taps, size_t stride, const stretch
 
 /* The last tile of a pixel overlaps the one before, and spare pixels are stored over the last one,
  * before it. The loop is flat, with offsets of its own, or LLVM works out each address afresh. */
-TL_INLINE void convolve_stretch(tl_dtype type, size_t taps, size_t stride, stretch s) {
+static TL_NOINLINE void convolve_stretch(kernel k, const stretch *given) {
+  stretch s = *given;
   size_t places[PIXELS];
   EACH(p, PIXELS) places[p] = TL_MIN(p, s.pixels - 1) * s.pixel_bytes;
   size_t last = s.pixel_bytes - TILE_BYTES;
@@ -55,11 +65,20 @@ TL_INLINE void convolve_stretch(tl_dtype type, size_t taps, size_t stride, stret
   size_t at = 0;
   for (size_t tiles = divide_up(s.pixels, PIXELS); tiles;) {
     v128_t sums[SUMS];
-    sum_tile(type, taps, stride, &s, at, s.filter + channel, sums);
-    if (type == TL_FLOAT32) {
-      add_bias(&s.epilogue, channel, 2, SUMS, sums);
-      activate(&s.epilogue, channel, 2, SUMS, sums);
+    const char *filter = s.filter + channel;
+    if (k == F32_3_WIDE) {
+      sum_tile(F32_3_WIDE, &s, at, filter, sums);
+    } else if (k == F32_3_WIDE_BY_2) {
+      sum_tile(F32_3_WIDE_BY_2, &s, at, filter, sums);
+    } else if (k == F32_5_WIDE) {
+      sum_tile(F32_5_WIDE, &s, at, filter, sums);
+    } else if (k == F32_ANY) {
+      sum_tile(F32_ANY, &s, at, filter, sums);
+    } else {
+      sum_tile(F64_ANY, &s, at, filter, sums);
     }
+    add_bias(&s.epilogue, channel, 2, SUMS, sums);
+    activate(&s.epilogue, channel, 2, SUMS, sums);
     EACH(i, SUMS) {
       size_t back = SUMS - 1 - i;
       wasm_v128_store(s.out + places[back / 2] + back % 2 * VECTOR_BYTES, sums[back]);
@@ -78,28 +97,13 @@ TL_INLINE void convolve_stretch(tl_dtype type, size_t taps, size_t stride, stret
   }
 }
 
-typedef struct kernel {
-  void (*convolve)(const stretch *s);
-  size_t taps, stride;
-} kernel;
-
-#define KERNEL(name, type, taps, stride)                                                           \
-  static void name(const stretch *s) { convolve_stretch(type, taps, stride, *s); }
-
-KERNEL(f32_any, TL_FLOAT32, 1, 1)
-KERNEL(f32_3_wide, TL_FLOAT32, 3, 1)
-KERNEL(f32_5_wide, TL_FLOAT32, 5, 1)
-KERNEL(f32_3_wide_by_2, TL_FLOAT32, 3, 2)
-KERNEL(f64_any, TL_FLOAT64, 1, 1)
-
 static kernel choose_kernel(const tl_depthwise *depthwise) {
   const tl_sweep *x = &depthwise->images.x;
-  if (depthwise->type == TL_FLOAT64) return (kernel){f64_any, 1, 1};
-  if (x->dilation == 1 && x->stride == 1 && x->size % 5 == 0) return (kernel){f32_5_wide, 5, 1};
-  if (x->dilation == 1 && x->stride == 1 && x->size % 3 == 0) return (kernel){f32_3_wide, 3, 1};
-  if (x->dilation == 1 && x->stride == 2 && x->size % 3 == 0)
-    return (kernel){f32_3_wide_by_2, 3, 2};
-  return (kernel){f32_any, 1, 1};
+  if (depthwise->type == TL_FLOAT64) return F64_ANY;
+  if (x->dilation > 1) return F32_ANY;
+  if (x->stride == 1 && x->size % 5 == 0) return F32_5_WIDE;
+  if (x->stride > 2 || x->size % 3) return F32_ANY;
+  return x->stride == 1 ? F32_3_WIDE : F32_3_WIDE_BY_2;
 }
 
 uint64_t tl_depthwise_scratch_bytes(const tl_depthwise *depthwise) {
@@ -146,8 +150,8 @@ static tap_rows find_tap_rows(const job *j, size_t line, stretch *s) {
 /* Fills the table for the tile at `x`, and returns its end. With no rows, it has one of zeros. */
 static const char **fill_table(const job *j, tap_rows rows, size_t x, const char **table) {
   const tl_sweep *across = &j->depthwise->images.x;
-  size_t taps = j->kernel.taps;
-  size_t length = group_length(taps, j->kernel.stride);
+  size_t taps = SHAPES[j->kernel].taps;
+  size_t length = group_length(taps, SHAPES[j->kernel].stride);
   size_t row_length = across->size / taps * length;
   size_t height = TL_MAX(rows.count, 1);
   int64_t step = taps == 1 ? (int64_t)across->stride : 1;
@@ -180,13 +184,13 @@ static void convolve_line(const job *j, size_t line, size_t begin, size_t end, c
     s.pixels = inside ? (interior_end - x) / PIXELS * PIXELS : TL_MIN(PIXELS, end - x);
     s.table_end = fill_table(j, rows, x, table);
     s.out = out + x * j->pixel_bytes;
-    j->kernel.convolve(&s);
+    convolve_stretch(j->kernel, &s);
   }
   if (!epilogue->residual && !epilogue->curve) return;
   size_t offset = (line * images->x.out + begin) * depthwise->lanes;
   tl_epilogue part = tl_epilogue_at(epilogue, offset, 0);
-  (epilogue->residual ? tl_finish : tl_apply_curve)(&part, (float *)images->out + offset, end - begin,
-                                                 depthwise->lanes, depthwise->lanes);
+  (epilogue->residual ? tl_finish : tl_apply_curve)(
+      &part, (float *)images->out + offset, end - begin, depthwise->lanes, depthwise->lanes);
 }
 
 static void convolve_task(void *shared, size_t begin, size_t end, int worker) {

@@ -1,5 +1,5 @@
-/* The steps of an epilogue on sums that are in registers: `count` vectors, in rows of `across`, whose
- * first column is `at` bytes into a row. */
+/* The steps of an epilogue on sums that are in registers: `count` vectors, in rows of `across`,
+ * whose first column is `at` bytes into a row. */
 #pragma once
 
 #include "kernels/dense/epilogue.h"
@@ -14,23 +14,27 @@ TL_INLINE v128_t clamp_to(v128_t x, v128_t limit) {
   return wasm_f32x4_pmin(wasm_f32x4_pmax(x, wasm_f32x4_const_splat(0)), limit);
 }
 
-TL_INLINE void add_bias(const tl_epilogue *epilogue, size_t at, size_t across, size_t count, v128_t *sums) {
+TL_INLINE void add_bias(const tl_epilogue *epilogue, size_t at, size_t across, size_t count,
+                        v128_t *sums) {
   if (!epilogue->bias) return;
   EACH(i, count) sums[i] = wasm_f32x4_add(sums[i], load_columns(epilogue->bias, at, i % across));
 }
 
-TL_INLINE void activate(const tl_epilogue *epilogue, size_t at, size_t across, size_t count, v128_t *sums) {
+TL_INLINE void activate(const tl_epilogue *epilogue, size_t at, size_t across, size_t count,
+                        v128_t *sums) {
   tl_activation activation = epilogue->activation;
   if (activation == TL_LINEAR) return;
   v128_t limit = wasm_v128_load32_splat(&epilogue->limit);
   if (activation == TL_CLAMP) {
     EACH(i, count) sums[i] = clamp_to(sums[i], limit);
   } else if (activation == TL_LEAK) {
+    v128_t zero = wasm_f32x4_const_splat(0);
     EACH(v, across) {
       v128_t slope = epilogue->slopes ? load_columns(epilogue->slopes, at, v) : limit;
       EACH(row, count / across) {
         v128_t x = sums[row * across + v];
-        sums[row * across + v] = tl_select32(wasm_f32x4_mul(x, slope), x, wasm_i32x4_shr(x, 31));
+        sums[row * across + v] =
+            tl_f32x4_madd(wasm_f32x4_pmin(x, zero), slope, wasm_f32x4_pmax(x, zero));
       }
     }
   } else {
@@ -38,6 +42,7 @@ TL_INLINE void activate(const tl_epilogue *epilogue, size_t at, size_t across, s
     static const volatile float HALF = 0.5F, ONE = 1;
     v128_t half = wasm_f32x4_splat(HALF);
     v128_t one = wasm_f32x4_splat(ONE);
-    EACH(i, count) sums[i] = wasm_f32x4_mul(sums[i], clamp_to(tl_f32x4_madd(sums[i], limit, half), one));
+    EACH(i, count)
+    sums[i] = wasm_f32x4_mul(sums[i], clamp_to(tl_f32x4_madd(sums[i], limit, half), one));
   }
 }
