@@ -23,14 +23,37 @@ interface Lifetimes {
   /** What is in use. */
   readonly features: { readonly relaxedSimd: boolean; readonly threads: number };
   readonly defaultFloat: 'float32' | 'float64';
+  /**
+   * What the context holds.
+   * @example
+   * tl.memory().tensors; // 0
+   */
   memory(): MemoryInfo;
-  /** Frees what `body` makes, except what it returns, nested in arrays and objects too. */
+  /**
+   * Frees what `body` makes, except what it returns, nested in arrays and objects too.
+   * @example
+   * tl.tidy(() => tl.ones([2]).mul(3).sum()); // 6
+   */
   tidy<R>(body: () => R): R;
-  /** Takes a tensor or a buffer out of every enclosing `tidy`. */
+  /**
+   * Takes a tensor or a buffer out of every enclosing `tidy`.
+   * @example
+   * const cache = [];
+   * tl.tidy(() => void cache.push(tl.keep(tl.ones([1]))));
+   * cache[0]; // [1]
+   */
   keep<T extends Resource>(value: T): T;
-  /** Lends typed arrays straight over linear memory. Only those of buffers may be written. */
+  /**
+   * Lends typed arrays straight over linear memory. Only those of buffers may be written.
+   * @example
+   * tl.borrow([tl.tensor([1, 2])], ([view]) => view[1]); // 2
+   */
   borrow<const T extends readonly Resource[], R>(values: T, use: (views: Views<T>) => R): R;
-  /** Lets go of everything, workers too. */
+  /**
+   * Lets go of everything, workers too.
+   * @example
+   * tl.dispose();
+   */
   dispose(): void;
   [Symbol.dispose](): void;
 }

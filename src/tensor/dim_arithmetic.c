@@ -153,7 +153,7 @@ tl_dim tl_dim_div(tl_symbols *symbols, tl_dim a, tl_dim b) {
 }
 
 tl_dim tl_dim_div_up(tl_symbols *symbols, tl_dim a, tl_dim b) {
-  return tl_dim_sub(symbols, 0, tl_dim_div(symbols, tl_dim_sub(symbols, 0, a), b));
+  return tl_dim_div(symbols, tl_dim_add(symbols, a, tl_dim_add(symbols, b, b < 0 ? 1 : -1)), b);
 }
 
 tl_dim tl_dim_mod(tl_symbols *symbols, tl_dim a, tl_dim b) {

@@ -1,0 +1,3 @@
+.PHONY: docs
+docs: package
+	node scripts/op-reference.mjs > docs/ops.md

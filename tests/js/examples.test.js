@@ -1,0 +1,84 @@
+// Runs the examples of the manual and of the doc comments. A line that ends in `; // JSON` is
+// checked against its value, to four significant digits.
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync } from 'node:fs';
+import { test } from 'node:test';
+import * as library from 'tensorlet';
+import * as npy from 'tensorlet/npy';
+
+const ROOT = new URL('../../', import.meta.url);
+const read = (path) => readFileSync(new URL(path, ROOT), 'utf8');
+const filesIn = (folder, ending) =>
+  readdirSync(new URL(folder, ROOT), { recursive: true })
+    .filter((name) => name.endsWith(ending))
+    .map((name) => `${folder}/${name}`);
+
+function rounded(value) {
+  if (value instanceof library.Tensor) return rounded(value.array());
+  if (Array.isArray(value) || ArrayBuffer.isView(value)) return Array.from(value, rounded);
+  if (typeof value === 'object' && value) {
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, rounded(item)]));
+  }
+  if (typeof value !== 'number' && typeof value !== 'bigint') return value;
+  return Number.isFinite(Number(value)) ? Number(Number(value).toPrecision(4)) + 0 : String(value);
+}
+
+function parseExpected(text) {
+  const json = text.replace(/-?Infinity|NaN/g, '"$&"').replace(/(\d)n\b/g, '$1').replaceAll("'", '"');
+  try {
+    return { value: JSON.parse(json) };
+  } catch {
+    return undefined;
+  }
+}
+
+function withChecks(code) {
+  return code
+    .replace(/^import (\{.*\}) from '(.*)';$/gm, (_, names, from) => `var ${names} = await load('${from}');`)
+    .replace(/^(\s*)(?:const (\w+) = )?(\S.*); \/\/ (.*)$/gm, (line, indent, name, expression, comment) => {
+      if (!parseExpected(comment) || /^[)}\]]/.test(expression)) return line;
+      return `${indent}${name ? `const ${name} = ` : ''}check(${expression}, ${JSON.stringify(comment)});`;
+    });
+}
+
+async function runExample(code) {
+  const tl = await library.createContext({ threads: 1 });
+  const scope = {
+    ...library,
+    ...npy,
+    tl,
+    console: { log() {} },
+    load: (name) => import(name),
+    check(actual, comment) {
+      assert.deepEqual(rounded(actual), rounded(parseExpected(comment).value), `${comment} in\n${code}`);
+      return actual;
+    },
+  };
+  const AsyncFunction = runExample.constructor;
+  await new AsyncFunction(...Object.keys(scope), `{\n${withChecks(code)}\n}`)(...Object.values(scope));
+  tl.dispose();
+}
+
+for (const page of ['README.md', ...filesIn('docs', '.md')]) {
+  for (const [index, [, code]] of [...read(page).matchAll(/^```js\n(.*?)^```/gms)].entries()) {
+    test(`${page}, example ${index + 1}`, () => runExample(code));
+  }
+}
+
+for (const file of filesIn('js', '.ts')) {
+  const examples = [...read(file).matchAll(/@example\n(.*?)\*\//gs)];
+  if (!examples.length) continue;
+  test(`the examples in ${file}`, async () => {
+    for (const [, comment] of examples) await runExample(comment.replace(/^ *\* ?/gm, ''));
+  });
+}
+
+test('every function has an example', async () => {
+  const tl = await library.createContext();
+  const sources = filesIn('js', '.ts').map(read).join('\n');
+  const examples = [...sources.matchAll(/@example\n(.*?)\*\//gs)].join('\n');
+  const names = Object.entries(tl).flatMap(([name, member]) =>
+    typeof member === 'function' ? [name] : name === 'features' || typeof member !== 'object' ? [] : Object.keys(member),
+  );
+  assert.deepEqual(names.filter((name) => !examples.includes(`.${name}(`)), []);
+});
