@@ -42,19 +42,23 @@ const NOT_METHODS = [
 
 type Functions = typeof functions;
 
-/** The one dtype that `F` is sure to give for these arguments, if there is one. */
+/** The dtypes that `F` may give for these arguments: those that it cannot do without. */
 type ResultDType<F, Args extends unknown[]> = {
-  [D in DType]: F extends (...args: Args) => Tensor<D> ? D : never;
+  [D in DType]: F extends (...args: Args) => OneOrMore<Tensor<Exclude<DType, D>>> ? never : D;
 }[DType];
+
+type OneOrMore<T> = T | T[];
 
 /** `F` with its first argument as `this`. Inference forgets type parameters, so ask again. */
 type Method<F> = F extends (first: never, ...rest: infer Rest) => infer Result
   ? <D extends DType, const Given extends Rest>(
       this: Tensor<D>,
       ...rest: Given
-    ) => [ResultDType<F, [Tensor<D>, ...Given]>] extends [never]
-      ? Result
-      : Tensor<ResultDType<F, [Tensor<D>, ...Given]>>
+    ) => Result extends { dtype: DType }
+      ? Tensor<ResultDType<F, [Tensor<D>, ...Given]>>
+      : Result extends { dtype: DType }[]
+        ? Tensor<ResultDType<F, [Tensor<D>, ...Given]>>[]
+        : Result
   : never;
 
 type MethodName = {

@@ -15,6 +15,7 @@ lint-format:
 	@$(WITH_CLANG_TOOLS) clang-format --dry-run --Werror $(C_FILES)
 
 lint-js: types
+	npx tsc -p web
 	npx biome ci --error-on-warnings
 
 lint-c: lint-format $(LIBRARY)

@@ -176,7 +176,8 @@ export class Parking {
   }
 
   /** A parked resource's elements. Its parcel may have been packed under another dtype. */
-  elementsAs({ parcel, type }: Resource): TypedArray | Uint8Array[] {
+  elementsAs(resource: Resource): TypedArray | Uint8Array[] {
+    const { parcel, type } = resource;
     const { elements, bytes } = parcel as Parcel;
     if (Array.isArray(elements)) return elements;
     return new type.array(elements.buffer, 0, bytes / type.array.BYTES_PER_ELEMENT);

@@ -14,7 +14,8 @@ const TRACED = 32;
 export abstract class Resource<D extends DType = DType> {
   /** @internal */ declare readonly rt: Runtime;
   /** @internal */ declare slot: number;
-  /** @internal */ declare readonly type: DTypeInfo;
+  /** What the library knows of `dtype`; not part of the API. */
+  declare readonly type: DTypeInfo;
   /** @internal */ declare readonly traced: boolean;
   /** @internal */ declare scope: Scope;
   /** @internal */ declare before: Link;

@@ -91,7 +91,8 @@ typedef struct tl_op_def {
    * indices. Boxed elements are stored without being retained; the runtime does that after. */
   tl_code (*eval)(tl_call *call);
   /* Optional, once a plan: works ahead on concrete shapes and constant inputs (those with `data`),
-   * for example packing weights. What it makes comes back as call->prepared. */
+   * for example packing weights. What it makes comes back as call->prepared. In a stream the
+   * time dimension is symbolic: prepare nothing that depends on it. */
   tl_code (*prepare)(tl_call *call, tl_tensor **prepared);
   /* Optional: the arithmetic of a binary op or a reduction, on symbolic items. */
   tl_dim (*on_dims)(tl_symbols *symbols, tl_dim a, tl_dim b);
