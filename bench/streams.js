@@ -1,5 +1,5 @@
 // Streams beside what they replace. Given a folder of cases, it also times those that stream.
-import { createContext } from 'tensorlet';
+import { createContext } from '../dist/index.js';
 import { findCases, readTensors } from '../tests/graphs/cases.js';
 import { start } from './engines/tfjs.js';
 import { formatTime, race } from './timing.js';
@@ -78,6 +78,7 @@ async function timeModel(testCase) {
   const open = () => graph.stream({ axes: { [input]: axis }, fetches, fixed, length });
   const pushing = (count) => {
     const [stream, chunk] = [open(), firstFrames(count)];
+    stream.push({ [input]: whole });
     return () => disposeAll(stream.push(chunk));
   };
   const field = { ...firstFrames(open().outputs[0].delay + 1), ...fixed };

@@ -15,6 +15,7 @@ const DEEPEST_NESTING = 32;
 const WEAK = {};
 const ARRAY = {};
 const RECORD = {};
+const RECORD_END = {};
 
 /** Plain numbers may stand where the function takes tensors. */
 type Loose<T> = T extends Tensor
@@ -51,6 +52,7 @@ const isInput = (value: unknown): boolean =>
   ArrayBuffer.isView(value) ||
   (isRecord(value) && 'stride' in (value as object) && 'data' in (value as object));
 
+const same = (x: Tensor): Tensor => x;
 const isTensor = (value: unknown): boolean => value instanceof Tensor;
 
 /** A copy of nested arrays and objects with the leaves replaced. `outline` gets all the rest. */
@@ -72,9 +74,14 @@ function mapLeaves(
     outline?.push(value);
     return value;
   }
-  const entries = Object.entries(value as object);
-  outline?.push(RECORD, entries.length, ...Object.keys(value as object));
-  return Object.fromEntries(entries.map(([key, item]) => [key, map(item)]));
+  const copy: Record<string, unknown> = { ...(value as object) };
+  outline?.push(RECORD);
+  for (const key in copy) {
+    outline?.push(key);
+    copy[key] = map(copy[key]);
+  }
+  outline?.push(RECORD_END);
+  return copy;
 }
 
 /** A plain value keeps all its digits until its place calls for a dtype. */
@@ -143,10 +150,9 @@ export function compile(fn: Callback): Compiled<unknown[], unknown> {
   /** The latest used first. */
   let cache: Trace[] | undefined = [];
 
-  function call(args: unknown[]): unknown {
+  /** Puts the trace that it ran first. */
+  function run(args: unknown[]): Tensor[] {
     const kept = cache ?? misuse('this compiled function was disposed');
-    const same = (x: Tensor): Tensor => x;
-    if (traces.open) return invoke(fn, args, same, same);
     const signature: unknown[] = [];
     const inputs: (Tensor | number)[] = [];
     const take = (leaf: unknown): void => {
@@ -165,12 +171,14 @@ export function compile(fn: Callback): Compiled<unknown[], unknown> {
       kept.unshift(kept.splice(place, 1)[0] ?? traceCall(fn, args, signature));
       if (kept.length > KEPT_TRACES) kept.pop()?.session.dispose();
     }
-    const { session, edges, result } = kept[0];
-    const outputs = session.run(edges, inputs, Number.POSITIVE_INFINITY);
+    return kept[0].session.run(kept[0].edges, inputs, Number.POSITIVE_INFINITY);
+  }
+
+  function compiled(...args: unknown[]): unknown {
+    if (traces.open && cache) return rt.enter(invoke, fn, args, same, same);
+    const outputs = rt.enter(run, args);
     let next = 0;
-    return result instanceof Tensor
-      ? outputs[0]
-      : mapLeaves(result, isTensor, () => outputs[next++]);
+    return mapLeaves(cache?.[0].result, isTensor, () => outputs[next++]);
   }
 
   function dispose(): void {
@@ -178,6 +186,5 @@ export function compile(fn: Callback): Compiled<unknown[], unknown> {
     cache = undefined;
   }
 
-  const compiled = (...args: unknown[]): unknown => rt.enter(call, args);
   return Object.assign(compiled, { dispose, [Symbol.dispose]: dispose }) as never;
 }

@@ -33,6 +33,12 @@ export function entriesOf<T>(what: string, record: Readonly<Record<string, T>>):
     : invalid(`${what} must be an object of names, not ${show(record)}`);
 }
 
+export function zip<T>(names: readonly string[], values: readonly T[]): Record<string, T> {
+  const record: Record<string, T> = {};
+  for (let i = 0; i < names.length; i++) record[names[i]] = values[i];
+  return record;
+}
+
 /** Whether a value is a plain object, of any realm. */
 export const isRecord = (value: unknown): boolean =>
   typeof value === 'object' &&

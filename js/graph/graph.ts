@@ -3,7 +3,7 @@ import { invalid, show } from '../core/errors.js';
 import type { Runtime } from '../core/runtime.js';
 import { Tensor } from '../core/tensor.js';
 import { integersOf } from '../core/values.js';
-import { entriesOf, type Fact, type PartialFact } from './facts.js';
+import { entriesOf, type Fact, type PartialFact, zip } from './facts.js';
 import { toFeed } from './feeds.js';
 import { make, readMailbox, wasm } from './native.js';
 import { type Edge, Session } from './session.js';
@@ -130,8 +130,8 @@ export class Graph {
       const names = [...axes, ...fixed].map(([name]) => name);
       const fed = this.#lookUpFeeds(names);
       const [fetches, fetched] = this.#lookUpFetches(options.fetches);
-      const slots = fixed.map(
-        ([name, value], i) => toFeed(name, value, fed[axes.length + i][1]).slot,
+      const slots = fixed.map(([name, value], i) =>
+        rt.slotOf(toFeed(name, value, fed[axes.length + i][1])),
       );
       const request = fed.flatMap(([edge]) => edge).concat(fetched, numbers.slice(1), slots);
       const address = make(rt, () => {
@@ -205,6 +205,6 @@ export class Graph {
     const inputs = given.map(([name, value], i) => toFeed(name, value, fed[i][1]));
     const edges = fed.flatMap(([edge]) => edge).concat(fetched);
     const outputs = this.#session.run(edges, inputs, limit ?? 0, elapsed);
-    return Object.fromEntries(names.map((name, i) => [name, outputs[i]]));
+    return zip(names, outputs);
   }
 }

@@ -1,6 +1,7 @@
 // The wasm module's side of graphs, and the lifetime of what JS holds there.
 import { misuse } from '../core/errors.js';
 import type { Runtime } from '../core/runtime.js';
+import { Tensor } from '../core/tensor.js';
 
 /** The functions of graphs.c, traces.c, sessions.c and streams.c in src/api/exports. */
 interface GraphExports {
@@ -60,6 +61,13 @@ export function readMailbox(rt: Runtime, count: number): number[] {
   const numbers: number[] = [];
   for (let i = 0; i < count; i++) numbers.push(rt.heap.f64[start + i]);
   return numbers;
+}
+
+/** The results whose tickets are in the mailbox, which a run does not move. */
+export function takeTensors(rt: Runtime, count: number): Tensor[] {
+  const tensors: Tensor[] = [];
+  for (let i = 0; i < count; i++) tensors.push(new Tensor(rt, rt.heap.f64[rt.mailbox + i]));
+  return tensors;
 }
 
 type Deleter = 'deleteSession' | 'deleteStream';

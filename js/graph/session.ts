@@ -1,9 +1,9 @@
 // A graph in linear memory: its names, its facts and its runs.
 import { DTYPES } from '../core/dtypes.js';
 import type { Runtime } from '../core/runtime.js';
-import { Tensor } from '../core/tensor.js';
+import type { Tensor } from '../core/tensor.js';
 import { callWithFact, type Fact, type PartialFact, readFact } from './facts.js';
-import { callWithText, make, Owned, readMailbox, wasm } from './native.js';
+import { callWithText, make, Owned, readMailbox, takeTensors, wasm } from './native.js';
 
 export type Edge = [node: number, output: number];
 
@@ -81,6 +81,6 @@ export class Session extends Owned {
       rt.post(request);
       return wasm(rt).run(address, loopLimit, elapsed);
     });
-    return readMailbox(rt, count).map((ticket) => new Tensor(rt, ticket));
+    return takeTensors(rt, count);
   }
 }

@@ -1,10 +1,10 @@
 import { invalid, show } from '../core/errors.js';
 import type { Runtime } from '../core/runtime.js';
-import { Tensor } from '../core/tensor.js';
-import { entriesOf, type Fact, readFact } from './facts.js';
+import type { Tensor } from '../core/tensor.js';
+import { type Fact, readFact, zip } from './facts.js';
 import { toFeed } from './feeds.js';
 import type { Feeds, Fetches, Port } from './graph.js';
-import { Owned, readMailbox, wasm } from './native.js';
+import { Owned, readMailbox, takeTensors, wasm } from './native.js';
 
 export interface StreamOptions {
   /** Each streamed input's time axis. */
@@ -33,6 +33,7 @@ export class Stream {
   readonly outputs: readonly StreamOutput[];
   readonly #native: Owned;
   readonly #inputs: readonly [name: string, dtype: Fact['dtype']][];
+  readonly #fetches: string[];
 
   /** @internal Takes over a stream in linear memory. */
   constructor(
@@ -43,6 +44,7 @@ export class Stream {
   ) {
     this.#native = new Owned(rt, 'deleteStream', address);
     this.#inputs = inputs;
+    this.#fetches = [...fetches];
     try {
       rt.reserveMailbox(inputs.length + fetches.length);
       this.outputs = fetches.map((name, index) => {
@@ -58,24 +60,17 @@ export class Stream {
 
   /** Takes a chunk of each streamed input, and gives the frames that are now final, perhaps none. */
   push(chunks: Feeds): Frames {
-    const { rt } = this.#native;
-    return rt.enter(() => {
-      const inputs = this.#inputs;
-      const given = entriesOf('a push', chunks);
-      if (given.length !== inputs.length || inputs.some(([name]) => !Object.hasOwn(chunks, name))) {
-        const names = (list: readonly [string, unknown][]): string =>
-          show(list.map(([name]) => name));
-        invalid(`a push takes ${names(inputs)}, not ${names(given)}`);
-      }
-      return this.#advance(
-        inputs.map(([name, dtype]) => rt.slotOf(toFeed(name, chunks[name], dtype))),
-      );
-    });
+    const inputs = this.#inputs;
+    const given = Object.keys(chunks ?? {});
+    if (given.length !== inputs.length || inputs.some(([name]) => !given.includes(name))) {
+      invalid(`a push takes ${show(inputs.map(([name]) => name))}, not ${show(given)}`);
+    }
+    return this.#advance(chunks);
   }
 
   /** Ends the input, and gives the frames that needed its end. */
   flush(): Frames {
-    return this.#native.rt.enter(() => this.#advance([]));
+    return this.#advance();
   }
 
   /** Goes back to before the first push. */
@@ -111,16 +106,18 @@ export class Stream {
     this.dispose();
   }
 
-  #advance(slots: number[]): Frames {
+  #advance(chunks?: Feeds): Frames {
     const { rt, address } = this.#native;
-    const { outputs } = this;
-    rt.call(() => {
-      rt.post(slots);
-      return wasm(rt).advance(address, slots.length);
+    const outputs = rt.enter(() => {
+      const slots = chunks
+        ? this.#inputs.map(([name, dtype]) => rt.slotOf(toFeed(name, chunks[name], dtype)))
+        : [];
+      rt.call(() => {
+        rt.post(slots);
+        return wasm(rt).advance(address, slots.length);
+      });
+      return takeTensors(rt, this.#fetches.length);
     });
-    const tickets = readMailbox(rt, outputs.length);
-    const frames: Frames = {};
-    for (let i = 0; i < outputs.length; i++) frames[outputs[i].name] = new Tensor(rt, tickets[i]);
-    return frames;
+    return zip(this.#fetches, outputs);
   }
 }
