@@ -37,19 +37,18 @@ async function prepareTfjs(tl, testCase, feeds, expected) {
   });
   const inputs = mapValues(feeds, (x) => tf.tensor(x.data(), x.shape, x.dtype));
   const fetches = Object.keys(expected);
-  const outputs = [await model.executeAsync(inputs, fetches)].flat();
-  const results = outputs.map((y, i) => [fetches[i], tl.tensor(y.dataSync(), y.shape)]);
-  checkResults(Object.fromEntries(results), expected, testCase, 'TF.js');
+  // TF.js runs control flow only asynchronously.
+  let isAsync = false;
   try {
     tf.dispose(model.execute(inputs, fetches));
-    return { run: () => tf.dispose(model.execute(inputs, fetches)) };
   } catch {
-    // TF.js runs control flow only asynchronously.
-    return {
-      run: async () => tf.dispose(await model.executeAsync(inputs, fetches)),
-      isAsync: true,
-    };
+    isAsync = true;
   }
+  const execute = () => model[isAsync ? 'executeAsync' : 'execute'](inputs, fetches);
+  const outputs = [await execute()].flat();
+  const results = outputs.map((y, i) => [fetches[i], tl.tensor(y.dataSync(), y.shape)]);
+  checkResults(Object.fromEntries(results), expected, testCase, 'TF.js');
+  return { run: isAsync ? () => execute().then(tf.dispose) : () => tf.dispose(execute()), isAsync };
 }
 
 /** Each model has a context to itself, so the size of linear memory is its peak. */

@@ -40,7 +40,10 @@ function traceOp({ op, inputs, attrs }) {
   const specs = inputs.map(([dtype, shape], i) => [`x${i}`, { dtype, shape }]);
   const body = (args) =>
     Object.fromEntries(tl.op(op, Object.values(args), attrs).map((y, i) => [`y${i}`, y]));
-  return { graph: tl.trace(body, Object.fromEntries(specs)), feeds, atol: 1e-2, rtol: 1e-2 };
+  const graph = tl.trace(body, Object.fromEntries(specs));
+  // TensorFlow leaves the later outputs of a batch norm uninitialised.
+  const fetches = graph.outputs.slice(0, 3).map(({ name }) => name);
+  return { graph, feeds, fetches, atol: 1e-2, rtol: 1e-2 };
 }
 
 for (const testCase of findCases(source || OWN_CASES)) {
@@ -51,9 +54,12 @@ for (const testCase of findCases(source || OWN_CASES)) {
     writeCase(`imported/${testCase.name}`, { ...testCase, graph, feeds, fetches });
   });
 }
-for (const [name, make] of Object.entries(TRACED)) tl.tidy(() => writeCase(`traced/${name}`, make(tl)));
+for (const [name, make] of Object.entries(TRACED))
+  tl.tidy(() => writeCase(`traced/${name}`, make(tl)));
 for (const [op, entries] of recordedCases()) {
-  const usable = entries.filter(({ outputs }) => outputs?.length && outputs[0][0] !== 'string');
+  const usable = entries.filter(
+    ({ outputs }) => outputs?.length && outputs.every(([dtype]) => dtype !== 'string'),
+  );
   const step = Math.ceil(usable.length / CASES_AN_OP);
   for (let i = 0; i < usable.length; i += step) {
     tl.tidy(() => writeCase(`ops/${op}/${i}`, traceOp(usable[i])));

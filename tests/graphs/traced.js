@@ -33,6 +33,21 @@ export const TRACED = {
     const graph = tl.trace(body, { x: { dtype: 'uint8', shape: ['N', 2] } });
     return { graph, feeds: { x: tl.tensor([200, 100, 3, 255], [2, 2], 'uint8') } };
   },
+  dashboard(tl) {
+    const body = ({ x }) => ({
+      score: x.sub(tl.rollingMean(x, 3)).div(tl.rollingStd(x, 3)),
+      range: tl
+        .rollingMax(x, 2, 0, { minPeriods: 1 })
+        .sub(tl.rollingMin(x, 2))
+        .add(tl.rollingSum(x, 2)),
+      smooth: tl.ewm(tl.fillForward(x), 0.25),
+      sorted: tl.sort(x, 0),
+      order: tl.argSort(x, 0),
+      median: tl.quantile(x, 0.5, 0),
+      totals: tl.stack([tl.nanSum(x), tl.nanMin(x), tl.nanMax(x)]),
+    });
+    return { graph: tl.trace(body, { x: floats('T', 2) }), feeds: { x: ramp(tl, [7, 2]) } };
+  },
   names(tl) {
     const body = ({ 'größe in cm': x }) => ({ _twice: x.add(x), x, 'a:b': x, again: x });
     const graph = tl.trace(body, { 'größe in cm': floats() });

@@ -15,7 +15,14 @@ from tensorflow.python.framework import op_def_registry
 INPUTS, OUTPUTS = 1001, 1002
 # How TensorFlow refuses what Tensorlet computes beyond it: NCHW, more dtypes, dilated transposed
 # convolutions, and windows larger than their input.
-BEYOND = ("supports the NHWC", "No OpKernel was registered", "dilation rates", "Negative dimension size")
+BEYOND = (
+    "supports the NHWC",
+    "supports NHWC",
+    "at least rank 3",
+    "No OpKernel was registered",
+    "dilation rates",
+    "Negative dimension size",
+)
 
 
 def tensor_name(graph_def, field: int, name: str) -> str:

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { createContext } from 'tensorlet';
 import { checkGraph, checkResults, findCases, OWN_CASES } from '../../graphs/cases.js';
@@ -31,6 +32,15 @@ for (const testCase of findCases(OWN_CASES)) {
       if (testCase.graph.endsWith('.pb')) assert.ok(Buffer.from(saved).equals(graph.save()));
     });
   });
+}
+
+// These files are never written again: a later release must still read them.
+for (const testCase of findCases(join(OWN_CASES, '../saved'))) {
+  test(`${testCase.name} still opens`, () =>
+    withGraph(tl, testCase.path, (graph) => {
+      checkGraph(tl, graph, testCase);
+      assert.deepEqual(graph.inputs[0].shape, ['T', graph.inputs[0].shape[1]]);
+    }));
 }
 
 test('the fixtures hold every op that only a graph can run', async () => {
