@@ -41,7 +41,7 @@ static void gather_range(void *argument, size_t begin, size_t end, int worker) {
   const char *in = job.in + begin / job.count * job.length * job.cell;
   for (size_t first = begin % job.count, run; begin < end; begin += run, first = 0) {
     run = TL_MIN(job.count - first, end - begin);
-    TL_FOR_CELL_SIZE(job.cell, gather_run, job.out + begin * job.cell, in, job.places + first, run)
+    TL_FOR_CELL_SIZE(job.cell, gather_run, job.out + begin * job.cell, in, job.places + first, run);
     in += job.length * job.cell;
   }
 }
@@ -51,9 +51,9 @@ void tl_gather_cells(tl_threads *threads, tl_gather_job job) {
                   gather_range, &job);
 }
 
-void tl_scatter_cells(void *out, const void *in, size_t in_step, const uint32_t *places,
-                      size_t count, size_t cell) {
-  for (const char *from = in; count--; places++, from += in_step) {
+void tl_scatter_cells(void *out, const void *in, const uint32_t *places, size_t count,
+                      size_t cell) {
+  for (const char *from = in; count--; places++, from += cell) {
     if (*places != TL_NOWHERE) tl_move_cell((char *)out + *places * cell, from, cell);
   }
 }

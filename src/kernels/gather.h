@@ -27,9 +27,8 @@ typedef struct tl_gather_job {
 
 void tl_gather_cells(tl_threads *threads, tl_gather_job job);
 
-/* Writes cells, `in_step` bytes apart in `in`, to their places in order, skipping TL_NOWHERE. */
-void tl_scatter_cells(void *out, const void *in, size_t in_step, const uint32_t *places, size_t count,
-                size_t cell);
+/* Writes cells to their places in order, skipping TL_NOWHERE. */
+void tl_scatter_cells(void *out, const void *in, const uint32_t *places, size_t count, size_t cell);
 /* The same, adding rows of `length` numbers. Bools are or-ed. */
 void tl_scatter_add(tl_dtype dtype, void *out, const void *in, const uint32_t *places, size_t count,
                     size_t length);

@@ -13,13 +13,14 @@ TL_INLINE void move_row(const tl_copy_axis *across, char *out, const char *in, s
 TL_NOINLINE void tl_plane_move(const tl_plane *plane, char *out, const char *in, size_t rows,
                                size_t columns) {
   for (; rows--; in += plane->rows.in, out += plane->rows.out) {
-    TL_FOR_CELL_SIZE(plane->cell, move_row, &plane->columns, out, in, columns)
+    size_t cell = plane->cell;
+    TL_FOR_CELL_SIZE(cell, move_row, &plane->columns, out, in, columns);
   }
 }
 
 void tl_plane_weave(const tl_plane *plane, char *out, const char *in, size_t rows, size_t columns) {
   for (; rows--; in += plane->rows.in, out += plane->rows.out) {
-    tl_weave_columns(&plane->weave, out, in, 0, columns);
+    tl_weave_columns(&plane->weave, out, in, columns);
   }
 }
 
@@ -52,21 +53,27 @@ TL_INLINE void transpose_square(char *out, ptrdiff_t out_stride, const char *in,
   int count = halves ? side / 2 : side;
   v128_t lines[8];
   v128_t zipped[4];
-  TL_UNROLL for (int i = 0; i < side; i++) {
+  TL_UNROLL
+  for (int i = 0; i < side; i++) {
     const char *line = in + TL_MIN(i, loads - 1) * in_stride;
     lines[i] = halves ? wasm_v128_load64_zero(line) : wasm_v128_load(line);
   }
   if (halves) {
-    TL_UNROLL for (int i = 0; i < count; i++) lines[i] = zip_low(lines[i], lines[i + count], cell);
+    TL_UNROLL
+    for (int i = 0; i < count; i++) lines[i] = zip_low(lines[i], lines[i + count], cell);
   }
-  TL_UNROLL for (int done = 1; done < count; done *= 2) {
-    TL_UNROLL for (int i = 0; i < count; i += 2) {
+  TL_UNROLL
+  for (int done = 1; done < count; done *= 2) {
+    TL_UNROLL
+    for (int i = 0; i < count; i += 2) {
       zipped[i] = zip_low(lines[i / 2], lines[(i + count) / 2], cell);
       zipped[i + 1] = zip_high(lines[i / 2], lines[(i + count) / 2], cell);
     }
-    TL_UNROLL for (int i = 0; i < count; i++) lines[i] = zipped[i];
+    TL_UNROLL
+    for (int i = 0; i < count; i++) lines[i] = zipped[i];
   }
-  TL_UNROLL for (int i = 0; i < count; i++) {
+  TL_UNROLL
+  for (int i = 0; i < count; i++) {
     if (halves) {
       wasm_v128_store64_lane(out + 2 * i * out_stride, lines[i], 0);
       wasm_v128_store64_lane(out + (2 * i + 1) * out_stride, lines[i], 1);
@@ -82,8 +89,8 @@ TL_INLINE void transpose_strip(char *out, ptrdiff_t out_stride, const char *in, 
   size_t side = tl_transposed_side(cell);
   for (size_t row = 0; row < rows; row += side) {
     row = TL_MIN(row, rows - side);
-    transpose_square(out + (ptrdiff_t)row * out_stride, out_stride, in + row * cell, in_stride, cell,
-                     (int)side, (int)side);
+    transpose_square(out + (ptrdiff_t)row * out_stride, out_stride, in + row * cell, in_stride,
+                     cell, (int)side, (int)side);
   }
 }
 

@@ -3,6 +3,11 @@
 
 #include "base/dtype.h"
 
-/* Writes start + i * step in float32, float64, int32 or int64, of which the two are one element
- * each. Integers wrap, and a float32 is rounded once. */
-void tl_sequence(tl_dtype dtype, void *out, size_t count, const void *start, const void *step);
+/* A term of a sequence: `real` for the float dtypes, and else `integer`. */
+typedef union tl_wide {
+  double real;
+  uint64_t integer;
+} tl_wide;
+
+/* Writes start + i * step, worked out in 64 bits. Integers wrap. */
+void tl_sequence(tl_dtype dtype, void *out, size_t count, tl_wide start, tl_wide step);

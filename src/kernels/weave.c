@@ -80,7 +80,8 @@ TL_INLINE void store_vectors(const tl_weave *weave, char *out, uintptr_t in, siz
   uintptr_t from[TL_MOST_WEAVE_LOADS];
   size_t steps[TL_MOST_WEAVE_LOADS];
   v128_t lanes[TL_MOST_WEAVE_LOADS];
-  TL_UNROLL for (int i = 0; i < loads; i++) {
+  TL_UNROLL
+  for (int i = 0; i < loads; i++) {
     const tl_weave_load *load = &weave->loads[i];
     from[i] = in + load->offset + first * (size_t)load->stride;
     steps[i] = weave->columns * (size_t)load->stride;
@@ -88,7 +89,8 @@ TL_INLINE void store_vectors(const tl_weave *weave, char *out, uintptr_t in, siz
   }
   for (size_t step = weave->columns * weave->column_bytes; vectors--; out += step) {
     v128_t woven = wasm_i32x4_const_splat(0);
-    TL_UNROLL for (int i = 0; i < loads; i++) {
+    TL_UNROLL
+    for (int i = 0; i < loads; i++) {
       woven = wasm_v128_or(woven, swizzle(wasm_v128_load((const void *)from[i]), lanes[i]));
       from[i] += steps[i];
     }
@@ -96,7 +98,7 @@ TL_INLINE void store_vectors(const tl_weave *weave, char *out, uintptr_t in, siz
   }
 }
 
-void tl_weave_columns(const tl_weave *weave, char *out, const char *in, size_t first, size_t count) {
+void tl_weave_columns(const tl_weave *weave, char *out, const char *in, size_t count) {
   size_t width = weave->column_bytes;
   size_t group = TL_MIN(weave->columns, count);
   char last[16];
@@ -107,9 +109,9 @@ void tl_weave_columns(const tl_weave *weave, char *out, const char *in, size_t f
     done = TL_MIN(done, count - group);
     char *target = room < 16 ? last : out + done * width;
     if (weave->count == 1) {
-      store_vectors(weave, target, (uintptr_t)in, first + done, vectors, 1);
+      store_vectors(weave, target, (uintptr_t)in, done, vectors, 1);
     } else {
-      store_vectors(weave, target, (uintptr_t)in, first + done, vectors, TL_MOST_WEAVE_LOADS);
+      store_vectors(weave, target, (uintptr_t)in, done, vectors, TL_MOST_WEAVE_LOADS);
     }
     if (room < 16) memcpy(out + done * width, last, group * width);
   }

@@ -29,6 +29,6 @@ bool tl_plan_weave(tl_weave *weave, size_t cell, const tl_copy_axis *parts,
  * offsets. The caller has set those, and `column_bytes`. */
 void tl_plan_interleave(tl_weave *weave);
 
-/* Writes `count` columns, starting with the one at `first`. `in` is added to each offset. A strided
- * plan needs at least weave->columns of them. */
-void tl_weave_columns(const tl_weave *weave, char *out, const char *in, size_t first, size_t count);
+/* Writes `count` columns; a strided plan needs at least weave->columns. `in` is added to each
+ * offset. */
+void tl_weave_columns(const tl_weave *weave, char *out, const char *in, size_t count);

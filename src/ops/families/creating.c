@@ -2,7 +2,6 @@
 #include "kernels/cast.h"
 #include "kernels/fill.h"
 #include "kernels/sequence.h"
-#include "ops/indices.h"
 #include "ops/moving.h"
 #include "ops/timing.h"
 
@@ -34,10 +33,14 @@ static tl_code set_scalars(tl_call *call, int first) {
   return TL_OK;
 }
 
-static double real_of(const tl_fact *scalar) {
-  double value;
-  tl_cast(&value, TL_FLOAT64, scalar->data, scalar->dtype, 1);
-  return value;
+static tl_wide term_of(const tl_call *call, int input, tl_dtype as) {
+  tl_wide term;
+  tl_cast(&term, as, call->in[input]->data, call->types[0], 1);
+  return term;
+}
+
+static double real_of(const tl_call *call, int input) {
+  return term_of(call, input, TL_FLOAT64).real;
 }
 
 /* Rounds a float64 result as arithmetic in the call's dtype would. */
@@ -45,58 +48,56 @@ static double rounded(const tl_call *call, double value) {
   return call->types[0] == TL_FLOAT64 ? value : (float)value;
 }
 
-/* How many steps lead from the start to the limit: negative when they lead away, or never do. */
+static double real_step(const tl_call *call, double divisor) {
+  return rounded(call, rounded(call, real_of(call, 1) - real_of(call, 0)) / divisor);
+}
+
+/* How many steps lead from the start to the limit: -1 when they lead away, or never do. */
 static tl_dim count_steps(const tl_call *call) {
-  tl_fact *const *in = call->in;
-  if (!in[0]->data || !in[1]->data || !in[2]->data) {
-    if (!tl_dtype_in(call->types[0], TL_INTEGERS)) return TL_UNKNOWN;
-    tl_dim distance = tl_dim_sub(call->symbols, tl_item(in[1], 0), tl_item(in[0], 0));
-    return tl_dim_div_up(call->symbols, distance, tl_item(in[2], 0));
-  }
   if (tl_dtype_in(call->types[0], TL_FLOATS)) {
-    double steps = rounded(call, rounded(call, real_of(in[1]) - real_of(in[0])) / real_of(in[2]));
-    return real_of(in[2]) != 0 && steps >= 0 ? (tl_dim)__builtin_ceil(TL_MIN(steps, 0x1p60)) : -1;
+    double steps = real_step(call, real_of(call, 2));
+    return steps >= 0 && steps < 0x1p60 ? (tl_dim)__builtin_ceil(steps) : -1;
   }
-  int64_t start = tl_load_integer(call->types[0], in[0]->data, 0);
-  int64_t limit = tl_load_integer(call->types[0], in[1]->data, 0);
-  int64_t delta = tl_load_integer(call->types[0], in[2]->data, 0);
-  if (!delta || (delta > 0 ? start > limit : start < limit)) return -1;
-  uint64_t distance = (uint64_t)TL_MAX(start, limit) - (uint64_t)TL_MIN(start, limit);
-  uint64_t step = delta > 0 ? (uint64_t)delta : 0 - (uint64_t)delta;
-  return distance ? (tl_dim)TL_MIN((distance - 1) / step + 1, (uint64_t)TL_DIM_LIMIT) : 0;
+  /* Nanosecond dates are beyond what tl_dim holds. Flipping every bit reverses the order. */
+  uint64_t delta = term_of(call, 2, TL_INT64).integer;
+  uint64_t flip = 0 - (delta >> 63);
+  uint64_t start = term_of(call, 0, TL_INT64).integer ^ flip;
+  uint64_t limit = term_of(call, 1, TL_INT64).integer ^ flip;
+  if (!delta || (int64_t)start > (int64_t)limit) return -1;
+  if (start == limit) return 0;
+  uint64_t last = (limit - start - 1) / ((delta ^ flip) - flip);
+  return (tl_dim)TL_MIN(last, (uint64_t)TL_DIM_LIMIT - 1) + 1;
 }
 
 static tl_code range_shape(tl_call *call) {
+  tl_fact *const *in = call->in;
+  tl_dim count = TL_UNKNOWN;
   TL_TRY(set_scalars(call, 0));
-  tl_dim count = count_steps(call);
-  if (count < 0 && call->in[0]->data && call->in[1]->data && call->in[2]->data) {
-    return tl_reject(call, "steps of %g do not lead from %g to %g", real_of(call->in[2]),
-                     real_of(call->in[0]), real_of(call->in[1]));
+  if (in[0]->data && in[1]->data && in[2]->data) {
+    count = count_steps(call);
+    if (count < 0) {
+      return tl_reject(call, "steps of %g do not lead from %g to %g", real_of(call, 2),
+                       real_of(call, 0), real_of(call, 1));
+    }
+  } else if (tl_dtype_in(call->types[0], TL_INTEGERS)) {
+    count = tl_dim_sub(call->symbols, tl_item(in[1], 0), tl_item(in[0], 0));
+    count = tl_dim_div_up(call->symbols, count, tl_item(in[2], 0));
   }
   return tl_set_shape(call, call->out[0], 1, &count);
 }
 
-/* Writes input 0 plus multiples of a step, through a wider dtype where the kernel has none. */
-static tl_code write_sequence(tl_call *call, const void *step, tl_dtype step_dtype) {
-  tl_tensor *output = call->out[0];
-  tl_dtype dtype = output->dtype;
-  void *elements = output->data;
-  if (dtype == TL_FLOAT16 || !tl_dtype_in(dtype, TL_FLOATS | TL_INDICES)) {
-    dtype = dtype == TL_FLOAT16 ? TL_FLOAT32 : TL_INT32;
-    TL_TRY_ALLOC(elements = tl_scratch(call->env, (uint64_t)output->size * tl_width(dtype)));
-  }
-  uint64_t terms[2];
-  tl_cast(&terms[0], dtype, call->in[0]->data, output->dtype, 1);
-  tl_cast(&terms[1], dtype, step, step_dtype, 1);
-  tl_sequence(dtype, elements, output->size, &terms[0], &terms[1]);
-  if (dtype != output->dtype) tl_cast(output->data, output->dtype, elements, dtype, output->size);
-  /* Exactly, whatever the step times zero is. */
-  tl_copy(output->data, call->in[0]->data, tl_width(output->dtype));
-  return TL_OK;
+/* Makes an element of the output exactly an input. */
+static void pin(tl_call *call, size_t index, int input) {
+  size_t width = tl_width(call->types[0]);
+  tl_fill((char *)call->out[0]->data + index * width, 1, width, call->in[input]->data);
 }
 
 static tl_code range_eval(tl_call *call) {
-  return write_sequence(call, call->in[2]->data, call->in[2]->dtype);
+  tl_tensor *output = call->out[0];
+  tl_dtype wide = tl_dtype_in(output->dtype, TL_FLOATS) ? TL_FLOAT64 : TL_INT64;
+  tl_sequence(output->dtype, output->data, output->size, term_of(call, 0, wide),
+              term_of(call, 2, wide));
+  return TL_OK;
 }
 
 static tl_code linspace_shape(tl_call *call) {
@@ -107,12 +108,12 @@ static tl_code linspace_shape(tl_call *call) {
 }
 
 static tl_code linspace_eval(tl_call *call) {
-  size_t last = call->out[0]->size - 1;
-  size_t width = tl_width(call->out[0]->dtype);
-  double step =
-      rounded(call, real_of(call->in[1]) - real_of(call->in[0])) / (double)TL_MAX(last, 1);
-  TL_TRY(write_sequence(call, &step, TL_FLOAT64));
-  if (last) tl_copy((char *)call->out[0]->data + last * width, call->in[1]->data, width);
+  tl_tensor *output = call->out[0];
+  size_t last = output->size - 1;
+  tl_wide step = {real_step(call, (double)last)};
+  tl_sequence(output->dtype, output->data, last, term_of(call, 0, TL_FLOAT64), step);
+  pin(call, last, 1);
+  pin(call, 0, 0);
   return TL_OK;
 }
 
@@ -135,22 +136,14 @@ static tl_code one_hot_shape(tl_call *call) {
 
 static tl_code one_hot_eval(tl_call *call) {
   const tl_tensor *indices = call->in[0];
-  const tl_tensor *output = call->out[0];
   int axis = (int)hot_axis(call);
+  size_t depth = (size_t)call->out[0]->dims[axis];
   size_t inner = tl_extent(indices, axis, indices->rank);
-  const uint32_t *levels;
-  bool outside;
-  uint32_t *places = tl_scratch(call->env, (uint64_t)indices->size * sizeof *places);
-  TL_TRY_ALLOC(places);
-  TL_TRY(tl_find_places(call, indices, indices->size, 1, &output->dims[axis], &outside, &levels));
-  for (size_t i = 0, block = 0; i < indices->size; block += inner * (size_t)output->dims[axis]) {
-    for (size_t at = block; at < block + inner; at++, i++) {
-      places[i] = levels[i] == TL_NOWHERE ? TL_NOWHERE : (uint32_t)(at + levels[i] * inner);
-    }
-  }
   fill_output(call, call->in[3]->data);
-  tl_scatter_cells(output->data, call->in[2]->data, 0, places, indices->size,
-                   tl_width(output->dtype));
+  for (size_t i = 0; i < indices->size; i++) {
+    uint64_t level = (uint64_t)tl_load_integer(indices->dtype, indices->data, i);
+    if (level < depth) pin(call, (i / inner * depth + (size_t)level) * inner + i % inner, 2);
+  }
   return TL_OK;
 }
 

@@ -182,8 +182,7 @@ static tl_code scatter_eval(tl_call *call) {
   }
   size_t length = found.cell / tl_width(output->dtype);
   if (call->def->variant == SCATTER_UPDATE) {
-    tl_scatter_cells(output->data, updates->data, found.cell, found.places, found.count,
-                     found.cell);
+    tl_scatter_cells(output->data, updates->data, found.places, found.count, found.cell);
   } else if (output->dtype != TL_STRING) {
     tl_scatter_add(output->dtype, output->data, updates->data, found.places, found.count, length);
   } else {

@@ -3,58 +3,46 @@
 #include "ops/moving.h"
 #include "ops/timing.h"
 
-/* `whole` is `rows` rows, each made of one row of every part. */
-typedef struct joint {
-  tl_tensor *whole;
-  tl_tensor **parts;
-  int count;
-  bool splits;
-  size_t rows;
-  size_t band; /* rows that are finished together, while they are in the cache */
-} joint;
-
-static void copy_rows(void *argument, size_t begin, size_t end, int worker) {
-  const joint *job = argument;
-  size_t width = tl_width(job->whole->dtype);
-  size_t whole_row = job->whole->size / job->rows;
-  for (size_t rows; begin < end; begin += rows) {
-    rows = TL_MIN(job->band, end - begin);
-    char *whole = (char *)job->whole->data + begin * whole_row * width;
-    for (int i = 0; i < job->count; i++) {
-      size_t row = job->parts[i]->size / job->rows;
-      char *part = (char *)job->parts[i]->data + begin * row * width;
-      tl_copy_axis axes[] = {{rows, (ptrdiff_t)(job->splits ? whole_row : row),
-                              (ptrdiff_t)(job->splits ? row : whole_row)},
-                             {row, 1, 1}};
-      tl_copy_strided(NULL, job->splits ? part : whole, job->splits ? whole : part, width, 2, axes);
-      whole += row * width;
-    }
-  }
-}
-
-static void interleave_rows(void *argument, size_t begin, size_t end, int worker) {
-  const joint *job = argument;
+static void interleave(tl_tensor *whole, tl_tensor *const *parts, int count, size_t rows) {
   tl_weave weave;
-  weave.column_bytes = tl_tensor_bytes(job->whole) / job->rows;
-  weave.count = job->count;
-  for (int i = 0; i < job->count; i++) {
-    weave.loads[i].offset = (uintptr_t)job->parts[i]->data;
-    weave.loads[i].stride = (ptrdiff_t)(tl_tensor_bytes(job->parts[i]) / job->rows);
+  weave.column_bytes = tl_tensor_bytes(whole) / rows;
+  weave.count = count;
+  for (int i = 0; i < count; i++) {
+    weave.loads[i].offset = (uintptr_t)parts[i]->data;
+    weave.loads[i].stride = (ptrdiff_t)(tl_tensor_bytes(parts[i]) / rows);
   }
   tl_plan_interleave(&weave);
-  char *out = (char *)job->whole->data + begin * weave.column_bytes;
-  tl_weave_columns(&weave, out, NULL, begin, end - begin);
+  tl_weave_columns(&weave, whole->data, NULL, rows);
 }
 
-static tl_code copy_parts(tl_call *call, joint job, int64_t axis) {
+/* Copies between a whole and its parts: the first inputs if the whole is the output, and else the
+ * outputs. Seen as rows that start at `axis`, each row of the whole is one row of every part. */
+static tl_code copy_parts(tl_call *call, tl_tensor *whole, int count, int64_t axis) {
+  /* A band of rows is finished while it is in the cache. */
   enum { BAND_BYTES = 32768, FEWEST_ROWS = 64 };
-  if (!job.whole->size) return TL_OK;
-  job.rows = tl_extent(job.whole, 0, (int)(axis < 0 ? axis + job.whole->rank : axis));
-  size_t row_bytes = tl_tensor_bytes(job.whole) / job.rows;
-  job.band = TL_MAX(BAND_BYTES / row_bytes, FEWEST_ROWS);
-  bool narrow = !job.splits && job.count <= TL_MOST_WEAVE_LOADS && row_bytes <= 16;
-  tl_parallel_for(call->env->threads, job.rows, job.band, row_bytes / 4 + 1,
-                  narrow ? interleave_rows : copy_rows, &job);
+  if (!whole->size) return TL_OK;
+  bool joins = whole == call->out[0];
+  tl_tensor *const *parts = joins ? call->in : call->out;
+  size_t rows = tl_extent(whole, 0, (int)(axis < 0 ? axis + whole->rank : axis));
+  size_t whole_row = tl_tensor_bytes(whole) / rows;
+  if (joins && count <= TL_MOST_WEAVE_LOADS && whole_row <= 16) {
+    interleave(whole, parts, count, rows);
+    return TL_OK;
+  }
+  for (size_t first = 0, band; first < rows; first += band) {
+    band = TL_MIN(BAND_BYTES / whole_row + FEWEST_ROWS, rows - first);
+    char *in_whole = (char *)whole->data + first * whole_row;
+    for (int i = 0; i < count; i++) {
+      size_t row = tl_tensor_bytes(parts[i]) / rows;
+      char *in_part = (char *)parts[i]->data + first * row;
+      tl_copy_axis axes[] = {
+          {band, (ptrdiff_t)(joins ? row : whole_row), (ptrdiff_t)(joins ? whole_row : row)},
+          {row, 1, 1}};
+      tl_copy_strided(call->env->threads, joins ? in_whole : in_part, joins ? in_part : in_whole, 1,
+                      2, axes);
+      in_whole += row;
+    }
+  }
   return TL_OK;
 }
 
@@ -101,7 +89,7 @@ static tl_code concat_shape(tl_call *call) {
 
 static tl_code concat_eval(tl_call *call) {
   int count = call->num_inputs - 1;
-  return copy_parts(call, (joint){call->out[0], call->in, count}, tl_item(call->in[count], 0));
+  return copy_parts(call, call->out[0], count, tl_item(call->in[count], 0));
 }
 
 /* `whole` is the parts, all of one shape, along a new axis. */
@@ -123,8 +111,7 @@ static tl_code pack_shape(tl_call *call) {
 }
 
 static tl_code pack_eval(tl_call *call) {
-  return copy_parts(call, (joint){call->out[0], call->in, call->num_inputs},
-                    call->attrs[0].integer);
+  return copy_parts(call, call->out[0], call->num_inputs, call->attrs[0].integer);
 }
 
 static tl_code unpack_shape(tl_call *call) {
@@ -132,8 +119,7 @@ static tl_code unpack_shape(tl_call *call) {
 }
 
 static tl_code unpack_eval(tl_call *call) {
-  return copy_parts(call, (joint){call->in[0], call->out, call->num_outputs, true},
-                    call->attrs[0].integer);
+  return copy_parts(call, call->in[0], call->num_outputs, call->attrs[0].integer);
 }
 
 /* The variant of a split is the place of its axis among the inputs. */
@@ -184,7 +170,7 @@ static tl_code split_shape(tl_call *call) {
 }
 
 static tl_code split_eval(tl_call *call) {
-  return copy_parts(call, (joint){split_input(call), call->out, call->num_outputs, true},
+  return copy_parts(call, split_input(call), call->num_outputs,
                     tl_item(call->in[call->def->variant], 0));
 }
 
