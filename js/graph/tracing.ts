@@ -75,7 +75,9 @@ export function record(body: () => void, name = ''): number {
   traces.open = 8 * callWithText(rt, api.beginTrace, name);
   try {
     body();
-    return make(rt, api.finishTrace);
+    // A trace can be finished only once, so a failure is not tried again.
+    const status = api.finishTrace();
+    return make(rt, () => status);
   } finally {
     api.endTrace(outer);
     traces.open = outer;

@@ -2,6 +2,8 @@
  * so each fact changes a bounded number of times. */
 #include "graph/infer.h"
 
+#include <string.h>
+
 #include "ops/execute.h"
 #include "ops/rules.h"
 
@@ -186,6 +188,9 @@ tl_code tl_inference_run(tl_inference *inference) {
   const tl_graph *graph = inference->graph;
   tl_symbols *symbols = inference->reasoner->symbols;
   size_t bindings = 0;
+  /* An earlier run may have failed midway. */
+  inference->queue_length = 0;
+  memset(inference->node_flags, 0, (size_t)graph->num_nodes);
   for (int i = 0; i < graph->num_nodes; i++) enqueue(inference, graph->order[i], 0);
   while (inference->queue_length) {
     int32_t node = inference->queue[inference->queue_start];

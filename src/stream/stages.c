@@ -97,7 +97,9 @@ static tl_code centre_window(const analysis *a, tl_lane *lane) {
   tl_timing *timing = &lane->timing;
   int64_t length = a->totals[lane->flow];
   timing->before = tl_same_padding(timing, length > 0 ? length : 1);
-  if (length > 0 || timing->before == tl_same_padding(timing, timing->stride)) return TL_OK;
+  int source = a->schedule->flows[lane->flow].source;
+  bool known = length > 0 || a->totals[TL_MAX(source, 0)] != TL_TOO_SHORT;
+  if (known || timing->before == tl_same_padding(timing, timing->stride)) return TL_OK;
   return tl_reject(a->call, "its SAME padding depends on the total length: give `length`");
 }
 

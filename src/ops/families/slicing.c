@@ -47,6 +47,7 @@ static tl_code slice_time(tl_call *call, tl_timing *timing) {
   timing->stride = TL_MIN(span->step, TL_LARGEST_DIM);
   timing->before = -span->begin;
   timing->takes_length = true;
+  timing->must_fit = call->def->variant == SLICE;
   if (tl_is_constant(after)) timing->after = TL_MIN(after, 0);
   if (!tl_is_constant(after)) timing->limit = span->length;
   return TL_OK;

@@ -63,6 +63,23 @@ graphTest('random graphs give the whole run for any chunking, also after a reset
   }
 });
 
+graphTest('so do inputs of a few frames, where a run takes them', (tl, own) => {
+  let compared = 0;
+  for (let seed = 0; seed < 100; seed++) {
+    const random = seeded(seed);
+    const graph = own(tl.trace(randomNetwork(tl, random), { x: floats('T', 3) }));
+    const x = randomTensor(tl, random, [random.integer(1, 7), 3]);
+    try {
+      graph.run({ x });
+    } catch {
+      continue;
+    }
+    assertStreams(tl, graph, x, { length: x.dim(0) }, seed);
+    compared++;
+  }
+  assert.ok(compared > 60);
+});
+
 graphTest('a delay is the number of frames that give no output', (tl, own) => {
   for (let seed = 0; seed < 60; seed++) {
     const graph = own(tl.trace(randomNetwork(tl, seeded(seed)), { x: floats('T', 3) }));
