@@ -26,6 +26,7 @@ const WRONG_FILES: [RegExp, string][] = [
     /^(\xef\xbb\xbf)?(\s|#.*\n)*(node|library|versions|saved_model_\w+)\s*[:{<]/,
     'a text GraphDef (.pbtxt): write it as binary, with as_text=False',
   ],
+  [/^[^\0-\x08\x0e-\x1f]{12,}$/, 'text, but neither JSON nor a binary GraphDef'],
 ];
 
 const headOf = (bytes: Uint8Array): string => String.fromCharCode(...bytes.subarray(0, 512));

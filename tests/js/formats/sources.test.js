@@ -221,6 +221,7 @@ test('a file of another kind is told apart, with what to do', async (t) => {
   const wrongFiles = [
     ['', /is empty/],
     [`\n  ${HTML}`, /HTML page: check the URL/],
+    ['404: Not Found', /is text, but/],
     [LFS, /Git LFS pointer: .*git lfs pull/],
     ['# comment\nnode {\n  name: "x"\n}', /\.pbtxt.*as_text=False/],
     [JSON.stringify(layers), /layers model: convert/],
