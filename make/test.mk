@@ -8,11 +8,11 @@ NODE_TEST := --expose-gc --test --test-reporter=spec
 test:
 	@$(MAKE) --no-print-directory all
 	@$(MAKE) --no-print-directory test-c
+	@$(MAKE) --no-print-directory test-findings
 	@$(MAKE) --no-print-directory test-js
 	@$(MAKE) --no-print-directory test-browser
 	@$(MAKE) --no-print-directory test-hosts
 
-SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 C_TESTS := $(basename $(notdir $(wildcard tests/c/*_test.c)))
 PROGRAM_FLAGS := -O1 -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=2GB -sSTACK_SIZE=1MB -sEXIT_RUNTIME -sNODERAWFS
 

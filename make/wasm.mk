@@ -12,6 +12,7 @@ COMMON_SOURCES := $(filter-out $(KERNEL_SOURCES) $(SERIAL_SOURCES),$(LIBRARY_SOU
 WARNINGS := -Wall -Wextra -Wshadow -Wvla -Werror -Wno-unused-parameter -Wno-missing-field-initializers
 C_FLAGS := -std=c11 $(WARNINGS) -Iinclude -Isrc -Ibuild/generated -ffp-contract=off -fno-math-errno
 WASM_FLAGS := $(C_FLAGS) -msimd128 -mbulk-memory -mnontrapping-fptoint
+SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 # Kernels are vectorised and unrolled by hand; the compiler's own attempts only add bytes.
 BY_HAND := -fno-vectorize -fno-slp-vectorize -fno-unroll-loops
 optimisation = $(if $(filter src/kernels/%,$1),-O2,$(if $(filter src/graph/% src/formats/% src/stream/% src/tensor/dim_text.c src/base/text.c,$1),-Oz,-Os)) $(BY_HAND)

@@ -38,9 +38,10 @@ export interface Tally {
 export interface Parcel {
   readonly elements: TypedArray | Uint8Array[];
   readonly bytes: number;
-  tally: Tally;
-  counted: boolean;
-  parked: number;
+  /** How many parked resources of each scope refer to it. */
+  holds: { tally: Tally; count: number }[];
+  /** Where its bytes are counted, if they are. */
+  counted: Tally | undefined;
   /** Those that have come back, whose storage the others can share again. */
   readonly twins: Resource[];
 }
@@ -52,10 +53,27 @@ function book({ books }: Tally, count: number, bytes: number): void {
   books.scope.parkedBytes += bytes;
 }
 
-/** A storage counts once: here, unless linear memory has it too. */
-function recount(parcel: Parcel, counted = parcel.parked > 0 && !parcel.twins.length): void {
-  book(parcel.tally, 0, (Number(counted) - Number(parcel.counted)) * parcel.bytes);
-  parcel.counted = counted;
+/** A storage counts once: in the outermost scope that holds it, unless linear memory has it too. */
+function recount(parcel: Parcel): void {
+  if (parcel.counted) book(parcel.counted, 0, -parcel.bytes);
+  parcel.counted = undefined;
+  for (const { tally, count } of parcel.twins.length ? [] : parcel.holds) {
+    const { depth, ended } = tally.books.scope;
+    if (count && !ended && !(parcel.counted && parcel.counted.books.scope.depth < depth)) {
+      parcel.counted = tally;
+    }
+  }
+  if (parcel.counted) book(parcel.counted, 0, parcel.bytes);
+}
+
+/** Adds a parked resource to the books, or with -1 takes it off. */
+function hold(parcel: Parcel, tally: Tally, change: 1 | -1): void {
+  const { holds } = parcel;
+  const entry = holds.find((it) => it.tally.books.scope === tally.books.scope);
+  if (entry) entry.count += change;
+  else parcel.holds = [...holds.filter((it) => !it.tally.books.scope.ended), { tally, count: 1 }];
+  book(tally, change, 0);
+  recount(parcel);
 }
 
 export class Parking {
@@ -99,7 +117,7 @@ export class Parking {
     return tallies.size > 0;
   }
 
-  /** The resident resources of each storage, outermost scope first; the latest used first. */
+  /** The resident resources of each storage, the latest used first. */
   private storagesByLastUse(): Resource[][] {
     const storages = new Map<number, { used: number; sharers: Resource[] }>();
     for (const scope of this.rt.openScopes()) {
@@ -126,25 +144,21 @@ export class Parking {
     return tally;
   }
 
-  private pack({ slot, type }: Resource, tally: Tally): Parcel {
+  private pack({ slot, type }: Resource): Parcel {
     const view = viewAt(this.rt, slot, type);
     const elements = type.kind === 'S' ? stringsOf(this.rt, view) : view.slice();
-    return { elements, bytes: view.byteLength, tally, counted: false, parked: 0, twins: [] };
+    return { elements, bytes: view.byteLength, holds: [], counted: undefined, twins: [] };
   }
 
   private park(sharers: Resource[], tallies: Map<Scope, Tally>): void {
-    const parcel =
-      sharers.find((it) => it.parcel)?.parcel ??
-      this.pack(sharers[0], this.tallyFor(sharers[0].scope, tallies));
+    const parcel = sharers.find((it) => it.parcel)?.parcel ?? this.pack(sharers[0]);
     for (const resource of sharers) {
       resource.knownShape = resource.shape;
       resource.release();
       resource.parcel = parcel;
       resource.tally = this.tallyFor(resource.scope, tallies);
-      book(resource.tally, 1, 0);
-      parcel.parked++;
+      hold(parcel, resource.tally, 1);
     }
-    recount(parcel);
   }
 
   /** Gives a parked resource a handle again. */
@@ -165,7 +179,7 @@ export class Parking {
     unlink(resource);
     resource.scope.add(resource);
     // A buffer may change, so nothing may take its storage for the parcel's.
-    if (parcel.parked && !isBuffer && parcel.twins.length < TALLY_COUNT) {
+    if (parcel.holds.some(({ count }) => count) && !isBuffer && parcel.twins.length < TALLY_COUNT) {
       resource.parcel = parcel;
       parcel.twins.push(resource);
       recount(parcel);
@@ -187,24 +201,19 @@ export class Parking {
   drop(resource: Resource): void {
     const parcel = resource.parcel as Parcel;
     if (resource.tally) {
-      book(resource.tally, -1, 0);
-      parcel.parked--;
+      hold(parcel, resource.tally, -1);
     } else {
       parcel.twins.splice(parcel.twins.indexOf(resource), 1);
+      recount(parcel);
     }
     resource.parcel = resource.tally = undefined;
-    recount(parcel);
   }
 
   /** Counts a parked resource under an outer scope. */
   move(resource: Resource, scope: Scope): void {
     const parcel = resource.parcel as Parcel;
-    book(resource.tally as Tally, -1, 0);
+    hold(parcel, resource.tally as Tally, -1);
     resource.tally = this.tallyFor(scope);
-    book(resource.tally, 1, 0);
-    if (parcel.tally.books.scope.depth <= scope.depth) return;
-    recount(parcel, false);
-    parcel.tally = resource.tally;
-    recount(parcel);
+    hold(parcel, resource.tally, 1);
   }
 }

@@ -1,0 +1,35 @@
+# Fuzzing, on a native build of the same sources; see docs/architecture.md.
+
+FUZZ_TARGETS := builder graphdef
+FUZZ_SECONDS ?= 900
+FUZZ_TOOLS = $$(scripts/conda-prefix.sh fuzz-21 clang=21 clangxx=21 compiler-rt=21 llvm-tools=21 simde)
+NATIVE_CC = bin=$(FUZZ_TOOLS) && $$bin/clang -isystem $$bin/../include
+
+build/native/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "clang $<"
+	@$(NATIVE_CC) $(C_FLAGS) -Wno-pass-failed -O1 -gline-tables-only -march=native $(SANITIZE) \
+	  -fsanitize=fuzzer-no-link -MMD -MP -c $< -o $@
+
+build/native/fuzz-%: build/native/tests/fuzz/%.o $(call objects,native,$(LIBRARY_SOURCES))
+	@$(NATIVE_CC) $(SANITIZE) -fsanitize=fuzzer -Wl,-rpath,$$bin/../lib $^ -o $@
+
+.PHONY: fuzz fuzz-seeds fuzz-readers test-findings $(FUZZ_TARGETS:%=fuzz-%)
+fuzz-seeds: package
+	@node tests/fuzz/seeds.js build/seeds tests/graphs $(CASES)
+
+fuzz: $(FUZZ_TARGETS:%=fuzz-%) fuzz-readers
+
+# A finding lands in tests/fuzz/findings, where `make test` replays it from then on.
+$(FUZZ_TARGETS:%=fuzz-%): fuzz-%: build/native/fuzz-% fuzz-seeds
+	@mkdir -p build/corpus/$* tests/fuzz/findings/$*
+	PATH="$(FUZZ_TOOLS):$$PATH" $< -max_total_time=$(FUZZ_SECONDS) -timeout=20 -max_len=16384 -verbosity=0 \
+	  -print_final_stats=1 -artifact_prefix=tests/fuzz/findings/$*/ build/corpus/$* build/seeds/$*
+
+build/sanitized/replay-%.cjs: $(call objects,sanitized,tests/fuzz/replay.c $(LIBRARY_SOURCES)) build/sanitized/tests/fuzz/%.o
+	@$(EMCC) $(PROGRAM_FLAGS) $(SANITIZE) -g2 $^ -o $@
+
+# Every recorded case, every test graph and every finding, in wasm under ASan and UBSan.
+test-findings: $(FUZZ_TARGETS:%=build/sanitized/replay-%.cjs) fuzz-seeds
+	@for target in $(FUZZ_TARGETS); do echo "replay $$target"; \
+	  node build/sanitized/replay-$$target.cjs build/seeds/$$target tests/fuzz/findings/$$target || exit 1; done

@@ -1,0 +1,76 @@
+// Writes the inputs that the fuzz targets start from: node seeds.js OUT [FOLDER OF GRAPHS...]
+// Every recorded op case goes to OUT/builder, and every small GraphDef to OUT/graphdef.
+import { cpSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { createContext } from 'tensorlet';
+import { runtimeOf } from '../js/support/context.js';
+import { recordedCases } from '../js/support/recorded.js';
+
+const LARGEST_GRAPH = 40_000;
+const KIND = { type: 3, float: 4, string: 5, strings: 6 };
+const DTYPES =
+  ' bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64 complex64 complex128 string'.split(
+    ' ',
+  );
+
+const wide = (array) => [128, ...new Uint8Array(array.buffer)];
+const integer = (value) =>
+  Math.abs(value) < 128 ? [value & 255] : wide(BigInt64Array.of(BigInt.asIntN(64, BigInt(value))));
+const text = (string) => [Buffer.byteLength(string), ...Buffer.from(string)];
+
+function tensor([dtype, shape, data]) {
+  const sized = (bytes) => [...integer(bytes.length), ...bytes];
+  const elements =
+    dtype === 'string'
+      ? data.flatMap((it) => sized(Buffer.from(it, 'base64')))
+      : [...Buffer.from(data, 'base64')];
+  return [DTYPES.indexOf(dtype), shape.length].concat(shape.flatMap(integer), elements);
+}
+
+function attribute(kind, value) {
+  if (kind === KIND.type) return [DTYPES.indexOf(value)];
+  if (kind === KIND.float) return wide(Float64Array.of(value));
+  if (kind === KIND.string) return text(value);
+  if (kind === KIND.strings) return text(value.map((it) => `${it}\0`).join(''));
+  return Array.isArray(value)
+    ? [value.length, ...value.flatMap((it) => integer(Number(it)))]
+    : integer(Number(value));
+}
+
+const [out, ...graphFolders] = process.argv.slice(2);
+rmSync(out, { recursive: true, force: true });
+for (const target of ['builder', 'graphdef']) mkdirSync(join(out, target), { recursive: true });
+
+const tl = await createContext();
+for (const [op, cases] of recordedCases()) {
+  try {
+    tl.op(op, Array(99));
+  } catch {
+    // The call was only to have its signature read.
+  }
+  const known = runtimeOf(tl).signatures.get(op).attrs;
+  for (const [n, { inputs, attrs }] of cases.entries()) {
+    const header = [
+      ...text(op),
+      n % 3 ? 0 : 255,
+      n % 2,
+      n % 4 === 3 ? (7 * n) % 100 : 0,
+      inputs.length,
+    ];
+    const settings = Object.entries(attrs).flatMap(([name, value]) => {
+      const { index = 15, kind } = known.get(name) ?? {};
+      return index < 15 ? [index, ...attribute(kind, value)] : [];
+    });
+    writeFileSync(
+      join(out, 'builder', `${op}-${n}`),
+      Uint8Array.from(header.concat(...inputs.map(tensor), settings)),
+    );
+  }
+}
+
+for (const folder of graphFolders) {
+  for (const name of readdirSync(folder, { recursive: true })) {
+    if (!name.endsWith('.pb') || statSync(join(folder, name)).size > LARGEST_GRAPH) continue;
+    cpSync(join(folder, name), join(out, 'graphdef', name.replaceAll('/', '-')));
+  }
+}
