@@ -72,7 +72,13 @@ leakTest('matrix products of any size and layout match the definition', (tl) => 
   const random = seeded(1);
   const size = () =>
     random.pick([random.integer(1, 9), random.integer(1, 70), random.integer(200, 620)]);
-  const sizes = [[3, 4200, 2], ...Array.from({ length: 120 }, () => [size(), size(), size()])];
+  const sizes = [
+    [3, 4200, 2],
+    [2, 90, 555],
+    [7, 70, 601],
+    [50, 270, 133],
+    ...Array.from({ length: 120 }, () => [size(), size(), size()]),
+  ];
   for (const [rows, depth, columns] of sizes.filter((dims) => count(dims) < 4e6)) {
     const Type = random.pick([Float32Array, Float32Array, Float64Array, Int32Array]);
     const [a, b] = [rows, columns].map((n) =>

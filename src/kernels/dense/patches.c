@@ -4,13 +4,13 @@
 #include "kernels/dense/lanes.h"
 
 static void add_onto(tl_dtype type, char *out, const char *in, size_t bytes) {
-  size_t at = 0;
-  for (; at + VECTOR_BYTES <= bytes; at += VECTOR_BYTES) {
-    wasm_v128_store(out + at, lanes_add(type, wasm_v128_load(out + at), wasm_v128_load(in + at)));
-  }
-  for (; at < bytes; at += lane_bytes(type)) {
-    v128_t sum = lanes_add(type, lanes_splat(type, out + at), lanes_splat(type, in + at));
-    tl_store_partial(out + at, sum, lane_bytes(type) & 12);
+  for (size_t at = 0; at < bytes; at += VECTOR_BYTES) {
+    v128_t sum = lanes_add(type, wasm_v128_load(out + at), wasm_v128_load(in + at));
+    if (bytes - at >= VECTOR_BYTES) {
+      wasm_v128_store(out + at, sum);
+    } else {
+      tl_store_partial(out + at, sum, (bytes - at) & 12);
+    }
   }
 }
 

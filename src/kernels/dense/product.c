@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-
 #include "kernels/dense/lanes.h"
 #include "kernels/dense/pack.h"
 #include "kernels/dense/tiles.h"
@@ -21,20 +20,26 @@ enum {
   MOST_UNPACKED_ROWS = 8,
   MOST_UNPACKED_BYTES = 16 << 10,
   MOST_WIDE_ROWS = 3,
-  /* Long rows of B that are read in place are read a few at a time, as the prefetcher likes. */
-  LEAST_STREAMED_BYTES = 2048,
-  STREAMED_DEPTH = 16,
+  /* A large B that few rows share comes from memory, and packing it would only wait for that. It is
+   * read in place instead, as many of its rows side by side as the prefetcher follows, between the
+   * arithmetic: 17% faster for 36 rows. Such shallow blocks do not suit a very long sum. */
+  MOST_STREAMING_ROWS = 96,
+  LEAST_STREAMED_BYTES = 128 << 10,
+  LEAST_STREAMED_ROW_BYTES = 512,
+  MOST_STREAMED_DEPTH = 8192,
+  STREAMS = 32,
   /* Below this many multiplications, no other thread will take part. */
   LEAST_SHARED_WORK = 1 << 18,
 };
 
-/* How a product is cut up. The cuts in depth decide the bits, so they never depend on the threads, nor in a batch on the rows. */
+/* How a product is cut up. The cuts in depth decide the bits, so they never depend on the threads,
+ * nor in a batch on the rows. */
 typedef struct plan {
   const tl_product *product;
   const tl_tile_kernels *kernels;
-  size_t width; /* of an element */
+  size_t width;     /* of an element */
   bool ragged_dots; /* the columns of a last panel that is nearly empty are dot products */
-  bool packs;
+  bool packs, streams;
   size_t panel_columns;
   size_t block_runs, block_length, block_columns;
   size_t packed_panel_step;
@@ -63,20 +68,24 @@ static void plan_blocks(plan *p, const tl_product *product) {
   p->kernels = tl_tile_kernels_of(product->type);
   p->width = width;
   p->panel_columns = TL_PANEL_BYTES / width;
-  p->ragged_dots = p->kernels->dot && favours_dots(product, product->columns % p->panel_columns, width);
-  bool few_rows = product->rows <= MOST_UNPACKED_ROWS && !product->b_transposed;
-  size_t most_depth = BLOCK_DEPTH;
-  if (p->ragged_dots && product->columns < p->panel_columns) {
-    most_depth = DOT_BLOCK_DEPTH;
-  } else if (few_rows && !product->batch && product->b_step * width >= LEAST_STREAMED_BYTES) {
-    most_depth = STREAMED_DEPTH;
-  }
+  p->ragged_dots =
+      p->kernels->dot && favours_dots(product, product->columns % p->panel_columns, width);
+  bool few_rows = product->rows <= MOST_UNPACKED_ROWS;
+  size_t whole_depth = product->run_count * length;
+  size_t row_bytes = product->columns * width;
+  p->streams = !product->b_transposed && !product->batch && product->rows <= MOST_STREAMING_ROWS &&
+               row_bytes >= LEAST_STREAMED_ROW_BYTES * (few_rows ? 4 : 1) &&
+               whole_depth <= MOST_STREAMED_DEPTH &&
+               whole_depth * row_bytes >= LEAST_STREAMED_BYTES;
+  size_t most_depth = p->ragged_dots && row_bytes < TL_PANEL_BYTES ? DOT_BLOCK_DEPTH : BLOCK_DEPTH;
+  if (p->streams) most_depth = few_rows ? STREAMS / 2 : STREAMS;
   p->block_length = even_part(length, most_depth);
   p->block_runs = length > most_depth ? 1 : even_part(product->run_count, most_depth / length);
   size_t depth = p->block_runs * p->block_length;
   /* Never a power of two, which would put every panel in the same sets of the cache. */
   p->packed_panel_step = (divide_up(depth, 4) | 1) * 4 * TL_PANEL_BYTES;
-  p->packs = product->b_transposed || (!few_rows && depth * product->b_step * width > MOST_UNPACKED_BYTES);
+  p->packs = product->b_transposed ||
+             (!few_rows && !p->streams && depth * product->b_step * width > MOST_UNPACKED_BYTES);
   size_t panels = divide_up(product->columns, p->panel_columns);
   if (p->packs) panels = even_part(panels, BLOCK_BYTES / p->packed_panel_step);
   p->block_columns = panels * p->panel_columns;
@@ -110,7 +119,7 @@ typedef struct block {
   bool is_first, is_last;
   size_t full_columns;
   const char *ragged; /* B for the other columns; NULL when there are none */
- size_t ragged_step; /* between those, as dot products */
+  size_t ragged_step; /* between those, as dot products */
 } block;
 
 /* Points the tiles at B from `depth` on, packing what needs it. */
@@ -144,7 +153,8 @@ static void open_block(const plan *p, block *work, size_t depth, char *scratch, 
   work->ragged = packing.packed;
   if (!p->ragged_dots) {
     pack(&packing);
-  } else if (transposed || b_step == p->width) { work->ragged = packing.b;
+  } else if (transposed || b_step == p->width) {
+    work->ragged = packing.b;
     work->ragged_step = b_step;
   } else {
     work->ragged_step = packing.panel_step = packing.depth * p->width;
@@ -183,10 +193,11 @@ static void multiply_ragged(const plan *p, const block *work, tl_tiles tiles) {
     p->kernels->dot(&tiles);
     return;
   }
-  if (!work->is_first) { memset(sums, 0, sizeof sums);
+  if (!work->is_first) {
+    memset(sums, 0, sizeof sums);
     copy_ragged(sums, TL_PANEL_BYTES, out, out_step, tiles.row_count, bytes);
   }
-  
+
   tiles.b_step = tiles.out_step = TL_PANEL_BYTES;
   tiles.panels = 1;
   tiles.out = sums;
@@ -195,34 +206,36 @@ static void multiply_ragged(const plan *p, const block *work, tl_tiles tiles) {
   copy_ragged(out, out_step, sums, TL_PANEL_BYTES, tiles.row_count, bytes);
 }
 
-/* As many panels as it can go to the wide kernel. */
-static void multiply_few_rows(const plan *p, tl_tiles *tiles) {
-  size_t rest = tiles->panels % TL_WIDE_PANELS;
-  tiles->panels -= rest;
-  p->kernels->wide(tiles);
-  if (!rest) return;
-  size_t done = tiles->panels * TL_PANEL_BYTES;
-  tiles->b += done;
-  tiles->out += done;
-  if (tiles->addend) tiles->addend += done;
+/* Runs `kernel` on the next `panels` of the block, and moves past them. */
+static void multiply_next(tl_tile_kernel *kernel, tl_tiles *tiles, size_t panels) {
+  size_t rest = tiles->panels - panels;
+  tiles->panels = panels;
+  kernel(tiles);
   tiles->panels = rest;
-  p->kernels->tall(tiles);
+  if (!rest) return;
+  tiles->b += panels * tiles->panel_step;
+  tiles->out += panels * TL_PANEL_BYTES;
+  if (tiles->addend) tiles->addend = tiles->out;
 }
 
 /* Returns how many columns it has finished as well. */
-static size_t multiply_panels(const plan *p, const block *work, tl_tiles *tiles, const tl_epilogue *epilogue) {
-  if (p->product->rows <= MOST_WIDE_ROWS && !p->packs && p->kernels->wide) {
-    multiply_few_rows(p, tiles);
-    return 0;
-  }
-  if (!work->is_first || !work->is_last) {
-    p->kernels->tall(tiles);
+static size_t multiply_panels(const plan *p, const block *work, tl_tiles *tiles,
+                              const tl_epilogue *epilogue) {
+  size_t rows = p->product->rows;
+  bool wide = rows <= MOST_WIDE_ROWS && !p->packs && p->kernels->wide;
+  if (wide || !work->is_first || !work->is_last) {
+    if (wide)
+      multiply_next(p->kernels->wide, tiles, tiles->panels - tiles->panels % TL_WIDE_PANELS);
+    size_t most =
+        p->streams && rows > MOST_UNPACKED_ROWS ? TL_CACHE_LINE / TL_PANEL_BYTES : SIZE_MAX;
+    while (tiles->panels) multiply_next(p->kernels->tall, tiles, TL_MIN(tiles->panels, most));
     return 0;
   }
   tiles->epilogue = *epilogue;
   tiles->addend = (const char *)epilogue->residual;
   p->kernels->tall(tiles);
-  tl_apply_curve(epilogue, (float *)tiles->out, tiles->row_count, work->full_columns, p->product->out_step);
+  tl_apply_curve(epilogue, (float *)tiles->out, tiles->row_count, work->full_columns,
+                 p->product->out_step);
   return work->full_columns;
 }
 
@@ -314,8 +327,8 @@ void tl_multiply(tl_threads *threads, const tl_product *product, void *scratch) 
   plan_blocks(&p, product);
   p.scratch = scratch;
   uint64_t row_work = (uint64_t)product->run_count * product->run_length * product->columns;
-bool shares = row_work * (product->rows + 2) >= LEAST_SHARED_WORK;
-size_t tasks = plan_tasks(&p, shares ? (size_t)tl_worker_count(threads) : 1);
+  bool shares = row_work * (product->rows + 2) >= LEAST_SHARED_WORK;
+  size_t tasks = plan_tasks(&p, shares ? (size_t)tl_worker_count(threads) : 1);
   /* Reading B from afar costs as much as a few rows do. */
   uint64_t cost = (uint64_t)(TL_MIN(p.task_rows, product->rows) + 2) * p.block_columns * p.width *
                   product->run_count * product->run_length / 12;

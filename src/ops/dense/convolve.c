@@ -12,7 +12,7 @@ enum {
   /* With a stride, one channel is faster as dot products once a row of taps is this long. */
   LEAST_DOT_TAPS = 8,
   /* A transposed convolution makes about this much of its patches at a time. */
-  PATCH_BYTES = 256 << 10,
+  PATCH_BYTES = 64 << 10,
   LEAST_PATCHES = 192,
 };
 
