@@ -15,6 +15,12 @@ enum {
   COST_BEFORE_START = 5 * 1000 * 1000,
   /* About a third of a millisecond, which spans the gaps between the ops of a model. */
   SPINS_BEFORE_SLEEP = 1 << 20,
+  SPIN_COST = 3,
+  /* A wait of 0.2 ms more than the whole job should take is a stall. The caller then works alone
+   * for a few times as long, up to 20 ms. */
+  STALL_COST = 2 * 1000 * 1000,
+  STALL_PENALTY = 8,
+  LONGEST_SKIP = 200 * 1000 * 1000,
   STACK_BYTES = 64 << 10,
 };
 
@@ -34,7 +40,7 @@ struct tl_threads {
   _Alignas(TL_CACHE_LINE) _Atomic uint32_t unfinished;
   _Atomic bool lost_work;
   _Alignas(TL_CACHE_LINE) int size; /* threads, the caller included */
-  uint64_t cost_so_far;
+  uint64_t cost_to_skip;            /* of shareable work, before the workers are next asked */
   void (*start_workers)(void *stacks, size_t stack_bytes);
   struct {
     _Alignas(TL_CACHE_LINE) uint32_t held; /* grains in progress */
@@ -48,6 +54,7 @@ tl_threads *tl_threads_new(int size, void (*start_workers)(void *stacks, size_t 
   if (!block) return NULL;
   tl_threads *threads = tl_align(block, TL_CACHE_LINE);
   threads->size = size;
+  threads->cost_to_skip = COST_BEFORE_START;
   threads->start_workers = start_workers;
   return threads;
 }
@@ -112,11 +119,10 @@ tl_code tl_parallel_status(tl_env *env) {
   return tl_fail(env, TL_DATA_LOSS, "a worker thread died with its part of the result");
 }
 
-static bool has_started(tl_threads *threads, uint64_t cost) {
+static bool should_share(tl_threads *threads, uint64_t cost) {
+  threads->cost_to_skip -= TL_MIN(cost, threads->cost_to_skip);
+  if (threads->cost_to_skip) return false;
   if (!threads->start_workers) return true;
-  threads->cost_so_far += cost;
-  if (threads->cost_so_far < COST_BEFORE_START) return false;
-  threads->cost_so_far = 0;
   void *stacks = malloc((size_t)(threads->size - 1) * STACK_BYTES + 16);
   if (!stacks) return false;
   threads->start_workers(tl_align(stacks, 16), STACK_BYTES);
@@ -128,7 +134,7 @@ void tl_parallel_for(tl_threads *threads, size_t count, size_t grain, size_t ite
                      tl_task *task, void *job) {
   uint64_t cost = (uint64_t)count * item_cost;
   grain = TL_MAX(grain, 1);
-  if (!threads || cost < LEAST_SHARED_COST || count <= grain || !has_started(threads, cost)) {
+  if (!threads || cost < LEAST_SHARED_COST || count <= grain || !should_share(threads, cost)) {
     if (count) task(job, 0, count, 0);
     return;
   }
@@ -144,5 +150,9 @@ void tl_parallel_for(tl_threads *threads, size_t count, size_t grain, size_t ite
   threads->jobs++;
   if (threads->sleepers) __builtin_wasm_memory_atomic_notify((int *)&threads->jobs, grains - 1);
   while (work(threads, 0)) continue;
-  while (threads->unfinished) continue;
+  uint64_t waited = 0;
+  while (threads->unfinished) waited += SPIN_COST;
+  /* A worker that lost its core holds the caller up; with the cores busy, alone is faster. */
+  if (waited > cost + STALL_COST)
+    threads->cost_to_skip = TL_MIN(waited * STALL_PENALTY, LONGEST_SKIP);
 }
