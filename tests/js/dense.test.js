@@ -136,6 +136,10 @@ leakTest('convolutions that are cut into bands and blocks match the definition',
       [3, 3, 1, 9],
     ],
     [
+      [1, 13, 13, 80],
+      [3, 3, 80, 150],
+    ],
+    [
       [9, 5, 4, 70],
       [3, 3, 70, 37],
     ],

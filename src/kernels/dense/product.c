@@ -73,10 +73,10 @@ static void plan_blocks(plan *p, const tl_product *product) {
   bool few_rows = product->rows <= MOST_UNPACKED_ROWS;
   size_t whole_depth = product->run_count * length;
   size_t row_bytes = product->columns * width;
-  p->streams = !product->b_transposed && !product->batch && product->rows <= MOST_STREAMING_ROWS &&
-               row_bytes >= LEAST_STREAMED_ROW_BYTES * (few_rows ? 4 : 1) &&
-               whole_depth <= MOST_STREAMED_DEPTH &&
-               whole_depth * row_bytes >= LEAST_STREAMED_BYTES;
+  p->streams =
+      !product->b_transposed && !product->batch_count && product->rows <= MOST_STREAMING_ROWS &&
+      row_bytes >= LEAST_STREAMED_ROW_BYTES * (few_rows ? 4 : 1) &&
+      whole_depth <= MOST_STREAMED_DEPTH && whole_depth * row_bytes >= LEAST_STREAMED_BYTES;
   size_t most_depth = p->ragged_dots && row_bytes < TL_PANEL_BYTES ? DOT_BLOCK_DEPTH : BLOCK_DEPTH;
   if (p->streams) most_depth = few_rows ? STREAMS / 2 : STREAMS;
   p->block_length = even_part(length, most_depth);
@@ -288,7 +288,7 @@ static void multiply_task(void *job, size_t begin, size_t end, int worker) {
     size_t count = TL_MIN(end - begin, p->row_tasks - row_task);
     size_t column = begin / p->row_tasks % p->column_tasks * p->block_columns;
     size_t member = begin / p->row_tasks / p->column_tasks;
-    tl_operands operands = product->batch ? product->batch[member] : (tl_operands){0};
+    tl_operands operands = product->batch_count ? product->batch[member] : (tl_operands){0};
     block work = {
         .a = (const char *)product->a + operands.a,
         .b = (const char *)product->b + operands.b,
@@ -310,7 +310,7 @@ static size_t plan_tasks(plan *p, size_t workers) {
   for (p->task_rows = TASK_ROWS;;) {
     p->row_tasks = divide_up(product->rows, p->task_rows);
     p->column_tasks = divide_up(product->columns, p->block_columns);
-    size_t tasks = p->row_tasks * p->column_tasks * (product->batch ? product->batch_count : 1);
+    size_t tasks = p->row_tasks * p->column_tasks * TL_MAX(product->batch_count, 1);
     if (workers == 1 || tasks >= 4 * workers) return tasks;
     if (p->block_columns > least_columns) {
       p->block_columns = divide_up(p->block_columns, 2 * least_columns) * least_columns;

@@ -37,11 +37,12 @@ typedef struct tl_product {
   size_t out_step; /* elements between rows */
   tl_epilogue epilogue;
 
-  /* Unless NULL, `batch_count` products, with their outputs one after another. */
+  /* Unless the count is 0, that many products, with their outputs one after another. */
   const tl_operands *batch;
   size_t batch_count;
 } tl_product;
 
-/* The scratch that each worker needs, a multiple of the cache line. */
+/* The scratch that each worker needs, a multiple of the cache line. It depends on no pointer, and
+ * in a batch it suffices for fewer rows too. */
 size_t tl_product_scratch_bytes(const tl_product *product);
 void tl_multiply(tl_threads *threads, const tl_product *product, void *scratch);
