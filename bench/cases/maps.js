@@ -1,0 +1,99 @@
+import { f32, f64, input } from '../data.js';
+
+export const family = 'maps';
+
+const shapesOf = (inputs) => inputs.map(({ shape }) => `[${shape}]`).join(' ');
+
+/** One function, by its names in Tensorlet and TF.js, in NumPy, and in ONNX. */
+function named([ours, numpy, onnx], inputs, rest) {
+  const { dtype } = inputs.at(-1);
+  return {
+    name: `${ours} ${dtype} ${shapesOf(inputs)}`,
+    inputs,
+    tl: (tl, ...given) => tl[ours](...given.slice(0, inputs.length)),
+    tf: true,
+    np: numpy && ((np, ...given) => np[numpy](...given.slice(0, inputs.length))),
+    jax: !!numpy,
+    onnx: onnx && [onnx, 'abc'.slice(0, inputs.length)],
+    ...rest,
+  };
+}
+
+const ADD = ['add', 'add', 'Add'];
+const MUL = ['mul', 'multiply', 'Mul'];
+const SUB = ['sub', 'subtract', 'Sub'];
+const EXP = ['exp', 'exp', 'Exp'];
+const LOG = ['log', 'log', 'Log'];
+const SIN = ['sin', 'sin', 'Sin'];
+const TANH = ['tanh', 'tanh', 'Tanh'];
+const GREATER = ['greater', 'greater', 'Greater'];
+
+export function cases(size) {
+  const [n, few, rows, columns] = [size(1003001), size(20011), size(1001), size(999)];
+  const pixels = size(333337);
+  const two = (dtype, options) => [input(dtype, [n], options), input(dtype, [n], options)];
+  const wide = (dtype) => [input(dtype, [n], { low: -10, high: 10 })];
+  const positive = (dtype) => [input(dtype, [n], { low: 0.01, high: 100 })];
+  const fromNn = (name) => ({ jax: (np, a) => np.nn[name](a) });
+  return [
+    named(ADD, two('float32')),
+    named(ADD, [f32(few), f32(few)]),
+    named(ADD, two('float64')),
+    named(ADD, two('uint8')),
+    named(MUL, two('int16')),
+    named(MUL, two('int32')),
+    named(['div', 'divide', 'Div'], [f32(n), ...positive('float32')]),
+    named(['floorDiv', 'floor_divide', 'Div'], two('int32', { low: 1, high: 1000 })),
+    named(['maximum', 'maximum', 'Max'], two('float32')),
+    named(MUL, [f32(n), f32()]),
+    named(ADD, [f32(rows, columns), f32(columns)]),
+    named(SUB, [f32(rows, columns), f32(rows, 1)]),
+    named(SUB, [f32(pixels, 3), f32(3)]),
+    named(MUL, [f32(pixels, 3), f32(pixels, 1)]),
+    named(MUL, [f32(rows, 1), f32(columns)]),
+    named(SUB, [f32(size(577), 1, 3), f32(size(579), 3)]),
+    named(MUL, [f64(size(5), size(101), size(99), 19), f64(size(5), 1, 1, 19)]),
+    named(GREATER, two('float32')),
+    named(GREATER, two('float64')),
+    named(['equal', 'equal', 'Equal'], two('int32')),
+    named(['where', 'where', 'Where'], [input('bool', [n]), ...two('float32')]),
+    named(['abs', 'abs', 'Abs'], [f32(n)]),
+    named(['relu', null, 'Relu'], [f32(n)], fromNn('relu')),
+    named(['sqrt', 'sqrt', 'Sqrt'], positive('float32')),
+    named(EXP, wide('float32')),
+    named(LOG, positive('float32')),
+    named(SIN, wide('float32')),
+    named(TANH, wide('float32')),
+    named(['sigmoid', null, 'Sigmoid'], wide('float32'), fromNn('sigmoid')),
+    named(['erf', null, 'Erf'], wide('float32'), { jax: (np, a) => np.lax.erf(a) }),
+    named(['atan2', 'arctan2'], two('float32')),
+    named(['pow', 'power', 'Pow'], [...positive('float32'), f32(n)]),
+    named(EXP, wide('float64')),
+    named(LOG, positive('float64')),
+    named(SIN, wide('float64')),
+    named(TANH, wide('float64')),
+    {
+      name: `compiled sqrt((a-b)^2 + abs(a*b)) [${n}]`,
+      inputs: two('float32'),
+      compiled: true,
+      tidy: true,
+      tl: (tl, a, b) => tl.sqrt(tl.add(tl.square(tl.sub(a, b)), tl.abs(tl.mul(a, b)))),
+      tf: true,
+      np: (np, a, b) => np.sqrt(np.add(np.square(np.subtract(a, b)), np.abs(np.multiply(a, b)))),
+      jax: (np, a, b) =>
+        np.sqrt(np.add(np.square(np.subtract(a.ref, b.ref)), np.abs(np.multiply(a, b)))),
+      onnx: [['Sub', 'ab'], ['Mul', [0, 0]], ['Mul', 'ab'], ['Abs', [2]], ['Add', [1, 3]], ['Sqrt', [4]]],
+    },
+    {
+      name: `compiled tanh((a-b)*c) [${pixels},3] [3] [3]`,
+      inputs: [f32(pixels, 3), f32(3), f32(3)],
+      compiled: true,
+      tidy: true,
+      tl: (tl, a, b, c) => tl.tanh(tl.mul(tl.sub(a, b), c)),
+      tf: true,
+      np: (np, a, b, c) => np.tanh(np.multiply(np.subtract(a, b), c)),
+      jax: true,
+      onnx: [['Sub', 'ab'], ['Mul', [0, 'c']], ['Tanh', [1]]],
+    },
+  ];
+}
