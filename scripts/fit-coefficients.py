@@ -66,7 +66,7 @@ FITS = [
         lambda x: (mp.expm1(x) - x) / x**2, lambda x: abs(x * x / mp.expm1(x))),
     Fit("log", "2 atanh(s) = 2 s + s^3 p(s^2)", {32: 3, 64: 7}, lambda _: (0, LOG_END),
         log_series, lambda z: z / 2),
-    Fit("log_tail", "2 atanh(s) = 2 s + 2 s^3 / 3 + s^5 p(s^2)", {32: 3, 64: 7},
+    Fit("log_tail", "2 atanh(s) = 2 s + 2 s^3 / 3 + s^5 p(s^2)", {64: 7},
         lambda _: (0, LOG_END), lambda z: (log_series(z) - mpf(2) / 3) / z, lambda z: z * z / 2),
     odd_series("sin", mp.sin, mp.pi / 2 + mpf("1e-3"), {32: 4, 64: 8}),
     odd_series("tan", mp.tan, mp.pi / 4 + mpf("1e-3"), {32: 6, 64: 14}),

@@ -80,12 +80,14 @@ void tl_formula_eval(const tl_call *call, const tl_formula *formula, void *out,
 static bool runs_directly(const tl_call *call) {
   const tl_tensor *output = call->out[0];
   tl_dtype dtype = call->in[call->num_inputs - 1]->dtype;
-  tl_loop *loop = tl_find_loop(tl_map_of(call->def), dtype);
+  tl_map map = tl_map_of(call->def);
+  bool mirrored = map == TL_MAP_GREATER || map == TL_MAP_GREATER_EQUAL;
+  tl_loop *loop = tl_find_loop(mirrored ? map - (TL_MAP_GREATER - TL_MAP_LESS) : map, dtype);
   if (!loop || output->size > FEW_ELEMENTS) return false;
   _Alignas(16) char room[TL_MOST_OPERANDS][TL_REPEAT_BYTES];
   tl_operand operands[TL_MOST_OPERANDS];
   for (int i = 0; i < call->num_inputs; i++) {
-    const tl_tensor *input = call->in[i];
+    const tl_tensor *input = call->in[i ^ mirrored];
     if (input->size == output->size) {
       operands[i] = (tl_operand){input->data, 1};
     } else if (input->size == 1) {

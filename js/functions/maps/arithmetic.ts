@@ -7,7 +7,6 @@ import type { Tensor } from '../../core/tensor.js';
 import {
   areAlike,
   arithmetic,
-  counted,
   type FloatLike,
   inexact,
   onFloats,
@@ -130,7 +129,10 @@ export function minimum<A extends TensorLike, B extends TensorLike>(a: A, b: B):
  */
 export function addN(tensors: readonly TensorLike[]): Tensor {
   if (!Array.isArray(tensors)) invalid(`addN takes an array of tensors, not ${show(tensors)}`);
-  return run('AddN', promote(tensors, true).map(counted));
+  return run(
+    'AddN',
+    promote(tensors, true).map((x) => (x.type.kind === 'b' ? asType(x, DTYPES.int32) : x)),
+  );
 }
 
 /**

@@ -31,7 +31,6 @@ const float tl_log32[] = {0x1.55557ap-1F, 0x1.995eccp-2F, 0x1.31e21cp-2F};
 const double tl_log64[] = {0x1.5555555555592p-1, 0x1.999999997ff5ep-2, 0x1.24924941dcfafp-2,
                            0x1.c71c5217a3a49p-3, 0x1.74663c5350df8p-3, 0x1.39a1f614eece1p-3,
                            0x1.2f034a39391bp-3};
-const float tl_log_tail32[] = {0x1.999ap-2F, 0x1.24528p-2F, 0x1.dfa12cp-3F};
 const double tl_log_tail64[] = {0x1.9999999999b2fp-2, 0x1.2492492457ef8p-2, 0x1.c71c722d4a0bep-3,
                                 0x1.745ce9ea7e488p-3, 0x1.3b1eeb2caddc3p-3, 0x1.0f7ff57166c4dp-3,
                                 0x1.0e42805133f43p-3};

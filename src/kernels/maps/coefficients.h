@@ -12,8 +12,7 @@ extern const double tl_expm164[11];
 /* 2 atanh(s) = 2 s + s^3 p(s^2), within 0.014 and 0.011 ULP. */
 extern const float tl_log32[3];
 extern const double tl_log64[7];
-/* 2 atanh(s) = 2 s + 2 s^3 / 3 + s^5 p(s^2), within 0.00014 and 0.0001 ULP. */
-extern const float tl_log_tail32[3];
+/* 2 atanh(s) = 2 s + 2 s^3 / 3 + s^5 p(s^2), within 0.0001 ULP. */
 extern const double tl_log_tail64[7];
 /* sin(x) = x + x^3 p(x^2), within 0.11 and 0.0027 ULP. */
 extern const float tl_sin32[4];

@@ -27,22 +27,30 @@ TL_INLINE reals scaled(reals x, reals rounded) {
 
 TL_INLINE reals exp_near_zero(reals x) { return madd(POLYNOMIAL(exp, x), x, SPLAT(1)); }
 
-/* e^(x + low) * 2^shift for any x, a tiny `low` and a small whole `shift`. Scaling in two halves
- * lets the result overflow or become subnormal. */
-static TL_NOINLINE __attribute__((unused)) reals exp_anywhere(reals x, reals low, real shift) {
-  reals limit = SPLAT(BY_PRECISION(110, 760));
-  halvings split = count_halvings(at_least(at_most(x, limit), -limit));
-  reals n = split.rounded - SPLAT(ROUNDER) + shift;
-  reals half = madd(n, SPLAT(0.5), SPLAT(ROUNDER));
-  reals rest = n - (half - SPLAT(ROUNDER)) + SPLAT(ROUNDER);
-  return exp_near_zero(split.remainder + low) * scaled(SPLAT(1), half) * scaled(SPLAT(1), rest);
+/* Beyond this, an exponential is 0 or infinite. */
+#define WILD_EXPONENT BY_PRECISION(110, 760)
+
+/* x * 2^n for an n in `rounded` that may overflow the result or make it subnormal. */
+TL_INLINE reals scaled_anywhere(reals x, reals rounded) {
+  reals half = madd(rounded - SPLAT(ROUNDER), SPLAT(0.5), SPLAT(ROUNDER));
+  return x * scaled(SPLAT(1), half) * scaled(SPLAT(1), rounded - half + SPLAT(ROUNDER));
+}
+
+/* e^x * 2^shift for any x and a small whole `shift`. */
+static TL_NOINLINE __attribute__((unused)) reals exp_anywhere(reals x, real shift) {
+  halvings split =
+      count_halvings(at_least(at_most(x, SPLAT(WILD_EXPONENT)), SPLAT(-WILD_EXPONENT)));
+  return scaled_anywhere(exp_near_zero(split.remainder), split.rounded + shift);
+}
+
+TL_INLINE reals tame_exp(reals x) {
+  halvings split = count_halvings(x);
+  return scaled(exp_near_zero(split.remainder), split.rounded);
 }
 
 /* Both paths give a lane the same bits, so its neighbours do not matter. */
 TL_INLINE reals tl_exp(reals x) {
-  if (ANY(magnitude(x) > SPLAT(TAME_EXPONENT))) return exp_anywhere(x, SPLAT(0), 0);
-  halvings split = count_halvings(x);
-  return exp_near_zero(split.remainder) * scaled(SPLAT(1), split.rounded);
+  return ANY(is_beyond(x, SPLAT(TAME_EXPONENT))) ? exp_anywhere(x, 0) : tame_exp(x);
 }
 
 /* For x within TAME_EXPONENT. A zero loses its sign. */
@@ -59,7 +67,7 @@ TL_INLINE reals tame_expm1(reals x) {
 static TL_NOINLINE __attribute__((unused)) reals tl_expm1(reals x) {
   reals result = WHERE(x == 0, x, tame_expm1(at_least(x, SPLAT(-SATURATION))));
   real_bits large = BITS(x > SPLAT(TAME_EXPONENT));
-  return ANY(large) ? WHERE(large, exp_anywhere(x, SPLAT(0), 0), result) : result;
+  return ANY(large) ? WHERE(large, exp_anywhere(x, 0), result) : result;
 }
 
 TL_INLINE reals tl_sigmoid(reals x) {
@@ -84,7 +92,7 @@ TL_INLINE octaves count_normal_octaves(reals x) {
   reals root_half = SPLAT(0.70710678118654752440);
   real_bits shifted = BITS(x) + (BITS(SPLAT(1)) - BITS(root_half));
   reals biased = (reals)(shifted >> FRACTION_BITS | BITS(SPLAT(ROUNDER)));
-  real_bits fraction = shifted & (((real_word)1 << FRACTION_BITS) - 1);
+  real_bits fraction = shifted & ~BITS(SPLAT(-REAL_INFINITY));
   return (octaves){biased - SPLAT(ROUNDER + EXPONENT_BIAS),
                    (reals)(fraction + BITS(root_half)) - SPLAT(1)};
 }

@@ -93,6 +93,20 @@ static int compose_for_integers(tl_formula *formula, tl_map map, tl_dtype dtype,
   }
 }
 
+static int compose_for_floats(tl_formula *formula, tl_map map, tl_dtype dtype, int a, int b) {
+  if (map == TL_MAP_FLOOR_DIV) return UNARY(FLOOR, MAP(DIV, a, b));
+  if (dtype == TL_FLOAT16) return NO_RECIPE; /* it would round at every step */
+  switch (map) {
+  case TL_MAP_SELU:
+    return MAP(MUL, MAP(PRELU, UNARY(ELU, a), CONSTANT(1.6732632423543772848)),
+               CONSTANT(1.0507009873554804934));
+  case TL_MAP_SOFTPLUS:
+    return MAP(ADD, UNARY(RELU, a), UNARY(LOG1P, UNARY(EXP, UNARY(NEG, UNARY(ABS, a)))));
+  case TL_MAP_SOFTSIGN: return MAP(DIV, a, MAP(ADD, UNARY(ABS, a), CONSTANT(1)));
+  default: return NO_RECIPE;
+  }
+}
+
 static int compose_for_complexes(tl_formula *formula, tl_map map, tl_dtype dtype, int a, int b,
                                  int c) {
   if (map == TL_MAP_ANGLE) return MAP(ATAN2, UNARY(IMAG, a), REAL_PART(a));
@@ -116,8 +130,8 @@ static int compose(tl_formula *formula, tl_map map, tl_dtype dtype, int a, int b
     term = compose_for_complexes(formula, map, dtype, a, b, c);
   } else if (!tl_dtype_in(dtype, TL_FLOATS)) {
     term = compose_for_integers(formula, map, dtype, a, b);
-  } else if (map == TL_MAP_FLOOR_DIV) {
-    term = UNARY(FLOOR, MAP(DIV, a, b));
+  } else {
+    term = compose_for_floats(formula, map, dtype, a, b);
   }
   if (term != NO_RECIPE) return term;
   switch (map) {
@@ -161,9 +175,8 @@ int tl_formula_apply(tl_formula *formula, tl_map map, int a, int b, int c) {
   int term = compose(formula, map, dtype, a, b, c);
   if (term != NO_RECIPE) return term;
 
-  tl_dtype wide = dtype;
-  do wide = wider_dtypes[wide];
-  while (wide && !tl_find_loop(map, wide));
+  tl_dtype wide = wider_dtypes[dtype];
+
   formula->failed |= !wide;
   if (!wide) return a;
   a = tl_formula_cast(formula, a, wide);

@@ -6,7 +6,7 @@
 /* Beyond this, 1 is nothing beside a square. */
 #define HUGE_ROOT BY_PRECISION(0x1p13, 0x1p28)
 
-TL_INLINE reals half_exp(reals x) { return exp_anywhere(x, SPLAT(0), -1); }
+TL_INLINE reals half_exp(reals x) { return exp_anywhere(x, -1); }
 
 TL_INLINE reals tl_sinh(reals x) {
   reals size = magnitude(x);

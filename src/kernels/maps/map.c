@@ -1,6 +1,9 @@
 #include "kernels/fill.h"
 #include "kernels/maps/loop.h"
 
+const float tl_one32 = 1;
+const double tl_one64 = 1;
+
 static tl_loop *const *const loops_by_dtype[TL_DTYPE_COUNT] = {
     [TL_BOOL] = tl_uint8_loops,
     [TL_INT8] = tl_int8_loops,

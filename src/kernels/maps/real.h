@@ -10,6 +10,7 @@
 #if TL_REAL_BITS == 32
 typedef float real;
 typedef uint32_t real_word;
+typedef int32_t signed_real_word;
 #define BY_PRECISION(float32, float64) (float32)
 #define REAL_OP(name) wasm_f32x4_##name
 #define REAL_FUSED(name) tl_f32x4_##name
@@ -18,6 +19,7 @@ typedef uint32_t real_word;
 #else
 typedef double real;
 typedef uint64_t real_word;
+typedef int64_t signed_real_word;
 #define BY_PRECISION(float32, float64) (float64)
 #define REAL_OP(name) wasm_f64x2_##name
 #define REAL_FUSED(name) tl_f64x2_##name
@@ -39,7 +41,12 @@ enum {
 #define ROUNDER BY_PRECISION(0x1.8p23, 0x1.8p52)
 
 #define BITS(vector) ((real_bits)(vector))
-#define SPLAT(value) ((reals)REAL_OP(splat)((real)(value)))
+#define ZERO ((reals){0})
+/* V8 rebuilds a literal vector at each use, in three instructions. A product with a 1 that the
+ * compiler cannot see is made once, before the loop. */
+extern const float tl_one32;
+extern const double tl_one64;
+#define SPLAT(value) ((reals)REAL_OP(splat)((real)(value) * BY_PRECISION(tl_one32, tl_one64)))
 
 /* a * b + c, and c - a * b. */
 TL_INLINE reals madd(reals a, reals b, reals c) {
@@ -69,6 +76,12 @@ TL_INLINE reals times_sign(reals x, reals sign) {
 #define ZERO_UNLESS(mask, x) ((reals)(BITS(mask) & BITS(x)))
 #define NAN_WHERE(mask, x) ((reals)(BITS(mask) | BITS(x)))
 #define ANY(mask) __builtin_expect(wasm_v128_any_true((v128_t)(mask)), 0)
+
+/* Where |x| is above `limit`, or NaN. */
+TL_INLINE real_bits is_beyond(reals x, reals limit) {
+  typedef signed_real_word ordered __attribute__((vector_size(16)));
+  return BITS((ordered)magnitude(x) > (ordered)limit);
+}
 
 /* `x` with only its leading `bits` significant bits, so that products of such are exact. */
 TL_INLINE reals leading_bits(reals x, int bits) {

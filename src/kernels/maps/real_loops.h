@@ -2,18 +2,21 @@
  * afterwards the functions that are only declared here. */
 #pragma once
 
+#include "base/env.h"
 #include "kernels/maps/hyperbolic.h"
 #include "kernels/maps/loop.h"
 #include "kernels/maps/trigonometric.h"
 
 typedef reals lanes;
 
-/* base^exponent for a base that is not negative. */
-TL_INLINE reals positive_pow(reals base, reals exponent);
+enum { POW_BLOCK = 128 };
 
-TL_INLINE reals tl_pow(reals base, reals exponent) {
+/* Raises bases that are not negative, in place. `count` is whole vectors, and at most POW_BLOCK. */
+static void positive_pow(real *bases, const real *exponents, size_t count);
+
+/* A power from that of its base's magnitude, with C's special cases. */
+TL_INLINE reals signed_pow(reals result, reals base, reals exponent) {
   reals size = magnitude(base);
-  reals result = positive_pow(size, exponent);
   real_bits whole = BITS(truncated(exponent) == exponent);
   reals half = exponent * SPLAT(0.5);
   result = times_sign(result, ZERO_UNLESS(whole & BITS(truncated(half) != half), base));
@@ -29,13 +32,8 @@ TL_INLINE reals tl_erf(reals x) {
   return times_sign(magnitude(tame_expm1(nmadd(POLYNOMIAL(erf, size), size, -size))), x);
 }
 
-TL_INLINE reals elu_of(reals x, real slope, real depth) {
-  reals decay = tame_expm1(at_least(x, SPLAT(-SATURATION)));
-  return WHERE(x < 0, decay * depth, x * slope);
-}
-
-TL_INLINE reals softplus_of(reals x) {
-  return at_least(x, SPLAT(0)) + tl_log1p(tl_exp(-magnitude(x)));
+TL_INLINE reals elu_of(reals x) {
+  return WHERE(x < 0, tame_expm1(at_least(x, SPLAT(-SATURATION))), x);
 }
 
 TL_INLINE reals sign_of(reals x) {
@@ -44,9 +42,6 @@ TL_INLINE reals sign_of(reals x) {
 
 TL_INLINE reals larger(reals a, reals b) { return NAN_WHERE(b != b, at_least(a, b)); }
 TL_INLINE reals smaller(reals a, reals b) { return NAN_WHERE(b != b, at_most(a, b)); }
-
-#define SELU_SLOPE 1.0507009873554804934
-#define SELU_DEPTH 1.7580993408473768599
 
 #if TL_REAL_BITS == 32
 #define EXPORTED(name) tl_##name##_float32
@@ -65,8 +60,8 @@ static UNROLLED_LOOP(minimum_loop, 2, smaller(a, b));
 static LOOP(clip_loop, 3, larger(smaller(a, c), b));
 static UNROLLED_LOOP(prelu_loop, 2, WHERE(a > 0, a, a *b));
 static UNROLLED_LOOP(abs_loop, 1, magnitude(a));
-static UNROLLED_LOOP(relu_loop, 1, at_least(a, SPLAT(0)));
-static UNROLLED_LOOP(relu6_loop, 1, at_most(at_least(a, SPLAT(0)), SPLAT(6)));
+static UNROLLED_LOOP(relu_loop, 1, at_least(a, ZERO));
+static UNROLLED_LOOP(relu6_loop, 1, at_most(at_least(a, ZERO), SPLAT(6)));
 static LOOP(sign_loop, 1, sign_of(a));
 static LOOP(sqrt_loop, 1, square_root(a));
 static LOOP(rsqrt_loop, 1, SPLAT(1) / square_root(a));
@@ -77,12 +72,9 @@ static COMPARISON_LOOP(less_loop, sizeof(real), a < b);
 static COMPARISON_LOOP(less_equal_loop, sizeof(real), a <= b);
 static COMPARISON_LOOP(equal_loop, sizeof(real), a == b);
 
-static LOOP(elu_loop, 1, elu_of(a, 1, 1));
-static LOOP(selu_loop, 1, elu_of(a, (real)SELU_SLOPE, (real)SELU_DEPTH));
-static LOOP(softplus_loop, 1, softplus_of(a));
-static LOOP(softsign_loop, 1, a / (magnitude(a) + SPLAT(1)));
+static LOOP(elu_loop, 1, elu_of(a));
 static LOOP(sigmoid_loop, 1, tl_sigmoid(a));
-static LOOP(exp_loop, 1, tl_exp(a));
+static LOOP(any_exp_loop, 1, exp_anywhere(a, 0));
 static LOOP(expm1_loop, 1, tl_expm1(a));
 static LOOP(log_loop, 1, tl_log(a));
 static LOOP(log1p_loop, 1, tl_log1p(a));
@@ -100,7 +92,58 @@ static LOOP(asinh_loop, 1, tl_asinh(a));
 static LOOP(acosh_loop, 1, tl_acosh(a));
 static LOOP(atanh_loop, 1, tl_atanh(a));
 static LOOP(erf_loop, 1, tl_erf(a));
-static LOOP(pow_loop, 2, tl_pow(a, b));
+static LOOP(cube_loop, 1, a * a * a);
+
+/* Four vectors share one check of their range, and overlap their latencies. */
+static void exp_loop(char *out, const tl_operand *in, size_t bytes) {
+  OPEN_1;
+  while (bytes) {
+    for (; bytes >= 64; bytes -= 64, out += 64, MOVE_1(64)) {
+      reals x[4];
+      reals largest = ZERO;
+      TL_UNROLL
+      for (int i = 0; i < 4; i++) {
+        x[i] = LOAD(at_a, i);
+        largest = (reals)wasm_i32x4_max((v128_t)largest, (v128_t)magnitude(x[i]));
+      }
+      if (ANY(is_beyond(largest, SPLAT(TAME_EXPONENT)))) break;
+      TL_UNROLL
+      for (ptrdiff_t i = 0; i < 4; i++) wasm_v128_store(out + 16 * i, (v128_t)tame_exp(x[i]));
+    }
+    size_t taken = TL_MIN(bytes, 256);
+    if (taken) any_exp_loop(out, &(tl_operand){at_a, 1}, taken);
+    bytes -= taken, out += taken, MOVE_1(taken);
+  }
+}
+
+static void pow_loop(char *out, const tl_operand *in, size_t bytes) {
+  real only_exponent = in[0].moves && !in[1].moves ? *(const real *)in[1].data : 0;
+  if (only_exponent == 2 || only_exponent == 3) {
+    (only_exponent == 2 ? mul_loop : cube_loop)(out, (tl_operand[]){in[0], in[0]}, bytes);
+    return;
+  }
+  OPEN_2;
+  for (;;) {
+    reals bases[POW_BLOCK / REAL_LANES];
+    reals exponents[POW_BLOCK / REAL_LANES];
+    reals powers[POW_BLOCK / REAL_LANES];
+    size_t count = 0;
+    for (; count < POW_BLOCK / REAL_LANES && 16 * count < bytes; count++, MOVE_2(16)) {
+      bases[count] = LOAD(at_a, 0);
+      exponents[count] = LOAD(at_b, 0);
+      powers[count] = magnitude(bases[count]);
+    }
+    positive_pow((real *)powers, (const real *)exponents, count * REAL_LANES);
+    for (size_t i = 0; i < count; i++, out += 16, bytes -= 16) {
+      v128_t result = (v128_t)signed_pow(powers[i], bases[i], exponents[i]);
+      if (bytes <= 16) {
+        tl_store_last(out, result, bytes);
+        return;
+      }
+      wasm_v128_store(out, result);
+    }
+  }
+}
 
 #define REAL_LOOPS                                                                                 \
   [TL_MAP_ADD] = EXPORTED(add), [TL_MAP_SUB] = EXPORTED(sub), [TL_MAP_NEG] = EXPORTED(neg),        \
@@ -111,8 +154,7 @@ static LOOP(pow_loop, 2, tl_pow(a, b));
   [TL_MAP_SIGN] = sign_loop, [TL_MAP_SQRT] = sqrt_loop, [TL_MAP_RSQRT] = rsqrt_loop,               \
   [TL_MAP_FLOOR] = floor_loop, [TL_MAP_CEIL] = ceil_loop, [TL_MAP_ROUND] = round_loop,             \
   [TL_MAP_LESS] = less_loop, [TL_MAP_LESS_EQUAL] = less_equal_loop, [TL_MAP_EQUAL] = equal_loop,   \
-  [TL_MAP_ELU] = elu_loop, [TL_MAP_SELU] = selu_loop, [TL_MAP_SOFTPLUS] = softplus_loop,           \
-  [TL_MAP_SOFTSIGN] = softsign_loop, [TL_MAP_SIGMOID] = sigmoid_loop, [TL_MAP_EXP] = exp_loop,     \
+  [TL_MAP_ELU] = elu_loop, [TL_MAP_SIGMOID] = sigmoid_loop, [TL_MAP_EXP] = exp_loop,               \
   [TL_MAP_EXPM1] = expm1_loop, [TL_MAP_LOG] = log_loop, [TL_MAP_LOG1P] = log1p_loop,               \
   [TL_MAP_SIN] = sin_loop, [TL_MAP_COS] = cos_loop, [TL_MAP_TAN] = tan_loop,                       \
   [TL_MAP_ASIN] = asin_loop, [TL_MAP_ACOS] = acos_loop, [TL_MAP_ATAN] = atan_loop,                 \

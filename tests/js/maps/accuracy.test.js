@@ -90,7 +90,7 @@ function measureAll(tl, dtype, format) {
 for (const relaxedSimd of ['auto', false]) {
   for (const [dtype, format] of Object.entries(FORMATS)) {
     const name = `${dtype} functions are within ${MOST_ULPS} ULP, with relaxedSimd ${relaxedSimd}`;
-    leakTest(name, (tl) => measureAll(tl, dtype, format), { relaxedSimd });
+    leakTest(name, (tl) => measureAll(tl, dtype, format), { relaxedSimd, threads: 1 });
   }
 }
 
