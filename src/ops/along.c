@@ -69,6 +69,11 @@ tl_code tl_read_count(const tl_call *call, int index, tl_dim least, tl_dim *coun
                    *count);
 }
 
+tl_code tl_check_fraction(const tl_call *call, const char *name, double value) {
+  if (value >= 0 && value <= 1) return TL_OK;
+  return tl_reject(call, "'%s' must be from 0 to 1, not %g", name, value);
+}
+
 tl_around tl_around_axis(const tl_tensor *tensor, int axis) {
   return (tl_around){tl_extent(tensor, 0, axis), (size_t)tensor->dims[axis],
                      tl_extent(tensor, axis + 1, tensor->rank)};
@@ -80,6 +85,10 @@ tl_dtype tl_part_dtype(tl_dtype dtype) {
 
 tl_dtype tl_wide_dtype(tl_dtype dtype) {
   return tl_width(dtype) >= 4 ? dtype : dtype == TL_FLOAT16 ? TL_FLOAT32 : TL_INT32;
+}
+
+tl_dtype tl_long_dtype(tl_dtype dtype) {
+  return tl_dtype_in(dtype, TL_FLOATS) ? TL_FLOAT64 : dtype == TL_UINT64 ? dtype : TL_INT64;
 }
 
 const void *tl_elements_as(const tl_call *call, const tl_tensor *tensor, tl_dtype dtype) {

@@ -21,12 +21,15 @@ tl_code tl_shape_grouping_rows(tl_call *call);
 tl_code tl_unify_except(const tl_call *call, tl_fact *in, tl_fact *out, int axis, tl_dim dim);
 /* Scalar input `index`, as far as it is known, which must be at least `least`. */
 tl_code tl_read_count(const tl_call *call, int index, tl_dim least, tl_dim *count);
+tl_code tl_check_fraction(const tl_call *call, const char *name, double value);
 
 tl_around tl_around_axis(const tl_tensor *tensor, int axis);
 /* Complex numbers as pairs of floats: the dtype of a part, and else `dtype` itself. */
 tl_dtype tl_part_dtype(tl_dtype dtype);
 /* The dtype of 32 bits that holds a narrower one, and else `dtype` itself. */
 tl_dtype tl_wide_dtype(tl_dtype dtype);
+/* The dtype of 64 bits that holds a real or a bool. */
+tl_dtype tl_long_dtype(tl_dtype dtype);
 /* The elements themselves, or a copy in scratch that is cast. NULL when out of memory. */
 const void *tl_elements_as(const tl_call *call, const tl_tensor *tensor, tl_dtype dtype);
 /* Where a kernel writes elements of `dtype` that tl_unstage then casts into `output`: the output

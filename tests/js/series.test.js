@@ -59,6 +59,9 @@ leakTest('a window forgets a NaN, an infinity or a spike bit for bit', (tl) => {
     }
   }
   assertTensor(tl.rollingStd([5, 0.1, 0.1, 0.1, 0.1], 3).slice(3), [0, 0]);
+  for (const size of [2 ** 100, 2 ** -100]) {
+    assertTensor(tl.rollingStd(Float32Array.of(size, -size), 2), [NaN, size]);
+  }
   assertTensor(tl.rollingSum([1, Infinity, 1, 1], 2), [NaN, Infinity, Infinity, 2]);
 });
 
@@ -128,4 +131,36 @@ leakTest('interp gives the same for queries in order and out of it', (tl) => {
     tl.interp(x.toSorted(), xp, fp),
     order.map((i) => shuffled[i]),
   );
+});
+
+leakTest('a stream gives the bits of the whole run, however it is cut', (tl) => {
+  const random = seeded(4);
+  const walks = (x) => ({
+    ...Object.fromEntries(Object.keys(STATISTICS).map((name) => [name, x[name](7)])),
+    gaps: x.rollingStd(20, { minPeriods: 2 }),
+    ewm: x.ewm(0.3),
+    filled: x.fillForward(),
+    sums: x.fillForward().cumsum(0, true),
+    products: x.fillForward().add(1).cumprod(),
+    steps: x.diff(2, 0),
+  });
+  for (const channels of [1, 3, 18]) {
+    const data = random.floats(200 * channels);
+    for (let i = channels; i < data.length; i++) if (random.next() < 0.03) data[i] = Number.NaN;
+    const x = tl.tensor(data, [200, channels]);
+    const graph = tl.trace(({ x }) => walks(x), {
+      x: { dtype: 'float32', shape: ['T', channels] },
+    });
+    const stream = graph.stream({ axes: { x: 0 } });
+    const pieces = [];
+    for (let at = 0, size; at < 200; at += size) {
+      size = Math.min(random.integer(0, 25), 200 - at);
+      pieces.push(stream.push({ x: x.slice(at, size) }));
+    }
+    for (const [name, whole] of Object.entries(walks(x))) {
+      assertTensor(tl.concat(pieces.map((piece) => piece[name])), whole.array());
+    }
+    stream.dispose();
+    graph.dispose();
+  }
 });

@@ -271,3 +271,18 @@ leakTest('moments and norms', (tl) => {
     1e-15,
   );
 });
+
+leakTest('unique compares whole slices', (tl) => {
+  const x = tl.tensor([1, 2, 1, 3, 4, 3, 1, 2, 1, 3, 4, 3], [2, 2, 3]);
+  assertTensor(x.unique().indices, [0, 0]);
+  assertTensor(x.unique(-1).indices, [0, 1, 0]);
+  assertTensor(x.unique(2).values.flatten(), [1, 2, 3, 4, 1, 2, 3, 4]);
+  assertTensor(
+    tl.unique([
+      ['a', 'b'],
+      ['b', 'a'],
+      ['a', 'b'],
+    ]).counts,
+    [2, 1],
+  );
+});

@@ -56,3 +56,10 @@ export function isLast(x: Tensor, axis: number): boolean {
   x.dim(axis);
   return axis === -1 || axis === x.rank - 1;
 }
+
+export function swapWithLast<T extends Tensor>(x: T, axis: number): T {
+  if (isLast(x, axis)) return x;
+  const order = x.shape.map((_, index) => index);
+  order[x.rank - 1] = order.splice(axis, 1, x.rank - 1)[0];
+  return apply('Transpose', x, order) as Tensor as T;
+}

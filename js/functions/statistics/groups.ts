@@ -4,7 +4,16 @@ import { run, runAll } from '../../core/dispatch.js';
 import { DTYPES } from '../../core/dtypes.js';
 import { Tensor } from '../../core/tensor.js';
 import { asType, isInexact, typed } from '../maps/promotion.js';
-import { type Averaged, apply, averageable, type Summed, summable } from './arguments.js';
+import { zeros } from '../movement/creating.js';
+import { unstack } from '../movement/joining.js';
+import {
+  type Averaged,
+  apply,
+  averageable,
+  type Summed,
+  summable,
+  swapWithLast,
+} from './arguments.js';
 import { nanMax, nanMin } from './reductions.js';
 
 /** Whole numbers as int32. A value that it cannot hold is an error. */
@@ -32,8 +41,30 @@ export function unique<X extends TensorLike>(
   x: X,
   axis = 0,
 ): { values: Like<X>; indices: Tensor<'int32'>; counts: Tensor<'int32'> } {
-  const [values, indices, counts] = runAll('UniqueWithCountsV2', [x, [axis]]);
-  return { values, indices, counts };
+  const input = toTensor(x);
+  const length = input.dim(axis);
+  const [values, indices, counts] = runAll('UniqueWithCounts', [
+    input.rank > 1 ? sliceKeys(input, axis) : input,
+  ]);
+  if (input.rank < 2) return { values, indices, counts };
+  const firsts = apply(
+    'UnsortedSegmentMin',
+    apply('Range', 0, length, 1),
+    indices,
+    apply('Size', counts),
+  );
+  return { values: apply('GatherV2', input, castTo(firsts, DTYPES.int32), axis), indices, counts };
+}
+
+/** A number for each slice along an axis, the same for equal slices. */
+function sliceKeys(x: Tensor, axis: number): Tensor {
+  const length = x.dim(axis);
+  const numbered = (values: Tensor): Tensor => runAll('Unique', [values], { out_idx: 'int64' })[1];
+  const join = (keys: Tensor, part: Tensor): Tensor =>
+    part.rank > 1
+      ? unstack(part).reduce(join, keys)
+      : numbered(apply('AddV2', apply('Mul', keys, length), numbered(part)));
+  return join(zeros([length], 'int64'), swapWithLast(x, axis));
 }
 
 /**

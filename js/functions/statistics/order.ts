@@ -5,16 +5,11 @@ import { DTYPES } from '../../core/dtypes.js';
 import { invalid, show } from '../../core/errors.js';
 import type { Tensor } from '../../core/tensor.js';
 import { asType, promote } from '../maps/promotion.js';
-import { type Averaged, apply, averageable, isLast } from './arguments.js';
+import { type Averaged, apply, averageable, isLast, swapWithLast } from './arguments.js';
 
 /** Applies an op of the last axis to another. */
-function along(op: string, value: TensorLike, axis: number): Tensor<never> {
-  const x = toTensor(value);
-  if (isLast(x, axis)) return apply(op, x);
-  const order = x.shape.map((_, index) => index);
-  order[x.rank - 1] = order.splice(axis, 1, x.rank - 1)[0];
-  return apply('Transpose', apply(op, apply('Transpose', x, order)), order);
-}
+const along = (op: string, x: TensorLike, axis: number): Tensor<never> =>
+  swapWithLast(apply(op, swapWithLast(toTensor(x), axis)), axis);
 
 /**
  * The values in rising order along an axis, NaN last.

@@ -1,10 +1,12 @@
 // Puts a series onto another grid.
-import { castTo, type Like, type TensorLike, toTensor } from '../../core/convert.js';
-import { runAll } from '../../core/dispatch.js';
+import { castTo, type Like, type TensorLike } from '../../core/convert.js';
+import { run, runAll } from '../../core/dispatch.js';
 import { DTYPES, isInteger } from '../../core/dtypes.js';
+import { invalid, show } from '../../core/errors.js';
 import { Tensor } from '../../core/tensor.js';
 import { asType, typed, weakType } from '../maps/promotion.js';
 import { apply } from './arguments.js';
+import { max, min } from './reductions.js';
 
 const { float32, float64, int32, int64 } = DTYPES;
 
@@ -18,16 +20,17 @@ export const interp = (x: TensorLike, xp: TensorLike, fp: TensorLike): Tensor<'f
   apply('Interp', ...[x, xp, fp].map((value) => asType(value, float64)));
 
 export type Summary = 'sum' | 'mean' | 'min' | 'max' | 'count' | 'last';
-type Interval = number | bigint | Tensor;
 
-function bucketed(x: TensorLike, times: TensorLike, interval: Interval, how: Summary): Tensor[] {
+/** For each time, how many intervals after 0 its bucket starts; exact for integer times. */
+function bucketsOf(times: TensorLike, interval: number | bigint): Tensor {
+  if (!(interval > 0 && interval < Infinity)) invalid(`the interval cannot be ${show(interval)}`);
   const given = typed(times);
   const own = given instanceof Tensor ? given.type : weakType(given);
-  const whole = own && isInteger(own) && (typeof interval !== 'number' || interval % 1 === 0);
-  const type = whole ? int64 : float64;
-  return runAll('Resample', [asType(x, float64), asType(given, type), toTensor(interval, type)], {
-    how,
-  });
+  const whole = own && isInteger(own) && Number(interval) % 1 === 0;
+  const x = asType(given, whole ? int64 : float64);
+  if (whole) return apply('FloorDiv', x, interval);
+  const buckets = apply('Floor', apply('RealDiv', x, interval));
+  return run('CheckNumerics', [buckets], { message: 'times must be finite' });
 }
 
 /**
@@ -40,12 +43,18 @@ function bucketed(x: TensorLike, times: TensorLike, interval: Interval, how: Sum
 export function resample(
   x: TensorLike,
   times: TensorLike,
-  interval: Interval,
+  interval: number | bigint,
   how: Summary = 'mean',
 ): Tensor<'float32' | 'float64' | 'int32'> {
   const input = typed(x) as Tensor;
   const type = how === 'count' ? int32 : input?.type === float32 ? float32 : float64;
-  return castTo(bucketed(input, times, interval, how)[0], type) as Tensor<never>;
+  const buckets = bucketsOf(times, interval);
+  // By way of float64, so that too many buckets saturate and are refused.
+  const ids = castTo(castTo(apply('Sub', buckets, min(buckets)), float64), int32);
+  return castTo(
+    run('BucketSummary', [asType(input, float64), ids], { how }),
+    type,
+  ) as Tensor<never>;
 }
 
 /**
@@ -53,8 +62,14 @@ export function resample(
  * @example
  * tl.resampleTimes([10, 14, 21, 45], 10); // [10, 20, 30, 40]
  */
-export const resampleTimes = (times: TensorLike, interval: Interval): Tensor<'float64' | 'int64'> =>
-  bucketed(times, times, interval, 'count')[1] as Tensor<never>;
+export function resampleTimes(
+  times: TensorLike,
+  interval: number | bigint,
+): Tensor<'float64' | 'int64'> {
+  const buckets = bucketsOf(times, interval);
+  if (!buckets.dim(0)) return buckets as Tensor<never>;
+  return apply('Mul', apply('Range', min(buckets), apply('AddV2', max(buckets), 1), 1), interval);
+}
 
 /**
  * A chart's envelope: the least and the greatest value in each of `buckets` nearly equal stretches
@@ -67,6 +82,6 @@ export function downsampleMinMax<X extends TensorLike>(
   buckets: number,
   axis = 0,
 ): { min: Like<X>; max: Like<X> } {
-  const [min, max] = runAll('DownsampleMinMax', [x, axis, buckets]);
-  return { min, max };
+  const [least, most] = runAll('DownsampleMinMax', [x, axis, buckets]);
+  return { min: least, max: most };
 }

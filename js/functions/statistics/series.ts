@@ -12,15 +12,12 @@ export interface RollingOptions {
   readonly minPeriods?: number;
 }
 
-export interface Rolling {
-  <X extends TensorLike>(
-    x: X,
-    window: number,
-    axis?: number,
-    options?: RollingOptions,
-  ): Measured<X>;
-  <X extends TensorLike>(x: X, window: number, options: RollingOptions): Measured<X>;
-}
+export type Rolling = <X extends TensorLike>(
+  x: X,
+  window: number,
+  axis?: number | RollingOptions,
+  options?: RollingOptions,
+) => Measured<X>;
 
 const rolling =
   (op: string): Rolling =>
@@ -84,7 +81,7 @@ export function fillForward<X extends TensorLike>(x: X, axis = 0): Like<X> {
   const input = toTensor(x);
   input.dim(axis);
   if (!isInexact(input.type)) return input as Like<X>;
-  return asType(apply('FillForward', measurable(input), axis), input.type) as Like<X>;
+  return apply('FillForward', input, axis);
 }
 
 /**

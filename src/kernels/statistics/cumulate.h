@@ -1,24 +1,29 @@
-/* Running sums and products along the middle axis of [outer, length, inner]. */
+/* Recurrences along the middle axis of [outer, length, inner], where each frame's result follows
+ * from the one before. Frames are taken strictly in turn, so it never matters how they are cut into
+ * calls. */
 #pragma once
 
 #include "kernels/statistics/reduce.h"
 
+typedef enum tl_recurrence {
+  TL_RUNNING_SUM,
+  TL_RUNNING_PRODUCT,
+  /* For float32 and float64 only. A state of NaN means that no value has come yet. */
+  TL_EWM,
+  TL_FILL_FORWARD,
+} tl_recurrence;
+
 typedef struct tl_cumulation {
-  /* float32, float64 or int64; for sums int32 too, and for products complex128 */
-  tl_dtype dtype;
-  bool multiplies;
+  tl_recurrence kind;
+  tl_dtype dtype; /* float32, float64, int32, int64 or complex */
   bool exclusive;
   bool reverse;
+  double alpha;
   tl_around shape;
   const void *in;
-  void *out;
-  /* [outer, inner] of tl_cumulation_total, read at the start and left as they are at the end */
-  void *totals;
+  void *out;   /* apart from `in` */
+  void *state; /* [outer, inner] of tl_cumulation_state: the latest result of each series */
 } tl_cumulation;
 
-/* float32 runs in float64, so that a long series does not drift. */
-static inline tl_dtype tl_cumulation_total(tl_dtype dtype) {
-  return dtype == TL_FLOAT32 ? TL_FLOAT64 : dtype;
-}
-
+tl_dtype tl_cumulation_state(const tl_cumulation *job);
 void tl_cumulate(tl_threads *threads, tl_cumulation *job);

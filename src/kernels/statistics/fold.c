@@ -1,6 +1,7 @@
 #include "kernels/statistics/fold.h"
 
 #include "kernels/fill.h"
+#include "kernels/maps/map.h"
 #include "kernels/simd.h"
 
 /* How many vectors of uint16 fit a 32-bit total. */
@@ -16,14 +17,12 @@ enum { DEPTH = 8 };
 #define VECTOR_FOLDS(X)                                                                            \
   X(SUM_F32, 4, 8, SUM_F64)                                                                        \
   X(SUM_F64, 8, 8, SUM_F64)                                                                        \
-  X(NAN_SUM_F32, 4, 8, SUM_F64)                                                                    \
   X(NAN_SUM_F64, 8, 8, SUM_F64)                                                                    \
   X(SHORT_SUM_F32, 4, 4, SHORT_SUM_F32)                                                            \
   X(SUM_U8, 1, 8, SUM_I64)                                                                         \
   X(SUM_U16, 2, 8, SUM_I64)                                                                        \
   X(SUM_U32, 4, 8, SUM_I64)                                                                        \
   X(SUM_I64, 8, 8, SUM_I64)                                                                        \
-  X(PROD_F32, 4, 4, PROD_F32)                                                                      \
   X(PROD_F64, 8, 8, PROD_F64)                                                                      \
   X(PROD_I64, 8, 8, PROD_I64)                                                                      \
   X(MAX_I8, 1, 1, MAX_I8)                                                                          \
@@ -33,13 +32,12 @@ enum { DEPTH = 8 };
   X(MAX_F32, 4, 4, MAX_F32)                                                                        \
   X(MIN_F32, 4, 4, MIN_F32)                                                                        \
   X(MAX_F64, 8, 8, MAX_F64)                                                                        \
-  X(NAN_MAX_F32, 4, 4, NAN_MAX_F32)                                                                \
   X(NAN_MAX_F64, 8, 8, NAN_MAX_F64)
 
 /* As 8 bytes of elements. A sum's is zero. */
 static const uint64_t identities[TL_FOLD_KINDS] = {
     [TL_FOLD_PROD_I64] = 1,
-    [TL_FOLD_PROD_F32] = 0x3f8000003f800000,
+
     [TL_FOLD_PROD_F64] = 0x3ff0000000000000,
     [TL_FOLD_MAX_I8] = 0x8080808080808080,
     [TL_FOLD_MAX_I16] = 0x8000800080008000,
@@ -48,7 +46,7 @@ static const uint64_t identities[TL_FOLD_KINDS] = {
     [TL_FOLD_MAX_F32] = 0xff800000ff800000,
     [TL_FOLD_MIN_F32] = 0x7f8000007f800000,
     [TL_FOLD_MAX_F64] = 0xfff0000000000000,
-    [TL_FOLD_NAN_MAX_F32] = UINT64_MAX,
+
     [TL_FOLD_NAN_MAX_F64] = UINT64_MAX,
 };
 
@@ -60,7 +58,7 @@ TL_NOINLINE void tl_fold_start(tl_fold_kind kind, void *totals, size_t count) {
 
 /* The elements of a vector as they enter the fold. */
 TL_INLINE v128_t prepare(tl_fold_kind kind, v128_t x, v128_t flip) {
-  if (kind == TL_FOLD_NAN_SUM_F32) return x & wasm_f32x4_eq(x, x);
+
   if (kind == TL_FOLD_NAN_SUM_F64) return x & wasm_f64x2_eq(x, x);
   if (kind == TL_FOLD_MAX_F32 || kind == TL_FOLD_MIN_F32) return x;
   bool flips = kind >= TL_FOLD_MAX_I8 || (kind >= TL_FOLD_SUM_U8 && kind <= TL_FOLD_SUM_U32);
@@ -71,13 +69,11 @@ TL_INLINE v128_t prepare(tl_fold_kind kind, v128_t x, v128_t flip) {
 TL_INLINE v128_t combine(tl_fold_kind kind, v128_t a, v128_t x) {
   switch (kind) {
   case TL_FOLD_SUM_F32:
-  case TL_FOLD_SHORT_SUM_F32:
-  case TL_FOLD_NAN_SUM_F32: return wasm_f32x4_add(a, x);
+  case TL_FOLD_SHORT_SUM_F32: return wasm_f32x4_add(a, x);
   case TL_FOLD_SUM_F64:
   case TL_FOLD_NAN_SUM_F64: return wasm_f64x2_add(a, x);
   case TL_FOLD_SUM_U8: /* no 16-bit lane of a column overflows into its neighbour */
   case TL_FOLD_SUM_U16: return wasm_i32x4_add(a, x);
-  case TL_FOLD_PROD_F32: return wasm_f32x4_mul(a, x);
   case TL_FOLD_PROD_F64: return wasm_f64x2_mul(a, x);
   case TL_FOLD_PROD_I64: return wasm_i64x2_mul(a, x);
   case TL_FOLD_MAX_I8: return wasm_i8x16_max(a, x);
@@ -88,24 +84,19 @@ TL_INLINE v128_t combine(tl_fold_kind kind, v128_t a, v128_t x) {
   case TL_FOLD_MAX_F32: return wasm_f32x4_pmax(a, x) | wasm_f32x4_ne(x, x);
   case TL_FOLD_MIN_F32: return wasm_f32x4_pmin(a, x) | wasm_f32x4_ne(x, x);
   case TL_FOLD_MAX_F64: return wasm_f64x2_pmax(a, x) | wasm_f64x2_ne(x, x);
-  case TL_FOLD_NAN_MAX_F32: return tl_select32(a, wasm_f32x4_pmax(x, a), wasm_f32x4_ne(x, x));
   case TL_FOLD_NAN_MAX_F64: return tl_select64(a, wasm_f64x2_pmax(x, a), wasm_f64x2_ne(x, x));
   default: return wasm_i64x2_add(a, x);
   }
 }
 
-TL_INLINE bool sums_float32(tl_fold_kind kind) {
-  return kind == TL_FOLD_SUM_F32 || kind == TL_FOLD_NAN_SUM_F32;
-}
-
 /* Whether the lanes that accumulate are narrower than the totals. */
 TL_INLINE bool widens(tl_fold_kind kind) {
-  return sums_float32(kind) || kind == TL_FOLD_SUM_U8 || kind == TL_FOLD_SUM_U16;
+  return kind == TL_FOLD_SUM_F32 || kind == TL_FOLD_SUM_U8 || kind == TL_FOLD_SUM_U16;
 }
 
 /* Adds four 32-bit lanes to four 64-bit totals. */
 TL_INLINE void add_widened(tl_fold_kind kind, v128_t *low, v128_t *high, v128_t x) {
-  if (sums_float32(kind)) {
+  if (kind == TL_FOLD_SUM_F32) {
     *low = wasm_f64x2_add(*low, wasm_f64x2_promote_low_f32x4(x));
     *high = wasm_f64x2_add(*high, wasm_f64x2_promote_low_f32x4(wasm_i64x2_shuffle(x, x, 1, 1)));
   } else {
@@ -161,8 +152,7 @@ TL_INLINE void fold_rows(tl_fold_kind kind, size_t width, size_t total_width, ch
                          const char *in, size_t rows, size_t length, uint64_t flip_bits) {
   size_t bytes = length * width;
   size_t tail = (bytes - 1) & ~(size_t)15;
-  size_t chain = 16 * (size_t)(sums_float32(kind) ? TL_FLOAT_CHAIN : INTEGER_CHAIN);
-  if (kind == TL_FOLD_SUM_F32) chain = 16 * (size_t)LINED_CHAIN;
+  size_t chain = 16 * (size_t)(kind == TL_FOLD_SUM_F32 ? LINED_CHAIN : INTEGER_CHAIN);
   v128_t flip = wasm_u64x2_splat(flip_bits);
   v128_t mask = leading_mask(bytes - tail);
   v128_t filler = wasm_v128_andnot(wasm_u64x2_splat(identities[kind]), mask);
@@ -240,10 +230,8 @@ TL_INLINE void flush(tl_fold_kind kind, char *totals, v128_t x) {
 
 /* The others are not worth the bytes of an unrolled loop. */
 TL_INLINE bool is_common(tl_fold_kind kind) {
-  bool multiplies = kind >= TL_FOLD_PROD_F32 && kind <= TL_FOLD_PROD_C128;
-  bool skips_nan = kind == TL_FOLD_NAN_SUM_F32 || kind == TL_FOLD_NAN_SUM_F64 ||
-                   kind == TL_FOLD_NAN_MAX_F32 || kind == TL_FOLD_NAN_MAX_F64;
-  return !multiplies && !skips_nan && kind != TL_FOLD_SUM_I64 && kind != TL_FOLD_MAX_I64;
+  return kind == TL_FOLD_SUM_F32 || kind == TL_FOLD_SUM_F64 ||
+         (kind >= TL_FOLD_MAX_I8 && kind != TL_FOLD_MAX_I64 && kind != TL_FOLD_NAN_MAX_F64);
 }
 
 TL_INLINE void fold_columns(tl_fold_kind kind, size_t width, size_t total_width, char *totals,
@@ -280,15 +268,10 @@ TL_INLINE void fold_columns(tl_fold_kind kind, size_t width, size_t total_width,
 
 /* ---- Complex products, where an element fills a vector ---- */
 
-static void complex_columns(void *totals, const void *in, size_t rows, size_t stride, size_t count,
-                            uint64_t flip) {
+static TL_NOINLINE void complex_columns(void *totals, const void *in, size_t rows, size_t stride,
+                                        size_t count, uint64_t flip) {
   for (const double *row = in; rows; rows--, row += 2 * stride) {
-    double *total = totals;
-    for (size_t j = 0; j < 2 * count; j += 2) {
-      double real = total[j] * row[j] - total[j + 1] * row[j + 1];
-      total[j + 1] = total[j] * row[j + 1] + total[j + 1] * row[j];
-      total[j] = real;
-    }
+    tl_map_binary(TL_MAP_MUL, TL_COMPLEX128, totals, totals, row, count);
   }
 }
 

@@ -14,14 +14,12 @@ enum { TL_FLOAT_CHAIN = 12 };
 typedef enum tl_fold_kind {
   TL_FOLD_SUM_F32,
   TL_FOLD_SUM_F64,
-  TL_FOLD_NAN_SUM_F32,
   TL_FOLD_NAN_SUM_F64,
   TL_FOLD_SHORT_SUM_F32, /* of at most TL_FLOAT_CHAIN terms, so totals stay float32 */
   TL_FOLD_SUM_U8,
   TL_FOLD_SUM_U16,
   TL_FOLD_SUM_U32,
   TL_FOLD_SUM_I64,
-  TL_FOLD_PROD_F32,
   TL_FOLD_PROD_F64,
   TL_FOLD_PROD_I64,
   TL_FOLD_PROD_C128,
@@ -31,7 +29,6 @@ typedef enum tl_fold_kind {
   TL_FOLD_MAX_I64,
   TL_FOLD_MAX_F32,
   TL_FOLD_MAX_F64,
-  TL_FOLD_NAN_MAX_F32,
   TL_FOLD_NAN_MAX_F64,
   TL_FOLD_MIN_F32,
   TL_FOLD_KINDS,

@@ -264,7 +264,7 @@ static void find_largest(tl_threads *threads, const tl_ordering *job) {
 }
 
 void tl_order(tl_threads *threads, tl_ordering *job) {
-  if (job->descending && job->kept == 1) {
+  if (job->descending && job->kept == 1 && tl_dtype_in(job->dtype, TL_FLOATS)) {
     find_largest(threads, job);
     return;
   }

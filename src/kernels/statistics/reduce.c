@@ -2,6 +2,7 @@
 
 #include "kernels/cast.h"
 #include "kernels/fill.h"
+#include "kernels/maps/map.h"
 #include "kernels/simd.h"
 
 enum {
@@ -18,54 +19,47 @@ static TL_NOINLINE uint64_t sign_bits(size_t width) {
   return bits;
 }
 
-static tl_reducer float_reducer(unsigned how, bool wide) {
-  unsigned kind = how & TL_REDUCE_KIND;
-  unsigned offset = wide + (how & TL_REDUCE_SKIPS_NAN ? 2 : 0);
-  tl_dtype input = wide ? TL_FLOAT64 : TL_FLOAT32;
-  uint64_t flip = kind == TL_REDUCE_MIN ? sign_bits(tl_width(input)) : 0;
-  if (kind == TL_REDUCE_SUM) {
-    return (tl_reducer){TL_FOLD_SUM_F32 + offset, 0, 0, input, TL_FLOAT64, how};
+static tl_fold_kind kind_for(unsigned how, tl_dtype dtype) {
+  unsigned order = (unsigned)__builtin_ctz((unsigned)tl_width(dtype));
+  bool floats = tl_dtype_in(dtype, TL_FLOATS), skips = floats && how & TL_REDUCE_SKIPS_NAN;
+  switch (how & TL_REDUCE_KIND) {
+  case TL_REDUCE_SUM:
+    return skips    ? TL_FOLD_NAN_SUM_F64
+           : floats ? TL_FOLD_SUM_F32 + (order == 3)
+                    : TL_FOLD_SUM_U8 + order;
+  case TL_REDUCE_PROD:
+    return floats                             ? TL_FOLD_PROD_F64
+           : tl_dtype_in(dtype, TL_COMPLEXES) ? TL_FOLD_PROD_C128
+                                              : TL_FOLD_PROD_I64;
+  default:
+    if (!floats) return TL_FOLD_MAX_I8 + order;
+    if (skips || order == 3) return skips ? TL_FOLD_NAN_MAX_F64 : TL_FOLD_MAX_F64;
+    return how == TL_REDUCE_MIN ? TL_FOLD_MIN_F32 : TL_FOLD_MAX_F32;
   }
-  if (how == TL_REDUCE_MIN && !wide) return (tl_reducer){TL_FOLD_MIN_F32, 0, 0, input, input, how};
-  offset += kind == TL_REDUCE_PROD ? TL_FOLD_PROD_F32 : TL_FOLD_MAX_F32;
-  return (tl_reducer){offset, flip, flip, input, input, how};
 }
 
 tl_reducer tl_reducer_for(unsigned how, tl_dtype dtype) {
-  if (tl_dtype_in(dtype, TL_FLOATS)) return float_reducer(how, dtype == TL_FLOAT64);
-  if (tl_dtype_in(dtype, TL_COMPLEXES)) {
-    return (tl_reducer){TL_FOLD_PROD_C128, 0, 0, TL_COMPLEX128, TL_COMPLEX128, how};
+  tl_reducer reducer = {kind_for(how, dtype), .input = dtype, .how = how};
+  size_t width = tl_folds[reducer.kind].width;
+  bool floats = tl_dtype_in(dtype, TL_FLOATS), is_signed = tl_dtype_in(dtype, TL_SIGNED);
+  if (width != tl_width(dtype)) {
+    reducer.input = width == 16  ? TL_COMPLEX128
+                    : width == 4 ? TL_FLOAT32
+                    : floats     ? TL_FLOAT64
+                                 : TL_INT64;
   }
-  unsigned kind = how & TL_REDUCE_KIND;
-  size_t width = tl_width(dtype);
-  unsigned order = (unsigned)__builtin_ctz((unsigned)width);
-  bool is_signed = tl_dtype_in(dtype, TL_SIGNED);
-  if (kind == TL_REDUCE_PROD) {
-    tl_dtype input = width == 8 ? dtype : TL_INT64;
-    return (tl_reducer){TL_FOLD_PROD_I64, 0, 0, input, input, how};
+  reducer.total = dtype == TL_BOOL ? TL_UINT8 : reducer.input;
+  uint64_t signs = sign_bits(width);
+  how &= TL_REDUCE_KIND;
+  if (how == TL_REDUCE_SUM) {
+    reducer.total = floats ? TL_FLOAT64 : is_signed ? TL_INT64 : TL_UINT64;
+    reducer.flip = is_signed && width < 8 ? signs : 0;
+    reducer.undo = reducer.flip & (0 - reducer.flip);
+  } else if (how != TL_REDUCE_PROD) {
+    if (how == TL_REDUCE_MIN) reducer.flip = !floats ? UINT64_MAX : width == 8 ? signs : 0;
+    reducer.undo = reducer.flip ^= floats || is_signed ? 0 : signs;
   }
-  if (kind == TL_REDUCE_SUM) {
-    uint64_t flip = is_signed && width < 8 ? sign_bits(width) : 0;
-    tl_dtype total = is_signed ? TL_INT64 : TL_UINT64;
-    return (tl_reducer){TL_FOLD_SUM_U8 + order, flip, flip & (0 - flip), dtype, total, how};
-  }
-  uint64_t flip = (is_signed ? 0 : sign_bits(width)) ^ (kind == TL_REDUCE_MIN ? UINT64_MAX : 0);
-  return (tl_reducer){
-      TL_FOLD_MAX_I8 + order, flip, flip, dtype, dtype == TL_BOOL ? TL_UINT8 : dtype, how};
-}
-
-static void divide_floats(double *totals, size_t count, size_t terms) {
-  v128_t divisor = wasm_f64x2_splat((double)terms);
-  for (size_t i = 0; i < count; i += 2) {
-    wasm_v128_store(totals + i, wasm_f64x2_div(wasm_v128_load(totals + i), divisor));
-  }
-}
-
-static void divide_narrow_floats(float *totals, size_t count, size_t terms) {
-  v128_t divisor = wasm_f32x4_splat((float)terms);
-  for (size_t i = 0; i < count; i += 4) {
-    wasm_v128_store(totals + i, wasm_f32x4_div(wasm_v128_load(totals + i), divisor));
-  }
+  return reducer;
 }
 
 static void divide_integers(uint64_t *totals, size_t count, size_t terms, bool is_signed) {
@@ -79,24 +73,21 @@ void tl_reduce_finish(const tl_reducer *reducer, void *out, tl_dtype dtype, void
   bool sums = (reducer->how & TL_REDUCE_KIND) == TL_REDUCE_SUM;
   tl_dtype total = reducer->total;
   if (reducer->undo) {
-    v128_t flip = wasm_u64x2_splat(sums ? 0 : reducer->undo);
-    v128_t bias = wasm_u64x2_splat(sums ? reducer->undo * terms : 0);
-    for (char *at = totals, *end = at + count * tl_width(total); at < end; at += 16) {
-      wasm_v128_store(at, wasm_i64x2_sub(wasm_v128_load(at) ^ flip, bias));
-    }
+    uint64_t undo = reducer->undo * (sums ? terms : 1);
+    tl_dtype bits = TL_INT8 + __builtin_ctz((unsigned)tl_width(total));
+    tl_map_scalar(sums ? TL_MAP_SUB : TL_MAP_XOR, bits, totals, totals, &undo, count);
   }
-  if (reducer->how & TL_REDUCE_AVERAGES) {
-    if (total == TL_FLOAT64) {
-      divide_floats(totals, count, terms);
-    } else if (total == TL_FLOAT32) {
-      divide_narrow_floats(totals, count, terms);
-    } else if (dtype == TL_FLOAT64) {
-      tl_cast(totals, dtype, totals, total, count);
-      divide_floats(totals, count, terms);
-      total = dtype;
-    } else {
-      divide_integers(totals, count, terms, total == TL_INT64);
+  if (reducer->how & TL_REDUCE_AVERAGES && tl_dtype_in(dtype, TL_FLOATS)) {
+    if (!tl_dtype_in(total, TL_FLOATS)) {
+      tl_cast(totals, TL_FLOAT64, totals, total, count);
+      total = TL_FLOAT64;
     }
+    float narrow = (float)terms;
+    double wide = (double)terms;
+    tl_map_scalar(TL_MAP_DIV, total, totals, totals, total == TL_FLOAT32 ? (void *)&narrow : &wide,
+                  count);
+  } else if (reducer->how & TL_REDUCE_AVERAGES) {
+    divide_integers(totals, count, terms, total == TL_INT64);
   }
   tl_cast(out, dtype, totals, total, count);
 }

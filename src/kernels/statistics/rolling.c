@@ -4,6 +4,8 @@
  * of the next. The summary of the start grows frame by frame. Those of all the ends are made in
  * one pass backwards when a block is complete, in the place of its values. No result therefore
  * depends on anything outside its own window. */
+#include <float.h>
+
 #include "kernels/statistics/lanes.h"
 
 typedef enum statistic { SUM, SPREAD, LARGEST } statistic;
@@ -39,14 +41,9 @@ TL_INLINE size_t slot_vectors(statistic kind, bool gaps) {
   return 2 * (1U + (kind == SPREAD) + gaps);
 }
 
-uint64_t tl_rolling_vectors(const tl_walk *walk) {
+TL_NOINLINE uint64_t tl_rolling_vectors(const tl_walk *walk) {
   return sizeof(rolling_state) / sizeof(v128_t) +
          (uint64_t)walk->window * slot_vectors(statistic_of(walk), counts_values(walk));
-}
-
-/* Before the first frame lies a block of gaps. */
-void tl_rolling_start(const tl_walk *walk, v128_t *state) {
-  for (size_t i = (size_t)tl_rolling_vectors(walk); i--;) state[i] = tl_nans();
 }
 
 TL_INLINE summary nothing(statistic kind, v128_t shift) {
@@ -87,7 +84,7 @@ TL_INLINE void turn_block(statistic kind, bool gaps, rolling_state *state, size_
   state->end_shift[1] = end[1].shift;
 }
 
-TL_INLINE v128_t deviation(bool gaps, summary start, summary end, v128_t share) {
+TL_INLINE v128_t variance(bool gaps, summary start, summary end, v128_t share) {
   if (gaps) {
     v128_t both = wasm_f64x2_gt(wasm_f64x2_mul(start.count, end.count), (v128_t){0});
     v128_t distance = wasm_f64x2_sub(start.shift, end.shift) & both;
@@ -97,26 +94,58 @@ TL_INLINE v128_t deviation(bool gaps, summary start, summary end, v128_t share) 
   }
   v128_t mean = wasm_f64x2_mul(wasm_f64x2_add(start.total, end.total), share);
   v128_t mean_square = wasm_f64x2_mul(wasm_f64x2_add(start.squares, end.squares), share);
-  return wasm_f64x2_sqrt(wasm_f64x2_pmax(tl_f64x2_nmadd(mean, mean, mean_square), (v128_t){0}));
+  return wasm_f64x2_pmax(tl_f64x2_nmadd(mean, mean, mean_square), (v128_t){0});
 }
 
-TL_INLINE void roll(statistic kind, bool gaps, const tl_walk *walk, tl_lanes lanes,
-                    rolling_state *state, size_t position) {
-  size_t size = slot_vectors(kind, gaps), window = walk->window;
-  bool averages = walk->kind == TL_ROLLING_MEAN;
-  /* A product is off by an ulp of float64 at most, which float32 does not show. */
-  bool divides = averages && (gaps || lanes.wide);
-  v128_t full = wasm_f64x2_splat((double)window);
-  v128_t share = wasm_f64x2_splat(averages || kind == SPREAD ? 1 / (double)window : 1);
-  v128_t enough = wasm_f64x2_splat((double)walk->min_periods);
-  v128_t flip = wasm_f64x2_splat(walk->kind == TL_ROLLING_MIN ? -0.0 : 0.0);
+TL_INLINE v128_t narrowed(v128_t low, v128_t high) {
+  return wasm_i64x2_shuffle(wasm_f32x4_demote_f64x2_zero(low), wasm_f32x4_demote_f64x2_zero(high),
+                            0, 2);
+}
+
+/* A root in float32 takes a quarter of the time, and serves where its square is a normal number. */
+TL_INLINE void store_frame(const tl_lanes *lanes, bool roots, v128_t y[2]) {
+  v128_t narrow = {0}, strays = {0};
+  if (!lanes->wide) {
+    narrow = narrowed(y[0], y[1]);
+    if (roots) {
+      strays = wasm_f32x4_lt(narrow, wasm_f32x4_splat(FLT_MIN)) |
+               wasm_f32x4_gt(narrow, wasm_f32x4_splat(FLT_MAX));
+      narrow = wasm_f32x4_sqrt(narrow);
+    }
+  }
+  if (roots && (lanes->wide || wasm_v128_any_true(strays))) {
+    y[0] = wasm_f64x2_sqrt(y[0]);
+    y[1] = wasm_f64x2_sqrt(y[1]);
+    if (!lanes->wide) narrow = tl_select32(narrowed(y[0], y[1]), narrow, strays);
+  }
+  if (lanes->wide) {
+    tl_store_wide_lanes(lanes, y);
+  } else {
+    tl_store_narrow_lanes(lanes, narrow);
+  }
+}
+
+/* What stays the same for every frame. */
+typedef struct rolling_terms {
+  size_t window;
+  bool divides;
+  v128_t full;  /* the window, as a count */
+  v128_t share; /* of one value in a mean of a full window; 1 for a sum */
+  v128_t enough;
+  v128_t flip; /* makes minima of maxima */
+} rolling_terms;
+
+TL_INLINE void roll_group(statistic kind, bool gaps, const rolling_terms *terms, tl_lanes lanes,
+                          rolling_state *state, size_t position) {
+  size_t size = slot_vectors(kind, gaps);
   summary start[2] = {state->start[0], state->start[1]};
-  v128_t *slot = state->ring + (position ? position : window) * size;
-  for (const v128_t *last = state->ring + window * size; lanes.frames; lanes.frames--) {
+  v128_t *last = state->ring + terms->window * size;
+  v128_t *slot = position ? state->ring + position * size : last;
+  for (; lanes.frames; lanes.frames--, lanes.in += lanes.step, lanes.out += lanes.step) {
     v128_t x[2], y[2];
     tl_load_lanes(&lanes, x);
-    if (slot == last) {
-      turn_block(kind, gaps, state, window, x);
+    if (__builtin_expect(slot == last, 0)) {
+      turn_block(kind, gaps, state, terms->window, x);
       start[0] = nothing(kind, x[0]);
       start[1] = nothing(kind, x[1]);
       slot = state->ring;
@@ -127,22 +156,22 @@ TL_INLINE void roll(statistic kind, bool gaps, const tl_walk *walk, tl_lanes lan
       if (kind == SPREAD) end.squares = slot[2 + h];
       if (gaps) end.count = slot[size - 2 + h];
       if (gaps) end.shift = state->end_shift[h];
-      slot[h] = gaps ? x[h] ^ flip : x[h];
+      slot[h] = gaps ? x[h] ^ terms->flip : x[h];
       take(kind, gaps, &start[h], slot[h]);
-      v128_t count = gaps ? wasm_f64x2_add(start[h].count, end.count) : full;
+      v128_t count = gaps ? wasm_f64x2_add(start[h].count, end.count) : terms->full;
       if (kind == SPREAD) {
-        y[h] = deviation(gaps, start[h], end,
-                         gaps ? wasm_f64x2_div(wasm_f64x2_splat(1), count) : share);
+        y[h] = variance(gaps, start[h], end,
+                        gaps ? wasm_f64x2_div(wasm_f64x2_splat(1), count) : terms->share);
       } else if (kind == SUM) {
         y[h] = wasm_f64x2_add(start[h].total, end.total);
-        y[h] = divides ? wasm_f64x2_div(y[h], count) : wasm_f64x2_mul(y[h], share);
+        y[h] = terms->divides ? wasm_f64x2_div(y[h], count) : wasm_f64x2_mul(y[h], terms->share);
       } else {
-        y[h] = wasm_f64x2_pmax(start[h].total, end.total) ^ flip;
+        y[h] = wasm_f64x2_pmax(start[h].total, end.total) ^ terms->flip;
       }
-      if (gaps) y[h] |= wasm_f64x2_lt(count, enough);
+      if (gaps) y[h] |= wasm_f64x2_lt(count, terms->enough);
     }
     slot += size;
-    tl_store_lanes(&lanes, y);
+    store_frame(&lanes, kind == SPREAD, y);
   }
   TL_UNROLL
   for (size_t h = 0; h < 2; h++) {
@@ -153,16 +182,27 @@ TL_INLINE void roll(statistic kind, bool gaps, const tl_walk *walk, tl_lanes lan
   }
 }
 
-/* Sums and spreads of full windows are the ones that a plain loop comes close to, so they get
- * loops of their own. */
-void tl_roll(const tl_walk *walk, const tl_lanes *lanes, v128_t *vectors, size_t position) {
-  rolling_state *state = (rolling_state *)vectors;
+void tl_roll(const tl_walk *walk, const tl_lanes *given, v128_t *vectors, size_t position) {
   statistic kind = statistic_of(walk);
-  if (counts_values(walk)) {
-    roll(kind, true, walk, *lanes, state, position);
-  } else if (kind == SUM) {
-    roll(SUM, false, walk, *lanes, state, position);
-  } else {
-    roll(SPREAD, false, walk, *lanes, state, position);
+  bool gaps = counts_values(walk), averages = walk->kind == TL_ROLLING_MEAN;
+  tl_lanes lanes = *given;
+  rolling_terms terms = {
+      .window = walk->window,
+      /* A product is off by an ulp of float64 at most, which float32 does not show. */
+      .divides = averages && (gaps || lanes.wide),
+      .full = wasm_f64x2_splat((double)walk->window),
+      .share = wasm_f64x2_splat(averages || kind == SPREAD ? 1 / (double)walk->window : 1),
+      .enough = wasm_f64x2_splat((double)walk->min_periods),
+      .flip = wasm_f64x2_splat(walk->kind == TL_ROLLING_MIN ? -0.0 : 0.0)};
+  size_t apart = (size_t)tl_rolling_vectors(walk), bytes = lanes.wide ? 32 : 16;
+  for (; lanes.groups; lanes.groups--, lanes.in += bytes, lanes.out += bytes, vectors += apart) {
+    rolling_state *state = (rolling_state *)vectors;
+    if (gaps) {
+      roll_group(kind, true, &terms, lanes, state, position);
+    } else if (kind == SUM) {
+      roll_group(SUM, false, &terms, lanes, state, position);
+    } else {
+      roll_group(SPREAD, false, &terms, lanes, state, position);
+    }
   }
 }

@@ -13,14 +13,15 @@
 
 DEFINE_SCATTER(scatter_f32, double, float, in[i])
 DEFINE_SCATTER(scatter_f64, double, double, in[i])
-DEFINE_SCATTER(scatter_i32, uint64_t, uint32_t, in[i])
+
+DEFINE_SCATTER(scatter_i64, uint64_t, uint64_t, in[i])
 DEFINE_SCATTER(scatter_ones, uint32_t, void, 1)
 
 void tl_count_ids(uint32_t *counts, size_t groups, const int32_t *ids, size_t count) {
   scatter_ones(counts, groups, NULL, ids, count);
 }
 
-size_t tl_run_length(const int32_t *ids, size_t count) {
+TL_NOINLINE size_t tl_run_length(const int32_t *ids, size_t count) {
   v128_t first = wasm_v128_load32_splat(ids);
   for (size_t at = 0; at < count; at += 4) {
     uint32_t others = wasm_i32x4_bitmask(wasm_i32x4_ne(wasm_v128_load(ids + at), first));
@@ -29,20 +30,17 @@ size_t tl_run_length(const int32_t *ids, size_t count) {
   return count;
 }
 
-/* Whether the first ids look sorted into runs long enough for a fold to win. */
-static bool has_long_runs(const int32_t *ids, size_t rows) {
-  size_t sampled = TL_MIN(rows, (size_t)256), changes = 0;
-  for (size_t i = 1; i < sampled; i++) changes += ids[i] != ids[i - 1];
-  return 16 * changes < sampled;
-}
+/* A first run this long suggests sorted ids, for which a fold wins. */
+enum { LEAST_RUN = 16 };
 
 void tl_scatter_reduce(const tl_reducer *reducer, void *totals, size_t groups, const void *in,
                        const int32_t *ids, size_t rows, size_t inner) {
-  if (inner == 1 && (reducer->how & TL_REDUCE_KIND) == TL_REDUCE_SUM && !has_long_runs(ids, rows)) {
+  if (inner == 1 && (reducer->how & TL_REDUCE_KIND) == TL_REDUCE_SUM &&
+      tl_run_length(ids, rows) < LEAST_RUN) {
     switch (reducer->input) {
     case TL_FLOAT32: scatter_f32(totals, groups, in, ids, rows); return;
     case TL_FLOAT64: scatter_f64(totals, groups, in, ids, rows); return;
-    case TL_INT32: scatter_i32(totals, groups, in, ids, rows); return;
+    case TL_INT64: scatter_i64(totals, groups, in, ids, rows); return;
     default: break;
     }
   }

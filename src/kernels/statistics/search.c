@@ -1,81 +1,65 @@
 #include "kernels/statistics/search.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/env.h"
 
-/* The search halves by arithmetic, with no branch on the data, so lookups overlap in the CPU. */
-#define DEFINE_BOUNDS(name, type)                                                                  \
-  static void name(uint32_t *out, const type *sorted, size_t length, const type *values,           \
-                   size_t count, bool upper) {                                                     \
-    for (size_t i = 0; i < count; i++) out[i] = 0;                                                 \
-    for (size_t left = length + 1, half; left > 1; left -= half) {                                 \
-      half = left / 2;                                                                             \
-      for (size_t i = 0; i < count; i++) {                                                         \
-        type probe = sorted[out[i] + half - 1];                                                    \
-        uint32_t passes = upper ? !(values[i] < probe) : probe < values[i];                        \
-        out[i] += passes * (uint32_t)half;                                                         \
-      }                                                                                            \
-    }                                                                                              \
-  }
-
-DEFINE_BOUNDS(bounds_f32, float)
-DEFINE_BOUNDS(bounds_f64, double)
-DEFINE_BOUNDS(bounds_i32, int32_t)
-DEFINE_BOUNDS(bounds_i64, int64_t)
-DEFINE_BOUNDS(bounds_u64, uint64_t)
-
-/* How many searches advance together, a level at a time. */
+/* How many searches advance together, a level at a time. With no branch on the data, their lookups
+ * overlap in the CPU. */
 enum { BATCH = 64 };
+
+typedef union word {
+  double real;
+  uint64_t bits;
+} word;
 
 __attribute__((noinline)) void tl_bounds(uint32_t *out, tl_dtype dtype, const void *sorted,
                                          size_t length, const void *values, size_t count,
                                          bool upper) {
+  uint64_t sign = (uint64_t)(dtype == TL_INT64) << 63;
+  memset(out, 0, count * sizeof *out);
   for (size_t at = 0; at < count; at += BATCH) {
-    const void *batch = (const char *)values + at * tl_width(dtype);
-    size_t size = TL_MIN(count - at, (size_t)BATCH);
-    switch (dtype) {
-    case TL_FLOAT32: bounds_f32(out + at, sorted, length, batch, size, upper); break;
-    case TL_FLOAT64: bounds_f64(out + at, sorted, length, batch, size, upper); break;
-    case TL_INT32: bounds_i32(out + at, sorted, length, batch, size, upper); break;
-    case TL_INT64: bounds_i64(out + at, sorted, length, batch, size, upper); break;
-    default: bounds_u64(out + at, sorted, length, batch, size, upper);
+    for (size_t left = length + 1, half; left > 1; left -= half) {
+      half = left / 2;
+      for (size_t i = at, end = TL_MIN(at + BATCH, count); i < end; i++) {
+        const word *probe = (const word *)sorted + out[i] + half - 1;
+        const word *value = (const word *)values + i;
+        const word *low = upper ? value : probe, *high = upper ? probe : value;
+        bool below =
+            dtype == TL_FLOAT64 ? low->real < high->real : (low->bits ^ sign) < (high->bits ^ sign);
+        out[i] += (uint32_t)half & (0U - (below != upper));
+      }
     }
   }
 }
 
 /* Rounds a number in [0, 2^31) down, near enough for a guess, at a third of a cast's cost. */
-static uint32_t guess_floor(double x) {
-  union {
-    double real;
-    uint64_t bits;
-  } shifted = {x - 0.5 + 0x1.8p52};
-  return (uint32_t)shifted.bits;
-}
+static uint32_t guess_floor(double x) { return (uint32_t)(word){x - 0.5 + 0x1.8p52}.bits; }
 
-void tl_count_between_edges(uint32_t *counts, const double *edges, size_t bins,
-                            const double *values, size_t count) {
+void tl_bins_between_edges(int32_t *ids, const double *edges, size_t bins, const double *values,
+                           size_t count) {
   double low = edges[0], high = edges[bins], scale = (double)bins / (high - low);
   for (size_t i = 0; i < count; i++) {
     double x = values[i];
     uint32_t bin = guess_floor((x - low) * scale);
     if (bin >= bins || !(x >= edges[bin]) || !(x < edges[bin + 1])) {
-      if (!(x >= low && x <= high)) continue;
-      uint32_t found;
-      tl_bounds(&found, TL_FLOAT64, edges + 1, bins - 1, values + i, 1, true);
+      uint32_t found = UINT32_MAX;
+      if (x >= low && x <= high)
+        tl_bounds(&found, TL_FLOAT64, edges + 1, bins - 1, values + i, 1, true);
       bin = found;
     }
-    counts[bin]++;
+    ids[i] = (int32_t)bin;
   }
 }
 
-bool tl_count_in_steps(uint32_t *counts, double low, double step, size_t bins, const double *values,
-                       size_t count) {
+bool tl_bins_in_steps(int32_t *ids, double low, double step, size_t bins, const double *values,
+                      size_t count) {
   double last = (double)(bins - 1);
   for (size_t i = 0; i < count; i++) {
     if (isnan(values[i])) return false;
     double position = (values[i] - low) / step;
-    counts[position > 0 ? (int32_t)TL_MIN(position, last) : 0]++;
+    ids[i] = position > 0 ? (int32_t)TL_MIN(position, last) : 0;
   }
   return true;
 }

@@ -72,10 +72,7 @@ static tl_code quantile_eval(tl_call *call) {
   tl_ordering job = {.kept = call->in[1]->size,
                      .fractions = call->in[1]->data,
                      .skips_nan = call->attrs[0].integer};
-  for (size_t i = 0; i < job.kept; i++) {
-    double q = job.fractions[i];
-    if (!(q >= 0 && q <= 1)) return tl_reject(call, "q must be from 0 to 1, not %g", q);
-  }
+  for (size_t i = 0; i < job.kept; i++) TL_TRY(tl_check_fraction(call, "q", job.fractions[i]));
   return order_rows(call, job, call->out[0], NULL);
 }
 
@@ -88,7 +85,7 @@ static tl_code bound_shape(tl_call *call) {
 
 static tl_code bound_eval(tl_call *call) {
   tl_tensor *output = call->out[0];
-  tl_dtype dtype = call->types[0] == TL_UINT32 ? TL_INT64 : tl_wide_dtype(call->types[0]);
+  tl_dtype dtype = tl_long_dtype(call->types[0]);
   const char *sorted = tl_elements_as(call, call->in[0], dtype);
   const char *values = tl_elements_as(call, call->in[1], dtype);
   uint32_t *places = tl_staging(call, output, TL_UINT32);

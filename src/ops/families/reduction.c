@@ -67,7 +67,9 @@ static tl_code arg_eval(tl_call *call) {
   tl_tensor *output = call->out[0];
   int axis;
   TL_TRY(read_searched_axis(call, &axis));
-  tl_dtype dtype = input->dtype == TL_FLOAT16 ? TL_FLOAT32 : input->dtype;
+  tl_dtype dtype = tl_width(input->dtype) < 4 || input->dtype == TL_FLOAT32
+                       ? TL_FLOAT32
+                       : tl_long_dtype(input->dtype);
   const void *elements = tl_elements_as(call, input, dtype);
   void *extremes = tl_scratch(call->env, (uint64_t)output->size * tl_width(dtype));
   uint32_t *places = tl_staging(call, output, TL_UINT32);

@@ -1,6 +1,5 @@
 /* Ops that put a series onto another grid: interpolated, bucketed in time, or thinned for a chart.
  */
-#include <math.h>
 
 #include "kernels/statistics/buckets.h"
 #include "kernels/statistics/search.h"
@@ -23,68 +22,23 @@ static tl_code interp_eval(tl_call *call) {
   return TL_OK;
 }
 
-static tl_code resample_shape(tl_call *call) {
-  TL_TRY(tl_set_rank(call, call->in[2], 0));
-  TL_TRY(tl_shape_grouping_rows(call));
-  TL_TRY(tl_set_rank(call, call->out[1], 1));
-  return tl_has_rank(call->out[0]) ? tl_unify_dim(call, call->out[0], 0, call->out[1], 0) : TL_OK;
-}
-
-typedef union instant {
-  int64_t whole;
-  double real;
-} instant;
-
-/* Numbers the buckets from that of the earliest time, and makes output 1 of their starts. */
-static tl_code assign_buckets(tl_call *call, int32_t *ids) {
-  tl_tensor *times = call->in[1];
-  bool whole = times->dtype == TL_INT64;
-  instant interval = *(const instant *)call->in[2]->data, first, last;
-  if (whole ? interval.whole <= 0 : !(interval.real > 0 && isfinite(interval.real))) {
-    return tl_reject(call, "the interval must be above 0, not %g",
-                     whole ? (double)interval.whole : interval.real);
-  }
-  TL_TRY(tl_reduce_axes(call, times, TL_REDUCE_MIN, 1, &first, times->dtype));
-  TL_TRY(tl_reduce_axes(call, times, TL_REDUCE_MAX, 1, &last, times->dtype));
-  double span;
-  if (whole) {
-    first.whole = tl_bucket_of(first.whole, interval.whole);
-    span = (double)((uint64_t)tl_bucket_of(last.whole, interval.whole) - (uint64_t)first.whole);
-  } else {
-    first.real = floor(first.real / interval.real);
-    span = floor(last.real / interval.real) - first.real;
-  }
-  if (!times->size) span = -1;
-  if (!(span < INT32_MAX)) return tl_reject(call, "the times span %g intervals", span);
-  TL_TRY(tl_create_output(call, 1, times->dtype, 1, &(tl_dim){(tl_dim)span + 1}));
-  instant *starts = call->out[1]->data;
-  for (size_t i = 0; i < call->out[1]->size; i++) {
-    if (whole) {
-      starts[i].whole = (int64_t)(((uint64_t)first.whole + i) * (uint64_t)interval.whole);
-    } else {
-      starts[i].real = (first.real + (double)i) * interval.real;
-    }
-  }
-  if (whole) {
-    tl_bucket_integers(ids, times->data, times->size, interval.whole, first.whole);
-  } else {
-    tl_bucket_floats(ids, times->data, times->size, interval.real, first.real);
-  }
-  return TL_OK;
-}
-
-static tl_code resample_eval(tl_call *call) {
+/* The buckets run from 0 to the highest id. */
+static tl_code summary_eval(tl_call *call) {
   tl_tensor shape = *call->in[0];
-  size_t rows = call->in[1]->size;
-  int32_t *ids = tl_scratch(call->env, (uint64_t)rows * sizeof *ids);
-  TL_TRY_ALLOC(ids);
-  TL_TRY(assign_buckets(call, ids));
-  shape.dims[0] = call->out[1]->dims[0];
+  tl_tensor *ids = call->in[1];
+  int64_t least, most;
+  TL_TRY(tl_reduce_axes(call, ids, TL_REDUCE_MIN, 1, &least, TL_INT64));
+  TL_TRY(tl_reduce_axes(call, ids, TL_REDUCE_MAX, 1, &most, TL_INT64));
+  if (least < 0 || most == INT32_MAX) {
+    return tl_reject(call, "bucket %l is out of range", least < 0 ? least : most);
+  }
+  shape.dims[0] = TL_MAX(most + 1, 0);
   TL_TRY(tl_create_output(call, 0, TL_FLOAT64, shape.rank, shape.dims));
   uint32_t *counts = tl_zeroed_counts(call, call->out[0]->size);
   TL_TRY_ALLOC(counts);
-  tl_summarise(call->out[0]->data, counts, call->out[1]->size, (tl_summary)call->attrs[0].integer,
-               shape.data, ids, rows, tl_extent(&shape, 1, shape.rank));
+  tl_summarise(call->out[0]->data, counts, (size_t)shape.dims[0],
+               (tl_summary)call->attrs[0].integer, shape.data, ids->data, ids->size,
+               tl_extent(&shape, 1, shape.rank));
   return TL_OK;
 }
 
@@ -134,15 +88,15 @@ const tl_op_def tl_sampling_ops[] = {
         .eval = interp_eval,
     },
     {
-        .name = "Resample",
-        .inputs = TL_ARGS({"x", TL_FLOAT64}, {"times", TL_T}, {"interval", TL_T}),
-        .outputs = TL_ARGS({"output", TL_FLOAT64}, {"starts", TL_T}),
+        .name = "BucketSummary",
+        .inputs = TL_ARGS({"x", TL_FLOAT64}, {"ids", TL_INT32}),
+        .outputs = TL_ARGS({"output", TL_FLOAT64}),
         .attrs = TL_ATTRS({"how", TL_ATTR_STRING, .optional = true, .number = TL_SUMMARY_MEAN,
                            .choices = "sum|count|mean|min|max|last"}),
-        .types = {{"T", TL_SET(TL_INT64) | TL_SET(TL_FLOAT64)}},
+
         .flags = TL_OP_OURS | TL_OP_SIZED_BY_DATA,
-        .shape = resample_shape,
-        .eval = resample_eval,
+        .shape = tl_shape_grouping_rows,
+        .eval = summary_eval,
     },
     {
         .name = "DownsampleMinMax",

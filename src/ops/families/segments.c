@@ -8,16 +8,6 @@
 #include "ops/along.h"
 #include "ops/moving.h"
 
-/* The rows of some data, ready for a fold. A complex sum has twice as many columns of floats. */
-typedef struct grouping {
-  tl_reducer reducer;
-  tl_dtype dtype;
-  const char *in;
-  const int32_t *ids;
-  size_t rows;
-  size_t inner;
-} grouping;
-
 /* Ids beyond int32 are beyond every output too. */
 static const int32_t *read_ids(tl_call *call, const tl_tensor *given) {
   if (given->dtype == TL_INT32) return given->data;
@@ -33,42 +23,54 @@ static tl_code extreme_id(tl_call *call, const tl_tensor *ids, unsigned how, int
   return tl_reduce_axes(call, ids, how, (1 << ids->rank) - 1, id, TL_INT64);
 }
 
-static tl_code prepare(tl_call *call, const tl_tensor *data, const tl_tensor *ids, grouping *job) {
-  tl_tensor *output = call->out[0];
-  job->dtype = tl_part_dtype(data->dtype);
-  job->reducer = tl_reducer_for(call->def->variant & TL_REDUCE_KIND, job->dtype);
-  /* A sum wraps in the dtype of its terms, so signed ones need no bias. */
-  if (job->reducer.how == TL_REDUCE_SUM) job->reducer.flip = job->reducer.undo = 0;
-  bool in_parts = job->dtype != data->dtype;
-  job->in = in_parts ? data->data : tl_elements_as(call, data, job->reducer.input);
-  job->ids = read_ids(call, ids);
-  job->rows = ids->size;
-  job->inner = tl_extent(output, 1, output->rank) << in_parts;
-  return job->in && job->ids ? TL_OK : TL_RESOURCE_EXHAUSTED;
-}
-
-static void *start_totals(tl_call *call, const grouping *job, size_t count) {
-  uint64_t bytes = (uint64_t)count * tl_width(job->reducer.total);
-  void *totals = tl_scratch(call->env, bytes + TL_FOLD_PADDING);
-  if (totals) tl_fold_start(job->reducer.kind, totals, count);
-  return totals;
-}
-
-static tl_code scatter(tl_call *call, const grouping *job) {
-  size_t groups = (size_t)call->out[0]->dims[0], count = groups * job->inner;
-  tl_dtype total = job->reducer.total;
-  void *totals = start_totals(call, job, count);
-  TL_TRY_ALLOC(totals);
-  if (job->reducer.how != TL_REDUCE_SUM && tl_dtype_in(total, TL_FLOATS)) {
-    /* TensorFlow starts from the farthest finite value. */
-    double farthest = job->dtype == TL_FLOAT16 ? -65504 : total == TL_FLOAT32 ? -FLT_MAX : -DBL_MAX;
-    double start;
-    if (job->reducer.kind == TL_FOLD_MIN_F32) farthest = -farthest;
-    tl_cast(&start, total, &farthest, TL_FLOAT64, 1);
-    tl_fill(totals, count, tl_width(total), &start);
+/* A run of sorted ids. As in TensorFlow, an integer mean is that of a sum that has wrapped. */
+static void finish_run(const tl_reducer *reducer, void *out, tl_dtype dtype, void *totals,
+                       size_t inner, size_t rows) {
+  if (reducer->how == TL_REDUCE_AVERAGES && tl_dtype_in(dtype, TL_INTEGERS)) {
+    tl_cast(out, dtype, totals, reducer->total, inner);
+    tl_cast(totals, reducer->total, out, dtype, inner);
   }
-  tl_scatter_reduce(&job->reducer, totals, groups, job->in, job->ids, job->rows, job->inner);
-  tl_reduce_finish(&job->reducer, call->out[0]->data, job->dtype, totals, count, 0);
+  tl_reduce_finish(reducer, out, dtype, totals, inner, rows);
+}
+
+/* Takes the rows of `data` into output 0. With sorted ids, a group with no rows gets zeros. */
+static tl_code reduce_groups(tl_call *call, const tl_tensor *data, const tl_tensor *given,
+                             bool sorted) {
+  tl_tensor *output = call->out[0];
+  tl_dtype dtype = tl_part_dtype(data->dtype);
+  tl_reducer reducer = tl_reducer_for(call->def->variant, dtype);
+  bool in_parts = dtype != data->dtype, sums = (reducer.how & TL_REDUCE_KIND) == TL_REDUCE_SUM;
+  size_t groups = (size_t)output->dims[0], inner = tl_extent(output, 1, output->rank) << in_parts;
+  size_t count = groups * inner, rows = given->size, width = tl_width(reducer.total);
+  const void *in = in_parts ? data->data : tl_elements_as(call, data, reducer.input);
+  const int32_t *ids = read_ids(call, given);
+  char *totals = tl_scratch(call->env, (uint64_t)count * width + TL_FOLD_PADDING);
+  TL_TRY_ALLOC(in && ids && totals);
+  tl_fold_start(reducer.kind, totals, count);
+  if (sums) {
+    /* A sum wraps in the dtype of its terms, so signed ones need no bias. */
+    reducer.flip = reducer.undo = 0;
+  } else if (!sorted && tl_dtype_in(dtype, TL_FLOATS)) {
+    /* TensorFlow starts from the farthest finite value. */
+    double farthest = dtype == TL_FLOAT16 ? -65504 : dtype == TL_FLOAT32 ? -FLT_MAX : -DBL_MAX;
+    if (reducer.kind == TL_FOLD_MIN_F32) farthest = -farthest;
+    tl_cast(totals, reducer.total, &farthest, TL_FLOAT64, 1);
+    tl_fill(totals, count, width, totals);
+  }
+  tl_scatter_reduce(&reducer, totals, groups, in, ids, rows, inner);
+  if (!sorted) {
+    tl_reduce_finish(&reducer, output->data, dtype, totals, count, 0);
+    return TL_OK;
+  }
+  char *out = memset(output->data, 0, tl_tensor_bytes(output));
+  for (size_t r = 0, run; r < rows; r += run) {
+    if (ids[r] < (r ? ids[r - 1] : 0) || (size_t)ids[r] >= groups) {
+      return tl_reject(call, "ids must rise from 0, but id %z is %D", r, tl_item(given, r));
+    }
+    size_t at = (size_t)ids[r] * inner;
+    run = tl_run_length(ids + r, rows - r);
+    finish_run(&reducer, out + at * tl_width(dtype), dtype, totals + at * width, inner, run);
+  }
   return TL_OK;
 }
 
@@ -90,54 +92,22 @@ static tl_code unsorted_shape(tl_call *call) {
 static tl_code unsorted_eval(tl_call *call) {
   tl_dim groups = call->out[0]->dims[0];
   int64_t largest;
-  grouping job;
+
   if (!call->in[0]->size && !call->out[0]->size) return TL_OK;
   TL_TRY(extreme_id(call, call->in[1], TL_REDUCE_MAX, &largest));
   if (largest >= groups) return tl_reject(call, "id %l is not below %D", largest, groups);
-  TL_TRY(prepare(call, call->in[0], call->in[1], &job));
-  return scatter(call, &job);
-}
-
-/* One run of rows into its row of the output. As in TensorFlow, an integer mean is that of a sum
- * that has wrapped. */
-static void reduce_run(tl_call *call, const grouping *job, void *totals, size_t first,
-                       size_t rows) {
-  tl_reducer reducer = job->reducer;
-  size_t inner = job->inner;
-  char *out = (char *)call->out[0]->data + (size_t)job->ids[first] * inner * tl_width(job->dtype);
-  tl_fold_start(reducer.kind, totals, inner);
-  tl_reduce_into(&reducer, totals, job->in + first * inner * tl_width(reducer.input), rows, inner,
-                 inner);
-  reducer.how = call->def->variant;
-  if (reducer.how == TL_REDUCE_AVERAGES && tl_dtype_in(job->dtype, TL_INTEGERS)) {
-    tl_cast(out, job->dtype, totals, reducer.total, inner);
-    tl_cast(totals, reducer.total, out, job->dtype, inner);
-  }
-  tl_reduce_finish(&reducer, out, job->dtype, totals, inner, rows);
+  return reduce_groups(call, call->in[0], call->in[1], false);
 }
 
 static tl_code sorted_eval(tl_call *call) {
   tl_tensor *ids = call->in[1];
   tl_tensor shape = *call->in[0];
-  grouping job;
+
   shape.dims[0] = ids->size ? tl_item(ids, ids->size - 1) + 1 : 0;
   /* Ids below zero are refused with those out of order. */
   shape.dims[0] = TL_MAX(shape.dims[0], 0);
   TL_TRY(tl_create_output(call, 0, shape.dtype, shape.rank, shape.dims));
-  TL_TRY(prepare(call, call->in[0], ids, &job));
-  void *totals = start_totals(call, &job, job.inner);
-  TL_TRY_ALLOC(totals);
-  memset(call->out[0]->data, 0, tl_tensor_bytes(call->out[0]));
-  bool sums = call->def->variant == TL_REDUCE_SUM;
-  for (size_t r = 0, run; r < job.rows; r += run) {
-    int32_t id = job.ids[r];
-    if (id < (r ? job.ids[r - 1] : 0) || id >= shape.dims[0]) {
-      return tl_reject(call, "ids must rise from 0, but id %z is %D", r, tl_item(ids, r));
-    }
-    run = tl_run_length(job.ids + r, job.rows - r);
-    if (!sums && job.inner) reduce_run(call, &job, totals, r, run);
-  }
-  return sums ? scatter(call, &job) : TL_OK;
+  return reduce_groups(call, call->in[0], ids, true);
 }
 
 static tl_code bincount_shape(tl_call *call) {
@@ -157,15 +127,11 @@ static tl_code bincount_eval(tl_call *call) {
   int64_t least;
   TL_TRY(extreme_id(call, ids, TL_REDUCE_MIN, &least));
   if (least < 0) return tl_reject(call, "the value %l is negative", least);
-  if (call->in[2]->size) {
-    grouping job;
-    TL_TRY(prepare(call, call->in[2], ids, &job));
-    return scatter(call, &job);
-  }
+  if (call->in[2]->size) return reduce_groups(call, call->in[2], ids, false);
   uint32_t *counts = tl_zeroed_counts(call, output->size);
   TL_TRY_ALLOC(counts);
   tl_count_ids(counts, output->size, ids->data, ids->size);
-  tl_cast(output->data, output->dtype, counts, TL_UINT32, output->size);
+  tl_unstage(output, counts, TL_UINT32);
   return TL_OK;
 }
 

@@ -11,13 +11,8 @@ def counting(rng: np.random.Generator) -> Iterator[Case]:
             attrs = {"out_idx": str(rng.choice(INDICES))}
             yield Case("Unique", [x], attrs)
             yield Case("UniqueWithCounts", [x], attrs)
-        for axis in (0, -1):
-            x = values(rng, [3, 2, 3], dtype).take(rng.integers(3, size=6), axis)
-            yield Case("UniqueWithCountsV2", [x, index(rng, [axis])])
     for op in ("Unique", "UniqueWithCounts"):
         yield Case(op, [np.float32([[1]])])
-    for axis in ([], [1], [0, 0]):
-        yield Case("UniqueWithCountsV2", [np.float32([1, 1]), np.int32(axis)])
     for dtype in REALS:
         for dims in (shape(rng), shape(rng), shape(rng), [90]):
             x, bins = values(rng, dims, dtype), np.int32(rng.integers(1, 9))

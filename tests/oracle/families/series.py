@@ -68,20 +68,16 @@ def interpolations(rng: np.random.Generator) -> Iterator[Case]:
 
 
 def resamplings(rng: np.random.Generator) -> Iterator[Case]:
-    for dtype in ("int64", "float64") * 2:
-        for how in ("sum", "count", "mean", "min", "max", "last"):
-            x = with_gaps(rng, [rng.integers(1, 30), 2], "float64")
-            times = np.sort(rng.integers(-40, 60, len(x))) + rng.choice([0, 1_700_000_000_000])
-            interval = int(rng.integers(1, 30))
-            frame = pd.DataFrame(x, pd.to_datetime(times, unit="ms"))
-            want = frame.resample(f"{interval}ms", origin="epoch").agg(how)
-            starts = want.index.as_unit("ms").astype("int64").to_numpy(dtype)
-            inputs = [x, times.astype(dtype), np.array(interval, dtype)]
-            expected = [np.ascontiguousarray(want, "float64"), starts]
-            yield Case("Resample", inputs, {"how": how}, ulps=1, expected=expected)
-    x = np.float64([1, 2])
-    for times, interval in (([1, 2], 0), ([1], 1), ([1, np.nan], 1), ([0, 1e18], 1)):
-        yield Case("Resample", [x, np.float64(times), np.float64(interval)], expected="error")
+    for how in ("sum", "count", "mean", "min", "max", "last") * 4:
+        x = with_gaps(rng, [rng.integers(1, 30), 2], "float64")
+        times, interval = np.sort(rng.integers(-40, 60, len(x))), int(rng.integers(1, 30))
+        frame = pd.DataFrame(x, pd.to_datetime(times, unit="ms"))
+        want = frame.resample(f"{interval}ms", origin="epoch").agg(how)
+        ids = np.int32(times // interval - times[0] // interval)
+        expected = [np.ascontiguousarray(want, "float64")]
+        yield Case("BucketSummary", [x, ids], {"how": how}, ulps=1, expected=expected)
+    for ids in ([0], [-1, 0], [0, 2**31 - 1]):
+        yield Case("BucketSummary", [np.float64([1, 2]), np.int32(ids)], expected="error")
 
 
 def envelopes(rng: np.random.Generator) -> Iterator[Case]:

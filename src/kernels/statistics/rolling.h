@@ -1,5 +1,5 @@
-/* Statistics that walk along the middle axis of [outer, length, inner] floats. Each series goes
- * through the same arithmetic, in float64, however its frames are cut into calls. */
+/* Statistics of trailing windows along the middle axis of [outer, length, inner] floats. Each
+ * series goes through the same arithmetic, in float64, however its frames are cut into calls. */
 #pragma once
 
 #include "kernels/statistics/reduce.h"
@@ -10,8 +10,7 @@ typedef enum tl_walk_kind {
   TL_ROLLING_STD,
   TL_ROLLING_MIN,
   TL_ROLLING_MAX,
-  TL_EWM,
-  TL_FILL_FORWARD,
+
 } tl_walk_kind;
 
 typedef struct tl_walk {
@@ -24,9 +23,9 @@ typedef struct tl_walk {
   bool whole;             /* no call came before, and none will follow */
   void *state;            /* tl_walk_state_bytes, of any content at the first call */
 
-  size_t window;      /* frames; 0 for the kinds that have none */
+  size_t window;      /* frames */
   size_t min_periods; /* fewer values than this in a window give NaN */
-  double alpha;
+
 } tl_walk;
 
 uint64_t tl_walk_state_bytes(const tl_walk *walk);

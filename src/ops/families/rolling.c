@@ -1,10 +1,10 @@
-/* Statistics that follow a series along an axis: trailing windows, smoothing and filling gaps. */
-#include "kernels/statistics/series.h"
+/* Statistics of trailing windows along an axis. */
+#include "kernels/statistics/rolling.h"
 
 #include "ops/along.h"
 #include "ops/timing.h"
 
-enum { WINDOW = 2, MIN_PERIODS = 3, ALPHA = 2 };
+enum { WINDOW = 2, MIN_PERIODS = 3 };
 
 typedef struct walk_state {
   uint64_t frames;
@@ -24,18 +24,7 @@ static tl_code rolling_shape(tl_call *call) {
   return tl_shape_along_axis(call);
 }
 
-static tl_code ewm_shape(tl_call *call) {
-  TL_TRY(tl_set_rank(call, call->in[ALPHA], 0));
-  return tl_shape_along_axis(call);
-}
-
 static tl_code read_parameters(tl_call *call, tl_walk *walk) {
-  if (walk->kind == TL_FILL_FORWARD) return TL_OK;
-  if (walk->kind == TL_EWM) {
-    walk->alpha = *(const double *)call->in[ALPHA]->data;
-    if (walk->alpha >= 0 && walk->alpha <= 1) return TL_OK;
-    return tl_reject(call, "'alpha' must be from 0 to 1, not %g", walk->alpha);
-  }
   tl_dim window, min_periods;
   TL_TRY(read_window(call, &window, &min_periods));
   /* All windows longer than the data give the same; one too long to hold fails to allocate. */
@@ -56,7 +45,7 @@ static tl_code walk_eval(tl_call *call) {
                   .out = call->out[0]->data,
                   .whole = !call->carry};
   TL_TRY(read_parameters(call, &walk));
-  if (!call->out[0]->size) return TL_OK;
+
   uint64_t bytes = tl_walk_state_bytes(&walk);
   walk_state *state = tl_carried_state(call, sizeof *state + bytes);
   TL_TRY_ALLOC(state);
@@ -72,25 +61,19 @@ static const tl_arg_def rolling_inputs[] = {
     {"x", TL_T}, {"axis", TL_INT32}, {"window", TL_INT64}, {"min_periods", TL_INT64}, {0}};
 static const tl_arg_def outputs[] = {{"output", TL_T}, {0}};
 
-#define WALK(op_name, kind, arguments, rule)                                                       \
+#define WALK(op_name, kind)                                                                        \
   {.name = (op_name),                                                                              \
-   .inputs = (arguments),                                                                          \
+   .inputs = rolling_inputs,                                                                       \
    .outputs = outputs,                                                                             \
    .types = {{"T", TL_SET(TL_FLOAT32) | TL_SET(TL_FLOAT64)}},                                      \
-   .flags = TL_OP_OURS | TL_OP_RUNS_EMPTY,                                                         \
+   .flags = TL_OP_OURS,                                                                            \
    .variant = (kind),                                                                              \
-   .shape = (rule),                                                                                \
+   .shape = rolling_shape,                                                                         \
    .time = tl_time_walks,                                                                          \
    .eval = walk_eval}
 
-const tl_op_def tl_series_ops[] = {
-    WALK("RollingSum", TL_ROLLING_SUM, rolling_inputs, rolling_shape),
-    WALK("RollingMean", TL_ROLLING_MEAN, rolling_inputs, rolling_shape),
-    WALK("RollingStd", TL_ROLLING_STD, rolling_inputs, rolling_shape),
-    WALK("RollingMin", TL_ROLLING_MIN, rolling_inputs, rolling_shape),
-    WALK("RollingMax", TL_ROLLING_MAX, rolling_inputs, rolling_shape),
-    WALK("Ewm", TL_EWM, TL_ARGS({"x", TL_T}, {"axis", TL_INT32}, {"alpha", TL_FLOAT64}), ewm_shape),
-    WALK("FillForward", TL_FILL_FORWARD, TL_ARGS({"x", TL_T}, {"axis", TL_INT32}),
-         tl_shape_along_axis),
-    {0},
+const tl_op_def tl_rolling_ops[] = {
+    WALK("RollingSum", TL_ROLLING_SUM), WALK("RollingMean", TL_ROLLING_MEAN),
+    WALK("RollingStd", TL_ROLLING_STD), WALK("RollingMin", TL_ROLLING_MIN),
+    WALK("RollingMax", TL_ROLLING_MAX), {0},
 };
