@@ -121,7 +121,6 @@ export function cases(size) {
     on('pad', [f32(size(225), size(225), 3)], {
       tl: (tl, a) => tl.pad(a, border),
       np: (np, a) => np.pad(a, border),
-      jax: true,
       onnx: ['Pad', ['a', onnxPads(border)]],
     }),
     on('mirror pad', [f32(side, side, 8)], {

@@ -75,7 +75,7 @@ function survey(bytes: Uint8Array, maxBytes: number): Map<string, number> {
  * Reads an .npz file, stored or compressed. `maxBytes`, by default 1 GiB, bounds what its
  * compressed arrays may expand to.
  * @example
- * const { images, labels } = fromNpz(tl, await readFile('digits.npz'));
+ * fromNpz(tl, toNpz({ x: tl.tensor([1, 2]) })).x; // [1, 2]
  */
 export function fromNpz(
   tl: Context,
@@ -99,7 +99,7 @@ export function fromNpz(
 /**
  * The .npz file of named tensors, as `numpy.savez` or, with `compress`, `numpy.savez_compressed`.
  * @example
- * await writeFile('results.npz', toNpz({ mean, spread }, { compress: true }));
+ * const file = toNpz({ x: tl.eye(3) }, { compress: true });
  */
 export function toNpz(
   tensors: Readonly<Record<string, Tensor>>,

@@ -49,7 +49,7 @@ export function writeArray(x: Tensor): Uint8Array<ArrayBuffer> {
 /**
  * Reads an .npy file. Dates and durations become int64 counts of their unit.
  * @example
- * const x = fromNpy(tl, await readFile('weights.npy'));
+ * fromNpy(tl, toNpy(tl.tensor([1, 2]))); // [1, 2]
  */
 export const fromNpy = (tl: Context, bytes: FileBytes): Tensor =>
   within('fromNpy', () => readArray(tl, bytesOf(bytes)));
@@ -57,6 +57,6 @@ export const fromNpy = (tl: Context, bytes: FileBytes): Tensor =>
 /**
  * The .npy file of a tensor.
  * @example
- * await writeFile('result.npy', toNpy(x));
+ * const file = toNpy(tl.tensor([1, 2]));
  */
 export const toNpy = (x: Tensor): Uint8Array<ArrayBuffer> => within('toNpy', () => writeArray(x));

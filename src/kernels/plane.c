@@ -83,31 +83,33 @@ TL_INLINE void transpose_square(char *out, ptrdiff_t out_stride, const char *in,
   }
 }
 
-/* One strip of squares. The last steps back to end at the edge. */
 TL_INLINE void transpose_strip(char *out, ptrdiff_t out_stride, const char *in, ptrdiff_t in_stride,
-                               size_t rows, size_t cell) {
-  size_t side = tl_transposed_side(cell);
-  for (size_t row = 0; row < rows; row += side) {
-    row = TL_MIN(row, rows - side);
-    transpose_square(out + (ptrdiff_t)row * out_stride, out_stride, in + row * cell, in_stride,
-                     cell, (int)side, (int)side);
+                               size_t squares, size_t cell) {
+  int side = (int)tl_transposed_side(cell);
+  for (; squares--; out += side * out_stride, in += (size_t)side * cell) {
+    transpose_square(out, out_stride, in, in_stride, cell, side, side);
   }
 }
 
+/* The last square of each direction steps back to end at the edge. */
 static TL_NOINLINE void transpose_to(const tl_plane *plane, char *out, ptrdiff_t out_stride,
                                      const char *in, size_t rows, size_t columns) {
   ptrdiff_t in_stride = plane->columns.in;
   size_t cell = plane->cell;
   size_t side = tl_transposed_side(cell);
-  for (size_t column = 0; column < columns; column += side) {
-    column = TL_MIN(column, columns - side);
-    char *to = out + column * cell;
-    const char *from = in + (ptrdiff_t)column * in_stride;
-    switch (cell) {
-    case 1: transpose_strip(to, out_stride, from, in_stride, rows, 1); break;
-    case 2: transpose_strip(to, out_stride, from, in_stride, rows, 2); break;
-    case 4: transpose_strip(to, out_stride, from, in_stride, rows, 4); break;
-    default: transpose_strip(to, out_stride, from, in_stride, rows, 8);
+  for (size_t row = 0, squares; row < rows; row += squares * side) {
+    row = TL_MIN(row, rows - side);
+    squares = (rows - row) / side;
+    for (size_t column = 0; column < columns; column += side) {
+      column = TL_MIN(column, columns - side);
+      char *to = out + (ptrdiff_t)row * out_stride + column * cell;
+      const char *from = in + (ptrdiff_t)column * in_stride + row * cell;
+      switch (cell) {
+      case 1: transpose_strip(to, out_stride, from, in_stride, squares, 1); break;
+      case 2: transpose_strip(to, out_stride, from, in_stride, squares, 2); break;
+      case 4: transpose_strip(to, out_stride, from, in_stride, squares, 4); break;
+      default: transpose_strip(to, out_stride, from, in_stride, squares, 8);
+      }
     }
   }
 }
