@@ -133,12 +133,12 @@ export function cases(size) {
     gather('gather columns', f32(h, w), size(301), 1),
     on('drop alpha', [u8(h, w, 4)], {
       tl: (tl, a) => tl.slice(a, 0, [h, w, 3]),
-      np: (np, a) => a.slice(':', ':', ':3'),
+      np: (_, a) => a.slice(':', ':', ':3'),
       onnx: ['Slice', ['a', [0], [3], [2]]],
     }),
     on('every other', [f32(h, w)], {
       tl: (tl, a) => tl.stridedSlice(a, [0, 0], [h, w], [2, 2]),
-      np: (np, a) => a.slice('::2', '::2'),
+      np: (_, a) => a.slice('::2', '::2'),
       onnx: ['Slice', ['a', [0, 0], [h, w], [0, 1], [2, 2]]],
     }),
     tile('tile a row', f32(1, 7), [rows, 1]),

@@ -23,7 +23,8 @@ tl_code tl_slice_selection(const tl_call *call, tl_selection *selection) {
     if (begin < 0 || length < 0 || tl_dim_sub(call->symbols, input->dims[axis], end) < 0) {
       return tl_reject(call, "size %D from %D is outside axis %d of %S", size, begin, axis, input);
     }
-    selection->spans[axis] = (tl_span){begin, 1, length, !begin && size == -1, axis, end};
+    selection->spans[axis] =
+        (tl_span){begin, 1, length, size == -1 ? begin : TL_UNKNOWN, axis, end};
   }
   return TL_OK;
 }
@@ -58,18 +59,20 @@ static tl_code select_span(const tl_call *call, int entry, int axis, tl_span *sp
     return tl_reject(call, "the stride of axis %d cannot be %D", axis, step);
   }
   if (single) {
-    *span = (tl_span){begin < 0 ? tl_dim_add(symbols, begin, length) : begin, 1, 1};
+    *span = (tl_span){begin < 0 ? tl_dim_add(symbols, begin, length) : begin, 1, 1, TL_UNKNOWN};
     if (span->begin >= 0 && tl_dim_sub(symbols, length, span->begin) > 0) return TL_OK;
     return tl_reject(call, "index %D is outside axis %d of %S", begin, axis, call->in[0]);
   }
-  *span = (tl_span){TL_UNKNOWN, step, TL_UNKNOWN};
+  *span = (tl_span){TL_UNKNOWN, step, TL_UNKNOWN, TL_UNKNOWN};
   if (!tl_is_constant(step)) return TL_OK;
   tl_dim far = step > 0 ? TL_DIM_LIMIT : -TL_DIM_LIMIT;
   bool excerpted = tl_excerpt_at(call, axis);
   if (excerpted || is_masked(call, BEGIN_MASK, entry)) begin = -far;
   if (excerpted || is_masked(call, END_MASK, entry)) end = far;
   span->begin = place_bound(symbols, begin, length, step > 0 ? 0 : -1);
-  span->whole = step == 1 && end == far && (begin == 0 || begin == -far);
+  if (step == 1 && (begin >= 0 || begin == -far) && (end < 0 || end == far)) {
+    span->trimmed = tl_dim_sub(symbols, TL_MAX(begin, 0), TL_MIN(end, 0));
+  }
   span->end = end = place_bound(symbols, end, length, step > 0 ? 0 : -1);
   length = tl_dim_div_up(symbols, tl_dim_sub(symbols, end, span->begin), step);
   span->length = TL_MAX(length, 0);
@@ -93,7 +96,7 @@ static tl_code count_entries(const tl_call *call, int *count) {
 static void keep_axes(const tl_fact *input, int *axis, int count, tl_selection *selection) {
   for (; count > 0; count--, ++*axis) {
     tl_dim length = input->dims[*axis];
-    selection->spans[*axis] = (tl_span){0, 1, length, true, selection->out_rank++, length};
+    selection->spans[*axis] = (tl_span){0, 1, length, 0, selection->out_rank++, length};
   }
 }
 

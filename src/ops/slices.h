@@ -9,9 +9,9 @@ typedef struct tl_span {
   tl_dim begin;
   tl_dim step;
   tl_dim length;
-  bool whole;   /* every index in order, whatever the axis's length */
-  int out_axis; /* -1 when a single index removes the axis */
-  tl_dim end;   /* of a range: the bound that it stops before */
+  tl_dim trimmed; /* how much shorter than the axis it is, if that is so for any long axis */
+  int out_axis;   /* -1 when a single index removes the axis */
+  tl_dim end;     /* of a range: the bound that it stops before */
 } tl_span;
 
 typedef struct tl_selection {

@@ -76,8 +76,9 @@ static void check_random_copy(uint32_t *seed) {
   free(expected);
 }
 
-int main(void) {
+static void random_views_are_copied(tl_context *context) {
   uint32_t seed = 1;
   for (int round = 0; round < 4000; round++) check_random_copy(&seed);
-  return 0;
 }
+
+RUN_TESTS(TEST(random_views_are_copied))

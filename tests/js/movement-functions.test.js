@@ -43,7 +43,14 @@ leakTest('values that meet take a dtype that holds them all', (tl) => {
   assertTensor(tl.pad(bytes, [[1, 0]], Number.NaN), [Number.NaN, 200], 'float64');
   assertTensor(tl.tensorScatterUpdate(bytes, [[0]], [300]), [300], 'float64');
   assertTensor(tl.oneHot([1], 2, 0.75, 0.25), [[0.25, 0.75]], 'float64');
-  assertTensor(tl.oneHot([1, -1], 2), [[0, 1], [0, 0]], 'int32');
+  assertTensor(
+    tl.oneHot([1, -1], 2),
+    [
+      [0, 1],
+      [0, 0],
+    ],
+    'int32',
+  );
   invalid(() => tl.fill([1], 300, 'uint8'), /300/);
   invalid(() => tl.concat([['a'], new Float32Array(1)]), /no common dtype/);
 });
@@ -55,7 +62,10 @@ leakTest('every dtype can be made', (tl) => {
   assertTensor(tl.fill([2], 2n ** 60n + 1n), [2n ** 60n + 1n, 2n ** 60n + 1n], 'int64');
   assertTensor(tl.fill([1], 'a'), ['a'], 'string');
   assertTensor(tl.eye(1, 2, [2], 'bool'), [[[true, false]], [[true, false]]]);
-  assertTensor(tl.diag(['a', 'b']), [['a', ''], ['', 'b']]);
+  assertTensor(tl.diag(['a', 'b']), [
+    ['a', ''],
+    ['', 'b'],
+  ]);
   assert.deepEqual(tl.diag([[1, 2, 3]]).shape, [1, 3, 1, 3]);
 });
 
@@ -74,11 +84,31 @@ leakTest("range follows TF.js's rules for direction", (tl) => {
 
 leakTest('masks and grids cover several axes', (tl) => {
   const x = tl.range(0, 8).reshape([2, 2, 2]);
-  assertTensor(x.booleanMask([[false, true], [true, false]], 1), [[1, 2], [5, 6]]);
+  assertTensor(
+    x.booleanMask(
+      [
+        [false, true],
+        [true, false],
+      ],
+      1,
+    ),
+    [
+      [1, 2],
+      [5, 6],
+    ],
+  );
   assert.deepEqual(x.booleanMask([false, false], -1).shape, [2, 2, 0]);
   const [across, down] = tl.meshgrid([1, 2, 3], [4, 5], { indexing: 'ij' });
-  assertTensor(across, [[1, 1], [2, 2], [3, 3]]);
-  assertTensor(down, [[4, 5], [4, 5], [4, 5]]);
+  assertTensor(across, [
+    [1, 1],
+    [2, 2],
+    [3, 3],
+  ]);
+  assertTensor(down, [
+    [4, 5],
+    [4, 5],
+    [4, 5],
+  ]);
 });
 
 leakTest('lists hold any number of tensors', (tl) => {
@@ -93,12 +123,23 @@ leakTest('an empty tensor may have long axes', (tl) => {
   for (const y of [x.transpose(), x.reverse(), x.roll(1), x.tile([1, 5, 1]), x.gather([], 1)]) {
     assert.deepEqual(y.shape, x.shape);
   }
-  assertFails(() => x.pad([[0, 0], [1, 0], [0, 0]]), 'RESOURCE_EXHAUSTED');
+  assertFails(
+    () =>
+      x.pad([
+        [0, 0],
+        [1, 0],
+        [0, 0],
+      ]),
+    'RESOURCE_EXHAUSTED',
+  );
 });
 
 leakTest('shape rules keep symbolic lengths', (tl) => {
   const length = (x) => tl.op('Shape', [x])[0].gather(0);
-  const margins = (before, after) => [[before, after], [0, 0]];
+  const margins = (before, after) => [
+    [before, after],
+    [0, 0],
+  ];
   for (const [body, expected] of [
     [(x) => x.slice(2), ['T-2', 4]],
     [(x) => x.slice(2, 5), [5, 4]],
@@ -125,9 +166,29 @@ leakTest('shape rules keep symbolic lengths', (tl) => {
     [(x) => x.booleanMask([true, false, true, true], 1), ['T', 3]],
     [(x) => x.argWhere(), [null, 2]],
   ]) {
-    const graph = tl.trace(({ x }) => ({ y: body(x) }), { x: { dtype: 'float32', shape: ['T', 4] } });
+    const graph = tl.trace(({ x }) => ({ y: body(x) }), {
+      x: { dtype: 'float32', shape: ['T', 4] },
+    });
     const { shape } = graph.outputs[0];
     graph.dispose();
     assert.deepEqual(shape, expected, `${body} gives [${shape}]`);
+  }
+});
+
+leakTest("an output's shape tells the input's where that is exact", (tl) => {
+  for (const [body, given, expected] of [
+    [(x) => x.slice(2), 10, 12],
+    [(x) => x.stridedSlice([1], [-2]), 'S', 'S+3'],
+    [(x) => x.stridedSlice([1], [-2]), 0, null],
+    [(x) => x.stridedSlice([0], [5]), 5, null],
+    [(x) => x.stridedSlice([0], [0], [2], 1, 1), 5, null],
+    [(x) => x.pad([[1, 2]]), 10, 7],
+    [(x) => x.tile([3]), 12, 4],
+    [(x) => tl.concat([x, [1, 2]]), 10, 8],
+  ]) {
+    const graph = tl.trace(({ x }) => ({ y: body(x) }), { x: { shape: [null] } });
+    const { shape } = graph.infer({ y: { shape: [given] } })['x:0'];
+    graph.dispose();
+    assert.deepEqual(shape, [expected], `${body} gives [${shape}]`);
   }
 });

@@ -21,8 +21,16 @@ static tl_code slice_shape(tl_call *call) {
   for (int axis = 0; axis < output->rank; axis++) dims[axis] = 1;
   for (int axis = 0; axis < input->rank; axis++) {
     const tl_span *span = &selection.spans[axis];
-    if (span->out_axis >= 0) dims[span->out_axis] = span->length;
-    if (span->whole) TL_TRY(tl_unify_dim(call, input, axis, output, span->out_axis));
+    if (span->out_axis < 0) continue;
+    dims[span->out_axis] = span->length;
+    /* An empty result says nothing of an axis that was trimmed. */
+    tl_dim kept = output->dims[span->out_axis];
+    if (!span->trimmed) {
+      TL_TRY(tl_unify_dim(call, input, axis, output, span->out_axis));
+    } else if (span->length == TL_UNKNOWN && tl_is_constant(span->trimmed) && kept &&
+               tl_dim_is_named(call->symbols, kept)) {
+      TL_TRY(tl_set_dim(call, input, axis, tl_dim_add(call->symbols, kept, span->trimmed)));
+    }
   }
   return tl_set_shape(call, output, output->rank, dims);
 }
