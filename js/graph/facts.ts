@@ -21,9 +21,20 @@ export interface PartialFact {
 
 export const VARIANT_CODE = 16;
 
-export function readFact(rt: Runtime, json: number): Fact {
-  const [code, shape] = JSON.parse(rt.heap.text(json));
-  return { dtype: code === VARIANT_CODE ? 'variant' : (dtypeWithCode(code)?.name ?? null), shape };
+/** The fact whose dtype an export gave, and whose shape it left as text in the message. */
+export function readFact(rt: Runtime, code: number): Fact {
+  const text = rt.heap.text(rt.exports.message());
+  const shape: Dimension[] = [];
+  // A comma also parts the two arguments of max.
+  let dim = '';
+  for (const piece of text.slice(1, -1).split(',')) {
+    dim += dim ? `,${piece}` : piece;
+    if (!dim || dim.split('(').length > dim.split(')').length) continue;
+    shape.push(dim === '?' ? null : /^\d+$/.test(dim) ? Number(dim) : dim);
+    dim = '';
+  }
+  const dtype = code === VARIANT_CODE ? 'variant' : (dtypeWithCode(code)?.name ?? null);
+  return { dtype, shape: text === '[...]' ? null : shape };
 }
 
 /** The members of a record that came from a user. */

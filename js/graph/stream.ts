@@ -48,9 +48,9 @@ export class Stream {
     try {
       rt.reserveMailbox(inputs.length + fetches.length);
       this.outputs = fetches.map((name, index) => {
-        rt.call(() => wasm(rt).describeStream(address, index));
-        const [fact, axis, delay] = readMailbox(rt, 3);
-        return { name, ...readFact(rt, fact), axis, delay: delay < 0 ? Infinity : delay };
+        const code = rt.call(() => wasm(rt).describeStream(address, index));
+        const [axis, delay] = readMailbox(rt, 2);
+        return { name, ...readFact(rt, code), axis, delay: delay < 0 ? Infinity : delay };
       });
     } catch (error) {
       this.dispose();

@@ -28,8 +28,8 @@ class Traces implements Tracer {
   }
 
   factAt(slot: number): Fact {
-    const json = wasm(this.rt).tracedFact(slot);
-    return json ? readFact(this.rt, json) : misuse('the trace of this tensor has ended');
+    const code = wasm(this.rt).tracedFact(slot);
+    return code >= 0 ? readFact(this.rt, code) : misuse('the trace of this tensor has ended');
   }
 
   dtypeAt(slot: number): DTypeInfo {

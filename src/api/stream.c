@@ -28,9 +28,6 @@ static tl_code start(tl_stream *stream, tl_graph *graph, tl_stream_request *requ
 tl_code tl_stream_from_edges(tl_context *context, tl_graph *graph, tl_stream_request request,
                              const tl_handle *fixed, tl_stream **stream) {
   uint64_t count = (uint64_t)request.edges.num_feeds + (uint64_t)request.edges.num_fetches;
-  if (graph->env != context->env) {
-    return tl_fail(context->env, TL_INVALID_ARGUMENT, "the graph belongs to another context");
-  }
   tl_stream *made = tl_alloc_zeroed(context->env, sizeof *made + count * sizeof(void *));
   TL_TRY_ALLOC(made);
   made->context = context;
@@ -68,35 +65,28 @@ static tl_code from_names(tl_context *context, tl_graph *graph, const tl_stream_
 
 tl_code tl_stream_new(tl_context *context, tl_graph *graph, const tl_stream_options *options,
                       tl_stream **stream) {
+  if (graph->env != context->env) {
+    return tl_fail(context->env, TL_INVALID_ARGUMENT, "the graph belongs to another context");
+  }
   size_t mark = tl_scratch_mark(context->env);
   tl_code code = from_names(context, graph, options, stream);
   tl_scratch_rewind(context->env, mark);
   return code;
 }
 
-tl_code tl_stream_fact(const tl_stream *stream, int index, const tl_fact **fact, int *axis,
-                       int64_t *delay) {
+tl_code tl_stream_describe(const tl_stream *stream, int index, tl_stream_output *output) {
   const tl_schedule *schedule = stream->declared;
   tl_env *env = stream->context->env;
   if (index < 0 || index >= schedule->program.num_fetches) {
-    tl_fail(env, TL_OUT_OF_RANGE, "the stream has no output %d", index);
-    return TL_OUT_OF_RANGE;
+    return tl_fail(env, TL_OUT_OF_RANGE, "there is no output %d", index);
   }
   int64_t *totals = tl_alloc(env, (uint64_t)schedule->num_flows * sizeof *totals);
   TL_TRY_ALLOC(totals);
-  int flow = tl_flow_of(schedule->program.fetches[index]);
-  *fact = &schedule->flows[flow].value->fact;
-  *axis = TL_MAX(schedule->flows[flow].axis, 0);
-  *delay = tl_delay_of(schedule, flow, totals);
+  const tl_value *value = schedule->program.fetches[index];
+  output->axis = TL_MAX(schedule->flows[tl_flow_of(value)].axis, 0);
+  output->delay = tl_delay_of(schedule, tl_flow_of(value), totals);
   tl_free(env, totals);
-  return TL_OK;
-}
-
-tl_code tl_stream_describe(const tl_stream *stream, int index, tl_stream_output *output) {
-  const tl_fact *fact;
-  TL_TRY(tl_stream_fact(stream, index, &fact, &output->axis, &output->delay));
-  tl_fact_describe(stream->context->env, stream->declared->reasoner.symbols, fact, &output->dtype,
-                   &output->shape);
+  tl_fact_describe(env, schedule->reasoner.symbols, &value->fact, &output->dtype, &output->shape);
   return TL_OK;
 }
 

@@ -14,6 +14,3 @@ struct tl_stream {
 /* As tl_stream_new, with the names looked up. `request->fixed` is filled in from `fixed`. */
 tl_code tl_stream_from_edges(tl_context *context, tl_graph *graph, tl_stream_request request,
                              const tl_handle *fixed, tl_stream **stream);
-/* An output's fact, its time axis and its delay. */
-tl_code tl_stream_fact(const tl_stream *stream, int index, const tl_fact **fact, int *axis,
-                       int64_t *delay);

@@ -62,31 +62,24 @@ static tl_code assert_shape(tl_call *call) {
   return tl_read_scalar(call, call->in[0], &holds);
 }
 
-static void write_element(tl_text *text, const tl_tensor *data, size_t index) {
-  if (data->dtype == TL_STRING) {
-    tl_bytes string = tl_box_bytes(((tl_box **)data->data)[index]);
-    tl_text_format(text, "%b", &string);
-  } else if (data->dtype != TL_VARIANT) {
-    double value;
-    tl_cast(&value, TL_FLOAT64, (char *)data->data + index * tl_width(data->dtype), data->dtype, 1);
-    tl_text_format(text, "%g", value);
-  }
-}
-
 static tl_code assert_eval(tl_call *call) {
   if (*(const bool *)call->in[0]->data) return TL_OK;
-  int64_t most = call->attrs[0].integer;
+  size_t most = (size_t)TL_MIN((uint64_t)call->attrs[0].integer, TL_MESSAGE_CAPACITY);
   tl_text text = tl_text_over(call->env->message, TL_MESSAGE_CAPACITY);
   tl_text_format(&text, "assertion failed:");
   for (int i = 1; i < call->num_inputs; i++) {
     const tl_tensor *data = call->in[i];
-    size_t count = (size_t)TL_MIN(TL_MIN((uint64_t)most, TL_MESSAGE_CAPACITY), data->size);
-    tl_text_format(&text, " [");
-    for (size_t k = 0; k < count; k++) {
-      if (k) tl_text_format(&text, " ");
-      write_element(&text, data, k);
+    for (size_t k = 0; k < most && k < data->size && data->dtype != TL_VARIANT; k++) {
+      const char *element = (char *)data->data + k * tl_width(data->dtype);
+      if (data->dtype == TL_STRING) {
+        tl_bytes string = tl_box_bytes(*(tl_box *const *)element);
+        tl_text_format(&text, " [%b]", &string);
+      } else {
+        double value;
+        tl_cast(&value, TL_FLOAT64, element, data->dtype, 1);
+        tl_text_format(&text, " [%g]", value);
+      }
     }
-    tl_text_format(&text, count < data->size ? "...]" : "]");
   }
   return call->env->code = TL_INVALID_ARGUMENT;
 }

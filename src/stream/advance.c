@@ -6,15 +6,6 @@
 #include "ops/execute.h"
 #include "stream/state.h"
 
-/* What one push does in a lane. Frames are numbered from the start of the lane's flow. */
-typedef struct passage {
-  int64_t had, have; /* the chunk is [had, have) */
-  int64_t from, to;  /* the frames that the kernel reads */
-  int64_t kept;      /* the first that a later push needs */
-  bool queued;       /* the chunk cannot go straight to the kernel */
-  tl_excerpt excerpt;
-} passage;
-
 static int64_t clamp(int64_t value, int64_t least, int64_t most) {
   return value < least ? least : value > most ? most : value;
 }
@@ -25,31 +16,27 @@ static int64_t new_frames(const tl_stream_state *state, int flow) {
   return count_of(state->next[flow]) - count_of(state->totals[flow]);
 }
 
-static passage passage_of(const tl_stream_state *state, const tl_stage *stage,
-                          const tl_lane *lane) {
+/* Frames are numbered from the start of the lane's flow here. */
+static void plan_passage(const tl_stream_state *state, const tl_stage *stage, const tl_lane *lane,
+                         tl_passage *passage) {
   const tl_timing *timing = &lane->timing;
-  passage p = {count_of(state->totals[lane->flow]), count_of(state->next[lane->flow])};
-  p.from = p.had;
-  p.to = p.kept = p.have;
-  if (stage->kind == TL_TIME_TOTAL) return p;
+  int64_t have = count_of(state->next[lane->flow]);
   int64_t made = count_of(state->next[stage->flow]);
   int64_t frames = new_frames(state, stage->flow);
   int64_t next_start = made * timing->stride - timing->before;
   int64_t start = next_start - frames * timing->stride;
   int64_t end = next_start - timing->stride + timing->span;
-  if (made < timing->limit) p.kept = clamp(next_start, 0, p.have);
-  if (frames) {
-    p.from = clamp(start, 0, p.have);
-    p.to = clamp(end, p.from, p.have);
-    int64_t before = TL_MIN(end, 0) - TL_MIN(start, 0);
-    p.excerpt = (tl_excerpt){timing->axis, before, end - start - before - (p.to - p.from)};
-  }
-  p.queued = p.kept < p.have || p.from != p.had || p.to != p.have;
-  return p;
-}
-
-static tl_queue *queue_of(const tl_stream_state *state, const tl_lane *lane) {
-  return &state->queues[lane - state->schedule->lanes];
+  int64_t from = clamp(start, 0, have);
+  int64_t read = frames ? clamp(end, from, have) - from : 0;
+  int64_t before = TL_MIN(end, 0) - TL_MIN(start, 0);
+  bool keeps = stage->kind != TL_TIME_TOTAL && made < timing->limit;
+  passage->excerpt = (tl_excerpt){timing->axis, before, end - start - before - read};
+  passage->added = (size_t)new_frames(state, lane->flow);
+  passage->first = (size_t)(from - have) + passage->added + passage->queue.count;
+  passage->read = (size_t)read;
+  passage->kept = keeps ? (size_t)(have - clamp(next_start, 0, have)) : 0;
+  bool whole = passage->first == passage->queue.count && passage->read == passage->added;
+  passage->queued = passage->kept || (frames && !whole && stage->kind != TL_TIME_TOTAL);
 }
 
 /* At the flush: whether a whole run would have padded as we did, and had inputs of one length. */
@@ -75,23 +62,20 @@ static tl_code check_ending(const tl_stream_state *state, const tl_stage *stage,
 static tl_code prepare_lanes(tl_stream_state *state, bool ending, uint64_t *hash) {
   const tl_schedule *schedule = state->schedule;
   tl_env *env = schedule->graph->env;
-  for (const tl_stage *stage = schedule->stages; stage < schedule->stages + schedule->num_stages;
-       stage++) {
-    for (const tl_lane *lane = stage->lanes; lane < stage->lanes + stage->num_lanes; lane++) {
-      passage p = passage_of(state, stage, lane);
-      tl_code code = ending ? check_ending(state, stage, lane) : TL_OK;
-      if (code == TL_OK && TL_MAX(new_frames(state, stage->flow), p.to - p.from) > TL_LARGEST_DIM) {
-        code = tl_fail(env, TL_RESOURCE_EXHAUSTED, "too many frames come at once");
-      }
-      if (code == TL_OK && p.queued) {
-        code = tl_queue_reserve(env, queue_of(state, lane), &schedule->flows[lane->flow],
-                                (size_t)(p.have - p.had));
-      }
-      if (code != TL_OK) return tl_fail_within_step(env, stage->step);
-      uint64_t sizes = (uint64_t)(p.to - p.from) << 32 | (uint64_t)new_frames(state, stage->flow);
-      *hash = ((*hash ^ sizes) + p.queued) * 0x9e3779b97f4a7c15U;
-      *hash ^= *hash >> 29;
+  for (int i = 0; i < schedule->num_lanes; i++) {
+    const tl_lane *lane = &schedule->lanes[i];
+    const tl_stage *stage = lane->stage;
+    tl_passage *passage = &state->passages[i];
+    int64_t frames = new_frames(state, stage->flow);
+    plan_passage(state, stage, lane, passage);
+    tl_code code = ending ? check_ending(state, stage, lane) : TL_OK;
+    if (frames > INT32_MAX) code = tl_fail(env, TL_RESOURCE_EXHAUSTED, "too many frames at once");
+    if (code == TL_OK && passage->queued) {
+      code = tl_queue_reserve(env, &passage->queue, &schedule->flows[lane->flow], passage->added);
     }
+    if (code != TL_OK) return tl_fail_within_step(env, stage->step);
+    uint64_t sizes = (uint64_t)(passage->read + passage->added) << 32 | (uint64_t)frames;
+    *hash = ((*hash ^ *hash >> 29 ^ sizes) + passage->queued) * 0x9e3779b97f4a7c15U;
   }
   return TL_OK;
 }
@@ -102,35 +86,22 @@ static tl_tensor *set_frames(tl_tensor *chunk, int axis, int64_t frames) {
   return chunk;
 }
 
-/* Puts the frames that the kernel needs in call->in, with a header in scratch if need be. */
-static tl_code read_lane(tl_stream_state *state, const tl_lane *lane, const passage *p,
-                         tl_call *call, bool needed) {
-  const tl_flow *flow = &state->schedule->flows[lane->flow];
-  tl_tensor *chunk = &state->chunks[lane->flow];
-  tl_queue *queue = queue_of(state, lane);
-  if (!p->queued) return TL_OK;
-  tl_queue_write(queue, flow, chunk->data, (size_t)(p->have - p->had));
-  if (!needed) return TL_OK;
-  tl_tensor *window = tl_scratch(call->env, sizeof *window);
-  TL_TRY_ALLOC(window);
-  *window = *chunk;
-  size_t first = (size_t)(p->from - p->had + (int64_t)queue->count);
-  window->data = tl_queue_read(call->env, queue, flow, first, (size_t)(p->to - p->from));
-  TL_TRY_ALLOC(window->data);
-  call->in[lane->timing.input] = set_frames(window, flow->axis, p->to - p->from);
-  return TL_OK;
-}
-
 static tl_code run_on_frames(tl_stream_state *state, const tl_stage *stage, tl_call *call) {
   int64_t frames = new_frames(state, stage->flow);
   bool shares = call->def->flags & TL_OP_SHARES;
-  tl_excerpt excerpt;
-  for (const tl_lane *lane = stage->lanes; lane < stage->lanes + stage->num_lanes; lane++) {
-    passage p = passage_of(state, stage, lane);
-    TL_TRY(read_lane(state, lane, &p, call, frames));
-    if (lane->timing.input) continue;
-    excerpt = p.excerpt;
-    call->excerpt = &excerpt;
+  tl_passage *passage = &state->passages[stage->lanes - state->schedule->lanes];
+  if (!stage->lanes->timing.input) call->excerpt = &passage->excerpt;
+  for (const tl_lane *lane = stage->lanes; lane < stage->lanes + stage->num_lanes;
+       lane++, passage++) {
+    if (!passage->queued) continue;
+    const tl_flow *flow = &state->schedule->flows[lane->flow];
+    tl_tensor *window = &passage->window;
+    *window = state->chunks[lane->flow];
+    tl_queue_write(&passage->queue, flow, window->data, passage->added);
+    if (!frames) continue;
+    window->data = tl_queue_read(call->env, &passage->queue, flow, passage->first, passage->read);
+    TL_TRY_ALLOC(window->data);
+    call->in[lane->timing.input] = set_frames(window, flow->axis, (int64_t)passage->read);
   }
   for (int i = 0; i < call->num_outputs; i++) {
     const tl_flow *flow = &state->schedule->flows[stage->flow + i];
@@ -243,15 +214,12 @@ static void commit(tl_stream_state *state, tl_tensor **outputs) {
     tl_tensor *output = outputs[i];
     if (output->size) tl_copy(output->data, made->data, tl_tensor_bytes(output));
   }
-  for (const tl_stage *stage = schedule->stages; stage < schedule->stages + schedule->num_stages;
-       stage++) {
-    for (const tl_lane *lane = stage->lanes; lane < stage->lanes + stage->num_lanes; lane++) {
-      passage p = passage_of(state, stage, lane);
-      tl_queue *queue = queue_of(state, lane);
-      size_t count = (size_t)(p.have - p.kept);
-      queue->start = count ? queue->start + queue->count + (size_t)(p.have - p.had) - count : 0;
-      queue->count = count;
-    }
+  for (int i = 0; i < schedule->num_lanes; i++) {
+    tl_passage *passage = &state->passages[i];
+    tl_queue *queue = &passage->queue;
+    queue->start += queue->count + passage->added - passage->kept;
+    queue->count = passage->kept;
+    if (!queue->count) queue->start = 0;
   }
   memcpy(state->totals, state->next, (size_t)schedule->num_flows * sizeof(int64_t));
 }

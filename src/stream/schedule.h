@@ -33,6 +33,7 @@ typedef struct tl_flow {
 typedef struct tl_lane {
   tl_timing timing;
   int flow;
+  const struct tl_stage *stage;
 } tl_lane;
 
 /* A step that runs on pushes, or at the flush. */

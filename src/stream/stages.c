@@ -5,6 +5,8 @@
 #include "ops/execute.h"
 #include "stream/schedule.h"
 
+enum { MOST_FRAME_ELEMENTS = 1 << 27 };
+
 typedef struct analysis {
   tl_schedule *schedule;
   int64_t *totals; /* of each flow, for an input of the expected length */
@@ -122,7 +124,8 @@ static tl_code add_lanes(analysis *a) {
     tl_lane *lane = &stage->lanes[stage->num_lanes++];
     int flow = tl_flow_of(stage->step->inputs[i]);
     int axis = a->schedule->flows[flow].axis;
-    *lane = (tl_lane){{i, axis, TL_TIME_LOCAL, TL_BY_SHAPE, 1, 1, .limit = INT64_MAX}, flow};
+    *lane =
+        (tl_lane){{i, axis, TL_TIME_LOCAL, TL_BY_SHAPE, 1, 1, .limit = TL_DIM_LIMIT}, flow, stage};
     TL_TRY(rule(call, &lane->timing));
     if (lane->timing.centred) TL_TRY(centre_window(a, lane));
     stage->kind = TL_MAX(stage->kind, lane->timing.kind);
@@ -156,7 +159,7 @@ static tl_code join_lanes(const analysis *a, tl_flow *joined) {
   for (int i = 0; i < a->stage->num_lanes; i++) {
     const tl_timing *timing = &a->stage->lanes[i].timing;
     const tl_flow *flow = &a->schedule->flows[a->stage->lanes[i].flow];
-    tl_dim pace = timing->limit == INT64_MAX ? tl_dim_mul(NULL, flow->pace, timing->stride) : 0;
+    tl_dim pace = timing->limit == TL_DIM_LIMIT ? tl_dim_mul(NULL, flow->pace, timing->stride) : 0;
     if (!i) *joined = (tl_flow){.kind = TL_FLOW_FRAMES, .source = flow->source, .pace = pace};
     if (flow->source != joined->source) joined->source = -1;
     if (joined->source >= 0 && pace != joined->pace) {
@@ -166,15 +169,16 @@ static tl_code join_lanes(const analysis *a, tl_flow *joined) {
   return TL_OK;
 }
 
+/* Frames are small enough that their bytes, times a count of them, cannot wrap. */
 static tl_code check_output(const analysis *a, const tl_fact *out, int time_axis) {
   tl_fact frame = *out;
   if (time_axis >= 0) frame.dims[time_axis] = 1;
-  if (!tl_has_rank(out) || (a->schedule->runs && !tl_has_shape(&frame)) ||
-      !tl_dtype_in(out->dtype, TL_PLAIN)) {
-    return tl_reject(a->call, "the frames of %F have no fixed size", out);
+  tl_dim size = tl_fact_size(a->call->symbols, &frame);
+  bool sized = tl_has_shape(&frame) && size <= MOST_FRAME_ELEMENTS;
+  if (tl_has_rank(out) && tl_dtype_in(out->dtype, TL_PLAIN) && (sized || !a->schedule->runs)) {
+    return TL_OK;
   }
-  if (!a->schedule->runs) return TL_OK;
-  return tl_count_elements(a->call->env, frame.rank, frame.dims, &frame.size);
+  return tl_reject(a->call, "the frames of %F are too large, or vary in size", out);
 }
 
 /* Whether the kernel might reject its data, as it does an index or an integer divisor. */

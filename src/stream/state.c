@@ -5,7 +5,7 @@
 tl_code tl_stream_state_new(tl_schedule *schedule, tl_stream_state **state) {
   uint64_t flows = (uint64_t)schedule->num_flows;
   uint64_t bytes = flows * (2 * sizeof(int64_t) + sizeof(tl_tensor) + sizeof(void *)) +
-                   (uint64_t)schedule->num_lanes * sizeof(tl_queue) +
+                   (uint64_t)schedule->num_lanes * sizeof(tl_passage) +
                    (uint64_t)schedule->num_stages * sizeof(tl_carry) +
                    (uint64_t)schedule->widest * sizeof(void *);
   tl_stream_state *made = tl_alloc_zeroed(schedule->graph->env, sizeof *made + bytes);
@@ -17,8 +17,8 @@ tl_code tl_stream_state_new(tl_schedule *schedule, tl_stream_state **state) {
   made->totals = (int64_t *)(made + 1);
   made->next = made->totals + flows;
   made->chunks = (tl_tensor *)(made->next + flows);
-  made->queues = (tl_queue *)(made->chunks + flows);
-  made->carries = (tl_carry *)(made->queues + schedule->num_lanes);
+  made->passages = (tl_passage *)(made->chunks + flows);
+  made->carries = (tl_carry *)(made->passages + schedule->num_lanes);
   made->finals = (tl_tensor **)(made->carries + schedule->num_stages);
   made->arguments = made->finals + flows;
   for (int i = 0; i < schedule->num_flows; i++) {
@@ -35,7 +35,7 @@ void tl_stream_state_delete(tl_stream_state *state) {
   if (!state) return;
   tl_schedule *schedule = state->schedule;
   tl_env *env = schedule->graph->env;
-  for (int i = 0; i < schedule->num_lanes; i++) tl_free(env, state->queues[i].data);
+  for (int i = 0; i < schedule->num_lanes; i++) tl_free(env, state->passages[i].queue.data);
   for (int i = 0; i < schedule->num_stages; i++) tl_free(env, state->carries[i].state);
   tl_free(env, state);
   tl_schedule_release(schedule);
@@ -46,7 +46,7 @@ void tl_stream_state_reset(tl_stream_state *state) {
   state->started = state->ended = false;
   state->steady = 0;
   memset(state->totals, 0, (size_t)schedule->num_flows * sizeof(int64_t));
-  for (int i = 0; i < schedule->num_lanes; i++) state->queues[i].count = 0;
+  for (int i = 0; i < schedule->num_lanes; i++) state->passages[i].queue.count = 0;
   for (int i = 0; i < schedule->num_stages; i++) {
     tl_free(schedule->graph->env, state->carries[i].state);
     state->carries[i] = (tl_carry){0};
@@ -58,7 +58,7 @@ size_t tl_stream_state_size(const tl_stream_state *state) {
   size_t bytes = 0;
   for (int i = 0; i < schedule->num_lanes; i++) {
     const tl_flow *flow = &schedule->flows[schedule->lanes[i].flow];
-    bytes += state->queues[i].count * flow->rows * flow->bytes;
+    bytes += state->passages[i].queue.count * flow->rows * flow->bytes;
   }
   for (int i = 0; i < schedule->num_stages; i++) bytes += state->carries[i].bytes;
   return bytes;

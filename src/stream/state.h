@@ -3,16 +3,28 @@
 
 #include "stream/queue.h"
 
+/* A lane's queue, and what the push in progress does with it. */
+typedef struct tl_passage {
+  tl_queue queue;
+  size_t added; /* the frames of the chunk */
+  size_t first; /* the first frame that the kernel reads, counted from the queue's */
+  size_t read;
+  size_t kept; /* how many of the last frames a later push needs */
+  bool queued; /* the chunk cannot go straight to the kernel */
+  tl_excerpt excerpt;
+  tl_tensor window; /* the header of what is read from the queue */
+} tl_passage;
+
 typedef struct tl_stream_state {
   tl_schedule *schedule;
   bool started;
   bool ended;
-  int64_t *totals;    /* of each flow, so far */
-  int64_t *next;      /* the same after the push in progress */
-  tl_tensor *chunks;  /* of each flow, the new frames of the push in progress */
-  tl_queue *queues;   /* of each lane */
-  tl_carry *carries;  /* of each stage */
-  tl_tensor **finals; /* of each flow that is made at the flush, while that lasts */
+  int64_t *totals;      /* of each flow, so far */
+  int64_t *next;        /* the same after the push in progress */
+  tl_tensor *chunks;    /* of each flow, the new frames of the push in progress */
+  tl_passage *passages; /* of each lane */
+  tl_carry *carries;    /* of each stage */
+  tl_tensor **finals;   /* of each flow that is made at the flush, while that lasts */
   tl_tensor **arguments;
   /* A hash of the sizes in the last push, if that needed no memory beyond the scratch block. */
   uint64_t steady;

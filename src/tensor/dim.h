@@ -62,8 +62,6 @@ tl_dim tl_dim_fresh(tl_symbols *symbols);
 bool tl_dim_is_named(const tl_symbols *symbols, tl_dim dim);
 /* Whether `dim` changes with `symbol`. */
 bool tl_dim_mentions(const tl_symbols *symbols, tl_dim dim, tl_dim symbol);
-/* `dim` with `value` in place of `symbol`. */
-tl_dim tl_dim_substitute(tl_symbols *symbols, tl_dim dim, tl_dim symbol, tl_dim value);
 
 /* Reads integers, names, + - * / % and brackets, max(a,b) and min(a,b). */
 tl_code tl_dim_parse(tl_symbols *symbols, const char *text, tl_dim *dim);

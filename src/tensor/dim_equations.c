@@ -1,17 +1,16 @@
 /* Comparing dimensions, and learning what symbols stand for. */
 #include "tensor/symbols.h"
 
-/* Rebuilds a tree with `value` for the atom `symbol`, and every bound symbol replaced. */
-static tl_dim rebuild(tl_symbols *symbols, tl_dim dim, tl_dim symbol, tl_dim value) {
+/* Rebuilds a tree with every bound symbol replaced. */
+static tl_dim rebuild(tl_symbols *symbols, tl_dim dim) {
   if (!tl_is_symbolic(dim)) return dim;
-  if (dim == symbol) return value;
   tl_cell cell = tl_cell_of(symbols, dim);
   if (cell.kind == TL_CELL_SYMBOL) {
     if (cell.binding == TL_UNKNOWN) return tl_term(symbols, 1, dim, 0);
-    return rebuild(symbols, cell.binding, symbol, value);
+    return rebuild(symbols, cell.binding);
   }
-  tl_dim left = rebuild(symbols, cell.left, symbol, value);
-  tl_dim right = rebuild(symbols, cell.right, symbol, value);
+  tl_dim left = rebuild(symbols, cell.left);
+  tl_dim right = rebuild(symbols, cell.right);
   switch (cell.kind) {
   case TL_CELL_TERM: return tl_dim_add(symbols, tl_dim_mul(symbols, left, cell.factor), right);
   case TL_CELL_PRODUCT: return tl_dim_mul(symbols, left, right);
@@ -21,12 +20,7 @@ static tl_dim rebuild(tl_symbols *symbols, tl_dim dim, tl_dim symbol, tl_dim val
 }
 
 tl_dim tl_dim_resolve(tl_symbols *symbols, tl_dim dim) {
-  return tl_is_symbolic(dim) && symbols->bindings ? rebuild(symbols, dim, TL_UNKNOWN, 0) : dim;
-}
-
-tl_dim tl_dim_substitute(tl_symbols *symbols, tl_dim dim, tl_dim symbol, tl_dim value) {
-  if (!tl_is_symbolic(symbol)) return dim;
-  return rebuild(symbols, dim, tl_cell_of(symbols, symbol).left, value);
+  return tl_is_symbolic(dim) && symbols->bindings ? rebuild(symbols, dim) : dim;
 }
 
 /* Whether the tree holds the atom `symbol` or, when that is TL_UNKNOWN, any fresh symbol. */

@@ -61,25 +61,13 @@ TL_EXPORT("infer") int32_t tl_js_infer(tl_facts *facts, bool lenient) {
   return -(int32_t)tl_facts_infer(facts);
 }
 
-const char *tl_js_fact_json(tl_symbols *symbols, const tl_fact *fact) {
-  tl_fact plain = tl_fact_for_user(symbols, fact);
-  tl_text text = tl_fact_text_over(tl_js.context->env->message, TL_MESSAGE_CAPACITY, symbols);
-  tl_text_format(&text, tl_has_rank(fact) ? "[%d,[" : "[%d,null]", fact->dtype);
-  for (int axis = 0; axis < fact->rank; axis++) {
-    tl_dim dim = plain.dims[axis];
-    size_t start = text.length;
-    const char *format = dim == TL_UNKNOWN ? ",null" : tl_is_constant(dim) ? ",%D" : ",\"%D\"";
-    tl_text_format(&text, format + !axis, dim);
-    /* An expression that would crowd out the others is as good as unknown. */
-    if (text.length - start < TL_MESSAGE_CAPACITY / (TL_MAX_RANK + 1)) continue;
-    text.length = start;
-    tl_text_format(&text, axis ? ",null" : "null");
-  }
-  if (tl_has_rank(fact)) tl_text_format(&text, "]]");
-  return text.data;
+tl_dtype tl_js_post_fact(tl_symbols *symbols, const tl_fact *fact) {
+  tl_dtype dtype;
+  tl_fact_describe(tl_js.context->env, symbols, fact, &dtype, &(const char *){NULL});
+  return dtype;
 }
 
-TL_EXPORT("factAt") const char *tl_js_fact_at(const tl_facts *facts, int node, int output) {
+TL_EXPORT("factAt") tl_dtype tl_js_fact_at(const tl_facts *facts, int node, int output) {
   const tl_fact *fact = tl_fact_at(&facts->inference, (tl_edge){node, output});
-  return tl_js_fact_json(facts->reasoner.symbols, fact);
+  return tl_js_post_fact(facts->reasoner.symbols, fact);
 }

@@ -29,17 +29,13 @@ int32_t tl_js_new_stream(tl_graph *graph, int num_streamed, int num_fixed, int n
 
 TL_EXPORT("deleteStream") void tl_js_delete_stream(tl_stream *stream) { tl_stream_delete(stream); }
 
-/* Leaves in the mailbox the address of the output's fact as JSON, its axis and its delay. */
+/* As tl_js_post_fact for an output, with its axis and its delay in the mailbox. */
 TL_EXPORT("describeStream") int32_t tl_js_describe_stream(const tl_stream *stream, int index) {
-  const tl_fact *fact;
-  int axis;
-  int64_t delay;
-  tl_code code = tl_stream_fact(stream, index, &fact, &axis, &delay);
-  if (code != TL_OK) return -(int32_t)code;
-  tl_js.mailbox[0] = (uintptr_t)tl_js_fact_json(stream->declared->reasoner.symbols, fact);
-  tl_js.mailbox[1] = axis;
-  tl_js.mailbox[2] = (double)delay;
-  return 0;
+  tl_stream_output output = {0};
+  tl_code code = tl_stream_describe(stream, index, &output);
+  tl_js.mailbox[0] = output.axis;
+  tl_js.mailbox[1] = (double)output.delay;
+  return code == TL_OK ? (int32_t)output.dtype : -(int32_t)code;
 }
 
 /* Takes the chunks' slots from the mailbox, or flushes, and leaves the outputs' tickets there. The

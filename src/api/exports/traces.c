@@ -42,9 +42,10 @@ TL_EXPORT("finishTrace") int32_t tl_js_finish_trace(void) {
   return TL_JS_ADDRESS(tl_trace_finish(tl_js.op->context, &graph), &graph);
 }
 
-/* NULL once its trace has ended. */
-TL_EXPORT("tracedFact") const char *tl_js_traced_fact(uint32_t slot) {
+/* As tl_js_post_fact; -1 once its trace has ended. */
+TL_EXPORT("tracedFact") int tl_js_traced_fact(uint32_t slot) {
   const tl_slot *held = &tl_js.context->handles->slots[slot];
   const tl_trace *trace = held->trace;
-  return trace ? tl_js_fact_json(trace->reasoner.symbols, &trace->values[held->link].fact) : NULL;
+  return trace ? (int)tl_js_post_fact(trace->reasoner.symbols, &trace->values[held->link].fact)
+               : -1;
 }

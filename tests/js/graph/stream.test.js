@@ -246,6 +246,7 @@ graphTest('what is not local in time is refused, with the node and the reason', 
     (x) => named('StridedSlice', [x, [-3], [0], [1]], { end_mask: 1 }),
     (x) => named('StridedSlice', [x, [0], [0], [-1]], { begin_mask: 1, end_mask: 1 }),
     (x) => named('Where', [x]),
+    (x) => named('Tile', [x, [1, 2 ** 29]]),
   ]) {
     const graph = own(traceOf(tl, body, 'T', 2));
     assert.throws(

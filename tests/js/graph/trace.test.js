@@ -1,4 +1,7 @@
 import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { setImmediate } from 'node:timers/promises';
+import { createContext } from 'tensorlet';
 import { assertFails, assertTensor, usage } from '../support/context.js';
 import { despiteFailures, floats, graphTest } from '../support/graphs.js';
 
@@ -117,6 +120,19 @@ graphTest('a disposed graph says so', (tl) => {
   for (const use of [() => graph.run({ x: 1 }), () => graph.inputs, () => graph.save()]) {
     assertFails(use, 'FAILED_PRECONDITION', /disposed/);
   }
+});
+
+test('a forgotten graph or stream is freed once collected', { skip: !globalThis.gc }, async () => {
+  const tl = await createContext();
+  const before = usage(tl);
+  (() => tl.trace(({ x }) => x.cumsum(), { x: floats('T') }).stream({ axes: { x: 0 } }))();
+  assert.notDeepEqual(usage(tl), before);
+  for (let round = 0; round < 20 && usage(tl).allocated > before.allocated; round++) {
+    globalThis.gc();
+    await setImmediate();
+  }
+  assert.deepEqual(usage(tl), before);
+  tl.dispose();
 });
 
 graphTest('a profile has a time for every node', (tl, own) => {
