@@ -1,15 +1,11 @@
 // Branches, loops and lists against the answers that tests/oracle/control_flow.py recorded.
-import { readFileSync } from 'node:fs';
 import { after, test } from 'node:test';
-import { gunzipSync } from 'node:zlib';
 import { createContext } from 'tensorlet';
 import { assertFails } from '../support/context.js';
 import { withGraph } from '../support/loading.js';
 import { assertSame, decode } from '../support/recorded.js';
-import { assertSurvivesFailures } from './support.js';
+import { assertSurvivesFailures, PROGRAMS } from './support.js';
 
-const FILE = new URL('../../oracle/control-flow.json.gz', import.meta.url);
-const programs = JSON.parse(gunzipSync(readFileSync(FILE)));
 const tl = await createContext();
 after(() => tl.dispose());
 
@@ -21,8 +17,7 @@ function checkRun(graph, fetches, { feeds, outputs }) {
   }
 }
 
-for (const { name, graph, fetches, runs } of programs) {
-  const bytes = Buffer.from(graph, 'base64');
+for (const { name, bytes, fetches, runs } of PROGRAMS) {
   test(name, () =>
     withGraph(tl, bytes, (loaded) => {
       for (const run of [...runs, ...runs.toReversed()]) checkRun(loaded, fetches, run);

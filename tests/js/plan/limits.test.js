@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { createContext } from 'tensorlet';
-import { assertFails, assertTensor, usage } from '../support/context.js';
+import { assertFails, assertTensor, leakTest, usage } from '../support/context.js';
 import {
   constant,
   DATA_TYPE,
@@ -221,26 +221,28 @@ test('a constant that would grow large is not folded', () =>
     },
   ));
 
-test('a steady run allocates only its results, which later runs leave alone', () => {
+leakTest('a steady run allocates only its results, which later runs leave alone', (tl) => {
   const spec = { x: { dtype: 'float32', shape: [4, 4] } };
-  using graph = tl.trace(({ x }) => x.matMul(x).exp().transpose().add(x).cumsum(1).sum(0), spec);
-  using x = tl.ones([4, 4], 'float32');
-  using first = graph.run({ x }).output;
+  const graph = tl.trace(({ x }) => x.matMul(x).exp().transpose().add(x).cumsum(1).sum(0), spec);
+  const x = tl.ones([4, 4], 'float32');
+  const first = graph.run({ x }).output;
   const values = first.array();
   assert.equal(
     countAllocations(tl, () => graph.run({ x })),
     1,
   );
-  tl.tidy(() => void graph.run({ x: x.mul(0) }));
+  graph.run({ x: x.mul(0) });
   assertTensor(first, values);
+  graph.dispose();
 });
 
-test('a long scan allocates a few blocks, and none for each step', () => {
+leakTest('a long scan allocates a few blocks, and none for each step', (tl) => {
   const spec = { x: { dtype: 'float64', shape: ['T'] } };
-  using graph = tl.trace(({ x }) => tl.scan((sum, item) => sum.add(item), x, 0), spec);
-  using x = tl.ones([100_000]);
-  tl.tidy(() => assert.equal(graph.run({ x }).output.data().at(-1), 100_000));
+  const graph = tl.trace(({ x }) => tl.scan((sum, item) => sum.add(item), x, 0), spec);
+  const x = tl.ones([100_000]);
+  assert.equal(graph.run({ x }).output.data().at(-1), 100_000);
   assert.ok(countAllocations(tl, () => graph.run({ x })) < 60);
+  graph.dispose();
 });
 
 const COUNT = 100_000;

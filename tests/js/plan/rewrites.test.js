@@ -125,10 +125,11 @@ function assertAgrees(graph, body, x) {
 for (const [name, [shape, body]] of Object.entries(CASES)) {
   test(name, () =>
     withoutLeaks(tl, () => {
-      using graph = trace(body, shape);
+      const graph = trace(body, shape);
       const values = seeded(1).floats(sizeOf(shape));
       assertAgrees(graph, body, tl.tensor(values, shape));
       assertAgrees(graph, body, tl.tensor(values.with(7, Number.NaN), shape));
+      graph.dispose();
     }),
   );
 }
@@ -188,9 +189,10 @@ function randomProgram(seed) {
 test('random programs', () => {
   for (let seed = 0; seed < 300; seed++) {
     withoutLeaks(tl, () => {
-      using graph = trace(randomProgram(seed), [12, 12]);
+      const graph = trace(randomProgram(seed), [12, 12]);
       for (const scale of [1, -0.5])
         assertAgrees(graph, randomProgram(seed), weights(12, 12).mul(scale));
+      graph.dispose();
     });
   }
 });

@@ -1,5 +1,15 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
 import { runtimeOf, usage } from '../support/context.js';
+
+const RECORDED = new URL('../../oracle/control-flow.json.gz', import.meta.url);
+
+/** What tests/oracle/control_flow.py recorded. */
+export const PROGRAMS = JSON.parse(gunzipSync(readFileSync(RECORDED))).map((program) => ({
+  ...program,
+  bytes: Buffer.from(program.graph, 'base64'),
+}));
 
 /** How many blocks C allocates during `body`. */
 export function countAllocations(tl, body) {
