@@ -1,11 +1,11 @@
-import { type Context, type Graph, TensorletError } from '../index.js';
+import { type Context, type Graph, type GraphNode, TensorletError } from '../index.js';
 import { type Options, type Report, shapesOf } from './options.js';
 import { inspectStream } from './stream.js';
 import { describe, section, totals } from './text.js';
 
-function unsupportedIn(graph: Graph): { op: string; problem: string; nodes: string[] }[] {
+function unsupportedIn(nodes: GraphNode[]): { op: string; problem: string; nodes: string[] }[] {
   const groups = new Map<string, { op: string; problem: string; nodes: string[] }>();
-  for (const { name, op, problem } of graph.nodes) {
+  for (const { name, op, problem } of nodes) {
     if (!problem) continue;
     const group = groups.get(op + problem) ?? { op, problem, nodes: [] };
     groups.set(op + problem, group);
@@ -28,9 +28,13 @@ export function inspect(tl: Context, graph: Graph, options: Options): Report {
   const refine = (ports: Graph['inputs']): Graph['inputs'] =>
     ports.map((port) => ({ ...port, ...(tensors[port.name] ?? tensors[`${port.name}:0`]) }));
   const [inputs, outputs] = [graph.inputs, graph.outputs].map(refine);
-  const ops = totals(graph.nodes.map(({ op }) => [op, 1]));
-  const unsupported = unsupportedIn(graph);
-  const nodes = graph.nodes.length;
+  const inFunctions = graph.functions.flatMap((body) =>
+    body.nodes.map((node) => ({ ...node, name: `${body.name}: ${node.name}` })),
+  );
+  const all = [...graph.nodes, ...inFunctions];
+  const ops = totals(all.map(({ op }) => [op, 1]));
+  const unsupported = unsupportedIn(all);
+  const nodes = all.length;
   const stream = options.stream && inspectStream(tl, graph, options);
   return {
     data: {

@@ -59,7 +59,21 @@ export class Graph {
 
   /** Every node, in the order of the file or of the trace. */
   get nodes(): GraphNode[] {
+    return this.#nodesOf(this.#session.graph);
+  }
+
+  /** The bodies of loops, branches and calls. */
+  get functions(): { name: string; nodes: GraphNode[] }[] {
     const { rt, graph } = this.#session;
+    for (const functions = []; ; ) {
+      const body = wasm(rt).functionAt(graph, functions.length);
+      if (!body) return functions;
+      functions.push({ name: rt.heap.text(readMailbox(rt, 1)[0]), nodes: this.#nodesOf(body) });
+    }
+  }
+
+  #nodesOf(graph: number): GraphNode[] {
+    const { rt } = this.#session;
     return rt.enter(() => {
       const rows: number[][] = [];
       for (;;) {

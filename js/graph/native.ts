@@ -9,6 +9,7 @@ interface GraphExports {
   releaseGraph(graph: number): void;
   portName(graph: number, input: boolean, index: number): number;
   findTensor(graph: number, name: number, feed: boolean): number;
+  functionAt(graph: number, index: number): number;
   describeNode(graph: number, index: number): number;
   newFacts(graph: number): number;
   deleteFacts(facts: number): void;

@@ -13,6 +13,13 @@ TL_EXPORT("portName") const char *tl_js_port_name(const tl_graph *graph, bool in
   return input ? tl_graph_input(graph, index) : tl_graph_output(graph, index);
 }
 
+/* Leaves the address of its name in the mailbox. 0 past the last. */
+TL_EXPORT("functionAt") const tl_graph *tl_js_function_at(const tl_graph *graph, int index) {
+  if (index >= graph->num_functions) return NULL;
+  tl_js.mailbox[0] = (uintptr_t)graph->functions[index]->name;
+  return graph->functions[index];
+}
+
 /* Gives the node, and leaves the output in the mailbox. */
 TL_EXPORT("findTensor")
 int32_t tl_js_find_tensor(const tl_graph *graph, const char *name, bool feed) {

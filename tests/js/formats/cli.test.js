@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { createContext } from 'tensorlet';
 import { checkResults, readTensors } from '../../graphs/cases.js';
-import { constant, message, node, placeholder } from '../support/graphdef.js';
+import { constant, library, message, node, placeholder } from '../support/graphdef.js';
 import { fixture, scratchFolder } from '../support/loading.js';
 
 const manifest = new URL('../../../package.json', import.meta.url);
@@ -99,6 +99,14 @@ test('inspect lists unsupported ops, and names stay inert', (t) => {
   }
   const [{ op, nodes }] = output('inspect', path, '--json').unsupported;
   assert.deepEqual([op, nodes], ['Odd\x07', [name]]);
+});
+
+test('inspect looks into functions', (t) => {
+  const body = library('f', [['a', 'int32']], [['b', 'int32']], [['odd', 'Odd', ['a']]], {
+    b: 'odd:y:0',
+  });
+  const { ops, unsupported } = output('inspect', writeGraph(t, body, node('a', 'NoOp')), '--json');
+  assert.deepEqual([ops.Odd, unsupported[0].nodes], [1, ['f: odd']]);
 });
 
 test('run reads and writes .npy files', (t) => {
