@@ -175,7 +175,8 @@ tl_code tl_reduce_axes(const tl_call *call, const tl_tensor *input, unsigned how
     }
     uint64_t totals = pass.shape.outer * pass.pieces * pass.shape.inner;
     if (totals == results) break;
-    TL_TRY_ALLOC(pass.out = tl_scratch(call->env, totals * tl_width(pass.reducer.total)));
+    pass.out = tl_scratch(call->env, totals * tl_width(pass.reducer.total));
+    TL_TRY_ALLOC(pass.out);
     tl_reduce(call->env->threads, &pass);
   }
   pass.out = out;

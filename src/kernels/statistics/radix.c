@@ -57,6 +57,7 @@ static TL_NOINLINE void distribute(tl_keyed *out, const tl_keyed *items, size_t 
     for (; items != end; items++) {
       out[starts[(tl_key_of(*items) - least) >> shift & mask]++] = *items;
     }
+    return;
   }
   for (; items != end; items++) {
     uint32_t digits = (tl_key_of(*items) - least) >> shift;

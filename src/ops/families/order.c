@@ -14,11 +14,12 @@ static tl_code order_rows(tl_call *call, tl_ordering job, tl_tensor *values, tl_
   job.dtype = tl_wide_dtype(input->dtype);
   job.rows = shape.outer;
   job.length = shape.length;
-  TL_TRY_ALLOC(job.in = tl_elements_as(call, input, job.dtype));
-  if (values) TL_TRY_ALLOC(job.values = tl_staging(call, values, job.dtype));
-  if (places) TL_TRY_ALLOC(job.places = tl_staging(call, places, TL_UINT32));
+  job.in = tl_elements_as(call, input, job.dtype);
+  if (values) job.values = tl_staging(call, values, job.dtype);
+  if (places) job.places = tl_staging(call, places, TL_UINT32);
   uint64_t workers = (uint64_t)tl_ordering_workers(call->env->threads, &job);
-  TL_TRY_ALLOC(job.workspace = tl_scratch(call->env, workers * tl_ordering_workspace(&job)));
+  job.workspace = tl_scratch(call->env, workers * tl_ordering_workspace(&job));
+  TL_TRY_ALLOC(job.in && job.workspace && (job.values || !values) && (job.places || !places));
   tl_order(call->env->threads, &job);
   if (values) tl_unstage(values, job.values, job.dtype);
   if (places) tl_unstage(places, job.places, TL_UINT32);

@@ -74,7 +74,8 @@ static tl_code arg_eval(tl_call *call) {
   void *extremes = tl_scratch(call->env, (uint64_t)output->size * tl_width(dtype));
   uint32_t *places = tl_staging(call, output, TL_UINT32);
   TL_TRY_ALLOC(elements && extremes && places);
-  TL_TRY(tl_reduce_axes(call, call->in[0], call->def->variant, 1 << axis, extremes, dtype));
+  TL_TRY(
+      tl_reduce_axes(call, call->in[0], call->def->variant, 1 << TL_MAX(axis, 0), extremes, dtype));
   tl_locate(call->env->threads, places, elements, extremes, dtype, tl_around_axis(input, axis));
   tl_unstage(output, places, TL_UINT32);
   return TL_OK;
