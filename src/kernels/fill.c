@@ -4,9 +4,9 @@
 
 #include "kernels/simd.h"
 
-/* memory.fill and memory.copy store wider vectors than wasm has, so a long fill writes one block
+/* memory.copy stores wider vectors than wasm has, so a long fill writes one block
  * and copies it. The block stays in the L1 cache: 4 MB take 33 us, and 58 by a loop. */
-enum { BLOCK_BYTES = 16384, SHORTEST_MEMSET = 256 };
+enum { BLOCK_BYTES = 16384 };
 
 static v128_t splat(const void *element, size_t width) {
   switch (width) {
@@ -22,10 +22,6 @@ void tl_fill(void *out, size_t count, size_t width, const void *element) {
   v128_t pattern = splat(element, width);
   char *target = out;
   size_t bytes = count * width;
-  if (bytes >= SHORTEST_MEMSET && wasm_i8x16_all_true(wasm_i8x16_eq(pattern, splat(element, 1)))) {
-    memset(out, *(const uint8_t *)element, bytes);
-    return;
-  }
   size_t block = bytes < BLOCK_BYTES ? bytes : BLOCK_BYTES;
   size_t at = 0;
   for (; at + 16 <= block; at += 16) wasm_v128_store(target + at, pattern);

@@ -33,7 +33,9 @@ bool tl_index_places(uint32_t *places, const void *indices, bool wide, size_t co
 
 TL_INLINE void gather_run(char *out, const char *in, const uint32_t *places, size_t count,
                           size_t cell) {
-  for (; count--; out += cell) tl_move_cell(out, in + *places++ * cell, cell);
+  for (; count--; out += cell, places++) {
+    if (*places != TL_NOWHERE) tl_move_cell(out, in + *places * cell, cell);
+  }
 }
 
 static void gather_range(void *argument, size_t begin, size_t end, int worker) {

@@ -14,7 +14,8 @@ bool tl_indices_within(const int32_t *indices, size_t count, size_t limit);
 bool tl_index_places(uint32_t *places, const void *indices, bool wide, size_t count, int depth,
                      const int64_t *dims);
 
-/* `in` is `rows` rows of `length` cells, and from each of them `out` gets `count`. */
+/* `in` is `rows` rows of `length` cells, and from each of them `out` gets `count`. A cell from
+ * TL_NOWHERE is left as it is. */
 typedef struct tl_gather_job {
   char *out;
   const char *in;

@@ -18,9 +18,9 @@ typedef void tl_plane_copy(const tl_plane *plane, char *out, const char *in, siz
 /* Cell by cell, for any plane. */
 tl_plane_copy tl_plane_move;
 
-/* The side of the square that is transposed in registers; 0 for a cell that has none. */
+/* The side of the square that is transposed in registers; 1 for a cell that has none. */
 static inline size_t tl_transposed_side(size_t cell) {
-  return cell == 1 ? 8 : cell == 2 || cell == 4 ? 4 : cell == 8 ? 2 : 0;
+  return cell == 1 ? 8 : cell == 2 || cell == 4 ? 4 : cell == 8 ? 2 : 1;
 }
 
 /* For a plane whose rows are adjacent in the input and whose columns are in the output. */

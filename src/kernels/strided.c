@@ -18,8 +18,8 @@ typedef struct walk {
   tl_plane_copy *copy;
   char *out;
   const char *in;
-  size_t tile_rows;
-  size_t tile_columns;
+  size_t tile[OUTER];
+  size_t remainder[OUTER]; /* goes to the last tile, so that none is too small for its kernel */
   int rank;
   tl_copy_axis loops[TL_MAX_COPY_AXES + OUTER];
 } walk;
@@ -74,6 +74,14 @@ static TL_NOINLINE int closest_in_input(const walk *job) {
   return closest;
 }
 
+static TL_NOINLINE void cut_into_tiles(walk *job, int loop, const tl_copy_axis *axis, size_t tile) {
+  tile = TL_MAX(TL_MIN(tile, axis->count), 1);
+  job->tile[loop] = tile;
+  job->remainder[loop] = axis->count % tile;
+  job->loops[loop] =
+      (tl_copy_axis){axis->count / tile, axis->in * (ptrdiff_t)tile, axis->out * (ptrdiff_t)tile};
+}
+
 static void choose_plane(walk *job, size_t cells) {
   tl_plane *plane = &job->plane;
   ptrdiff_t cell = (ptrdiff_t)plane->cell;
@@ -84,7 +92,7 @@ static void choose_plane(walk *job, size_t cells) {
   size_t column_bytes = plane->cell;
   job->copy = tl_plane_move;
   tl_copy_axis rows = across < 0 ? (tl_copy_axis){0} : job->loops[across];
-  bool transposes = dense && side && rows.in == cell;
+  bool transposes = dense && side > 1 && rows.in == cell;
   if (transposes && TL_MIN(plane->columns.count, rows.count) >= side) {
     job->copy = tl_plane_transpose;
   } else if (transposes && cell == 4 && (rows.count == 3 || (plane->columns.count == 3 && rows.out == 12))) {
@@ -110,45 +118,30 @@ static void choose_plane(walk *job, size_t cells) {
   }
   /* Where rows share cache lines, a tile must hold enough rows to use them up. */
   size_t area = TL_MAX(TILE_BYTES / column_bytes, 1);
-  size_t sharing = crossed ? TL_MIN(plane->rows.count, 64) : 1;
-  job->tile_columns = TL_MIN(plane->columns.count, TL_MAX(area / sharing, 16));
-  job->tile_rows = TL_MAX(area / job->tile_columns, sharing);
-}
-
-/* The last tile takes the remainder, so that no tile is too small for its kernel. */
-static tl_copy_axis tiles_of(tl_copy_axis axis, size_t tile) {
-  tile = TL_MIN(tile, axis.count);
-  return (tl_copy_axis){axis.count / tile, axis.in * (ptrdiff_t)tile, axis.out * (ptrdiff_t)tile};
-}
-
-static size_t tile_length(size_t total, size_t tile, size_t index, size_t tiles) {
-  return index + 1 < tiles ? tile : total - index * tile;
+  size_t sharing = crossed && plane->rows.count > 1 ? TL_MIN(plane->rows.count, 64) : 1;
+  cut_into_tiles(job, COLUMN_TILES, &plane->columns, TL_MAX(area / sharing, 16));
+  cut_into_tiles(job, ROW_TILES, &plane->rows, TL_MAX(area / job->tile[COLUMN_TILES], sharing));
 }
 
 static void copy_tiles(void *argument, size_t begin, size_t end, int worker) {
   const walk *job = argument;
-  const tl_copy_axis *loops = job->loops;
-  size_t index[TL_MAX_COPY_AXES + OUTER] = {0};
-  ptrdiff_t in = 0;
-  ptrdiff_t out = 0;
-  for (size_t i = 0, rest = begin; rest; rest /= loops[i++].count) {
-    index[i] = rest % loops[i].count;
-    in += (ptrdiff_t)index[i] * loops[i].in;
-    out += (ptrdiff_t)index[i] * loops[i].out;
-  }
-  for (;;) {
-    job->copy(&job->plane, job->out + out, job->in + in,
-              tile_length(job->plane.rows.count, job->tile_rows, index[ROW_TILES], loops[ROW_TILES].count),
-              tile_length(job->plane.columns.count, job->tile_columns, index[COLUMN_TILES], loops[COLUMN_TILES].count));
-    if (++begin == end) return;
-    int i = 0;
-    for (; index[i] + 1 == loops[i].count; index[i++] = 0) {
-      in -= (ptrdiff_t)index[i] * loops[i].in;
-      out -= (ptrdiff_t)index[i] * loops[i].out;
+  for (; begin < end; begin++) {
+    size_t lengths[OUTER] = {0};
+    const char *in = job->in;
+    char *out = job->out;
+    size_t rest = begin;
+    for (int i = 0; i < job->rank; i++) {
+      const tl_copy_axis *loop = &job->loops[i];
+      size_t index = 0;
+      if (loop->count > 1) {
+        index = rest % loop->count;
+        rest /= loop->count;
+      }
+      in += (ptrdiff_t)index * loop->in;
+      out += (ptrdiff_t)index * loop->out;
+      if (i < OUTER) lengths[i] = job->tile[i] + (index + 1 < loop->count ? 0 : job->remainder[i]);
     }
-    index[i]++;
-    in += loops[i].in;
-    out += loops[i].out;
+    job->copy(&job->plane, out, in, lengths[ROW_TILES], lengths[COLUMN_TILES]);
   }
 }
 
@@ -172,8 +165,6 @@ void tl_copy_strided(tl_threads *threads, void *out, const void *in, size_t widt
     return;
   }
   choose_plane(&job, bytes / job.plane.cell);
-  job.loops[COLUMN_TILES] = tiles_of(job.plane.columns, job.tile_columns);
-  job.loops[ROW_TILES] = tiles_of(job.plane.rows, job.tile_rows);
   size_t tiles = 1;
   for (int i = 0; i < job.rank; i++) tiles *= job.loops[i].count;
   tl_parallel_for(threads, tiles, 1, bytes / tiles / 4 + 1, copy_tiles, &job);

@@ -12,24 +12,20 @@ static tl_code reject_tuple(const tl_call *call, const tl_tensor *indices, size_
 }
 
 tl_code tl_find_places(const tl_call *call, const tl_tensor *indices, size_t count, int depth,
-                       const tl_dim *dims, bool *outside, const uint32_t **places) {
+                       const tl_dim *dims, bool lenient, const uint32_t **places) {
   void *items = indices->data;
   bool wide = indices->dtype == TL_INT64;
   if (!tl_dtype_in(indices->dtype, TL_INDICES)) {
-    TL_TRY_ALLOC(items = tl_scratch(call->env, (uint64_t)indices->size * sizeof(int32_t)));
+    items = tl_scratch(call->env, (uint64_t)indices->size * sizeof(int32_t));
+    TL_TRY_ALLOC(items);
     tl_cast(items, TL_INT32, indices->data, indices->dtype, indices->size);
   }
   *places = items;
-  if (outside) *outside = false;
   if (!wide && depth == 1 && tl_indices_within(items, count, (size_t)dims[0])) return TL_OK;
   uint32_t *found = tl_scratch(call->env, (uint64_t)count * sizeof *found);
   TL_TRY_ALLOC(found);
   *places = found;
-  if (tl_index_places(found, items, wide, count, depth, dims)) return TL_OK;
-  if (outside) {
-    *outside = true;
-    return TL_OK;
-  }
+  if (tl_index_places(found, items, wide, count, depth, dims) || lenient) return TL_OK;
   size_t position = 0;
   while (found[position] != TL_NOWHERE) position++;
   return reject_tuple(call, indices, position, depth, dims);

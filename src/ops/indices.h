@@ -5,7 +5,6 @@
 #include "ops/rules.h"
 
 /* `indices` holds `count` tuples of `depth` items, which index `dims`. The places may be scratch.
- * A tuple out of range is an error, unless `outside` is given: then its place is TL_NOWHERE, and
- * `*outside` says whether there was any. */
+ * A tuple out of range is an error, unless `lenient`: then its place is TL_NOWHERE. */
 tl_code tl_find_places(const tl_call *call, const tl_tensor *indices, size_t count, int depth,
-                       const tl_dim *dims, bool *outside, const uint32_t **places);
+                       const tl_dim *dims, bool lenient, const uint32_t **places);

@@ -1,5 +1,7 @@
 #include "ops/moving.h"
 
+#include <string.h>
+
 void tl_dense_axes(const tl_tensor *out, const tl_tensor *in, tl_copy_axis *axes) {
   size_t in_stride = in->size != 0;
   size_t out_stride = out->size != 0;
@@ -15,6 +17,20 @@ void tl_move(const tl_call *call, ptrdiff_t out_offset, const tl_tensor *in, ptr
   ptrdiff_t width = (ptrdiff_t)tl_width(in->dtype);
   tl_copy_strided(call->env->threads, (char *)call->out[0]->data + out_offset * width,
                   (const char *)in->data + in_offset * width, (size_t)width, rank, axes);
+}
+
+void tl_clear_output(const tl_call *call) {
+  memset(call->out[0]->data, 0, tl_tensor_bytes(call->out[0]));
+}
+
+tl_code tl_require_rank(const tl_call *call, const tl_fact *fact, int least) {
+  if (!tl_has_rank(fact) || fact->rank >= least) return TL_OK;
+  return tl_reject(call, "the rank of %S must be at least %d", fact, least);
+}
+
+tl_code tl_require_least(const tl_call *call, const char *what, tl_dim value, int least) {
+  if (value >= least) return TL_OK;
+  return tl_reject(call, "%s must be at least %d, not %D", what, least, value);
 }
 
 tl_code tl_unify_per_axis(const tl_call *call, int rank) {
@@ -49,8 +65,7 @@ tl_code tl_read_margins(const tl_call *call, const tl_fact *pairs, int row, tl_m
   tl_dim before = tl_item(pairs, 2 * (size_t)row);
   tl_dim after = tl_item(pairs, 2 * (size_t)row + 1);
   *margins = (tl_margins){before, after, tl_dim_add(call->symbols, before, after)};
-  if (before >= 0 && after >= 0) return TL_OK;
-  return tl_reject(call, "the margins [%D,%D] cannot be negative", before, after);
+  return tl_require_least(call, "a margin", TL_MIN(before, after), 0);
 }
 
 tl_code tl_unify_run(const tl_call *call, tl_fact *a, int first_a, tl_fact *b, int first_b,

@@ -15,6 +15,13 @@ void tl_dense_axes(const tl_tensor *out, const tl_tensor *in, tl_copy_axis *axes
 void tl_move(const tl_call *call, ptrdiff_t out_offset, const tl_tensor *in, ptrdiff_t in_offset,
              int rank, const tl_copy_axis *axes);
 
+/* Fills output 0 with zeros, or empty strings. */
+void tl_clear_output(const tl_call *call);
+
+/* These pass what is not known yet. */
+tl_code tl_require_rank(const tl_call *call, const tl_fact *fact, int least);
+tl_code tl_require_least(const tl_call *call, const char *what, tl_dim value, int least);
+
 /* Input 1 has `rank` and one row for each axis of input 0, whose rank output 0 shares. */
 tl_code tl_unify_per_axis(const tl_call *call, int rank);
 /* Reads an input that is one axis of `rank`. `*axis` is -1 until both are known. */

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { assertFails, assertTensor, leakTest } from './support/context.js';
+import { assertClose, assertFails, assertTensor, leakTest } from './support/context.js';
 
 const invalid = (body, message) => assertFails(body, 'INVALID_ARGUMENT', message);
 
@@ -114,8 +114,8 @@ leakTest('masks and grids cover several axes', (tl) => {
 leakTest('lists hold any number of tensors', (tl) => {
   const x = tl.range(0, 200000).reshape([100000, 2]);
   const rows = x.unstack();
-  assert.deepEqual(tl.concat(rows).data(), x.data());
-  assert.deepEqual(tl.stack(rows, 1).data(), x.transpose().data());
+  assertClose(tl.concat(rows).data(), x.data(), 0);
+  assertClose(tl.stack(rows, 1).data(), x.transpose().data(), 0);
 });
 
 leakTest('an empty tensor may have long axes', (tl) => {

@@ -60,7 +60,7 @@ static tl_code reverse_eval(tl_call *call) {
 }
 
 static tl_code roll_shape(tl_call *call) {
-  if (call->in[0]->rank == 0) return tl_reject(call, "a scalar cannot be rolled");
+  TL_TRY(tl_require_rank(call, call->in[0], 1));
   if (call->in[1]->rank > 1) TL_TRY(tl_set_rank(call, call->in[1], 1));
   TL_TRY(tl_unify_shape(call, call->in[1], call->in[2]));
   return tl_shape_like_input(call);
@@ -112,7 +112,7 @@ static tl_code tile_shape(tl_call *call) {
   TL_TRY(tl_unify_per_axis(call, 1));
   for (int axis = 0; axis < input->rank; axis++) {
     tl_dim times = tl_item(call->in[1], (size_t)axis);
-    if (times < 0) return tl_reject(call, "axis %d cannot be repeated %D times", axis, times);
+    TL_TRY(tl_require_least(call, "a multiple", times, 0));
     TL_TRY(tl_set_dim(call, output, axis, tl_dim_mul(call->symbols, input->dims[axis], times)));
     if (input->dims[axis] == TL_UNKNOWN && tl_is_constant(times)) {
       TL_TRY(tl_set_dim(call, input, axis, tl_dim_div(call->symbols, output->dims[axis], times)));

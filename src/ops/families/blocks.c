@@ -1,5 +1,4 @@
 /* Ops that move blocks of space into the batch or the channels, and back. */
-#include "kernels/fill.h"
 #include "ops/moving.h"
 #include "ops/timing.h"
 
@@ -31,12 +30,12 @@ static tl_code batch_shape(tl_call *call) {
   TL_TRY(tl_set_shape(call, call->in[2], 2, (tl_dim[]){call->in[1]->dims[0], 2}));
   TL_TRY(tl_unify_rank(call, input, output));
   if (count < 0 || !tl_has_rank(input)) return TL_OK;
-  if (count >= input->rank) return tl_reject(call, "%S has no batch and %d axes", input, count);
+  TL_TRY(tl_require_rank(call, input, count + 1));
   for (int i = 0; i < count; i++) {
     tl_margins margins;
     tl_dim length = input->dims[i + 1];
     TL_TRY(tl_read_margins(call, call->in[2], i, &margins));
-    if (blocks[i] < 1) return tl_reject(call, "a block size cannot be %D", blocks[i]);
+    TL_TRY(tl_require_least(call, "block_shape", blocks[i], 1));
     if (to_space) {
       length = tl_dim_mul(symbols, length, blocks[i]);
       TL_TRY(tl_set_dim(call, output, i + 1, tl_dim_sub(symbols, length, margins.both)));
@@ -84,7 +83,7 @@ static tl_code batch_eval(tl_call *call) {
   bool to_space = call->def->variant == TO_SPACE;
   const tl_tensor *space = to_space ? call->out[0] : call->in[0];
   const tl_tensor *batch = to_space ? call->in[0] : call->out[0];
-  if (!to_space && batch->size != space->size) tl_fill(batch->data, tl_tensor_bytes(batch), 1, "");
+  if (call->out[0]->size > call->in[0]->size) tl_clear_output(call);
   size_t phases = space->size ? (size_t)(batch->dims[0] / space->dims[0]) : 0;
   for (size_t phase = 0; phase < phases; phase++) copy_phase(call, space, batch, phase);
   return TL_OK;
@@ -96,7 +95,7 @@ static tl_code depth_shape(tl_call *call) {
   tl_fact *input = call->in[0];
   tl_dim block = tl_dim_of(call->attrs[0].integer);
   bool to_space = call->def->variant == TO_SPACE;
-  if (block < 2) return tl_reject(call, "a block size cannot be %D", block);
+  TL_TRY(tl_require_least(call, "block_size", block, 2));
   TL_TRY(tl_set_rank(call, input, 4));
   TL_TRY(tl_set_rank(call, call->out[0], 4));
   for (int axis = 1; axis < 4; axis++) {

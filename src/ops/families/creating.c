@@ -20,7 +20,10 @@ static tl_code fill_shape(tl_call *call) {
 
 static tl_code fill_eval(tl_call *call) { return fill_output(call, call->in[1]->data); }
 
-static tl_code zeros_eval(tl_call *call) { return fill_output(call, (uint64_t[2]){0}); }
+static tl_code zeros_eval(tl_call *call) {
+  tl_clear_output(call);
+  return TL_OK;
+}
 
 static tl_code ones_eval(tl_call *call) {
   uint64_t one[2];
@@ -103,7 +106,7 @@ static tl_code range_eval(tl_call *call) {
 static tl_code linspace_shape(tl_call *call) {
   TL_TRY(set_scalars(call, 0));
   tl_dim count = tl_item(call->in[2], 0);
-  if (count < 1) return tl_reject(call, "num must be at least 1, not %D", count);
+  TL_TRY(tl_require_least(call, "num", count, 1));
   return tl_set_shape(call, call->out[0], 1, &count);
 }
 
@@ -117,26 +120,21 @@ static tl_code linspace_eval(tl_call *call) {
   return TL_OK;
 }
 
-static int64_t hot_axis(const tl_call *call) {
-  return call->attrs[0].integer == -1 ? call->in[0]->rank : call->attrs[0].integer;
-}
-
 static tl_code one_hot_shape(tl_call *call) {
   tl_fact *indices = call->in[0];
   tl_fact *output = call->out[0];
   TL_TRY(set_scalars(call, 1));
   if (!tl_has_rank(indices)) return TL_OK;
-  int64_t axis = hot_axis(call);
-  if (axis < 0 || axis > indices->rank) {
-    return tl_reject(call, "axis %l is outside -1 to %d", axis, indices->rank);
-  }
-  TL_TRY(tl_unify_inserted(call, output, (int)axis, indices));
-  return tl_set_dim(call, output, (int)axis, tl_item(call->in[1], 0));
+  int axis;
+  TL_TRY(tl_require_least(call, "axis", tl_dim_of(call->attrs[0].integer), -1));
+  TL_TRY(tl_resolve_axis(call, call->attrs[0].integer, indices->rank + 1, &axis));
+  TL_TRY(tl_unify_inserted(call, output, axis, indices));
+  return tl_set_dim(call, output, axis, tl_item(call->in[1], 0));
 }
 
 static tl_code one_hot_eval(tl_call *call) {
   const tl_tensor *indices = call->in[0];
-  int axis = (int)hot_axis(call);
+  int axis = call->attrs[0].integer < 0 ? indices->rank : (int)call->attrs[0].integer;
   size_t depth = (size_t)call->out[0]->dims[axis];
   size_t inner = tl_extent(indices, axis, indices->rank);
   fill_output(call, call->in[3]->data);

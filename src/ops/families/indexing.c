@@ -60,7 +60,7 @@ static tl_code gather_eval(tl_call *call) {
                        .rows = tl_extent(params, batch, axis),
                        .length = (size_t)params->dims[axis],
                        .count = tl_extent(indices, batch, indices->rank)};
-  TL_TRY(tl_find_places(call, indices, indices->size, 1, &params->dims[axis], NULL, &job.places));
+  TL_TRY(tl_find_places(call, indices, indices->size, 1, &params->dims[axis], false, &job.places));
   for (size_t left = tl_extent(params, 0, batch); left; left--) {
     tl_gather_cells(call->env->threads, job);
     job.out += job.rows * job.count * job.cell;
@@ -72,9 +72,8 @@ static tl_code gather_eval(tl_call *call) {
 
 /* The last axis of `indices` holds tuples that pick `slices` out of `whole`. */
 static tl_code unify_slices(tl_call *call, tl_fact *whole, tl_fact *indices, tl_fact *slices) {
-  if (!whole->rank || !indices->rank) {
-    return tl_reject(call, "neither %S nor its indices %S may be a scalar", whole, indices);
-  }
+  TL_TRY(tl_require_rank(call, whole, 1));
+  TL_TRY(tl_require_rank(call, indices, 1));
   if (!tl_has_rank(whole) || !tl_has_rank(indices)) return TL_OK;
   int outer = indices->rank - 1;
   tl_dim depth = indices->dims[outer];
@@ -86,34 +85,24 @@ static tl_code unify_slices(tl_call *call, tl_fact *whole, tl_fact *indices, tl_
   return tl_unify_run(call, whole, (int)depth, slices, outer, inner);
 }
 
-/* The slices of a tensor that tuples of indices pick. */
-typedef struct picks {
-  const uint32_t *places;
-  size_t count;
-  size_t cell;  /* 0 when there is nothing to move */
-  bool outside; /* some places are TL_NOWHERE, as bad_indices_policy allows */
-} picks;
-
 static bool is_text(const tl_attr *attr, const char *text) {
   return (size_t)attr->count == strlen(text) && !memcmp(attr->text, text, strlen(text));
 }
 
+/* Sets the places, the count and the cell of the slices of `whole` that tuples of indices pick. */
 static tl_code find_picks(tl_call *call, const tl_tensor *whole, const tl_tensor *indices,
-                          picks *found) {
+                          tl_gather_job *picks) {
   const tl_attr *policy = &call->attrs[0];
   bool lenient = is_text(policy, "IGNORE");
   int depth = (int)indices->dims[indices->rank - 1];
-  *found = (picks){NULL, tl_extent(indices, 0, indices->rank - 1), cell_from(whole, depth)};
+  picks->count = tl_extent(indices, 0, indices->rank - 1);
+  picks->cell = cell_from(whole, depth);
+  TL_TRY(tl_find_places(call, indices, picks->count, depth, whole->dims, lenient, &picks->places));
   if (!lenient && policy->count && !is_text(policy, "DEFAULT") && !is_text(policy, "ERROR")) {
     return tl_reject(call, "bad_indices_policy must be DEFAULT, ERROR or IGNORE");
   }
-  if (!found->count) {
-    found->cell = 0;
-    return TL_OK;
-  }
-  if (!whole->size) return tl_reject(call, "the empty %S cannot be indexed", whole);
-  return tl_find_places(call, indices, found->count, depth, whole->dims,
-                        lenient ? &found->outside : NULL, &found->places);
+  if (whole->size || !picks->count) return TL_OK;
+  return tl_reject(call, "the empty %S has no slices", whole);
 }
 
 static tl_code gather_nd_shape(tl_call *call) {
@@ -121,20 +110,10 @@ static tl_code gather_nd_shape(tl_call *call) {
 }
 
 static tl_code gather_nd_eval(tl_call *call) {
-  char *out = call->out[0]->data;
-  const char *in = call->in[0]->data;
-  picks found;
-  TL_TRY(find_picks(call, call->in[0], call->in[1], &found));
-  size_t cell = found.cell;
-  if (found.outside) {
-    tl_fill(out, found.count * cell, 1, "");
-    for (size_t i = 0; i < found.count; i++) {
-      if (found.places[i] != TL_NOWHERE) tl_copy(out + i * cell, in + found.places[i] * cell, cell);
-    }
-  } else if (cell) {
-    tl_gather_cells(call->env->threads,
-                    (tl_gather_job){out, in, found.places, cell, 1, 0, found.count});
-  }
+  tl_gather_job job = {call->out[0]->data, call->in[0]->data, .rows = 1};
+  TL_TRY(find_picks(call, call->in[0], call->in[1], &job));
+  if (call->attrs[0].count) tl_clear_output(call);
+  if (job.count) tl_gather_cells(call->env->threads, job);
   return TL_OK;
 }
 
@@ -150,8 +129,9 @@ static tl_code scatter_shape(tl_call *call) {
     TL_TRY(tl_set_rank(call, call->in[2], 1));
     TL_TRY(tl_set_listed_shape(call, 2));
   }
-  if (indices->rank == 1 || (indices->rank > 1 && !indices->dims[indices->rank - 1])) {
-    return tl_reject(call, "indices %S must be a list of tuples, such as [[0],[2]]", indices);
+  TL_TRY(tl_require_rank(call, indices, 2));
+  if (tl_has_rank(indices)) {
+    TL_TRY(tl_require_least(call, "the length of an index", indices->dims[indices->rank - 1], 1));
   }
   return unify_slices(call, call->out[0], indices, call->in[onto_tensor + 1]);
 }
@@ -173,12 +153,12 @@ static tl_code scatter_eval(tl_call *call) {
   bool onto_tensor = call->def->variant != SCATTER_ND;
   tl_tensor *output = call->out[0];
   const tl_tensor *updates = call->in[onto_tensor + 1];
-  picks found;
+  tl_gather_job found = {0};
   TL_TRY(find_picks(call, output, call->in[onto_tensor], &found));
   if (onto_tensor) {
     tl_copy(output->data, call->in[0]->data, tl_tensor_bytes(output));
   } else {
-    tl_fill(output->data, tl_tensor_bytes(output), 1, "");
+    tl_clear_output(call);
   }
   size_t length = found.cell / tl_width(output->dtype);
   if (call->def->variant == SCATTER_UPDATE) {
@@ -186,7 +166,7 @@ static tl_code scatter_eval(tl_call *call) {
   } else if (output->dtype != TL_STRING) {
     tl_scatter_add(output->dtype, output->data, updates->data, found.places, found.count, length);
   } else {
-    for (size_t i = 0; length && i < updates->size; i++) {
+    for (size_t i = 0; i < found.count * length; i++) {
       uint32_t place = found.places[i / length];
       if (place == TL_NOWHERE) continue;
       tl_box **target = (tl_box **)output->data + place * length + i % length;
@@ -198,30 +178,25 @@ static tl_code scatter_eval(tl_call *call) {
 
 static tl_code where_shape(tl_call *call) {
   tl_fact *output = call->out[0];
-  if (!call->in[0]->rank) return tl_reject(call, "a scalar has no indices");
+  TL_TRY(tl_require_rank(call, call->in[0], 1));
   TL_TRY(tl_set_rank(call, output, 2));
   if (tl_has_rank(call->in[0])) TL_TRY(tl_set_dim(call, output, 1, call->in[0]->rank));
   return tl_set_fresh_dim(call, output, 0);
 }
 
-/* NULL when out of memory. */
-static bool *flags_of(tl_call *call, const void *numbers, tl_dtype dtype, size_t count) {
-  bool *flags = tl_scratch(call->env, count);
-  if (flags) tl_cast(flags, TL_BOOL, numbers, dtype, count);
-  return flags;
-}
-
 static tl_code where_eval(tl_call *call) {
   const tl_tensor *input = call->in[0];
-  tl_dtype dtype = input->dtype;
   void *flags = input->data;
-  if (tl_dtype_in(dtype, TL_COMPLEXES)) {
-    /* A flag for each part; the pair is then one number that is zero or not. */
-    tl_dtype part = dtype == TL_COMPLEX64 ? TL_FLOAT32 : TL_FLOAT64;
-    TL_TRY_ALLOC(flags = flags_of(call, flags, part, 2 * input->size));
-    dtype = TL_UINT16;
+  for (tl_dtype dtype = input->dtype; dtype != TL_BOOL;) {
+    /* A complex number first gets a flag for each part; the pair is then zero or not. */
+    bool paired = tl_dtype_in(dtype, TL_COMPLEXES);
+    if (paired) dtype = dtype == TL_COMPLEX64 ? TL_FLOAT32 : TL_FLOAT64;
+    const void *numbers = flags;
+    flags = tl_scratch(call->env, input->size << paired);
+    TL_TRY_ALLOC(flags);
+    tl_cast(flags, TL_BOOL, numbers, dtype, input->size << paired);
+    dtype = paired ? TL_UINT16 : TL_BOOL;
   }
-  if (dtype != TL_BOOL) TL_TRY_ALLOC(flags = flags_of(call, flags, dtype, input->size));
   tl_dim dims[] = {(tl_dim)tl_count_true(flags, input->size), input->rank};
   TL_TRY(tl_create_output(call, 0, TL_INT64, 2, dims));
   tl_locate_true(call->out[0]->data, flags, input->size, input->rank, input->dims);

@@ -80,7 +80,7 @@ static tl_code unify_parts(tl_call *call, tl_fact *whole, tl_fact **parts, int c
 static tl_code concat_shape(tl_call *call) {
   int count = call->num_inputs - 1;
   int axis;
-  if (count < 2) return tl_reject(call, "takes at least two tensors");
+  TL_TRY(tl_require_least(call, "N", count, 2));
   if (call->in[count]->rank > 1) TL_TRY(tl_set_rank(call, call->in[count], 0));
   TL_TRY(unify_ranks(call, call->out[0], call->in, count));
   TL_TRY(tl_read_axis(call, count, call->out[0]->rank, &axis));
@@ -106,7 +106,7 @@ static tl_code unify_stack(tl_call *call, tl_fact *whole, tl_fact **parts, int c
 }
 
 static tl_code pack_shape(tl_call *call) {
-  if (!call->num_inputs) return tl_reject(call, "takes at least one input");
+  TL_TRY(tl_require_least(call, "N", call->num_inputs, 1));
   return unify_stack(call, call->out[0], call->in, call->num_inputs, call->attrs[0].integer);
 }
 
@@ -160,7 +160,7 @@ static tl_code split_shape(tl_call *call) {
   tl_fact *whole = split_input(call);
   bool equal = call->def->variant == SPLIT;
   int axis;
-  if (!call->num_outputs) return tl_reject(call, "num_split must be at least 1");
+  TL_TRY(tl_require_least(call, "num_split", call->num_outputs, 1));
   if (equal) TL_TRY(tl_set_rank(call, call->in[0], 0));
   TL_TRY(unify_ranks(call, whole, call->out, call->num_outputs));
   TL_TRY(tl_read_axis(call, call->def->variant, whole->rank, &axis));

@@ -1,5 +1,4 @@
 /* Ops that put a border around a tensor, or clear its corners. */
-#include "kernels/fill.h"
 #include "ops/moving.h"
 #include "ops/timing.h"
 
@@ -98,7 +97,7 @@ static tl_code pad_eval(tl_call *call) {
 static tl_code band_shape(tl_call *call) {
   const tl_fact *input = call->in[0];
   TL_TRY(tl_shape_like_input(call));
-  if (input->rank == 0 || input->rank == 1) return tl_reject(call, "%S is not a matrix", input);
+  TL_TRY(tl_require_rank(call, input, 2));
   for (int side = 0; side < 2; side++) {
     TL_TRY(tl_set_rank(call, call->in[1 + side], 0));
     if (!tl_has_rank(input)) continue;
@@ -118,7 +117,7 @@ static tl_code band_eval(tl_call *call) {
   tl_dim upper = tl_item(call->in[2], 0);
   ptrdiff_t matrix = (ptrdiff_t)(rows * columns);
   tl_copy_axis axes[] = {{input->size / (size_t)matrix, matrix, matrix}, {0, 1, 1}};
-  tl_fill(call->out[0]->data, tl_tensor_bytes(input), 1, "");
+  tl_clear_output(call);
   for (tl_dim row = 0; row < rows; row++) {
     tl_dim begin = lower < 0 ? 0 : TL_MAX(row - lower, 0);
     tl_dim end = upper < 0 ? columns : TL_MIN(row + upper + 1, columns);
