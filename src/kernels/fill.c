@@ -22,6 +22,10 @@ void tl_fill(void *out, size_t count, size_t width, const void *element) {
   v128_t pattern = splat(element, width);
   char *target = out;
   size_t bytes = count * width;
+  if (bytes > BLOCK_BYTES && !wasm_v128_any_true(pattern)) {
+    memset(out, 0, bytes);
+    return;
+  }
   size_t block = bytes < BLOCK_BYTES ? bytes : BLOCK_BYTES;
   size_t at = 0;
   for (; at + 16 <= block; at += 16) wasm_v128_store(target + at, pattern);

@@ -161,9 +161,8 @@ export function meshgrid(
   const indexing = options?.indexing ?? 'xy';
   if (indexing !== 'xy' && indexing !== 'ij') invalid(`indexing ${show(indexing)} is not xy or ij`);
   if (x === undefined || y === undefined) return x === undefined ? [] : [flatten(x)];
-  const lines = [x, y].map((line, i) => expandDims(flatten(line), indexing === 'xy' ? i : 1 - i));
-  const shape = concat(
-    (indexing === 'xy' ? [y, x] : [x, y]).map((line) => run('Shape', [flatten(line)])),
-  );
-  return lines.map((line) => broadcastTo(line, shape));
+  const lines = [flatten(x), flatten(y)];
+  const down = indexing === 'xy' ? 1 : 0;
+  const shape = concat([down, 1 - down].map((i) => run('Shape', [lines[i]])));
+  return lines.map((line, i) => broadcastTo(i === down ? expandDims(line, 1) : line, shape));
 }
