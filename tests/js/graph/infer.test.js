@@ -1,4 +1,7 @@
 import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { createContext } from 'tensorlet';
+import { findCases, OWN_CASES, readTensors } from '../../graphs/cases.js';
 import { assertFails } from '../support/context.js';
 import { floats, graphTest, randomTensor } from '../support/graphs.js';
 import { randomNetwork } from '../support/networks.js';
@@ -129,4 +132,24 @@ graphTest('inferred shapes are those of real runs', (tl, own) => {
     }
   }
   assert.ok(symbolic > 1000);
+});
+
+test("so are those of TensorFlow's graphs, with their branches and loops", async () => {
+  const tl = await createContext();
+  for (const testCase of findCases(process.env.CASES ?? OWN_CASES)) {
+    const graph = await tl.loadGraph(testCase.path);
+    tl.tidy(() => {
+      const feeds = readTensors(tl, testCase, testCase.inputs);
+      const facts = graph.infer(feeds);
+      const results = graph.run(feeds, Object.keys(testCase.outputs));
+      for (const [name, result] of Object.entries(results)) {
+        const { dtype, shape } =
+          facts[name] ?? facts[`${name}:0`] ?? graph.outputs.find((it) => it.name === name);
+        const dims = shape?.map((dim, axis) => dim ?? result.shape[axis]) ?? result.shape;
+        assert.deepEqual([dtype, dims], [result.dtype, result.shape], `${testCase.name} ${name}`);
+      }
+    });
+    graph.dispose();
+  }
+  tl.dispose();
 });
