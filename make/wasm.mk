@@ -42,7 +42,7 @@ $(LIBRARY): $(call objects,simd,$(LIBRARY_SOURCES))
 	@$(EMAR) rcs $@ $^
 
 # A bare module, with no JS glue: js/core/heap.ts supplies the memory and grows it.
-LINK_FLAGS := -O1 -g2 --oformat=bare --no-entry -msimd128 -sIMPORTED_MEMORY -sALLOW_MEMORY_GROWTH \
+LINK_FLAGS := -O1 -sMALLOC=emmalloc -g2 --oformat=bare --no-entry -msimd128 -sIMPORTED_MEMORY -sALLOW_MEMORY_GROWTH \
   -sINITIAL_MEMORY=512KB -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=256KB -sASSERTIONS=0 -Wl,--stack-first \
   -Wno-experimental
 SERIAL := build/tensorlet.wasm build/tensorlet-relaxed.wasm
@@ -61,9 +61,11 @@ build/%.wasm:
 # NAMES=1 skips wasm-opt and keeps function names: quick to build, and readable in a profile.
 WASM_FEATURES := --enable-simd --enable-relaxed-simd --enable-bulk-memory --enable-threads \
   --enable-nontrapping-float-to-int --enable-sign-ext --enable-mutable-globals
+# The stack lies lowest, and never fills. Alignment hints change nothing but how well it compresses.
+SHRINK := -Oz --traps-never-happen --low-memory-unused --dealign
 dist/%.wasm: build/%.wasm package.json
 	@mkdir -p dist
-	@$(if $(NAMES),cp $< $@,$(WASM_OPT) $(WASM_FEATURES) -Os --strip-debug --strip-producers --strip-target-features $< -o $@)
+	@$(if $(NAMES),cp $< $@,$(WASM_OPT) $(WASM_FEATURES) $(SHRINK) --strip-debug --strip-producers --strip-target-features $< -o $@)
 	@node scripts/label-wasm.mjs $@
 
 WASM ?= $(patsubst build/%,dist/%,$(SERIAL) $(THREADED))
