@@ -131,6 +131,15 @@ export function cases(size) {
     gather('gather rows', f32(size(10007), 64), size(4001), 0),
     gather('gather elements', f32(rows), rows, 0),
     gather('gather columns', f32(h, w), size(301), 1),
+    gather('gather channels', f32(rows, 8), 3, 1),
+    on('roll', [f32(h, w)], {
+      tf: false,
+      tl: (tl, a) => tl.roll(a, 100, 1),
+      np: (np, a) => np.roll(a, 100, 1),
+    }),
+    on('depth to space', [f32(1, side, side, 12)], {
+      tl: (tl, a) => tl.depthToSpace(a, 2),
+    }),
     on('drop alpha', [u8(h, w, 4)], {
       tl: (tl, a) => tl.slice(a, 0, [h, w, 3]),
       np: (_, a) => a.slice(':', ':', ':3'),

@@ -1,13 +1,13 @@
 // Tensors made from a few values.
 import { type DTypeOf, type Like, type TensorLike, toTensor } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
-import { type DType, dtypeNamed } from '../../core/dtypes.js';
+import type { DType } from '../../core/dtypes.js';
 import { invalid, show } from '../../core/errors.js';
 import { current } from '../../core/runtime.js';
 import type { Tensor } from '../../core/tensor.js';
 import { integersOf } from '../../core/values.js';
 import { promote, toFloat } from '../maps/promotion.js';
-import { asIndices, type DefaultFloat, type Integers } from './arguments.js';
+import { asIndices, type DefaultFloat, type Integers, optionalType } from './arguments.js';
 import { broadcastTo, tile } from './arranging.js';
 import { concat } from './joining.js';
 import { bandPart } from './linalg.js';
@@ -23,8 +23,8 @@ export function fill<V extends TensorLike, D extends DType = DTypeOf<V> & DType>
   value: V,
   dtype?: D,
 ): Tensor<D> {
-  if (!dtype || typeof value !== 'object') return run('Fill', [shape, value], { T: dtype });
-  return run('Fill', [shape, toTensor(value, dtypeNamed(dtype))]);
+  if (typeof value !== 'object') return run('Fill', [shape, value], { T: dtype ?? undefined });
+  return run('Fill', [shape, toTensor(value, optionalType(dtype))]);
 }
 
 /**
@@ -73,7 +73,7 @@ export function range<D extends DType = DefaultFloat>(
   dtype?: D,
 ): Tensor<D> {
   const terms: unknown[] = [start, stop, step];
-  const type = dtype && dtypeNamed(dtype);
+  const type = optionalType(dtype);
   if (!terms.every(isNumeric)) {
     // Lengths stay integers, so that a trace can still tell how many numbers there are.
     return toTensor(run('Range', promote(terms)), type) as Tensor<D>;

@@ -33,7 +33,9 @@ export const gatherND = <X extends TensorLike>(x: X, indices: TensorLike): Like<
 /** As in TF.js, a plain list of indices is a list of tuples of one. */
 function asTuples(indices: TensorLike): unknown {
   const tuples = asIndices(indices);
-  const flat = Array.isArray(tuples) ? typeof tuples[0] !== 'object' : (tuples as Tensor)?.rank === 1;
+  const flat = Array.isArray(tuples)
+    ? typeof tuples[0] !== 'object'
+    : (tuples as Tensor)?.rank === 1;
   return flat ? run('ExpandDims', [toTensor(tuples, DTYPES.int64), 1]) : tuples;
 }
 
@@ -97,10 +99,11 @@ export const argWhere = (condition: TensorLike): Tensor<'int32'> =>
 export function booleanMask<X extends TensorLike>(x: X, mask: TensorLike, axis = 0): Like<X> {
   const input = toTensor(x);
   const flags = toTensor(mask);
+  input.dim(axis); // checks the axis
   const first = axis < 0 ? axis + input.rank : axis;
   const end = first + flags.rank;
   const differs = (dim: number, i: number): boolean => Math.abs(dim - input.shape[first + i]) > 0;
-  if (!(first >= 0 && first < end && end <= input.rank) || flags.shape.some(differs)) {
+  if (first === end || end > input.rank || flags.shape.some(differs)) {
     invalid(`booleanMask: mask [${flags.shape}] does not fit [${input.shape}] at axis ${axis}`);
   }
   const shape = run('Shape', [input]);

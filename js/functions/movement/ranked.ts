@@ -1,8 +1,9 @@
 // TF.js's constructors that insist on a rank.
 import { type DTypeOf, type TensorLike, toTensor } from '../../core/convert.js';
-import { type DType, dtypeNamed } from '../../core/dtypes.js';
+import type { DType } from '../../core/dtypes.js';
 import { invalid } from '../../core/errors.js';
 import type { Tensor } from '../../core/tensor.js';
+import { optionalType } from './arguments.js';
 
 type Constructor = <V extends TensorLike, D extends DType = DTypeOf<V> & DType>(
   values: V,
@@ -13,8 +14,10 @@ type Constructor = <V extends TensorLike, D extends DType = DTypeOf<V> & DType>(
 const ofRank =
   (rank: number): Constructor =>
   (values, shape, dtype) => {
-    const x = toTensor(values, dtype && dtypeNamed(dtype), shape);
-    return x.rank === rank ? (x as never) : invalid(`tensor${rank}d cannot make shape [${x.shape}]`);
+    const x = toTensor(values, optionalType(dtype), shape);
+    return x.rank === rank
+      ? (x as never)
+      : invalid(`tensor${rank}d cannot make shape [${x.shape}]`);
   };
 
 /**
