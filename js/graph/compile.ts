@@ -12,10 +12,20 @@ import { factOf, record, traceInput, traceOutput, tracesOf } from './tracing.js'
 const KEPT_TRACES = 32;
 const DEEPEST_NESTING = 32;
 /** In a signature: what is passed at run time with no dtype of its own, and what holds others. */
+const NUMBER = {};
 const WEAK = {};
 const ARRAY = {};
 const RECORD = {};
 const RECORD_END = {};
+
+/** Without this, `1 - alpha` would quietly be NaN. */
+const PLAIN_NUMBER = {
+  weak: true,
+  valueOf: (): never =>
+    misuse(
+      'a number that a compiled function takes is a traced tensor: use tl.sub(1, a) for 1 - a',
+    ),
+};
 
 /** Plain numbers may stand where the function takes tensors. */
 type Loose<T> = T extends Tensor
@@ -88,7 +98,7 @@ function mapLeaves(
 function toInput(value: unknown): Tensor {
   if (value instanceof Tensor || !isWeak(value)) return toTensor(value);
   const whole = [value].flat(Number.POSITIVE_INFINITY).some((it) => typeof it === 'bigint');
-  return Object.assign(toTensor(value, whole ? DTYPES.int64 : DTYPES.float64), { weak: true });
+  return Object.assign(toTensor(value, whole ? DTYPES.int64 : DTYPES.float64), PLAIN_NUMBER);
 }
 
 /** Calls `fn` on stand-ins for the inputs, and hands each tensor of its result to `finish`. */
@@ -111,7 +121,8 @@ function invoke(
 function traceCall(fn: Callback, args: unknown[], signature: unknown[]): Trace {
   let result: unknown;
   let outputs = 0;
-  const standIn = (x: Tensor): Tensor => Object.assign(traceInput(factOf(x)), { weak: x.weak });
+  const standIn = (x: Tensor): Tensor =>
+    Object.assign(traceInput(factOf(x)), x.weak && PLAIN_NUMBER);
   const address = record(() => {
     result = invoke(fn, args, standIn, (output) => {
       traceOutput(output);
@@ -158,8 +169,8 @@ export function compile(fn: Callback): Compiled<unknown[], unknown> {
     const take = (leaf: unknown): void => {
       const input = typeof leaf === 'number' || leaf instanceof Tensor ? leaf : toInput(leaf);
       inputs.push(input);
-      if (typeof input === 'number' || input.weak) signature.push(WEAK);
-      if (typeof input === 'number') return;
+      if (typeof input === 'number') return void signature.push(NUMBER);
+      if (input.weak) signature.push(WEAK);
       if (input.traced) input.data();
       signature.push(input.type);
       for (const dim of shapeAt(rt, rt.slotOf(input))) signature.push(dim);

@@ -3,6 +3,7 @@ import { DTYPES, type DType, isInteger } from '../core/dtypes.js';
 import { invalid, TensorletError } from '../core/errors.js';
 import { Tensor } from '../core/tensor.js';
 import { isInexact, promoteTypes } from '../functions/maps/promotion.js';
+import type { Port } from './graph.js';
 
 function convert(value: unknown, dtype: DType): Tensor {
   const type = DTYPES[dtype];
@@ -24,7 +25,7 @@ function convert(value: unknown, dtype: DType): Tensor {
 }
 
 /** Converts a feed to its input's dtype from one float to another, or where no value changes. */
-export function toFeed(name: string, value: unknown, dtype: string | null): Tensor {
+export function toFeed({ name, dtype }: Port, value: unknown): Tensor {
   try {
     return convert(value, dtype as DType);
   } catch (error) {

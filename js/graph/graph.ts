@@ -24,6 +24,8 @@ export interface GraphNode {
   problem?: string;
 }
 
+type Input = Port & { edge: Edge };
+
 export type Feeds = Readonly<Record<string, TensorLike>>;
 export type Fetches = string | readonly string[];
 
@@ -38,7 +40,7 @@ export interface RunOptions {
  */
 export class Graph {
   readonly #session: Session;
-  readonly #feeds = new Map<string, [Edge, Fact['dtype']]>();
+  readonly #feeds = new Map<string, Input>();
   readonly #fetches = new Map<string, Edge>();
   readonly #outputNames: string[];
 
@@ -139,25 +141,29 @@ export class Graph {
     return rt.enter(() => {
       const axes = entriesOf('axes', options?.axes);
       const fixed = entriesOf('fixed', options.fixed ?? {});
-      const { length = 0 } = options;
-      const numbers = integersOf('axes and length', [length, ...axes.map(([, axis]) => axis)]);
-      const names = [...axes, ...fixed].map(([name]) => name);
-      const fed = this.#lookUpFeeds(names);
+      const fed = this.#lookUpFeeds([...axes, ...fixed].map(([name]) => name));
+      const [length, ...given] = integersOf('axes and length', [
+        options.length ?? 0,
+        ...axes.map(([, axis]) => axis),
+      ]);
+      const streamed = given.map((axis, i) => ({
+        ...fed[i],
+        axis: axis < 0 ? axis + (fed[i].shape?.length ?? 0) : axis,
+      }));
       const [fetches, fetched] = this.#lookUpFetches(options.fetches);
-      const slots = fixed.map(([name, value], i) =>
-        rt.slotOf(toFeed(name, value, fed[axes.length + i][1])),
-      );
-      const request = fed.flatMap(([edge]) => edge).concat(fetched, numbers.slice(1), slots);
+      const slots = fixed.map(([, value], i) => rt.slotOf(toFeed(fed[axes.length + i], value)));
+      const request = fed
+        .flatMap(({ edge }) => edge)
+        .concat(
+          fetched,
+          streamed.map(({ axis }) => axis),
+          slots,
+        );
       const address = make(rt, () => {
         rt.post(request);
-        return wasm(rt).newStream(graph, axes.length, fixed.length, fetches.length, numbers[0]);
+        return wasm(rt).newStream(graph, axes.length, fixed.length, fetches.length, length);
       });
-      return new Stream(
-        rt,
-        address,
-        axes.map(([name], i) => [name, fed[i][1]]),
-        fetches,
-      );
+      return new Stream(rt, address, streamed, fetches);
     });
   }
 
@@ -188,14 +194,13 @@ export class Graph {
     return session.rt.enter(() => session.withFacts(list));
   }
 
-  /** The edge and the dtype of each tensor that is fed. */
-  #lookUpFeeds(names: string[]): [Edge, Fact['dtype']][] {
+  #lookUpFeeds(names: string[]): Input[] {
     const feeds = this.#feeds;
     const missing = names.filter((name) => !feeds.has(name));
-    for (const { name, dtype } of missing.length ? this.#describe(missing, true) : []) {
-      feeds.set(name, [this.#session.find(name, true), dtype]);
+    for (const port of missing.length ? this.#describe(missing, true) : []) {
+      feeds.set(port.name, { ...port, edge: this.#session.find(port.name, true) });
     }
-    return names.map((name) => feeds.get(name) as [Edge, Fact['dtype']]);
+    return names.map((name) => feeds.get(name) as Input);
   }
 
   #lookUpFetches(fetches?: Fetches | null): [names: readonly string[], edges: number[]] {
@@ -216,8 +221,8 @@ export class Graph {
     const given = entriesOf('feeds', feeds);
     const fed = this.#lookUpFeeds(given.map(([name]) => name));
     const [names, fetched] = this.#lookUpFetches(fetches);
-    const inputs = given.map(([name, value], i) => toFeed(name, value, fed[i][1]));
-    const edges = fed.flatMap(([edge]) => edge).concat(fetched);
+    const inputs = given.map(([, value], i) => toFeed(fed[i], value));
+    const edges = fed.flatMap(({ edge }) => edge).concat(fetched);
     const outputs = this.#session.run(edges, inputs, limit ?? 0, elapsed);
     return zip(names, outputs);
   }

@@ -1,7 +1,8 @@
+import { toTensor } from '../core/convert.js';
 import { invalid, show } from '../core/errors.js';
 import type { Runtime } from '../core/runtime.js';
 import type { Tensor } from '../core/tensor.js';
-import { type Fact, readFact, zip } from './facts.js';
+import { readFact, zip } from './facts.js';
 import { toFeed } from './feeds.js';
 import type { Feeds, Fetches, Port } from './graph.js';
 import { Owned, readMailbox, takeTensors, wasm } from './native.js';
@@ -16,14 +17,25 @@ export interface StreamOptions {
   length?: number;
 }
 
-export interface StreamOutput extends Port {
+interface StreamInput extends Port {
   /** The axis that its frames join along. */
   axis: number;
+}
+
+export interface StreamOutput extends StreamInput {
   /** Input frames before its first frame; Infinity for a total, which waits for the flush. */
   delay: number;
 }
 
 export type Frames = Record<string, Tensor>;
+
+/** An empty array has no frames to show their shape, so it takes the declared one. */
+function toChunk(input: StreamInput, value: unknown): Tensor {
+  const chunk = toFeed(input, value);
+  if (!Array.isArray(value) || value.length) return chunk;
+  const shape = input.shape?.map((dim, axis) => (axis === input.axis ? 0 : dim));
+  return shape?.every(Number.isInteger) ? toTensor(chunk, undefined, shape) : chunk;
+}
 
 /**
  * A graph that takes its input a chunk at a time. For any chunking, the pushes and the flush,
@@ -32,14 +44,14 @@ export type Frames = Record<string, Tensor>;
 export class Stream {
   readonly outputs: readonly StreamOutput[];
   readonly #native: Owned;
-  readonly #inputs: readonly [name: string, dtype: Fact['dtype']][];
+  readonly #inputs: readonly StreamInput[];
   readonly #fetches: string[];
 
   /** @internal Takes over a stream in linear memory. */
   constructor(
     rt: Runtime,
     address: number,
-    inputs: [string, Fact['dtype']][],
+    inputs: readonly StreamInput[],
     fetches: readonly string[],
   ) {
     this.#native = new Owned(rt, 'deleteStream', address);
@@ -62,8 +74,8 @@ export class Stream {
   push(chunks: Feeds): Frames {
     const inputs = this.#inputs;
     const given = Object.keys(chunks ?? {});
-    if (given.length !== inputs.length || inputs.some(([name]) => !given.includes(name))) {
-      invalid(`a push takes ${show(inputs.map(([name]) => name))}, not ${show(given)}`);
+    if (given.length !== inputs.length || inputs.some(({ name }) => !given.includes(name))) {
+      invalid(`a push takes ${show(inputs.map(({ name }) => name))}, not ${show(given)}`);
     }
     return this.#advance(chunks);
   }
@@ -110,7 +122,7 @@ export class Stream {
     const { rt, address } = this.#native;
     const outputs = rt.enter(() => {
       const slots = chunks
-        ? this.#inputs.map(([name, dtype]) => rt.slotOf(toFeed(name, chunks[name], dtype)))
+        ? this.#inputs.map((input) => rt.slotOf(toChunk(input, chunks[input.name])))
         : [];
       rt.call(() => {
         rt.post(slots);

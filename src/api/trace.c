@@ -260,7 +260,8 @@ tl_code tl_trace_output(tl_context *context, const char *name, tl_handle output)
   TL_TRY(tl_reserve(context->env, &trace->effects, &trace->effect_capacity, 1, sizeof(tl_edge)));
   tl_graph *graph = trace->graph;
   tl_edge edge = trace->effects[0] = trace->values[value].edge;
-  if (trace->num_effects || edge.output || !name || strcmp(graph->nodes[edge.node].name, name)) {
+  if (trace->num_effects || edge.output || !name ||
+      strcmp(graph->nodes[edge.node].name, name) != 0) {
     tl_operation identity = {tl_op_find("Identity"), NULL, {trace->values[value].fact.dtype}};
     TL_TRY(add_node(trace, name, &identity, 1 + (int)trace->num_effects, trace->effects));
     edge = (tl_edge){graph->num_nodes - 1, 0};

@@ -141,7 +141,10 @@ static tl_code run_stage(tl_stream_state *state, int index) {
   if (!stage->num_lanes) return due ? tl_call_execute(&call) : TL_OK;
   const tl_fact *fact = &step->outputs[0]->fact;
   const tl_lane *lane = stage->lanes;
-  if (due) TL_TRY_ALLOC(call.out[0] = tl_tensor_create(env, fact->dtype, fact->rank, fact->dims));
+  if (due) {
+    call.out[0] = tl_tensor_create(env, fact->dtype, fact->rank, fact->dims);
+    TL_TRY_ALLOC(call.out[0]);
+  }
   if (!due && !new_frames(state, lane->flow)) return TL_OK;
   return tl_run_total(&call, fact, lane->timing.axis, state->next[lane->flow]);
 }
@@ -161,10 +164,14 @@ static void copy_carries(tl_stream_state *state, tl_carry *saved, bool back) {
 static tl_code save_carries(tl_stream_state *state, tl_carry **saved) {
   tl_env *env = state->schedule->graph->env;
   int count = state->schedule->num_stages;
-  TL_TRY_ALLOC(*saved = tl_scratch(env, (uint64_t)count * sizeof **saved));
+  *saved = tl_scratch(env, (uint64_t)count * sizeof **saved);
+  TL_TRY_ALLOC(*saved);
   for (int i = 0; i < count; i++) {
     size_t bytes = (*saved)[i].bytes = state->carries[i].bytes;
-    if (bytes) TL_TRY_ALLOC((*saved)[i].state = tl_scratch(env, bytes));
+    if (bytes) {
+      (*saved)[i].state = tl_scratch(env, bytes);
+      TL_TRY_ALLOC((*saved)[i].state);
+    }
   }
   copy_carries(state, *saved, false);
   return TL_OK;

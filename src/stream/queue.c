@@ -31,7 +31,8 @@ tl_code tl_queue_reserve(tl_env *env, tl_queue *queue, const tl_flow *flow, size
     if (roomy * frame_bytes < LARGEST_IDLE_BYTES) roomy *= 2;
     tl_dim bytes = tl_dim_mul(NULL, (tl_dim)roomy, (tl_dim)frame_bytes);
     moved.capacity = (size_t)roomy;
-    TL_TRY_ALLOC(moved.data = tl_alloc(env, (uint64_t)bytes + TL_OVERREAD));
+    moved.data = tl_alloc(env, (uint64_t)bytes + TL_OVERREAD);
+    TL_TRY_ALLOC(moved.data);
   }
   if (queue->data) {
     move_rows(flow, moved.data, moved.capacity, frame_at(queue, flow, 0), queue->capacity,

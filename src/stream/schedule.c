@@ -45,8 +45,8 @@ static tl_code infer_declared(tl_schedule *schedule) {
   tl_reasoner lenient = schedule->reasoner;
   lenient.lenient = true;
   tl_inference inference;
-  TL_TRY_ALLOC(schedule->declared =
-                   allocate(schedule, (size_t)request->num_streamed, sizeof(tl_fact)));
+  schedule->declared = allocate(schedule, (size_t)request->num_streamed, sizeof(tl_fact));
+  TL_TRY_ALLOC(schedule->declared);
   TL_TRY(tl_inference_start(&inference, schedule->graph, &lenient));
   for (int i = request->num_streamed; i < request->edges.num_feeds; i++) {
     tl_inference_feed(&inference, request->edges.feeds[i], request->fixed[i]);

@@ -89,7 +89,9 @@ static tl_code find_out_axes(const analysis *a, int *axes) {
   for (int i = 0; i < a->call->num_outputs; i++) axes[i] = named;
   if (named != TL_BY_SHAPE && a->stage->num_lanes == 1) return TL_OK;
   tl_call *probe = call_on_inputs(a);
-  TL_TRY_ALLOC(probe && (probe->symbols = tl_symbols_new(probe->env)));
+  TL_TRY_ALLOC(probe);
+  probe->symbols = tl_symbols_new(probe->env);
+  TL_TRY_ALLOC(probe->symbols);
   tl_code code = probe_with(a, probe, axes);
   tl_symbols_delete(probe->symbols);
   return code;
@@ -144,8 +146,8 @@ static tl_code stand_in_for_lengths(analysis *a) {
       return tl_reject(a->call, "input %d depends on the total length", i);
     }
     if (value->tensor) continue;
-    TL_TRY_ALLOC(value->tensor =
-                     tl_tensor_create(a->call->env, fact->dtype, fact->rank, fact->dims));
+    value->tensor = tl_tensor_create(a->call->env, fact->dtype, fact->rank, fact->dims);
+    TL_TRY_ALLOC(value->tensor);
     for (size_t k = 0; k < fact->size; k++) {
       tl_dim item = fact->items[k];
       tl_store_index(fact->dtype, value->tensor->data, k, tl_is_constant(item) ? item : 0);
@@ -253,7 +255,8 @@ static tl_code analyse_step(analysis *a, tl_step *step) {
   a->stage = &schedule->stages[schedule->num_stages];
   *a->stage =
       (tl_stage){step, .lanes = schedule->lanes + schedule->num_lanes, .flow = schedule->num_flows};
-  TL_TRY_ALLOC(a->call = call_on_inputs(a));
+  a->call = call_on_inputs(a);
+  TL_TRY_ALLOC(a->call);
   a->call->symbols = schedule->reasoner.symbols;
   for (int i = 0; i < step->num_outputs; i++) a->call->out[i] = &step->outputs[i]->fact;
   bool has[TL_FLOW_AT_FLUSH + 1] = {false};

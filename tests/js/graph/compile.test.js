@@ -89,6 +89,7 @@ graphTest('its mistakes are errors, after which it still works', (tl) => {
   add.dispose();
   assertFails(() => add(1, 2), 'FAILED_PRECONDITION', /disposed/);
   assertFails(() => tl.compile((x) => x.item())(1), 'FAILED_PRECONDITION', /traced/);
+  assertFails(() => tl.compile((x, a) => x.mul(1 - a))(1, 2), 'FAILED_PRECONDITION', /tl.sub/);
   assertFails(() => tl.compile(async (x) => x)(1), 'INVALID_ARGUMENT', /Promise/);
   assertFails(() => tl.compile(), 'INVALID_ARGUMENT');
 });

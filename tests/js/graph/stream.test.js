@@ -111,6 +111,11 @@ graphTest('Squeeze never removes time, even from a chunk of one frame', (tl, own
   assertTensor(stream.push({ x: [[[5]]] }).y, [5]);
 });
 
+graphTest('an axis may count from the end, and an empty array is an empty chunk', (tl, own) => {
+  const stream = own(own(traceOf(tl, (x) => x.neg(), 2, 'T')).stream({ axes: { x: -1 } }));
+  assert.deepEqual(stream.push({ x: [] }).y.shape, [2, 0]);
+});
+
 graphTest('strided SAME padding needs the length, and holds the flush to it', (tl, own) => {
   const body = (x) => convolve(tl, x, 3, 2, 'SAME');
   const graph = own(traceOf(tl, body, 'T'));
