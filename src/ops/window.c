@@ -139,10 +139,10 @@ static tl_sweep sweep_of(const tl_window_axis *w) {
 }
 
 tl_images tl_images_of(const tl_window *window, const tl_tensor *images) {
-  const tl_window_axis *across = &window->axes[1];
-  bool on_side = across->in == 1 && across->out == 1 && across->size == 1 && !across->before;
+  tl_sweep sweeps[] = {sweep_of(&window->axes[0]), sweep_of(&window->axes[1])};
+  bool on_side = tl_sweep_is_flat(&sweeps[1]);
   return (tl_images){.count = (size_t)images->dims[0],
                      .channels = (size_t)images->dims[window->channel_axis],
-                     .y = sweep_of(&window->axes[on_side]),
-                     .x = sweep_of(&window->axes[!on_side])};
+                     .y = sweeps[on_side],
+                     .x = sweeps[!on_side]};
 }

@@ -1,6 +1,7 @@
 /* The concrete geometry of a window that moves over NHWC images. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -21,6 +22,11 @@ typedef struct tl_images {
 static inline int64_t tl_sweep_input(const tl_sweep *sweep, size_t output, size_t tap) {
   return (int64_t)((uint64_t)output * sweep->stride + (uint64_t)tap * sweep->dilation) -
          sweep->before;
+}
+
+/* Whether the axis might as well not be there, so that it can change places with the other. */
+static inline bool tl_sweep_is_flat(const tl_sweep *sweep) {
+  return sweep->in == 1 && sweep->out == 1 && sweep->size == 1 && !sweep->before;
 }
 
 /* The outputs [begin, end) whose windows hold no padding; both are within [0, out]. */

@@ -12,14 +12,17 @@
 enum {
   /* Below these the transforms cost more than they save. */
   LEAST_MULTIPLICATIONS = 4 << 20,
-  LEAST_CHANNELS = 8,
-  LEAST_DEPTH = 12,
+  LEAST_LINE_MULTIPLICATIONS = 4 << 10,
+ LEAST_OUT_CHANNELS = 8,
+  LEAST_DEPTH = 24,           /* of the products, when only the lines are transformed */
+  LEAST_CHANNELS_ACROSS = 12, /* which are the depth when the pixels are too */
   LEAST_LENGTH = 7,
   LEAST_ROWS = 40,
   /* The rows of a band's products: enough to pay for packing, and few enough for the cache. */
   BAND_ROWS = 72,
-  MOST_FILTER_BYTES = 5 << 20,
-  MOST_LINE_BYTES = 1 << 20,
+  /* These bound the scratch. */
+ MOST_FILTER_BYTES = 5 << 20,
+  MOST_PLANE_BYTES = 1 << 20,
 };
 
 /* Sizes are in bytes. */
@@ -63,8 +66,33 @@ static tl_product product_of(const plan *p, size_t strips) {
                         .batch_count = TL_POINTS};
   if (p->tile_pixels > 1) return product;
   product.grid = (tl_row_grid){p->tiles, strips, images->x.stride * p->in_pixel, p->in_line};
-  product.run_length *= images->x.size;
+  if (p->tiles == 1) product.grid = (tl_row_grid){strips, 1, p->in_line};
+product.run_length *= images->x.size;
   return product;
+}
+
+static bool pays_across(const plan *p) {
+  const tl_images *images = &p->winograd->images;
+  return images->channels >= LEAST_CHANNELS_ACROSS &&
+         p->strips * divide_up(images->x.out, outputs_of(&images->x)) >= LEAST_ROWS &&
+         p->tap_row / images->x.size <= MOST_FILTER_BYTES / (TL_POINTS * TL_POINTS);
+}
+
+static bool pays(const plan *p) {
+  const tl_images *images = &p->winograd->images;
+  uint64_t line = (uint64_t)images->x.out * images->y.size * (p->tap_row / sizeof(float));
+return line >= LEAST_LINE_MULTIPLICATIONS && line * images->y.out * images->count >= LEAST_MULTIPLICATIONS &&
+         p->winograd->out_channels >= LEAST_OUT_CHANNELS &&
+         images->channels * images->x.size >= LEAST_DEPTH && p->strips * p->tiles >= LEAST_ROWS;
+}
+
+/* Whether the scratch is bounded, and a padded line of `width` pixels has a vector of input. */
+static bool fits(const plan *p, uint64_t width) {
+  const tl_sweep *x = &p->winograd->images.x;
+  size_t pixel =  TL_MAX(p->in_pixel, p->out_pixel);
+  return p->tap_row <= MOST_FILTER_BYTES / TL_POINTS &&
+         width <= MOST_PLANE_BYTES / pixel / divide_up(BAND_ROWS, p->tiles) &&
+         TL_MIN((int64_t)x->in, (int64_t)width - x->before) * (int64_t)p->in_pixel >= VECTOR_BYTES;
 }
 
 /* Decides whether to transform down, and across too. */
@@ -73,26 +101,18 @@ static bool choose_axes(plan *p, const tl_winograd *winograd) {
   const tl_sweep *x = &images->x;
   p->winograd = winograd;
   p->strip_lines = outputs_of(&images->y);
-  if (p->strip_lines == 1) return false;
+  if (p->strip_lines == 1 || x->dilation > 1) return false;
   p->in_pixel = images->channels * sizeof(float);
   p->out_pixel = winograd->out_channels * sizeof(float);
   p->tap_row = x->size * images->channels * p->out_pixel;
   p->image_strips = divide_up(images->y.out, p->strip_lines);
   p->strips = images->count * p->image_strips;
-  p->tile_pixels = outputs_of(x);
-  if (images->channels < LEAST_DEPTH || p->strips * divide_up(x->out, p->tile_pixels) < LEAST_ROWS ||
-      p->tap_row / x->size > MOST_FILTER_BYTES / (TL_POINTS * TL_POINTS)) {
-    p->tile_pixels = 1;
-  }
+  p->tile_pixels = pays_across(p) ? outputs_of(x) : 1;
   p->tiles = divide_up(x->out, p->tile_pixels);
   uint64_t width = ((uint64_t)p->tiles * p->tile_pixels - 1) * x->stride + x->size;
-  uint64_t work = (uint64_t)images->count * images->y.out * x->out * images->y.size * (p->tap_row / sizeof(float));
   p->in_line = (size_t)width * p->in_pixel;
   p->out_line = p->tiles * p->tile_pixels * p->out_pixel;
-  return work >= LEAST_MULTIPLICATIONS && x->dilation == 1 &&
-         winograd->out_channels >= LEAST_CHANNELS && images->channels * x->size >= 2 * LEAST_DEPTH &&
-         p->strips * p->tiles >= LEAST_ROWS && p->tap_row <= MOST_FILTER_BYTES / TL_POINTS &&
-         width <= MOST_LINE_BYTES / TL_MAX(p->in_pixel, p->out_pixel) && x->before < (int64_t)x->size && x->in >= LEAST_LENGTH;
+  return pays(p) && fits(p, width);
 }
 
 /* Returns the bytes of the transformed filter, which come before those of the workers. */
@@ -159,8 +179,8 @@ static void transform_strip(const plan *p, size_t strip, char *planes, const cha
     uint64_t y = (uint64_t)tl_sweep_input(&images->y, strip % p->image_strips * p->strip_lines, i);
     size_t line = strip / p->image_strips * images->y.in + (size_t)y;
     if (y < images->y.in) t.in[i] = (const char *)images->in + line * line_bytes;
-    memset(t.out[i] - left, 0, left);
-    memset(t.out[i] + t.bytes, 0, p->in_line - left - t.bytes);
+    if (t.bytes == p->in_line) continue;
+ memset(t.out[i] - left, 0, left); memset(t.out[i] + t.bytes, 0, p->in_line - left - t.bytes);
   }
   tl_transform_input(&t);
 }
@@ -237,18 +257,18 @@ static void convolve_bands(void *job, size_t begin, size_t end, int worker) {
   }
 }
 
-size_t tl_winograd_scratch_bytes(const tl_threads *threads, const tl_winograd *winograd) {
+uint64_t tl_winograd_scratch_bytes(const tl_threads *threads, const tl_winograd *winograd) {
   plan p;
   if (!choose_axes(&p, winograd)) return 0;
   size_t workers = (size_t)tl_worker_count(threads);
   size_t filter_bytes = plan_bands(&p, workers);
-  return filter_bytes + workers * p.worker_space;
+  return filter_bytes + (uint64_t)workers * p.worker_space;
 }
 
 bool tl_convolve_winograd(tl_threads *threads, const tl_winograd *winograd, void *scratch) {
   plan p = {.filter = scratch};
-  choose_axes(&p, winograd);
-  p.workers = (char *)scratch + plan_bands(&p, (size_t)tl_worker_count(threads));
+  if (!choose_axes(&p, winograd)) return false;
+ p.workers = (char *)scratch + plan_bands(&p, (size_t)tl_worker_count(threads));
   tl_parallel_for(threads, winograd->images.channels, 8, 16 * p.out_pixel, transform_filter, &p);
   if (p.bands > 1) {
     tl_parallel_for(threads, p.bands, 1, LEAST_MULTIPLICATIONS / 16, convolve_bands, &p);

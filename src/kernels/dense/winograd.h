@@ -16,7 +16,7 @@ typedef struct tl_winograd {
 } tl_winograd;
 
 /* The scratch for all workers, or 0 when the convolution does not suit or would gain nothing. */
-size_t tl_winograd_scratch_bytes(const tl_threads *threads, const tl_winograd *winograd);
+uint64_t tl_winograd_scratch_bytes(const tl_threads *threads, const tl_winograd *winograd);
 /* False when it met a NaN or an infinity, which it would spread to neighbouring pixels: the output
  * must then be worked out directly. */
 bool tl_convolve_winograd(tl_threads *threads, const tl_winograd *winograd, void *scratch);

@@ -53,7 +53,7 @@ static tl_row_grid grid_of(const tl_images *images, size_t pixel_bytes) {
 static tl_code multiply_patches(tl_env *env, const tl_convolution *c) {
   const tl_images *images = &c->images;
   size_t width = tl_width(c->type);
-  size_t groups = images->channels / c->group_channels;
+  size_t groups = TL_MAX(images->channels / c->group_channels, 1);
   tl_product product = {
       .type = c->type,
       .rows = images->count * images->y.out * images->x.out,
@@ -145,15 +145,27 @@ static bool reads_padding(const tl_sweep *sweep) {
          tl_sweep_input(sweep, sweep->out - 1, sweep->size - 1) >= (int64_t)sweep->in;
 }
 
+/* Sets `done` if the convolution suits Winograd's method and comes out finite. */
+static tl_code try_winograd(tl_env *env, const tl_convolution *c, bool *done) {
+  if (c->type != TL_FLOAT32 || c->group_channels != c->images.channels) return TL_OK;
+  tl_winograd winograd = {c->images, c->filter, c->out_channels, c->epilogue};
+  if (tl_sweep_is_flat(&c->images.y)) { /* It transforms down, so one line is stood upright. */
+    winograd.images.y = c->images.x;
+    winograd.images.x = c->images.y;
+  }
+  uint64_t bytes = tl_winograd_scratch_bytes(env->threads, &winograd);
+  if (!bytes) return TL_OK;
+  void *scratch = tl_scratch(env, bytes);
+  TL_TRY_ALLOC(scratch);
+  *done = tl_convolve_winograd(env->threads, &winograd, scratch);
+  return TL_OK;
+}
+
 tl_code tl_convolve(tl_env *env, const tl_convolution *c) {
   if (is_depthwise(c)) return convolve_depthwise(env, *c);
-  if (c->type == TL_FLOAT32 && c->group_channels == c->images.channels) {
-    tl_winograd winograd = {c->images, c->filter, c->out_channels, c->epilogue};
-    size_t bytes = tl_winograd_scratch_bytes(env->threads, &winograd);
-    void *scratch = bytes ? tl_scratch(env, bytes) : NULL;
-    TL_TRY_ALLOC(scratch || !bytes);
-    if (scratch && tl_convolve_winograd(env->threads, &winograd, scratch)) return TL_OK;
-  }
+  bool done = false;
+  TL_TRY(try_winograd(env, c, &done));
+  if (done) return TL_OK;
   if (!reads_padding(&c->images.y) && !reads_padding(&c->images.x)) return multiply_patches(env, c);
   return tl_convolve_in_bands(env, c, 0, multiply_patches);
 }

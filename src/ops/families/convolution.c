@@ -27,7 +27,7 @@ static tl_code reject_channels(const tl_call *call, const tl_fact *images) {
 static tl_code conv_shape(tl_call *call) {
   tl_fact *input = call->in[0];
   tl_fact *filter = call->in[1];
-  int axis;
+  int axis = 0;
   TL_TRY(unify_geometry(call, input, call->out[0], &axis));
   tl_dim channels = input->dims[axis];
   tl_dim taken = filter->dims[2];
@@ -43,7 +43,7 @@ static tl_code conv_shape(tl_call *call) {
 
 static tl_code depthwise_shape(tl_call *call) {
   tl_fact *filter = call->in[1];
-  int axis;
+  int axis = 0;
   TL_TRY(unify_geometry(call, call->in[0], call->out[0], &axis));
   if (tl_unify_dim(call, call->in[0], axis, filter, 2) != TL_OK)
     return reject_channels(call, call->in[0]);
@@ -68,7 +68,7 @@ static tl_code transposed_shape(tl_call *call) {
   } else {
     TL_TRY(tl_set_shape(call, output, count, sizes));
   }
-  int axis;
+  int axis = 0;
   TL_TRY(unify_geometry(call, output, given, &axis));
   if (tl_unify_dim(call, output, axis, filter, 2) != TL_OK) return reject_channels(call, output);
   return tl_unify_dim(call, given, axis, filter, 3) == TL_OK ? TL_OK : reject_channels(call, given);
