@@ -6,7 +6,7 @@ import { invalid, show } from '../../core/errors.js';
 import { Tensor } from '../../core/tensor.js';
 import { asType, typed, weakType } from '../maps/promotion.js';
 import { apply } from './arguments.js';
-import { max, min } from './reductions.js';
+import { max, min, sum } from './reductions.js';
 
 const { float32, float64, int32, int64 } = DTYPES;
 
@@ -28,9 +28,14 @@ function bucketsOf(times: TensorLike, interval: number | bigint): Tensor {
   const own = given instanceof Tensor ? given.type : weakType(given);
   const whole = own && isInteger(own) && Number(interval) % 1 === 0;
   const x = asType(given, whole ? int64 : float64);
-  if (whole) return apply('FloorDiv', x, interval);
-  const buckets = apply('Floor', apply('RealDiv', x, interval));
-  return run('CheckNumerics', [buckets], { message: 'times must be finite' });
+  return whole ? apply('FloorDiv', x, interval) : apply('Floor', apply('RealDiv', x, interval));
+}
+
+/** The earliest bucket. It fails unless all are finite, which their sum shows in one quick pass. */
+function firstOf(buckets: Tensor): Tensor {
+  if (buckets.type === int64) return min(buckets);
+  const total = run('CheckNumerics', [sum(buckets)], { message: 'times must be finite' });
+  return apply('AddV2', min(buckets), apply('Sub', total, total));
 }
 
 /**
@@ -50,7 +55,7 @@ export function resample(
   const type = how === 'count' ? int32 : input?.type === float32 ? float32 : float64;
   const buckets = bucketsOf(times, interval);
   // By way of float64, so that too many buckets saturate and are refused.
-  const ids = castTo(castTo(apply('Sub', buckets, min(buckets)), float64), int32);
+  const ids = castTo(castTo(apply('Sub', buckets, firstOf(buckets)), float64), int32);
   return castTo(
     run('BucketSummary', [asType(input, float64), ids], { how }),
     type,
@@ -68,7 +73,11 @@ export function resampleTimes(
 ): Tensor<'float64' | 'int64'> {
   const buckets = bucketsOf(times, interval);
   if (!buckets.dim(0)) return buckets as Tensor<never>;
-  return apply('Mul', apply('Range', min(buckets), apply('AddV2', max(buckets), 1), 1), interval);
+  return apply(
+    'Mul',
+    apply('Range', firstOf(buckets), apply('AddV2', max(buckets), 1), 1),
+    interval,
+  );
 }
 
 /**

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/env.h"
+#include "kernels/simd.h"
 
 /* How many searches advance together, a level at a time. With no branch on the data, their lookups
  * overlap in the CPU. */
@@ -14,9 +15,8 @@ typedef union word {
   uint64_t bits;
 } word;
 
-__attribute__((noinline)) void tl_bounds(uint32_t *out, tl_dtype dtype, const void *sorted,
-                                         size_t length, const void *values, size_t count,
-                                         bool upper) {
+TL_NOINLINE void tl_bounds(uint32_t *out, tl_dtype dtype, const void *sorted, size_t length,
+                           const void *values, size_t count, bool upper) {
   uint64_t sign = (uint64_t)(dtype == TL_INT64) << 63;
   memset(out, 0, count * sizeof *out);
   for (size_t at = 0; at < count; at += BATCH) {
@@ -34,16 +34,16 @@ __attribute__((noinline)) void tl_bounds(uint32_t *out, tl_dtype dtype, const vo
   }
 }
 
-/* Rounds a number in [0, 2^31) down, near enough for a guess, at a third of a cast's cost. */
-static uint32_t guess_floor(double x) { return (uint32_t)(word){x - 0.5 + 0x1.8p52}.bits; }
-
 void tl_bins_between_edges(int32_t *ids, const double *edges, size_t bins, const double *values,
                            size_t count) {
   double low = edges[0], high = edges[bins], scale = (double)bins / (high - low);
+  /* The guess, right for equal bins, is rounded by an addition, at a third of a cast's cost. */
+  double centre = low + 0.5 / scale;
   for (size_t i = 0; i < count; i++) {
     double x = values[i];
-    uint32_t bin = guess_floor((x - low) * scale);
-    if (bin >= bins || !(x >= edges[bin]) || !(x < edges[bin + 1])) {
+    uint32_t bin = (uint32_t)(word){(x - centre) * scale + 0x1.8p52}.bits;
+    if (bin >= bins ||
+        wasm_i64x2_bitmask(wasm_f64x2_le(wasm_v128_load(edges + bin), wasm_f64x2_splat(x))) != 1) {
       uint32_t found = UINT32_MAX;
       if (x >= low && x <= high)
         tl_bounds(&found, TL_FLOAT64, edges + 1, bins - 1, values + i, 1, true);
