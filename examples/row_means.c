@@ -1,7 +1,4 @@
-/* The mean of each row of a matrix, through the op builder.
- *
- *   emcc -Iinclude examples/row_means.c build/libtensorlet.a -sALLOW_MEMORY_GROWTH -o row_means.cjs
- *   node row_means.cjs */
+/* The mean of each row of a matrix, through the op builder. docs/c.md says how to build it. */
 #include <stdio.h>
 #include <tensorlet.h>
 

@@ -77,7 +77,16 @@ test('the C example builds against an installed library', () => {
   const example = join(ROOT, 'examples/row_means.c');
   run(
     'emcc',
-    ['-Iinclude', example, '-Llib', '-ltensorlet', '-sALLOW_MEMORY_GROWTH', '-o', 'main.cjs'],
+    [
+      '-Iinclude',
+      example,
+      '-Llib',
+      '-ltensorlet',
+      '-sALLOW_MEMORY_GROWTH',
+      '-sSTACK_SIZE=256KB',
+      '-o',
+      'main.cjs',
+    ],
     prefix,
   );
   assert.equal(run(process.execPath, ['main.cjs'], prefix), '2 20\n');
