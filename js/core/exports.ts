@@ -1,5 +1,7 @@
 /** The functions of src/api/exports. A negative result is an error; see exports.h there. */
 export interface CoreExports {
+  /** Sets up the allocator. */
+  __wasm_call_ctors(): void;
   start(entropyHigh: number, entropyLow: number): number;
   /** Only the shared-memory binaries have it. */
   useThreads(size: number): void;

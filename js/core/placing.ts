@@ -64,7 +64,9 @@ function typeForValues(attr: TypeAttr, values: unknown[]): DTypeInfo {
     const natural = naturalType(flat);
     if (natural && (natural !== int64 || attr.allowed & (1 << natural.code))) return natural;
     for (let i = 0; i < flat.items.length && need < Need.Float; i++) {
-      need = Math.max(need, needOf(Number(flat.items[i])));
+      const item = flat.items[i];
+      if (typeof item === 'number' || typeof item === 'bigint')
+        need = Math.max(need, needOf(Number(item)));
     }
   }
   return typeForNumbers(attr, need);

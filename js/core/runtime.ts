@@ -54,6 +54,7 @@ export class Runtime {
     this.exports = instance.exports;
     this.heap = instance.heap;
     this.defaultFloat = DTYPES[settings.defaultFloat];
+    this.exports.__wasm_call_ctors();
     this.usage = this.exports.start(Math.random() * 2 ** 32, Math.random() * 2 ** 32) >>> 2;
     this.reserveMailbox(512);
     this.pool = instance.pool;
