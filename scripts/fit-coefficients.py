@@ -30,6 +30,8 @@ class Fit:
     interval: Callable[[int], tuple]
     target: Callable
     weight: Callable
+    # A term keeps only the bits that reach this far below the result's last: zeros compress well.
+    guard_bits: int = 6
 
 
 def rounded(value: mpf, bits: int) -> mpf:
@@ -67,12 +69,13 @@ FITS = [
     Fit("log", "2 atanh(s) = 2 s + s^3 p(s^2)", {32: 3, 64: 7}, lambda _: (0, LOG_END),
         log_series, lambda z: z / 2),
     Fit("log_tail", "2 atanh(s) = 2 s + 2 s^3 / 3 + s^5 p(s^2)", {64: 7},
-        lambda _: (0, LOG_END), lambda z: (log_series(z) - mpf(2) / 3) / z, lambda z: z * z / 2),
+        lambda _: (0, LOG_END), lambda z: (log_series(z) - mpf(2) / 3) / z, lambda z: z * z / 2,
+        guard_bits=16),
     odd_series("sin", mp.sin, mp.pi / 2 + mpf("1e-3"), {32: 4, 64: 8}),
     odd_series("tan", mp.tan, mp.pi / 4 + mpf("1e-3"), {32: 6, 64: 14}),
     odd_series("asin", mp.asin, mpf("0.5"), {32: 5, 64: 12}),
     odd_series("atan", mp.atan, mpf(1), {32: 8, 64: 20}),
-    Fit("erf", "erfc(x) = e^(-x - x p(x))", {32: 9, 64: 23}, lambda bits: (0, 4 if bits == 32 else 6),
+    Fit("erf", "erfc(x) = e^(-x - x p(x))", {32: 9, 64: 24}, lambda bits: (0, 4 if bits == 32 else 6),
         lambda x: -mp.log(mp.erfc(x)) / x - 1, lambda x: x * mp.erfc(x) / mp.erf(x)),
     Fit("erfc", "erfc(x) = e^(-x^2) (1 + p((x - 4) / (x + 4))) / (1 + 2 x)", {64: 22},
         lambda _: (mpf(-7) / 9, mpf(47) / 63), lambda t: scaled_erfc(t) - 1,
@@ -115,7 +118,9 @@ def solve(fit: Fit, bits: int) -> tuple[list, float]:
     for power in range(count):
         if power < 4:  # the rounding of higher ones no longer shows
             best = minimax(xs, left, weights, range(power, count))
-        terms.append(rounded(best.pop(0), SIGNIFICAND[bits]))
+        reach = max(abs(best[0] * x**power * weight) for x, weight in zip(xs, weights))
+        needed = SIGNIFICAND[bits] + fit.guard_bits + int(mp.log(reach, 2))
+        terms.append(rounded(best.pop(0), max(min(needed, SIGNIFICAND[bits]), 1)))
         left = [rest - terms[-1] * x**power for x, rest in zip(xs, left)]
     error = max(abs(rest * weight) for rest, weight in zip(left, weights))
     return terms, float(error * 2 ** SIGNIFICAND[bits])

@@ -28,7 +28,7 @@ TL_INLINE reals scaled(reals x, reals rounded) {
 TL_INLINE reals exp_near_zero(reals x) { return madd(POLYNOMIAL(exp, x), x, SPLAT(1)); }
 
 /* Beyond this, an exponential is 0 or infinite. */
-#define WILD_EXPONENT BY_PRECISION(110, 760)
+#define WILD_EXPONENT BY_PRECISION(104, 746)
 
 /* x * 2^n for an n in `rounded` that may overflow the result or make it subnormal. */
 TL_INLINE reals scaled_anywhere(reals x, reals rounded) {
@@ -40,7 +40,9 @@ TL_INLINE reals scaled_anywhere(reals x, reals rounded) {
 static TL_NOINLINE __attribute__((unused)) reals exp_anywhere(reals x, real shift) {
   halvings split =
       count_halvings(at_least(at_most(x, SPLAT(WILD_EXPONENT)), SPLAT(-WILD_EXPONENT)));
-  return scaled_anywhere(exp_near_zero(split.remainder), split.rounded + shift);
+  /* Reaching zero by underflow is slow on some processors. */
+  reals factor = ZERO_UNLESS(~BITS(x < SPLAT(-WILD_EXPONENT)), exp_near_zero(split.remainder));
+  return scaled_anywhere(factor, split.rounded + shift);
 }
 
 TL_INLINE reals tame_exp(reals x) {

@@ -25,4 +25,28 @@ static void positive_pow(real *bases, const real *exponents, size_t count) {
   tl_cast(bases, TL_FLOAT32, logarithms, TL_FLOAT64, count);
 }
 
-tl_loop_table tl_float32_loops = {REAL_LOOPS};
+static LOOP(any_exp_loop, 1, exp_anywhere(a, 0));
+
+/* Four vectors share one check of their range, and overlap their latencies. */
+static void exp_loop(char *out, const tl_operand *in, size_t bytes) {
+  OPEN_1;
+  while (bytes) {
+    for (; bytes >= 64; bytes -= 64, out += 64, MOVE_1(64)) {
+      reals x[4];
+      reals largest = ZERO;
+      TL_UNROLL
+      for (int i = 0; i < 4; i++) {
+        x[i] = LOAD(at_a, i);
+        largest = (reals)wasm_i32x4_max((v128_t)largest, (v128_t)magnitude(x[i]));
+      }
+      if (ANY(is_beyond(largest, SPLAT(TAME_EXPONENT)))) break;
+      TL_UNROLL
+      for (ptrdiff_t i = 0; i < 4; i++) wasm_v128_store(out + 16 * i, (v128_t)tame_exp(x[i]));
+    }
+    size_t taken = TL_MIN(bytes, 256);
+    if (taken) any_exp_loop(out, &(tl_operand){at_a, 1}, taken);
+    bytes -= taken, out += taken, MOVE_1(taken);
+  }
+}
+
+tl_loop_table tl_float32_loops = {REAL_LOOPS, [TL_MAP_EXP] = exp_loop};

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "kernels/maps/far_angle.h"
+
 #include "kernels/maps/real_loops.h"
 
 static TL_NOINLINE reals of_far_angles(tl_map map, reals x) {
@@ -71,7 +72,7 @@ TL_INLINE reals tl_erfc(reals x) {
   reals t = (size - SPLAT(4)) / (size + SPLAT(4));
   reals high = leading_bits(size, 26);
   reals decay = precise_exp(-high * high, (high - size) * (high + size));
-  reals p = polynomial(t, tl_erfc64, TL_COUNT_OF(tl_erfc64));
+  reals p = long_polynomial(t, tl_erfc64, TL_COUNT_OF(tl_erfc64));
   reals tail = madd(p, decay, decay) / madd(size, SPLAT(2), SPLAT(1));
   tail = WHERE(x < 0, SPLAT(2) - tail, tail);
   real_bits central = BITS(size < SPLAT(0.5));
@@ -98,10 +99,16 @@ TL_INLINE reals floor_mod_of(reals a, reals b) {
   return WHERE(times_sign(rest, b) < 0, rest + b, rest);
 }
 
+static LOOP(exp_loop, 1, tl_exp(a));
+
+
+
+
+
 static LOOP(erfc_loop, 1, tl_erfc(a));
 static LOOP(mod_loop, 2, remainder_of(a, b));
 static LOOP(floor_mod_loop, 2, floor_mod_of(a, b));
 
 tl_loop_table tl_float64_loops = {
-    REAL_LOOPS, [TL_MAP_ERFC] = erfc_loop, [TL_MAP_MOD] = mod_loop,
+    REAL_LOOPS, [TL_MAP_EXP] = exp_loop,       [TL_MAP_ERFC] = erfc_loop, [TL_MAP_MOD] = mod_loop,
     [TL_MAP_FLOOR_MOD] = floor_mod_loop, [TL_MAP_COMPLEX] = tl_complex_of_float64};

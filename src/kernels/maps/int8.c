@@ -14,9 +14,9 @@ TL_INLINE v128_t multiply(v128_t a, v128_t b) {
 
 TL_INLINE v128_t load_bools(const char *bools) { return wasm_v128_load(bools); }
 
-UNROLLED_LOOP(tl_and_loop, 2, a &b);
-UNROLLED_LOOP(tl_or_loop, 2, a | b);
-UNROLLED_LOOP(tl_xor_loop, 2, a ^ b);
+LOOP(tl_and_loop, 2, a &b);
+LOOP(tl_or_loop, 2, a | b);
+LOOP(tl_xor_loop, 2, a ^ b);
 static COMPARISON_LOOP(unsigned_less, WIDTH, a < b);
 
 tl_loop_table tl_int8_loops = {SIGNED_LOOPS};

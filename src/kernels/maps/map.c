@@ -35,7 +35,7 @@ tl_dtype tl_map_result(tl_map map, tl_dtype dtype) {
 }
 
 tl_operand tl_repeat(char *room, const void *element, size_t width) {
-  tl_fill(room, TL_REPEAT_BYTES >> __builtin_ctz((unsigned)width), width, element);
+  tl_fill(room, TL_REPEAT_BYTES / width, width, element);
   return (tl_operand){room, 0};
 }
 

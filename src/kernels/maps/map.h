@@ -84,6 +84,7 @@ typedef enum tl_map {
   TL_MAP_CLIP,   /* x, least, most */
   TL_MAP_SELECT, /* a bool condition, then, else */
   TL_MAP_COUNT,
+  TL_MAP_PAIR, /* only as a term of a formula; see pairs.h */
 } tl_map;
 
 enum { TL_MOST_OPERANDS = 3 };
@@ -115,7 +116,7 @@ tl_loop *tl_find_loop(tl_map map, tl_dtype dtype);
 tl_operand tl_repeat(char *room, const void *element, size_t width);
 
 /* Shorthands for other kernels. The dtype must have the loop, as float32 and float64 do for plain
- * arithmetic, the transcendentals, and RELU, RELU6, PRELU, ELU and SIGMOID. */
+ * arithmetic, EXP, LOG, SIN, COS, TANH, SIGMOID and ELU. */
 void tl_map_unary(tl_map map, tl_dtype dtype, void *out, const void *in, size_t count);
 void tl_map_binary(tl_map map, tl_dtype dtype, void *out, const void *a, const void *b,
                    size_t count);

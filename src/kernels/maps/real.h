@@ -102,7 +102,21 @@ TL_INLINE reals polynomial(reals x, const real *terms, int count) {
   return stride == 2 ? madd(sums[1], x, sums[0]) : sums[0];
 }
 
+
+/* The same in a loop, for a long one with an even number of terms. */
+static TL_NOINLINE __attribute__((unused)) reals long_polynomial(reals x, const real *terms, int count) {
+  reals square = x * x;
+  reals even = ZERO;
+  reals odd = ZERO;
+  for (terms += count; count > 0; count -= 2, terms -= 2) {
+    odd = madd(odd, square, (reals)REAL_LOAD_SPLAT(terms - 1));
+    even = madd(even, square, (reals)REAL_LOAD_SPLAT(terms - 2));
+  }
+  return madd(odd, x, even);
+}
+
 /* The table NAME32 or NAME64 of coefficients.h. */
 #define TABLE(name) BY_PRECISION(tl_##name##32, tl_##name##64)
-#define POLYNOMIAL(name, x) polynomial(x, TABLE(name), sizeof TABLE(name) / sizeof(real))
+#define TERMS(name) ((int)(sizeof TABLE(name) / sizeof(real)))
+#define POLYNOMIAL(name, x) (TERMS(name) > 11 ? long_polynomial(x, TABLE(name), TERMS(name)) : polynomial(x, TABLE(name), TERMS(name)))
 #define ENTRY(name, index) ((reals)REAL_LOAD_SPLAT(TABLE(name) + (index)))

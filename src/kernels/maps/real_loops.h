@@ -32,10 +32,6 @@ TL_INLINE reals tl_erf(reals x) {
   return times_sign(magnitude(tame_expm1(nmadd(POLYNOMIAL(erf, size), size, -size))), x);
 }
 
-TL_INLINE reals elu_of(reals x) {
-  return WHERE(x < 0, tame_expm1(at_least(x, SPLAT(-SATURATION))), x);
-}
-
 TL_INLINE reals sign_of(reals x) {
   return NAN_WHERE(x != x, ZERO_UNLESS(x != 0, times_sign(SPLAT(1), x)));
 }
@@ -51,17 +47,17 @@ TL_INLINE reals smaller(reals a, reals b) { return NAN_WHERE(b != b, at_most(a, 
 
 UNROLLED_LOOP(EXPORTED(add), 2, a + b);
 UNROLLED_LOOP(EXPORTED(sub), 2, a - b);
-UNROLLED_LOOP(EXPORTED(neg), 1, -a);
+LOOP(EXPORTED(neg), 1, -a);
 static UNROLLED_LOOP(mul_loop, 2, a *b);
 static LOOP(div_loop, 2, a / b);
-static UNROLLED_LOOP(squared_difference_loop, 2, (a - b) * (a - b));
-static UNROLLED_LOOP(maximum_loop, 2, larger(a, b));
-static UNROLLED_LOOP(minimum_loop, 2, smaller(a, b));
+
+static LOOP(maximum_loop, 2, larger(a, b));
+static LOOP(minimum_loop, 2, smaller(a, b));
 static LOOP(clip_loop, 3, larger(smaller(a, c), b));
-static UNROLLED_LOOP(prelu_loop, 2, WHERE(a > 0, a, a *b));
-static UNROLLED_LOOP(abs_loop, 1, magnitude(a));
+static LOOP(prelu_loop, 2, WHERE(a > 0, a, a *b));
+static LOOP(abs_loop, 1, magnitude(a));
 static UNROLLED_LOOP(relu_loop, 1, at_least(a, ZERO));
-static UNROLLED_LOOP(relu6_loop, 1, at_most(at_least(a, ZERO), SPLAT(6)));
+static LOOP(relu6_loop, 1, at_most(at_least(a, ZERO), SPLAT(6)));
 static LOOP(sign_loop, 1, sign_of(a));
 static LOOP(sqrt_loop, 1, square_root(a));
 static LOOP(rsqrt_loop, 1, SPLAT(1) / square_root(a));
@@ -72,49 +68,41 @@ static COMPARISON_LOOP(less_loop, sizeof(real), a < b);
 static COMPARISON_LOOP(less_equal_loop, sizeof(real), a <= b);
 static COMPARISON_LOOP(equal_loop, sizeof(real), a == b);
 
-static LOOP(elu_loop, 1, elu_of(a));
+static LOOP(elu_loop, 1, WHERE(a < 0, tl_expm1(a), a));
 static LOOP(sigmoid_loop, 1, tl_sigmoid(a));
-static LOOP(any_exp_loop, 1, exp_anywhere(a, 0));
+
 static LOOP(expm1_loop, 1, tl_expm1(a));
 static LOOP(log_loop, 1, tl_log(a));
+
 static LOOP(log1p_loop, 1, tl_log1p(a));
-static LOOP(sin_loop, 1, circular(TL_MAP_SIN, a));
-static LOOP(cos_loop, 1, circular(TL_MAP_COS, a));
-static LOOP(tan_loop, 1, circular(TL_MAP_TAN, a));
+static LOOP(tan_loop, 1, circular(TL_MAP_TAN, a, near_tan(magnitude(a))));
 static LOOP(asin_loop, 1, tl_asin(a));
 static LOOP(acos_loop, 1, tl_acos(a));
-static LOOP(atan_loop, 1, tl_atan(a));
+
 static LOOP(atan2_loop, 2, tl_atan2(a, b));
+
+
 static LOOP(sinh_loop, 1, tl_sinh(a));
 static LOOP(cosh_loop, 1, tl_cosh(a));
-static LOOP(tanh_loop, 1, tl_tanh(a));
 static LOOP(asinh_loop, 1, tl_asinh(a));
 static LOOP(acosh_loop, 1, tl_acosh(a));
 static LOOP(atanh_loop, 1, tl_atanh(a));
-static LOOP(erf_loop, 1, tl_erf(a));
-static LOOP(cube_loop, 1, a * a * a);
+static LOOP(tanh_loop, 1, tl_tanh(a));
 
-/* Four vectors share one check of their range, and overlap their latencies. */
-static void exp_loop(char *out, const tl_operand *in, size_t bytes) {
+
+
+static LOOP(erf_loop, 1, tl_erf(a));
+
+static TL_NOINLINE void wave_loop(char *out, const tl_operand *in, size_t bytes, tl_map map) {
   OPEN_1;
-  while (bytes) {
-    for (; bytes >= 64; bytes -= 64, out += 64, MOVE_1(64)) {
-      reals x[4];
-      reals largest = ZERO;
-      TL_UNROLL
-      for (int i = 0; i < 4; i++) {
-        x[i] = LOAD(at_a, i);
-        largest = (reals)wasm_i32x4_max((v128_t)largest, (v128_t)magnitude(x[i]));
-      }
-      if (ANY(is_beyond(largest, SPLAT(TAME_EXPONENT)))) break;
-      TL_UNROLL
-      for (ptrdiff_t i = 0; i < 4; i++) wasm_v128_store(out + 16 * i, (v128_t)tame_exp(x[i]));
-    }
-    size_t taken = TL_MIN(bytes, 256);
-    if (taken) any_exp_loop(out, &(tl_operand){at_a, 1}, taken);
-    bytes -= taken, out += taken, MOVE_1(taken);
-  }
+  EACH_VECTOR(1, circular(map, a, near_sin(magnitude(a), SPLAT(map == TL_MAP_COS))))
 }
+
+static void sin_loop(char *out, const tl_operand *in, size_t bytes) { wave_loop(out, in, bytes, TL_MAP_SIN); }
+
+static void cos_loop(char *out, const tl_operand *in, size_t bytes) { wave_loop(out, in, bytes, TL_MAP_COS); }
+
+static LOOP(cube_loop, 1, a * a * a);
 
 static void pow_loop(char *out, const tl_operand *in, size_t bytes) {
   real only_exponent = in[0].moves && !in[1].moves ? *(const real *)in[1].data : 0;
@@ -148,16 +136,16 @@ static void pow_loop(char *out, const tl_operand *in, size_t bytes) {
 #define REAL_LOOPS                                                                                 \
   [TL_MAP_ADD] = EXPORTED(add), [TL_MAP_SUB] = EXPORTED(sub), [TL_MAP_NEG] = EXPORTED(neg),        \
   [TL_MAP_MUL] = mul_loop, [TL_MAP_DIV] = div_loop,                                                \
-  [TL_MAP_SQUARED_DIFFERENCE] = squared_difference_loop, [TL_MAP_MAXIMUM] = maximum_loop,          \
+   [TL_MAP_MAXIMUM] = maximum_loop,          \
   [TL_MAP_MINIMUM] = minimum_loop, [TL_MAP_CLIP] = clip_loop, [TL_MAP_PRELU] = prelu_loop,         \
   [TL_MAP_ABS] = abs_loop, [TL_MAP_RELU] = relu_loop, [TL_MAP_RELU6] = relu6_loop,                 \
   [TL_MAP_SIGN] = sign_loop, [TL_MAP_SQRT] = sqrt_loop, [TL_MAP_RSQRT] = rsqrt_loop,               \
   [TL_MAP_FLOOR] = floor_loop, [TL_MAP_CEIL] = ceil_loop, [TL_MAP_ROUND] = round_loop,             \
   [TL_MAP_LESS] = less_loop, [TL_MAP_LESS_EQUAL] = less_equal_loop, [TL_MAP_EQUAL] = equal_loop,   \
-  [TL_MAP_ELU] = elu_loop, [TL_MAP_SIGMOID] = sigmoid_loop, [TL_MAP_EXP] = exp_loop,               \
+  [TL_MAP_ELU] = elu_loop, [TL_MAP_SIGMOID] = sigmoid_loop,                \
   [TL_MAP_EXPM1] = expm1_loop, [TL_MAP_LOG] = log_loop, [TL_MAP_LOG1P] = log1p_loop,               \
   [TL_MAP_SIN] = sin_loop, [TL_MAP_COS] = cos_loop, [TL_MAP_TAN] = tan_loop,                       \
-  [TL_MAP_ASIN] = asin_loop, [TL_MAP_ACOS] = acos_loop, [TL_MAP_ATAN] = atan_loop,                 \
-  [TL_MAP_ATAN2] = atan2_loop, [TL_MAP_SINH] = sinh_loop, [TL_MAP_COSH] = cosh_loop,               \
-  [TL_MAP_TANH] = tanh_loop, [TL_MAP_ASINH] = asinh_loop, [TL_MAP_ACOSH] = acosh_loop,             \
-  [TL_MAP_ATANH] = atanh_loop, [TL_MAP_ERF] = erf_loop, [TL_MAP_POW] = pow_loop
+  [TL_MAP_ASIN] = asin_loop, [TL_MAP_ACOS] = acos_loop,                  \
+  [TL_MAP_ATAN2] = atan2_loop,                 \
+  [TL_MAP_SINH] = sinh_loop, [TL_MAP_COSH] = cosh_loop, [TL_MAP_ASINH] = asinh_loop, [TL_MAP_ACOSH] = acosh_loop, [TL_MAP_ATANH] = atanh_loop, [TL_MAP_TANH] = tanh_loop,               \
+   [TL_MAP_ERF] = erf_loop, [TL_MAP_POW] = pow_loop

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "kernels/cast.h"
 #include "kernels/maps/formula.h"
-#include "kernels/maps/strip.h"
+
 #include "kernels/simd.h"
 
 enum {
@@ -20,7 +20,7 @@ typedef enum source { UNUSED, COMPUTED, IN_PLACE, REPEATED, SPREAD } source;
 typedef struct placement {
   source source;
   int buffer;
-  int last_user;
+  
   size_t width;
   size_t strides[TL_MAX_RANK]; /* of an input, in bytes */
 } placement;
@@ -37,7 +37,7 @@ typedef struct job {
   size_t block_entries;
   size_t blocks_per_line;
   size_t buffer_bytes;
-  bool is_chain; /* of several steps */
+  
   placement places[TL_MOST_TERMS];
 } job;
 
@@ -80,7 +80,7 @@ static int assign_buffers(job *work) {
       int operand = term->operands[k];
       placement *place = &work->places[operand];
       if (place->source != UNUSED) continue;
-      place->last_user = i;
+      
       place->source = formula->terms[operand].map ? COMPUTED : IN_PLACE;
       if (place->source == IN_PLACE && everywhere >> operand & 1) continue;
       place->buffer = spare && place->source == COMPUTED ? __builtin_ctzll(spare) : count++;
@@ -110,7 +110,7 @@ static size_t plan_blocks(job *work) {
   size_t widest = 1;
   size_t cost = 0;
   uint64_t sole_operands = 0;
-  work->is_chain = false;
+  bool is_buffered = false;
   for (int i = 0; i < formula->count; i++) {
     const tl_term *term = &formula->terms[i];
     work->places[i].width = tl_width(term->dtype);
@@ -121,7 +121,7 @@ static size_t plan_blocks(job *work) {
     if (tl_map_arity(term->map) == 1) sole_operands |= 1ULL << term->operands[0];
     bool is_slow = term->map >= TL_MAP_ELU && term->map <= TL_MAP_ANGLE;
     cost += is_slow || term->map == TL_MAP_POW || term->map == TL_MAP_ATAN2 ? 8 : 1;
-    work->is_chain |= i < formula->count - 1;
+    is_buffered |= i < formula->count - 1;
   }
   size_t buffers = (size_t)assign_buffers(work);
   size_t share = SPACE_BYTES / TL_MAX(buffers, 1) / TL_CACHE_LINE * TL_CACHE_LINE;
@@ -133,22 +133,19 @@ static size_t plan_blocks(job *work) {
   while (work->cut + 1 < work->rank && work->dims[work->cut] <= block / 2 / work->entry_size) {
     work->entry_size *= work->dims[work->cut++];
   }
-  bool is_buffered = work->is_chain;
+  
   for (int i = 0; i < formula->count; i++) {
     if (work->places[i].source != IN_PLACE) continue;
     place_input(work, i, !(sole_operands >> i & 1));
     is_buffered |= work->places[i].source == SPREAD;
   }
   work->block_entries = (is_buffered ? block : UNBUFFERED_BLOCK) / work->entry_size;
-  size_t strip = TL_STRIP_BYTES / sizeof(float);
-  size_t entries_a_strip = strip >> __builtin_ctz((unsigned)(work->entry_size | strip));
-  if (work->block_entries > entries_a_strip) work->block_entries &= ~(entries_a_strip - 1);
   work->blocks_per_line = (work->dims[work->cut] - 1) / work->block_entries + 1;
   return cost * (widest + 3) / 4;
 }
 
 /* Writes `rows` rows, each a copy of its source or its source's first element repeated. */
-static char *spread_rows(const placement *place, char *out, const char *in, size_t rows,
+static TL_NOINLINE char *spread_rows(const placement *place, char *out, const char *in, size_t rows,
                          size_t length) {
   size_t bytes = length * place->width;
   size_t stride = rows > 1 ? place->strides[1] : 0;
@@ -209,71 +206,16 @@ static void read_input(const job *work, int index, const size_t *position, size_
   state->origin = data;
 }
 
-/* The steps that wait to run together on strips. */
-typedef struct strip_run {
-  tl_strip_step *end;
-  int held; /* the term that the last of them leaves in the strip */
-  tl_strip_step steps[3 * TL_MOST_TERMS];
-} strip_run;
-
-static const uint8_t strip_actions[TL_MAP_COUNT] = {
-    [TL_MAP_ADD] = TL_STRIP_ADD,   [TL_MAP_MUL] = TL_STRIP_MUL,     [TL_MAP_SUB] = TL_STRIP_SUB,
-    [TL_MAP_DIV] = TL_STRIP_DIV,   [TL_MAP_ABS] = TL_STRIP_ABS,     [TL_MAP_SQRT] = TL_STRIP_SQRT,
-    [TL_MAP_RELU] = TL_STRIP_RELU, [TL_MAP_RELU6] = TL_STRIP_RELU6,
-};
-
-/* A term goes on from the one in the strip where it can, which then may need no store. */
-static void queue_strip_steps(const job *work, strip_run *run, int index, const reading *states) {
-  const tl_term *term = &work->formula->terms[index];
-  tl_strip_action action = strip_actions[term->map];
-  bool swaps = action <= TL_STRIP_MUL && term->operands[1] == run->held;
-  int first = term->operands[swaps];
-  int second = term->operands[!swaps];
-  if (action == TL_STRIP_MUL && first == second) action = TL_STRIP_SQUARE;
-  if (first != run->held) {
-    *run->end++ = (tl_strip_step){TL_STRIP_LOAD, states[first].operand};
-  } else if (work->places[first].last_user == index &&
-             (first != second || action >= TL_STRIP_SQUARE)) {
-    run->end--;
+static void run_step(const job *work, int index, const reading *states, size_t count) {
+  const tl_term *terms = work->formula->terms;
+  const uint8_t *operands = terms[index].operands;
+  char *target = (char *)states[index].operand.data;
+  tl_operand in[] = {states[operands[0]].operand, states[operands[1]].operand, states[operands[2]].operand};
+  if (terms[index].loop) {
+    terms[index].loop(target, in, count * work->places[operands[2]].width);
+  } else {
+    tl_cast(target, terms[index].dtype, in->data, terms[operands[0]].dtype, count);
   }
-  *run->end++ = (tl_strip_step){action, states[second].operand};
-  *run->end++ = (tl_strip_step){TL_STRIP_STORE, states[index].operand};
-  run->held = index;
-}
-
-static void finish_strips(strip_run *run, size_t bytes) {
-  *run->end = (tl_strip_step){TL_STRIP_NONE, run->steps->operand};
-  if (run->end != run->steps) tl_run_strips(run->steps, bytes);
-  run->end = run->steps;
-  run->held = -1;
-}
-
-/* Computes `count` elements of every step, whose operands say where they go. */
-static void run_steps(const job *work, const reading *states, size_t count) {
-  size_t strip_bytes = count * sizeof(float);
-  bool has_strips = work->is_chain && strip_bytes % TL_STRIP_BYTES == 0;
-  strip_run run;
-  run.end = run.steps;
-  run.held = -1;
-  for (int i = 0; i < work->formula->count; i++) {
-    const tl_term *term = &work->formula->terms[i];
-    if (work->places[i].source != COMPUTED) continue;
-    if (has_strips && term->dtype == TL_FLOAT32 && strip_actions[term->map]) {
-      queue_strip_steps(work, &run, i, states);
-      continue;
-    }
-    if (has_strips) finish_strips(&run, strip_bytes);
-    char *target = (char *)states[i].operand.data;
-    const uint8_t *operands = term->operands;
-    tl_operand in[] = {states[operands[0]].operand, states[operands[1]].operand,
-                       states[operands[2]].operand};
-    if (term->loop) {
-      term->loop(target, in, count * work->places[operands[2]].width);
-    } else {
-      tl_cast(target, term->dtype, in->data, work->formula->terms[operands[0]].dtype, count);
-    }
-  }
-  if (has_strips) finish_strips(&run, strip_bytes);
 }
 
 static void run_blocks(void *argument, size_t begin, size_t end, int worker) {
@@ -295,11 +237,11 @@ static void run_blocks(void *argument, size_t begin, size_t end, int worker) {
   for (; begin < end; begin++) {
     size_t entries = TL_MIN(work->block_entries, work->dims[work->cut] - position[work->cut]);
     size_t count = entries * work->entry_size;
-    for (int i = 0; i < last; i++) {
+    states[last].operand.data = work->out + done * work->places[last].width;
+    for (int i = 0; i <= last; i++) {
+      if (work->places[i].source == COMPUTED) run_step(work, i, states, count);
       if (work->places[i].source >= IN_PLACE) read_input(work, i, position, entries, &states[i]);
     }
-    states[last].operand.data = work->out + done * work->places[last].width;
-    run_steps(work, states, count);
     done += count;
     position[work->cut] += entries;
     for (int axis = work->cut; axis + 1 < work->rank && position[axis] == work->dims[axis];

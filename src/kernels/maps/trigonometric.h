@@ -25,17 +25,12 @@ TL_INLINE reals alternating(reals x, reals rounded) {
 
 #define ODD_SERIES(name, x) madd(POLYNOMIAL(name, (x) * (x)) * ((x) * (x)), x, x)
 
-TL_INLINE reals near_sin(reals size) {
-  reals rounded = madd(size, SPLAT(1 / PI), SPLAT(ROUNDER));
-  reals r = less_quarter_turns(size, madd(rounded, SPLAT(2), SPLAT(-2 * ROUNDER)));
-  return alternating(ODD_SERIES(sin, r), rounded);
-}
-
-/* cos(x) = (-1)^n sin(x - (2 n - 1) pi / 2). */
-TL_INLINE reals near_cos(reals size) {
-  reals rounded = madd(size, SPLAT(1 / PI), SPLAT(0.5)) + SPLAT(ROUNDER);
-  reals r = less_quarter_turns(size, madd(rounded - SPLAT(ROUNDER), SPLAT(2), SPLAT(-1)));
-  return alternating(ODD_SERIES(sin, r), rounded);
+/* sin(x + phase pi / 2) = (-1)^n sin(x - (2 n - phase) pi / 2), for a phase of 0 or 1. The
+ * polynomial may pass 1 by a rounding error. */
+TL_INLINE reals near_sin(reals size, reals phase) {
+  reals rounded = madd(size, SPLAT(1 / PI), phase * SPLAT(0.5)) + SPLAT(ROUNDER);
+  reals r = less_quarter_turns(size, madd(rounded - SPLAT(ROUNDER), SPLAT(2), -phase));
+  return alternating(at_least(at_most(ODD_SERIES(sin, r), SPLAT(1)), SPLAT(-1)), rounded);
 }
 
 TL_INLINE reals near_tan(reals size) {
@@ -45,21 +40,15 @@ TL_INLINE reals near_tan(reals size) {
   return WHERE(alternating(SPLAT(1), rounded) < 0, SPLAT(-1) / tangent, tangent);
 }
 
-/* The polynomial may pass 1 by a rounding error. */
-TL_INLINE reals within_one(reals x) { return at_least(at_most(x, SPLAT(1)), SPLAT(-1)); }
-
-TL_INLINE reals circular(tl_map map, reals x) {
-  reals size = magnitude(x);
-  reals result = map == TL_MAP_TAN   ? near_tan(size)
-                 : map == TL_MAP_SIN ? within_one(near_sin(size))
-                                     : within_one(near_cos(size));
-  real_bits far = BITS(size > SPLAT(NEAR_ANGLE));
-  if (ANY(far)) result = WHERE(far, of_far_angles(map, size), result);
-  return map == TL_MAP_COS ? result : times_sign(result, x);
+/* Completes a function from its `near` values at |x|. */
+TL_INLINE reals circular(tl_map map, reals x, reals near) {
+  real_bits far = BITS(magnitude(x) > SPLAT(NEAR_ANGLE));
+  if (ANY(far)) near = WHERE(far, of_far_angles(map, magnitude(x)), near);
+  return (reals)(BITS(near) ^ (BITS(x) & BITS(SPLAT(map == TL_MAP_COS ? 0.0 : -0.0))));
 }
 
 /* The arcsine of |x| up to 1/2, and beyond that half the arccosine. */
-TL_INLINE reals folded_asin(reals size, real_bits folded) {
+static TL_NOINLINE reals folded_asin(reals size, real_bits folded) {
   reals z = WHERE(folded, nmadd(size, SPLAT(0.5), SPLAT(0.5)), size * size);
   reals s = WHERE(folded, square_root(z), size);
   return madd(POLYNOMIAL(asin, z) * z, s, s);
@@ -77,23 +66,12 @@ TL_INLINE reals tl_acos(reals x) {
   return WHERE(folded, madd(angle, SPLAT(2), ZERO_UNLESS(x < 0, SPLAT(PI))), SPLAT(PI / 2) - angle);
 }
 
-/* The angle of a point in the first quadrant whose smaller coordinate over its larger is `ratio`.
- */
-TL_INLINE reals quadrant_angle(reals ratio, real_bits steep) {
-  reals angle = ODD_SERIES(atan, ratio);
-  return WHERE(steep, SPLAT(PI / 2) - angle, angle);
-}
-
-TL_INLINE reals tl_atan(reals x) {
-  reals size = magnitude(x);
-  return times_sign(quadrant_angle(at_most(size, SPLAT(1) / size), BITS(size > SPLAT(1))), x);
-}
-
 TL_INLINE reals tl_atan2(reals y, reals x) {
   reals rise = magnitude(y);
   reals run = magnitude(x);
   reals ratio = at_most(rise, run) / at_least(run, rise);
   ratio = WHERE(rise == run, ZERO_UNLESS(rise != 0, SPLAT(1)), ratio);
-  reals angle = quadrant_angle(ratio, BITS(rise > run));
+  reals angle = ODD_SERIES(atan, ratio);
+  angle = WHERE(rise > run, SPLAT(PI / 2) - angle, angle);
   return times_sign(WHERE(times_sign(SPLAT(1), x) < 0, SPLAT(PI) - angle, angle), y);
 }
