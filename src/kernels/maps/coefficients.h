@@ -17,11 +17,9 @@ extern const double tl_log_tail64[7];
 /* sin(x) = x + x^3 p(x^2), within 0.11 and 0.015 ULP. */
 extern const float tl_sin32[4];
 extern const double tl_sin64[8];
-/* tan(x) = x + x^3 p(x^2), within 0.31 and 0.12 ULP. */
-extern const float tl_tan32[6];
+/* tan(x) = x + x^3 p(x^2), within 0.12 ULP. */
 extern const double tl_tan64[14];
-/* asin(x) = x + x^3 p(x^2), within 0.085 and 0.14 ULP. */
-extern const float tl_asin32[5];
+/* asin(x) = x + x^3 p(x^2), within 0.14 ULP. */
 extern const double tl_asin64[12];
 /* atan(x) = x + x^3 p(x^2), within 0.37 and 0.22 ULP. */
 extern const float tl_atan32[8];

@@ -1,3 +1,4 @@
+/* The float64 loops, with the rarer functions for which float32 is widened. */
 #define TL_REAL_BITS 64
 
 #include <math.h>
@@ -21,6 +22,34 @@ static TL_NOINLINE reals of_far_angles(tl_map map, reals x) {
     }
   }
   return x;
+}
+
+#define LONG_POLYNOMIAL(name, x) long_polynomial(x, tl_##name##64, TL_COUNT_OF(tl_##name##64))
+
+TL_INLINE reals near_tan(reals size) {
+  reals rounded = madd(size, SPLAT(2 / PI), SPLAT(ROUNDER));
+  reals r = less_quarter_turns(size, rounded - SPLAT(ROUNDER));
+  reals tangent = madd(LONG_POLYNOMIAL(tan, r * r) * (r * r), r, r);
+  return WHERE(alternating(SPLAT(1), rounded) < 0, SPLAT(-1) / tangent, tangent);
+}
+
+/* The arcsine of |x| up to 1/2, and beyond that half the arccosine. */
+static TL_NOINLINE reals folded_asin(reals size, real_bits folded) {
+  reals z = WHERE(folded, nmadd(size, SPLAT(0.5), SPLAT(0.5)), size * size);
+  reals s = WHERE(folded, square_root(z), size);
+  return madd(LONG_POLYNOMIAL(asin, z) * z, s, s);
+}
+
+TL_INLINE reals tl_asin(reals x) {
+  real_bits folded = BITS(magnitude(x) > SPLAT(0.5));
+  reals angle = folded_asin(magnitude(x), folded);
+  return times_sign(WHERE(folded, nmadd(angle, SPLAT(2), SPLAT(PI / 2)), angle), x);
+}
+
+TL_INLINE reals tl_acos(reals x) {
+  real_bits folded = BITS(magnitude(x) > SPLAT(0.5));
+  reals angle = times_sign(folded_asin(magnitude(x), folded), x);
+  return WHERE(folded, madd(angle, SPLAT(2), ZERO_UNLESS(x < 0, SPLAT(PI))), SPLAT(PI / 2) - angle);
 }
 
 /* e^(x + low) for a tiny `low`. The large terms add up exactly, so an exact result comes out so. */
@@ -72,7 +101,7 @@ TL_INLINE reals tl_erfc(reals x) {
   reals t = (size - SPLAT(4)) / (size + SPLAT(4));
   reals high = leading_bits(size, 26);
   reals decay = precise_exp(-high * high, (high - size) * (high + size));
-  reals p = long_polynomial(t, tl_erfc64, TL_COUNT_OF(tl_erfc64));
+  reals p = LONG_POLYNOMIAL(erfc, t);
   reals tail = madd(p, decay, decay) / madd(size, SPLAT(2), SPLAT(1));
   tail = WHERE(x < 0, SPLAT(2) - tail, tail);
   real_bits central = BITS(size < SPLAT(0.5));
@@ -101,14 +130,19 @@ TL_INLINE reals floor_mod_of(reals a, reals b) {
 
 static LOOP(exp_loop, 1, tl_exp(a));
 
-
-
-
-
+static LOOP(tan_loop, 1, circular(TL_MAP_TAN, a, near_tan(magnitude(a))));
+static LOOP(asin_loop, 1, tl_asin(a));
+static LOOP(acos_loop, 1, tl_acos(a));
 static LOOP(erfc_loop, 1, tl_erfc(a));
 static LOOP(mod_loop, 2, remainder_of(a, b));
 static LOOP(floor_mod_loop, 2, floor_mod_of(a, b));
 
-tl_loop_table tl_float64_loops = {
-    REAL_LOOPS, [TL_MAP_EXP] = exp_loop,       [TL_MAP_ERFC] = erfc_loop, [TL_MAP_MOD] = mod_loop,
-    [TL_MAP_FLOOR_MOD] = floor_mod_loop, [TL_MAP_COMPLEX] = tl_complex_of_float64};
+tl_loop_table tl_float64_loops = {REAL_LOOPS,
+                                  [TL_MAP_TAN] = tan_loop,
+                                  [TL_MAP_ASIN] = asin_loop,
+                                  [TL_MAP_ACOS] = acos_loop,
+                                  [TL_MAP_EXP] = exp_loop,
+                                  [TL_MAP_ERFC] = erfc_loop,
+                                  [TL_MAP_MOD] = mod_loop,
+                                  [TL_MAP_FLOOR_MOD] = floor_mod_loop,
+                                  [TL_MAP_COMPLEX] = tl_complex_of_float64};

@@ -171,7 +171,8 @@ static TL_NOINLINE int merge(tl_formula *formula, tl_map map, int inner, int oth
   tl_loop *loop = tl_find_pair_loop(first->map, map);
   if (!loop || first->dtype != TL_FLOAT32) return NO_RECIPE;
   int third = tl_map_arity(map) == 1 ? first->operands[1] : other;
-  return add_step(formula, TL_MAP_PAIR, TL_FLOAT32, loop, first->operands[0], first->operands[1], third);
+  return add_step(formula, TL_MAP_PAIR, TL_FLOAT32, loop, first->operands[0], first->operands[1],
+                  third);
 }
 
 int tl_formula_apply(tl_formula *formula, tl_map map, int a, int b, int c) {

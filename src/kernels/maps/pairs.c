@@ -19,9 +19,10 @@ _Static_assert(TL_MAP_SUB == TL_MAP_ADD + 1 && TL_MAP_MUL == TL_MAP_ADD + 2, "ro
 
 PAIR_LOOPS(add, a + b);
 PAIR_LOOPS(sub, a - b);
-PAIR_LOOPS(mul, a * b);
+PAIR_LOOPS(mul, a *b);
 
-static const uint8_t seconds[] = {TL_MAP_SQUARE, TL_MAP_ABS, TL_MAP_SQRT, TL_MAP_RELU, TL_MAP_ADD, TL_MAP_MUL};
+static const uint8_t seconds[] = {TL_MAP_SQUARE, TL_MAP_ABS, TL_MAP_SQRT,
+                                  TL_MAP_RELU,   TL_MAP_ADD, TL_MAP_MUL};
 static tl_loop *const loops[][sizeof seconds] = {ROW(add), ROW(sub), ROW(mul)};
 
 tl_loop *tl_find_pair_loop(tl_map first, tl_map second) {

@@ -102,9 +102,9 @@ TL_INLINE reals polynomial(reals x, const real *terms, int count) {
   return stride == 2 ? madd(sums[1], x, sums[0]) : sums[0];
 }
 
-
 /* The same in a loop, for a long one with an even number of terms. */
-static TL_NOINLINE __attribute__((unused)) reals long_polynomial(reals x, const real *terms, int count) {
+static TL_NOINLINE __attribute__((unused)) reals long_polynomial(reals x, const real *terms,
+                                                                 int count) {
   reals square = x * x;
   reals even = ZERO;
   reals odd = ZERO;
@@ -118,5 +118,7 @@ static TL_NOINLINE __attribute__((unused)) reals long_polynomial(reals x, const 
 /* The table NAME32 or NAME64 of coefficients.h. */
 #define TABLE(name) BY_PRECISION(tl_##name##32, tl_##name##64)
 #define TERMS(name) ((int)(sizeof TABLE(name) / sizeof(real)))
-#define POLYNOMIAL(name, x) (TERMS(name) > 11 ? long_polynomial(x, TABLE(name), TERMS(name)) : polynomial(x, TABLE(name), TERMS(name)))
+#define POLYNOMIAL(name, x)                                                                        \
+  (TERMS(name) > 11 ? long_polynomial(x, TABLE(name), TERMS(name))                                 \
+                    : polynomial(x, TABLE(name), TERMS(name)))
 #define ENTRY(name, index) ((reals)REAL_LOAD_SPLAT(TABLE(name) + (index)))

@@ -68,19 +68,15 @@ static COMPARISON_LOOP(less_loop, sizeof(real), a < b);
 static COMPARISON_LOOP(less_equal_loop, sizeof(real), a <= b);
 static COMPARISON_LOOP(equal_loop, sizeof(real), a == b);
 
-static LOOP(elu_loop, 1, WHERE(a < 0, tl_expm1(a), a));
+static LOOP(elu_loop, 1, WHERE(a < 0, tame_expm1(at_least(a, SPLAT(-SATURATION))), a));
 static LOOP(sigmoid_loop, 1, tl_sigmoid(a));
 
 static LOOP(expm1_loop, 1, tl_expm1(a));
 static LOOP(log_loop, 1, tl_log(a));
 
 static LOOP(log1p_loop, 1, tl_log1p(a));
-static LOOP(tan_loop, 1, circular(TL_MAP_TAN, a, near_tan(magnitude(a))));
-static LOOP(asin_loop, 1, tl_asin(a));
-static LOOP(acos_loop, 1, tl_acos(a));
 
 static LOOP(atan2_loop, 2, tl_atan2(a, b));
-
 
 static LOOP(sinh_loop, 1, tl_sinh(a));
 static LOOP(cosh_loop, 1, tl_cosh(a));
@@ -89,8 +85,6 @@ static LOOP(acosh_loop, 1, tl_acosh(a));
 static LOOP(atanh_loop, 1, tl_atanh(a));
 static LOOP(tanh_loop, 1, tl_tanh(a));
 
-
-
 static LOOP(erf_loop, 1, tl_erf(a));
 
 static TL_NOINLINE void wave_loop(char *out, const tl_operand *in, size_t bytes, tl_map map) {
@@ -98,9 +92,13 @@ static TL_NOINLINE void wave_loop(char *out, const tl_operand *in, size_t bytes,
   EACH_VECTOR(1, circular(map, a, near_sin(magnitude(a), SPLAT(map == TL_MAP_COS))))
 }
 
-static void sin_loop(char *out, const tl_operand *in, size_t bytes) { wave_loop(out, in, bytes, TL_MAP_SIN); }
+static void sin_loop(char *out, const tl_operand *in, size_t bytes) {
+  wave_loop(out, in, bytes, TL_MAP_SIN);
+}
 
-static void cos_loop(char *out, const tl_operand *in, size_t bytes) { wave_loop(out, in, bytes, TL_MAP_COS); }
+static void cos_loop(char *out, const tl_operand *in, size_t bytes) {
+  wave_loop(out, in, bytes, TL_MAP_COS);
+}
 
 static LOOP(cube_loop, 1, a * a * a);
 
@@ -135,17 +133,16 @@ static void pow_loop(char *out, const tl_operand *in, size_t bytes) {
 
 #define REAL_LOOPS                                                                                 \
   [TL_MAP_ADD] = EXPORTED(add), [TL_MAP_SUB] = EXPORTED(sub), [TL_MAP_NEG] = EXPORTED(neg),        \
-  [TL_MAP_MUL] = mul_loop, [TL_MAP_DIV] = div_loop,                                                \
-   [TL_MAP_MAXIMUM] = maximum_loop,          \
+  [TL_MAP_MUL] = mul_loop, [TL_MAP_DIV] = div_loop, [TL_MAP_MAXIMUM] = maximum_loop,               \
   [TL_MAP_MINIMUM] = minimum_loop, [TL_MAP_CLIP] = clip_loop, [TL_MAP_PRELU] = prelu_loop,         \
   [TL_MAP_ABS] = abs_loop, [TL_MAP_RELU] = relu_loop, [TL_MAP_RELU6] = relu6_loop,                 \
   [TL_MAP_SIGN] = sign_loop, [TL_MAP_SQRT] = sqrt_loop, [TL_MAP_RSQRT] = rsqrt_loop,               \
   [TL_MAP_FLOOR] = floor_loop, [TL_MAP_CEIL] = ceil_loop, [TL_MAP_ROUND] = round_loop,             \
   [TL_MAP_LESS] = less_loop, [TL_MAP_LESS_EQUAL] = less_equal_loop, [TL_MAP_EQUAL] = equal_loop,   \
-  [TL_MAP_ELU] = elu_loop, [TL_MAP_SIGMOID] = sigmoid_loop,                \
-  [TL_MAP_EXPM1] = expm1_loop, [TL_MAP_LOG] = log_loop, [TL_MAP_LOG1P] = log1p_loop,               \
-  [TL_MAP_SIN] = sin_loop, [TL_MAP_COS] = cos_loop, [TL_MAP_TAN] = tan_loop,                       \
-  [TL_MAP_ASIN] = asin_loop, [TL_MAP_ACOS] = acos_loop,                  \
-  [TL_MAP_ATAN2] = atan2_loop,                 \
-  [TL_MAP_SINH] = sinh_loop, [TL_MAP_COSH] = cosh_loop, [TL_MAP_ASINH] = asinh_loop, [TL_MAP_ACOSH] = acosh_loop, [TL_MAP_ATANH] = atanh_loop, [TL_MAP_TANH] = tanh_loop,               \
-   [TL_MAP_ERF] = erf_loop, [TL_MAP_POW] = pow_loop
+  [TL_MAP_ELU] = elu_loop, [TL_MAP_SIGMOID] = sigmoid_loop, [TL_MAP_EXPM1] = expm1_loop,           \
+  [TL_MAP_LOG] = log_loop, [TL_MAP_LOG1P] = log1p_loop, [TL_MAP_SIN] = sin_loop,                   \
+  [TL_MAP_COS] = cos_loop,                                                                         \
+                                                                                                   \
+  [TL_MAP_ATAN2] = atan2_loop, [TL_MAP_SINH] = sinh_loop, [TL_MAP_COSH] = cosh_loop,               \
+  [TL_MAP_ASINH] = asinh_loop, [TL_MAP_ACOSH] = acosh_loop, [TL_MAP_ATANH] = atanh_loop,           \
+  [TL_MAP_TANH] = tanh_loop, [TL_MAP_ERF] = erf_loop, [TL_MAP_POW] = pow_loop

@@ -20,7 +20,7 @@ typedef enum source { UNUSED, COMPUTED, IN_PLACE, REPEATED, SPREAD } source;
 typedef struct placement {
   source source;
   int buffer;
-  
+
   size_t width;
   size_t strides[TL_MAX_RANK]; /* of an input, in bytes */
 } placement;
@@ -37,7 +37,7 @@ typedef struct job {
   size_t block_entries;
   size_t blocks_per_line;
   size_t buffer_bytes;
-  
+
   placement places[TL_MOST_TERMS];
 } job;
 
@@ -80,7 +80,7 @@ static int assign_buffers(job *work) {
       int operand = term->operands[k];
       placement *place = &work->places[operand];
       if (place->source != UNUSED) continue;
-      
+
       place->source = formula->terms[operand].map ? COMPUTED : IN_PLACE;
       if (place->source == IN_PLACE && everywhere >> operand & 1) continue;
       place->buffer = spare && place->source == COMPUTED ? __builtin_ctzll(spare) : count++;
@@ -133,7 +133,7 @@ static size_t plan_blocks(job *work) {
   while (work->cut + 1 < work->rank && work->dims[work->cut] <= block / 2 / work->entry_size) {
     work->entry_size *= work->dims[work->cut++];
   }
-  
+
   for (int i = 0; i < formula->count; i++) {
     if (work->places[i].source != IN_PLACE) continue;
     place_input(work, i, !(sole_operands >> i & 1));
@@ -146,7 +146,7 @@ static size_t plan_blocks(job *work) {
 
 /* Writes `rows` rows, each a copy of its source or its source's first element repeated. */
 static TL_NOINLINE char *spread_rows(const placement *place, char *out, const char *in, size_t rows,
-                         size_t length) {
+                                     size_t length) {
   size_t bytes = length * place->width;
   size_t stride = rows > 1 ? place->strides[1] : 0;
   char *end = out + rows * bytes;
@@ -210,7 +210,8 @@ static void run_step(const job *work, int index, const reading *states, size_t c
   const tl_term *terms = work->formula->terms;
   const uint8_t *operands = terms[index].operands;
   char *target = (char *)states[index].operand.data;
-  tl_operand in[] = {states[operands[0]].operand, states[operands[1]].operand, states[operands[2]].operand};
+  tl_operand in[] = {states[operands[0]].operand, states[operands[1]].operand,
+                     states[operands[2]].operand};
   if (terms[index].loop) {
     terms[index].loop(target, in, count * work->places[operands[2]].width);
   } else {

@@ -8,11 +8,11 @@
 #define LAST_BIT ((int)(8 * WIDTH) - 1)
 #define PLACES(count) ((count) > LAST_BIT ? LAST_BIT : (count) > 0 ? (int)(count) : 0)
 
-/* A vector shifts only by one number for all its lanes. */
+/* A vector shifts only by one number for all its lanes, which pays for four but not for two. */
 #define SHIFT_LOOP(name, vector, lane, count_lane, shift)                                          \
   static SCALAR_LOOP(name##_each, lane, a shift PLACES((count_lane)b));                            \
   static void name(char *out, const tl_operand *in, size_t bytes) {                                \
-    if (in[1].moves || !in[0].moves) {                                                             \
+    if (WIDTH == 8 || in[1].moves || !in[0].moves) {                                               \
       name##_each(out, in, bytes);                                                                 \
       return;                                                                                      \
     }                                                                                              \

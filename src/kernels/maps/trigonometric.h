@@ -1,4 +1,4 @@
-/* Circular functions and their inverses, for real.h's vectors. */
+/* Sines, cosines and arctangents, for real.h's vectors. */
 #pragma once
 
 #include "kernels/maps/coefficients.h"
@@ -33,37 +33,11 @@ TL_INLINE reals near_sin(reals size, reals phase) {
   return alternating(at_least(at_most(ODD_SERIES(sin, r), SPLAT(1)), SPLAT(-1)), rounded);
 }
 
-TL_INLINE reals near_tan(reals size) {
-  reals rounded = madd(size, SPLAT(2 / PI), SPLAT(ROUNDER));
-  reals r = less_quarter_turns(size, rounded - SPLAT(ROUNDER));
-  reals tangent = ODD_SERIES(tan, r);
-  return WHERE(alternating(SPLAT(1), rounded) < 0, SPLAT(-1) / tangent, tangent);
-}
-
 /* Completes a function from its `near` values at |x|. */
 TL_INLINE reals circular(tl_map map, reals x, reals near) {
   real_bits far = BITS(magnitude(x) > SPLAT(NEAR_ANGLE));
   if (ANY(far)) near = WHERE(far, of_far_angles(map, magnitude(x)), near);
   return (reals)(BITS(near) ^ (BITS(x) & BITS(SPLAT(map == TL_MAP_COS ? 0.0 : -0.0))));
-}
-
-/* The arcsine of |x| up to 1/2, and beyond that half the arccosine. */
-static TL_NOINLINE reals folded_asin(reals size, real_bits folded) {
-  reals z = WHERE(folded, nmadd(size, SPLAT(0.5), SPLAT(0.5)), size * size);
-  reals s = WHERE(folded, square_root(z), size);
-  return madd(POLYNOMIAL(asin, z) * z, s, s);
-}
-
-TL_INLINE reals tl_asin(reals x) {
-  real_bits folded = BITS(magnitude(x) > SPLAT(0.5));
-  reals angle = folded_asin(magnitude(x), folded);
-  return times_sign(WHERE(folded, nmadd(angle, SPLAT(2), SPLAT(PI / 2)), angle), x);
-}
-
-TL_INLINE reals tl_acos(reals x) {
-  real_bits folded = BITS(magnitude(x) > SPLAT(0.5));
-  reals angle = times_sign(folded_asin(magnitude(x), folded), x);
-  return WHERE(folded, madd(angle, SPLAT(2), ZERO_UNLESS(x < 0, SPLAT(PI))), SPLAT(PI / 2) - angle);
 }
 
 TL_INLINE reals tl_atan2(reals y, reals x) {
