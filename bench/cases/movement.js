@@ -136,9 +136,16 @@ export function cases(size) {
       tf: false,
       tl: (tl, a) => tl.roll(a, 100, 1),
       np: (np, a) => np.roll(a, 100, 1),
+      onnx: [
+        ['Slice', ['a', [-100], [FAR], [1]]],
+        ['Slice', ['a', [0], [-100], [1]]],
+        ['Concat', [0, 1], { axis: 1 }],
+      ],
     }),
     on('depth to space', [f32(1, side, side, 12)], {
       tl: (tl, a) => tl.depthToSpace(a, 2),
+      onnx: ['DepthToSpace', 'a', { blocksize: 2 }],
+      channelsFirst: { inputs: [[0, 3, 1, 2]], output: [1, 3, 2 * side, 2 * side] },
     }),
     on('drop alpha', [u8(h, w, 4)], {
       tl: (tl, a) => tl.slice(a, 0, [h, w, 3]),
