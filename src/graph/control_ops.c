@@ -1,19 +1,16 @@
 /* The descriptors of control flow. A value here may be one that is never computed, so the rules
- * only reason forwards. */
+ * only reason forwards. Attributes that merely tune TensorFlow's executor are left out. */
 #include "graph/control.h"
+#include "graph/infer.h"
 #include "ops/rules.h"
 
-static tl_code declared_dtypes(tl_call *call) {
-  const int64_t *dtypes = call->attrs[call->def->variant == TL_IF ? 2 : 1].integers;
+/* Those of a While's inputs, or those that a call or an If declares. */
+static tl_code set_dtypes(tl_call *call) {
+  const tl_attr *declared = &call->attrs[call->def->variant == TL_IF ? 2 : 1];
   for (int i = 0; i < call->num_outputs; i++) {
-    TL_TRY(tl_set_dtype(call, call->out[i], (tl_dtype)dtypes[i]));
-  }
-  return TL_OK;
-}
-
-static tl_code while_shape(tl_call *call) {
-  for (int i = 0; i < call->num_outputs; i++) {
-    TL_TRY(tl_set_dtype(call, call->out[i], call->in[i]->dtype));
+    bool loops = call->def->variant == TL_WHILE;
+    tl_dtype dtype = loops ? call->in[i]->dtype : (tl_dtype)declared->integers[i];
+    TL_TRY(tl_set_dtype(call, call->out[i], dtype));
   }
   return TL_OK;
 }
@@ -29,13 +26,7 @@ static tl_code forward_shape(tl_call *call) {
 static tl_code merge_shape(tl_call *call) {
   if (!call->num_inputs) return tl_reject(call, "takes at least one input");
   tl_fact common = *call->in[0];
-  for (int i = 1; i < call->num_inputs; i++) {
-    const tl_fact *input = call->in[i];
-    if (input->rank != common.rank) common.rank = TL_UNKNOWN_RANK;
-    for (int axis = 0; axis < common.rank; axis++) {
-      if (input->dims[axis] != common.dims[axis]) common.dims[axis] = TL_UNKNOWN;
-    }
-  }
+  for (int i = 1; i < call->num_inputs; i++) tl_fact_widen(&common, call->in[i]);
   TL_TRY(tl_set_rank(call, call->out[1], 0));
   return tl_set_shape(call, call->out[0], common.rank, common.dims);
 }
@@ -49,9 +40,6 @@ static const tl_arg_def data_output[] = {{"output", TL_T}, {0}};
 static const tl_attr_def call_attrs[] = {
     {"f", TL_ATTR_FUNC},
     {"Tout", TL_ATTR_TYPES, .counts_outputs = true},
-    {"config", TL_ATTR_STRING, .optional = true},
-    {"config_proto", TL_ATTR_STRING, .optional = true},
-    {"executor_type", TL_ATTR_STRING, .optional = true},
     {0},
 };
 static const tl_attr_def if_attrs[] = {
@@ -63,7 +51,6 @@ static const tl_attr_def if_attrs[] = {
 static const tl_attr_def while_attrs[] = {
     {"cond", TL_ATTR_FUNC},
     {"body", TL_ATTR_FUNC},
-    {"parallel_iterations", TL_ATTR_INT, .optional = true, .number = 10},
     {0},
 };
 
@@ -72,7 +59,7 @@ static const tl_attr_def while_attrs[] = {
 #define FORWARDS .inputs = data_input, .outputs = data_output, ANY_TYPE, .shape = forward_shape
 #define CALL(op_name)                                                                              \
   {CONTROL(op_name, TL_CALL), .inputs = call_inputs, .outputs = mixed_outputs,                     \
-   .attrs = call_attrs,       .list_attr = "Tin",    .shape = declared_dtypes}
+   .attrs = call_attrs,       .list_attr = "Tin",    .shape = set_dtypes}
 #define IF(op_name)                                                                                \
   {CONTROL(op_name, TL_IF),                                                                        \
    .inputs = if_inputs,                                                                            \
@@ -80,10 +67,10 @@ static const tl_attr_def while_attrs[] = {
    .attrs = if_attrs,                                                                              \
    .types = {{"Tcond", TL_VALUES & ~TL_COMPLEXES & ~TL_SET(TL_FLOAT16)}},                          \
    .list_attr = "Tin",                                                                             \
-   .shape = declared_dtypes}
+   .shape = set_dtypes}
 #define WHILE(op_name)                                                                             \
   {CONTROL(op_name, TL_WHILE), .inputs = if_inputs + 1, .outputs = mixed_outputs,                  \
-   .attrs = while_attrs,       .list_attr = "T",        .shape = while_shape}
+   .attrs = while_attrs,       .list_attr = "T",        .shape = set_dtypes}
 
 const tl_op_def tl_control_ops[] = {
     CALL("PartitionedCall"),
@@ -111,8 +98,7 @@ const tl_op_def tl_control_ops[] = {
         CONTROL("Enter", TL_ENTER),
         FORWARDS,
         .attrs = TL_ATTRS({"frame_name", TL_ATTR_STRING},
-                          {"is_constant", TL_ATTR_BOOL, .optional = true},
-                          {"parallel_iterations", TL_ATTR_INT, .optional = true, .number = 10}),
+                          {"is_constant", TL_ATTR_BOOL, .optional = true}),
     },
     {CONTROL("Exit", TL_EXIT), FORWARDS},
     {CONTROL("NextIteration", TL_NEXT_ITERATION), FORWARDS},

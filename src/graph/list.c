@@ -59,23 +59,21 @@ tl_code tl_list_unshare(tl_env *env, tl_tensor *holder, tl_tensor **owned, tl_li
   return TL_OK;
 }
 
-static tl_code check_index(const tl_call *call, const tl_list *list, int64_t index, bool grows) {
-  if (index >= 0 && (grows ? index < INT32_MAX : (uint64_t)index < list->length)) return TL_OK;
-  return tl_reject(call, "index %l is outside a list of %z elements", index, list->length);
+static tl_code check_index(const tl_call *call, const tl_list *list, int32_t index, bool grows) {
+  if (index >= 0 && (grows || (size_t)index < list->length)) return TL_OK;
+  return tl_reject(call, "index %d is outside a list of %z elements", index, list->length);
 }
 
 static tl_code agree(const tl_call *call, tl_fact *shape, int rank, const tl_dim *dims) {
   if (tl_set_shape(call, shape, rank, dims) == TL_OK) return TL_OK;
-  tl_fact other = {.rank = rank};
-  memcpy(other.dims, dims, (size_t)rank * sizeof *dims);
-  return tl_reject(call, "the element shapes %S and %S do not agree", shape, &other);
+  return tl_fail_within(call->env, "the elements' shapes disagree");
 }
 
 static tl_code agree_with_rows(const tl_call *call, tl_fact *shape, const tl_tensor *block) {
   return agree(call, shape, block->rank - 1, block->dims + 1);
 }
 
-tl_code tl_list_share(const tl_call *call, tl_list *list, int64_t index, tl_tensor *block,
+tl_code tl_list_share(const tl_call *call, tl_list *list, int32_t index, tl_tensor *block,
                       size_t row) {
   TL_TRY(check_index(call, list, index, list->grows));
   if (!row) {
@@ -86,7 +84,7 @@ tl_code tl_list_share(const tl_call *call, tl_list *list, int64_t index, tl_tens
   list->length = TL_MAX(list->length, list->num_elements);
   tl_element *element = &list->elements[index];
   if (element->block && tl_list_kind_of(call->def) >= TL_ARRAY_NEW) {
-    return tl_reject(call, "element %l was already written", index);
+    return tl_reject(call, "element %d was already written", index);
   }
   tl_tensor_retain(block);
   tl_tensor_release(call->env, element->block);
@@ -118,7 +116,7 @@ static tl_code make_spare_row(const tl_call *call, tl_list *list, const tl_tenso
   return TL_OK;
 }
 
-tl_code tl_list_write(const tl_call *call, tl_list *list, int64_t index, const tl_tensor *item) {
+tl_code tl_list_write(const tl_call *call, tl_list *list, int32_t index, const tl_tensor *item) {
   TL_TRY(make_spare_row(call, list, item));
   tl_element *spare = &list->spare;
   TL_TRY(tl_list_share(call, list, index, spare->block, spare->row));

@@ -28,9 +28,9 @@ tl_code tl_list_open(const tl_call *call, const tl_tensor *holder, tl_list **lis
 tl_code tl_list_unshare(tl_env *env, tl_tensor *holder, tl_tensor **owned, tl_list **list);
 
 /* Sets element `index` to a copy of `item`. */
-tl_code tl_list_write(const tl_call *call, tl_list *list, int64_t index, const tl_tensor *item);
+tl_code tl_list_write(const tl_call *call, tl_list *list, int32_t index, const tl_tensor *item);
 /* Sets element `index` to a row of `block`, which it retains. */
-tl_code tl_list_share(const tl_call *call, tl_list *list, int64_t index, tl_tensor *block,
+tl_code tl_list_share(const tl_call *call, tl_list *list, int32_t index, tl_tensor *block,
                       size_t row);
 /* Fills call->out[0] with `count` elements: those at `indices`, or the first ones if that is NULL.
  * They get a leading axis if `stacked`. What was never written reads as zeros. `shape` is what the

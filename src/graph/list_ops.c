@@ -5,30 +5,24 @@
 #include "graph/list.h"
 #include "ops/rules.h"
 
-static void declare(tl_fact *element, int rank, const tl_dim *dims) {
-  element->rank = rank;
-  for (int axis = 0; axis < rank; axis++) {
-    element->dims[axis] = dims[axis] < 0 ? TL_UNKNOWN : dims[axis];
-  }
-}
-
 /* What the op says of an element: its `element_shape` input or attribute, if it has one. */
 static tl_code read_element(const tl_call *call, tl_fact *element) {
   tl_list_kind kind = (tl_list_kind)call->def->variant;
   element->dtype = call->types[0];
   element->rank = TL_UNKNOWN_RANK;
   if (kind == TL_ARRAY_NEW || kind == TL_ARRAY_GATHER) {
-    const tl_attr *shape = &call->attrs[0];
-    tl_dim dims[TL_MAX_RANK];
-    for (int axis = 0; axis < shape->count; axis++) dims[axis] = tl_dim_of(shape->integers[axis]);
-    declare(element, shape->count, dims);
+    element->rank = call->attrs[0].count;
+    for (int axis = 0; axis < element->rank; axis++) {
+      element->dims[axis] = tl_dim_of(call->attrs[0].integers[axis]);
+    }
+  } else if (kind < TL_ARRAY_NEW) {
+    const tl_fact *given = call->in[kind == TL_LIST_RESERVE ? 0 : call->num_inputs - 1];
+    /* A scalar, -1, stands for an unknown rank. */
+    if (given->rank > 0) TL_TRY(tl_read_vector(call, given, &element->rank, element->dims));
   }
-  if (kind >= TL_ARRAY_NEW) return TL_OK;
-  const tl_fact *given = call->in[kind == TL_LIST_RESERVE ? 0 : call->num_inputs - 1];
-  /* A scalar, -1, stands for an unknown rank. */
-  if (given->rank < 1) return TL_OK;
-  TL_TRY(tl_read_vector(call, given, &element->rank, element->dims));
-  declare(element, element->rank, element->dims);
+  for (int axis = 0; axis < element->rank; axis++) {
+    if (element->dims[axis] < 0) element->dims[axis] = TL_UNKNOWN;
+  }
   return TL_OK;
 }
 
@@ -55,11 +49,11 @@ static tl_code read_shape(tl_call *call) {
   return tl_set_dim(call, output, 0, tl_dim_of(call->attrs[0].integer));
 }
 
-static tl_code read_index(const tl_call *call, int input, int64_t *index) {
+/* An index or a length. */
+static tl_code read_index(const tl_call *call, int input, int32_t *index) {
   const tl_tensor *given = call->in[input];
-  if (given->size != 1) return tl_reject(call, "input %d is %S, not a single value", input, given);
-  *index = *(const int32_t *)given->data;
-  return TL_OK;
+  *index = given->size == 1 ? *(const int32_t *)given->data : -1;
+  return *index < 0 ? tl_reject(call, "input %d must be one number, 0 or more", input) : TL_OK;
 }
 
 /* Row i of `rows` becomes element indices[i], or element i. */
@@ -68,7 +62,7 @@ static tl_code share_rows(tl_call *call, tl_list *list, tl_tensor *rows, const t
     return tl_reject(call, "%S does not have one row for each element", rows);
   }
   for (size_t i = 0; i < (size_t)rows->dims[0]; i++) {
-    int64_t index = indices ? ((const int32_t *)indices->data)[i] : (int64_t)i;
+    int32_t index = indices ? ((const int32_t *)indices->data)[i] : (int32_t)i;
     TL_TRY(tl_list_share(call, list, index, rows, i));
   }
   return TL_OK;
@@ -78,27 +72,17 @@ static tl_code create_eval(tl_call *call) {
   tl_list_kind kind = (tl_list_kind)call->def->variant;
   tl_fact element;
   tl_list *list;
-  int64_t length = 0;
+  int32_t length = 0;
   TL_TRY(read_element(call, &element));
-  if (kind != TL_LIST_FROM_TENSOR) {
-    TL_TRY(read_index(call, kind == TL_LIST_RESERVE, &length));
-  } else if (call->in[0]->rank) {
-    length = call->in[0]->dims[0];
-  }
-  if (length < 0) return tl_reject(call, "a list cannot have %l elements", length);
+  if (kind != TL_LIST_FROM_TENSOR) TL_TRY(read_index(call, kind == TL_LIST_RESERVE, &length));
   TL_TRY(tl_list_create(call->env, call->out[0], &element, &list));
   list->length = (size_t)length;
+  list->grows = kind == TL_LIST_FROM_TENSOR;
   if (kind == TL_ARRAY_NEW) {
     list->grows = call->attrs[1].integer;
     *(float *)call->out[1]->data = 0;
   }
-  if (kind != TL_LIST_FROM_TENSOR) return TL_OK;
-  tl_tensor *rows = call->in[0];
-  TL_TRY(share_rows(call, list, rows, NULL));
-  /* An empty list still knows the shape that its rows had. */
-  declare(&list->element, length ? element.rank : rows->rank - 1,
-          length ? element.dims : rows->dims + 1);
-  return TL_OK;
+  return kind == TL_LIST_FROM_TENSOR ? share_rows(call, list, call->in[0], NULL) : TL_OK;
 }
 
 static tl_code read_eval(tl_call *call) {
@@ -114,7 +98,7 @@ static tl_code read_eval(tl_call *call) {
     }
     return tl_list_read(call, list, &element, list->length, NULL, true);
   }
-  if (kind != TL_ARRAY_GATHER) TL_TRY(read_index(call, 1, &(int64_t){0}));
+  if (kind != TL_ARRAY_GATHER) TL_TRY(read_index(call, 1, &(int32_t){0}));
   const tl_tensor *indices = call->in[1];
   return tl_list_read(call, list, &element, indices->size, indices->data, kind == TL_ARRAY_GATHER);
 }
@@ -122,7 +106,7 @@ static tl_code read_eval(tl_call *call) {
 static tl_code write_eval(tl_call *call) {
   tl_list_kind kind = (tl_list_kind)call->def->variant;
   tl_list *list;
-  int64_t index = 0;
+  int32_t index = 0;
   TL_TRY(tl_list_open(call, call->in[0], &list));
   if (kind == TL_LIST_SET) {
     TL_TRY(tl_list_unshare(call->env, call->in[0], &call->out[0], &list));
@@ -208,8 +192,7 @@ const tl_op_def tl_list_ops[] = {
         .outputs = TL_ARGS(ARRAY, {"flow", TL_FLOAT32}),
         .attrs = TL_ATTRS(ELEMENT_SHAPE, {"dynamic_size", TL_ATTR_BOOL, .optional = true},
                           {"clear_after_read", TL_ATTR_BOOL, .optional = true, .number = 1},
-                          {"identical_element_shapes", TL_ATTR_BOOL, .optional = true},
-                          {"tensor_array_name", TL_ATTR_STRING, .optional = true}),
+                          {"identical_element_shapes", TL_ATTR_BOOL, .optional = true}),
         MAKES,
     },
     {

@@ -27,17 +27,16 @@ struct tl_value {
   tl_tensor *tensor; /* of a constant; in a running plan, of every value that exists */
   tl_step *producer; /* NULL for a feed or a constant */
   tl_step *update;   /* of a loop's variable: the step that gives it its next value */
-  /* Of a tensor list, or an array's flow: the shape that stacking it would give, or NULL. It has no
-   * dtype, and only the length, until an element is written. */
-  const tl_fact *contents;
+  /* Of a list, or an array's flow: the tensor whose rows are its elements, if that is known. */
+  const tl_fact *rows;
   tl_home home; /* only TL_FED and TL_CONSTANT mean anything before a plan lays the values out */
   int uses;     /* as an input, a guard or a fetch */
 
-  tl_step *newest_user; /* of those that have it as their first input */
-  tl_value *next;       /* in a list: of constants, of the arena, or of what ends at one step */
-  tl_value *root;       /* itself, unless it is a view or is written over another */
-  tl_step *last_use;    /* of a root, through its views too; NULL for a fetch */
-  size_t offset;        /* in the arena, in bytes */
+  tl_step *branch;   /* the latest that tests it */
+  tl_value *next;    /* in a list: of constants, of the arena, or of what ends at one step */
+  tl_value *root;    /* itself, unless it is a view or is written over another */
+  tl_step *last_use; /* of a root, through its views too; NULL for a fetch */
+  size_t offset;     /* in the arena, in bytes */
 };
 
 typedef enum tl_step_kind {
@@ -76,7 +75,7 @@ struct tl_step {
   bool rejected;   /* by its shape rule, so it fails if it is ever reached */
 
   bool needed;
-  tl_step *link; /* to the next older user of its first input; then in the pruning's worklist */
+  tl_step *link; /* in the worklist of a pass */
   int position;
   bool shaped;   /* its outputs' shapes are known ahead */
   bool rechecks; /* ... but its rule must still see the values of its inputs */

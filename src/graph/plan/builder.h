@@ -10,13 +10,13 @@ typedef struct tl_builder {
   const tl_graph *graph;
   tl_reasoner *reasoner;
   const char *opaque_calls;
-  tl_place here;        /* of the steps being added */
-  tl_step **end;        /* the link that the next step goes in */
-  tl_value never;       /* the guard of what is known not to run */
-  int depth;            /* of calls and loops */
-  int rewrites;         /* that are under way, one within another */
-  int64_t work_left;    /* in nodes and edges; see tl_spend */
-  int64_t folding_left; /* in bytes */
+  tl_place here;     /* of the steps being added */
+  tl_step **end;     /* the link that the next step goes in */
+  tl_value never;    /* the guard of what is known not to run */
+  int depth;         /* of calls and loops */
+  int rewrites;      /* that are under way, one within another */
+  int64_t work_left; /* in nodes and edges; see tl_spend */
+  int64_t folded;    /* bytes */
 } tl_builder;
 
 /* A value, which exists whenever its guard does. Behind `never` there may be no value. */
@@ -41,24 +41,24 @@ bool tl_step_among(const tl_step *step, const char *names);
 
 /* Zeroed, and ends with the program. */
 void *tl_builder_alloc(tl_builder *builder, int count, size_t item_size);
+/* And the dtype, but nothing of the values. */
+void tl_copy_shape(tl_fact *target, const tl_fact *source);
 /* With the dtype and shape of `fact`, which may be NULL. */
 tl_value *tl_new_value(tl_builder *builder, const tl_fact *fact);
 /* Takes over the reference to `tensor`, which is NULL if making it failed. */
 tl_value *tl_new_constant(tl_builder *builder, tl_tensor *tensor);
 /* An int32 constant: a vector, or for a `count` of -1 a scalar. */
-tl_value *tl_new_integers(tl_builder *builder, int count, const tl_dim *items);
+tl_value *tl_new_integers(tl_builder *builder, int count, const int32_t *items);
 /* Appends a step as it is, with new outputs of which nothing is known. */
 tl_step *tl_new_step(tl_builder *builder, tl_step_kind kind, int num_inputs,
                      tl_value *const *inputs, int num_outputs);
-/* A TL_STEP_BRANCH, which is shared by all that test one condition in one place. */
-tl_step *tl_new_branch(tl_builder *builder, tl_value *condition);
 /* The op of that name, with the attributes of `like`, if any, that it has too. */
 tl_code tl_new_operation(tl_builder *builder, const char *name, const tl_operation *like,
                          tl_operation *operation);
 /* The attribute of that name, which the op has. */
 tl_attr *tl_attr_named(const tl_operation *operation, const char *name);
 
-/* Gives the outputs of an op: constants, values that are there already, or those of new steps. */
+/* Gives the outputs of an op: constants, or those of new steps. */
 tl_code tl_emit(tl_builder *builder, const tl_operation *operation, int num_inputs,
                 tl_value *const *inputs, int num_outputs, tl_value **outputs);
 /* Runs the step's shape rule, which may not change what is known of its inputs. */
@@ -70,13 +70,6 @@ static inline bool tl_is_constant_value(const tl_value *value) {
 /* Whether two facts are certain to have one shape. */
 bool tl_same_shape(const tl_fact *a, const tl_fact *b);
 
-/* ---- Lists (list_facts.c) ---- */
-
-/* Follows lengths and element shapes through a list op. A length may get `data`. */
-tl_code tl_infer_list_step(tl_builder *builder, tl_step *step);
-/* Forgets what is known of `value` but not true of `other`, and says in `*changed` if anything. */
-tl_code tl_widen(tl_builder *builder, tl_value *value, const tl_value *other, bool *changed);
-
 /* ---- Control flow (flow.c) ---- */
 
 /* Makes the steps to come depend on `guard` too. */
@@ -87,7 +80,7 @@ tl_code tl_emit_branch(tl_builder *builder, tl_value *condition, tl_value **guar
 tl_code tl_emit_merge(tl_builder *builder, int count, const tl_wire *wires, tl_wire *merged,
                       tl_value **index);
 /* The wire's value where it must exist: reading it is an error if it does not. */
-tl_value *tl_require_wire(tl_builder *builder, tl_wire wire);
+tl_value *tl_require_wire(tl_builder *builder, const tl_wire *wire);
 /* As an If sees it: a scalar that is not zero or "", or any other tensor that is not empty. */
 bool tl_is_true(const tl_tensor *condition);
 
@@ -104,7 +97,7 @@ tl_code tl_emit_loop(tl_builder *builder, int count, tl_value **values, tl_loop_
 tl_code tl_spend(tl_builder *builder, int64_t work);
 /* Walks the graph back from the fetches, and adds a step for each node on the way (lower.c). */
 tl_code tl_lower(tl_builder *builder, const tl_plan_request *request);
-/* Looks for a cheaper way to get output 0 of a step that is about to be added, and puts it in
+/* Looks for a cheaper way to get output 0 of a step that was just added, and puts it in
  * `*better` (simplify.c). */
 tl_code tl_simplify(tl_builder *builder, const tl_step *step, tl_value **better);
 /* Two of its rewrites, for a convolution and for a BatchToSpaceND (windows.c). */

@@ -1,5 +1,5 @@
-/* Adding steps to a program. Each op is inferred as it comes, and then folded, replaced by
- * something simpler, or found to be there already. */
+/* Adding steps to a program. Each op is inferred as it comes, and then folded or replaced by
+ * something cheaper if it can be. */
 #include <string.h>
 
 #include "base/scratch.h"
@@ -10,11 +10,14 @@
 
 /* A folded result may be four times its inputs, as dequantised weights are, and this much more. */
 enum { FOLDING_GROWTH = 4, FOLDING_SLACK_BYTES = 16 << 10 };
-/* How many users of a value are searched for a twin, which keeps wide graphs linear. */
-enum { MOST_TWIN_CANDIDATES = 8 };
+enum { MOST_FOLDED_BYTES = 64 << 20 };
 
 void *tl_builder_alloc(tl_builder *builder, int count, size_t item_size) {
   return tl_arena_alloc(builder->env, &builder->program->arena, (uint64_t)count * item_size);
+}
+
+void tl_copy_shape(tl_fact *target, const tl_fact *source) {
+  memcpy(target, source, offsetof(tl_fact, size));
 }
 
 tl_value *tl_new_value(tl_builder *builder, const tl_fact *fact) {
@@ -22,7 +25,7 @@ tl_value *tl_new_value(tl_builder *builder, const tl_fact *fact) {
   if (!value) return NULL;
   value->root = value;
   value->fact.rank = TL_UNKNOWN_RANK;
-  if (fact) memcpy(&value->fact, fact, offsetof(tl_fact, size));
+  if (fact) tl_copy_shape(&value->fact, fact);
   return value;
 }
 
@@ -41,16 +44,14 @@ tl_value *tl_new_constant(tl_builder *builder, tl_tensor *tensor) {
   return value;
 }
 
-tl_value *tl_new_integers(tl_builder *builder, int count, const tl_dim *items) {
+tl_value *tl_new_integers(tl_builder *builder, int count, const int32_t *items) {
   tl_tensor *tensor = tl_tensor_create(builder->env, TL_INT32, count >= 0, &(tl_dim){count});
-  for (size_t i = 0; tensor && i < tensor->size; i++) {
-    tl_store_index(TL_INT32, tensor->data, i, items[i]);
-  }
+  if (tensor) memcpy(tensor->data, items, tensor->size * sizeof *items);
   return tl_new_constant(builder, tensor);
 }
 
-static tl_step *make_step(tl_builder *builder, tl_step_kind kind, int num_inputs,
-                          tl_value *const *inputs, int num_outputs) {
+tl_step *tl_new_step(tl_builder *builder, tl_step_kind kind, int num_inputs,
+                     tl_value *const *inputs, int num_outputs) {
   tl_step *step = tl_builder_alloc(builder, 1, sizeof *step);
   tl_value **values = tl_builder_alloc(builder, num_inputs + num_outputs, sizeof(tl_value *));
   if (!step || !values) return NULL;
@@ -65,18 +66,8 @@ static tl_step *make_step(tl_builder *builder, tl_step_kind kind, int num_inputs
     if (!values[i]) return NULL;
     if (i >= num_inputs) values[i]->producer = step;
   }
-  return step;
-}
-
-static void append(tl_builder *builder, tl_step *step) {
   *builder->end = step;
   builder->end = &step->next;
-}
-
-tl_step *tl_new_step(tl_builder *builder, tl_step_kind kind, int num_inputs,
-                     tl_value *const *inputs, int num_outputs) {
-  tl_step *step = make_step(builder, kind, num_inputs, inputs, num_outputs);
-  if (step) append(builder, step);
   return step;
 }
 
@@ -124,6 +115,23 @@ static tl_code call_on_facts(tl_builder *builder, const tl_step *step, tl_call *
   return TL_OK;
 }
 
+/* A list that was filled from one tensor, as a recurrent layer's input is, gives rows of that
+ * tensor's shape, whatever the graph declares. So the loop that reads it has known shapes. */
+static void follow_rows(const tl_step *step) {
+  tl_list_kind kind = tl_list_kind_of(step->operation.def);
+  if (!kind) return;
+  const tl_value *list = step->inputs[kind < TL_ARRAY_NEW ? 0 : step->num_inputs - 1];
+  tl_value *output = step->outputs[0];
+  if (kind == TL_LIST_FROM_TENSOR) output->rows = &list->fact;
+  if (kind == TL_ARRAY_SCATTER && tl_step_is(list->producer, "TensorArrayV3")) {
+    output->rows = &step->inputs[2]->fact;
+  }
+  if ((kind == TL_LIST_GET || kind == TL_ARRAY_READ) && list->rows && list->rows->rank > 0) {
+    output->fact.rank = list->rows->rank - 1;
+    memcpy(output->fact.dims, list->rows->dims + 1, (TL_MAX_RANK - 1) * sizeof(tl_dim));
+  }
+}
+
 tl_code tl_infer_step(tl_builder *builder, tl_step *step) {
   size_t mark = tl_scratch_mark(builder->env);
   tl_reasoner *reasoner = builder->reasoner;
@@ -136,7 +144,8 @@ tl_code tl_infer_step(tl_builder *builder, tl_step *step) {
   tl_scratch_rewind(builder->env, mark);
   TL_TRY(code);
   memcpy(step->operation.types, call.types, sizeof call.types);
-  return tl_list_kind_of(call.def) ? tl_infer_list_step(builder, step) : TL_OK;
+  follow_rows(step);
+  return TL_OK;
 }
 
 /* Whether the step can be run now, and its results are worth their memory. */
@@ -160,8 +169,8 @@ static bool is_foldable(tl_builder *builder, const tl_step *step) {
     if (size > TL_LARGEST_DIM) return false;
     bytes += size * (int64_t)tl_width(fact->dtype);
   }
-  if (bytes > TL_MIN(allowed, builder->folding_left)) return false;
-  builder->folding_left -= bytes;
+  if (bytes > TL_MIN(allowed, MOST_FOLDED_BYTES - builder->folded)) return false;
+  builder->folded += bytes;
   return true;
 }
 
@@ -180,55 +189,6 @@ static tl_code fold(tl_builder *builder, const tl_step *step, tl_value **outputs
   return code;
 }
 
-static bool same_bytes(const void *a, const void *b, size_t bytes) {
-  return a == b || !bytes || !memcmp(a, b, bytes);
-}
-
-static bool same_value(const tl_value *a, const tl_value *b) {
-  return a == b ||
-         (tl_is_constant_value(a) && tl_is_constant_value(b) && a->fact.dtype == b->fact.dtype &&
-          tl_same_shape(&a->fact, &b->fact) && a->fact.size <= TL_SMALL_VALUE &&
-          same_bytes(a->fact.data, b->fact.data, tl_tensor_bytes(&a->fact)));
-}
-
-static bool same_attr(const tl_attr *a, const tl_attr *b) {
-  if (a->kind < TL_ATTR_STRING) return a->integer == b->integer;
-  size_t width = a->kind >= TL_ATTR_INTS ? sizeof(int64_t) : 1;
-  return a->count == b->count && a->kind != TL_ATTR_TENSOR &&
-         same_bytes(a->text, b->text, (size_t)TL_MAX(a->count, 0) * width);
-}
-
-static bool are_twins(const tl_step *a, const tl_step *b) {
-  const tl_operation *operation = &a->operation;
-  bool same = operation->def == b->operation.def && a->num_inputs == b->num_inputs &&
-              a->place.guard == b->place.guard && a->place.loop == b->place.loop &&
-              same_bytes(operation->types, b->operation.types, sizeof operation->types);
-  for (int i = 0; same && i < a->num_inputs; i++) same = same_value(a->inputs[i], b->inputs[i]);
-  for (int i = same && operation->def ? tl_attr_count(operation->def) : 0; same && i--;) {
-    same = same_attr(&operation->attrs[i], &b->operation.attrs[i]);
-  }
-  return same;
-}
-
-static tl_step *append_unless_there(tl_builder *builder, tl_step *step) {
-  tl_value *first = step->inputs[0];
-  tl_step *other = first->newest_user;
-  for (int i = 0; other && i < MOST_TWIN_CANDIDATES; i++, other = other->link) {
-    if (are_twins(step, other)) return other;
-  }
-  step->link = first->newest_user;
-  first->newest_user = step;
-  append(builder, step);
-  return step;
-}
-
-tl_step *tl_new_branch(tl_builder *builder, tl_value *condition) {
-  tl_step *step = make_step(builder, TL_STEP_BRANCH, 1, &condition, 2);
-  if (!step) return NULL;
-  for (int i = 0; i < 2; i++) step->outputs[i]->fact = (tl_fact){.dtype = TL_BOOL};
-  return append_unless_there(builder, step);
-}
-
 /* An op that cannot run, or follows one that cannot, teaches nothing. Only a lack of memory is an
  * error here, since the step may never be reached. */
 static tl_code infer_leniently(tl_builder *builder, tl_step *step, bool *inferred) {
@@ -244,10 +204,9 @@ static tl_code infer_leniently(tl_builder *builder, tl_step *step, bool *inferre
 
 tl_code tl_emit(tl_builder *builder, const tl_operation *operation, int num_inputs,
                 tl_value *const *inputs, int num_outputs, tl_value **outputs) {
-  tl_step *step = make_step(builder, TL_STEP_OP, num_inputs, inputs, num_outputs);
+  tl_step *step = tl_new_step(builder, TL_STEP_OP, num_inputs, inputs, num_outputs);
   if (!step) return builder->env->code;
   step->operation = *operation;
-  step->required = !num_outputs;
   bool inferred;
   TL_TRY(infer_leniently(builder, step, &inferred));
   if (inferred && is_foldable(builder, step)) {
@@ -256,22 +215,12 @@ tl_code tl_emit(tl_builder *builder, const tl_operation *operation, int num_inpu
     tl_scratch_rewind(builder->env, mark);
     if (code == TL_OK || code == TL_RESOURCE_EXHAUSTED) return code;
   }
-  tl_value *better = NULL;
-  if (inferred && num_inputs && num_outputs == 1) TL_TRY(tl_simplify(builder, step, &better));
-  if (better) {
-    outputs[0] = better;
-    return TL_OK;
-  }
-  if (inferred && num_inputs && !(operation->def->flags & TL_OP_IMPURE)) {
-    step = append_unless_there(builder, step);
-  } else {
-    append(builder, step);
-  }
+  step->required = !num_outputs;
   for (int i = 0; i < num_outputs; i++) {
     const tl_fact *fact = &step->outputs[i]->fact;
     outputs[i] = fact->data ? tl_new_constant(builder, tl_tensor_copy(builder->env, fact))
                             : step->outputs[i];
     TL_TRY_ALLOC(outputs[i]);
   }
-  return TL_OK;
+  return inferred ? tl_simplify(builder, step, outputs) : TL_OK;
 }

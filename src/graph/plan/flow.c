@@ -1,6 +1,4 @@
 /* Branches and loops as guarded steps. Both of TensorFlow's styles of control flow come here. */
-#include <string.h>
-
 #include "graph/plan/builder.h"
 
 /* A longer chain of guards is not searched, which at worst costs a step. */
@@ -25,17 +23,24 @@ static bool implies(const tl_value *guard, const tl_value *wider) {
   return !wider || guard == wider;
 }
 
+/* Forgets what is known of `fact` but not true of `other`, and says in `*changed` if anything. */
+static tl_code widen(tl_builder *builder, tl_fact *fact, const tl_fact *other, bool *changed) {
+  /* A value with no dtype is never computed: an error comes first. */
+  if (!other->dtype || !fact->dtype) return TL_OK;
+  *changed |= tl_fact_widen(fact, other);
+  if (fact->dtype == other->dtype) return TL_OK;
+  return tl_fail(builder->env, TL_INVALID_ARGUMENT, "one value is both %t and %t", fact->dtype,
+                 other->dtype);
+}
+
 /* A step whose output may be any of the values among `inputs`. */
 static tl_value *choose(tl_builder *builder, int count, tl_value *const *inputs) {
   tl_step *step = tl_new_step(builder, TL_STEP_CHOOSE, count, inputs, 1);
   if (!step) return NULL;
   tl_value *chosen = step->outputs[0];
   for (int i = 0; i < count; i += 2) {
-    if (!chosen->fact.dtype) {
-      memcpy(&chosen->fact, &inputs[i]->fact, offsetof(tl_fact, size));
-      chosen->contents = inputs[i]->contents;
-    }
-    if (tl_widen(builder, chosen, inputs[i], &(bool){false})) return NULL;
+    if (!chosen->fact.dtype) tl_copy_shape(&chosen->fact, &inputs[i]->fact);
+    if (widen(builder, &chosen->fact, &inputs[i]->fact, &(bool){false})) return NULL;
   }
   return chosen;
 }
@@ -51,6 +56,20 @@ tl_code tl_add_guard(tl_builder *builder, tl_value *guard) {
   return TL_OK;
 }
 
+/* All the Switch nodes of one conditional share a step, and so their guards. */
+static tl_step *branch_on(tl_builder *builder, tl_value *condition) {
+  tl_step *step = condition->branch;
+  if (step && step->place.guard == builder->here.guard && step->place.loop == builder->here.loop) {
+    return step;
+  }
+  step = condition->branch = tl_new_step(builder, TL_STEP_BRANCH, 1, &condition, 2);
+  for (int i = 0; step && i < 2; i++) {
+    step->outputs[i]->fact.dtype = TL_BOOL;
+    step->outputs[i]->fact.rank = 0;
+  }
+  return step;
+}
+
 tl_code tl_emit_branch(tl_builder *builder, tl_value *condition, tl_value **guards) {
   if (tl_is_constant_value(condition)) {
     bool taken = tl_is_true(condition->tensor);
@@ -58,7 +77,7 @@ tl_code tl_emit_branch(tl_builder *builder, tl_value *condition, tl_value **guar
     guards[!taken] = &builder->never;
     return TL_OK;
   }
-  tl_step *step = tl_new_branch(builder, condition);
+  tl_step *step = branch_on(builder, condition);
   TL_TRY_ALLOC(step);
   guards[0] = step->outputs[0];
   guards[1] = step->outputs[1];
@@ -79,7 +98,8 @@ tl_code tl_emit_merge(tl_builder *builder, int count, const tl_wire *wires, tl_w
     tl_value *guard = wires[i].guard;
     if (guard == &builder->never) continue;
     values[length] = wires[i].value;
-    TL_TRY_ALLOC(indices[length++] = tl_new_integers(builder, -1, &(tl_dim){i}));
+    indices[length] = tl_new_integers(builder, -1, &i);
+    TL_TRY_ALLOC(indices[length++]);
     if (implies(builder->here.guard, guard)) continue;
     values[length] = indices[length] = guard;
     length++;
@@ -95,70 +115,52 @@ tl_code tl_emit_merge(tl_builder *builder, int count, const tl_wire *wires, tl_w
   return TL_OK;
 }
 
-tl_value *tl_require_wire(tl_builder *builder, tl_wire wire) {
-  if (implies(builder->here.guard, wire.guard)) return wire.value;
-  return choose(builder, wire.guard == &builder->never ? 0 : 2,
-                (tl_value *[]){wire.value, wire.guard});
+tl_value *tl_require_wire(tl_builder *builder, const tl_wire *wire) {
+  if (implies(builder->here.guard, wire->guard)) return wire->value;
+  return choose(builder, wire->guard == &builder->never ? 0 : 2,
+                (tl_value *[]){wire->value, wire->guard});
 }
+
+typedef struct variable {
+  tl_fact assumed;
+  bool stays;      /* the body leaves it as it is, so it needs no storage */
+  tl_value *final; /* in the latest attempt */
+} variable;
 
 typedef struct loop {
   tl_builder *builder;
   int count;
-  tl_loop_part *part;
-  void *source;
-  tl_value **initial;
-  tl_value **assumed;   /* holds the facts of each variable; NULL if the body leaves it as it is */
-  tl_value **variables; /* and from here on, as of the latest attempt */
-  tl_value **final;
+  tl_value *const *initial;
+  variable *variables;
+  tl_value **current;
   tl_wire *results;
 } loop;
 
-static tl_code start_loop(loop *it) {
+static tl_code start_loop(const loop *it) {
   tl_builder *builder = it->builder;
   for (int i = 0; i < it->count; i++) {
-    it->variables[i] = it->initial[i];
-    if (!it->assumed[i]) continue;
-    tl_value *variable = it->variables[i] = choose(builder, 1, &it->initial[i]);
-    TL_TRY_ALLOC(variable);
-    variable->fact = it->assumed[i]->fact;
-    variable->contents = it->assumed[i]->contents;
+    const variable *own = &it->variables[i];
+    it->current[i] = own->stays ? it->initial[i] : choose(builder, 1, &it->initial[i]);
+    TL_TRY_ALLOC(it->current[i]);
+    if (!own->stays) tl_copy_shape(&it->current[i]->fact, &own->assumed);
   }
-  TL_TRY_ALLOC(builder->here.loop = tl_new_step(builder, TL_STEP_LOOP, 0, NULL, 0));
-  return TL_OK;
+  builder->here.loop = tl_new_step(builder, TL_STEP_LOOP, 0, NULL, 0);
+  return builder->here.loop ? TL_OK : TL_RESOURCE_EXHAUSTED;
 }
 
 /* Leaves the builder behind the guard of the body. */
-static tl_code test_condition(loop *it) {
+static tl_code test_condition(const loop *it) {
   tl_builder *builder = it->builder;
-  tl_wire result;
-  TL_TRY(it->part(it->source, false, it->variables, &result));
-  tl_value *condition = tl_require_wire(builder, result);
-  tl_step *branch = condition ? tl_new_branch(builder, condition) : NULL;
+  tl_value *condition = tl_require_wire(builder, &it->results[0]);
+  tl_step *branch = condition ? branch_on(builder, condition) : NULL;
   TL_TRY_ALLOC(branch);
   builder->here.guard = branch->outputs[0];
   for (int i = 0; i < it->count; i++) {
-    it->final[i] = it->assumed[i] ? choose(builder, 1, &it->variables[i]) : it->initial[i];
-    TL_TRY_ALLOC(it->final[i]);
+    variable *own = &it->variables[i];
+    own->final = own->stays ? it->current[i] : choose(builder, 1, &it->current[i]);
+    TL_TRY_ALLOC(own->final);
   }
   builder->here.guard = branch->outputs[1];
-  return TL_OK;
-}
-
-/* Says whether the body bore out what was assumed of the variables, and assumes less if not. */
-static tl_code check_assumptions(loop *it, bool *changed) {
-  for (int i = 0; i < it->count; i++) {
-    tl_wire *result = &it->results[i];
-    TL_TRY_ALLOC(result->value = tl_require_wire(it->builder, *result));
-    if (!it->assumed[i] || result->value != it->variables[i]) continue;
-    it->assumed[i] = NULL;
-    *changed = true;
-  }
-  /* Shapes may follow from a variable that has just turned out to be a constant. */
-  if (*changed) return TL_OK;
-  for (int i = 0; i < it->count; i++) {
-    if (it->assumed[i])
-      TL_TRY(tl_widen(it->builder, it->assumed[i], it->results[i].value, changed));
-  }
   return TL_OK;
 }
 
@@ -170,48 +172,60 @@ static bool may_be_variable(const tl_value *value) {
   return def ? def->flags & TL_OP_SHARES : step->kind == TL_STEP_CHOOSE && step->num_inputs == 1;
 }
 
-static tl_code end_loop(loop *it) {
+/* Says in `*changed` if the body did not bear out what was assumed of the variables. */
+static tl_code end_loop(const loop *it, bool *changed) {
   tl_builder *builder = it->builder;
+  bool more_stay = false;
   for (int i = 0; i < it->count; i++) {
+    tl_value *next = tl_require_wire(builder, &it->results[i]);
+    bool stays = next == it->current[i];
+    more_stay |= stays && !it->variables[i].stays;
+    it->variables[i].stays |= stays;
+    if (next && may_be_variable(next)) next = choose(builder, 1, &next);
+    TL_TRY_ALLOC(next);
+    it->results[i].value = next;
+  }
+  /* Shapes may follow from a variable that has just turned out to be a constant. */
+  *changed = more_stay;
+  for (int i = 0; !more_stay && i < it->count; i++) {
     tl_value **next = &it->results[i].value;
-    if (it->assumed[i] && may_be_variable(*next)) TL_TRY_ALLOC(*next = choose(builder, 1, next));
-  }
-  for (int i = 0; i < it->count; i++) {
-    if (!it->assumed[i]) continue;
-    tl_step *update = tl_new_step(builder, TL_STEP_UPDATE, 1, &it->results[i].value, 0);
+    if (it->variables[i].stays) continue;
+    TL_TRY(widen(builder, &it->variables[i].assumed, &(*next)->fact, changed));
+    tl_step *update = it->current[i]->update = tl_new_step(builder, TL_STEP_UPDATE, 1, next, 0);
     TL_TRY_ALLOC(update);
-    update->outputs = &it->variables[i];
-    it->variables[i]->update = update;
+    update->outputs = &it->current[i];
   }
-  TL_TRY_ALLOC(builder->here.loop->repeat = tl_new_step(builder, TL_STEP_REPEAT, 0, NULL, 0));
-  return TL_OK;
+  builder->here.loop->repeat = tl_new_step(builder, TL_STEP_REPEAT, 0, NULL, 0);
+  return builder->here.loop->repeat ? TL_OK : TL_RESOURCE_EXHAUSTED;
 }
 
+/* An attempt whose assumptions failed is overwritten by the next. */
 tl_code tl_emit_loop(tl_builder *builder, int count, tl_value **values, tl_loop_part *part,
                      void *source) {
-  tl_value **room = tl_builder_alloc(builder, count, 3 * sizeof(tl_value *));
-  tl_wire *results = tl_builder_alloc(builder, count, sizeof *results);
-  TL_TRY_ALLOC(room && results);
-  loop it = {builder, count, part, source, values, room, room + count, room + count + count,
-             results};
+  const loop it = {builder,
+                   count,
+                   values,
+                   tl_builder_alloc(builder, count, sizeof(variable)),
+                   tl_builder_alloc(builder, count, sizeof(tl_value *)),
+                   tl_builder_alloc(builder, count + 1, sizeof(tl_wire))};
+  TL_TRY_ALLOC(it.variables && it.current && it.results);
   for (int i = 0; i < count; i++) {
-    TL_TRY_ALLOC(it.assumed[i] = tl_new_value(builder, &values[i]->fact));
-    it.assumed[i]->contents = values[i]->contents;
+    tl_copy_shape(&it.variables[i].assumed, &values[i]->fact);
   }
-  tl_place outside = builder->here;
+  tl_value *guard = builder->here.guard;
+  tl_step *outer = builder->here.loop;
   tl_step **start = builder->end;
   for (bool changed = true; changed;) {
-    changed = false;
-    builder->here = outside;
     builder->end = start;
     TL_TRY(tl_spend(builder, count));
     TL_TRY(start_loop(&it));
+    TL_TRY(part(source, false, it.current, it.results));
     TL_TRY(test_condition(&it));
-    TL_TRY(part(source, true, it.variables, results));
-    TL_TRY(check_assumptions(&it, &changed));
+    TL_TRY(part(source, true, it.current, it.results));
+    TL_TRY(end_loop(&it, &changed));
+    builder->here.guard = guard;
+    builder->here.loop = outer;
   }
-  TL_TRY(end_loop(&it));
-  for (int i = 0; i < count; i++) values[i] = it.final[i];
-  builder->here = outside;
+  for (int i = 0; i < count; i++) values[i] = it.variables[i].final;
   return TL_OK;
 }

@@ -51,7 +51,7 @@ static bool find_matrix(fusion *it) {
     if (step->inputs[0]->fact.dtype != TL_FLOAT32) return false;
     step = sole_producer(step->inputs[0], it->user);
   }
-  if (!tl_step_among(step, TL_PRODUCTS TL_CONVOLUTIONS) || !is_channels_last(step) ||
+  if (!step || !tl_step_among(step, TL_PRODUCTS TL_CONVOLUTIONS) || !is_channels_last(step) ||
       it->operand->fact.dtype != TL_FLOAT32 || channels < 1 || channels > INT32_MAX ||
       last_dim(&step->outputs[0]->fact) != channels) {
     return false;
@@ -214,7 +214,7 @@ static bool is_scalar(const tl_value *value, float number) {
 static tl_value *gated_value(const tl_value *value, const tl_step *user) {
   const tl_step *clamp = sole_producer(value, user);
   const tl_step *sum = tl_step_is(clamp, "Relu6") ? sole_producer(clamp->inputs[0], user) : NULL;
-  for (int i = 0; tl_step_among(sum, "Add\0AddV2\0") && i < 2; i++) {
+  for (int i = 0; sum && tl_step_among(sum, "Add\0AddV2\0") && i < 2; i++) {
     if (is_scalar(sum->inputs[i], 3)) return sum->inputs[!i];
   }
   return NULL;

@@ -7,8 +7,11 @@ static unsigned flags_of(const tl_step *step) {
   return step->operation.def ? step->operation.def->flags : 0;
 }
 
-static bool has_size(const tl_fact *fact) {
-  return fact->dtype && tl_has_shape(fact) && tl_fact_size(NULL, fact) <= TL_LARGEST_DIM;
+/* Sets `size`, if it is known. */
+static bool has_size(tl_fact *fact) {
+  tl_dim size = tl_has_shape(fact) ? tl_fact_size(NULL, fact) : TL_UNKNOWN;
+  fact->size = (size_t)size;
+  return fact->dtype && size <= TL_LARGEST_DIM;
 }
 
 /* A rule checks axes, bounds and the like only where it sees their values. Elementwise ops, which
@@ -20,7 +23,7 @@ static bool rule_needs_values(const tl_step *step) {
   for (int i = 0; !compares && i < step->num_inputs; i++) {
     const tl_fact *fact = &step->inputs[i]->fact;
     if (fact->data) continue;
-    if (!tl_dtype_in(fact->dtype, TL_FLOATS) || tl_fact_size(NULL, fact) <= 2) return true;
+    if (!tl_dtype_in(fact->dtype, TL_FLOATS) || fact->size <= 2) return true;
   }
   return false;
 }
@@ -36,7 +39,6 @@ static void classify(tl_step *step) {
     tl_value *output = step->outputs[i];
     tl_fact *fact = &output->fact;
     bool sized = step->kind == TL_STEP_OP ? shaped : has_size(fact);
-    if (sized) fact->size = (size_t)tl_fact_size(NULL, fact);
     bool plain = tl_dtype_in(fact->dtype, TL_PLAIN) && !(flags_of(step) & TL_OP_OWNS_OUTPUTS);
     output->home = !sized || !plain                ? TL_IN_HEAP
                    : flags_of(step) & TL_OP_SHARES ? TL_VIEW
@@ -198,8 +200,10 @@ uint64_t tl_lay_out(tl_program *program) {
       move_to_heap(step->inputs[0]);
     }
     /* A list keeps the rows that it is made from. */
-    if (tl_step_is(step, "TensorListFromTensor")) move_to_heap(step->inputs[0]);
-    if (tl_step_is(step, "TensorArrayScatterV3")) move_to_heap(step->inputs[2]);
+    tl_list_kind kind = tl_list_kind_of(step->operation.def);
+    if (kind == TL_LIST_FROM_TENSOR || kind == TL_ARRAY_SCATTER) {
+      move_to_heap(step->inputs[kind == TL_ARRAY_SCATTER ? 2 : 0]);
+    }
   }
   for (int i = 0; i < program->num_fetches; i++) move_to_heap(program->fetches[i]);
   find_lifetimes(program);

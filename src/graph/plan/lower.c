@@ -4,10 +4,9 @@
 #include "graph/plan/scope.h"
 
 enum { DEEPEST_NESTING = 64 };
-/* Nodes and edges may be looked at this many times each, and SPARE_WORK more in all. */
-enum { WORK_FACTOR = 16, SPARE_WORK = 1 << 20 };
-/* Folded constants may take this many times the bytes of the graph's own, and SPARE_BYTES more. */
-enum { FOLDING_FACTOR = 4, SPARE_BYTES = 16 << 20 };
+/* Nodes and edges may be looked at this often in all, and WORK_A_VALUE more for each value in the
+ * graph and its functions. */
+enum { SPARE_WORK = 1 << 20, WORK_A_VALUE = 64 };
 
 tl_code tl_spend(tl_builder *builder, int64_t work) {
   builder->work_left -= work;
@@ -21,7 +20,8 @@ static tl_code open_scope(tl_scope *scope, tl_builder *builder, const tl_graph *
   TL_TRY(tl_spend(builder, graph->num_nodes + graph->num_values / 4));
   uint64_t bytes = (uint64_t)graph->num_nodes * sizeof(tl_visit) +
                    (uint64_t)graph->num_values * (sizeof(tl_wire) + sizeof(bool));
-  TL_TRY_ALLOC(scope->visits = tl_alloc_zeroed(builder->env, bytes));
+  scope->visits = tl_alloc_zeroed(builder->env, bytes);
+  TL_TRY_ALLOC(scope->visits);
   scope->wires = (tl_wire *)(scope->visits + graph->num_nodes);
   scope->fed = (bool *)(scope->wires + graph->num_values);
   tl_index_frames(scope);
@@ -49,13 +49,18 @@ void tl_mark_done(tl_scope *scope, int32_t node) {
   scope->latest = node;
 }
 
+static tl_code demand_required(tl_scope *scope) {
+  for (int i = 0; i < scope->graph->num_required; i++) {
+    TL_TRY(tl_demand(scope, (tl_edge){scope->graph->required[i], TL_CONTROL}, NULL));
+  }
+  return TL_OK;
+}
+
 static tl_code inline_body(tl_scope *scope, tl_value *const *arguments, tl_wire *results) {
   const tl_graph *function = scope->graph;
   for (int i = 0; i < function->num_inputs; i++)
     feed(scope, function->inputs[i].edge, arguments[i]);
-  for (int i = 0; i < function->num_required; i++) {
-    TL_TRY(tl_demand(scope, (tl_edge){function->required[i], TL_CONTROL}, NULL));
-  }
+  TL_TRY(demand_required(scope));
   for (int i = 0; i < function->num_outputs; i++) {
     TL_TRY(tl_demand(scope, function->outputs[i].edge, &results[i]));
   }
@@ -108,7 +113,8 @@ static tl_code lower_if(const caller *it, tl_value **inputs, tl_wire *outputs) {
       TL_TRY(inline_function(it, !taken, inputs + 1, count, own));
     for (int i = 0; i < count; i++) {
       if (guards[taken] != &builder->never) {
-        TL_TRY_ALLOC(own[i].value = tl_require_wire(builder, own[i]));
+        own[i].value = tl_require_wire(builder, &own[i]);
+        TL_TRY_ALLOC(own[i].value);
       }
       own[i].guard = guards[taken];
     }
@@ -172,7 +178,8 @@ static tl_code lower_op(tl_scope *scope, const tl_node *node, tl_value **values,
   if (kind == TL_WHILE) {
     TL_TRY(tl_emit_loop(builder, node->num_inputs, values, inline_loop_part, &it));
   } else if (constant) {
-    TL_TRY_ALLOC(values[0] = tl_new_constant(builder, tl_tensor_retain(constant)));
+    values[0] = tl_new_constant(builder, tl_tensor_retain(constant));
+    TL_TRY_ALLOC(values[0]);
   } else if (!only_forwards(node)) {
     tl_value **inputs = values;
     values += node->num_inputs;
@@ -305,33 +312,18 @@ tl_code tl_demand(tl_scope *scope, tl_edge edge, tl_wire *wire) {
   return TL_OK;
 }
 
-static void set_budgets(tl_builder *builder) {
-  const tl_graph *graph = builder->graph->outer ? builder->graph->outer : builder->graph;
-  builder->work_left = SPARE_WORK;
-  builder->folding_left = SPARE_BYTES;
-  for (int k = -1; k < graph->num_functions; k++) {
-    const tl_graph *part = k < 0 ? graph : graph->functions[k];
-    for (int i = 0; i < part->num_nodes; i++) {
-      const tl_tensor *constant = tl_node_constant(&part->nodes[i]);
-      builder->work_left += work_of(&part->nodes[i]) * WORK_FACTOR;
-      if (constant) builder->folding_left += (int64_t)tl_tensor_bytes(constant) * FOLDING_FACTOR;
-    }
-  }
-}
-
 static tl_code lower_fetches(tl_scope *scope, const tl_plan_request *request) {
   tl_builder *builder = scope->builder;
   tl_program *program = builder->program;
   for (int i = 0; i < request->num_feeds; i++) feed(scope, request->feeds[i], program->feeds[i]);
-  for (int i = 0; i < scope->graph->num_required; i++) {
-    TL_TRY(tl_demand(scope, (tl_edge){scope->graph->required[i], TL_CONTROL}, NULL));
-  }
+  TL_TRY(demand_required(scope));
   for (int i = 0; i < request->num_fetches; i++) {
     tl_edge edge = request->fetches[i];
-    tl_wire wire;
+    tl_wire wire = {0};
     builder->here = (tl_place){&scope->graph->nodes[edge.node], &scope->graph->nodes[edge.node]};
     TL_TRY(tl_demand(scope, edge, &wire));
-    TL_TRY_ALLOC(program->fetches[i] = tl_require_wire(builder, wire));
+    program->fetches[i] = tl_require_wire(builder, &wire);
+    TL_TRY_ALLOC(program->fetches[i]);
     if (program->fetches[i]->fact.dtype == TL_VARIANT) {
       return tl_fail(builder->env, TL_INVALID_ARGUMENT, "'%s' is a list, and cannot be fetched",
                      builder->here.node->name);
@@ -342,7 +334,10 @@ static tl_code lower_fetches(tl_scope *scope, const tl_plan_request *request) {
 
 tl_code tl_lower(tl_builder *builder, const tl_plan_request *request) {
   tl_scope scope;
-  set_budgets(builder);
+  const tl_graph *library = builder->graph->outer ? builder->graph->outer : builder->graph;
+  int64_t values = library->num_values;
+  for (int i = 0; i < library->num_functions; i++) values += library->functions[i]->num_values;
+  builder->work_left = SPARE_WORK + values * WORK_A_VALUE;
   TL_TRY(open_scope(&scope, builder, builder->graph));
   tl_code code = lower_fetches(&scope, request);
   tl_free(builder->env, scope.visits);

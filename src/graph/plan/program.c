@@ -48,16 +48,11 @@ static void need_value(tl_value *value, tl_step **worklist) {
 }
 
 /* Drops the steps and constants that nothing needs, unused variables of loops among them, and
- * counts each value's uses. */
+ * counts the uses of each value that is an input. */
 static void prune(tl_program *program) {
   tl_step *worklist = NULL;
-  for (tl_value *constant = program->constants; constant; constant = constant->next) {
-    constant->uses = 0;
-  }
   TL_FOR_EACH_STEP(program, step) {
-    for (int i = 0; i < step->num_inputs + step->num_outputs; i++) {
-      (i < step->num_inputs ? step->inputs[i] : step->outputs[i - step->num_inputs])->uses = 0;
-    }
+    for (int i = 0; i < step->num_inputs; i++) step->inputs[i]->uses = 0;
     step->needed = false;
     if (step->required) need_step(step, &worklist);
   }

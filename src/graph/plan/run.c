@@ -56,18 +56,13 @@ static tl_code build(tl_plan *plan, const tl_plan_request *request, tl_tensor *c
   tl_program *program = &plan->program;
   TL_TRY(tl_program_build(program, plan->graph, request, &(tl_program_inputs){.facts = inputs}));
   plan->request = *request;
-  TL_TRY_ALLOC(plan->request.feeds = keep_edges(program, request->feeds, request->num_feeds));
-  TL_TRY_ALLOC(plan->request.fetches = keep_edges(program, request->fetches, request->num_fetches));
-  for (int i = 0; i < request->num_feeds; i++) {
-    tl_fact *fact = &program->feeds[i]->fact;
-    if (tl_has_shape(fact)) fact->size = (size_t)tl_fact_size(NULL, fact);
-  }
+  plan->request.feeds = keep_edges(program, request->feeds, request->num_feeds);
+  TL_TRY_ALLOC(plan->request.feeds);
+  plan->request.fetches = keep_edges(program, request->fetches, request->num_fetches);
+  TL_TRY_ALLOC(plan->request.fetches);
   uint64_t bytes = tl_lay_out(program);
-  if (bytes > TL_MIN(program->env->memory_limit, UINT32_MAX - 2 * TL_CACHE_LINE)) {
-    return tl_fail(program->env, TL_RESOURCE_EXHAUSTED,
-                   "out of memory: the graph's values take %l bytes at once", (int64_t)bytes);
-  }
-  plan->arena_bytes = (size_t)bytes;
+  /* More than 4 GiB is refused when a run asks for it. */
+  plan->arena_bytes = (size_t)TL_MIN(bytes, UINT32_MAX);
   return prepare_steps(plan);
 }
 
@@ -140,7 +135,7 @@ static tl_tensor *in_arena(const tl_env *env, tl_value *value) {
 }
 
 static tl_code fail_absent(tl_env *env) {
-  return tl_fail(env, TL_INVALID_ARGUMENT, "it needs a value from a branch that was not taken");
+  return tl_fail(env, TL_INVALID_ARGUMENT, "the value is on a branch that was not taken");
 }
 
 static tl_code fail_unexpected(tl_env *env, const tl_tensor *tensor, const tl_fact *fact) {
@@ -275,16 +270,18 @@ static tl_code run_steps(const tl_plan *plan, tl_profile *profile) {
 static tl_code reserve_arena(tl_env *env, size_t bytes) {
   if (bytes <= env->plan_arena_bytes) return TL_OK;
   free_arena(env);
-  TL_TRY_ALLOC(env->plan_arena = tl_alloc(env, (uint64_t)bytes + TL_CACHE_LINE + TL_OVERREAD));
+  env->plan_arena = tl_alloc(env, (uint64_t)bytes + TL_CACHE_LINE + TL_OVERREAD);
+  TL_TRY_ALLOC(env->plan_arena);
   env->plan_arena_bytes = bytes;
   return TL_OK;
 }
 
 static tl_code check_fetches(const tl_plan *plan) {
   for (int i = 0; i < plan->request.num_fetches; i++) {
-    if (plan->program.fetches[i]->tensor) continue;
-    return tl_fail(plan->program.env, TL_INVALID_ARGUMENT, "'%s' is on a branch that was not taken",
-                   plan->graph->nodes[plan->request.fetches[i].node].name);
+    const tl_value *fetch = plan->program.fetches[i];
+    if (fetch->tensor) continue;
+    fail_absent(plan->program.env);
+    return tl_fail_within_step(plan->program.env, fetch->producer);
   }
   return TL_OK;
 }

@@ -16,7 +16,8 @@ typedef struct convolution {
 
 /* False unless the step is an NHWC convolution whose padding does not depend on its input. */
 static bool read_convolution(const tl_step *step, convolution *it) {
-  if (!tl_step_among(step, TL_CONVOLUTIONS) || step->outputs[0]->fact.rank != 4) return false;
+  if (!step || !tl_step_among(step, TL_CONVOLUTIONS) || step->outputs[0]->fact.rank != 4)
+    return false;
   const tl_attr *attrs = step->operation.attrs;
   const tl_attr *paddings = &attrs[TL_EXPLICIT_PADDINGS_ATTR];
   const tl_attr *dilations = &attrs[TL_DILATIONS_ATTR];

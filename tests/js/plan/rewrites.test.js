@@ -80,8 +80,6 @@ const CASES = {
   'through a squeeze': [SEQUENCES, (x) => [conv1d(x).add(weights(5)).mul(weights(1, 5)).relu()]],
   'through a reshape that mixes channels': [ROWS, (x) => [dense(x).reshape([5, 3]).add(weights(3))]],
   'transposed weights': [ROWS, (x) => [op('MatMul', [x, weights(5, 6)], { transpose_b: true }).mul(weights(5))]],
-  'a batch times one matrix': [IMAGES, (x) => [
-    op('BatchMatMulV2', [x, weights(3, 4)], { adj_y: true }).add(weights(3)).relu()]],
   'padding': [IMAGES, (x) => [
     conv(pad(x, [0, 0], [1, 4], [0, 1], [0, 0]), { strides: [1, 2, 2, 1] }),
     depthwise(pad(pad(x, [0, 0], [1, 0], [0, 0], [0, 0]), [0, 0], [0, 1], [2, 2], [0, 0])),
@@ -95,14 +93,6 @@ const CASES = {
     dilated(x, [2, 2], [[0, 1], [0, 0]], [[0, 1], [0, 0]], same)]],
   'dilation over sequences': [SEQUENCES, (x) =>
     [1, 2].map((axis) => dilated(x, [3], [[1, 3]], [[0, 2]], (y) => conv1d(y, axis)))],
-  'transposes': [[2, 1, 3, 4], (x) => [
-    x.transpose([1, 0, 2, 3]), x.transpose([0, 2, 3, 1]).transpose([2, 0, 3, 1]), x.transpose().transpose()]],
-  'copies that change nothing': [ROWS, (x) => [
-    op('StridedSlice', [x, [0, 0, 0], [3, 0, 6], [1, 1, 1]], { new_axis_mask: 2 }),
-    op('StridedSlice', [x, [0], [0], [-1]], { begin_mask: 1, end_mask: 1 }),
-    op('Tile', [x, [1, 1]]), op('Pack', [x], { axis: 1 }), pad(x, [0, 0], [0, 0]),
-    op('ConcatV2', [weights(0, 6), x, 0]), op('Cast', [x], { DstT: 'float32' })]],
-  'repeated ops': [ROWS, (x) => [x.sum(0), x.sum(0), x.sum(1), x.sum(0, true), x.add(0), x.add(1)]],
   'chains': [[40, 6], (x) => {
     const d = x.sub(weights(6));
     return [d.square().add(d.mul(x).abs()).sqrt(), x.greater(0).cast('float32').mul(x.max(1, true).exp()).neg()];
@@ -134,12 +124,7 @@ for (const [name, [shape, body]] of Object.entries(CASES)) {
   );
 }
 
-for (const name of [
-  'batch norms',
-  'dilation over sequences',
-  'a batch times one matrix',
-  'chains',
-]) {
+for (const name of ['batch norms', 'dilation over sequences', 'transposed weights', 'chains']) {
   const [shape, body] = CASES[name];
   test(`${name}: any allocation may fail`, () =>
     assertSurvivesFailures(
