@@ -40,6 +40,14 @@ static tl_code add_node(tl_trace *trace, const char *name, const tl_operation *o
   return tl_graph_add_operation(graph, tl_bytes_of(unique), operation, num_inputs, inputs);
 }
 
+/* Names output 0 of the last node; by default, as the node is named. */
+static tl_code add_port(const tl_trace *trace, tl_port_kind kind, const char *name) {
+  tl_graph *graph = trace->graph;
+  int32_t node = graph->num_nodes - 1;
+  if (!name) name = graph->nodes[node].name;
+  return tl_graph_add_port_at(graph, kind, tl_bytes_of(name), (tl_edge){node, 0});
+}
+
 static tl_code reserve_values(tl_trace *trace, int count) {
   return tl_reserve(trace->context.env, &trace->values, &trace->value_capacity,
                     trace->num_values + (size_t)count, sizeof(tl_traced));
@@ -47,7 +55,9 @@ static tl_code reserve_values(tl_trace *trace, int count) {
 
 /* Fills a reserved value with an output of the last node. */
 static uint32_t add_value(tl_trace *trace, int output, const tl_fact *fact) {
-  trace->values[trace->num_values] = (tl_traced){{trace->graph->num_nodes - 1, output}, *fact};
+  tl_traced *value = &trace->values[trace->num_values];
+  value->edge = (tl_edge){trace->graph->num_nodes - 1, output};
+  value->fact = *fact;
   return (uint32_t)trace->num_values++;
 }
 
@@ -93,9 +103,7 @@ static tl_code add_input(tl_trace *trace, const char *name, tl_fact fact, uint32
   TL_TRY(reserve_values(trace, 1));
   TL_TRY(add_node(trace, name, &operation, 0, NULL));
   *value = add_value(trace, 0, &fact);
-  tl_edge edge = trace->values[*value].edge;
-  if (!name) name = trace->graph->nodes[edge.node].name;
-  return tl_graph_add_port_at(trace->graph, TL_PORT_INPUT, tl_bytes_of(name), edge);
+  return add_port(trace, TL_PORT_INPUT, name);
 }
 
 /* The value in `trace` of one of `owner`, which is that trace or one that encloses it. */
@@ -129,28 +137,22 @@ static tl_code value_of(tl_trace *trace, tl_handle handle, uint32_t *value) {
 static tl_code record_with(tl_op *op, tl_trace *trace, tl_handle *outputs, int num_outputs) {
   tl_env *env = trace->context.env;
   tl_call *call = tl_blank_call(env, &op->operation, op->num_inputs, num_outputs);
-  tl_edge *edges = tl_scratch(env, (uint64_t)op->num_inputs * (sizeof *edges + sizeof(uint32_t)));
+  tl_edge *edges = tl_scratch(env, (uint64_t)op->num_inputs * sizeof *edges);
   TL_TRY_ALLOC(call && edges);
-  uint32_t *values = (uint32_t *)(edges + op->num_inputs);
   for (int i = 0; i < op->num_inputs; i++) {
-    TL_TRY(value_of(trace, op->inputs[i], &values[i]));
-    edges[i] = trace->values[values[i]].edge;
-    tl_fact_learn(trace->reasoner.symbols, call->in[i], &trace->values[values[i]].fact);
+    uint32_t value;
+    TL_TRY(value_of(trace, op->inputs[i], &value));
+    edges[i] = trace->values[value].edge;
+    tl_fact_learn(trace->reasoner.symbols, call->in[i], &trace->values[value].fact);
   }
   trace->reasoner.spent = 0;
   TL_TRY(tl_infer_call(&trace->reasoner, trace->graph, call));
   tl_operation settled = op->operation;
   memcpy(settled.types, call->types, sizeof call->types);
   TL_TRY(reserve_values(trace, num_outputs));
-  TL_TRY(tl_reserve(env, &trace->effects, &trace->effect_capacity, trace->num_effects + 2,
-                    sizeof(tl_edge)));
   TL_TRY(add_node(trace, op->name, &settled, op->num_inputs, edges));
-  if (!num_outputs) {
-    trace->effects[++trace->num_effects] = (tl_edge){trace->graph->num_nodes - 1, TL_CONTROL};
-  }
-  for (int i = 0; i < op->num_inputs; i++) {
-    tl_fact_learn(call->symbols, &trace->values[values[i]].fact, call->in[i]);
-  }
+  /* An op such as Assert is there for its effect, and so is part of every run. */
+  if (!num_outputs) return add_port(trace, TL_PORT_REQUIRED, NULL);
   for (int i = 0; i < num_outputs; i++) {
     outputs[i] = handle_of(trace, add_value(trace, i, call->out[i]));
   }
@@ -193,7 +195,6 @@ static void destroy(tl_context *context) {
   tl_arena_free(env, &trace->arena);
   tl_free(env, trace->values);
   tl_free(env, trace->captures);
-  tl_free(env, trace->effects);
   tl_free(env, trace);
 }
 
@@ -257,17 +258,10 @@ tl_code tl_trace_output(tl_context *context, const char *name, tl_handle output)
   uint32_t value;
   TL_TRY(open_trace(context, &trace));
   TL_TRY(value_of(trace, output, &value));
-  TL_TRY(tl_reserve(context->env, &trace->effects, &trace->effect_capacity, 1, sizeof(tl_edge)));
-  tl_graph *graph = trace->graph;
-  tl_edge edge = trace->effects[0] = trace->values[value].edge;
-  if (trace->num_effects || edge.output || !name ||
-      strcmp(graph->nodes[edge.node].name, name) != 0) {
-    tl_operation identity = {tl_op_find("Identity"), NULL, {trace->values[value].fact.dtype}};
-    TL_TRY(add_node(trace, name, &identity, 1 + (int)trace->num_effects, trace->effects));
-    edge = (tl_edge){graph->num_nodes - 1, 0};
-  }
-  if (!name) name = graph->nodes[edge.node].name;
-  return tl_graph_add_port_at(graph, TL_PORT_OUTPUT, tl_bytes_of(name), edge);
+  const tl_traced *traced = &trace->values[value];
+  tl_operation identity = {tl_op_find("Identity"), NULL, {traced->fact.dtype}};
+  TL_TRY(add_node(trace, name, &identity, 1, &traced->edge));
+  return add_port(trace, TL_PORT_OUTPUT, name);
 }
 
 tl_code tl_trace_describe(tl_context *context, tl_handle traced, tl_dtype *dtype,

@@ -27,11 +27,6 @@ typedef struct tl_trace {
   tl_capture *captures;
   size_t num_captures;
   size_t capture_capacity;
-  /* The inputs of an output's node: its value, then `num_effects` control edges from the nodes
-   * that have no outputs, such as Assert. */
-  tl_edge *effects;
-  size_t num_effects;
-  size_t effect_capacity;
 } tl_trace;
 
 /* A trace of a new function in the library of `outer`'s graph, to be deleted before `outer` goes

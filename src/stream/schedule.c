@@ -69,19 +69,18 @@ static tl_dim numbered_symbol(tl_symbols *symbols, const char *stem, int number)
 }
 
 static tl_code describe_input(tl_schedule *schedule, int index, const tl_tensor *chunk,
-                              unsigned assumed, tl_fact **facts) {
+                              unsigned assumed, tl_fact *fact) {
   tl_symbols *symbols = schedule->reasoner.symbols;
-  const int *axes = schedule->request.axes;
-  tl_fact *fact = facts[index];
+  int time_axis = schedule->request.axes[index];
   *fact = schedule->declared[index];
-  if (axes[index] < 0 || axes[index] >= fact->rank || !tl_dtype_in(fact->dtype, TL_PLAIN)) {
+  if (time_axis < 0 || time_axis >= fact->rank || !tl_dtype_in(fact->dtype, TL_PLAIN)) {
     return tl_fact_fail(schedule->graph->env, symbols, TL_INVALID_ARGUMENT,
                         "input '%s' is %F, not numbers with an axis %d",
-                        name_of_input(schedule, index), fact, axes[index]);
+                        name_of_input(schedule, index), fact, time_axis);
   }
   for (int axis = 0; axis < fact->rank; axis++) {
     tl_dim *dim = &fact->dims[axis];
-    if (axis == axes[index] || tl_is_constant(*dim)) continue;
+    if (axis == time_axis || tl_is_constant(*dim)) continue;
     schedule->runs &= chunk != NULL;
     if (chunk || assumed & SINGLE_BATCH) {
       *dim = chunk && tl_is_constant(chunk->dims[axis]) ? chunk->dims[axis] : 1;
@@ -89,15 +88,9 @@ static tl_code describe_input(tl_schedule *schedule, int index, const tl_tensor 
     if (!tl_dim_is_named(symbols, *dim))
       *dim = numbered_symbol(symbols, "N", index * TL_MAX_RANK + axis);
   }
-  tl_dim *time = &fact->dims[axes[index]];
+  tl_dim *time = &fact->dims[time_axis];
   if (tl_is_constant(*time) ? assumed & DECLARED_LENGTH && *time > 1
                             : tl_dim_is_named(symbols, *time)) {
-    return TL_OK;
-  }
-  /* Inputs that are declared equally long are taken to stay so. */
-  for (int other = 0; *time != TL_UNKNOWN && other < index; other++) {
-    if (schedule->declared[other].dims[axes[other]] != *time) continue;
-    *time = facts[other]->dims[axes[other]];
     return TL_OK;
   }
   *time = numbered_symbol(symbols, "T", index);
@@ -144,7 +137,7 @@ static tl_code build(tl_schedule *schedule, const tl_stream_request *request,
   }
   TL_TRY(tl_check_feeds(graph, count, request->edges.feeds, facts));
   for (int i = 0; i < request->num_streamed; i++) {
-    TL_TRY(describe_input(schedule, i, chunks ? chunks[i] : NULL, assumed, facts));
+    TL_TRY(describe_input(schedule, i, chunks ? chunks[i] : NULL, assumed, facts[i]));
   }
   /* An op that would fix the length of time is refused by name, and must not bind its symbol. */
   tl_symbols_pause(schedule->reasoner.symbols, 1);
