@@ -3,7 +3,9 @@
 FUZZ_TARGETS := builder graphdef
 FUZZ_SECONDS ?= 900
 FUZZ_TOOLS = $$(scripts/conda-prefix.sh fuzz-21 clang=21 clangxx=21 compiler-rt=21 llvm-tools=21 simde)
-NATIVE_CC = bin=$(FUZZ_TOOLS) && $$bin/clang -isystem $$bin/../include
+# SIMDe lacks the one intrinsic.
+NATIVE_CC = bin=$(FUZZ_TOOLS) && $$bin/clang -isystem $$bin/../include \
+  -Dwasm_f32x4_const_splat=wasm_f32x4_splat
 
 build/native/%.o: %.c
 	@mkdir -p $(@D)
@@ -11,6 +13,7 @@ build/native/%.o: %.c
 	@$(NATIVE_CC) $(C_FLAGS) -Wno-pass-failed -O1 -gline-tables-only -march=native $(SANITIZE) \
 	  -fsanitize=fuzzer-no-link -MMD -MP -c $< -o $@
 
+build/native/fuzz-graphdef: build/native/tests/fuzz/mutator.o
 build/native/fuzz-%: build/native/tests/fuzz/%.o $(call objects,native,$(LIBRARY_SOURCES))
 	@$(NATIVE_CC) $(SANITIZE) -fsanitize=fuzzer -Wl,-rpath,$$bin/../lib $^ -o $@
 
@@ -23,8 +26,13 @@ fuzz: $(FUZZ_TARGETS:%=fuzz-%) fuzz-readers
 # A finding lands in tests/fuzz/findings, where `make test` replays it from then on.
 $(FUZZ_TARGETS:%=fuzz-%): fuzz-%: build/native/fuzz-% fuzz-seeds
 	@mkdir -p build/corpus/$* tests/fuzz/findings/$*
-	PATH="$(FUZZ_TOOLS):$$PATH" $< -max_total_time=$(FUZZ_SECONDS) -timeout=20 -max_len=16384 -verbosity=0 \
+	PATH="$(FUZZ_TOOLS):$$PATH" $< -max_total_time=$(FUZZ_SECONDS) -timeout=20 -max_len=16384 -len_control=0 -verbosity=0 \
 	  -print_final_stats=1 -artifact_prefix=tests/fuzz/findings/$*/ build/corpus/$* build/seeds/$*
+
+# The mutation tests of model.json, .npy and .npz, with new seeds for as long. A failure names its seed.
+fuzz-readers: package
+	FUZZ_SECONDS=$(FUZZ_SECONDS) $(NEW_NODE) $(NODE_TEST) --test-name-pattern='of a model.json|a damaged file' \
+	  tests/js/formats/damage.test.js tests/js/npy.test.js
 
 build/sanitized/replay-%.cjs: $(call objects,sanitized,tests/fuzz/replay.c $(LIBRARY_SOURCES)) build/sanitized/tests/fuzz/%.o
 	@$(EMCC) $(PROGRAM_FLAGS) $(SANITIZE) -g2 $^ -o $@

@@ -3,6 +3,9 @@
 
 #include "target.h"
 
+/* In wasm, a stack trace for each allocation would take nearly all the time. */
+const char *__asan_default_options(void) { return "malloc_context_size=0:quarantine_size_mb=16"; }
+
 static void replay(const char *path) {
   static uint8_t contents[1 << 22];
   FILE *file = fopen(path, "rb");

@@ -1,7 +1,16 @@
 // Writes the inputs that the fuzz targets start from: node seeds.js OUT [FOLDER OF GRAPHS...]
 // Every recorded op case goes to OUT/builder, and every small GraphDef to OUT/graphdef.
-import { cpSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { createContext } from 'tensorlet';
 import { runtimeOf } from '../js/support/context.js';
 import { recordedCases } from '../js/support/recorded.js';
@@ -66,6 +75,11 @@ for (const [op, cases] of recordedCases()) {
       Uint8Array.from(header.concat(...inputs.map(tensor), settings)),
     );
   }
+}
+
+const controlFlow = readFileSync(new URL('../oracle/control-flow.json.gz', import.meta.url));
+for (const [n, { graph }] of JSON.parse(gunzipSync(controlFlow)).entries()) {
+  writeFileSync(join(out, 'graphdef', `control-flow-${n}`), graph, 'base64');
 }
 
 for (const folder of graphFolders) {

@@ -1,17 +1,10 @@
 // Runs the examples of the manual and of the doc comments. A line that ends in `; // JSON` is
 // checked against its value, to four significant digits.
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import * as library from 'tensorlet';
 import * as npy from 'tensorlet/npy';
-
-const ROOT = new URL('../../', import.meta.url);
-const read = (path) => readFileSync(new URL(path, ROOT), 'utf8');
-const filesIn = (folder, ending) =>
-  readdirSync(new URL(folder, ROOT), { recursive: true })
-    .filter((name) => name.endsWith(ending))
-    .map((name) => `${folder}/${name}`);
+import { evaluate, examplesIn, filesIn, read } from './support/examples.js';
 
 function rounded(value) {
   if (value instanceof library.Tensor) return rounded(value.array());
@@ -24,7 +17,10 @@ function rounded(value) {
 }
 
 function parseExpected(text) {
-  const json = text.replace(/-?Infinity|NaN/g, '"$&"').replace(/(\d)n\b/g, '$1').replaceAll("'", '"');
+  const json = text
+    .replace(/-?Infinity|NaN/g, '"$&"')
+    .replace(/(\d)n\b/g, '$1')
+    .replaceAll("'", '"');
   try {
     return { value: JSON.parse(json) };
   } catch {
@@ -34,11 +30,17 @@ function parseExpected(text) {
 
 function withChecks(code) {
   return code
-    .replace(/^import (\{.*\}) from '(.*)';$/gm, (_, names, from) => `var ${names} = await load('${from}');`)
-    .replace(/^(\s*)(?:const (\w+) = )?(\S.*); \/\/ (.*)$/gm, (line, indent, name, expression, comment) => {
-      if (!parseExpected(comment) || /^[)}\]]/.test(expression)) return line;
-      return `${indent}${name ? `const ${name} = ` : ''}check(${expression}, ${JSON.stringify(comment)});`;
-    });
+    .replace(
+      /^import (\{.*\}) from '(.*)';$/gm,
+      (_, names, from) => `var ${names} = await load('${from}');`,
+    )
+    .replace(
+      /^(\s*)(?:const (\w+) = )?(\S.*); \/\/ (.*)$/gm,
+      (line, indent, name, expression, comment) => {
+        if (!parseExpected(comment) || /^[)}\]]/.test(expression)) return line;
+        return `${indent}${name ? `const ${name} = ` : ''}check(${expression}, ${JSON.stringify(comment)});`;
+      },
+    );
 }
 
 async function runExample(code) {
@@ -50,12 +52,15 @@ async function runExample(code) {
     console: { log() {} },
     load: (name) => import(name),
     check(actual, comment) {
-      assert.deepEqual(rounded(actual), rounded(parseExpected(comment).value), `${comment} in\n${code}`);
+      assert.deepEqual(
+        rounded(actual),
+        rounded(parseExpected(comment).value),
+        `${comment} in\n${code}`,
+      );
       return actual;
     },
   };
-  const AsyncFunction = runExample.constructor;
-  await new AsyncFunction(...Object.keys(scope), `{\n${withChecks(code)}\n}`)(...Object.values(scope));
+  await evaluate(withChecks(code), scope);
   tl.dispose();
 }
 
@@ -66,19 +71,25 @@ for (const page of ['README.md', ...filesIn('docs', '.md')]) {
 }
 
 for (const file of filesIn('js', '.ts')) {
-  const examples = [...read(file).matchAll(/@example\n(.*?)\*\//gs)];
+  const examples = examplesIn(file);
   if (!examples.length) continue;
   test(`the examples in ${file}`, async () => {
-    for (const [, comment] of examples) await runExample(comment.replace(/^ *\* ?/gm, ''));
+    for (const code of examples) await runExample(code);
   });
 }
 
 test('every function has an example', async () => {
   const tl = await library.createContext();
-  const sources = filesIn('js', '.ts').map(read).join('\n');
-  const examples = [...sources.matchAll(/@example\n(.*?)\*\//gs)].join('\n');
+  const examples = filesIn('js', '.ts').flatMap(examplesIn).join('\n');
   const names = Object.entries(tl).flatMap(([name, member]) =>
-    typeof member === 'function' ? [name] : name === 'features' || typeof member !== 'object' ? [] : Object.keys(member),
+    typeof member === 'function'
+      ? [name]
+      : name === 'features' || typeof member !== 'object'
+        ? []
+        : Object.keys(member),
   );
-  assert.deepEqual(names.filter((name) => !examples.includes(`.${name}(`)), []);
+  assert.deepEqual(
+    names.filter((name) => !examples.includes(`.${name}(`)),
+    [],
+  );
 });

@@ -5,7 +5,7 @@ import { zipSync } from 'fflate';
 import { TensorletError } from 'tensorlet';
 import { fromNpy, fromNpz, toNpy, toNpz } from 'tensorlet/npy';
 import { assertFails, assertTensor, leakTest } from './support/context.js';
-import { seeded } from './support/random.js';
+import { seeded, seeds } from './support/random.js';
 import { assertSame, decode } from './support/recorded.js';
 
 // Written by NumPy; see tests/oracle/npy_files.py.
@@ -67,7 +67,11 @@ leakTest('names are kept as they are', (tl) => {
 leakTest('bytes may be an ArrayBuffer or a view at any offset', (tl) => {
   const shifted = new Uint8Array(sample.length + 3);
   shifted.set(sample, 3);
-  for (const bytes of [shifted.slice(3).buffer, shifted.subarray(3), new DataView(shifted.buffer, 3)]) {
+  for (const bytes of [
+    shifted.slice(3).buffer,
+    shifted.subarray(3),
+    new DataView(shifted.buffer, 3),
+  ]) {
     assertSame(fromNpy(tl, bytes), fromNpy(tl, sample));
   }
 });
@@ -151,16 +155,16 @@ leakTest('maxBytes bounds what an archive expands to', (tl) => {
 });
 
 leakTest('a damaged file gives a result or a TensorletError', (tl) => {
-  const random = seeded(3);
   const tensors = { x: fromNpy(tl, sample), words: tl.tensor(['a', 'bc']) };
   const targets = [
-    () => [fromNpy, bytesOf(random.pick(random.pick(arrays)[1].files))],
-    () => [fromNpz, toNpz(tensors, { compress: random.next() < 0.5 })],
+    (random) => [fromNpy, bytesOf(random.pick(random.pick(arrays)[1].files))],
+    (random) => [fromNpz, toNpz(tensors, { compress: random.next() < 0.5 })],
     () => [fromNpz, bytesOf(recorded.smallArchive)],
   ];
   const outcomes = { read: 0, refused: 0 };
-  for (let round = 0; round < 6000; round++) {
-    const [read, file] = random.pick(targets)();
+  for (const seed of seeds(6000)) {
+    const random = seeded(seed);
+    const [read, file] = random.pick(targets)(random);
     for (let edits = random.integer(1, 4); edits; edits--) {
       const byte = random.pick([0, 255, random.integer(0, 255), random.integer(48, 57)]);
       const at = random.integer(0, file.length - 1);
@@ -171,7 +175,7 @@ leakTest('a damaged file gives a result or a TensorletError', (tl) => {
       outcomes.read++;
     } catch (error) {
       // A cause of another class would be a fault that was only wrapped.
-      assert.ok(error instanceof TensorletError && !error.cause, error);
+      assert.ok(error instanceof TensorletError && !error.cause, `seed ${seed}: ${error.stack}`);
       outcomes.refused++;
     }
   }

@@ -42,7 +42,7 @@ export function toImageData(image: TensorLike, white?: number): HostImageData {
   if (x.rank !== 3 || !(channels >= 1 && channels <= 4) || !x.size || x.type.kind === 'c') {
     invalid(`${x.dtype} [${x.shape}] is not an image of 1 to 4 channels`);
   }
-  const scale = 255 / (white ?? (x.dtype === 'bool' ? 1 : 255));
+  const scale = 255 / Number(white ?? (x.dtype === 'bool' ? 1 : 255));
   if (x.dtype !== 'uint8' || scale !== 1) {
     // The cast saturates, and makes 0 of NaN.
     x = castTo(run('Round', [run('Mul', [castTo(x, DTYPES.float32), scale])]), DTYPES.uint8);

@@ -51,9 +51,10 @@ export function randomUniform<D extends DType = Float>(
 ): Tensor<D> {
   const type = typeOf(dtype);
   const fits = (bound: number): boolean => Number.isSafeInteger(bound) && holds(type, bound);
-  const valid = isInteger(type)
-    ? fits(minval) && fits(maxval - 1) && minval < maxval
-    : Number.isFinite(minval) && Number.isFinite(maxval);
+  const valid =
+    Number.isFinite(minval) &&
+    Number.isFinite(maxval) &&
+    (!isInteger(type) || (fits(minval) && fits(maxval - 1) && minval < maxval));
   if (!valid) invalid(`cannot draw ${type.name} from [${show(minval)}, ${show(maxval)})`);
   return draw('RandomUniform', shape, maxval - minval, minval, type, seed);
 }

@@ -1,20 +1,14 @@
 // Whatever a file holds and whichever allocation fails: a result or a TensorletError, and no leak.
-// MUTATIONS in the environment asks for more rounds than the usual few.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { createContext, TensorletError } from 'tensorlet';
+import { createContext } from 'tensorlet';
 import { checkGraph, findCases, OWN_CASES, readTensors } from '../../graphs/cases.js';
-import { runtimeOf, usage } from '../support/context.js';
+import { runtimeOf, tolerate, usage } from '../support/context.js';
 import { droppedFiles, fixture, withGraph } from '../support/loading.js';
-import { seeded } from '../support/random.js';
+import { seeded, seeds } from '../support/random.js';
 
-const ROUNDS = Number(process.env.MUTATIONS ?? 100);
 const tl = await createContext({ memoryLimit: 2 ** 28 });
-
-function tolerate(error, label) {
-  if (!(error instanceof TensorletError)) throw new Error(label, { cause: error });
-}
 
 async function exercise(source, testCase, label) {
   const before = usage(tl);
@@ -80,15 +74,21 @@ function mutateJson(text, random) {
     }
   };
   visit(random.pick([model, model.weightsManifest, model.modelTopology.library]));
-  const [[parent, key], [donor, donorKey]] = [random.pick(places), random.pick(places)];
-  parent[key] = structuredClone(random.integer(0, 2) ? random.pick(ODD_VALUES) : donor[donorKey]);
+  for (let left = random.pick([1, 1, 2, 3]); left--; ) {
+    const [[parent, key], [donor, donorKey]] = [random.pick(places), random.pick(places)];
+    // A value from under the same key is more often valid, and so gets further.
+    const [twin] = random.pick(places.filter((place) => place[1] === key));
+    parent[key] = structuredClone(
+      random.pick([random.pick(ODD_VALUES), donor[donorKey], twin[key]]),
+    );
+  }
   return JSON.stringify(model);
 }
 
 for (const testCase of findCases(OWN_CASES).filter(({ graph }) => graph.endsWith('.pb'))) {
   test(`mutations of the GraphDef ${testCase.name}`, async () => {
     const original = readFileSync(testCase.path);
-    for (let seed = 0; seed < ROUNDS; seed++) {
+    for (const seed of seeds(100)) {
       await exercise(mutateBytes(original, seeded(seed)), testCase, `seed ${seed}`);
     }
   });
@@ -98,7 +98,7 @@ test('mutations of a model.json', async () => {
   const testCase = fixture('tfjs');
   const shards = droppedFiles('tfjs').filter(({ name }) => name.endsWith('.bin'));
   const text = readFileSync(testCase.path, 'utf8');
-  for (let seed = 0; seed < 5 * ROUNDS; seed++) {
+  for (const seed of seeds(500)) {
     const model = new File([mutateJson(text, seeded(seed))], 'model.json');
     await exercise([model, ...shards], testCase, `seed ${seed}`);
   }

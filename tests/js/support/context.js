@@ -50,3 +50,27 @@ export function assertClose(actual, expected, atol, rtol = 0) {
     assert.ok(near, `element ${i} is ${got}, not ${want}`);
   }
 }
+
+/** Lets a TensorletError pass, unless it wraps a trap, and fails under `label` for any other. */
+export function tolerate(error, label) {
+  if (error instanceof TensorletError && !(error.cause instanceof WebAssembly.RuntimeError)) return;
+  throw new Error(`${label}: ${error}`, { cause: error });
+}
+
+/** Fails unless `body` gives a result or a TensorletError, and leaks nothing. */
+export function assertContained(tl, label, body) {
+  const before = usage(tl);
+  try {
+    tl.tidy(() => void body());
+  } catch (error) {
+    tolerate(error, label);
+  }
+  assert.deepEqual(usage(tl), before, `${label} leaked`);
+}
+
+/** A context in which running out of memory is not tried again, and moves nothing. */
+export async function contextWithoutParking(options) {
+  const tl = await createContext({ threads: 1, ...options });
+  runtimeOf(tl).parking.sweep = () => false;
+  return tl;
+}

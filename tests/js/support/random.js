@@ -1,6 +1,6 @@
 /** Seeded random numbers for property tests. */
 export function seeded(seed) {
-  let state = (seed * 2654435761 + 1) >>> 0 || 1;
+  let state = (Math.imul(seed, 2654435761) + 1) >>> 0 || 1;
   const next = () => {
     state ^= state << 13;
     state ^= state >>> 17;
@@ -16,4 +16,14 @@ export function seeded(seed) {
     pick: (items) => items[integer(0, items.length - 1)],
     floats: (count, Type = Float32Array) => Type.from({ length: count }, () => 2 * next() - 1),
   };
+}
+
+/** The seeds of a mutation test: the first `usual`, or new ones for FUZZ_SECONDS if that is set. */
+export function* seeds(usual) {
+  const seconds = Number(process.env.FUZZ_SECONDS);
+  const start = Date.now();
+  const first = seconds ? start % 2 ** 20 : 0;
+  for (let n = 0; seconds ? Date.now() - start < 1000 * seconds : n < usual; n++) {
+    yield first * 2 ** 11 + n;
+  }
 }
