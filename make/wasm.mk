@@ -15,7 +15,12 @@ WASM_FLAGS := $(C_FLAGS) -msimd128 -mbulk-memory -mnontrapping-fptoint
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 # Kernels are vectorised and unrolled by hand; the compiler's own attempts only add bytes.
 BY_HAND := -fno-vectorize -fno-slp-vectorize -fno-unroll-loops
-optimisation = $(if $(filter src/kernels/%,$1),-O2,$(if $(filter src/graph/% src/formats/% src/stream/% src/tensor/dim_text.c src/base/text.c,$1),-Oz,-Os)) $(BY_HAND)
+# Each of these was measured to shrink the gzipped download. Every eager call runs through HOT.
+FOR_SIZE := -mno-simd128 -fno-jump-tables -mllvm -enable-pre=false -mllvm -enable-load-pre=false \
+  -mllvm -disable-machine-cse -mllvm -enable-gvn-hoist -mllvm -jump-threading-threshold=0
+HOT := src/base/memory.c src/tensor/tensor.c src/ops/execute.c src/ops/rules.c src/ops/attrs.c \
+  src/api/builder.c src/api/eager.c src/api/handles.c src/api/exports/ops.c
+optimisation = $(BY_HAND) $(if $(filter src/kernels/%,$1),-O2,$(if $(filter $(HOT),$1),-Os,-Oz) $(FOR_SIZE))
 
 FAMILY_LIST := build/generated/op_families.h
 family_lines := $(foreach family,$(FAMILIES),TL_FAMILY($(family)))
@@ -61,8 +66,8 @@ build/%.wasm:
 # NAMES=1 skips wasm-opt and keeps function names: quick to build, and readable in a profile.
 WASM_FEATURES := --enable-simd --enable-relaxed-simd --enable-bulk-memory --enable-threads \
   --enable-nontrapping-float-to-int --enable-sign-ext --enable-mutable-globals
-# The stack lies lowest, and never fills. Alignment hints change nothing but how well it compresses.
-SHRINK := -Oz --traps-never-happen --low-memory-unused --dealign
+# The stack lies lowest, and never fills.
+SHRINK := -Oz --traps-never-happen --low-memory-unused
 dist/%.wasm: build/%.wasm package.json
 	@mkdir -p dist
 	@$(if $(NAMES),cp $< $@,$(WASM_OPT) $(WASM_FEATURES) $(SHRINK) --strip-debug --strip-producers --strip-target-features $< -o $@)

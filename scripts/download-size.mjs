@@ -12,4 +12,5 @@ const wasm = Math.max(...binaries.map(gzipped));
 console.log(
   `Download, gzipped: ${kB(js + wasm)} (JS ${kB(js)}, wasm ${kB(wasm)}); limit ${kB(LIMIT)}`,
 );
+console.log(`Loading a model from files or a URL fetches ${kB(gzipped('models.js'))} more.`);
 if (js + wasm > LIMIT) process.exitCode = 1;

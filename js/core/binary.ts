@@ -24,13 +24,13 @@ const RELAXED_PROBE = [
 
 export const hasRelaxedSimd = (): boolean => WebAssembly.validate(new Uint8Array(RELAXED_PROBE));
 
-/** Spelled out, so that bundlers see each file. */
-function urlOf({ relaxedSimd, shared }: Variant): URL {
-  if (relaxedSimd && shared) return new URL('./tensorlet-relaxed-threads.wasm', import.meta.url);
-  if (relaxedSimd) return new URL('./tensorlet-relaxed.wasm', import.meta.url);
-  if (shared) return new URL('./tensorlet-threads.wasm', import.meta.url);
-  return new URL('./tensorlet.wasm', import.meta.url);
-}
+/** Spelled out, and apart so that no minifier merges them: bundlers must see each file. */
+const URLS = [
+  () => new URL('./tensorlet.wasm', import.meta.url),
+  () => new URL('./tensorlet-relaxed.wasm', import.meta.url),
+  () => new URL('./tensorlet-threads.wasm', import.meta.url),
+  () => new URL('./tensorlet-relaxed-threads.wasm', import.meta.url),
+];
 
 function refuse(code: ErrorCode, source: unknown, problem: string, cause?: unknown): never {
   const remedy = `Serve the .wasm files of tensorlet ${VERSION} as they are, or pass one as the wasm option`;
@@ -86,7 +86,7 @@ export async function givenBinary(wasm: ContextOptions['wasm']): Promise<Binary>
 
 async function findBinary(variant: Variant): Promise<Binary> {
   try {
-    const url = urlOf(variant);
+    const url = URLS[Number(variant.relaxedSimd) + 2 * Number(variant.shared)]();
     return await compile(await read(url), url);
   } catch (error) {
     // A bundler that leaves files behind, as esbuild does, still takes this module along.

@@ -1,10 +1,6 @@
 /* What every kind of context does alike. */
 #include "api/context.h"
 
-#include <malloc.h>
-
-#include "base/scratch.h"
-
 void tl_context_delete(tl_context *context) {
   if (context) context->destroy(context);
 }
@@ -13,8 +9,8 @@ const char *tl_message(const tl_context *context) { return context->env->message
 
 tl_memory tl_context_memory(const tl_context *context) {
   const tl_handles *handles = context->handles;
-  size_t table = handles->slots ? malloc_usable_size(handles->slots) : 0;
-  size_t working = table + tl_scratch_kept_bytes(context->env);
+  size_t working =
+      tl_allocated_size(handles->slots) + tl_allocated_size(context->env->scratch.block);
   return (tl_memory){handles->count, handles->bytes, context->env->allocated_bytes - working};
 }
 

@@ -1,19 +1,27 @@
 #include "base/memory.h"
 
-#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* Each block has its size in front: what malloc says of a block may change while it lives. */
+void *tl_try_alloc(tl_env *env, uint64_t bytes) {
+  size_t room = env->memory_limit - env->allocated_bytes;
+  uint64_t *header = bytes < room && room - bytes >= sizeof *header
+                         ? malloc((size_t)bytes + sizeof *header)
+                         : NULL;
+  if (!header) return NULL;
+  *header = bytes;
+  env->allocated_bytes += (size_t)bytes;
+  return header + 1;
+}
+
 void *tl_alloc(tl_env *env, uint64_t bytes) {
   bool allowed = ++env->allocations != env->failing_allocation || !env->failing_allocation;
-  bool fits = bytes <= env->memory_limit && bytes + env->allocated_bytes <= env->memory_limit;
-  void *block = allowed && fits ? malloc(bytes ? (size_t)bytes : 1) : NULL;
+  void *block = allowed ? tl_try_alloc(env, bytes) : NULL;
   if (!block) {
     tl_fail(env, TL_RESOURCE_EXHAUSTED, "out of memory: %l more bytes do not fit beside %z in use",
             (int64_t)TL_MIN(bytes, INT64_MAX), env->allocated_bytes);
-    return NULL;
   }
-  env->allocated_bytes += malloc_usable_size(block);
   return block;
 }
 
@@ -24,8 +32,8 @@ void *tl_alloc_zeroed(tl_env *env, uint64_t bytes) {
 
 void tl_free(tl_env *env, void *block) {
   if (!block) return;
-  env->allocated_bytes -= malloc_usable_size(block);
-  free(block);
+  env->allocated_bytes -= tl_allocated_size(block);
+  free((uint64_t *)block - 1);
 }
 
 tl_code tl_reserve(tl_env *env, void *items, size_t *capacity, size_t count, size_t item_size) {

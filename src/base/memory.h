@@ -28,6 +28,14 @@ enum { TL_CACHE_LINE = 64 };
 /* Aligned to 8 bytes. */
 void *tl_alloc(tl_env *env, uint64_t bytes);
 void *tl_alloc_zeroed(tl_env *env, uint64_t bytes);
+/* For what is only nice to have: a failure records nothing. */
+void *tl_try_alloc(tl_env *env, uint64_t bytes);
+
+/* What was asked for; 0 for NULL. */
+static inline size_t tl_allocated_size(const void *block) {
+  return block ? (size_t)((const uint64_t *)block)[-1] : 0;
+}
+
 /* NULL is harmless. */
 void tl_free(tl_env *env, void *block);
 

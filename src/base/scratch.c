@@ -1,7 +1,5 @@
 #include "base/scratch.h"
 
-#include <malloc.h>
-
 /* A request that the kept block had no room for. */
 typedef struct tl_scratch_spill {
   struct tl_scratch_spill *older;
@@ -35,10 +33,8 @@ void *tl_scratch(tl_env *env, uint64_t bytes) {
 static void grow_kept_block(tl_env *env) {
   size_t peak = env->scratch.peak;
   tl_scratch_free(env);
-  if ((uint64_t)env->allocated_bytes + peak + TL_CACHE_LINE > env->memory_limit) return;
-  char *block = malloc(peak + TL_CACHE_LINE);
+  char *block = tl_try_alloc(env, peak + TL_CACHE_LINE);
   if (!block) return;
-  env->allocated_bytes += malloc_usable_size(block);
   env->scratch = (tl_scratch_stack){.block = block, .capacity = peak, .peak = peak};
 }
 
@@ -56,8 +52,4 @@ void tl_scratch_shrink(tl_env *env, size_t mark) {
 void tl_scratch_free(tl_env *env) {
   tl_free(env, env->scratch.block);
   env->scratch = (tl_scratch_stack){0};
-}
-
-size_t tl_scratch_kept_bytes(const tl_env *env) {
-  return env->scratch.block ? malloc_usable_size(env->scratch.block) : 0;
 }

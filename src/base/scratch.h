@@ -18,5 +18,3 @@ static inline void tl_scratch_rewind(tl_env *env, size_t mark) {
 
 /* Gives the kept block back. No scratch may be in use. */
 void tl_scratch_free(tl_env *env);
-/* What the kept block adds to env->allocated_bytes. */
-size_t tl_scratch_kept_bytes(const tl_env *env);

@@ -1,125 +1,14 @@
-import { invalid, show, TensorletError } from '../../core/errors.js';
-import { current, type Runtime } from '../../core/runtime.js';
-import { decodeText } from '../../core/text.js';
-import { Graph } from '../graph.js';
-import { make, wasm } from '../native.js';
-import { formatsOf } from './exports.js';
-import { identify, isJson, LAYERS_MODEL, refuse } from './identify.js';
-import { type GraphSource, type ModelFile, open } from './sources.js';
-import { buildModel, type ModelJson } from './tfjs.js';
-import { cutWeights, leastBytes, type Weights } from './weights.js';
+// Everything about files, URLs and TF.js models is in a chunk that loads on first use.
+import { current } from '../../core/runtime.js';
+import type { Graph } from '../graph.js';
+import { fromGraphDef } from './graphdef.js';
+import type { GraphSource } from './sources.js';
 
 export interface LoadOptions {
   /** Told the share of the weights that has arrived, rising to 1. */
   onProgress?: (fraction: number) => void;
   /** Ends the load, which then rejects with the signal's reason. */
   signal?: AbortSignal;
-}
-
-type Report = (fraction: number) => void;
-
-/** Puts the file's name on an error. Any other kind comes from JSON of the wrong form. */
-function within<R>(name: string, body: () => R): R {
-  try {
-    return body();
-  } catch (cause) {
-    const { code, message } = cause as TensorletError;
-    throw cause instanceof TensorletError
-      ? new TensorletError(code, `${name}: ${message}`)
-      : new TensorletError('DATA_LOSS', `${name} is cut off or damaged: ${message}`, { cause });
-  }
-}
-
-/** C fetches the bytes as it goes, so they never all lie in linear memory. */
-function fromGraphDef(rt: Runtime, bytes: Uint8Array): Graph {
-  rt.heap.source = bytes;
-  try {
-    return new Graph(
-      rt,
-      make(rt, () => formatsOf(rt).readGraph(Math.min(bytes.length, 2 ** 31))),
-    );
-  } finally {
-    rt.heap.source = undefined;
-  }
-}
-
-function fromModelJson(rt: Runtime, model: ModelJson, weights: Weights): Graph {
-  const graph = make(rt, formatsOf(rt).buildGraph);
-  try {
-    buildModel(graph, model, weights);
-  } catch (error) {
-    wasm(rt).releaseGraph(graph);
-    throw error;
-  }
-  return new Graph(rt, graph);
-}
-
-function parseModel(name: string, bytes: Uint8Array): ModelJson {
-  const text = decodeText(bytes).replace(/^\ufeff/, '');
-  const model: ModelJson = within(name, () => JSON.parse(text));
-  if (model.modelTopology?.node) return model;
-  if (/"(class_name|className|layers-model)"/.test(text)) refuse(name, LAYERS_MODEL);
-  refuse(name, 'JSON, but no TF.js graph model: it has no modelTopology with nodes');
-}
-
-async function fetchWeights(file: ModelFile, model: ModelJson, report: Report): Promise<Weights> {
-  let total = 0;
-  let arrived = 0;
-  const [groups, files] = within(file.name, () => {
-    const groups = [...(model.weightsManifest ?? [])];
-    const paths = groups.flatMap((group) => [...group.paths]);
-    if (new Set(paths).size < paths.length) invalid('a shard is listed twice');
-    for (const group of groups) for (const entry of group.weights) total += leastBytes(entry);
-    return [groups, paths.map((path) => file.beside(path.toString()))];
-  });
-  const onPiece = (piece: Uint8Array): void => {
-    arrived += piece.length;
-    report(arrived / total);
-  };
-  const shards = await Promise.all(files.map((shard) => shard.read(onPiece)));
-  const weights: Weights = new Map();
-  for (const group of groups) {
-    within(file.name, () => cutWeights(group, shards.splice(0, group.paths.length), weights));
-  }
-  return weights;
-}
-
-/** Gives the step that builds the graph, once every file has arrived. */
-async function fetchModel(rt: Runtime, file: ModelFile, report: Report): Promise<() => Graph> {
-  let arrived = 0;
-  let holdsWeights: boolean | undefined;
-  const bytes = await file.read((piece, size) => {
-    arrived += piece.length;
-    holdsWeights ??= !isJson(piece);
-    if (holdsWeights) report(arrived / size);
-  });
-  if (isJson(bytes)) {
-    const model = parseModel(file.name, bytes);
-    const weights = await fetchWeights(file, model, report);
-    return () => within(file.name, () => fromModelJson(rt, model, weights));
-  }
-  return () => {
-    try {
-      return within(file.name, () => fromGraphDef(rt, bytes));
-    } catch (error) {
-      const other = identify(bytes);
-      if (other) refuse(file.name, other);
-      throw error;
-    }
-  };
-}
-
-async function load(rt: Runtime, source: GraphSource, options?: LoadOptions): Promise<Graph> {
-  const { onProgress, signal } = options ?? {};
-  if (onProgress && typeof onProgress !== 'function') invalid(`onProgress is ${show(onProgress)}`);
-  if (signal && !signal.throwIfAborted) invalid(`signal is ${show(signal)}`);
-  const report: Report = (fraction) => fraction < 1 && onProgress?.(fraction);
-  // The download is not part of the public call, and an abort outranks what it broke.
-  const build = await fetchModel(rt, open(source, signal), report).finally(() =>
-    signal?.throwIfAborted(),
-  );
-  onProgress?.(1);
-  return rt.enter(build);
 }
 
 /**
@@ -129,6 +18,21 @@ async function load(rt: Runtime, source: GraphSource, options?: LoadOptions): Pr
  * const model = await tl.loadGraph(saved);
  * model.run({ x: [1, 2] }).y; // [-1, -2]
  */
-export function loadGraph(source: GraphSource, options?: LoadOptions): Promise<Graph> {
-  return load(current, source, options);
+export async function loadGraph(source: GraphSource, options?: LoadOptions): Promise<Graph> {
+  const rt = current;
+  // An AudioWorklet cannot import the chunk, and has no need to for the bytes of a GraphDef.
+  if (!options && (source instanceof Uint8Array || source instanceof ArrayBuffer)) {
+    try {
+      return rt.enter(
+        fromGraphDef,
+        rt,
+        source instanceof Uint8Array ? source : new Uint8Array(source),
+      );
+    } catch {
+      // The chunk says what the bytes are instead.
+    }
+  }
+  // A file input's list empties when the input is reset.
+  const held = globalThis.FileList && source instanceof FileList ? Array.from(source) : source;
+  return (await import('./files.js')).load(rt, held, options);
 }

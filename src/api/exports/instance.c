@@ -1,6 +1,4 @@
 /* The instance: its start, its errors, its mailbox and its memory. */
-#include <malloc.h>
-
 #include "api/exports/exports.h"
 #include "base/scratch.h"
 
@@ -63,7 +61,7 @@ TL_EXPORT("allocatedBytes") size_t tl_js_allocated_bytes(void) {
   tl_free(env, op->inputs);
   op->inputs = NULL;
   op->input_capacity = 0;
-  return tl_context_memory(tl_js.context).allocated_bytes - malloc_usable_size(tl_js.mailbox);
+  return tl_context_memory(tl_js.context).allocated_bytes - tl_allocated_size(tl_js.mailbox);
 }
 
 /* For tests of recovery: the nth allocation from now fails. Gives how many there have been. */

@@ -1,0 +1,110 @@
+// Fetches a model's files, and builds the graph of whichever kind they are.
+import { invalid, show, TensorletError } from '../../core/errors.js';
+import type { Runtime } from '../../core/runtime.js';
+import { decodeText } from '../../core/text.js';
+import { Graph } from '../graph.js';
+import { make, wasm } from '../native.js';
+import { formatsOf } from './exports.js';
+import { fromGraphDef } from './graphdef.js';
+import { identify, isJson, LAYERS_MODEL, refuse } from './identify.js';
+import type { LoadOptions } from './index.js';
+import { type GraphSource, type ModelFile, open } from './sources.js';
+import { buildModel, type ModelJson } from './tfjs.js';
+import { cutWeights, leastBytes, type Weights } from './weights.js';
+
+type Report = (fraction: number) => void;
+
+/** Puts the file's name on an error. Any other kind comes from JSON of the wrong form. */
+function within<R>(name: string, body: () => R): R {
+  try {
+    return body();
+  } catch (cause) {
+    const { code, message } = cause as TensorletError;
+    throw cause instanceof TensorletError
+      ? new TensorletError(code, `${name}: ${message}`)
+      : new TensorletError('DATA_LOSS', `${name} is cut off or damaged: ${message}`, { cause });
+  }
+}
+
+function fromModelJson(rt: Runtime, model: ModelJson, weights: Weights): Graph {
+  const graph = make(rt, formatsOf(rt).buildGraph);
+  try {
+    buildModel(graph, model, weights);
+  } catch (error) {
+    wasm(rt).releaseGraph(graph);
+    throw error;
+  }
+  return new Graph(rt, graph);
+}
+
+function parseModel(name: string, bytes: Uint8Array): ModelJson {
+  const text = decodeText(bytes).replace(/^\ufeff/, '');
+  const model: ModelJson = within(name, () => JSON.parse(text));
+  if (model.modelTopology?.node) return model;
+  if (/"(class_name|className|layers-model)"/.test(text)) refuse(name, LAYERS_MODEL);
+  refuse(name, 'JSON, but no TF.js graph model: it has no modelTopology with nodes');
+}
+
+async function fetchWeights(file: ModelFile, model: ModelJson, report: Report): Promise<Weights> {
+  let total = 0;
+  let arrived = 0;
+  const [groups, files] = within(file.name, () => {
+    const groups = [...(model.weightsManifest ?? [])];
+    const paths = groups.flatMap((group) => [...group.paths]);
+    if (new Set(paths).size < paths.length) invalid('a shard is listed twice');
+    for (const group of groups) for (const entry of group.weights) total += leastBytes(entry);
+    return [groups, paths.map((path) => file.beside(path.toString()))];
+  });
+  const onPiece = (piece: Uint8Array): void => {
+    arrived += piece.length;
+    report(arrived / total);
+  };
+  const shards = await Promise.all(files.map((shard) => shard.read(onPiece)));
+  const weights: Weights = new Map();
+  for (const group of groups) {
+    within(file.name, () => cutWeights(group, shards.splice(0, group.paths.length), weights));
+  }
+  return weights;
+}
+
+/** Gives the step that builds the graph, once every file has arrived. */
+async function fetchModel(rt: Runtime, file: ModelFile, report: Report): Promise<() => Graph> {
+  let arrived = 0;
+  let holdsWeights: boolean | undefined;
+  const bytes = await file.read((piece, size) => {
+    arrived += piece.length;
+    holdsWeights ??= !isJson(piece);
+    if (holdsWeights) report(arrived / size);
+  });
+  if (isJson(bytes)) {
+    const model = parseModel(file.name, bytes);
+    const weights = await fetchWeights(file, model, report);
+    return () => within(file.name, () => fromModelJson(rt, model, weights));
+  }
+  return () => {
+    try {
+      return within(file.name, () => fromGraphDef(rt, bytes));
+    } catch (error) {
+      const other = identify(bytes);
+      if (other) refuse(file.name, other);
+      throw error;
+    }
+  };
+}
+
+export async function load(
+  rt: Runtime,
+  source: GraphSource,
+  options?: LoadOptions,
+): Promise<Graph> {
+  const { onProgress, signal } = options ?? {};
+  if (onProgress && typeof onProgress !== 'function') invalid(`onProgress is ${show(onProgress)}`);
+  if (signal && !signal.throwIfAborted) invalid(`signal is ${show(signal)}`);
+  const report: Report = (fraction) => fraction < 1 && onProgress?.(fraction);
+  // The download is not part of the public call, and an abort outranks what it broke.
+  const build = await fetchModel(rt, open(source, signal), report).finally(() =>
+    signal?.throwIfAborted(),
+  );
+  onProgress?.(1);
+  return rt.enter(build);
+}
