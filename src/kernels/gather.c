@@ -53,13 +53,6 @@ void tl_gather_cells(tl_threads *threads, tl_gather_job job) {
                   gather_range, &job);
 }
 
-void tl_scatter_cells(void *out, const void *in, const uint32_t *places, size_t count,
-                      size_t cell) {
-  for (const char *from = in; count--; places++, from += cell) {
-    if (*places != TL_NOWHERE) tl_move_cell((char *)out + *places * cell, from, cell);
-  }
-}
-
 static void add_halves(uint16_t *out, const uint16_t *in, size_t length) {
   for (size_t i = 0; i < length; i++) {
     float terms[2];
@@ -68,23 +61,21 @@ static void add_halves(uint16_t *out, const uint16_t *in, size_t length) {
   }
 }
 
-void tl_scatter_add(tl_dtype dtype, void *out, const void *in, const uint32_t *places, size_t count,
-                    size_t length) {
-  size_t cell = length * tl_width(dtype);
+void tl_scatter_cells(tl_dtype dtype, bool adds, void *out, const void *in, const uint32_t *places, size_t count, size_t cell) {
   tl_map map = dtype == TL_BOOL ? TL_MAP_OR : TL_MAP_ADD;
   if (tl_dtype_in(dtype, TL_COMPLEXES)) dtype = dtype == TL_COMPLEX64 ? TL_FLOAT32 : TL_FLOAT64;
-  length = cell / tl_width(dtype);
+  size_t length = cell / tl_width(dtype);
   /* Single elements, as in a histogram, do not repay a call of the vector loop. */
   tl_dtype single = length == 1 ? dtype : TL_NO_DTYPE;
   for (const char *from = in; count--; places++, from += cell) {
     if (*places == TL_NOWHERE) continue;
     void *to = (char *)out + *places * cell;
-    if (single == TL_FLOAT32) {
+    if (!adds) {
+      tl_move_cell(to, from, cell);
+    } else if (single == TL_FLOAT32) {
       *(float *)to += *(const float *)from;
     } else if (single == TL_FLOAT64) {
       *(double *)to += *(const double *)from;
-    } else if (single == TL_INT32) {
-      *(uint32_t *)to += *(const uint32_t *)from;
     } else if (dtype == TL_FLOAT16) {
       add_halves(to, (const uint16_t *)from, length);
     } else {

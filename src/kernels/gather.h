@@ -28,11 +28,10 @@ typedef struct tl_gather_job {
 
 void tl_gather_cells(tl_threads *threads, tl_gather_job job);
 
-/* Writes cells to their places in order, skipping TL_NOWHERE. */
-void tl_scatter_cells(void *out, const void *in, const uint32_t *places, size_t count, size_t cell);
-/* The same, adding rows of `length` numbers. Bools are or-ed. */
-void tl_scatter_add(tl_dtype dtype, void *out, const void *in, const uint32_t *places, size_t count,
-                    size_t length);
+/* Writes or adds cells of `dtype` to their places in order, skipping TL_NOWHERE. Bools add up by
+ * or, and strings are only written. */
+void tl_scatter_cells(tl_dtype dtype, bool adds, void *out, const void *in, const uint32_t *places,
+                      size_t count, size_t cell);
 
 size_t tl_count_true(const bool *flags, size_t count);
 /* Writes the index of each true flag, in order, as `rank` coordinates among `dims`. */

@@ -7,8 +7,6 @@ enum { BEGIN_MASK, END_MASK, ELLIPSIS_MASK, NEW_AXIS_MASK, SHRINK_AXIS_MASK };
 /* The masks are 32 bits wide, and TensorFlow keeps one for an implied ellipsis. */
 enum { MOST_ENTRIES = 31 };
 
-static const char too_many[] = "%D indices are too many for %S";
-
 tl_code tl_slice_selection(const tl_call *call, tl_selection *selection) {
   const tl_fact *input = call->in[0];
   TL_TRY(tl_unify_shape(call, call->in[1], call->in[2]));
@@ -55,9 +53,7 @@ static tl_code select_span(const tl_call *call, int entry, int axis, tl_span *sp
   tl_dim end = tl_item(call->in[2], (size_t)entry);
   tl_dim step = tl_item(call->in[3], (size_t)entry);
   bool single = is_masked(call, SHRINK_AXIS_MASK, entry);
-  if (step == 0 || (single && step < 0)) {
-    return tl_reject(call, "the stride of axis %d cannot be %D", axis, step);
-  }
+  TL_TRY(tl_require_least(call, "the size of a stride", step < 0 && !single ? -step : step, 1));
   if (single) {
     *span = (tl_span){begin < 0 ? tl_dim_add(symbols, begin, length) : begin, 1, 1, TL_UNKNOWN};
     if (span->begin >= 0 && tl_dim_sub(symbols, length, span->begin) > 0) return TL_OK;
@@ -79,20 +75,6 @@ static tl_code select_span(const tl_call *call, int entry, int axis, tl_span *sp
   return TL_OK;
 }
 
-/* How many entries begin, end and strides have; -1 while that is unknown. */
-static tl_code count_entries(const tl_call *call, int *count) {
-  for (int input = 1; input <= 3; input++) {
-    TL_TRY(tl_set_rank(call, call->in[input], 1));
-    TL_TRY(tl_unify_shape(call, call->in[1], call->in[input]));
-  }
-  tl_dim entries = call->in[1]->dims[0];
-  uint64_t ellipses = (uint64_t)call->attrs[ELLIPSIS_MASK].integer;
-  *count = entries <= MOST_ENTRIES ? (int)entries : -1;
-  if (ellipses & (ellipses - 1)) return tl_reject(call, "a slice may hold only one ellipsis");
-  if (*count >= 0 || !tl_is_constant(entries)) return TL_OK;
-  return tl_reject(call, too_many, entries, call->in[0]);
-}
-
 static void keep_axes(const tl_fact *input, int *axis, int count, tl_selection *selection) {
   for (; count > 0; count--, ++*axis) {
     tl_dim length = input->dims[*axis];
@@ -102,15 +84,21 @@ static void keep_axes(const tl_fact *input, int *axis, int count, tl_selection *
 
 tl_code tl_strided_slice_selection(const tl_call *call, tl_selection *selection) {
   const tl_fact *input = call->in[0];
-  int entries;
+  uint64_t ellipses = (uint64_t)call->attrs[ELLIPSIS_MASK].integer;
   selection->out_rank = TL_UNKNOWN_RANK;
-  TL_TRY(count_entries(call, &entries));
-  if (entries < 0 || !tl_has_rank(input)) return TL_OK;
+  if (ellipses & (ellipses - 1)) return tl_reject(call, "a slice may hold only one ellipsis");
+  TL_TRY(tl_set_rank(call, call->in[1], 1));
+  for (int i = 2; i <= 3; i++) TL_TRY(tl_unify_shape(call, call->in[1], call->in[i]));
+  tl_dim listed = call->in[1]->dims[0];
+  if (!tl_is_constant(listed) || !tl_has_rank(input)) return TL_OK;
+  int entries = (int)TL_MIN(listed, MOST_ENTRIES);
   int indexed = 0;
   for (int entry = 0; entry < entries; entry++) {
     indexed += !is_masked(call, ELLIPSIS_MASK, entry) && !is_masked(call, NEW_AXIS_MASK, entry);
   }
-  if (indexed > input->rank) return tl_reject(call, too_many, (tl_dim)indexed, input);
+  if (indexed > input->rank || listed > entries) {
+    return tl_reject(call, "%D indices are too many for %S", listed, input);
+  }
   int axis = 0;
   selection->out_rank = 0;
   for (int entry = 0; entry < entries; entry++) {

@@ -16,7 +16,7 @@ leakTest('indices and bounds are checked', (tl) => {
   invalid(() => tl.booleanMask([1], [true], 1n), /axis 1n/);
   invalid(() => tl.tensor1d([1], ''), /not a dtype/);
   invalid(() => tl.stack([]), /at least one tensor/);
-  invalid(() => tl.split([1, 2, 3], 2), /2 equal parts/);
+  invalid(() => tl.split([1, 2, 3], 2), /2 parts that add up to 2 do not fit axis 0 of \[3\]/);
   invalid(() => tl.tensor2d([1, 2]), /tensor2d.*\[2\]/);
 });
 

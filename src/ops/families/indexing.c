@@ -160,18 +160,17 @@ static tl_code scatter_eval(tl_call *call) {
   } else {
     tl_clear_output(call);
   }
-  size_t length = found.cell / tl_width(output->dtype);
-  if (call->def->variant == SCATTER_UPDATE) {
-    tl_scatter_cells(output->data, updates->data, found.places, found.count, found.cell);
-  } else if (output->dtype != TL_STRING) {
-    tl_scatter_add(output->dtype, output->data, updates->data, found.places, found.count, length);
-  } else {
-    for (size_t i = 0; i < found.count * length; i++) {
-      uint32_t place = found.places[i / length];
-      if (place == TL_NOWHERE) continue;
-      tl_box **target = (tl_box **)output->data + place * length + i % length;
-      TL_TRY(append_string(call->env, target, ((tl_box **)updates->data)[i]));
-    }
+  bool adds = call->def->variant != SCATTER_UPDATE;
+  if (!adds || output->dtype != TL_STRING) {
+    tl_scatter_cells(output->dtype, adds, output->data, updates->data, found.places, found.count, found.cell);
+    return TL_OK;
+  }
+  size_t length = found.cell / sizeof(tl_box *);
+  for (size_t i = 0; i < found.count * length; i++) {
+    uint32_t place = found.places[i / length];
+    if (place == TL_NOWHERE) continue;
+    tl_box **target = (tl_box **)output->data + place * length + i % length;
+    TL_TRY(append_string(call->env, target, ((tl_box **)updates->data)[i]));
   }
   return TL_OK;
 }

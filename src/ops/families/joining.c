@@ -47,13 +47,8 @@ static tl_code copy_parts(tl_call *call, tl_tensor *whole, int count, int64_t ax
 }
 
 static tl_code unify_ranks(tl_call *call, tl_fact *whole, tl_fact **parts, int count) {
-  for (int i = 1; i < count; i++) {
-    if (tl_unify_rank(call, parts[0], parts[i]) != TL_OK) {
-      return tl_reject(call, "%S and %S differ in rank", parts[0], parts[i]);
-    }
-  }
-  TL_TRY(tl_unify_rank(call, parts[0], whole));
-  for (int i = 1; i < count; i++) TL_TRY(tl_set_rank(call, parts[i], whole->rank));
+  /* Twice, so that what a late part tells reaches the early ones. */
+  for (int i = 0; i < 2 * count; i++) TL_TRY(tl_unify_rank(call, whole, parts[i % count]));
   return TL_OK;
 }
 
@@ -74,7 +69,7 @@ static tl_code unify_parts(tl_call *call, tl_fact *whole, tl_fact **parts, int c
       open ? tl_set_dim(call, open, axis, tl_dim_sub(call->symbols, whole->dims[axis], total))
            : tl_set_dim(call, whole, axis, total);
   if (code == TL_OK) return TL_OK;
-  return tl_reject(call, "parts that add up to %D do not fit axis %d of %S", total, axis, whole);
+  return tl_reject(call, "%d parts that add up to %D do not fit axis %d of %S", count, total, axis, whole);
 }
 
 static tl_code concat_shape(tl_call *call) {
@@ -127,46 +122,27 @@ enum { SPLIT = 0, SPLIT_V = 2 };
 
 static tl_fact *split_input(const tl_call *call) { return call->in[call->def->variant == SPLIT]; }
 
-static tl_code set_equal_sizes(tl_call *call, int axis) {
-  tl_fact *whole = split_input(call);
-  int count = call->num_outputs;
-  tl_dim length = whole->dims[axis];
-  if (tl_is_constant(length) && length % count) {
-    return tl_reject(call, "axis %d of %S does not split into %d equal parts", axis, whole, count);
-  }
-  for (int i = 0; i < count; i++) {
-    TL_TRY(tl_set_dim(call, call->out[i], axis, tl_dim_div(call->symbols, length, count)));
-    TL_TRY(tl_unify_dim(call, call->out[0], axis, call->out[i], axis));
-  }
-  return TL_OK;
-}
-
-static tl_code set_listed_sizes(tl_call *call, int axis) {
-  tl_fact *sizes = call->in[1];
-  int open = 0;
-  TL_TRY(tl_set_shape(call, sizes, 1, &(tl_dim){call->num_outputs}));
-  for (int i = 0; i < call->num_outputs; i++) {
-    tl_dim size = tl_item(sizes, (size_t)i);
-    if (size != -1) {
-      TL_TRY(tl_set_dim(call, call->out[i], axis, size));
-    } else if (open++) {
-      return tl_reject(call, "only one size may be -1");
-    }
-  }
-  return TL_OK;
-}
-
 static tl_code split_shape(tl_call *call) {
   tl_fact *whole = split_input(call);
   bool equal = call->def->variant == SPLIT;
+  int count = call->num_outputs;
   int axis;
-  TL_TRY(tl_require_least(call, "num_split", call->num_outputs, 1));
-  if (equal) TL_TRY(tl_set_rank(call, call->in[0], 0));
-  TL_TRY(unify_ranks(call, whole, call->out, call->num_outputs));
+  TL_TRY(tl_require_least(call, "num_split", count, 1));
+  TL_TRY(tl_set_shape(call, call->in[!equal], !equal, &(tl_dim){count}));
+  TL_TRY(unify_ranks(call, whole, call->out, count));
   TL_TRY(tl_read_axis(call, call->def->variant, whole->rank, &axis));
   if (axis < 0) return TL_OK;
-  TL_TRY(equal ? set_equal_sizes(call, axis) : set_listed_sizes(call, axis));
-  return unify_parts(call, whole, call->out, call->num_outputs, axis);
+  bool open = false;
+  for (int i = 0; i < count; i++) {
+    tl_dim size =
+        equal ? tl_dim_div(call->symbols, whole->dims[axis], count) : tl_item(call->in[1], (size_t)i);
+    if (size == -1 && !open) {
+      open = true;
+    } else {
+      TL_TRY(tl_set_dim(call, call->out[i], axis, size));
+    }
+  }
+  return unify_parts(call, whole, call->out, count, axis);
 }
 
 static tl_code split_eval(tl_call *call) {
