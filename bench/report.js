@@ -18,6 +18,8 @@ export function row(names, { name, times, ratio, share, notes }) {
 
 export function summary(results) {
   const rated = results.filter(({ ratio }) => ratio);
+  // The dashboard cases race hand-written loops, not peers.
+  const againstPeers = rated.filter(({ family }) => family !== 'dashboard');
   const line = (label, group) =>
     `${label.padEnd(20)}${ratioText(geometricMean(group.map(({ ratio }) => ratio))).padStart(8)}  over ${group.length} cases`;
   const families = [...new Set(rated.map(({ family }) => family))];
@@ -30,7 +32,7 @@ export function summary(results) {
         rated.filter((it) => it.family === family),
       ),
     ),
-    line('all', rated),
+    line('all but dashboard', againstPeers),
     `Behind: ${behind.map(({ name, ratio }) => `${name} (${ratioText(ratio)})`).join('; ') || 'none'}`,
   ].join('\n');
 }

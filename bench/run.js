@@ -1,11 +1,11 @@
 // Times every case in cases/ beside the peers. See README.md in this folder.
-import { readdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { compare } from './compare.js';
 import { measurePeaks } from './peak.js';
 import { heading, row, summary } from './report.js';
-import { sizesFrom } from './sizes.js';
+import { allCases } from './suite.js';
 
 const { values: options } = parseArgs({
   options: {
@@ -31,23 +31,19 @@ console.log(
 );
 console.log(heading(names));
 
-const size = sizesFrom(options.seed);
 const wanted = new RegExp(options.filter, 'i');
 const results = [];
-for (const file of readdirSync(new URL('cases/', import.meta.url))) {
-  const { family, cases } = await import(`./cases/${file}`);
-  for (const testCase of cases(size)) {
-    const { name } = testCase;
-    if (!wanted.test(`${family} ${name}`)) continue;
-    try {
-      const result = await compare(engines, testCase, { roundTrip: options['round-trip'], peaks });
-      if (!result.agreed && !options.alone) throw new Error(`no peer confirms it: ${result.notes}`);
-      results.push({ family, name, ...result });
-      console.log(row(names, results.at(-1)));
-    } catch (error) {
-      console.log(`${name}: FAILED: ${error.message}`);
-      process.exitCode = 1;
-    }
+for (const testCase of await allCases(options.seed)) {
+  const { family, name } = testCase;
+  if (!wanted.test(`${family} ${name}`)) continue;
+  try {
+    const result = await compare(engines, testCase, { roundTrip: options['round-trip'], peaks });
+    if (!result.agreed && !options.alone) throw new Error(`no peer confirms it: ${result.notes}`);
+    results.push({ family, name, ...result });
+    console.log(row(names, results.at(-1)));
+  } catch (error) {
+    console.log(`${name}: FAILED: ${error.message}`);
+    process.exitCode = 1;
   }
 }
 if (!options.alone) console.log(`\n${summary(results)}`);
