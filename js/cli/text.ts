@@ -20,7 +20,10 @@ export function toJson(data: unknown): string {
   return inert(JSON.stringify(data, plain));
 }
 
-export function describe(fact: { dtype?: string | null; shape?: readonly Dimension[] | null }): string {
+export function describe(fact: {
+  dtype?: string | null;
+  shape?: readonly Dimension[] | null;
+}): string {
   const dims = fact.shape?.map((dim) => dim ?? '?') ?? '...';
   return `${fact.dtype ?? 'unknown'} [${dims}]`;
 }
@@ -28,7 +31,9 @@ export function describe(fact: { dtype?: string | null; shape?: readonly Dimensi
 /** A titled table with its columns lined up, after an empty line; nothing if it has no rows. */
 export function section(title: string, rows: (string | number)[][]): string[] {
   const cells = rows.map((row) => row.map((cell) => inert(String(cell))));
-  const widths = cells[0]?.map((_, i) => cells.reduce((most, row) => Math.max(most, row[i].length), 0));
+  const widths = cells[0]?.map((_, i) =>
+    cells.reduce((most, row) => Math.max(most, row[i].length), 0),
+  );
   const line = (row: string[]): string =>
     `  ${row.map((cell, i) => cell.padEnd(Math.min(widths[i], 100))).join('  ')}`.trimEnd();
   return rows.length ? ['', title, ...cells.map(line)] : [];

@@ -2,8 +2,22 @@
 // Each function gives a Buffer; `message` joins them.
 
 export const DATA_TYPE = {
-  float32: 1, float64: 2, int32: 3, uint8: 4, int16: 5, int8: 6, string: 7, complex64: 8, int64: 9,
-  bool: 10, bfloat16: 14, uint16: 17, complex128: 18, float16: 19, uint32: 22, uint64: 23,
+  float32: 1,
+  float64: 2,
+  int32: 3,
+  uint8: 4,
+  int16: 5,
+  int8: 6,
+  string: 7,
+  complex64: 8,
+  int64: 9,
+  bool: 10,
+  bfloat16: 14,
+  uint16: 17,
+  complex128: 18,
+  float16: 19,
+  uint32: 22,
+  uint64: 23,
 };
 
 export function varint(value) {
@@ -35,7 +49,9 @@ const nodeFields = (name, op, inputs = [], attrs = {}) => [
   delimited(1, name),
   delimited(2, op),
   ...inputs.map((input) => delimited(3, input)),
-  ...Object.entries(attrs).map(([key, value]) => delimited(5, delimited(1, key), delimited(2, value))),
+  ...Object.entries(attrs).map(([key, value]) =>
+    delimited(5, delimited(1, key), delimited(2, value)),
+  ),
 ];
 
 export const node = (...description) => delimited(1, nodeFields(...description));
@@ -47,7 +63,10 @@ export function constant(name, dtype, dims, ...values) {
 }
 
 export const placeholder = (name, dtype, dims) =>
-  node(name, 'Placeholder', [], { dtype: typeAttr(dtype), ...(dims && { shape: shapeAttr(dims) }) });
+  node(name, 'Placeholder', [], {
+    dtype: typeAttr(dtype),
+    ...(dims && { shape: shapeAttr(dims) }),
+  });
 
 export const versions = (producer) => delimited(4, number(1, producer));
 
