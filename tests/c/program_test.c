@@ -95,19 +95,6 @@ static void a_residual_block_is_one_step(tl_context *context) {
   check_steps(it, LIST(1, 5, 5, 4), "_FusedConv2D [1,5,5,4]");
 }
 
-static void hard_swish_joins_a_product(tl_context *context) {
-  sketch it = begin(context);
-  add_constant(it, "w", TL_FLOAT32, LIST(4, 6), LIST(1, 2));
-  add_constant(it, "three", TL_FLOAT32, SCALAR, LIST(3));
-  add_constant(it, "six", TL_FLOAT32, SCALAR, LIST(6));
-  add(it, "product", "MatMul", "x w");
-  add(it, "shifted", "AddV2", "product three");
-  add(it, "gate", "Relu6", "shifted");
-  add(it, "gated", "Mul", "product gate");
-  add(it, "y", "RealDiv", "gated six");
-  check_steps(it, LIST(5, 4), "_FusedMatMul [5,6]");
-}
-
 /* As Keras writes a Conv1D with a dilation of 4, for a length that it does not know. */
 static sketch dilated_sequence(tl_context *context) {
   sketch it = begin(context);
@@ -163,6 +150,5 @@ static void a_known_branch_leaves_no_trace(tl_context *context) {
   check_steps(it, LIST(2, 3), "Softmax [2,3]");
 }
 
-RUN_TESTS(TEST(a_residual_block_is_one_step), TEST(hard_swish_joins_a_product),
-          TEST(space_to_batch_becomes_a_dilation), TEST(elementwise_ops_join_unless_read_elsewhere),
-          TEST(a_known_branch_leaves_no_trace))
+RUN_TESTS(TEST(a_residual_block_is_one_step), TEST(space_to_batch_becomes_a_dilation),
+          TEST(elementwise_ops_join_unless_read_elsewhere), TEST(a_known_branch_leaves_no_trace))

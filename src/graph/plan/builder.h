@@ -47,8 +47,6 @@ void tl_copy_shape(tl_fact *target, const tl_fact *source);
 tl_value *tl_new_value(tl_builder *builder, const tl_fact *fact);
 /* Takes over the reference to `tensor`, which is NULL if making it failed. */
 tl_value *tl_new_constant(tl_builder *builder, tl_tensor *tensor);
-/* An int32 constant: a vector, or for a `count` of -1 a scalar. */
-tl_value *tl_new_integers(tl_builder *builder, int count, const int32_t *items);
 /* Appends a step as it is, with new outputs of which nothing is known. */
 tl_step *tl_new_step(tl_builder *builder, tl_step_kind kind, int num_inputs,
                      tl_value *const *inputs, int num_outputs);
@@ -97,12 +95,9 @@ tl_code tl_emit_loop(tl_builder *builder, int count, tl_value **values, tl_loop_
 tl_code tl_spend(tl_builder *builder, int64_t work);
 /* Walks the graph back from the fetches, and adds a step for each node on the way (lower.c). */
 tl_code tl_lower(tl_builder *builder, const tl_plan_request *request);
-/* Looks for a cheaper way to get output 0 of a step that was just added, and puts it in
- * `*better` (simplify.c). */
-tl_code tl_simplify(tl_builder *builder, const tl_step *step, tl_value **better);
-/* Two of its rewrites, for a convolution and for a BatchToSpaceND (windows.c). */
-tl_code tl_absorb_padding(tl_builder *builder, const tl_step *step, tl_value **better);
-tl_code tl_restore_dilation(tl_builder *builder, const tl_step *step, tl_value **better);
+/* If the step that was just added ends a padded or dilated convolution, adds a cheaper one and puts
+ * its output in `*better`. What that bypasses is left for pruning (windows.c). */
+tl_code tl_rewrite_window(tl_builder *builder, const tl_step *step, tl_value **better);
 /* These two need `uses`, and leave steps behind for pruning (fuse.c, chains.c). */
 tl_code tl_fuse_matrix_ops(tl_builder *builder);
 tl_code tl_fuse_chains(tl_builder *builder);

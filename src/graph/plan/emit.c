@@ -44,12 +44,6 @@ tl_value *tl_new_constant(tl_builder *builder, tl_tensor *tensor) {
   return value;
 }
 
-tl_value *tl_new_integers(tl_builder *builder, int count, const int32_t *items) {
-  tl_tensor *tensor = tl_tensor_create(builder->env, TL_INT32, count >= 0, &(tl_dim){count});
-  if (tensor) memcpy(tensor->data, items, tensor->size * sizeof *items);
-  return tl_new_constant(builder, tensor);
-}
-
 tl_step *tl_new_step(tl_builder *builder, tl_step_kind kind, int num_inputs,
                      tl_value *const *inputs, int num_outputs) {
   tl_step *step = tl_builder_alloc(builder, 1, sizeof *step);
@@ -222,5 +216,5 @@ tl_code tl_emit(tl_builder *builder, const tl_operation *operation, int num_inpu
                             : step->outputs[i];
     TL_TRY_ALLOC(outputs[i]);
   }
-  return inferred ? tl_simplify(builder, step, outputs) : TL_OK;
+  return inferred ? tl_rewrite_window(builder, step, outputs) : TL_OK;
 }

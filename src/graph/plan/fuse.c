@@ -205,46 +205,6 @@ static tl_code absorb(fusion *it, int input) {
   return TL_OK;
 }
 
-static bool is_scalar(const tl_value *value, float number) {
-  return tl_is_constant_value(value) && value->fact.dtype == TL_FLOAT32 && value->fact.size == 1 &&
-         value->fact.rank <= 1 && fabsf(channel_of(value, 0) - number) <= number * 2e-7F;
-}
-
-/* x, if the value is Relu6(x + 3). */
-static tl_value *gated_value(const tl_value *value, const tl_step *user) {
-  const tl_step *clamp = sole_producer(value, user);
-  const tl_step *sum = tl_step_is(clamp, "Relu6") ? sole_producer(clamp->inputs[0], user) : NULL;
-  for (int i = 0; sum && tl_step_among(sum, "Add\0AddV2\0") && i < 2; i++) {
-    if (is_scalar(sum->inputs[i], 3)) return sum->inputs[!i];
-  }
-  return NULL;
-}
-
-/* Whether the step multiplies or divides its other input into a sixth. */
-static bool takes_sixth(const tl_step *step, int input) {
-  bool divides = input && tl_step_is(step, "RealDiv");
-  return (divides || tl_step_is(step, "Mul")) &&
-         is_scalar(step->inputs[input], divides ? 6 : 1.0F / 6);
-}
-
-/* x, if the step ends x * Relu6(x + 3) / 6, bracketed in any way, and nothing else reads x. */
-static tl_value *hard_swish_input(const tl_step *user) {
-  for (int i = 0; i < 4 && user->num_inputs == 2; i++) {
-    const tl_step *inner = sole_producer(user->inputs[i / 2], user);
-    if (!inner || inner->num_inputs != 2) continue;
-    tl_value *factors[] = {inner->inputs[i % 2], user->inputs[!(i / 2)]};
-    if (takes_sixth(user, !(i / 2)) && tl_step_is(inner, "Mul")) {
-      factors[1] = inner->inputs[!(i % 2)];
-    } else if (!takes_sixth(inner, !(i % 2)) || !tl_step_is(user, "Mul")) {
-      continue;
-    }
-    for (int k = 0; k < 2; k++) {
-      if (factors[k]->uses == 2 && gated_value(factors[!k], user) == factors[k]) return factors[k];
-    }
-  }
-  return NULL;
-}
-
 static tl_code write_operation(const fusion *it, tl_step *step) {
   const tl_step *matrix = it->matrix;
   const char *name = tl_step_among(matrix, TL_PRODUCTS) ? "_FusedMatMul"
@@ -297,13 +257,6 @@ static tl_code commit(const fusion *it) {
 }
 
 static tl_code fuse_into_producer(tl_builder *builder, tl_step *user) {
-  tl_value *gated = hard_swish_input(user);
-  if (gated) {
-    fusion it = {builder, .user = user, .operand = gated, .activation = "HardSwish"};
-    gated->uses--;
-    if (find_matrix(&it)) return commit(&it);
-    gated->uses++;
-  }
   /* The second operand first: it was computed last, so moving it keeps the least alive. */
   for (int input = TL_MIN(user->num_inputs, 2); input--;) {
     fusion it = {builder, .user = user, .operand = user->inputs[input]};

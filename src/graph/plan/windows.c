@@ -4,6 +4,9 @@
 #include "graph/plan/builder.h"
 #include "ops/window.h"
 
+/* A rewritten convolution is looked at again, for more padding, to this depth. */
+enum { DEEPEST_REWRITE = 8 };
+
 /* A convolution as it is to be. One over sequences has an ExpandDims in front. */
 typedef struct convolution {
   const tl_step *step;
@@ -63,7 +66,7 @@ static tl_code emit_convolution(tl_builder *builder, const convolution *it, tl_v
   return tl_emit(builder, &operation, step->num_inputs, inputs, 1, result);
 }
 
-tl_code tl_absorb_padding(tl_builder *builder, const tl_step *step, tl_value **better) {
+static tl_code absorb_padding(tl_builder *builder, const tl_step *step, tl_value **better) {
   convolution it;
   if (!read_convolution(step, &it) || !tl_step_is(it.source, "Pad")) return TL_OK;
   const tl_fact *paddings = &it.source->inputs[1]->fact;
@@ -87,7 +90,7 @@ static bool can_dilate(const convolution *it) {
 
 /* SpaceToBatchND pads to a multiple of the block, and BatchToSpaceND crops that off again. Both
  * amounts may depend on a symbol, while their difference does not. */
-tl_code tl_restore_dilation(tl_builder *builder, const tl_step *step, tl_value **better) {
+static tl_code restore_dilation(tl_builder *builder, const tl_step *step, tl_value **better) {
   const tl_step *last = step->inputs[0]->producer;
   const tl_step *squeeze = tl_step_is(last, "Squeeze") ? last : NULL;
   convolution it;
@@ -119,4 +122,13 @@ tl_code tl_restore_dilation(tl_builder *builder, const tl_step *step, tl_value *
   tl_value *images;
   TL_TRY(emit_convolution(builder, &it, squeeze ? &images : better));
   return squeeze ? tl_emit(builder, &squeeze->operation, 1, &images, 1, better) : TL_OK;
+}
+
+tl_code tl_rewrite_window(tl_builder *builder, const tl_step *step, tl_value **better) {
+  if (builder->rewrites == DEEPEST_REWRITE) return TL_OK;
+  builder->rewrites++;
+  tl_code code = tl_step_is(step, "BatchToSpaceND") ? restore_dilation(builder, step, better)
+                                                    : absorb_padding(builder, step, better);
+  builder->rewrites--;
+  return code;
 }

@@ -39,7 +39,6 @@ const dilated = (x, block, paddings, crops, body) =>
 const IMAGES = [2, 7, 6, 4];
 const SEQUENCES = [2, 11, 4];
 const ROWS = [3, 6];
-const gate = (y) => y.add(3).relu6();
 
 // biome-ignore format: a table
 const CASES = {
@@ -50,12 +49,6 @@ const CASES = {
     op('LeakyRelu', [dense(x)], { alpha: 0.3 }),
     op('Prelu', [dense(x.neg()), weights(5)]),
     op('Prelu', [dense(x.abs()), weights(3, 1)])]],
-  'hard swish, however it is bracketed': [ROWS, (x) => [
-    (y) => y.mul(gate(y)).div(6),
-    (y) => y.mul(1 / 6).mul(gate(y)),
-    (y) => gate(y).mul(1 / 6).mul(y),
-    (y) => y.mul(gate(y)).div(5),
-    (y) => y.mul(gate(y)).div(6).add(y)].map((swish, i) => swish(dense(x.add(i))))],
   'batch norms': [IMAGES, (x) => [batchNorm(conv(x))[0].relu6(), batchNorm(depthwise(x))[0]]],
   'a batch norm that trains': [IMAGES, (x) => batchNorm(conv(x.tanh()), { is_training: true }).slice(0, 2)],
   'scales and shifts': [IMAGES, (x) => [depthwise(x).sub(weights(8)).mul(weights(1, 1, 8)).div(3).add(1)]],
