@@ -6,7 +6,7 @@ import { invalid, show } from '../../core/errors.js';
 import { Tensor } from '../../core/tensor.js';
 import { asType, typed, weakType } from '../maps/promotion.js';
 import { apply } from './arguments.js';
-import { max, min, sum } from './reductions.js';
+import { max, min } from './reductions.js';
 
 const { float32, float64, int32, int64 } = DTYPES;
 
@@ -21,22 +21,19 @@ export const interp = (x: TensorLike, xp: TensorLike, fp: TensorLike): Tensor<'f
 
 export type Summary = 'sum' | 'mean' | 'min' | 'max' | 'count' | 'last';
 
-/** For each time, how many intervals after 0 its bucket starts; exact for integer times. */
-function bucketsOf(times: TensorLike, interval: number | bigint): Tensor {
+/** As int64 where that keeps them exact, and else as float64. */
+function timesOf(times: TensorLike, interval: number | bigint): Tensor {
   if (!(interval > 0 && interval < Infinity)) invalid(`the interval cannot be ${show(interval)}`);
   const given = typed(times);
   const own = given instanceof Tensor ? given.type : weakType(given);
-  const whole = own && isInteger(own) && Number(interval) % 1 === 0;
-  const x = asType(given, whole ? int64 : float64);
-  return whole ? apply('FloorDiv', x, interval) : apply('Floor', apply('RealDiv', x, interval));
+  return asType(given, own && isInteger(own) && Number(interval) % 1 === 0 ? int64 : float64);
 }
 
-/** The earliest bucket. It fails unless all are finite, which their sum shows in one quick pass. */
-function firstOf(buckets: Tensor): Tensor {
-  if (buckets.type === int64) return min(buckets);
-  const total = run('CheckNumerics', [sum(buckets)], { message: 'times must be finite' });
-  return apply('AddV2', min(buckets), apply('Sub', total, total));
-}
+/** How many intervals after 0 the bucket of each time starts. */
+const bucketOf = (times: Tensor, interval: number | bigint): Tensor =>
+  times.type === int64
+    ? apply('FloorDiv', times, interval)
+    : apply('Floor', apply('RealDiv', times, interval));
 
 /**
  * Summarises the rows of `x` in buckets of time that start at multiples of `interval`, from the
@@ -53,11 +50,16 @@ export function resample(
 ): Tensor<'float32' | 'float64' | 'int32'> {
   const input = typed(x) as Tensor;
   const type = how === 'count' ? int32 : input?.type === float32 ? float32 : float64;
-  const buckets = bucketsOf(times, interval);
-  // By way of float64, so that too many buckets saturate and are refused.
-  const ids = castTo(castTo(apply('Sub', buckets, firstOf(buckets)), float64), int32);
+  let instants = timesOf(times, interval);
+  let step = Number(interval);
+  if (instants.type === int64) {
+    // Counted from the first bucket, integer times fit float64.
+    const buckets = bucketOf(instants, interval);
+    instants = castTo(apply('Sub', buckets, min(buckets)), float64);
+    step = 1;
+  }
   return castTo(
-    run('BucketSummary', [asType(input, float64), ids], { how }),
+    run('Resample', [asType(input, float64), instants, step], { how }),
     type,
   ) as Tensor<never>;
 }
@@ -71,13 +73,10 @@ export function resampleTimes(
   times: TensorLike,
   interval: number | bigint,
 ): Tensor<'float64' | 'int64'> {
-  const buckets = bucketsOf(times, interval);
-  if (!buckets.dim(0)) return buckets as Tensor<never>;
-  return apply(
-    'Mul',
-    apply('Range', firstOf(buckets), apply('AddV2', max(buckets), 1), 1),
-    interval,
-  );
+  const instants = timesOf(times, interval);
+  if (instants.size === 0) return instants as Tensor<never>;
+  const [first, last] = [min(instants), max(instants)].map((end) => bucketOf(end, interval));
+  return apply('Mul', apply('Range', first, apply('AddV2', last, 1), 1), interval);
 }
 
 /**

@@ -3,10 +3,23 @@
 #include <math.h>
 #include <string.h>
 
+#include "kernels/simd.h"
 #include "kernels/statistics/scatter.h"
 
 /* Each column walks this many rows at most, so that the next finds them in the cache. */
 enum { LONGEST_RUN = 128 };
+
+void tl_number_buckets(int32_t *ids, const double *times, size_t count, double interval,
+                       double first) {
+  v128_t divisor = wasm_f64x2_splat(interval), origin = wasm_f64x2_splat(first);
+  for (size_t i = 0; i < count; i += 2) {
+    v128_t bucket = wasm_f64x2_floor(wasm_f64x2_div(wasm_v128_load(times + i), divisor));
+    /* Adding 2^52 leaves a small whole number in the low 32 bits. */
+    bucket = wasm_f64x2_add(wasm_f64x2_sub(bucket, origin), wasm_f64x2_splat(0x1p52));
+    wasm_v128_store32_lane(ids + i, bucket, 0);
+    if (i + 1 < count) wasm_v128_store32_lane(ids + i + 1, bucket, 2);
+  }
+}
 
 static uint32_t take_run(double *summary, tl_summary how, const double *in, size_t rows,
                          size_t stride) {

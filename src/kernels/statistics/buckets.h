@@ -3,6 +3,10 @@
 
 #include "base/env.h"
 
+/* floor(time / interval) - first, which must be from 0 to INT32_MAX. */
+void tl_number_buckets(int32_t *ids, const double *times, size_t count, double interval,
+                       double first);
+
 typedef enum tl_summary {
   TL_SUMMARY_SUM,
   TL_SUMMARY_COUNT,

@@ -1,6 +1,8 @@
 /* Ops that put a series onto another grid: interpolated, bucketed in time, or thinned for a chart.
  */
 
+#include <math.h>
+
 #include "kernels/statistics/buckets.h"
 #include "kernels/statistics/search.h"
 #include "ops/along.h"
@@ -22,22 +24,32 @@ static tl_code interp_eval(tl_call *call) {
   return TL_OK;
 }
 
-/* The buckets run from 0 to the highest id. */
-static tl_code summary_eval(tl_call *call) {
+static tl_code resample_shape(tl_call *call) {
+  TL_TRY(tl_set_rank(call, call->in[2], 0));
+  return tl_shape_grouping_rows(call);
+}
+
+/* The buckets run from that of the earliest time to that of the latest. */
+static tl_code resample_eval(tl_call *call) {
   tl_tensor shape = *call->in[0];
-  tl_tensor *ids = call->in[1];
-  int64_t least, most;
-  TL_TRY(tl_reduce_axes(call, ids, TL_REDUCE_MIN, 1, &least, TL_INT64));
-  TL_TRY(tl_reduce_axes(call, ids, TL_REDUCE_MAX, 1, &most, TL_INT64));
-  if (least < 0 || most == INT32_MAX) {
-    return tl_reject(call, "bucket %l is out of range", least < 0 ? least : most);
+  tl_tensor *times = call->in[1];
+  double interval = *(const double *)call->in[2]->data, earliest, latest;
+  TL_TRY(tl_reduce_axes(call, times, TL_REDUCE_MIN, 1, &earliest, TL_FLOAT64));
+  TL_TRY(tl_reduce_axes(call, times, TL_REDUCE_MAX, 1, &latest, TL_FLOAT64));
+  double first = floor(earliest / interval);
+  double buckets = times->size ? floor(latest / interval) - first + 1 : 0;
+  if (!(interval > 0 && buckets < INT32_MAX)) {
+    return tl_reject(call, "times from %g to %g cannot be cut into intervals of %g", earliest,
+                     latest, interval);
   }
-  shape.dims[0] = TL_MAX(most + 1, 0);
+  shape.dims[0] = (tl_dim)buckets;
   TL_TRY(tl_create_output(call, 0, TL_FLOAT64, shape.rank, shape.dims));
   uint32_t *counts = tl_zeroed_counts(call, call->out[0]->size);
-  TL_TRY_ALLOC(counts);
+  int32_t *ids = tl_scratch(call->env, (uint64_t)times->size * sizeof *ids);
+  TL_TRY_ALLOC(counts && ids);
+  tl_number_buckets(ids, times->data, times->size, interval, first);
   tl_summarise(call->out[0]->data, counts, (size_t)shape.dims[0],
-               (tl_summary)call->attrs[0].integer, shape.data, ids->data, ids->size,
+               (tl_summary)call->attrs[0].integer, shape.data, ids, times->size,
                tl_extent(&shape, 1, shape.rank));
   return TL_OK;
 }
@@ -88,15 +100,15 @@ const tl_op_def tl_sampling_ops[] = {
         .eval = interp_eval,
     },
     {
-        .name = "BucketSummary",
-        .inputs = TL_ARGS({"x", TL_FLOAT64}, {"ids", TL_INT32}),
+        .name = "Resample",
+        .inputs = TL_ARGS({"x", TL_FLOAT64}, {"times", TL_FLOAT64}, {"interval", TL_FLOAT64}),
         .outputs = TL_ARGS({"output", TL_FLOAT64}),
         .attrs = TL_ATTRS({"how", TL_ATTR_STRING, .optional = true, .number = TL_SUMMARY_MEAN,
                            .choices = "sum|count|mean|min|max|last"}),
 
         .flags = TL_OP_OURS | TL_OP_SIZED_BY_DATA,
-        .shape = tl_shape_grouping_rows,
-        .eval = summary_eval,
+        .shape = resample_shape,
+        .eval = resample_eval,
     },
     {
         .name = "DownsampleMinMax",

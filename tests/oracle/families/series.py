@@ -73,11 +73,12 @@ def resamplings(rng: np.random.Generator) -> Iterator[Case]:
         times, interval = np.sort(rng.integers(-40, 60, len(x))), int(rng.integers(1, 30))
         frame = pd.DataFrame(x, pd.to_datetime(times, unit="ms"))
         want = frame.resample(f"{interval}ms", origin="epoch").agg(how)
-        ids = np.int32(times // interval - times[0] // interval)
+        inputs = [x, times.astype("float64"), np.float64(interval)]
         expected = [np.ascontiguousarray(want, "float64")]
-        yield Case("BucketSummary", [x, ids], {"how": how}, ulps=1, expected=expected)
-    for ids in ([0], [-1, 0], [0, 2**31 - 1]):
-        yield Case("BucketSummary", [np.float64([1, 2]), np.int32(ids)], expected="error")
+        yield Case("Resample", inputs, {"how": how}, ulps=1, expected=expected)
+    for times, interval in (([1, 2], 0), ([1, 2], -1), ([1], 1), ([1, np.nan], 1), ([0, 1e18], 1)):
+        inputs = [np.float64([1, 2]), np.float64(times), np.float64(interval)]
+        yield Case("Resample", inputs, expected="error")
 
 
 def envelopes(rng: np.random.Generator) -> Iterator[Case]:
