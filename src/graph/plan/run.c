@@ -7,7 +7,7 @@
 #include "kernels/fill.h"
 #include "ops/execute.h"
 
-/* An empty loop gets there in about a second. */
+/* A small loop gets there in a few seconds. */
 enum { DEFAULT_LOOP_LIMIT = 10000000 };
 
 struct tl_plan {
