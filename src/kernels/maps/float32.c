@@ -1,7 +1,6 @@
 #define TL_REAL_BITS 32
 
-#include "base/memory.h"
-#include "kernels/cast.h"
+#include "base/env.h"
 #include "kernels/maps/real_loops.h"
 
 static TL_NOINLINE reals of_far_angles(tl_map map, reals x) {
@@ -13,18 +12,7 @@ static TL_NOINLINE reals of_far_angles(tl_map map, reals x) {
                                    wasm_f32x4_demote_f64x2_zero(wide[1]), 0, 2);
 }
 
-/* In float64, e^(y log x) has digits to spare, and rounds to the nearest float32. */
-static void positive_pow(real *bases, const real *exponents, size_t count) {
-  double logarithms[POW_BLOCK + TL_OVERREAD / sizeof(double)];
-  double factors[POW_BLOCK + TL_OVERREAD / sizeof(double)];
-  tl_cast(logarithms, TL_FLOAT64, bases, TL_FLOAT32, count);
-  tl_cast(factors, TL_FLOAT64, exponents, TL_FLOAT32, count);
-  tl_map_unary(TL_MAP_LOG, TL_FLOAT64, logarithms, logarithms, count);
-  tl_map_binary(TL_MAP_MUL, TL_FLOAT64, logarithms, logarithms, factors, count);
-  tl_map_unary(TL_MAP_EXP, TL_FLOAT64, logarithms, logarithms, count);
-  tl_cast(bases, TL_FLOAT32, logarithms, TL_FLOAT64, count);
-}
-
+static LOOP(elu_loop, 1, WHERE(a < 0, tame_expm1(at_least(a, SPLAT(-SATURATION))), a));
 static LOOP(any_exp_loop, 1, exp_anywhere(a, 0));
 
 /* Four vectors share one check of their range, and overlap their latencies. */
@@ -49,4 +37,4 @@ static void exp_loop(char *out, const tl_operand *in, size_t bytes) {
   }
 }
 
-tl_loop_table tl_float32_loops = {REAL_LOOPS, [TL_MAP_EXP] = exp_loop};
+tl_loop_table tl_float32_loops = {REAL_LOOPS, [TL_MAP_ELU] = elu_loop, [TL_MAP_EXP] = exp_loop};

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/env.h"
 #include "kernels/maps/far_angle.h"
 
 #include "kernels/maps/real_loops.h"
@@ -52,55 +53,14 @@ TL_INLINE reals tl_acos(reals x) {
   return WHERE(folded, madd(angle, SPLAT(2), ZERO_UNLESS(x < 0, SPLAT(PI))), SPLAT(PI / 2) - angle);
 }
 
-/* e^(x + low) for a tiny `low`. The large terms add up exactly, so an exact result comes out so. */
-static TL_NOINLINE reals precise_exp(reals x, reals low) {
-  x = at_least(at_most(x, SPLAT(WILD_EXPONENT)), SPLAT(-WILD_EXPONENT));
-  reals rounded = madd(x, SPLAT(1 / LN_2), SPLAT(ROUNDER));
-  reals high = nmadd(rounded - SPLAT(ROUNDER), ENTRY(ln2_parts, 0), x);
-  low = nmadd(rounded - SPLAT(ROUNDER), ENTRY(ln2_parts, 1), low);
-  reals r = high + low;
-  reals sum = high + SPLAT(1);
-  return scaled_anywhere(sum + madd(POLYNOMIAL(expm1, r), r * r, SPLAT(1) - sum + high + low),
-                         rounded);
-}
-
-/* The logarithm needs some 65 bits. It is 2 atanh(s) + 2 atanh(d) for an s so short that its cube
- * is exact and a tiny d, and its large terms are short enough to add up exactly. */
-TL_INLINE reals precise_pow(reals base, reals exponent) {
-  octaves split = count_octaves(base);
-  reals f = split.fraction;
-  reals s = leading_bits(f / (f + SPLAT(2)), 17);
-  reals f_high = leading_bits(f, 26);
-  reals d = (f - (s + s) - s * f_high - s * (f - f_high)) / nmadd(s, f, f + SPLAT(2));
-  reals z = s * s;
-  reals cube = z * s;
-  reals third = leading_bits(cube * SPLAT(1.0 / 3), 26);
-  reals small = madd(nmadd(third, SPLAT(3), cube) + d * d * d, SPLAT(2.0 / 3), d + d);
-  small = madd(polynomial(z, tl_log_tail64, TL_COUNT_OF(tl_log_tail64)) * z, cube,
-               madd(split.exponent, ENTRY(ln2_parts, 1), small));
-  reals octave = split.exponent * ENTRY(ln2_parts, 0);
-  reals high = leading_bits(madd(s + third, SPLAT(2), octave) + small, 26);
-  reals low = madd(third, SPLAT(2), madd(s, SPLAT(2), octave - high)) + small;
-
-  reals rough = exponent * madd(s + third, SPLAT(2), split.exponent * SPLAT(LN_2));
-  real_bits finite = BITS(magnitude(rough) < SPLAT(WILD_EXPONENT));
-  reals exponent_high = leading_bits(exponent, 26);
-  reals rest = madd(exponent - exponent_high, high, exponent * low);
-  return precise_exp(WHERE(finite, exponent_high * high, rough), ZERO_UNLESS(finite, rest));
-}
-
-static void positive_pow(real *bases, const real *exponents, size_t count) {
-  for (size_t i = 0; i < count / REAL_LANES; i++) {
-    ((reals *)bases)[i] = precise_pow(((reals *)bases)[i], ((const reals *)exponents)[i]);
-  }
-}
-
 /* erfc(x) = e^(-x^2) (1 + p(t)) / (1 + 2 x) for t = (x - 4) / (x + 4), with the square exact. */
 TL_INLINE reals tl_erfc(reals x) {
   reals size = at_most(magnitude(x), SPLAT(27.5));
   reals t = (size - SPLAT(4)) / (size + SPLAT(4));
   reals high = leading_bits(size, 26);
-  reals decay = precise_exp(-high * high, (high - size) * (high + size));
+  reals decay = -high * high;
+  reals low = (high - size) * (high + size);
+  tl_precise_exp(&decay, &low, 1);
   reals p = LONG_POLYNOMIAL(erfc, t);
   reals tail = madd(p, decay, decay) / madd(size, SPLAT(2), SPLAT(1));
   tail = WHERE(x < 0, SPLAT(2) - tail, tail);

@@ -104,6 +104,7 @@ static int compose_for_floats(tl_formula *formula, tl_map map, tl_dtype dtype, i
   case TL_MAP_SOFTPLUS:
     return MAP(ADD, UNARY(RELU, a), UNARY(LOG1P, UNARY(EXP, UNARY(NEG, UNARY(ABS, a)))));
   case TL_MAP_ATAN: return MAP(ATAN2, a, CONSTANT(1));
+  case TL_MAP_ELU: return SELECT(MAP(LESS, a, CONSTANT(0)), UNARY(EXPM1, a), a);
   case TL_MAP_SOFTSIGN: return MAP(DIV, a, MAP(ADD, UNARY(ABS, a), CONSTANT(1)));
   default: return NO_RECIPE;
   }

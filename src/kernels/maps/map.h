@@ -116,7 +116,7 @@ tl_loop *tl_find_loop(tl_map map, tl_dtype dtype);
 tl_operand tl_repeat(char *room, const void *element, size_t width);
 
 /* Shorthands for other kernels. The dtype must have the loop, as float32 and float64 do for plain
- * arithmetic, EXP, LOG, SIN, COS, TANH, SIGMOID and ELU. */
+ * arithmetic, EXP, LOG, SIN, COS, TANH and SIGMOID, and float32 for ELU. */
 void tl_map_unary(tl_map map, tl_dtype dtype, void *out, const void *in, size_t count);
 void tl_map_binary(tl_map map, tl_dtype dtype, void *out, const void *a, const void *b,
                    size_t count);

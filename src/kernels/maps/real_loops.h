@@ -1,35 +1,19 @@
 /* The loops that float32 and float64 both have. The including file defines TL_REAL_BITS first, and
- * afterwards the functions that are only declared here. */
+ * afterwards of_far_angles (trigonometric.h). */
 #pragma once
 
-#include "base/env.h"
 #include "kernels/maps/hyperbolic.h"
 #include "kernels/maps/loop.h"
+#include "kernels/maps/power.h"
 #include "kernels/maps/trigonometric.h"
 
 typedef reals lanes;
 
-enum { POW_BLOCK = 128 };
-
-/* Raises bases that are not negative, in place. `count` is whole vectors, and at most POW_BLOCK. */
-static void positive_pow(real *bases, const real *exponents, size_t count);
-
-/* A power from that of its base's magnitude, with C's special cases. */
-TL_INLINE reals signed_pow(reals result, reals base, reals exponent) {
-  reals size = magnitude(base);
-  real_bits whole = BITS(truncated(exponent) == exponent);
-  reals half = exponent * SPLAT(0.5);
-  result = times_sign(result, ZERO_UNLESS(whole & BITS(truncated(half) != half), base));
-  real_bits one = BITS(exponent == 0) | BITS(base == SPLAT(1)) |
-                  (BITS(size == SPLAT(1)) & whole & BITS(truncated(half) == half));
-  real_bits imaginary = BITS(base < 0) & BITS(size < SPLAT(REAL_INFINITY)) & ~whole;
-  return WHERE(one, SPLAT(1), NAN_WHERE(imaginary, result));
-}
-
 /* erf(x) = 1 - e^(-x q(x)), where q is smooth and needs few digits once the result is near 1. */
 TL_INLINE reals tl_erf(reals x) {
   reals size = at_most(magnitude(x), SPLAT(BY_PRECISION(4, 6)));
-  return times_sign(magnitude(tame_expm1(nmadd(POLYNOMIAL(erf, size), size, -size))), x);
+  reals exponent = nmadd(POLYNOMIAL(erf, size), size, -size);
+  return times_sign(magnitude(BY_PRECISION(tame_expm1, tl_expm1)(exponent)), x);
 }
 
 TL_INLINE reals sign_of(reals x) {
@@ -50,7 +34,6 @@ UNROLLED_LOOP(EXPORTED(sub), 2, a - b);
 LOOP(EXPORTED(neg), 1, -a);
 static UNROLLED_LOOP(mul_loop, 2, a *b);
 static LOOP(div_loop, 2, a / b);
-
 static LOOP(maximum_loop, 2, larger(a, b));
 static LOOP(minimum_loop, 2, smaller(a, b));
 static LOOP(clip_loop, 3, larger(smaller(a, c), b));
@@ -68,23 +51,17 @@ static COMPARISON_LOOP(less_loop, sizeof(real), a < b);
 static COMPARISON_LOOP(less_equal_loop, sizeof(real), a <= b);
 static COMPARISON_LOOP(equal_loop, sizeof(real), a == b);
 
-static LOOP(elu_loop, 1, WHERE(a < 0, tame_expm1(at_least(a, SPLAT(-SATURATION))), a));
 static LOOP(sigmoid_loop, 1, tl_sigmoid(a));
-
 static LOOP(expm1_loop, 1, tl_expm1(a));
 static LOOP(log_loop, 1, tl_log(a));
-
 static LOOP(log1p_loop, 1, tl_log1p(a));
-
 static LOOP(atan2_loop, 2, tl_atan2(a, b));
-
 static LOOP(sinh_loop, 1, tl_sinh(a));
 static LOOP(cosh_loop, 1, tl_cosh(a));
 static LOOP(asinh_loop, 1, tl_asinh(a));
 static LOOP(acosh_loop, 1, tl_acosh(a));
 static LOOP(atanh_loop, 1, tl_atanh(a));
 static LOOP(tanh_loop, 1, tl_tanh(a));
-
 static LOOP(erf_loop, 1, tl_erf(a));
 
 static TL_NOINLINE void wave_loop(char *out, const tl_operand *in, size_t bytes, tl_map map) {
@@ -106,28 +83,8 @@ static void pow_loop(char *out, const tl_operand *in, size_t bytes) {
   real only_exponent = in[0].moves && !in[1].moves ? *(const real *)in[1].data : 0;
   if (only_exponent == 2 || only_exponent == 3) {
     (only_exponent == 2 ? mul_loop : cube_loop)(out, (tl_operand[]){in[0], in[0]}, bytes);
-    return;
-  }
-  OPEN_2;
-  for (;;) {
-    reals bases[POW_BLOCK / REAL_LANES];
-    reals exponents[POW_BLOCK / REAL_LANES];
-    reals powers[POW_BLOCK / REAL_LANES];
-    size_t count = 0;
-    for (; count < POW_BLOCK / REAL_LANES && 16 * count < bytes; count++, MOVE_2(16)) {
-      bases[count] = LOAD(at_a, 0);
-      exponents[count] = LOAD(at_b, 0);
-      powers[count] = magnitude(bases[count]);
-    }
-    positive_pow((real *)powers, (const real *)exponents, count * REAL_LANES);
-    for (size_t i = 0; i < count; i++, out += 16, bytes -= 16) {
-      v128_t result = (v128_t)signed_pow(powers[i], bases[i], exponents[i]);
-      if (bytes <= 16) {
-        tl_store_last(out, result, bytes);
-        return;
-      }
-      wasm_v128_store(out, result);
-    }
+  } else {
+    tl_raise(out, in, bytes / sizeof(real), BY_PRECISION(TL_FLOAT32, TL_FLOAT64));
   }
 }
 
@@ -139,10 +96,8 @@ static void pow_loop(char *out, const tl_operand *in, size_t bytes) {
   [TL_MAP_SIGN] = sign_loop, [TL_MAP_SQRT] = sqrt_loop, [TL_MAP_RSQRT] = rsqrt_loop,               \
   [TL_MAP_FLOOR] = floor_loop, [TL_MAP_CEIL] = ceil_loop, [TL_MAP_ROUND] = round_loop,             \
   [TL_MAP_LESS] = less_loop, [TL_MAP_LESS_EQUAL] = less_equal_loop, [TL_MAP_EQUAL] = equal_loop,   \
-  [TL_MAP_ELU] = elu_loop, [TL_MAP_SIGMOID] = sigmoid_loop, [TL_MAP_EXPM1] = expm1_loop,           \
-  [TL_MAP_LOG] = log_loop, [TL_MAP_LOG1P] = log1p_loop, [TL_MAP_SIN] = sin_loop,                   \
-  [TL_MAP_COS] = cos_loop,                                                                         \
-                                                                                                   \
+  [TL_MAP_SIGMOID] = sigmoid_loop, [TL_MAP_EXPM1] = expm1_loop, [TL_MAP_LOG] = log_loop,           \
+  [TL_MAP_LOG1P] = log1p_loop, [TL_MAP_SIN] = sin_loop, [TL_MAP_COS] = cos_loop,                   \
   [TL_MAP_ATAN2] = atan2_loop, [TL_MAP_SINH] = sinh_loop, [TL_MAP_COSH] = cosh_loop,               \
   [TL_MAP_ASINH] = asinh_loop, [TL_MAP_ACOSH] = acosh_loop, [TL_MAP_ATANH] = atanh_loop,           \
   [TL_MAP_TANH] = tanh_loop, [TL_MAP_ERF] = erf_loop, [TL_MAP_POW] = pow_loop
