@@ -31,6 +31,8 @@ const GREATER = ['greater', 'greater', 'Greater'];
 export function cases(size) {
   const [n, few, rows, columns] = [size(1003001), size(20011), size(1001), size(999)];
   const pixels = size(333337);
+  // jax-js only vectorises a chain whose length is whole vectors.
+  const whole = 16 * size(62687);
   const two = (dtype, options) => [input(dtype, [n], options), input(dtype, [n], options)];
   const wide = (dtype) => [input(dtype, [n], { low: -10, high: 10 })];
   const positive = (dtype) => [input(dtype, [n], { low: 0.01, high: 100 })];
@@ -43,7 +45,9 @@ export function cases(size) {
     named(MUL, two('int16')),
     named(MUL, two('int32')),
     named(['div', 'divide', 'Div'], [f32(n), ...positive('float32')]),
-    named(['floorDiv', 'floor_divide', 'Div'], two('int32', { low: 1, high: 1000 })),
+    named(['floorDiv', 'floor_divide', 'Div'], two('int32', { low: 1, high: 1000 }), {
+      jax: (np, a, b) => np.floorDivide(a, b),
+    }),
     named(['maximum', 'maximum', 'Max'], two('float32')),
     named(MUL, [f32(n), f32()]),
     named(ADD, [f32(rows, columns), f32(columns)]),
@@ -73,8 +77,8 @@ export function cases(size) {
     named(SIN, wide('float64')),
     named(TANH, wide('float64')),
     {
-      name: `compiled sqrt((a-b)^2 + abs(a*b)) [${n}]`,
-      inputs: two('float32'),
+      name: `compiled sqrt((a-b)^2 + abs(a*b)) [${whole}]`,
+      inputs: [f32(whole), f32(whole)],
       compiled: true,
       tidy: true,
       tl: (tl, a, b) => tl.sqrt(tl.add(tl.square(tl.sub(a, b)), tl.abs(tl.mul(a, b)))),
@@ -82,7 +86,14 @@ export function cases(size) {
       np: (np, a, b) => np.sqrt(np.add(np.square(np.subtract(a, b)), np.abs(np.multiply(a, b)))),
       jax: (np, a, b) =>
         np.sqrt(np.add(np.square(np.subtract(a.ref, b.ref)), np.abs(np.multiply(a, b)))),
-      onnx: [['Sub', 'ab'], ['Mul', [0, 0]], ['Mul', 'ab'], ['Abs', [2]], ['Add', [1, 3]], ['Sqrt', [4]]],
+      onnx: [
+        ['Sub', 'ab'],
+        ['Mul', [0, 0]],
+        ['Mul', 'ab'],
+        ['Abs', [2]],
+        ['Add', [1, 3]],
+        ['Sqrt', [4]],
+      ],
     },
     {
       name: `compiled tanh((a-b)*c) [${pixels},3] [3] [3]`,
@@ -93,7 +104,11 @@ export function cases(size) {
       tf: true,
       np: (np, a, b, c) => np.tanh(np.multiply(np.subtract(a, b), c)),
       jax: true,
-      onnx: [['Sub', 'ab'], ['Mul', [0, 'c']], ['Tanh', [1]]],
+      onnx: [
+        ['Sub', 'ab'],
+        ['Mul', [0, 'c']],
+        ['Tanh', [1]],
+      ],
     },
   ];
 }

@@ -34,5 +34,5 @@ double tl_reduce_far_angle(double x, unsigned *turns) {
    * sum does not cancel. */
   int64_t high = (int64_t)(top << 2) / 4 + (int64_t)(next >> 63);
   double fraction = (double)high + (double)(int64_t)next * 0x1p-64;
-  return fraction * (0x1p-62 * 1.57079632679489661923) + (x - x);
+  return fraction * (0x1p-62 * 1.57079632679489661923) + x * 0;
 }

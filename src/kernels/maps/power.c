@@ -25,9 +25,9 @@ TL_NOINLINE void tl_precise_exp(void *xs, const void *lows, size_t count) {
     ((reals *)xs)[i] = precise_exp(((reals *)xs)[i], ((const reals *)lows)[i]);
 }
 
-/* exponent * log(base), as the result plus `*result_low`. The logarithm needs some 65 bits. It is 2
- * atanh(s) + 2 atanh(d) for an s so short that its cube is exact and a tiny d, and its large terms
- * are short enough to add up exactly. */
+/* exponent * log(base), as the result plus `*result_low`. The logarithm needs some 65 bits. It is
+ * 2 atanh(s) + 2 atanh(d) for an s so short that its cube is exact and a tiny d, and its large
+ * terms are short enough to add up exactly. */
 TL_INLINE reals precise_log_of_power(reals base, reals exponent, reals *result_low) {
   octaves split = count_octaves(base);
   reals f = split.fraction;
