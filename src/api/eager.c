@@ -3,6 +3,7 @@
 
 #include "api/context.h"
 #include "base/scratch.h"
+#include "graph/control.h"
 #include "ops/execute.h"
 
 typedef struct eager_context {
@@ -31,6 +32,9 @@ static tl_code execute_on(tl_op *op, tl_tensor **tensors, tl_handle *outputs, in
 
 tl_code tl_execute_now(tl_op *op, tl_handle *outputs, int num_outputs) {
   tl_env *env = op->context->env;
+  if (tl_control_kind_of(op->operation.def) || tl_list_kind_of(op->operation.def)) {
+    return tl_fail(env, TL_INVALID_ARGUMENT, "it runs only in a graph");
+  }
   size_t mark = tl_scratch_mark(env);
   uint64_t count = (uint64_t)op->num_inputs + (uint64_t)num_outputs;
   tl_tensor *few[8];

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "graph/graph.h"
+#include "kernels/fingerprint.h"
 #include "ops/attrs.h"
 #include "target.h"
 #include "tensor/block.h"
@@ -13,7 +14,17 @@ enum { MOST_INPUTS = 12, MOST_ITEMS = 12, MOST_ELEMENTS = 1 << 15, MOST_FAILURES
 typedef struct reader {
   const uint8_t *at;
   const uint8_t *end;
+  /* From and to. They apply to every tensor, so that one mutation keeps the inputs in step. */
+  int64_t dtype_change[2];
+  int64_t dim_changes[2][2];
 } reader;
+
+/* What fills new memory. A result that changes with it was not all written. */
+static uint8_t garbage;
+
+void __sanitizer_malloc_hook(void *block, size_t size) {
+  if (garbage) memset(block, garbage, size);
+}
 
 static uint8_t next_byte(reader *in) { return in->at < in->end ? *in->at++ : 0; }
 
@@ -40,22 +51,33 @@ static const tl_op_def *next_op(reader *in) {
   return def ? def : tl_graph_op_at((uint8_t)name[0]);
 }
 
+static int64_t changed(int64_t value, const int64_t change[2]) {
+  return value == change[0] ? change[1] : value;
+}
+
 /* 0 when the input describes no tensor. */
 static tl_handle next_tensor(tl_context *context, reader *in) {
-  tl_dtype dtype = (tl_dtype)(next_byte(in) % TL_VARIANT);
+  tl_dtype dtype = (tl_dtype)((uint64_t)changed(next_byte(in), in->dtype_change) % TL_VARIANT);
   int rank = next_byte(in) % (TL_MAX_RANK + 1);
   int64_t dims[TL_MAX_RANK];
-  for (int axis = 0; axis < rank; axis++) dims[axis] = next_integer(in);
+  for (int axis = 0; axis < rank; axis++) {
+    dims[axis] = changed(changed(next_integer(in), in->dim_changes[0]), in->dim_changes[1]);
+  }
+  /* It repeats to fill the tensor, so that a change of shape does not move what follows. */
+  tl_bytes given = next_bytes(in, (size_t)next_integer(in));
   size_t count;
   if (tl_count_elements(context->env, rank, dims, &count) != TL_OK || count > MOST_ELEMENTS)
     return 0;
   void *elements = calloc(count + 1, tl_public_width(dtype));
-  if (dtype == TL_STRING) {
-    for (size_t i = 0; i < count; i++)
-      ((tl_bytes *)elements)[i] = next_bytes(in, (size_t)next_integer(in));
-  } else {
-    tl_bytes given = next_bytes(in, count * tl_width(dtype));
-    memcpy(elements, given.data, given.size);
+  reader strings = {0};
+  for (size_t i = 0; dtype == TL_STRING && given.size && i < count; i++) {
+    const uint8_t *start = (const uint8_t *)given.data;
+    if (strings.at == strings.end) strings = (reader){start, start + given.size};
+    ((tl_bytes *)elements)[i] = next_bytes(&strings, (size_t)next_integer(&strings));
+  }
+  for (size_t at = 0, bytes = count * tl_width(dtype);
+       dtype != TL_STRING && given.size && at < bytes; at += given.size) {
+    memcpy((char *)elements + at, given.data, TL_MIN(given.size, bytes - at));
   }
   tl_handle tensor = 0;
   tl_tensor_new(context, dtype, rank, dims, elements, count, &tensor);
@@ -106,9 +128,38 @@ static int execute(tl_context *context, const use *u, const tl_handle *inputs, t
   return code == TL_OK ? count : 0;
 }
 
-static void run_eagerly(tl_context *context, const use *u) {
+/* Gives a hash of the results, or 0 for an error. */
+static uint64_t run_eagerly(tl_context *context, const use *u) {
   tl_handle outputs[MOST_HANDLES];
-  release_all(context, outputs, execute(context, u, u->inputs, outputs));
+  int count = execute(context, u, u->inputs, outputs);
+  uint64_t hash = 0;
+  for (int i = 0; i < count; i++) {
+    tl_view view;
+    if (tl_view_of(context, outputs[i], TL_NO_DTYPE, &view) != TL_OK) abort();
+    if (view.dtype == TL_STRING) continue;
+    hash = 31 * hash + tl_fingerprint(view.data, view.size * tl_width(view.dtype));
+  }
+  release_all(context, outputs, count);
+  return hash;
+}
+
+/* Once plainly, and then with each of the first allocations failing. */
+static void run_despite_failures(tl_context *context, const use *u) {
+  tl_env *env = context->env;
+  garbage = 0xff;
+  uint64_t expected = run_eagerly(context, u);
+  garbage = 0x41;
+  for (size_t nth = 1; nth <= MOST_FAILURES; nth++) {
+    /* The first two allocations are the builder's own. */
+    env->failing_allocation = env->allocations + 2 + nth;
+    uint64_t hash = run_eagerly(context, u);
+    if (hash && expected && hash != expected && !(u->def->flags & TL_OP_IMPURE)) {
+      fprintf(stderr, "%s gave two different results\n", u->def->name);
+      abort();
+    }
+    if (env->allocations < env->failing_allocation) break;
+  }
+  garbage = 0;
 }
 
 /* The shape as text, with a symbol for one axis. */
@@ -165,15 +216,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   unsigned fed = next_byte(&in);
   int axis = next_byte(&in) % TL_MAX_RANK;
   size_t traced_failure = next_byte(&in);
+  for (int k = 0; k < 2; k++) {
+    in.dtype_change[k] = next_integer(&in);
+    for (int i = 0; i < 2; i++) in.dim_changes[i][k] = next_integer(&in);
+  }
   u.num_inputs = next_byte(&in) % (MOST_INPUTS + 1);
   for (int i = 0; i < u.num_inputs; i++) u.inputs[i] = next_tensor(context, &in);
   u.attrs = in;
-  for (size_t nth = 0; nth <= MOST_FAILURES; nth++) {
-    /* The first two allocations are the builder's own. */
-    env->failing_allocation = nth ? env->allocations + 2 + nth : 0;
-    run_eagerly(context, &u);
-    if (env->allocations < env->failing_allocation) break;
-  }
+  run_despite_failures(context, &u);
   env->failing_allocation = traced_failure ? env->allocations + traced_failure : 0;
   run_traced(context, &u, fed, axis);
   release_all(context, u.inputs, u.num_inputs);

@@ -16,6 +16,8 @@ import { runtimeOf } from '../js/support/context.js';
 import { recordedCases } from '../js/support/recorded.js';
 
 const LARGEST_GRAPH = 40_000;
+/** Of dtype and dimensions: three values that match none, and three to put in their place. */
+const NO_CHANGES = [255, 255, 255, 11, 0, 1];
 const KIND = { type: 3, float: 4, string: 5, strings: 6 };
 const DTYPES =
   ' bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64 complex64 complex128 string'.split(
@@ -33,7 +35,7 @@ function tensor([dtype, shape, data]) {
     dtype === 'string'
       ? data.flatMap((it) => sized(Buffer.from(it, 'base64')))
       : [...Buffer.from(data, 'base64')];
-  return [DTYPES.indexOf(dtype), shape.length].concat(shape.flatMap(integer), elements);
+  return [DTYPES.indexOf(dtype), shape.length].concat(shape.flatMap(integer), sized(elements));
 }
 
 function attribute(kind, value) {
@@ -64,6 +66,7 @@ for (const [op, cases] of recordedCases()) {
       n % 3 ? 0 : 255,
       n % 2,
       n % 4 === 3 ? (7 * n) % 100 : 0,
+      ...NO_CHANGES,
       inputs.length,
     ];
     const settings = Object.entries(attrs).flatMap(([name, value]) => {
