@@ -6,9 +6,8 @@
 
 typedef enum tl_activation {
   TL_LINEAR,
-  TL_CLAMP,      /* to [0, limit] */
-  TL_LEAK,       /* negative values times their column's slope, or with no slopes `limit` */
-  TL_HARD_SWISH, /* x times x * limit + 1/2, which is clamped to [0, 1] */
+  TL_CLAMP, /* to [0, limit] */
+  TL_LEAK,  /* negative values times their column's slope, or with no slopes `limit` */
 } tl_activation;
 
 /* All zeros does nothing. */
@@ -27,4 +26,5 @@ tl_epilogue tl_epilogue_at(const tl_epilogue *whole, size_t offset, size_t colum
 /* Applies all of it, in place, to rows that are `step` elements apart. */
 void tl_finish(const tl_epilogue *epilogue, float *out, size_t rows, size_t columns, size_t step);
 /* Applies only the curve, which no tile does in its registers. */
-void tl_apply_curve(const tl_epilogue *epilogue, float *out, size_t rows, size_t columns, size_t step);
+void tl_apply_curve(const tl_epilogue *epilogue, float *out, size_t rows, size_t columns,
+                    size_t step);

@@ -27,7 +27,7 @@ TL_INLINE void activate(const tl_epilogue *epilogue, size_t at, size_t across, s
   v128_t limit = wasm_v128_load32_splat(&epilogue->limit);
   if (activation == TL_CLAMP) {
     EACH(i, count) sums[i] = clamp_to(sums[i], limit);
-  } else if (activation == TL_LEAK) {
+  } else {
     v128_t zero = wasm_f32x4_const_splat(0);
     EACH(v, across) {
       v128_t slope = epilogue->slopes ? load_columns(epilogue->slopes, at, v) : limit;
@@ -37,12 +37,5 @@ TL_INLINE void activate(const tl_epilogue *epilogue, size_t at, size_t across, s
             tl_f32x4_madd(wasm_f32x4_pmin(x, zero), slope, wasm_f32x4_pmax(x, zero));
       }
     }
-  } else {
-    /* Loaded from memory, since V8 would build a constant anew for each use. */
-    static const volatile float HALF = 0.5F, ONE = 1;
-    v128_t half = wasm_f32x4_splat(HALF);
-    v128_t one = wasm_f32x4_splat(ONE);
-    EACH(i, count)
-    sums[i] = wasm_f32x4_mul(sums[i], clamp_to(tl_f32x4_madd(sums[i], limit, half), one));
   }
 }

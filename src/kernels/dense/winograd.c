@@ -13,15 +13,15 @@ enum {
   /* Below these the transforms cost more than they save. */
   LEAST_MULTIPLICATIONS = 4 << 20,
   LEAST_LINE_MULTIPLICATIONS = 4 << 10,
- LEAST_OUT_CHANNELS = 8,
+  LEAST_OUT_CHANNELS = 8,
   LEAST_DEPTH = 24,           /* of the products, when only the lines are transformed */
   LEAST_CHANNELS_ACROSS = 12, /* which are the depth when the pixels are too */
   LEAST_LENGTH = 7,
   LEAST_ROWS = 40,
   /* The rows of a band's products: enough to pay for packing, and few enough for the cache. */
-  BAND_ROWS = 72,
+  BAND_ROWS = 48,
   /* These bound the scratch. */
- MOST_FILTER_BYTES = 5 << 20,
+  MOST_FILTER_BYTES = 5 << 20,
   MOST_PLANE_BYTES = 1 << 20,
 };
 
@@ -67,7 +67,7 @@ static tl_product product_of(const plan *p, size_t strips) {
   if (p->tile_pixels > 1) return product;
   product.grid = (tl_row_grid){p->tiles, strips, images->x.stride * p->in_pixel, p->in_line};
   if (p->tiles == 1) product.grid = (tl_row_grid){strips, 1, p->in_line};
-product.run_length *= images->x.size;
+  product.run_length *= images->x.size;
   return product;
 }
 
@@ -81,7 +81,8 @@ static bool pays_across(const plan *p) {
 static bool pays(const plan *p) {
   const tl_images *images = &p->winograd->images;
   uint64_t line = (uint64_t)images->x.out * images->y.size * (p->tap_row / sizeof(float));
-return line >= LEAST_LINE_MULTIPLICATIONS && line * images->y.out * images->count >= LEAST_MULTIPLICATIONS &&
+  return line >= LEAST_LINE_MULTIPLICATIONS &&
+         line * images->y.out * images->count >= LEAST_MULTIPLICATIONS &&
          p->winograd->out_channels >= LEAST_OUT_CHANNELS &&
          images->channels * images->x.size >= LEAST_DEPTH && p->strips * p->tiles >= LEAST_ROWS;
 }
@@ -89,7 +90,7 @@ return line >= LEAST_LINE_MULTIPLICATIONS && line * images->y.out * images->coun
 /* Whether the scratch is bounded, and a padded line of `width` pixels has a vector of input. */
 static bool fits(const plan *p, uint64_t width) {
   const tl_sweep *x = &p->winograd->images.x;
-  size_t pixel =  TL_MAX(p->in_pixel, p->out_pixel);
+  size_t pixel = TL_MAX(p->in_pixel, p->out_pixel);
   return p->tap_row <= MOST_FILTER_BYTES / TL_POINTS &&
          width <= MOST_PLANE_BYTES / pixel / divide_up(BAND_ROWS, p->tiles) &&
          TL_MIN((int64_t)x->in, (int64_t)width - x->before) * (int64_t)p->in_pixel >= VECTOR_BYTES;
@@ -128,7 +129,8 @@ static size_t plan_bands(plan *p, size_t workers) {
   p->tile_space = padded_bytes(points * (p->in_pixel + p->out_pixel));
   tl_product product = product_of(p, p->band_strips);
   p->product_space = tl_product_scratch_bytes(&product);
-  p->worker_space = TL_POINTS * (p->in_plane + p->out_plane) + p->spare_line + p->tile_space + p->product_space;
+  p->worker_space =
+      TL_POINTS * (p->in_plane + p->out_plane) + p->spare_line + p->tile_space + p->product_space;
   p->filter_plane = across ? p->tap_row / p->winograd->images.x.size * TL_POINTS : p->tap_row;
   return padded_bytes(TL_POINTS * p->filter_plane);
 }
@@ -150,12 +152,14 @@ static void transform_filter(void *job, size_t begin, size_t end, int worker) {
   const tl_images *images = &p->winograd->images;
   size_t tap_bytes = images->channels * p->out_pixel;
   char between[TL_POINTS][MOST_TAPS][PIECE_BYTES];
-  for (size_t at = begin * p->out_pixel, left = (end - begin) * p->out_pixel, bytes; left; at += bytes, left -= bytes) {
+  for (size_t at = begin * p->out_pixel, left = (end - begin) * p->out_pixel, bytes; left;
+       at += bytes, left -= bytes) {
     bytes = left > PIECE_BYTES ? TL_MIN(PIECE_BYTES, left - VECTOR_BYTES) : left;
     bool across = p->tile_pixels > 1;
     char *out = (char *)p->filter + at;
-    tl_transform t = spaced((const char *)p->winograd->filter + at, p->tap_row, across ? between[0][0] : out,
-                            across ? sizeof *between : p->filter_plane, bytes);
+    tl_transform t =
+        spaced((const char *)p->winograd->filter + at, p->tap_row, across ? between[0][0] : out,
+               across ? sizeof *between : p->filter_plane, bytes);
     t.count = images->x.size;
     t.in_step = tap_bytes;
     t.out_step = across ? PIECE_BYTES : tap_bytes;
@@ -174,20 +178,22 @@ static void transform_strip(const plan *p, size_t strip, char *planes, const cha
   const tl_images *images = &p->winograd->images;
   size_t line_bytes = images->x.in * p->in_pixel;
   size_t left = (size_t)images->x.before * p->in_pixel;
-  tl_transform t = spaced(zeros, 0, planes + left, p->in_plane, TL_MIN(line_bytes, p->in_line - left));
+  tl_transform t =
+      spaced(zeros, 0, planes + left, p->in_plane, TL_MIN(line_bytes, p->in_line - left));
   for (size_t i = 0; i < TL_POINTS; i++) {
     uint64_t y = (uint64_t)tl_sweep_input(&images->y, strip % p->image_strips * p->strip_lines, i);
     size_t line = strip / p->image_strips * images->y.in + (size_t)y;
     if (y < images->y.in) t.in[i] = (const char *)images->in + line * line_bytes;
     if (t.bytes == p->in_line) continue;
- memset(t.out[i] - left, 0, left); memset(t.out[i] + t.bytes, 0, p->in_line - left - t.bytes);
+    memset(t.out[i] - left, 0, left);
+    memset(t.out[i] + t.bytes, 0, p->in_line - left - t.bytes);
   }
   tl_transform_input(&t);
 }
 
 /* Runs the six products, whose A are `a_gap` apart, and returns how far apart their results are. */
-static size_t multiply_points(const plan *p, size_t strips, const char *a, size_t a_gap, const char *filter,
-                              char *out, char *scratch) {
+static size_t multiply_points(const plan *p, size_t strips, const char *a, size_t a_gap,
+                              const char *filter, char *out, char *scratch) {
   tl_product product = product_of(p, strips);
   tl_operands points[TL_POINTS];
   for (size_t i = 0; i < TL_POINTS; i++) {
@@ -202,18 +208,20 @@ static size_t multiply_points(const plan *p, size_t strips, const char *a, size_
 }
 
 /* Convolves one plane with its filter by transforming across. */
-static void convolve_across(const plan *p, size_t strips, const char *in, const char *filter, char *out,
-                            char *scratch) {
+static void convolve_across(const plan *p, size_t strips, const char *in, const char *filter,
+                            char *out, char *scratch) {
   size_t in_tiles = p->tiles * p->in_pixel;
   char *sums = scratch + TL_POINTS * strips * in_tiles;
   for (size_t strip = 0; strip < strips; strip++) {
-    tl_transform t = spaced(in + strip * p->in_line, p->in_pixel, scratch + strip * in_tiles, strips * in_tiles, p->in_pixel);
+    tl_transform t = spaced(in + strip * p->in_line, p->in_pixel, scratch + strip * in_tiles,
+                            strips * in_tiles, p->in_pixel);
     t.count = p->tiles;
     t.in_step = p->tile_pixels * p->in_pixel;
     t.out_step = p->in_pixel;
     tl_transform_input(&t);
   }
-  size_t gap = multiply_points(p, strips, scratch, strips * in_tiles, filter, sums, scratch + p->tile_space);
+  size_t gap =
+      multiply_points(p, strips, scratch, strips * in_tiles, filter, sums, scratch + p->tile_space);
   tl_transform t = spaced(sums, gap, out, p->out_pixel, p->out_pixel);
   t.count = strips * p->tiles;
   t.in_step = p->out_pixel;
@@ -249,11 +257,14 @@ static void convolve_bands(void *job, size_t begin, size_t end, int worker) {
     memset(spare, 0, p->in_line);
     for (size_t i = 0; i < strips; i++) transform_strip(p, first + i, in + i * p->in_line, spare);
     size_t gap = p->out_plane;
-    if (p->tile_pixels == 1) gap = multiply_points(p, strips, in, p->in_plane, p->filter, out, rest + p->tile_space);
+    if (p->tile_pixels == 1)
+      gap = multiply_points(p, strips, in, p->in_plane, p->filter, out, rest + p->tile_space);
     for (size_t i = 0; p->tile_pixels > 1 && i < TL_POINTS; i++) {
-      convolve_across(p, strips, in + i * p->in_plane, p->filter + i * p->filter_plane, out + i * gap, rest);
+      convolve_across(p, strips, in + i * p->in_plane, p->filter + i * p->filter_plane,
+                      out + i * gap, rest);
     }
-    for (size_t i = 0; i < strips; i++) finish_strip(p, first + i, out + i * p->out_line, gap, spare);
+    for (size_t i = 0; i < strips; i++)
+      finish_strip(p, first + i, out + i * p->out_line, gap, spare);
   }
 }
 
@@ -268,7 +279,7 @@ uint64_t tl_winograd_scratch_bytes(const tl_threads *threads, const tl_winograd 
 bool tl_convolve_winograd(tl_threads *threads, const tl_winograd *winograd, void *scratch) {
   plan p = {.filter = scratch};
   if (!choose_axes(&p, winograd)) return false;
- p.workers = (char *)scratch + plan_bands(&p, (size_t)tl_worker_count(threads));
+  p.workers = (char *)scratch + plan_bands(&p, (size_t)tl_worker_count(threads));
   tl_parallel_for(threads, winograd->images.channels, 8, 16 * p.out_pixel, transform_filter, &p);
   if (p.bands > 1) {
     tl_parallel_for(threads, p.bands, 1, LEAST_MULTIPLICATIONS / 16, convolve_bands, &p);

@@ -12,15 +12,14 @@ typedef enum step {
   RELU,
   RELU6,
   LEAKY_RELU,
-  HARD_SWISH,
   ELU,
   SIGMOID,
   TANH,
   STEP_COUNT
 } step;
 
-static const char STEP_NAMES[STEP_COUNT][10] = {
-    "BiasAdd", "Add", "Prelu", "Relu", "Relu6", "LeakyRelu", "HardSwish", "Elu", "Sigmoid", "Tanh"};
+static const char STEP_NAMES[STEP_COUNT][10] = {"BiasAdd",   "Add", "Prelu",   "Relu", "Relu6",
+                                                "LeakyRelu", "Elu", "Sigmoid", "Tanh"};
 
 typedef struct fusion {
   tl_tensor *arguments[PRELU + 1]; /* by step; NULL where it is absent */
@@ -78,7 +77,6 @@ static void set_activation(const tl_call *call, const fusion *f, tl_epilogue *ep
       [RELU] = {.activation = TL_CLAMP, .limit = INFINITY},
       [RELU6] = {.activation = TL_CLAMP, .limit = 6},
       [LEAKY_RELU] = {.activation = TL_LEAK},
-      [HARD_SWISH] = {.activation = TL_HARD_SWISH, .limit = 1.0F / 6},
       [ELU] = {.curve = TL_MAP_ELU},
       [SIGMOID] = {.curve = TL_MAP_SIGMOID},
       [TANH] = {.curve = TL_MAP_TANH},

@@ -16,7 +16,6 @@ ACTIVATIONS = {
     "Sigmoid": tf.sigmoid,
     "Tanh": tf.tanh,
     "LeakyRelu": lambda x: tf.nn.leaky_relu(x, 0.25),
-    "HardSwish": lambda x: x * tf.nn.relu6(x + 3) / 6,
 }
 
 
