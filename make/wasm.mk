@@ -15,12 +15,15 @@ WASM_FLAGS := $(C_FLAGS) -msimd128 -mbulk-memory -mnontrapping-fptoint
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 # Kernels are vectorised and unrolled by hand; the compiler's own attempts only add bytes.
 BY_HAND := -fno-vectorize -fno-slp-vectorize -fno-unroll-loops
-# Each of these was measured to shrink the gzipped download. Every eager call runs through HOT.
-FOR_SIZE := -mno-simd128 -fno-jump-tables -mllvm -enable-pre=false -mllvm -enable-load-pre=false \
-  -mllvm -disable-machine-cse -mllvm -enable-gvn-hoist -mllvm -jump-threading-threshold=0
+# Each of these was measured to shrink the gzipped download; link-time optimisation was not.
+FOR_SIZE := -mllvm -enable-pre=false -mllvm -enable-load-pre=false -mllvm -enable-gvn-hoist \
+  -mllvm -jump-threading-threshold=0
+SCALAR := -mno-simd128 -fno-jump-tables -mllvm -disable-machine-cse
+# Every eager call runs through these.
 HOT := src/base/memory.c src/tensor/tensor.c src/ops/execute.c src/ops/rules.c src/ops/attrs.c \
   src/api/builder.c src/api/eager.c src/api/handles.c src/api/exports/ops.c
-optimisation = $(BY_HAND) $(if $(filter src/kernels/%,$1),-O2,$(if $(filter $(HOT),$1),-Os,-Oz) $(FOR_SIZE))
+optimisation = $(BY_HAND) $(FOR_SIZE) $(if $(filter src/kernels/% $(HOT),$1),-Os,-Oz) \
+  $(if $(filter src/kernels/%,$1),,$(SCALAR))
 
 FAMILY_LIST := build/generated/op_families.h
 family_lines := $(foreach family,$(FAMILIES),TL_FAMILY($(family)))
@@ -28,12 +31,12 @@ ifneq ($(family_lines),$(shell cat $(FAMILY_LIST) 2>/dev/null))
 $(shell mkdir -p build/generated && echo '$(family_lines)' > $(FAMILY_LIST))
 endif
 
-build/simd/%.o: %.c
+build/simd/%.o: %.c make/wasm.mk
 	@mkdir -p $(@D)
 	@echo "emcc $<"
 	@$(EMCC) $(WASM_FLAGS) $(call optimisation,$<) -MMD -MP -c $< -o $@
 
-build/relaxed/%.o: %.c
+build/relaxed/%.o: %.c make/wasm.mk
 	@mkdir -p $(@D)
 	@echo "emcc $< (relaxed SIMD)"
 	@$(EMCC) $(WASM_FLAGS) -mrelaxed-simd $(call optimisation,$<) -MMD -MP -c $< -o $@
