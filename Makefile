@@ -9,11 +9,14 @@ MAKEFLAGS += --no-builtin-rules --jobs=$(shell getconf _NPROCESSORS_ONLN)
 include make/toolchain.mk make/wasm.mk make/js.mk
 include $(filter-out make/toolchain.mk make/wasm.mk make/js.mk,$(wildcard make/*.mk))
 
-.PHONY: all package install clean
+.PHONY: all package check-size install clean
 all: package types $(LIBRARY)
 	@node scripts/download-size.mjs
 
 package: $(WASM) $(BUNDLES) $(if $(NAMES),,dist/embedded.js)
+
+check-size: package
+	@node scripts/download-size.mjs --check
 
 PREFIX ?= /usr/local
 install: $(LIBRARY)

@@ -1,4 +1,5 @@
-// Prints what a page downloads, gzipped: the JS and the largest wasm. Fails above the limit.
+// Prints what a page downloads, gzipped: the JS and the largest wasm. With --check, it
+// fails above the limit.
 import { readdirSync, readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 
@@ -13,4 +14,4 @@ console.log(
   `Download, gzipped: ${kB(js + wasm)} (JS ${kB(js)}, wasm ${kB(wasm)}); limit ${kB(LIMIT)}`,
 );
 console.log(`Loading a model from files or a URL fetches ${kB(gzipped('models.js'))} more.`);
-if (js + wasm > LIMIT) process.exitCode = 1;
+if (process.argv.includes('--check') && js + wasm > LIMIT) process.exitCode = 1;
