@@ -85,11 +85,13 @@ static tl_handle next_tensor(tl_context *context, reader *in) {
   return tensor;
 }
 
-static void set_next_attr(tl_op *op, reader *in, tl_handle tensor) {
+/* False when out of memory. A value that is refused is only left out. */
+static bool set_next_attr(tl_op *op, reader *in, tl_handle tensor) {
   const tl_op_def *def = op->operation.def;
   int index = next_byte(in) % TL_LIST_ATTR;
   bool is_type = index >= TL_FIRST_TYPE_ATTR;
-  if (is_type ? !def->types[index - TL_FIRST_TYPE_ATTR].name : index >= tl_attr_count(def)) return;
+  if (is_type ? !def->types[index - TL_FIRST_TYPE_ATTR].name : index >= tl_attr_count(def))
+    return true;
   tl_attr value = {is_type ? TL_ATTR_TYPE : (tl_attr_kind)def->attrs[index].kind};
   int64_t items[MOST_ITEMS];
   if (value.kind == TL_ATTR_TENSOR) {
@@ -105,7 +107,7 @@ static void set_next_attr(tl_op *op, reader *in, tl_handle tensor) {
     for (int i = 0; i < value.count; i++) items[i] = next_integer(in);
     value.integers = items;
   }
-  tl_op_set_attr_at(op, index, value);
+  return tl_op_set_attr_at(op, index, value) != TL_RESOURCE_EXHAUSTED;
 }
 
 typedef struct use {
@@ -120,9 +122,10 @@ static int execute(tl_context *context, const use *u, const tl_handle *inputs, t
   tl_op *op;
   if (tl_op_new(context, &op) != TL_OK) return 0;
   tl_op_start(op, u->def);
-  for (reader in = u->attrs; in.at < in.end;) set_next_attr(op, &in, u->inputs[0]);
+  bool set = true;
+  for (reader in = u->attrs; set && in.at < in.end;) set = set_next_attr(op, &in, u->inputs[0]);
   int count = MOST_HANDLES;
-  tl_code code = tl_op_add_input_list(op, inputs, u->num_inputs);
+  tl_code code = set ? tl_op_add_input_list(op, inputs, u->num_inputs) : TL_RESOURCE_EXHAUSTED;
   if (code == TL_OK) code = tl_op_execute(op, outputs, &count);
   tl_op_delete(op);
   return code == TL_OK ? count : 0;
