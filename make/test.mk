@@ -49,5 +49,6 @@ test-hosts: all $(HOST_MODULES)
 	  $(wildcard tests/hosts/*.test.js)
 
 ORACLE_PYTHON = "$$(scripts/conda-prefix.sh oracle tensorflow-cpu=2.19 numpy pandas scipy mpmath)/python"
-oracle:
+oracle: $(if $(ONLY),,package)
 	$(ORACLE_PYTHON) tests/oracle/record.py $(ONLY)
+	$(if $(ONLY),,$(ORACLE_PYTHON) tests/oracle/npy_files.py)

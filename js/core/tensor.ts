@@ -1,6 +1,6 @@
 import { TensorBuffer } from './buffer.js';
 import { itemAt, nest, readData, readStored } from './download.js';
-import type { DataOf, DType, ItemOf } from './dtypes.js';
+import type { DataOf, DType, DTypeInfo, ItemOf } from './dtypes.js';
 import { invalid } from './errors.js';
 import { print } from './print.js';
 import { Resource } from './resource.js';
@@ -11,6 +11,8 @@ export type Nested<T> = T | Nested<T>[];
 export class Tensor<out D extends DType = DType> extends Resource<D> {
   /** @internal A traced plain number, which takes the dtype that its place calls for. */
   weak = false;
+  /** @internal Of a weak one: whether an integer dtype holds its value in this call. */
+  declare fits?: (type: DTypeInfo) => boolean;
 
   /** A flat copy: bool as bytes, float16 as float32, complex as re, im, re, im. */
   data(): DataOf[D] {

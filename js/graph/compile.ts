@@ -1,9 +1,10 @@
 import { castTo, isWeak, type TensorLike, toTensor } from '../core/convert.js';
-import { DTYPES } from '../core/dtypes.js';
+import { DTYPES, type DTypeInfo } from '../core/dtypes.js';
 import { invalid, misuse, show } from '../core/errors.js';
 import { shapeAt } from '../core/header.js';
 import { current } from '../core/runtime.js';
 import { Tensor } from '../core/tensor.js';
+import { holdsAll } from '../functions/maps/promotion.js';
 import { isRecord } from './facts.js';
 import { Session } from './session.js';
 import { checkFunction } from './trace.js';
@@ -44,6 +45,8 @@ type Callback = (...args: never[]) => unknown;
 
 interface Trace {
   signature: unknown[];
+  /** What promotion learnt of plain inputs, which must hold again for the trace to serve. */
+  guards: [input: number, type: DTypeInfo, fits: boolean][];
   session: Session;
   edges: number[];
   /** What the function returned, around tensors that are long gone. */
@@ -98,7 +101,9 @@ function mapLeaves(
 function toInput(value: unknown): Tensor {
   if (value instanceof Tensor || !isWeak(value)) return toTensor(value);
   const whole = [value].flat(Number.POSITIVE_INFINITY).some((it) => typeof it === 'bigint');
-  return Object.assign(toTensor(value, whole ? DTYPES.int64 : DTYPES.float64), PLAIN_NUMBER);
+  return Object.assign(toTensor(value, whole ? DTYPES.int64 : DTYPES.float64), PLAIN_NUMBER, {
+    fits: (type: DTypeInfo) => holdsAll(type, value),
+  });
 }
 
 /** Calls `fn` on stand-ins for the inputs, and hands each tensor of its result to `finish`. */
@@ -121,8 +126,17 @@ function invoke(
 function traceCall(fn: Callback, args: unknown[], signature: unknown[]): Trace {
   let result: unknown;
   let outputs = 0;
-  const standIn = (x: Tensor): Tensor =>
-    Object.assign(traceInput(factOf(x)), x.weak && PLAIN_NUMBER);
+  let inputs = 0;
+  const guards: Trace['guards'] = [];
+  const standIn = (x: Tensor): Tensor => {
+    const input = inputs++;
+    const fits = (type: DTypeInfo): boolean => {
+      const answer = holdsAll(type, x);
+      guards.push([input, type, answer]);
+      return answer;
+    };
+    return Object.assign(traceInput(factOf(x)), x.weak && { ...PLAIN_NUMBER, fits });
+  };
   const address = record(() => {
     result = invoke(fn, args, standIn, (output) => {
       traceOutput(output);
@@ -133,12 +147,20 @@ function traceCall(fn: Callback, args: unknown[], signature: unknown[]): Trace {
   const session = new Session(current, address);
   const edgesOf = (feed: boolean): number[] =>
     session.ports(feed).flatMap((name) => session.find(name, feed));
-  return { signature, session, edges: edgesOf(true).concat(outputs ? edgesOf(false) : []), result };
+  return {
+    signature,
+    guards,
+    session,
+    edges: edgesOf(true).concat(outputs ? edgesOf(false) : []),
+    result,
+  };
 }
 
-function matches({ signature }: Trace, wanted: unknown[]): boolean {
+function matches({ signature, guards }: Trace, wanted: unknown[], inputs: unknown[]): boolean {
   if (signature.length !== wanted.length) return false;
   for (let i = 0; i < wanted.length; i++) if (signature[i] !== wanted[i]) return false;
+  for (const [input, type, fits] of guards)
+    if (holdsAll(type, inputs[input]) !== fits) return false;
   return true;
 }
 
@@ -177,7 +199,7 @@ export function compile(fn: Callback): Compiled<unknown[], unknown> {
     };
     for (const arg of args) mapLeaves(arg, isInput, take, signature);
     let place = 0;
-    while (place < kept.length && !matches(kept[place], signature)) place++;
+    while (place < kept.length && !matches(kept[place], signature, inputs)) place++;
     if (place || !kept.length) {
       kept.unshift(kept.splice(place, 1)[0] ?? traceCall(fn, args, signature));
       if (kept.length > KEPT_TRACES) kept.pop()?.session.dispose();

@@ -26,9 +26,12 @@ export function promoteTypes(a: DTypeInfo, b: DTypeInfo): DTypeInfo {
   return ALL_DTYPES.find((type) => fits(a, type) && fits(b, type)) as DTypeInfo;
 }
 
-/** Whether an integer dtype holds all of a weak value. A traced number may be anything. */
+/** Whether an integer dtype holds all of a weak value. Asking of a traced number ties the
+ * trace to the answer, so that is done only where floats would lose digits. */
 export function holdsAll(type: DTypeInfo, value: unknown): boolean {
-  if (value instanceof Tensor) return !isInexact(value.type);
+  if (value instanceof Tensor) {
+    return !isInexact(value.type) || (type.width === 8 && !!value.fits?.(type));
+  }
   const items = flatten(value, false).items as number[];
   return items.every((item) => holds(type, typeof item === 'boolean' ? +item : item));
 }
@@ -69,7 +72,8 @@ export function commonType(values: readonly unknown[], arithmetic = false): DTyp
   if (!type || !isInteger(type) || (arithmetic && type.width < 8)) return current.defaultFloat;
   // In arithmetic a negative number beside uint64 is an error later, not a loss of digits.
   const stays = (value: unknown): boolean =>
-    holdsAll(type, value) || (arithmetic && holdsAll(DTYPES.int64, value));
+    holdsAll(type, value) ||
+    (arithmetic && !(value instanceof Tensor) && holdsAll(DTYPES.int64, value));
   return numbers.every(stays) ? type : current.defaultFloat;
 }
 

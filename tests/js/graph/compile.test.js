@@ -93,3 +93,17 @@ graphTest('its mistakes are errors, after which it still works', (tl) => {
   assertFails(() => tl.compile(async (x) => x)(1), 'INVALID_ARGUMENT', /Promise/);
   assertFails(() => tl.compile(), 'INVALID_ARGUMENT');
 });
+
+graphTest(
+  '64-bit integers stay exact beside whole plain numbers, as they do eagerly',
+  (tl, own) => {
+    const shift = (times, by) => times.add(by);
+    const compiled = own(counting(tl, shift));
+    const times = tl.tensor([2n ** 60n + 1n]);
+    for (const by of [2, 0.5, -7, 1.5, 3]) {
+      const [actual, expected] = [compiled(times, by), shift(times, by)];
+      assert.deepEqual([actual.dtype, actual.array()], [expected.dtype, expected.array()]);
+    }
+    assert.equal(compiled.traces, 2);
+  },
+);
