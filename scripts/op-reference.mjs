@@ -1,20 +1,42 @@
 // Prints docs/ops.md from the op table in the built package. `make docs` writes it.
+import { readFileSync } from 'node:fs';
 import { createContext } from '../dist/index.js';
 
 const DTYPES =
-  ' bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64 complex64 complex128 string variant'.split(' ');
-const GROUPS = { any: DTYPES.slice(1, 16), integers: DTYPES.slice(2, 10), floats: DTYPES.slice(10, 13), complex: DTYPES.slice(13, 15) };
+  ' bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64 complex64 complex128 string variant'.split(
+    ' ',
+  );
+const GROUPS = {
+  any: DTYPES.slice(1, 16),
+  integers: DTYPES.slice(2, 10),
+  floats: DTYPES.slice(10, 13),
+  complex: DTYPES.slice(13, 15),
+};
 const KINDS = ' bool int dtype float string strings function ints dtypes shape tensor'.split(' ');
 const FIRST_TYPE = 32;
+const LIST = 64;
 const OURS = 1 << 8;
 
 const { exports, heap } = (await createContext())[Symbol.for('tensorlet.runtime')];
+
+// The binary does not hold the names of inputs, so they come from the preprocessed tables.
+const tables = readFileSync(new URL('../build/generated/op_tables.i', import.meta.url), 'utf8');
+const inputNames = new Map(
+  tables
+    .split(/\.name = \(?(?=")/)
+    .map((entry) => [
+      entry.split('"')[1],
+      [...entry.matchAll(/INPUT_NAMED "(\w+)"/g)].map(([, name]) => name),
+    ]),
+);
 
 function dtypesOf(allowed) {
   let names = DTYPES.filter((_, code) => allowed & (1 << code));
   for (const [group, members] of Object.entries(GROUPS)) {
     if (!members.every((name) => names.includes(name))) continue;
-    names = names.flatMap((name) => (name === members[0] ? group : members.includes(name) ? [] : name));
+    names = names.flatMap((name) =>
+      name === members[0] ? group : members.includes(name) ? [] : name,
+    );
   }
   return names.includes('any') ? 'any' : names.join(', ');
 }
@@ -22,16 +44,22 @@ function dtypesOf(allowed) {
 function attribute([name, code, optional, number, text, choices]) {
   const kind = KINDS[code];
   const options = choices.split('|');
-  const fallback = { bool: String(!!number), int: number, float: number, dtype: DTYPES[number] }[kind] ?? text;
+  const fallback =
+    { bool: String(!!number), int: number, float: number, dtype: DTYPES[number] }[kind] ?? text;
   const value = choices ? options[number] : fallback;
   return `\`${name}\`: ${choices ? options.join(' / ') : kind}${!optional ? '' : value === '' ? ' (optional)' : ` = ${value}`}`;
 }
 
-function row([name, , , inputs, outputs, types, attrs]) {
-  const typeOf = (type) => (type < FIRST_TYPE ? DTYPES[type] : (types[type - FIRST_TYPE]?.[0] ?? 'any'));
-  const list = (args) => args.map(([arg, type, many]) => `${arg}${many ? '…' : ''}: ${typeOf(type)}`).join(', ');
-  const dtypes = types.map(([type, allowed, fallback]) => `\`${type}\`: ${dtypesOf(allowed)}${fallback ? ` (default ${DTYPES[fallback]})` : ''}`);
-  return `| \`${name}\` | ${list(inputs)} | ${list(outputs)} | ${[...dtypes, ...attrs.map(attribute)].join('; ')} |`;
+function row([name, , , outputNames, inputs, outputs, types, attrs]) {
+  const typeOf = (type) =>
+    type < FIRST_TYPE ? DTYPES[type] : (types[type - FIRST_TYPE]?.[0] ?? 'any');
+  const list = (args, names) =>
+    args.map((arg, i) => `${names[i]}${arg & LIST ? '…' : ''}: ${typeOf(arg & ~LIST)}`).join(', ');
+  const dtypes = types.map(
+    ([type, allowed, fallback]) =>
+      `\`${type}\`: ${dtypesOf(allowed)}${fallback ? ` (default ${DTYPES[fallback]})` : ''}`,
+  );
+  return `| \`${name}\` | ${list(inputs, inputNames.get(name))} | ${list(outputs, outputNames.split('|'))} | ${[...dtypes, ...attrs.map(attribute)].join('; ')} |`;
 }
 
 const ops = [];
@@ -39,7 +67,10 @@ for (let def = exports.opAt(0); def; def = exports.opAt(ops.length)) {
   ops.push(JSON.parse(heap.text(exports.describeOp(def))));
 }
 ops.sort(([a], [b]) => (a < b ? -1 : 1));
-const table = (group) => ['| Op | Inputs | Outputs | Attributes |', '| --- | --- | --- | --- |', ...group.map(row)].join('\n');
+const table = (group) =>
+  ['| Op | Inputs | Outputs | Attributes |', '| --- | --- | --- | --- |', ...group.map(row)].join(
+    '\n',
+  );
 const ours = ops.filter(([, , flags]) => flags & OURS);
 const theirs = ops.filter((op) => !ours.includes(op));
 

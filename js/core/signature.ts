@@ -20,14 +20,15 @@ export const enum AttrKind {
 /** An argument's type is a dtype's code, or this plus the index of a type attribute. */
 export const FIRST_TYPE = 32;
 export const MIXED = FIRST_TYPE + 3;
+/** Added to the type of an argument that is a list. */
+const LIST = 64;
 /** Attribute indices, as in src/ops/attrs.h. */
 const FIRST_TYPE_ATTR = 12;
 const LIST_ATTR = 15;
 
-type Argument = [name: string, type: number, list: 0 | 1];
 type TypeRow = [name: string, allowed: number, fallback: number];
 type AttrRow = [name: string, kind: AttrKind, ...rest: unknown[]];
-type Description = [string, string, number, Argument[], Argument[], TypeRow[], AttrRow[]];
+type Description = [string, string, number, string, number[], number[], TypeRow[], AttrRow[]];
 
 export interface TypeAttr {
   readonly name: string;
@@ -52,11 +53,11 @@ export interface Signature {
 function describe(rt: Runtime, name: string): Signature {
   const id = rt.withText(name, rt.exports.findOp);
   if (!id) throw new TensorletError('NOT_FOUND', `there is no op named ${show(name)}`);
-  const [, listAttr, , args, , typeRows, attrRows]: Description = JSON.parse(
+  const [, listAttr, , , args, , typeRows, attrRows]: Description = JSON.parse(
     rt.heap.text(rt.exports.describeOp(id)),
   );
-  const inputs = args.map(([, type]) => type);
-  const list = args.findIndex(([, , isList]) => isList);
+  const inputs = args.map((arg) => arg & ~LIST);
+  const list = args.findIndex((arg) => arg & LIST);
   const attrs: Signature['attrs'] = new Map();
   const listKind = inputs[list] === MIXED ? AttrKind.Types : AttrKind.Int;
   if (listAttr) attrs.set(listAttr, { index: LIST_ATTR, kind: listKind });

@@ -119,7 +119,7 @@ void tl_write_attr(tl_writer *writer, const char *name, const tl_attr_def *def,
   if (def->optional && value->kind == TL_ATTR_INTS && !value->count) return;
   begin_attr(writer, name);
   if (def->choices) {
-    tl_bytes choice = tl_attr_choice(def, value->integer);
+    tl_bytes choice = tl_word_at(def->choices, (int)value->integer);
     tl_encode_bytes(&writer->encoder, ATTR_STRING, choice.data, choice.size);
   } else {
     write_value(writer, value);
@@ -128,11 +128,11 @@ void tl_write_attr(tl_writer *writer, const char *name, const tl_attr_def *def,
 }
 
 /* The place of the first of `total` arguments that has `type`, or -1. */
-static int place_of_type(const tl_arg_def *args, int total, int type) {
+static int place_of_type(const tl_arg *args, int total, int type) {
   int place = 0;
-  for (const tl_arg_def *arg = args; arg && arg->name; arg++) {
-    int count = arg->list ? tl_list_length(args, total) : 1;
-    if (arg->type == type && count) return place;
+  for (const tl_arg *arg = args; *arg; arg++) {
+    int count = *arg & TL_LIST ? tl_list_length(args, total) : 1;
+    if (tl_arg_type(*arg) == type && count) return place;
     place += count;
   }
   return -1;
@@ -143,7 +143,7 @@ static void write_type_attr(tl_writer *writer, int32_t index, int which) {
   const tl_op_def *def = node->operation.def;
   tl_dtype dtype = node->operation.types[which];
   int input = place_of_type(def->inputs, node->num_inputs, TL_T + which);
-  int output = place_of_type(def->outputs, node->num_outputs, TL_T + which);
+  int output = place_of_type(def->outputs.args, node->num_outputs, TL_T + which);
   int data_type = tl_dtypes[dtype ? dtype : def->types[which].fallback].tensorflow;
   if (input >= 0 && (!dtype || dtype == TL_VARIANT)) {
     data_type = tl_data_type_of(writer, node->inputs[input]);
@@ -155,12 +155,12 @@ static void write_type_attr(tl_writer *writer, int32_t index, int which) {
 
 static void write_list_attr(tl_writer *writer, const tl_node *node) {
   tl_encoder *encoder = &writer->encoder;
-  const tl_arg_def *inputs = node->operation.def->inputs;
+  const tl_arg *inputs = node->operation.def->inputs;
   int length = tl_list_length(inputs, node->num_inputs);
   int first = 0;
-  while (!inputs[first].list) first++;
+  while (!(inputs[first] & TL_LIST)) first++;
   begin_attr(writer, node->operation.def->list_attr);
-  if (inputs[first].type == TL_MIXED) {
+  if (tl_arg_type(inputs[first]) == TL_MIXED) {
     tl_encode_open(encoder, ATTR_LIST);
     for (int i = first; i < first + length; i++) {
       tl_encode_number(encoder, ATTR_TYPE, (uint64_t)tl_data_type_of(writer, node->inputs[i]));

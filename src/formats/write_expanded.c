@@ -46,10 +46,10 @@ static void write_step(expander *state, const char *type, const tl_operand *othe
   tl_edge result = {state->index, 0};
   tl_begin_node(writer, state->index, ++state->steps, type);
   tl_write_operand(writer, NODE_INPUT, &state->latest);
-  if (def->inputs[1].name) tl_write_operand(writer, NODE_INPUT, other);
+  if (def->inputs[1]) tl_write_operand(writer, NODE_INPUT, other);
   tl_write_controls(writer, state->node);
   for (int i = 0; i < 2 && def->types[i].name; i++) {
-    const tl_edge *edge = def->outputs->type == TL_T + i ? &result : sources[i];
+    const tl_edge *edge = def->outputs.args[0] == TL_T + i ? &result : sources[i];
     tl_write_number_attr(writer, def->types[i].name, ATTR_TYPE, tl_data_type_of(writer, *edge));
   }
   for (int i = 0; i < tl_attr_count(operation->def); i++) {
@@ -66,8 +66,9 @@ static void write_step(expander *state, const char *type, const tl_operand *othe
 static tl_code apply(expander *state, const char *type) {
   const tl_node *node = state->node;
   const tl_op_def *def = tl_op_find(type);
-  bool is_binary = def && def->inputs && def->inputs[1].name;
-  if (!def || !def->inputs || !def->outputs || (is_binary && state->inputs == node->num_inputs)) {
+  bool is_binary = def && def->inputs[1];
+  if (!def || !def->inputs[0] || !def->outputs.args[0] ||
+      (is_binary && state->inputs == node->num_inputs)) {
     return tl_refuse_to_save(state->writer, node);
   }
   tl_operand other = {node->inputs[is_binary ? state->inputs++ : 0]};

@@ -56,15 +56,11 @@ void tl_write_operand(tl_writer *writer, uint32_t tag, const tl_operand *value) 
   if (value->step) append_number(writer, "/step_", value->step);
   if (output != TL_CONTROL && writer->graph->outer && !tl_is_argument(writer->graph, node)) {
     const tl_op_def *def = tl_is_expanded(node) ? tl_op_find("Identity") : node->operation.def;
-    const tl_arg_def *outputs = (value->step ? value->def : def)->outputs;
-    const tl_arg_def *arg = outputs;
-    for (;; arg++) {
-      int count = arg->list ? tl_list_length(outputs, node->num_outputs) : 1;
-      if (output < count) break;
-      output -= count;
-    }
+    const tl_outputs_def *outputs = &(value->step ? value->def : def)->outputs;
+    tl_bytes name =
+        tl_word_at(outputs->names, tl_arg_at(outputs->args, node->num_outputs, &output));
     append(writer, ":");
-    append(writer, arg->name);
+    tl_encode_raw(&writer->encoder, name.data, name.size);
     append_number(writer, ":", output);
   } else if (output > 0) {
     append_number(writer, ":", output);

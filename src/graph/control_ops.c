@@ -31,11 +31,8 @@ static tl_code merge_shape(tl_call *call) {
   return tl_set_shape(call, call->out[0], common.rank, common.dims);
 }
 
-static const tl_arg_def call_inputs[] = {{"args", TL_MIXED, .list = true}, {0}};
-static const tl_arg_def if_inputs[] = {{"cond", TL_T}, {"input", TL_MIXED, .list = true}, {0}};
-static const tl_arg_def mixed_outputs[] = {{"output", TL_MIXED, .list = true}, {0}};
-static const tl_arg_def data_input[] = {{"data", TL_T}, {0}};
-static const tl_arg_def data_output[] = {{"output", TL_T}, {0}};
+#define CALL_INPUTS {TL_IN("args", TL_MIXED | TL_LIST)}
+#define IF_INPUTS {TL_IN("cond", TL_T), TL_IN("input", TL_MIXED | TL_LIST)}
 
 static const tl_attr_def call_attrs[] = {
     {"f", TL_ATTR_FUNC},
@@ -56,21 +53,26 @@ static const tl_attr_def while_attrs[] = {
 
 #define CONTROL(op_name, kind) .name = (op_name), .variant = (kind), .flags = TL_OP_IMPURE
 #define ANY_TYPE .types = {{"T", TL_EVERYTHING}}
-#define FORWARDS .inputs = data_input, .outputs = data_output, ANY_TYPE, .shape = forward_shape
+#define FORWARDS                                                                                   \
+  .inputs = {TL_IN("data", TL_T)}, .outputs = {"output", {TL_T}}, ANY_TYPE, .shape = forward_shape
 #define CALL(op_name)                                                                              \
-  {CONTROL(op_name, TL_CALL), .inputs = call_inputs, .outputs = mixed_outputs,                     \
+  {CONTROL(op_name, TL_CALL), .inputs = CALL_INPUTS, .outputs = {"output", {TL_MIXED | TL_LIST}},  \
    .attrs = call_attrs,       .list_attr = "Tin",    .shape = set_dtypes}
 #define IF(op_name)                                                                                \
   {CONTROL(op_name, TL_IF),                                                                        \
-   .inputs = if_inputs,                                                                            \
-   .outputs = mixed_outputs,                                                                       \
+   .inputs = IF_INPUTS,                                                                            \
+   .outputs = {"output", {TL_MIXED | TL_LIST}},                                                    \
    .attrs = if_attrs,                                                                              \
    .types = {{"Tcond", TL_VALUES & ~TL_COMPLEXES & ~TL_SET(TL_FLOAT16)}},                          \
    .list_attr = "Tin",                                                                             \
    .shape = set_dtypes}
 #define WHILE(op_name)                                                                             \
-  {CONTROL(op_name, TL_WHILE), .inputs = if_inputs + 1, .outputs = mixed_outputs,                  \
-   .attrs = while_attrs,       .list_attr = "T",        .shape = set_dtypes}
+  {CONTROL(op_name, TL_WHILE),                                                                     \
+   .inputs = {TL_IN("input", TL_MIXED | TL_LIST)},                                                 \
+   .outputs = {"output", {TL_MIXED | TL_LIST}},                                                    \
+   .attrs = while_attrs,                                                                           \
+   .list_attr = "T",                                                                               \
+   .shape = set_dtypes}
 
 const tl_op_def tl_control_ops[] = {
     CALL("PartitionedCall"),
@@ -81,15 +83,15 @@ const tl_op_def tl_control_ops[] = {
     WHILE("StatelessWhile"),
     {
         CONTROL("Switch", TL_SWITCH),
-        .inputs = TL_ARGS({"data", TL_T}, {"pred", TL_BOOL}),
-        .outputs = TL_ARGS({"output_false", TL_T}, {"output_true", TL_T}),
+        .inputs = {TL_IN("data", TL_T), TL_IN("pred", TL_BOOL)},
+        .outputs = {"output_false|output_true", {TL_T, TL_T}},
         ANY_TYPE,
         .shape = forward_shape,
     },
     {
         CONTROL("Merge", TL_MERGE),
-        .inputs = TL_ARGS({"inputs", TL_T, .list = true}),
-        .outputs = TL_ARGS({"output", TL_T}, {"value_index", TL_INT32}),
+        .inputs = {TL_IN("inputs", TL_T | TL_LIST)},
+        .outputs = {"output|value_index", {TL_T, TL_INT32}},
         ANY_TYPE,
         .list_attr = "N",
         .shape = merge_shape,
@@ -104,8 +106,8 @@ const tl_op_def tl_control_ops[] = {
     {CONTROL("NextIteration", TL_NEXT_ITERATION), FORWARDS},
     {
         CONTROL("LoopCond", TL_LOOP_COND),
-        .inputs = TL_ARGS({"input", TL_BOOL}),
-        .outputs = TL_ARGS({"output", TL_BOOL}),
+        .inputs = {TL_IN("input", TL_BOOL)},
+        .outputs = {"output", {TL_BOOL}},
         .shape = forward_shape,
     },
     {0},

@@ -79,12 +79,14 @@ static bool read_index(tl_bytes digits, int32_t *index) {
 static bool skip_to_argument(const tl_node *node, tl_bytes argument, tl_edge *edge) {
   const tl_op_def *def = node->operation.def;
   if (!def) return true;
-  for (const tl_arg_def *arg = def->outputs; arg && arg->name; arg++) {
-    /* Versions of an op differ in what they call their one output. */
-    if (spells(arg->name, argument) || !def->outputs[1].name) return true;
-    edge->output += arg->list ? tl_list_length(def->outputs, node->num_outputs) : 1;
+  const tl_arg *args = def->outputs.args;
+  /* Versions of an op differ in what they call their one output. */
+  if (!args[1]) return args[0];
+  int index = tl_word_index(def->outputs.names, argument);
+  for (int i = 0; i < index; i++) {
+    edge->output += args[i] & TL_LIST ? tl_list_length(args, node->num_outputs) : 1;
   }
-  return false;
+  return index >= 0;
 }
 
 bool tl_names_resolve(const tl_graph *graph, const char *reference, tl_edge *edge) {

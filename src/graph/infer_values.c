@@ -86,9 +86,8 @@ static tl_code widen_items(tl_env *env, tl_fact *fact) {
 }
 
 static int type_of_input(const tl_call *call, int index) {
-  const tl_arg_def *arg = call->def->inputs;
-  while ((index -= arg->list ? tl_list_length(call->def->inputs, call->num_inputs) : 1) >= 0) arg++;
-  return arg->type;
+  const tl_arg *args = call->def->inputs;
+  return tl_arg_type(args[tl_arg_at(args, call->num_inputs, &index)]);
 }
 
 typedef enum operands { DATA, ITEMS, SHAPES } operands;

@@ -126,10 +126,10 @@ static tl_code length_eval(tl_call *call) {
   return TL_OK;
 }
 
-#define LIST {"input_handle", TL_VARIANT}
-#define ARRAY {"handle", TL_VARIANT}
-#define INDEX {"index", TL_INT32}
-#define FLOW {"flow_in", TL_FLOAT32}
+#define LIST TL_IN("input_handle", TL_VARIANT)
+#define ARRAY TL_IN("handle", TL_VARIANT)
+#define INDEX TL_IN("index", TL_INT32)
+#define FLOW TL_IN("flow_in", TL_FLOAT32)
 #define ELEMENT_SHAPE {"element_shape", TL_ATTR_SHAPE, .optional = true}
 #define OP(op_name, kind, dtype_name)                                                              \
   .name = (op_name), .variant = (kind), .types[0] = {(dtype_name), TL_VALUES}
@@ -140,56 +140,52 @@ static tl_code length_eval(tl_call *call) {
   .flags = TL_OP_IMPURE | TL_OP_SIZED_BY_DATA | TL_OP_RUNS_EMPTY, .shape = read_shape,             \
   .eval = read_eval
 
-static const tl_arg_def list_output[] = {{"output_handle", TL_VARIANT}, {0}};
-static const tl_arg_def flow_output[] = {{"flow_out", TL_FLOAT32}, {0}};
-static const tl_arg_def value_output[] = {{"value", TL_T}, {0}};
-
 const tl_op_def tl_list_ops[] = {
     {
         OP("TensorListReserve", TL_LIST_RESERVE, "element_dtype"),
         .types[1] = {"shape_type", TL_INDICES},
-        .inputs = TL_ARGS({"element_shape", TL_U}, {"num_elements", TL_INT32}),
-        .outputs = TL_ARGS(ARRAY),
+        .inputs = {TL_IN("element_shape", TL_U), TL_IN("num_elements", TL_INT32)},
+        .outputs = {"handle", {TL_VARIANT}},
         MAKES,
     },
     {
         OP("TensorListFromTensor", TL_LIST_FROM_TENSOR, "element_dtype"),
         .types[1] = {"shape_type", TL_INDICES},
-        .inputs = TL_ARGS({"tensor", TL_T}, {"element_shape", TL_U}),
-        .outputs = list_output,
+        .inputs = {TL_IN("tensor", TL_T), TL_IN("element_shape", TL_U)},
+        .outputs = {"output_handle", {TL_VARIANT}},
         MAKES,
     },
     {
         OP("TensorListGetItem", TL_LIST_GET, "element_dtype"),
-        .inputs = TL_ARGS(LIST, INDEX, {"element_shape", TL_INT32}),
-        .outputs = TL_ARGS({"item", TL_T}),
+        .inputs = {LIST, INDEX, TL_IN("element_shape", TL_INT32)},
+        .outputs = {"item", {TL_T}},
         READS,
     },
     {
         OP("TensorListSetItem", TL_LIST_SET, "element_dtype"),
-        .inputs = TL_ARGS(LIST, INDEX, {"item", TL_T}),
-        .outputs = list_output,
+        .inputs = {LIST, INDEX, TL_IN("item", TL_T)},
+        .outputs = {"output_handle", {TL_VARIANT}},
         .attrs = TL_ATTRS({"resize_if_index_out_of_bounds", TL_ATTR_BOOL, .optional = true}),
         WRITES(TL_OP_OWNS_OUTPUTS),
     },
     {
         OP("TensorListStack", TL_LIST_STACK, "element_dtype"),
-        .inputs = TL_ARGS(LIST, {"element_shape", TL_INT32}),
-        .outputs = TL_ARGS({"tensor", TL_T}),
+        .inputs = {LIST, TL_IN("element_shape", TL_INT32)},
+        .outputs = {"tensor", {TL_T}},
         .attrs = TL_ATTRS({"num_elements", TL_ATTR_INT, .optional = true, .number = -1}),
         READS,
     },
     {
         .name = "TensorListLength",
         .variant = TL_LIST_LENGTH,
-        .inputs = TL_ARGS(LIST),
-        .outputs = TL_ARGS({"length", TL_INT32}),
+        .inputs = {LIST},
+        .outputs = {"length", {TL_INT32}},
         MEASURES,
     },
     {
         OP("TensorArrayV3", TL_ARRAY_NEW, "dtype"),
-        .inputs = TL_ARGS({"size", TL_INT32}),
-        .outputs = TL_ARGS(ARRAY, {"flow", TL_FLOAT32}),
+        .inputs = {TL_IN("size", TL_INT32)},
+        .outputs = {"handle|flow", {TL_VARIANT, TL_FLOAT32}},
         .attrs = TL_ATTRS(ELEMENT_SHAPE, {"dynamic_size", TL_ATTR_BOOL, .optional = true},
                           {"clear_after_read", TL_ATTR_BOOL, .optional = true, .number = 1},
                           {"identical_element_shapes", TL_ATTR_BOOL, .optional = true}),
@@ -197,34 +193,34 @@ const tl_op_def tl_list_ops[] = {
     },
     {
         OP("TensorArrayReadV3", TL_ARRAY_READ, "dtype"),
-        .inputs = TL_ARGS(ARRAY, INDEX, FLOW),
-        .outputs = value_output,
+        .inputs = {ARRAY, INDEX, FLOW},
+        .outputs = {"value", {TL_T}},
         READS,
     },
     {
         OP("TensorArrayWriteV3", TL_ARRAY_WRITE, "T"),
-        .inputs = TL_ARGS(ARRAY, INDEX, {"value", TL_T}, FLOW),
-        .outputs = flow_output,
+        .inputs = {ARRAY, INDEX, TL_IN("value", TL_T), FLOW},
+        .outputs = {"flow_out", {TL_FLOAT32}},
         WRITES(0),
     },
     {
         OP("TensorArrayScatterV3", TL_ARRAY_SCATTER, "T"),
-        .inputs = TL_ARGS(ARRAY, {"indices", TL_INT32}, {"value", TL_T}, FLOW),
-        .outputs = flow_output,
+        .inputs = {ARRAY, TL_IN("indices", TL_INT32), TL_IN("value", TL_T), FLOW},
+        .outputs = {"flow_out", {TL_FLOAT32}},
         WRITES(0),
     },
     {
         OP("TensorArrayGatherV3", TL_ARRAY_GATHER, "dtype"),
-        .inputs = TL_ARGS(ARRAY, {"indices", TL_INT32}, FLOW),
-        .outputs = value_output,
+        .inputs = {ARRAY, TL_IN("indices", TL_INT32), FLOW},
+        .outputs = {"value", {TL_T}},
         .attrs = TL_ATTRS(ELEMENT_SHAPE),
         READS,
     },
     {
         .name = "TensorArraySizeV3",
         .variant = TL_ARRAY_SIZE,
-        .inputs = TL_ARGS(ARRAY, FLOW),
-        .outputs = TL_ARGS({"size", TL_INT32}),
+        .inputs = {ARRAY, FLOW},
+        .outputs = {"size", {TL_INT32}},
         MEASURES,
     },
     {0},

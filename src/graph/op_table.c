@@ -9,7 +9,7 @@ static const tl_op_def *const tables[] = {tl_structure_ops, tl_control_ops, tl_l
 /* The graph op of that name or, with no name, the one that `*index` counts down to. */
 static const tl_op_def *search(const char *name, size_t *index) {
   for (size_t table = 0; table < TL_COUNT_OF(tables); table++) {
-    for (const tl_op_def *def = tables[table]; def->name; def++) {
+    for (const tl_op_def *def = tables[table]; *def->name; def++) {
       if (name ? !strcmp(def->name, name) : !(*index)--) return def;
     }
   }

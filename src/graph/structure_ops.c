@@ -84,7 +84,7 @@ static tl_code assert_eval(tl_call *call) {
   return call->env->code = TL_INVALID_ARGUMENT;
 }
 
-#define GIVES_DTYPE .outputs = TL_ARGS({"output", TL_T}), .types = {{"dtype", TL_EVERYTHING}}
+#define GIVES_DTYPE .outputs = {"output", {TL_T}}, .types = {{"dtype", TL_EVERYTHING}}
 
 const tl_op_def tl_structure_ops[] = {
     [TL_CONST] =
@@ -109,7 +109,7 @@ const tl_op_def tl_structure_ops[] = {
     [TL_PLACEHOLDER_WITH_DEFAULT] =
         {
             .name = "PlaceholderWithDefault",
-            .inputs = TL_ARGS({"input", TL_T}),
+            .inputs = {TL_IN("input", TL_T)},
             GIVES_DTYPE,
             .attrs = TL_ATTRS({"shape", TL_ATTR_SHAPE, .optional = true}),
             .flags = TL_OP_SHARES,
@@ -120,7 +120,7 @@ const tl_op_def tl_structure_ops[] = {
     [TL_ASSERT] =
         {
             .name = "Assert",
-            .inputs = TL_ARGS({"condition", TL_BOOL}, {"data", TL_MIXED, .list = true}),
+            .inputs = {TL_IN("condition", TL_BOOL), TL_IN("data", TL_MIXED | TL_LIST)},
             .attrs = TL_ATTRS({"summarize", TL_ATTR_INT, .optional = true, .number = 3}),
             .list_attr = "T",
             .flags = TL_OP_IMPURE,
@@ -129,8 +129,8 @@ const tl_op_def tl_structure_ops[] = {
         },
     {
         .name = "EnsureShape",
-        .inputs = TL_ARGS({"input", TL_T}),
-        .outputs = TL_ARGS({"output", TL_T}),
+        .inputs = {TL_IN("input", TL_T)},
+        .outputs = {"output", {TL_T}},
         .attrs = TL_ATTRS({"shape", TL_ATTR_SHAPE}),
         .types = {{"T", TL_EVERYTHING}},
         .flags = TL_OP_SHARES,

@@ -60,13 +60,13 @@ tl_code tl_unify_except(const tl_call *call, tl_fact *in, tl_fact *out, int axis
   return tl_set_dim(call, out, axis, dim);
 }
 
-tl_code tl_read_count(const tl_call *call, int index, tl_dim least, tl_dim *count) {
+tl_code tl_read_count(const tl_call *call, int index, const char *name, tl_dim least,
+                      tl_dim *count) {
   *count = TL_UNKNOWN;
   TL_TRY(tl_set_rank(call, call->in[index], 0));
   *count = tl_item(call->in[index], 0);
   if (*count >= least) return TL_OK;
-  return tl_reject(call, "'%s' must be at least %D, not %D", call->def->inputs[index].name, least,
-                   *count);
+  return tl_reject(call, "'%s' must be at least %D, not %D", name, least, *count);
 }
 
 tl_code tl_check_fraction(const tl_call *call, const char *name, double value) {

@@ -20,7 +20,8 @@ tl_code tl_shape_grouping_rows(tl_call *call);
 /* Gives `out` the shape of `in` but for `axis`, whose size it sets to `dim`. */
 tl_code tl_unify_except(const tl_call *call, tl_fact *in, tl_fact *out, int axis, tl_dim dim);
 /* Scalar input `index`, as far as it is known, which must be at least `least`. */
-tl_code tl_read_count(const tl_call *call, int index, tl_dim least, tl_dim *count);
+tl_code tl_read_count(const tl_call *call, int index, const char *name, tl_dim least,
+                      tl_dim *count);
 tl_code tl_check_fraction(const tl_call *call, const char *name, double value);
 
 tl_around tl_around_axis(const tl_tensor *tensor, int axis);

@@ -21,12 +21,20 @@ int tl_attr_index(const tl_op_def *def, const char *name) {
   return def->list_attr && !strcmp(def->list_attr, name) ? TL_LIST_ATTR : TL_NO_ATTR;
 }
 
-tl_bytes tl_attr_choice(const tl_attr_def *attr, int64_t index) {
-  const char *start = attr->choices;
+tl_bytes tl_word_at(const char *words, int index) {
+  const char *start = words;
   for (; index > 0 && *start; start++) index -= *start == '|';
   size_t size = 0;
   while (start[size] && start[size] != '|') size++;
   return (tl_bytes){start, size};
+}
+
+int tl_word_index(const char *words, tl_bytes word) {
+  for (int index = 0;; index++) {
+    tl_bytes held = tl_word_at(words, index);
+    if (!held.size) return -1;
+    if (held.size == word.size && !memcmp(held.data, word.data, word.size)) return index;
+  }
 }
 
 static tl_attr default_of(const tl_attr_def *def) {
@@ -87,17 +95,10 @@ static tl_code convert(tl_env *env, const char *name, tl_attr_kind wanted, tl_at
 
 static tl_code choose(tl_env *env, const tl_attr_def *def, tl_attr *value) {
   tl_bytes given = {value->text, (size_t)value->count};
-  for (int index = 0;; index++) {
-    tl_bytes choice = tl_attr_choice(def, index);
-    if (!choice.size) {
-      return tl_fail(env, TL_INVALID_ARGUMENT, "attribute '%s' is '%b', not one of %s", def->name,
-                     &given, def->choices);
-    }
-    if (choice.size == given.size && !memcmp(choice.data, given.data, given.size)) {
-      *value = (tl_attr){TL_ATTR_INT, .integer = index};
-      return TL_OK;
-    }
-  }
+  *value = (tl_attr){TL_ATTR_INT, .integer = tl_word_index(def->choices, given)};
+  if (value->integer >= 0) return TL_OK;
+  return tl_fail(env, TL_INVALID_ARGUMENT, "attribute '%s' is '%b', not one of %s", def->name,
+                 &given, def->choices);
 }
 
 tl_code tl_operation_set(tl_env *env, tl_arena *arena, tl_operation *operation, int index,
@@ -120,19 +121,27 @@ tl_code tl_operation_set(tl_env *env, tl_arena *arena, tl_operation *operation, 
   return TL_OK;
 }
 
-static int count_singles(const tl_arg_def *args, bool *has_list) {
+static int count_singles(const tl_arg *args, bool *has_list) {
   int count = 0;
   *has_list = false;
-  for (; args && args->name; args++) {
-    count += !args->list;
-    *has_list |= args->list;
+  for (; *args; args++) {
+    count += !(*args & TL_LIST);
+    *has_list |= *args & TL_LIST;
   }
   return count;
 }
 
-int tl_list_length(const tl_arg_def *args, int total) {
+int tl_list_length(const tl_arg *args, int total) {
   bool has_list;
   return total - count_singles(args, &has_list);
+}
+
+int tl_arg_at(const tl_arg *args, int total, int *place) {
+  for (int index = 0;; index++) {
+    int count = args[index] & TL_LIST ? tl_list_length(args, total) : 1;
+    if (*place < count) return index;
+    *place -= count;
+  }
 }
 
 tl_code tl_operation_check(tl_env *env, const tl_operation *operation, int num_inputs,
@@ -157,7 +166,7 @@ tl_code tl_operation_check(tl_env *env, const tl_operation *operation, int num_i
                      listed, MOST_OUTPUTS);
     }
   }
-  singles = count_singles(def->outputs, &has_list);
+  singles = count_singles(def->outputs.args, &has_list);
   *num_outputs = singles + (has_list ? (int)listed : 0);
   return TL_OK;
 }

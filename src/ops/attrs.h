@@ -12,8 +12,10 @@ enum {
 
 int tl_attr_count(const tl_op_def *def);
 int tl_attr_index(const tl_op_def *def, const char *name);
-/* Choice `index` of an attribute with choices; empty past the last. */
-tl_bytes tl_attr_choice(const tl_attr_def *attr, int64_t index);
+/* Word `index` of "A|B|C"; empty past the last. */
+tl_bytes tl_word_at(const char *words, int index);
+/* -1 when the word is not among them. */
+int tl_word_index(const char *words, tl_bytes word);
 
 /* Sets every default. `attrs` has room for tl_attr_count(def). */
 void tl_operation_init(tl_operation *operation, const tl_op_def *def, tl_attr *attrs);
@@ -26,4 +28,7 @@ tl_code tl_operation_check(tl_env *env, const tl_operation *operation, int num_i
                            int *num_outputs);
 
 /* How many of `total` arguments the list among `args` takes; with no list, how many are spare. */
-int tl_list_length(const tl_arg_def *args, int total);
+int tl_list_length(const tl_arg *args, int total);
+/* The index in `args` of the one that covers place `*place` of `total`. `*place` becomes the place
+ * within it. */
+int tl_arg_at(const tl_arg *args, int total, int *place);

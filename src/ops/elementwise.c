@@ -2,12 +2,6 @@
 
 #include <string.h>
 
-const tl_arg_def tl_args_x[] = {{"x", TL_T}, {0}};
-const tl_arg_def tl_args_x_y[] = {{"x", TL_T}, {"y", TL_T}, {0}};
-const tl_arg_def tl_args_y[] = {{"y", TL_T}, {0}};
-const tl_arg_def tl_args_z[] = {{"z", TL_T}, {0}};
-const tl_arg_def tl_args_output[] = {{"output", TL_T}, {0}};
-
 /* Up to this many elements, planning blocks would take a good part of the time. */
 enum { FEW_ELEMENTS = 4096 };
 

@@ -11,8 +11,6 @@ enum { TL_MAP_MARK = 1 << 15 };
 
 static inline tl_map tl_map_of(const tl_op_def *def) { return def->variant & ~TL_MAP_MARK; }
 
-extern const tl_arg_def tl_args_x[], tl_args_x_y[], tl_args_y[], tl_args_z[], tl_args_output[];
-
 /* The output is the broadcast of the inputs. */
 tl_code tl_broadcast_shape(tl_call *call);
 /* Applies the op's map to its inputs. */
@@ -37,9 +35,9 @@ tl_code tl_find_element(const tl_call *call, const tl_tensor *tensor, tl_map map
   .name = (op_name), .types[0] = {"T", dtypes}, .variant = TL_MAP_MARK | TL_MAP_##map,             \
   .flags = TL_OP_IN_PLACE, .time = tl_time_by_shape
 #define TL_UNARY_OP(op_name, map, dtypes)                                                          \
-  {TL_ELEMENTWISE(op_name, map, dtypes), .inputs = tl_args_x, .outputs = tl_args_y,                \
+  {TL_ELEMENTWISE(op_name, map, dtypes), .inputs = {TL_IN("x", TL_T)}, .outputs = {"y", {TL_T}},   \
    .shape = tl_shape_like_input, .eval = tl_map_eval}
 #define TL_BINARY(op_name, map, dtypes)                                                            \
-  TL_ELEMENTWISE(op_name, map, dtypes), .inputs = tl_args_x_y, .outputs = tl_args_z,               \
-      .shape = tl_broadcast_shape
+  TL_ELEMENTWISE(op_name, map, dtypes), .inputs = {TL_IN("x", TL_T), TL_IN("y", TL_T)},            \
+      .outputs = {"z", {TL_T}}, .shape = tl_broadcast_shape
 #define TL_BINARY_OP(op_name, map, dtypes) {TL_BINARY(op_name, map, dtypes), .eval = tl_map_eval}

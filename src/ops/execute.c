@@ -6,29 +6,28 @@
 #include "tensor/box.h"
 
 /* Gives each fact its argument's dtype, or gives an unsettled type the fact's. */
-static tl_code match_dtypes(tl_call *call, const tl_arg_def *args, tl_fact **facts, int count) {
-  for (const tl_arg_def *arg = args; arg && arg->name; arg++) {
-    for (int left = arg->list ? tl_list_length(args, count) : 1; left > 0; left--) {
+static tl_code match_dtypes(tl_call *call, const tl_arg *args, tl_fact **facts, int count) {
+  for (const tl_arg *arg = args; *arg; arg++) {
+    int wanted = tl_arg_type(*arg);
+    for (int left = *arg & TL_LIST ? tl_list_length(args, count) : 1; left > 0; left--) {
       tl_fact *fact = *facts++;
-      if (arg->type == TL_MIXED) continue;
-      tl_dtype dtype = (tl_dtype)arg->type;
-      if (arg->type >= TL_T) {
-        tl_dtype *type = &call->types[arg->type - TL_T];
+      if (wanted == TL_MIXED) continue;
+      tl_dtype dtype = (tl_dtype)wanted;
+      if (wanted >= TL_T) {
+        tl_dtype *type = &call->types[wanted - TL_T];
         if (!*type) *type = fact->dtype;
         dtype = *type;
       }
       if (!fact->dtype) fact->dtype = dtype;
-      if (fact->dtype != dtype) {
-        return tl_reject(call, "'%s' is %F, but must be %t", arg->name, fact, dtype);
-      }
+      if (fact->dtype != dtype) return tl_set_dtype(call, fact, dtype);
     }
   }
   return TL_OK;
 }
 
 static bool is_input_type(const tl_op_def *def, int type) {
-  for (const tl_arg_def *arg = def->inputs; arg && arg->name; arg++) {
-    if (arg->type == type) return true;
+  for (const tl_arg *arg = def->inputs; *arg; arg++) {
+    if (tl_arg_type(*arg) == type) return true;
   }
   return false;
 }
@@ -53,11 +52,11 @@ tl_code tl_call_infer(tl_call *call) {
   const tl_op_def *def = call->def;
   TL_TRY(match_dtypes(call, def->inputs, call->in, call->num_inputs));
   if (call->symbols) {
-    TL_TRY(match_dtypes(call, def->outputs, call->out, call->num_outputs));
+    TL_TRY(match_dtypes(call, def->outputs.args, call->out, call->num_outputs));
     TL_TRY(match_dtypes(call, def->inputs, call->in, call->num_inputs));
   }
   TL_TRY(check_types(call));
-  TL_TRY(match_dtypes(call, def->outputs, call->out, call->num_outputs));
+  TL_TRY(match_dtypes(call, def->outputs.args, call->out, call->num_outputs));
   return def->shape(call);
 }
 

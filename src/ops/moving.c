@@ -6,7 +6,8 @@ void tl_dense_axes(const tl_tensor *out, const tl_tensor *in, tl_copy_axis *axes
   size_t in_stride = in->size != 0;
   size_t out_stride = out->size != 0;
   for (int axis = in->rank; axis--;) {
-    axes[axis] = (tl_copy_axis){(size_t)in->dims[axis], (ptrdiff_t)in_stride, (ptrdiff_t)out_stride};
+    axes[axis] =
+        (tl_copy_axis){(size_t)in->dims[axis], (ptrdiff_t)in_stride, (ptrdiff_t)out_stride};
     in_stride *= (size_t)in->dims[axis];
     out_stride *= (size_t)out->dims[axis];
   }
@@ -42,8 +43,8 @@ tl_code tl_unify_per_axis(const tl_call *call, int rank) {
   }
   TL_TRY(tl_unify_rank(call, input, call->out[0]));
   if (!tl_has_rank(input) || tl_set_dim(call, list, 0, input->rank) == TL_OK) return TL_OK;
-  return tl_reject(call, "'%s' has %D items for the %d axes of %S", call->def->inputs[1].name,
-                   list->dims[0], input->rank, input);
+  return tl_reject(call, "input 1 has %D items for the %d axes of %S", list->dims[0], input->rank,
+                   input);
 }
 
 tl_code tl_read_axis(const tl_call *call, int input, int rank, int *axis) {

@@ -5,7 +5,7 @@
 #include "ops/rules.h"
 
 /* The descriptor's parts for an op from T to T. */
-#define TL_MOVED_OUTPUT .outputs = TL_ARGS({"output", TL_T})
+#define TL_MOVED_OUTPUT .outputs = {"output", {TL_T}}
 #define TL_ANY_T {"T", TL_EVERYTHING}
 #define TL_INDEX_TYPE(name) {name, TL_INDICES, TL_INT32}
 

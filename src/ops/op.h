@@ -9,7 +9,7 @@ typedef struct tl_call tl_call;
 typedef struct tl_timing tl_timing;
 typedef struct tl_excerpt tl_excerpt;
 
-enum { TL_MAX_ATTRS = 12, TL_MAX_TYPES = 3 };
+enum { TL_MAX_ATTRS = 12, TL_MAX_TYPES = 3, TL_MAX_ARGS = 7 };
 
 /* An argument's type is a fixed dtype, or one of these. */
 enum {
@@ -19,11 +19,22 @@ enum {
   TL_MIXED,  /* any dtype, each its own; the shape rule sets those of outputs */
 };
 
-typedef struct tl_arg_def {
-  const char *name;
-  uint8_t type;
-  bool list; /* at most one input and one output is a list */
-} tl_arg_def;
+/* An argument's type, perhaps with TL_LIST. A zero ends an array of them. At most one input and one
+ * output is a list. */
+typedef uint8_t tl_arg;
+enum { TL_LIST = 64 };
+
+static inline int tl_arg_type(tl_arg arg) { return arg & ~TL_LIST; }
+
+/* Nothing that runs needs an input's name, so only the op reference keeps it; see make/docs.mk. */
+#ifndef TL_IN
+#define TL_IN(name, arg) (arg)
+#endif
+
+typedef struct tl_outputs_def {
+  const char *names; /* "values|indices" */
+  tl_arg args[TL_MAX_ARGS + 1];
+} tl_outputs_def;
 
 /* A dtype attribute, such as T. It is read off the inputs, or set, or else `fallback`. */
 typedef struct tl_type_def {
@@ -70,10 +81,11 @@ enum {
   TL_OP_HIDES_T = 1 << 10,
 };
 
+/* What differs from op to op lies inline, because pointers compress badly. */
 typedef struct tl_op_def {
-  const char *name;
-  const tl_arg_def *inputs;
-  const tl_arg_def *outputs;
+  char name[32];
+  tl_arg inputs[TL_MAX_ARGS + 1];
+  tl_outputs_def outputs;
   const tl_attr_def *attrs;
   tl_type_def types[TL_MAX_TYPES];
   /* The attribute that the input list determines: its length (N), or for TL_MIXED its dtypes. */
@@ -98,7 +110,6 @@ typedef struct tl_op_def {
   tl_dim (*on_dims)(tl_symbols *symbols, tl_dim a, tl_dim b);
 } tl_op_def;
 
-#define TL_ARGS(...) ((const tl_arg_def[]){__VA_ARGS__, {0}})
 #define TL_ATTRS(...) ((const tl_attr_def[]){__VA_ARGS__, {0}})
 
 /* An op with its attributes set. */

@@ -15,7 +15,7 @@ static const tl_op_def *const families[] = {
 /* The op of that name or, with no name, the one at `index`. */
 static const tl_op_def *search(const char *name, size_t index) {
   for (size_t family = 0; family < TL_COUNT_OF(families); family++) {
-    for (const tl_op_def *def = families[family]; def->name; def++) {
+    for (const tl_op_def *def = families[family]; *def->name; def++) {
       if (name ? *def->name == *name && !strcmp(def->name, name) : !index--) return def;
     }
   }

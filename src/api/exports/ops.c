@@ -125,22 +125,20 @@ TL_EXPORT("opAt") const tl_op_def *tl_js_op_at(size_t index) { return tl_graph_o
 
 static const char *or_empty(const char *text) { return text ? text : ""; }
 
-static void describe_args(tl_text *text, const tl_arg_def *args) {
-  tl_text_format(text, ",[");
-  for (const tl_arg_def *arg = args; arg && arg->name; arg++) {
-    tl_text_format(text, "%s[\"%s\",%d,%d]", arg == args ? "" : ",", arg->name, arg->type,
-                   arg->list);
-  }
-  tl_text_format(text, "]");
+static void describe_args(tl_text *text, const tl_arg *args) {
+  for (const tl_arg *arg = args; *arg; arg++)
+    tl_text_format(text, arg == args ? "%d" : ",%d", *arg);
 }
 
 /* The descriptor as the JSON that js/core/signature.ts reads, in place of the latest message. */
 TL_EXPORT("describeOp") const char *tl_js_describe_op(const tl_op_def *def) {
   tl_text text = tl_text_over(tl_js.context->env->message, TL_MESSAGE_CAPACITY);
-  tl_text_format(&text, "[\"%s\",\"%s\",%d", def->name, or_empty(def->list_attr), def->flags);
+  tl_text_format(&text, "[\"%s\",\"%s\",%d,\"%s\",[", def->name, or_empty(def->list_attr),
+                 def->flags, or_empty(def->outputs.names));
   describe_args(&text, def->inputs);
-  describe_args(&text, def->outputs);
-  tl_text_format(&text, ",[");
+  tl_text_format(&text, "],[");
+  describe_args(&text, def->outputs.args);
+  tl_text_format(&text, "],[");
   for (int i = 0; i < TL_MAX_TYPES && def->types[i].name; i++) {
     const tl_type_def *type = &def->types[i];
     tl_text_format(&text, "%s[\"%s\",%d,%d]", i ? "," : "", type->name, type->allowed,

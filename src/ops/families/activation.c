@@ -11,12 +11,9 @@ static tl_code leaky_relu_eval(tl_call *call) {
   return TL_OK;
 }
 
-static const tl_arg_def features[] = {{"features", TL_T}, {0}};
-static const tl_arg_def activations[] = {{"activations", TL_T}, {0}};
-
 #define ACTIVATION(op_name, map, dtypes)                                                           \
-  TL_ELEMENTWISE(op_name, map, dtypes), .inputs = features, .outputs = activations,                \
-      .shape = tl_shape_like_input
+  TL_ELEMENTWISE(op_name, map, dtypes), .inputs = {TL_IN("features", TL_T)},                       \
+      .outputs = {"activations", {TL_T}}, .shape = tl_shape_like_input
 
 const tl_op_def tl_activation_ops[] = {
     {ACTIVATION("Relu", RELU, TL_REALS), .eval = tl_map_eval},
@@ -32,8 +29,8 @@ const tl_op_def tl_activation_ops[] = {
     },
     {
         TL_ELEMENTWISE("Prelu", PRELU, TL_REALS),
-        .inputs = TL_ARGS({"x", TL_T}, {"alpha", TL_T}),
-        .outputs = tl_args_y,
+        .inputs = {TL_IN("x", TL_T), TL_IN("alpha", TL_T)},
+        .outputs = {"y", {TL_T}},
         .shape = tl_broadcast_shape,
         .eval = tl_map_eval,
     },

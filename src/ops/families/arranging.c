@@ -166,8 +166,8 @@ static tl_code broadcast_to_time(tl_call *call, tl_timing *timing) {
 const tl_op_def tl_arranging_ops[] = {
     {
         .name = "Transpose",
-        .inputs = TL_ARGS({"x", TL_T}, {"perm", TL_U}),
-        .outputs = TL_ARGS({"y", TL_T}),
+        .inputs = {TL_IN("x", TL_T), TL_IN("perm", TL_U)},
+        .outputs = {"y", {TL_T}},
         .types = {TL_ANY_T, TL_INDEX_TYPE("Tperm")},
         .flags = TL_OP_MOVES,
         .shape = transpose_shape,
@@ -176,7 +176,7 @@ const tl_op_def tl_arranging_ops[] = {
     },
     {
         .name = "ReverseV2",
-        .inputs = TL_ARGS({"tensor", TL_T}, {"axis", TL_U}),
+        .inputs = {TL_IN("tensor", TL_T), TL_IN("axis", TL_U)},
         TL_MOVED_OUTPUT,
         .types = {{"T", TL_VALUES}, TL_INDEX_TYPE("Tidx")},
         .flags = TL_OP_MOVES,
@@ -186,7 +186,7 @@ const tl_op_def tl_arranging_ops[] = {
     },
     {
         .name = "Roll",
-        .inputs = TL_ARGS({"input", TL_T}, {"shift", TL_U}, {"axis", TL_V}),
+        .inputs = {TL_IN("input", TL_T), TL_IN("shift", TL_U), TL_IN("axis", TL_V)},
         TL_MOVED_OUTPUT,
         .types = {TL_ANY_T, {"Tshift", TL_INDICES}, {"Taxis", TL_INDICES}},
         .flags = TL_OP_MOVES | TL_OP_RUNS_EMPTY,
@@ -196,7 +196,7 @@ const tl_op_def tl_arranging_ops[] = {
     },
     {
         .name = "Tile",
-        .inputs = TL_ARGS({"input", TL_T}, {"multiples", TL_U}),
+        .inputs = {TL_IN("input", TL_T), TL_IN("multiples", TL_U)},
         TL_MOVED_OUTPUT,
         .types = {TL_ANY_T, TL_INDEX_TYPE("Tmultiples")},
         .flags = TL_OP_MOVES,
@@ -206,7 +206,7 @@ const tl_op_def tl_arranging_ops[] = {
     },
     {
         .name = "BroadcastTo",
-        .inputs = TL_ARGS({"input", TL_T}, {"shape", TL_U}),
+        .inputs = {TL_IN("input", TL_T), TL_IN("shape", TL_U)},
         TL_MOVED_OUTPUT,
         .types = {TL_ANY_T, TL_INDEX_TYPE("Tidx")},
         .flags = TL_OP_MOVES,

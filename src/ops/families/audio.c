@@ -218,8 +218,8 @@ static tl_code mfcc_eval(tl_call *call) {
 const tl_op_def tl_audio_ops[] = {
     {
         .name = "DecodeWav",
-        .inputs = TL_ARGS({"contents", TL_STRING}),
-        .outputs = TL_ARGS({"audio", TL_FLOAT32}, {"sample_rate", TL_INT32}),
+        .inputs = {TL_IN("contents", TL_STRING)},
+        .outputs = {"audio|sample_rate", {TL_FLOAT32, TL_INT32}},
         .attrs = TL_ATTRS({"desired_channels", TL_ATTR_INT, .optional = true, .number = -1},
                           {"desired_samples", TL_ATTR_INT, .optional = true, .number = -1}),
         .flags = TL_OP_SIZED_BY_DATA,
@@ -228,8 +228,8 @@ const tl_op_def tl_audio_ops[] = {
     },
     {
         .name = "AudioSpectrogram",
-        .inputs = TL_ARGS({"input", TL_FLOAT32}),
-        .outputs = TL_ARGS({"spectrogram", TL_FLOAT32}),
+        .inputs = {TL_IN("input", TL_FLOAT32)},
+        .outputs = {"spectrogram", {TL_FLOAT32}},
         .attrs = TL_ATTRS({"window_size", TL_ATTR_INT}, {"stride", TL_ATTR_INT},
                           {"magnitude_squared", TL_ATTR_BOOL, .optional = true}),
         .shape = spectrogram_shape,
@@ -239,8 +239,8 @@ const tl_op_def tl_audio_ops[] = {
     },
     {
         .name = "Mfcc",
-        .inputs = TL_ARGS({"spectrogram", TL_FLOAT32}, {"sample_rate", TL_INT32}),
-        .outputs = TL_ARGS({"output", TL_FLOAT32}),
+        .inputs = {TL_IN("spectrogram", TL_FLOAT32), TL_IN("sample_rate", TL_INT32)},
+        .outputs = {"output", {TL_FLOAT32}},
         .attrs =
             TL_ATTRS({"upper_frequency_limit", TL_ATTR_FLOAT, .optional = true, .number = 4000},
                      {"lower_frequency_limit", TL_ATTR_FLOAT, .optional = true, .number = 20},

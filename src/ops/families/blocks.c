@@ -129,7 +129,7 @@ static tl_code depth_eval(tl_call *call) {
 
 #define BATCH_OP(op_name, margins, direction)                                                      \
   {.name = (op_name),                                                                              \
-   .inputs = TL_ARGS({"input", TL_T}, {"block_shape", TL_U}, {margins, TL_V}),                     \
+   .inputs = {TL_IN("input", TL_T), TL_IN("block_shape", TL_U), TL_IN(margins, TL_V)},             \
    TL_MOVED_OUTPUT,                                                                                \
    .types = {{"T", TL_VALUES}, TL_INDEX_TYPE("Tblock_shape"), TL_INDEX_TYPE("T" margins)},         \
    .variant = (direction),                                                                         \
@@ -137,7 +137,7 @@ static tl_code depth_eval(tl_call *call) {
    .eval = batch_eval}
 #define DEPTH_OP(op_name, direction)                                                               \
   {.name = (op_name),                                                                              \
-   .inputs = TL_ARGS({"input", TL_T}),                                                             \
+   .inputs = {TL_IN("input", TL_T)},                                                               \
    TL_MOVED_OUTPUT,                                                                                \
    .attrs = TL_ATTRS({"block_size", TL_ATTR_INT},                                                  \
                      {"data_format", TL_ATTR_STRING, .optional = true, .choices = "NHWC|NCHW"}),   \

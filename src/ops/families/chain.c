@@ -127,8 +127,8 @@ static tl_code chain_eval(tl_call *call) {
 const tl_op_def tl_chain_ops[] = {
     {
         .name = "_Elementwise",
-        .inputs = TL_ARGS({"inputs", TL_MIXED, .list = true}),
-        .outputs = TL_ARGS({"output", TL_MIXED}),
+        .inputs = {TL_IN("inputs", TL_MIXED | TL_LIST)},
+        .outputs = {"output", {TL_MIXED}},
         .attrs = TL_ATTRS({"program", TL_ATTR_INTS}),
         .list_attr = "T",
         .flags = TL_OP_IN_PLACE | TL_OP_OURS,

@@ -53,10 +53,6 @@ static tl_code real_eval(tl_call *call) {
   return TL_OK;
 }
 
-static const tl_arg_def whole[] = {{"input", TL_T}, {0}};
-static const tl_arg_def part[] = {{"output", TL_U}, {0}};
-static const tl_arg_def converted[] = {{"y", TL_U}, {0}};
-
 enum { PARTS = TL_SET(TL_FLOAT32) | TL_SET(TL_FLOAT64) };
 
 #define TO_REAL(op_name, map)                                                                      \
@@ -66,8 +62,8 @@ enum { PARTS = TL_SET(TL_FLOAT32) | TL_SET(TL_FLOAT64) };
 const tl_op_def tl_conversion_ops[] = {
     {
         .name = "Cast",
-        .inputs = tl_args_x,
-        .outputs = converted,
+        .inputs = {TL_IN("x", TL_T)},
+        .outputs = {"y", {TL_U}},
         .attrs = TL_ATTRS({"Truncate", TL_ATTR_BOOL, .optional = true}),
         .types = {{"SrcT", TL_VALUES}, {"DstT", TL_VALUES}},
         .flags = TL_OP_IN_PLACE,
@@ -79,17 +75,20 @@ const tl_op_def tl_conversion_ops[] = {
     {
         TL_ELEMENTWISE("Complex", COMPLEX, PARTS),
         .types[1] = {"Tout", TL_COMPLEXES, TL_COMPLEX64},
-        .inputs = TL_ARGS({"real", TL_T}, {"imag", TL_T}),
-        .outputs = TL_ARGS({"out", TL_U}),
+        .inputs = {TL_IN("real", TL_T), TL_IN("imag", TL_T)},
+        .outputs = {"out", {TL_U}},
         .shape = parts_shape,
         .eval = tl_map_eval,
     },
-    {TO_REAL("Real", CAST), .inputs = whole, .outputs = part, .eval = real_eval},
-    {TO_REAL("Imag", IMAG), .inputs = whole, .outputs = part, .eval = tl_map_eval},
-    {TO_REAL("Angle", ANGLE), .inputs = whole, .outputs = part, .eval = tl_map_eval},
-    {TO_REAL("ComplexAbs", MODULUS), .inputs = tl_args_x, .outputs = converted,
+    {TO_REAL("Real", CAST), .inputs = {TL_IN("input", TL_T)}, .outputs = {"output", {TL_U}},
+     .eval = real_eval},
+    {TO_REAL("Imag", IMAG), .inputs = {TL_IN("input", TL_T)}, .outputs = {"output", {TL_U}},
      .eval = tl_map_eval},
-    {TL_ELEMENTWISE("Conj", CONJ, TL_COMPLEXES), .inputs = whole, .outputs = tl_args_output,
-     .shape = tl_shape_like_input, .eval = tl_map_eval},
+    {TO_REAL("Angle", ANGLE), .inputs = {TL_IN("input", TL_T)}, .outputs = {"output", {TL_U}},
+     .eval = tl_map_eval},
+    {TO_REAL("ComplexAbs", MODULUS), .inputs = {TL_IN("x", TL_T)}, .outputs = {"y", {TL_U}},
+     .eval = tl_map_eval},
+    {TL_ELEMENTWISE("Conj", CONJ, TL_COMPLEXES), .inputs = {TL_IN("input", TL_T)},
+     .outputs = {"output", {TL_T}}, .shape = tl_shape_like_input, .eval = tl_map_eval},
     {0},
 };

@@ -122,14 +122,12 @@ static tl_code transposed_eval(tl_call *call) {
   }
 #define CUDNN {"use_cudnn_on_gpu", TL_ATTR_BOOL, .optional = true, .number = 1}
 #define FUSED                                                                                      \
-  .inputs = FUSED_INPUTS, .outputs = OUTPUTS, .attrs = FUSED_ATTRS,                                \
+  .inputs = FUSED_INPUTS, .outputs = {"output", {TL_T}}, .attrs = FUSED_ATTRS,                     \
   .types = {{"T", TL_SET(TL_FLOAT32)}}, .list_attr = "num_args", .variant = TL_WINDOW_ATTR_COUNT,  \
   .eval = conv_eval
 
-static const tl_arg_def INPUTS[] = {{"input", TL_T}, {"filter", TL_T}, {0}};
-static const tl_arg_def FUSED_INPUTS[] = {
-    {"input", TL_T}, {"filter", TL_T}, {"args", TL_T, .list = true}, {0}};
-static const tl_arg_def OUTPUTS[] = {{"output", TL_T}, {0}};
+#define INPUTS {TL_IN("input", TL_T), TL_IN("filter", TL_T)}
+#define FUSED_INPUTS {TL_IN("input", TL_T), TL_IN("filter", TL_T), TL_IN("args", TL_T | TL_LIST)}
 static const tl_attr_def ATTRS[] = {GEOMETRY, CUDNN, {0}};
 static const tl_attr_def FUSED_ATTRS[] = {
     GEOMETRY,
@@ -142,7 +140,7 @@ const tl_op_def tl_convolution_ops[] = {
     {
         .name = "Conv2D",
         .inputs = INPUTS,
-        .outputs = OUTPUTS,
+        .outputs = {"output", {TL_T}},
         .attrs = ATTRS,
         .types = {{"T", TL_FLOATS | TL_SET(TL_INT32)}},
         .shape = conv_shape,
@@ -152,7 +150,7 @@ const tl_op_def tl_convolution_ops[] = {
     {
         .name = "DepthwiseConv2dNative",
         .inputs = INPUTS,
-        .outputs = OUTPUTS,
+        .outputs = {"output", {TL_T}},
         .attrs = TL_ATTRS(GEOMETRY),
         .types = {{"T", TL_FLOATS}},
         .shape = depthwise_shape,
@@ -161,8 +159,9 @@ const tl_op_def tl_convolution_ops[] = {
     },
     {
         .name = "Conv2DBackpropInput",
-        .inputs = TL_ARGS({"input_sizes", TL_INT32}, {"filter", TL_T}, {"out_backprop", TL_T}),
-        .outputs = OUTPUTS,
+        .inputs = {TL_IN("input_sizes", TL_INT32), TL_IN("filter", TL_T),
+                   TL_IN("out_backprop", TL_T)},
+        .outputs = {"output", {TL_T}},
         .attrs = ATTRS,
         .types = {{"T", TL_FLOATS | TL_SET(TL_INT32)}},
         .shape = transposed_shape,

@@ -72,7 +72,7 @@ static tl_code unique_eval(tl_call *call) {
 static tl_code fixed_width_shape(tl_call *call) {
   tl_dim bins;
   TL_TRY(tl_set_shape(call, call->in[1], 1, &(tl_dim){2}));
-  TL_TRY(tl_read_count(call, 2, 1, &bins));
+  TL_TRY(tl_read_count(call, 2, "nbins", 1, &bins));
   return tl_set_shape(call, call->out[0], 1, &bins);
 }
 
@@ -116,22 +116,22 @@ static tl_code histogram_eval(tl_call *call) {
   return TL_OK;
 }
 
-#define UNIQUE(op_name, ...)                                                                       \
+#define UNIQUE(op_name, names, ...)                                                                \
   {.name = (op_name),                                                                              \
-   .inputs = TL_ARGS({"x", TL_T}),                                                                 \
-   .outputs = TL_ARGS({"y", TL_T}, __VA_ARGS__),                                                   \
+   .inputs = {TL_IN("x", TL_T)},                                                                   \
+   .outputs = {(names), {TL_T, __VA_ARGS__}},                                                      \
    .types = {{"T", TL_VALUES & ~TL_COMPLEXES}, {"out_idx", TL_INDICES, TL_INT32}},                 \
    .flags = TL_OP_SIZED_BY_DATA,                                                                   \
    .shape = unique_shape,                                                                          \
    .eval = unique_eval}
 
 const tl_op_def tl_counting_ops[] = {
-    UNIQUE("Unique", {"idx", TL_U}),
-    UNIQUE("UniqueWithCounts", {"idx", TL_U}, {"count", TL_U}),
+    UNIQUE("Unique", "y|idx", TL_U),
+    UNIQUE("UniqueWithCounts", "y|idx|count", TL_U, TL_U),
     {
         .name = "HistogramFixedWidth",
-        .inputs = TL_ARGS({"values", TL_T}, {"value_range", TL_T}, {"nbins", TL_INT32}),
-        .outputs = TL_ARGS({"out", TL_U}),
+        .inputs = {TL_IN("values", TL_T), TL_IN("value_range", TL_T), TL_IN("nbins", TL_INT32)},
+        .outputs = {"out", {TL_U}},
         .types = {{"T", TL_REALS}, {"dtype", TL_INDICES, TL_INT32}},
         .variant = true,
         .shape = fixed_width_shape,
@@ -139,8 +139,8 @@ const tl_op_def tl_counting_ops[] = {
     },
     {
         .name = "Histogram",
-        .inputs = TL_ARGS({"values", TL_T}, {"edges", TL_FLOAT64}),
-        .outputs = TL_ARGS({"out", TL_INT32}),
+        .inputs = {TL_IN("values", TL_T), TL_IN("edges", TL_FLOAT64)},
+        .outputs = {"out", {TL_INT32}},
         .types = {{"T", TL_REALS | TL_SET(TL_BOOL)}},
         .flags = TL_OP_OURS,
         .shape = histogram_shape,

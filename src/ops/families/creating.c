@@ -146,13 +146,13 @@ static tl_code one_hot_eval(tl_call *call) {
 }
 
 #define LIKE                                                                                       \
-  .inputs = TL_ARGS({"x", TL_T}), .outputs = TL_ARGS({"y", TL_T}), .flags = TL_OP_IN_PLACE,        \
+  .inputs = {TL_IN("x", TL_T)}, .outputs = {"y", {TL_T}}, .flags = TL_OP_IN_PLACE,                 \
   .shape = tl_shape_like_input, .time = tl_time_by_shape
 
 const tl_op_def tl_creating_ops[] = {
     {
         .name = "Fill",
-        .inputs = TL_ARGS({"dims", TL_U}, {"value", TL_T}),
+        .inputs = {TL_IN("dims", TL_U), TL_IN("value", TL_T)},
         TL_MOVED_OUTPUT,
         .types = {TL_ANY_T, TL_INDEX_TYPE("index_type")},
         .flags = TL_OP_MOVES,
@@ -163,7 +163,7 @@ const tl_op_def tl_creating_ops[] = {
     {.name = "OnesLike", LIKE, .types = {{"T", TL_PLAIN}}, .eval = ones_eval},
     {
         .name = "Range",
-        .inputs = TL_ARGS({"start", TL_T}, {"limit", TL_T}, {"delta", TL_T}),
+        .inputs = {TL_IN("start", TL_T), TL_IN("limit", TL_T), TL_IN("delta", TL_T)},
         TL_MOVED_OUTPUT,
         .types = {{"Tidx", TL_REALS & ~TL_SET(TL_UINT64), TL_INT32}},
         .shape = range_shape,
@@ -171,7 +171,7 @@ const tl_op_def tl_creating_ops[] = {
     },
     {
         .name = "LinSpace",
-        .inputs = TL_ARGS({"start", TL_T}, {"stop", TL_T}, {"num", TL_U}),
+        .inputs = {TL_IN("start", TL_T), TL_IN("stop", TL_T), TL_IN("num", TL_U)},
         TL_MOVED_OUTPUT,
         .types = {{"T", TL_FLOATS}, TL_INDEX_TYPE("Tidx")},
         .shape = linspace_shape,
@@ -179,8 +179,8 @@ const tl_op_def tl_creating_ops[] = {
     },
     {
         .name = "OneHot",
-        .inputs = TL_ARGS({"indices", TL_U}, {"depth", TL_INT32}, {"on_value", TL_T},
-                          {"off_value", TL_T}),
+        .inputs = {TL_IN("indices", TL_U), TL_IN("depth", TL_INT32), TL_IN("on_value", TL_T),
+                   TL_IN("off_value", TL_T)},
         TL_MOVED_OUTPUT,
         .attrs = TL_ATTRS({"axis", TL_ATTR_INT, .optional = true, .number = -1}),
         .types = {{"T", TL_VALUES},

@@ -60,25 +60,24 @@ static tl_code cumulative_eval(tl_call *call) {
   return TL_OK;
 }
 
-static const tl_arg_def inputs[] = {{"x", TL_T}, {"axis", TL_U}, {0}};
-static const tl_arg_def outputs[] = {{"out", TL_T}, {0}};
+#define INPUTS {TL_IN("x", TL_T), TL_IN("axis", TL_U)}
 static const tl_attr_def directions[] = {{"exclusive", TL_ATTR_BOOL, .optional = true},
                                          {"reverse", TL_ATTR_BOOL, .optional = true},
                                          {0}};
 
 #define RECURRENCE(op_name, kind, dtypes)                                                          \
-  .name = (op_name), .outputs = outputs, .variant = (kind), .eval = cumulative_eval,               \
+  .name = (op_name), .outputs = {"out", {TL_T}}, .variant = (kind), .eval = cumulative_eval,       \
   .types = {{"T", (dtypes)}, {"Tidx", TL_INDICES, TL_INT32}}
 #define CUMULATIVE                                                                                 \
-  .inputs = inputs, .attrs = directions, .shape = tl_shape_along_axis, .time = cumulative_time
+  .inputs = INPUTS, .attrs = directions, .shape = tl_shape_along_axis, .time = cumulative_time
 #define OURS .flags = TL_OP_OURS, .time = tl_time_walks
 
 const tl_op_def tl_cumulative_ops[] = {
     {RECURRENCE("Cumsum", TL_RUNNING_SUM, TL_NUMBERS), CUMULATIVE},
     {RECURRENCE("Cumprod", TL_RUNNING_PRODUCT, TL_NUMBERS), CUMULATIVE},
     {RECURRENCE("Ewm", TL_EWM, TL_FLOATS), OURS, .shape = ewm_shape,
-     .inputs = TL_ARGS({"x", TL_T}, {"axis", TL_U}, {"alpha", TL_FLOAT64})},
+     .inputs = {TL_IN("x", TL_T), TL_IN("axis", TL_U), TL_IN("alpha", TL_FLOAT64)}},
     {RECURRENCE("FillForward", TL_FILL_FORWARD, TL_FLOATS), OURS, .shape = tl_shape_along_axis,
-     .inputs = inputs},
+     .inputs = INPUTS},
     {0},
 };

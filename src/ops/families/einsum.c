@@ -239,8 +239,8 @@ static tl_code einsum_eval(tl_call *call) {
 const tl_op_def tl_einsum_ops[] = {
     {
         .name = "Einsum",
-        .inputs = TL_ARGS({"inputs", TL_T, .list = true}),
-        .outputs = TL_ARGS({"output", TL_T}),
+        .inputs = {TL_IN("inputs", TL_T | TL_LIST)},
+        .outputs = {"output", {TL_T}},
         .attrs = TL_ATTRS({"equation", TL_ATTR_STRING}),
         .types = {{"T", TL_NUMBERS}},
         .list_attr = "N",

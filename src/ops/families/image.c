@@ -229,8 +229,8 @@ static tl_code crop_eval(tl_call *call) {
 
 #define RESIZE(op_name, method, out_type)                                                          \
   {.name = (op_name),                                                                              \
-   .inputs = TL_ARGS({"images", TL_T}, {"size", TL_INT32}),                                        \
-   .outputs = TL_ARGS({"resized_images", out_type}),                                               \
+   .inputs = {TL_IN("images", TL_T), TL_IN("size", TL_INT32)},                                     \
+   .outputs = {"resized_images", {out_type}},                                                      \
    .attrs = resize_attrs,                                                                          \
    .types = {{"T", TL_REALS}},                                                                     \
    .variant = (method),                                                                            \
@@ -249,9 +249,9 @@ const tl_op_def tl_image_ops[] = {
     RESIZE("ResizeNearestNeighbor", NEAREST, TL_T),
     {
         .name = "CropAndResize",
-        .inputs = TL_ARGS({"image", TL_T}, {"boxes", TL_FLOAT32}, {"box_ind", TL_INT32},
-                          {"crop_size", TL_INT32}),
-        .outputs = TL_ARGS({"crops", TL_FLOAT32}),
+        .inputs = {TL_IN("image", TL_T), TL_IN("boxes", TL_FLOAT32), TL_IN("box_ind", TL_INT32),
+                   TL_IN("crop_size", TL_INT32)},
+        .outputs = {"crops", {TL_FLOAT32}},
         .attrs =
             TL_ATTRS({"method", TL_ATTR_STRING, .optional = true, .choices = "bilinear|nearest"},
                      {"extrapolation_value", TL_ATTR_FLOAT, .optional = true}),

@@ -162,7 +162,8 @@ static tl_code scatter_eval(tl_call *call) {
   }
   bool adds = call->def->variant != SCATTER_UPDATE;
   if (!adds || output->dtype != TL_STRING) {
-    tl_scatter_cells(output->dtype, adds, output->data, updates->data, found.places, found.count, found.cell);
+    tl_scatter_cells(output->dtype, adds, output->data, updates->data, found.places, found.count,
+                     found.cell);
     return TL_OK;
   }
   size_t length = found.cell / sizeof(tl_box *);
@@ -207,12 +208,13 @@ static tl_code where_eval(tl_call *call) {
 #define POLICY .attrs = TL_ATTRS({"bad_indices_policy", TL_ATTR_STRING, .optional = true})
 #define SCATTERS                                                                                   \
   TL_MOVED_OUTPUT, POLICY, .flags = TL_OP_RUNS_EMPTY, .shape = scatter_shape, .eval = scatter_eval
-#define ONTO_TENSOR .inputs = TL_ARGS({"tensor", TL_T}, {"indices", TL_U}, {"updates", TL_T})
+#define ONTO_TENSOR                                                                                \
+  .inputs = {TL_IN("tensor", TL_T), TL_IN("indices", TL_U), TL_IN("updates", TL_T)}
 
 const tl_op_def tl_indexing_ops[] = {
     {
         .name = "Gather",
-        .inputs = TL_ARGS({"params", TL_T}, {"indices", TL_U}),
+        .inputs = {TL_IN("params", TL_T), TL_IN("indices", TL_U)},
         TL_MOVED_OUTPUT,
         .attrs = TL_ATTRS({"validate_indices", TL_ATTR_BOOL, .optional = true, .number = 1}),
         .types = {PARAMS, {"Tindices", TL_INDICES}},
@@ -223,7 +225,7 @@ const tl_op_def tl_indexing_ops[] = {
     },
     {
         .name = "GatherV2",
-        .inputs = TL_ARGS({"params", TL_T}, {"indices", TL_U}, {"axis", TL_V}),
+        .inputs = {TL_IN("params", TL_T), TL_IN("indices", TL_U), TL_IN("axis", TL_V)},
         TL_MOVED_OUTPUT,
         .attrs = TL_ATTRS({"batch_dims", TL_ATTR_INT, .optional = true}),
         .types = {PARAMS, {"Tindices", SHORT_INDICES}, {"Taxis", TL_INDICES}},
@@ -234,7 +236,7 @@ const tl_op_def tl_indexing_ops[] = {
     },
     {
         .name = "GatherNd",
-        .inputs = TL_ARGS({"params", TL_T}, {"indices", TL_U}),
+        .inputs = {TL_IN("params", TL_T), TL_IN("indices", TL_U)},
         TL_MOVED_OUTPUT,
         POLICY,
         .types = {PARAMS, {"Tindices", SHORT_INDICES}},
@@ -245,7 +247,7 @@ const tl_op_def tl_indexing_ops[] = {
     },
     {
         .name = "ScatterNd",
-        .inputs = TL_ARGS({"indices", TL_U}, {"updates", TL_T}, {"shape", TL_U}),
+        .inputs = {TL_IN("indices", TL_U), TL_IN("updates", TL_T), TL_IN("shape", TL_U)},
         .types = {{"T", TL_VALUES}, {"Tindices", SHORT_INDICES}},
         .variant = SCATTER_ND,
         SCATTERS,
@@ -266,8 +268,8 @@ const tl_op_def tl_indexing_ops[] = {
     },
     {
         .name = "Where",
-        .inputs = TL_ARGS({"input", TL_T}),
-        .outputs = TL_ARGS({"index", TL_INT64}),
+        .inputs = {TL_IN("input", TL_T)},
+        .outputs = {"index", {TL_INT64}},
         .types = {{"T", TL_PLAIN}},
         .flags = TL_OP_SIZED_BY_DATA,
         .shape = where_shape,

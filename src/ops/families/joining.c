@@ -69,7 +69,8 @@ static tl_code unify_parts(tl_call *call, tl_fact *whole, tl_fact **parts, int c
       open ? tl_set_dim(call, open, axis, tl_dim_sub(call->symbols, whole->dims[axis], total))
            : tl_set_dim(call, whole, axis, total);
   if (code == TL_OK) return TL_OK;
-  return tl_reject(call, "%d parts that add up to %D do not fit axis %d of %S", count, total, axis, whole);
+  return tl_reject(call, "%d parts that add up to %D do not fit axis %d of %S", count, total, axis,
+                   whole);
 }
 
 static tl_code concat_shape(tl_call *call) {
@@ -134,8 +135,8 @@ static tl_code split_shape(tl_call *call) {
   if (axis < 0) return TL_OK;
   bool open = false;
   for (int i = 0; i < count; i++) {
-    tl_dim size =
-        equal ? tl_dim_div(call->symbols, whole->dims[axis], count) : tl_item(call->in[1], (size_t)i);
+    tl_dim size = equal ? tl_dim_div(call->symbols, whole->dims[axis], count)
+                        : tl_item(call->in[1], (size_t)i);
     if (size == -1 && !open) {
       open = true;
     } else {
@@ -150,7 +151,7 @@ static tl_code split_eval(tl_call *call) {
                     tl_item(call->in[call->def->variant], 0));
 }
 
-#define OUTPUT_LIST .outputs = TL_ARGS({"output", TL_T, .list = true})
+#define OUTPUT_LIST .outputs = {"output", {TL_T | TL_LIST}}
 #define SPLITS                                                                                     \
   OUTPUT_LIST, .attrs = TL_ATTRS({"num_split", TL_ATTR_INT, .counts_outputs = true}),              \
       .flags = TL_OP_MOVES, .shape = split_shape, .time = tl_time_by_shape, .eval = split_eval
@@ -158,7 +159,7 @@ static tl_code split_eval(tl_call *call) {
 const tl_op_def tl_joining_ops[] = {
     {
         .name = "ConcatV2",
-        .inputs = TL_ARGS({"values", TL_T, .list = true}, {"axis", TL_U}),
+        .inputs = {TL_IN("values", TL_T | TL_LIST), TL_IN("axis", TL_U)},
         TL_MOVED_OUTPUT,
         .types = {TL_ANY_T, TL_INDEX_TYPE("Tidx")},
         .list_attr = "N",
@@ -169,7 +170,7 @@ const tl_op_def tl_joining_ops[] = {
     },
     {
         .name = "Pack",
-        .inputs = TL_ARGS({"values", TL_T, .list = true}),
+        .inputs = {TL_IN("values", TL_T | TL_LIST)},
         TL_MOVED_OUTPUT,
         .attrs = TL_ATTRS({"axis", TL_ATTR_INT, .optional = true}),
         .types = {TL_ANY_T},
@@ -181,7 +182,7 @@ const tl_op_def tl_joining_ops[] = {
     },
     {
         .name = "Unpack",
-        .inputs = TL_ARGS({"value", TL_T}),
+        .inputs = {TL_IN("value", TL_T)},
         OUTPUT_LIST,
         .attrs = TL_ATTRS({"axis", TL_ATTR_INT, .optional = true},
                           {"num", TL_ATTR_INT, .counts_outputs = true}),
@@ -193,14 +194,14 @@ const tl_op_def tl_joining_ops[] = {
     },
     {
         .name = "Split",
-        .inputs = TL_ARGS({"split_dim", TL_INT32}, {"value", TL_T}),
+        .inputs = {TL_IN("split_dim", TL_INT32), TL_IN("value", TL_T)},
         .types = {TL_ANY_T},
         .variant = SPLIT,
         SPLITS,
     },
     {
         .name = "SplitV",
-        .inputs = TL_ARGS({"value", TL_T}, {"size_splits", TL_U}, {"split_dim", TL_INT32}),
+        .inputs = {TL_IN("value", TL_T), TL_IN("size_splits", TL_U), TL_IN("split_dim", TL_INT32)},
         .types = {TL_ANY_T, {"Tlen", TL_INDICES | TL_SET(TL_INT8), TL_INT64}},
         .variant = SPLIT_V,
         SPLITS,

@@ -65,30 +65,27 @@ static tl_code select_eval(tl_call *call) {
   return TL_OK;
 }
 
-static const tl_arg_def bool_x_y[] = {{"x", TL_BOOL}, {"y", TL_BOOL}, {0}};
-static const tl_arg_def bool_y[] = {{"y", TL_BOOL}, {0}};
-static const tl_arg_def bool_z[] = {{"z", TL_BOOL}, {0}};
-static const tl_arg_def choices[] = {{"condition", TL_BOOL}, {"t", TL_T}, {"e", TL_T}, {0}};
+#define CHOICES_INPUTS {TL_IN("condition", TL_BOOL), TL_IN("t", TL_T), TL_IN("e", TL_T)}
 static const tl_attr_def equality_attrs[] = {
     {"incompatible_shape_error", TL_ATTR_BOOL, .optional = true, .number = 1}, {0}};
 
 #define TEST(op_name, map)                                                                         \
-  {TL_ELEMENTWISE(op_name, map, TL_FLOATS), .inputs = tl_args_x, .outputs = bool_y,                \
-   .shape = tl_shape_like_input, .eval = tl_map_eval}
+  {TL_ELEMENTWISE(op_name, map, TL_FLOATS), .inputs = {TL_IN("x", TL_T)},                          \
+   .outputs = {"y", {TL_BOOL}}, .shape = tl_shape_like_input, .eval = tl_map_eval}
 #define ORDER(op_name, map)                                                                        \
-  {TL_ELEMENTWISE(op_name, map, TL_REALS), .inputs = tl_args_x_y, .outputs = bool_z,               \
-   .shape = tl_broadcast_shape, .eval = tl_map_eval}
+  {TL_ELEMENTWISE(op_name, map, TL_REALS), .inputs = {TL_IN("x", TL_T), TL_IN("y", TL_T)},         \
+   .outputs = {"z", {TL_BOOL}}, .shape = tl_broadcast_shape, .eval = tl_map_eval}
 #define EQUALITY(op_name, map)                                                                     \
   {TL_ELEMENTWISE(op_name, map, TL_VALUES),                                                        \
-   .inputs = tl_args_x_y,                                                                          \
-   .outputs = bool_z,                                                                              \
+   .inputs = {TL_IN("x", TL_T), TL_IN("y", TL_T)},                                                 \
+   .outputs = {"z", {TL_BOOL}},                                                                    \
    .attrs = equality_attrs,                                                                        \
    .shape = equal_shape,                                                                           \
    .eval = equal_eval}
-#define LOGICAL(op_name, map, input_args, output_args)                                             \
+#define LOGICAL(op_name, map, output, ...)                                                         \
   {.name = (op_name),                                                                              \
-   .inputs = (input_args),                                                                         \
-   .outputs = (output_args),                                                                       \
+   .inputs = {__VA_ARGS__},                                                                        \
+   .outputs = {(output), {TL_BOOL}},                                                               \
    .variant = TL_MAP_MARK | TL_MAP_##map,                                                          \
    .flags = TL_OP_IN_PLACE,                                                                        \
    .time = tl_time_by_shape,                                                                       \
@@ -105,18 +102,18 @@ const tl_op_def tl_logic_ops[] = {
     ORDER("GreaterEqual", GREATER_EQUAL),
     EQUALITY("Equal", EQUAL),
     EQUALITY("NotEqual", NOT_EQUAL),
-    LOGICAL("LogicalAnd", AND, bool_x_y, bool_z),
-    LOGICAL("LogicalOr", OR, bool_x_y, bool_z),
-    LOGICAL("LogicalNot", INVERT, TL_ARGS({"x", TL_BOOL}), bool_y),
+    LOGICAL("LogicalAnd", AND, "z", TL_IN("x", TL_BOOL), TL_IN("y", TL_BOOL)),
+    LOGICAL("LogicalOr", OR, "z", TL_IN("x", TL_BOOL), TL_IN("y", TL_BOOL)),
+    LOGICAL("LogicalNot", INVERT, "y", TL_IN("x", TL_BOOL)),
     TL_BINARY_OP("BitwiseAnd", AND, TL_INTEGERS),
     TL_BINARY_OP("BitwiseOr", OR, TL_INTEGERS),
     TL_BINARY_OP("BitwiseXor", XOR, TL_INTEGERS),
     TL_BINARY_OP("LeftShift", SHIFT_LEFT, TL_INTEGERS),
     TL_BINARY_OP("RightShift", SHIFT_RIGHT, TL_INTEGERS),
     TL_UNARY_OP("Invert", INVERT, TL_INTEGERS),
-    {TL_ELEMENTWISE("Select", SELECT, TL_VALUES), .inputs = choices, .outputs = tl_args_output,
-     .shape = select_shape, .eval = select_eval},
-    {TL_ELEMENTWISE("SelectV2", SELECT, TL_VALUES), .inputs = choices, .outputs = tl_args_output,
-     .shape = tl_broadcast_shape, .eval = tl_map_eval},
+    {TL_ELEMENTWISE("Select", SELECT, TL_VALUES), .inputs = CHOICES_INPUTS,
+     .outputs = {"output", {TL_T}}, .shape = select_shape, .eval = select_eval},
+    {TL_ELEMENTWISE("SelectV2", SELECT, TL_VALUES), .inputs = CHOICES_INPUTS,
+     .outputs = {"output", {TL_T}}, .shape = tl_broadcast_shape, .eval = tl_map_eval},
     {0},
 };

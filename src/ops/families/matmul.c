@@ -121,8 +121,8 @@ static tl_code batch_matmul_eval(tl_call *call) { return multiply(call, &(tl_epi
 
 #define FLAG(name) {name, TL_ATTR_BOOL, .optional = true}
 #define BATCHED(op_name, rule, y_type, output_type)                                                \
-  .name = (op_name), .inputs = TL_ARGS({"x", TL_T}, {"y", y_type}),                                \
-  .outputs = TL_ARGS({"output", output_type}), .attrs = BATCH_ATTRS, .shape = (rule),              \
+  .name = (op_name), .inputs = {TL_IN("x", TL_T), TL_IN("y", y_type)},                             \
+  .outputs = {"output", {output_type}}, .attrs = BATCH_ATTRS, .shape = (rule),                     \
   .time = tl_time_by_shape, .eval = batch_matmul_eval
 
 static const tl_attr_def BATCH_ATTRS[] = {
@@ -131,8 +131,8 @@ static const tl_attr_def BATCH_ATTRS[] = {
 const tl_op_def tl_matmul_ops[] = {
     {
         .name = "MatMul",
-        .inputs = TL_ARGS({"a", TL_T}, {"b", TL_T}),
-        .outputs = TL_ARGS({"product", TL_T}),
+        .inputs = {TL_IN("a", TL_T), TL_IN("b", TL_T)},
+        .outputs = {"product", {TL_T}},
         .attrs = TL_ATTRS(FLAG("transpose_a"), FLAG("transpose_b"), FLAG("grad_a"), FLAG("grad_b")),
         .types = {{"T", TL_NUMBERS}},
         .shape = matmul_shape,
@@ -141,8 +141,8 @@ const tl_op_def tl_matmul_ops[] = {
     },
     {
         .name = "_FusedMatMul",
-        .inputs = TL_ARGS({"a", TL_T}, {"b", TL_T}, {"args", TL_T, .list = true}),
-        .outputs = TL_ARGS({"product", TL_T}),
+        .inputs = {TL_IN("a", TL_T), TL_IN("b", TL_T), TL_IN("args", TL_T | TL_LIST)},
+        .outputs = {"product", {TL_T}},
         .attrs = TL_ATTRS(FLAG("transpose_a"), FLAG("transpose_b"), TL_FUSION_ATTRS),
         .types = {{"T", TL_SET(TL_FLOAT32)}},
         .list_attr = "num_args",

@@ -123,15 +123,12 @@ static tl_code batch_norm_eval(tl_call *call) {
   return TL_OK;
 }
 
-#define STATISTICS(type)                                                                           \
-  {"y", TL_T}, {"batch_mean", type}, {"batch_variance", type}, {"reserve_space_1", type}, {        \
-    "reserve_space_2", type                                                                        \
-  }
+#define NORM_NAMES "y|batch_mean|batch_variance|reserve_space_1|reserve_space_2"
+#define NORM_TYPES TL_T, TL_FLOAT32, TL_FLOAT32, TL_FLOAT32, TL_FLOAT32
 
-static const tl_arg_def norm_inputs[] = {
-    {"x", TL_T},          {"scale", TL_FLOAT32},    {"offset", TL_FLOAT32},
-    {"mean", TL_FLOAT32}, {"variance", TL_FLOAT32}, {0}};
-static const tl_arg_def norm_outputs[] = {STATISTICS(TL_FLOAT32), {0}};
+#define NORM_INPUTS                                                                                \
+  {TL_IN("x", TL_T), TL_IN("scale", TL_FLOAT32), TL_IN("offset", TL_FLOAT32),                      \
+   TL_IN("mean", TL_FLOAT32), TL_IN("variance", TL_FLOAT32)}
 static const tl_attr_def norm_attrs[] = {
     [DATA_FORMAT] = {"data_format", TL_ATTR_STRING, .optional = true,
                      .choices = "NHWC|NCHW|NDHWC|NCDHW"},
@@ -142,7 +139,7 @@ static const tl_attr_def norm_attrs[] = {
 };
 
 #define BATCH_NORM(op_name)                                                                        \
-  .name = (op_name), .inputs = norm_inputs, .attrs = norm_attrs, .shape = batch_norm_shape,        \
+  .name = (op_name), .inputs = NORM_INPUTS, .attrs = norm_attrs, .shape = batch_norm_shape,        \
   .time = batch_norm_time, .eval = batch_norm_eval
 #define MIXED_PRECISION                                                                            \
   .types = {{"T", TL_SET(TL_FLOAT16) | TL_SET(TL_FLOAT32)}, {"U", TL_SET(TL_FLOAT32), TL_FLOAT32}}
@@ -150,16 +147,17 @@ static const tl_attr_def norm_attrs[] = {
 const tl_op_def tl_normalization_ops[] = {
     {
         TL_ELEMENTWISE("BiasAdd", ADD, TL_NUMBERS),
-        .inputs = TL_ARGS({"value", TL_T}, {"bias", TL_T}),
-        .outputs = tl_args_output,
+        .inputs = {TL_IN("value", TL_T), TL_IN("bias", TL_T)},
+        .outputs = {"output", {TL_T}},
         .attrs =
             TL_ATTRS({"data_format", TL_ATTR_STRING, .optional = true, .choices = "NHWC|NCHW"}),
         .shape = bias_add_shape,
         .eval = bias_add_eval,
     },
-    {BATCH_NORM("FusedBatchNorm"), .outputs = norm_outputs, .types = {{"T", TL_SET(TL_FLOAT32)}}},
-    {BATCH_NORM("FusedBatchNormV2"), .outputs = norm_outputs, MIXED_PRECISION},
+    {BATCH_NORM("FusedBatchNorm"), .outputs = {NORM_NAMES, {NORM_TYPES}},
+     .types = {{"T", TL_SET(TL_FLOAT32)}}},
+    {BATCH_NORM("FusedBatchNormV2"), .outputs = {NORM_NAMES, {NORM_TYPES}}, MIXED_PRECISION},
     {BATCH_NORM("FusedBatchNormV3"), MIXED_PRECISION,
-     .outputs = TL_ARGS(STATISTICS(TL_FLOAT32), {"reserve_space_3", TL_FLOAT32})},
+     .outputs = {NORM_NAMES "|reserve_space_3", {NORM_TYPES, TL_FLOAT32}}},
     {0},
 };

@@ -29,7 +29,7 @@ static tl_code order_rows(tl_call *call, tl_ordering job, tl_tensor *values, tl_
 static tl_code top_k_shape(tl_call *call) {
   tl_fact *input = call->in[0];
   tl_dim k;
-  TL_TRY(tl_read_count(call, 1, 0, &k));
+  TL_TRY(tl_read_count(call, 1, "k", 0, &k));
   TL_TRY(tl_unify_shape(call, call->out[0], call->out[1]));
   TL_TRY(tl_unify_rank(call, input, call->out[0]));
   TL_TRY(tl_require_axis(call));
@@ -103,8 +103,8 @@ static tl_code bound_eval(tl_call *call) {
 #define SMALL_INDICES (TL_INDICES | TL_SET(TL_INT16))
 #define SORT(op_name, type, gives)                                                                 \
   {.name = (op_name),                                                                              \
-   .inputs = TL_ARGS({"input", TL_T}),                                                             \
-   .outputs = TL_ARGS({"output", (type)}),                                                         \
+   .inputs = {TL_IN("input", TL_T)},                                                               \
+   .outputs = {"output", {(type)}},                                                                \
    .types = {{"T", TL_REALS | TL_SET(TL_BOOL)}},                                                   \
    .flags = TL_OP_OURS,                                                                            \
    .variant = (gives),                                                                             \
@@ -113,8 +113,8 @@ static tl_code bound_eval(tl_call *call) {
    .eval = sort_eval}
 #define BOUND(op_name, upper)                                                                      \
   {.name = (op_name),                                                                              \
-   .inputs = TL_ARGS({"sorted_inputs", TL_T}, {"values", TL_T}),                                   \
-   .outputs = TL_ARGS({"output", TL_U}),                                                           \
+   .inputs = {TL_IN("sorted_inputs", TL_T), TL_IN("values", TL_T)},                                \
+   .outputs = {"output", {TL_U}},                                                                  \
    .types = {{"T", TL_REALS}, {"out_type", TL_INDICES, TL_INT32}},                                 \
    .variant = (upper),                                                                             \
    .shape = bound_shape,                                                                           \
@@ -124,8 +124,8 @@ static tl_code bound_eval(tl_call *call) {
 const tl_op_def tl_order_ops[] = {
     {
         .name = "TopKV2",
-        .inputs = TL_ARGS({"input", TL_T}, {"k", TL_U}),
-        .outputs = TL_ARGS({"values", TL_T}, {"indices", TL_V}),
+        .inputs = {TL_IN("input", TL_T), TL_IN("k", TL_U)},
+        .outputs = {"values|indices", {TL_T, TL_V}},
         .attrs = TL_ATTRS({"sorted", TL_ATTR_BOOL, .optional = true, .number = 1}),
         .types = {{"T", TL_REALS},
                   {"Tk", SMALL_INDICES, TL_INT32},
@@ -139,8 +139,8 @@ const tl_op_def tl_order_ops[] = {
     SORT("ArgSort", TL_INT32, GIVES_PLACES),
     {
         .name = "Quantile",
-        .inputs = TL_ARGS({"input", TL_T}, {"q", TL_FLOAT64}),
-        .outputs = TL_ARGS({"output", TL_T}),
+        .inputs = {TL_IN("input", TL_T), TL_IN("q", TL_FLOAT64)},
+        .outputs = {"output", {TL_T}},
         .attrs = TL_ATTRS({"skip_nan", TL_ATTR_BOOL, .optional = true}),
         .types = {{"T", TL_FLOATS}},
         .flags = TL_OP_OURS,

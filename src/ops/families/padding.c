@@ -134,24 +134,27 @@ static tl_code band_eval(tl_call *call) {
       .shape = pad_shape, .eval = pad_eval
 
 const tl_op_def tl_padding_ops[] = {
-    {.name = "Pad", .inputs = TL_ARGS({"input", TL_T}, {"paddings", TL_U}), .time = pad_time, PADS},
+    {.name = "Pad",
+     .inputs = {TL_IN("input", TL_T), TL_IN("paddings", TL_U)},
+     .time = pad_time,
+     PADS},
     {
         .name = "PadV2",
-        .inputs = TL_ARGS({"input", TL_T}, {"paddings", TL_U}, {"constant_values", TL_T}),
+        .inputs = {TL_IN("input", TL_T), TL_IN("paddings", TL_U), TL_IN("constant_values", TL_T)},
         .time = pad_time,
         PADS,
     },
     {
         .name = "MirrorPad",
-        .inputs = TL_ARGS({"input", TL_T}, {"paddings", TL_U}),
+        .inputs = {TL_IN("input", TL_T), TL_IN("paddings", TL_U)},
         .attrs = TL_ATTRS({"mode", TL_ATTR_STRING, .choices = "REFLECT|SYMMETRIC"}),
         .time = tl_time_by_shape,
         PADS,
     },
     {
         .name = "MatrixBandPart",
-        .inputs = TL_ARGS({"input", TL_T}, {"num_lower", TL_U}, {"num_upper", TL_U}),
-        .outputs = TL_ARGS({"band", TL_T}),
+        .inputs = {TL_IN("input", TL_T), TL_IN("num_lower", TL_U), TL_IN("num_upper", TL_U)},
+        .outputs = {"band", {TL_T}},
         .types = {{"T", TL_VALUES}, {"Tindex", TL_INDICES, TL_INT64}},
         .shape = band_shape,
         .time = tl_time_not_last_two,

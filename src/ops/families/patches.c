@@ -98,8 +98,8 @@ static tl_code patches_eval(tl_call *call) {
 const tl_op_def tl_patches_ops[] = {
     {
         .name = "ExtractImagePatches",
-        .inputs = TL_ARGS({"images", TL_T}),
-        .outputs = TL_ARGS({"patches", TL_T}),
+        .inputs = {TL_IN("images", TL_T)},
+        .outputs = {"patches", {TL_T}},
         .attrs = TL_ATTRS({"strides", TL_ATTR_INTS},
                           {"padding", TL_ATTR_STRING, .choices = "SAME|VALID"},
                           {"ksizes", TL_ATTR_INTS}, {"rates", TL_ATTR_INTS}),

@@ -83,8 +83,8 @@ static tl_code pool_eval(tl_call *call) {
 const tl_op_def tl_pooling_ops[] = {
     {
         .name = "MaxPool",
-        .inputs = TL_ARGS({"input", TL_T}),
-        .outputs = TL_ARGS({"output", TL_T}),
+        .inputs = {TL_IN("input", TL_T)},
+        .outputs = {"output", {TL_T}},
         .attrs = TL_ATTRS(TL_WINDOW_ATTRS("SAME|VALID|EXPLICIT"), {"ksize", TL_ATTR_INTS},
                           {"explicit_paddings", TL_ATTR_INTS, .optional = true}),
         .types = {{"T", TL_REALS, TL_FLOAT32}},
@@ -95,8 +95,8 @@ const tl_op_def tl_pooling_ops[] = {
     },
     {
         .name = "AvgPool",
-        .inputs = TL_ARGS({"value", TL_T}),
-        .outputs = TL_ARGS({"output", TL_T}),
+        .inputs = {TL_IN("value", TL_T)},
+        .outputs = {"output", {TL_T}},
         .attrs = TL_ATTRS(TL_WINDOW_ATTRS("SAME|VALID"), {"ksize", TL_ATTR_INTS}),
         .types = {{"T", TL_FLOATS}},
         .variant = MEAN,

@@ -78,8 +78,8 @@ static tl_code random_eval(tl_call *call) {
 
 #define RANDOM(op_name, distribution)                                                              \
   {.name = (op_name),                                                                              \
-   .inputs = TL_ARGS({"shape", TL_T}),                                                             \
-   .outputs = TL_ARGS({"output", TL_U}),                                                           \
+   .inputs = {TL_IN("shape", TL_T)},                                                               \
+   .outputs = {"output", {TL_U}},                                                                  \
    .attrs = TL_ATTRS({"seed", TL_ATTR_INT, .optional = true},                                      \
                      {"seed2", TL_ATTR_INT, .optional = true}),                                    \
    .types = {{"T", TL_INDICES, TL_INT32}, {"dtype", TL_FLOATS}},                                   \

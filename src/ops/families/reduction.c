@@ -81,28 +81,26 @@ static tl_code arg_eval(tl_call *call) {
   return TL_OK;
 }
 
-static const tl_arg_def reduce_inputs[] = {{"input", TL_T}, {"reduction_indices", TL_U}, {0}};
-static const tl_arg_def arg_inputs[] = {{"input", TL_T}, {"dimension", TL_U}, {0}};
-static const tl_arg_def output_of_t[] = {{"output", TL_T}, {0}};
-static const tl_arg_def output_of_v[] = {{"output", TL_V}, {0}};
+#define REDUCE_INPUTS {TL_IN("input", TL_T), TL_IN("reduction_indices", TL_U)}
+#define ARG_INPUTS {TL_IN("input", TL_T), TL_IN("dimension", TL_U)}
 static const tl_attr_def reduce_attrs[] = {{"keep_dims", TL_ATTR_BOOL, .optional = true}, {0}};
 
 #define AXIS_TYPE {"Tidx", TL_INDICES, TL_INT32}
 #define REDUCTION(op_name, how)                                                                    \
-  .name = (op_name), .inputs = reduce_inputs, .attrs = reduce_attrs, .variant = (how),             \
+  .name = (op_name), .inputs = REDUCE_INPUTS, .attrs = reduce_attrs, .variant = (how),             \
   .shape = reduce_shape, .time = reduce_time, .eval = reduce_eval
-#define KEEPING(dtypes) .outputs = output_of_t, .types = {{"T", (dtypes)}, AXIS_TYPE}
+#define KEEPING(dtypes) .outputs = {"output", {TL_T}}, .types = {{"T", (dtypes)}, AXIS_TYPE}
 #define LOGICAL                                                                                    \
-  .outputs = output_of_t, .types = {{"T", TL_SET(TL_BOOL), TL_BOOL}, AXIS_TYPE},                   \
+  .outputs = {"output", {TL_T}}, .types = {{"T", TL_SET(TL_BOOL), TL_BOOL}, AXIS_TYPE},            \
   .flags = TL_OP_HIDES_T
 /* Integers and bools, summed in 64 bits without a widened copy. */
 #define WIDENING(dtypes, usual)                                                                    \
-  .outputs = output_of_v, .flags = TL_OP_OURS,                                                     \
+  .outputs = {"output", {TL_V}}, .flags = TL_OP_OURS,                                              \
   .types = {{"T", TL_INTEGERS | TL_SET(TL_BOOL)}, AXIS_TYPE, {"out_type", (dtypes), (usual)}}
 #define SEARCH(op_name, how, dtypes)                                                               \
   {.name = (op_name),                                                                              \
-   .inputs = arg_inputs,                                                                           \
-   .outputs = output_of_v,                                                                         \
+   .inputs = ARG_INPUTS,                                                                           \
+   .outputs = {"output", {TL_V}},                                                                  \
    .types = {{"T", TL_REALS | TL_SET(TL_BOOL)}, AXIS_TYPE, {"output_type", (dtypes), TL_INT64}},   \
    .variant = (how),                                                                               \
    .shape = arg_shape,                                                                             \

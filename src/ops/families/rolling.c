@@ -12,8 +12,8 @@ typedef struct walk_state {
 } walk_state;
 
 static tl_code read_window(tl_call *call, tl_dim *window, tl_dim *min_periods) {
-  TL_TRY(tl_read_count(call, WINDOW, 1, window));
-  TL_TRY(tl_read_count(call, MIN_PERIODS, 0, min_periods));
+  TL_TRY(tl_read_count(call, WINDOW, "window", 1, window));
+  TL_TRY(tl_read_count(call, MIN_PERIODS, "min_periods", 0, min_periods));
   if (*min_periods <= *window || !tl_is_constant(*min_periods)) return TL_OK;
   return tl_reject(call, "'min_periods' is %D, more than the window of %D", *min_periods, *window);
 }
@@ -57,14 +57,14 @@ static tl_code walk_eval(tl_call *call) {
   return TL_OK;
 }
 
-static const tl_arg_def rolling_inputs[] = {
-    {"x", TL_T}, {"axis", TL_INT32}, {"window", TL_INT64}, {"min_periods", TL_INT64}, {0}};
-static const tl_arg_def outputs[] = {{"output", TL_T}, {0}};
+#define ROLLING_INPUTS                                                                             \
+  {TL_IN("x", TL_T), TL_IN("axis", TL_INT32), TL_IN("window", TL_INT64),                           \
+   TL_IN("min_periods", TL_INT64)}
 
 #define WALK(op_name, kind)                                                                        \
   {.name = (op_name),                                                                              \
-   .inputs = rolling_inputs,                                                                       \
-   .outputs = outputs,                                                                             \
+   .inputs = ROLLING_INPUTS,                                                                       \
+   .outputs = {"output", {TL_T}},                                                                  \
    .types = {{"T", TL_SET(TL_FLOAT32) | TL_SET(TL_FLOAT64)}},                                      \
    .flags = TL_OP_OURS,                                                                            \
    .variant = (kind),                                                                              \

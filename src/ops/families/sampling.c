@@ -58,7 +58,7 @@ static tl_code downsample_shape(tl_call *call) {
   tl_dim buckets;
   int axis;
   TL_TRY(tl_read_along(call, &axis));
-  TL_TRY(tl_read_count(call, 2, 1, &buckets));
+  TL_TRY(tl_read_count(call, 2, "buckets", 1, &buckets));
   if (axis >= 0) buckets = tl_dim_min(call->symbols, buckets, call->in[0]->dims[axis]);
   TL_TRY(tl_unify_except(call, call->in[0], call->out[0], axis, buckets));
   return tl_unify_shape(call, call->out[0], call->out[1]);
@@ -92,8 +92,8 @@ static tl_code downsample_eval(tl_call *call) {
 const tl_op_def tl_sampling_ops[] = {
     {
         .name = "Interp",
-        .inputs = TL_ARGS({"x", TL_FLOAT64}, {"xp", TL_FLOAT64}, {"fp", TL_FLOAT64}),
-        .outputs = TL_ARGS({"output", TL_FLOAT64}),
+        .inputs = {TL_IN("x", TL_FLOAT64), TL_IN("xp", TL_FLOAT64), TL_IN("fp", TL_FLOAT64)},
+        .outputs = {"output", {TL_FLOAT64}},
         .flags = TL_OP_OURS,
         .shape = interp_shape,
         .time = tl_time_by_shape,
@@ -101,8 +101,9 @@ const tl_op_def tl_sampling_ops[] = {
     },
     {
         .name = "Resample",
-        .inputs = TL_ARGS({"x", TL_FLOAT64}, {"times", TL_FLOAT64}, {"interval", TL_FLOAT64}),
-        .outputs = TL_ARGS({"output", TL_FLOAT64}),
+        .inputs = {TL_IN("x", TL_FLOAT64), TL_IN("times", TL_FLOAT64),
+                   TL_IN("interval", TL_FLOAT64)},
+        .outputs = {"output", {TL_FLOAT64}},
         .attrs = TL_ATTRS({"how", TL_ATTR_STRING, .optional = true, .number = TL_SUMMARY_MEAN,
                            .choices = "sum|count|mean|min|max|last"}),
 
@@ -112,8 +113,8 @@ const tl_op_def tl_sampling_ops[] = {
     },
     {
         .name = "DownsampleMinMax",
-        .inputs = TL_ARGS({"x", TL_T}, {"axis", TL_INT32}, {"buckets", TL_INT64}),
-        .outputs = TL_ARGS({"min", TL_T}, {"max", TL_T}),
+        .inputs = {TL_IN("x", TL_T), TL_IN("axis", TL_INT32), TL_IN("buckets", TL_INT64)},
+        .outputs = {"min|max", {TL_T, TL_T}},
         .types = {{"T", TL_REALS | TL_SET(TL_BOOL)}},
         .flags = TL_OP_OURS,
         .shape = downsample_shape,

@@ -79,7 +79,7 @@ static tl_code unsorted_shape(tl_call *call) {
   tl_fact *ids = call->in[1];
   tl_fact *output = call->out[0];
   tl_dim groups;
-  TL_TRY(tl_read_count(call, 2, 0, &groups));
+  TL_TRY(tl_read_count(call, 2, "num_segments", 0, &groups));
   if (!tl_has_rank(data) || !tl_has_rank(ids)) return TL_OK;
   if (ids->rank > data->rank || tl_unify_run(call, data, 0, ids, 0, ids->rank) != TL_OK) {
     return tl_reject(call, "data %S does not start with the shape of the ids, %S", data, ids);
@@ -112,7 +112,7 @@ static tl_code sorted_eval(tl_call *call) {
 
 static tl_code bincount_shape(tl_call *call) {
   tl_dim bins;
-  TL_TRY(tl_read_count(call, 1, 0, &bins));
+  TL_TRY(tl_read_count(call, 1, "size", 0, &bins));
   tl_dim ids = tl_fact_size(call->symbols, call->in[0]);
   tl_dim weights = tl_fact_size(call->symbols, call->in[2]);
   if (weights && tl_is_constant(TL_MAX(ids, weights)) && ids != weights) {
@@ -135,15 +135,14 @@ static tl_code bincount_eval(tl_call *call) {
   return TL_OK;
 }
 
-static const tl_arg_def sorted_inputs[] = {{"data", TL_T}, {"segment_ids", TL_U}, {0}};
-static const tl_arg_def unsorted_inputs[] = {
-    {"data", TL_T}, {"segment_ids", TL_U}, {"num_segments", TL_V}, {0}};
-static const tl_arg_def outputs[] = {{"output", TL_T}, {0}};
+#define SORTED_INPUTS {TL_IN("data", TL_T), TL_IN("segment_ids", TL_U)}
+#define UNSORTED_INPUTS                                                                            \
+  {TL_IN("data", TL_T), TL_IN("segment_ids", TL_U), TL_IN("num_segments", TL_V)}
 
 #define SORTED(op_name, how, dtypes)                                                               \
   {.name = (op_name),                                                                              \
-   .inputs = sorted_inputs,                                                                        \
-   .outputs = outputs,                                                                             \
+   .inputs = SORTED_INPUTS,                                                                        \
+   .outputs = {"output", {TL_T}},                                                                  \
    .types = {{"T", (dtypes)}, {"Tindices", TL_INDICES}},                                           \
    .flags = TL_OP_SIZED_BY_DATA,                                                                   \
    .variant = (how),                                                                               \
@@ -151,8 +150,8 @@ static const tl_arg_def outputs[] = {{"output", TL_T}, {0}};
    .eval = sorted_eval}
 #define UNSORTED(op_name, how, dtypes)                                                             \
   {.name = (op_name),                                                                              \
-   .inputs = unsorted_inputs,                                                                      \
-   .outputs = outputs,                                                                             \
+   .inputs = UNSORTED_INPUTS,                                                                      \
+   .outputs = {"output", {TL_T}},                                                                  \
    .types = {{"T", (dtypes)},                                                                      \
              {"Tindices", TL_INDICES | TL_SET(TL_INT16)},                                          \
              {"Tnumsegments", TL_INDICES, TL_INT32}},                                              \
@@ -171,8 +170,8 @@ const tl_op_def tl_segments_ops[] = {
     UNSORTED("UnsortedSegmentMax", TL_REDUCE_MAX, TL_REALS),
     {
         .name = "Bincount",
-        .inputs = TL_ARGS({"arr", TL_INT32}, {"size", TL_INT32}, {"weights", TL_T}),
-        .outputs = TL_ARGS({"bins", TL_T}),
+        .inputs = {TL_IN("arr", TL_INT32), TL_IN("size", TL_INT32), TL_IN("weights", TL_T)},
+        .outputs = {"bins", {TL_T}},
         .types = {{"T", TL_NUMBERS}},
         .flags = TL_OP_RUNS_EMPTY,
         .shape = bincount_shape,

@@ -198,7 +198,7 @@ static tl_code reshape_time(tl_call *call, tl_timing *timing) {
                    timing->axis, input);
 }
 
-#define UNARY .inputs = TL_ARGS({"input", TL_T}), .outputs = TL_ARGS({"output", TL_T})
+#define UNARY .inputs = {TL_IN("input", TL_T)}, .outputs = {"output", {TL_T}}
 #define FORWARDS(op_name)                                                                          \
   {.name = (op_name),                                                                              \
    UNARY,                                                                                          \
@@ -215,24 +215,24 @@ const tl_op_def tl_shape_ops[] = {
     FORWARDS("Snapshot"),
     {
         .name = "IdentityN",
-        .inputs = TL_ARGS({"input", TL_MIXED, .list = true}),
-        .outputs = TL_ARGS({"output", TL_MIXED, .list = true}),
+        .inputs = {TL_IN("input", TL_MIXED | TL_LIST)},
+        .outputs = {"output", {TL_MIXED | TL_LIST}},
         .list_attr = "T",
         .flags = TL_OP_SHARES,
         .shape = identity_shape,
     },
     {
         .name = "Shape",
-        .inputs = TL_ARGS({"input", TL_T}),
-        .outputs = TL_ARGS({"output", TL_U}),
+        .inputs = {TL_IN("input", TL_T)},
+        .outputs = {"output", {TL_U}},
         REPORTS,
         .shape = shape_shape,
         .eval = shape_eval,
     },
     {
         .name = "ShapeN",
-        .inputs = TL_ARGS({"input", TL_T, .list = true}),
-        .outputs = TL_ARGS({"output", TL_U, .list = true}),
+        .inputs = {TL_IN("input", TL_T | TL_LIST)},
+        .outputs = {"output", {TL_U | TL_LIST}},
         .list_attr = "N",
         REPORTS,
         .shape = shape_shape,
@@ -240,16 +240,16 @@ const tl_op_def tl_shape_ops[] = {
     },
     {
         .name = "Size",
-        .inputs = TL_ARGS({"input", TL_T}),
-        .outputs = TL_ARGS({"output", TL_U}),
+        .inputs = {TL_IN("input", TL_T)},
+        .outputs = {"output", {TL_U}},
         REPORTS,
         .shape = scalar_shape,
         .eval = size_eval,
     },
     {
         .name = "Rank",
-        .inputs = TL_ARGS({"input", TL_T}),
-        .outputs = TL_ARGS({"output", TL_INT32}),
+        .inputs = {TL_IN("input", TL_T)},
+        .outputs = {"output", {TL_INT32}},
         .types = {{"T", TL_EVERYTHING}},
         .flags = TL_OP_READS_SHAPES,
         .shape = scalar_shape,
@@ -257,8 +257,8 @@ const tl_op_def tl_shape_ops[] = {
     },
     {
         .name = "ExpandDims",
-        .inputs = TL_ARGS({"input", TL_T}, {"dim", TL_U}),
-        .outputs = TL_ARGS({"output", TL_T}),
+        .inputs = {TL_IN("input", TL_T), TL_IN("dim", TL_U)},
+        .outputs = {"output", {TL_T}},
         .types = {{"T", TL_EVERYTHING}, {"Tdim", TL_INDICES, TL_INT32}},
         .flags = TL_OP_SHARES,
         .shape = expand_dims_shape,
@@ -275,8 +275,8 @@ const tl_op_def tl_shape_ops[] = {
     },
     {
         .name = "Reshape",
-        .inputs = TL_ARGS({"tensor", TL_T}, {"shape", TL_U}),
-        .outputs = TL_ARGS({"output", TL_T}),
+        .inputs = {TL_IN("tensor", TL_T), TL_IN("shape", TL_U)},
+        .outputs = {"output", {TL_T}},
         .types = {{"T", TL_EVERYTHING}, {"Tshape", TL_INDICES, TL_INT32}},
         .flags = TL_OP_SHARES,
         .shape = reshape_shape,
@@ -284,8 +284,8 @@ const tl_op_def tl_shape_ops[] = {
     },
     {
         .name = "Bitcast",
-        .inputs = TL_ARGS({"input", TL_T}),
-        .outputs = TL_ARGS({"output", TL_U}),
+        .inputs = {TL_IN("input", TL_T)},
+        .outputs = {"output", {TL_U}},
         .types = {{"T", TL_NUMBERS}, {"type", TL_NUMBERS}},
         .flags = TL_OP_SHARES,
         .shape = bitcast_shape,
@@ -293,8 +293,8 @@ const tl_op_def tl_shape_ops[] = {
     },
     {
         .name = "BroadcastArgs",
-        .inputs = TL_ARGS({"s0", TL_T}, {"s1", TL_T}),
-        .outputs = TL_ARGS({"r0", TL_T}),
+        .inputs = {TL_IN("s0", TL_T), TL_IN("s1", TL_T)},
+        .outputs = {"r0", {TL_T}},
         .types = {TL_INDEX_TYPE("T")},
         .shape = broadcast_args_shape,
         .eval = broadcast_args_eval,

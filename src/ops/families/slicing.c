@@ -89,14 +89,15 @@ static tl_code slice_eval(tl_call *call) {
 const tl_op_def tl_slicing_ops[] = {
     {
         .name = "Slice",
-        .inputs = TL_ARGS({"input", TL_T}, {"begin", TL_U}, {"size", TL_U}),
+        .inputs = {TL_IN("input", TL_T), TL_IN("begin", TL_U), TL_IN("size", TL_U)},
         .types = {TL_ANY_T, {"Index", TL_INDICES}},
         .variant = SLICE,
         SLICES,
     },
     {
         .name = "StridedSlice",
-        .inputs = TL_ARGS({"input", TL_T}, {"begin", TL_U}, {"end", TL_U}, {"strides", TL_U}),
+        .inputs = {TL_IN("input", TL_T), TL_IN("begin", TL_U), TL_IN("end", TL_U),
+                   TL_IN("strides", TL_U)},
         .attrs = TL_ATTRS(MASK("begin_mask"), MASK("end_mask"), MASK("ellipsis_mask"),
                           MASK("new_axis_mask"), MASK("shrink_axis_mask")),
         .types = {TL_ANY_T, {"Index", TL_INDICES | TL_SET(TL_INT16)}},

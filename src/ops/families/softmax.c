@@ -21,8 +21,8 @@ static tl_code softmax_eval(tl_call *call) {
 
 #define SOFTMAX(op_name, output, logarithms)                                                       \
   {.name = (op_name),                                                                              \
-   .inputs = TL_ARGS({"logits", TL_T}),                                                            \
-   .outputs = TL_ARGS({(output), TL_T}),                                                           \
+   .inputs = {TL_IN("logits", TL_T)},                                                              \
+   .outputs = {(output), {TL_T}},                                                                  \
    .types = {{"T", TL_FLOATS}},                                                                    \
    .variant = (logarithms),                                                                        \
    .shape = tl_shape_along_last,                                                                   \

@@ -156,8 +156,8 @@ static tl_code segment_eval(tl_call *call) {
 
 #define SEGMENT_OP(op_name, dtypes)                                                                \
   {.name = (op_name),                                                                              \
-   .inputs = TL_ARGS({"data", TL_T}, {"indices", TL_U}, {"segment_ids", TL_V}),                    \
-   .outputs = TL_ARGS({"output", TL_T}),                                                           \
+   .inputs = {TL_IN("data", TL_T), TL_IN("indices", TL_U), TL_IN("segment_ids", TL_V)},            \
+   .outputs = {"output", {TL_T}},                                                                  \
    .attrs = TL_ATTRS({"sparse_gradient", TL_ATTR_BOOL, .optional = true}),                         \
    .types = {{"T", dtypes},                                                                        \
              {"Tidx", TL_INDICES, TL_INT32},                                                       \
@@ -169,10 +169,10 @@ static tl_code segment_eval(tl_call *call) {
 const tl_op_def tl_sparse_ops[] = {
     {
         .name = "SparseFillEmptyRows",
-        .inputs = TL_ARGS({"indices", TL_INT64}, {"values", TL_T}, {"dense_shape", TL_INT64},
-                          {"default_value", TL_T}),
-        .outputs = TL_ARGS({"output_indices", TL_INT64}, {"output_values", TL_T},
-                           {"empty_row_indicator", TL_BOOL}, {"reverse_index_map", TL_INT64}),
+        .inputs = {TL_IN("indices", TL_INT64), TL_IN("values", TL_T),
+                   TL_IN("dense_shape", TL_INT64), TL_IN("default_value", TL_T)},
+        .outputs = {"output_indices|output_values|empty_row_indicator|reverse_index_map",
+                    {TL_INT64, TL_T, TL_BOOL, TL_INT64}},
         .types = {{"T", TL_VALUES}},
         .flags = TL_OP_SIZED_BY_DATA,
         .shape = fill_rows_shape,
@@ -180,9 +180,9 @@ const tl_op_def tl_sparse_ops[] = {
     },
     {
         .name = "SparseReshape",
-        .inputs = TL_ARGS({"input_indices", TL_INT64}, {"input_shape", TL_INT64},
-                          {"new_shape", TL_INT64}),
-        .outputs = TL_ARGS({"output_indices", TL_INT64}, {"output_shape", TL_INT64}),
+        .inputs = {TL_IN("input_indices", TL_INT64), TL_IN("input_shape", TL_INT64),
+                   TL_IN("new_shape", TL_INT64)},
+        .outputs = {"output_indices|output_shape", {TL_INT64, TL_INT64}},
         .flags = TL_OP_RUNS_EMPTY,
         .shape = reshape_shape,
         .eval = reshape_eval,

@@ -84,10 +84,9 @@ static tl_code transform_prepare(tl_call *call, tl_tensor **prepared) {
   .eval = transform_eval, .prepare = transform_prepare
 #define COMPLEX_TYPE {"Tcomplex", TL_COMPLEXES, TL_COMPLEX64}
 #define COMPLEX_TO_COMPLEX                                                                         \
-  .inputs = TL_ARGS({"input", TL_T}), .outputs = TL_ARGS({"output", TL_T}), .types = {COMPLEX_TYPE}
+  .inputs = {TL_IN("input", TL_T)}, .outputs = {"output", {TL_T}}, .types = {COMPLEX_TYPE}
 #define WITH_LENGTH(from, to)                                                                      \
-  .inputs = TL_ARGS({"input", from}, {"fft_length", TL_INT32}),                                    \
-  .outputs = TL_ARGS({"output", to}),                                                              \
+  .inputs = {TL_IN("input", from), TL_IN("fft_length", TL_INT32)}, .outputs = {"output", {to}},    \
   .types = {{"Treal", TL_SET(TL_FLOAT32) | TL_SET(TL_FLOAT64), TL_FLOAT32}, COMPLEX_TYPE}
 
 const tl_op_def tl_spectral_ops[] = {

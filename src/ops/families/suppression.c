@@ -79,10 +79,8 @@ static tl_code suppression_eval(tl_call *call) {
 
 #define SCORE_TYPE(name) {name, TL_SET(TL_FLOAT16) | TL_SET(TL_FLOAT32), TL_FLOAT32}
 #define INPUTS(threshold_type)                                                                     \
-  {"boxes", TL_T}, {"scores", TL_T}, {"max_output_size", TL_INT32},                                \
-      {"iou_threshold", threshold_type}, {                                                         \
-    "score_threshold", threshold_type                                                              \
-  }
+  TL_IN("boxes", TL_T), TL_IN("scores", TL_T), TL_IN("max_output_size", TL_INT32),                 \
+      TL_IN("iou_threshold", threshold_type), TL_IN("score_threshold", threshold_type)
 #define PADS .attrs = TL_ATTRS({"pad_to_max_output_size", TL_ATTR_BOOL, .optional = true})
 #define SUPPRESSES                                                                                 \
   .flags = TL_OP_SIZED_BY_DATA | TL_OP_RUNS_EMPTY, .shape = suppression_shape,                     \
@@ -91,24 +89,23 @@ static tl_code suppression_eval(tl_call *call) {
 const tl_op_def tl_suppression_ops[] = {
     {
         .name = "NonMaxSuppressionV3",
-        .inputs = TL_ARGS(INPUTS(TL_U)),
-        .outputs = TL_ARGS({"selected_indices", TL_INT32}),
+        .inputs = {INPUTS(TL_U)},
+        .outputs = {"selected_indices", {TL_INT32}},
         .types = {SCORE_TYPE("T"), SCORE_TYPE("T_threshold")},
         SUPPRESSES,
     },
     {
         .name = "NonMaxSuppressionV4",
-        .inputs = TL_ARGS(INPUTS(TL_U)),
-        .outputs = TL_ARGS({"selected_indices", TL_INT32}, {"valid_outputs", TL_INT32}),
+        .inputs = {INPUTS(TL_U)},
+        .outputs = {"selected_indices|valid_outputs", {TL_INT32, TL_INT32}},
         PADS,
         .types = {SCORE_TYPE("T"), SCORE_TYPE("T_threshold")},
         SUPPRESSES,
     },
     {
         .name = "NonMaxSuppressionV5",
-        .inputs = TL_ARGS(INPUTS(TL_T), {"soft_nms_sigma", TL_T}),
-        .outputs = TL_ARGS({"selected_indices", TL_INT32}, {"selected_scores", TL_T},
-                           {"valid_outputs", TL_INT32}),
+        .inputs = {INPUTS(TL_T), TL_IN("soft_nms_sigma", TL_T)},
+        .outputs = {"selected_indices|selected_scores|valid_outputs", {TL_INT32, TL_T, TL_INT32}},
         PADS,
         .types = {SCORE_TYPE("T")},
         SUPPRESSES,

@@ -183,8 +183,8 @@ static tl_code hash_eval(tl_call *call) {
 const tl_op_def tl_text_ops[] = {
     {
         .name = "StringSplit",
-        .inputs = TL_ARGS({"input", TL_STRING}, {"delimiter", TL_STRING}),
-        .outputs = TL_ARGS({"indices", TL_INT64}, {"values", TL_STRING}, {"shape", TL_INT64}),
+        .inputs = {TL_IN("input", TL_STRING), TL_IN("delimiter", TL_STRING)},
+        .outputs = {"indices|values|shape", {TL_INT64, TL_STRING, TL_INT64}},
         .attrs = TL_ATTRS({"skip_empty", TL_ATTR_BOOL, .optional = true, .number = 1}),
         .flags = TL_OP_SIZED_BY_DATA,
         .shape = split_shape,
@@ -192,8 +192,8 @@ const tl_op_def tl_text_ops[] = {
     },
     {
         .name = "StringNGrams",
-        .inputs = TL_ARGS({"data", TL_STRING}, {"data_splits", TL_T}),
-        .outputs = TL_ARGS({"ngrams", TL_STRING}, {"ngrams_splits", TL_T}),
+        .inputs = {TL_IN("data", TL_STRING), TL_IN("data_splits", TL_T)},
+        .outputs = {"ngrams|ngrams_splits", {TL_STRING, TL_T}},
         .attrs = TL_ATTRS({"separator", TL_ATTR_STRING}, {"ngram_widths", TL_ATTR_INTS},
                           {"left_pad", TL_ATTR_STRING}, {"right_pad", TL_ATTR_STRING},
                           {"pad_width", TL_ATTR_INT}, {"preserve_short_sequences", TL_ATTR_BOOL}),
@@ -204,8 +204,8 @@ const tl_op_def tl_text_ops[] = {
     },
     {
         .name = "StringToHashBucketFast",
-        .inputs = TL_ARGS({"input", TL_STRING}),
-        .outputs = TL_ARGS({"output", TL_INT64}),
+        .inputs = {TL_IN("input", TL_STRING)},
+        .outputs = {"output", {TL_INT64}},
         .attrs = TL_ATTRS({"num_buckets", TL_ATTR_INT}),
         .shape = hash_shape,
         .time = tl_time_by_shape,

@@ -23,8 +23,8 @@ const tl_op_def tl_transcendental_ops[] = {
     TL_UNARY_OP("Erfc", ERFC, TL_FLOATS),
     {
         TL_ELEMENTWISE("Atan2", ATAN2, TL_FLOATS),
-        .inputs = TL_ARGS({"y", TL_T}, {"x", TL_T}),
-        .outputs = tl_args_z,
+        .inputs = {TL_IN("y", TL_T), TL_IN("x", TL_T)},
+        .outputs = {"z", {TL_T}},
         .shape = tl_broadcast_shape,
         .eval = tl_map_eval,
     },
