@@ -3,6 +3,7 @@
 #include "kernels/cast.h"
 #include "kernels/cell.h"
 #include "kernels/maps/map.h"
+#include "kernels/plane.h"
 
 bool tl_indices_within(const int32_t *indices, size_t count, size_t limit) {
   /* As unsigned, a negative index is larger than any valid one. */
@@ -32,18 +33,20 @@ bool tl_index_places(uint32_t *places, const void *indices, bool wide, size_t co
 }
 
 TL_INLINE void gather_run(char *out, const char *in, const uint32_t *places, size_t count,
-                          size_t cell) {
+                          size_t unit, size_t cell) {
   for (; count--; out += cell, places++) {
-    if (*places != TL_NOWHERE) tl_move_cell(out, in + *places * cell, cell);
+    if (*places != TL_NOWHERE) tl_move_cell(out, in + *places * unit, cell);
   }
 }
 
 static void gather_range(void *argument, size_t begin, size_t end, int worker) {
   const tl_gather_job job = *(const tl_gather_job *)argument;
+  size_t unit = job.unit ? job.unit : job.cell;
   const char *in = job.in + begin / job.count * job.length * job.cell;
   for (size_t first = begin % job.count, run; begin < end; begin += run, first = 0) {
     run = TL_MIN(job.count - first, end - begin);
-    TL_FOR_CELL_SIZE(job.cell, gather_run, job.out + begin * job.cell, in, job.places + first, run);
+    TL_FOR_CELL_SIZE(job.cell, gather_run, job.out + begin * job.cell, in, job.places + first, run,
+                     unit);
     in += job.length * job.cell;
   }
 }
@@ -61,17 +64,19 @@ static void add_halves(uint16_t *out, const uint16_t *in, size_t length) {
   }
 }
 
-void tl_scatter_cells(tl_dtype dtype, bool adds, void *out, const void *in, const uint32_t *places, size_t count, size_t cell) {
+void tl_scatter_cells(tl_dtype dtype, bool adds, void *out, const void *in, const uint32_t *places,
+                      size_t count, size_t cell) {
   tl_map map = dtype == TL_BOOL ? TL_MAP_OR : TL_MAP_ADD;
   if (tl_dtype_in(dtype, TL_COMPLEXES)) dtype = dtype == TL_COMPLEX64 ? TL_FLOAT32 : TL_FLOAT64;
   size_t length = cell / tl_width(dtype);
   /* Single elements, as in a histogram, do not repay a call of the vector loop. */
   tl_dtype single = length == 1 ? dtype : TL_NO_DTYPE;
+  tl_plane one_cell = {.cell = cell};
   for (const char *from = in; count--; places++, from += cell) {
     if (*places == TL_NOWHERE) continue;
     void *to = (char *)out + *places * cell;
     if (!adds) {
-      tl_move_cell(to, from, cell);
+      tl_plane_move(&one_cell, to, from, 1, 1);
     } else if (single == TL_FLOAT32) {
       *(float *)to += *(const float *)from;
     } else if (single == TL_FLOAT64) {

@@ -24,6 +24,7 @@ typedef struct tl_gather_job {
   size_t rows;
   size_t length;
   size_t count;
+  size_t unit; /* the bytes that places are counted in; 0 for whole cells */
 } tl_gather_job;
 
 void tl_gather_cells(tl_threads *threads, tl_gather_job job);

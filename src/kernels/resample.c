@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "kernels/cast.h"
+#include "kernels/gather.h"
 #include "kernels/simd.h"
 
 TL_INLINE v128_t mix(v128_t from, v128_t to, v128_t weight) {
@@ -48,12 +49,8 @@ static void stretch_channels(float *out, const float *row, tl_taps taps, size_t 
     const float *left = row + taps.low[x];
     const float *right = row + taps.high[x];
     v128_t weight = wasm_v128_load32_splat(taps.weight + x);
-    size_t c = 0;
-    for (; c + 4 < channels; c += 8) {
+    for (size_t c = 0; c < channels; c += 4)
       wasm_v128_store(out + c, mix_at(left, right, c, weight));
-      wasm_v128_store(out + c + 4, mix_at(left, right, c + 4, weight));
-    }
-    if (c < channels) wasm_v128_store(out + c, mix_at(left, right, c, weight));
   }
 }
 
@@ -82,12 +79,7 @@ TL_NOINLINE static void stretch(const tl_resampling *job, float *out, size_t y) 
 static void blend(float *out, const float *top, const float *bottom, float share, size_t count) {
   v128_t weight = wasm_f32x4_splat(share);
   size_t i = 0;
-  for (; i + 16 <= count; i += 16) {
-    TL_UNROLL
-    for (size_t k = 0; k < 16; k += 4) {
-      wasm_v128_store(out + i + k, mix_at(top + i, bottom + i, k, weight));
-    }
-  }
+  for (; i + 4 <= count; i += 4) wasm_v128_store(out + i, mix_at(top, bottom, i, weight));
   for (; i < count; i++) wasm_v128_store32_lane(out + i, mix_at(top, bottom, i, weight), 0);
 }
 
@@ -110,34 +102,6 @@ void tl_resample_bilinear(const tl_resampling *job, size_t begin, size_t end) {
   }
 }
 
-static void pick_pixels(char *out, const char *row, tl_taps taps, size_t width, size_t channels) {
-  size_t pixel = width * channels;
-  size_t x = 0;
-  if (pixel > 16) {
-    for (; x < taps.count; x++, out += pixel) {
-      const char *from = row + taps.low[x] * width;
-      for (size_t i = 0; i + 16 < pixel; i += 16)
-        wasm_v128_store(out + i, wasm_v128_load(from + i));
-      wasm_v128_store(out + pixel - 16, wasm_v128_load(from + pixel - 16));
-    }
-    return;
-  }
-  /* A store that runs past its pixel is overwritten by the next, but for the last few. */
-  if (pixel <= 4) {
-    for (; x + 7 <= taps.count; x += 4) {
-      TL_UNROLL
-      for (size_t k = 0; k < 4; k++, out += pixel) {
-        memcpy(out, row + taps.low[x + k] * width, 4);
-      }
-    }
-  } else {
-    for (size_t margin = 15 / pixel; x + margin < taps.count; x++, out += pixel) {
-      wasm_v128_store(out, wasm_v128_load(row + taps.low[x] * width));
-    }
-  }
-  for (; x < taps.count; x++, out += pixel) memcpy(out, row + taps.low[x] * width, pixel);
-}
-
 void tl_resample_nearest(const tl_resampling *job, tl_dtype to, size_t begin, size_t end) {
   size_t width = tl_width(to);
   for (size_t y = begin; y < end; y++) {
@@ -151,6 +115,7 @@ void tl_resample_nearest(const tl_resampling *job, tl_dtype to, size_t begin, si
       tl_cast(job->work, to, row, job->dtype, job->row_length);
       row = job->work;
     }
-    pick_pixels(out, row, job->columns, width, job->channels);
+    tl_gather_cells(NULL, (tl_gather_job){out, row, job->columns.low, width * job->channels,
+                                          .rows = 1, .count = job->columns.count, .unit = width});
   }
 }

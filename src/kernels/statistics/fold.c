@@ -58,7 +58,6 @@ TL_NOINLINE void tl_fold_start(tl_fold_kind kind, void *totals, size_t count) {
 
 /* The elements of a vector as they enter the fold. */
 TL_INLINE v128_t prepare(tl_fold_kind kind, v128_t x, v128_t flip) {
-
   if (kind == TL_FOLD_NAN_SUM_F64) return x & wasm_f64x2_eq(x, x);
   if (kind == TL_FOLD_MAX_F32 || kind == TL_FOLD_MIN_F32) return x;
   bool flips = kind >= TL_FOLD_MAX_I8 || (kind >= TL_FOLD_SUM_U8 && kind <= TL_FOLD_SUM_U32);
@@ -230,8 +229,7 @@ TL_INLINE void flush(tl_fold_kind kind, char *totals, v128_t x) {
 
 /* The others are not worth the bytes of an unrolled loop. */
 TL_INLINE bool is_common(tl_fold_kind kind) {
-  return kind == TL_FOLD_SUM_F32 || kind == TL_FOLD_SUM_F64 ||
-         (kind >= TL_FOLD_MAX_I8 && kind != TL_FOLD_MAX_I64 && kind != TL_FOLD_NAN_MAX_F64);
+  return kind == TL_FOLD_SUM_F32 || kind == TL_FOLD_SUM_F64 || kind == TL_FOLD_MAX_F32;
 }
 
 TL_INLINE void fold_columns(tl_fold_kind kind, size_t width, size_t total_width, char *totals,

@@ -1,5 +1,7 @@
 #include "kernels/statistics/locate.h"
 
+#include <math.h>
+
 #include "kernels/simd.h"
 
 /* Down columns, how many rows are searched before moving across. */
@@ -7,90 +9,96 @@ enum { TILE_ROWS = 16 };
 
 typedef struct search {
   uint32_t *places;
-  const char *in;
-  const char *targets;
+  const void *in;
+  const void *targets;
   tl_around shape;
   bool floats;
 } search;
 
-/* float32 has a loop of its own; 64-bit elements are compared both ways, and `floats` picks. */
-TL_INLINE v128_t matches(size_t width, v128_t floats, const char *in, v128_t target) {
+TL_INLINE v128_t matches(const float *in, v128_t target) {
   v128_t x = wasm_v128_load(in);
-  if (width == 4) return wasm_f32x4_eq(x, target) | wasm_f32x4_ne(x, x);
-  return tl_select64(wasm_f64x2_eq(x, target) | wasm_f64x2_ne(x, x), wasm_i64x2_eq(x, target),
-                     floats);
+  return wasm_f32x4_eq(x, target) | wasm_f32x4_ne(x, x);
 }
 
-/* Up to 64 bytes are searched without a branch on the data, which short rows would mispredict. */
-TL_INLINE void along_rows(size_t width, const search *job, size_t begin, size_t end) {
-  size_t bytes = job->shape.length * width;
-  v128_t floats = wasm_i32x4_splat(-job->floats);
+/* Up to 16 elements are searched without a branch on the data, which short rows would mispredict.
+ */
+static void along_rows(void *shared, size_t begin, size_t end, int worker) {
+  search job = *(const search *)shared;
+  size_t length = job.shape.length;
   for (size_t r = begin; r < end; r++) {
-    const char *row = job->in + r * bytes, *wanted = job->targets + r * width;
-    v128_t target = width == 4 ? wasm_v128_load32_splat(wanted) : wasm_v128_load64_splat(wanted);
+    const float *row = (const float *)job.in + r * length;
+    v128_t target = wasm_v128_load32_splat((const float *)job.targets + r);
     size_t at = 0;
-    for (; bytes - at > 64; at += 64) {
+    for (; length - at > 16; at += 16) {
       v128_t any = {0};
       TL_UNROLL
-      for (int k = 0; k < 64; k += 16) any |= matches(width, floats, row + at + k, target);
+      for (int k = 0; k < 16; k += 4) any |= matches(row + at + k, target);
       if (wasm_v128_any_true(any)) break;
     }
-    uint64_t found = 0;
-    for (size_t k = 0, stop = TL_MIN(bytes - at, (size_t)64); k < stop; k += 16) {
-      found |= (uint64_t)wasm_i8x16_bitmask(matches(width, floats, row + at + k, target)) << k;
+    uint32_t found = 0;
+    for (size_t k = 0, stop = TL_MIN(length - at, (size_t)16); k < stop; k += 4) {
+      found |= (uint32_t)wasm_i32x4_bitmask(matches(row + at + k, target)) << k;
     }
-    job->places[r] = (uint32_t)((at + (size_t)__builtin_ctzll(found)) / width);
+    job.places[r] = (uint32_t)(at + (size_t)__builtin_ctz(found));
   }
 }
 
 /* Goes from the last row to the first, so that the first match is the one that stays. */
-TL_INLINE void down_columns(size_t width, const search *job, size_t begin, size_t end) {
-  size_t length = job->shape.length, inner = job->shape.inner;
-  size_t stride = inner * width, lanes = 16 / width;
-  v128_t floats = wasm_i32x4_splat(-job->floats);
+static void down_columns(void *shared, size_t begin, size_t end, int worker) {
+  search job = *(const search *)shared;
+  size_t length = job.shape.length, inner = job.shape.inner;
   for (size_t count; begin < end; begin += count) {
     size_t column = begin % inner;
-    const char *slab = job->in + ((begin - column) * length + column) * width;
+    const float *slab = (const float *)job.in + (begin - column) * length + column;
     count = TL_MIN(end - begin, inner - column);
     for (size_t top, bottom = length; bottom; bottom = top) {
       top = bottom > TILE_ROWS && count > 4 ? bottom - TILE_ROWS : 0;
-      for (size_t j = 0; j < count; j += lanes) {
-        uint32_t *out = job->places + begin + j;
-        v128_t target = wasm_v128_load(job->targets + (begin + j) * width);
+      for (size_t j = 0; j < count; j += 4) {
+        uint32_t *out = job.places + begin + j;
+        v128_t target = wasm_v128_load((const float *)job.targets + begin + j);
         v128_t best = wasm_v128_load(out), place = wasm_u32x4_splat((uint32_t)bottom);
-        if (width == 8) best = wasm_i32x4_shuffle(best, best, 0, 0, 1, 1);
-        const char *row = slab + bottom * stride + j * width;
+        const float *row = slab + bottom * inner + j;
         for (size_t r = bottom; r > top; r--) {
           place = wasm_i32x4_add(place, wasm_i32x4_splat(-1));
-          best = tl_select32(place, best, matches(width, floats, row -= stride, target));
+          best = tl_select32(place, best, matches(row -= inner, target));
         }
-        if (width == 8) best = wasm_i32x4_shuffle(best, best, 0, 2, 0, 2);
         size_t left = count - j;
         wasm_v128_store32_lane(out, best, 0);
         if (left > 1) wasm_v128_store64_lane(out, best, 0);
-        if (width == 4 && left > 2) wasm_v128_store32_lane(out + 2, best, 2);
-        if (width == 4 && left > 3) wasm_v128_store32_lane(out + 3, best, 3);
+        if (left > 2) wasm_v128_store32_lane(out + 2, best, 2);
+        if (left > 3) wasm_v128_store32_lane(out + 3, best, 3);
       }
     }
   }
 }
 
-#define DEFINE_SEARCH(name, width)                                                                 \
-  static void name(void *shared, size_t begin, size_t end, int worker) {                           \
-    search job = *(const search *)shared;                                                          \
-    if (job.shape.inner == 1) {                                                                    \
-      along_rows(width, &job, begin, end);                                                         \
-    } else {                                                                                       \
-      down_columns(width, &job, begin, end);                                                       \
-    }                                                                                              \
-  }
+typedef union word {
+  double real;
+  uint64_t bits;
+} word;
 
-DEFINE_SEARCH(search_float32, 4)
-DEFINE_SEARCH(search_64, 8)
+/* Two lanes would gain little on a walk that stops at the match. */
+static void search_64(void *shared, size_t begin, size_t end, int worker) {
+  search job = *(const search *)shared;
+  size_t inner = job.shape.inner;
+  for (; begin < end; begin++) {
+    size_t column = begin % inner;
+    const word *x = (const word *)job.in + (begin - column) * job.shape.length + column;
+    word target = ((const word *)job.targets)[begin];
+    uint32_t place = 0;
+    for (; job.floats ? x->real != target.real && !isnan(x->real) : x->bits != target.bits;
+         x += inner)
+      place++;
+    job.places[begin] = place;
+  }
+}
 
 void tl_locate(tl_threads *threads, uint32_t *places, const void *in, const void *targets,
                tl_dtype dtype, tl_around shape) {
   tl_parallel_for(threads, shape.outer * shape.inner, TL_MIN(shape.inner, (size_t)256),
-                  shape.length, dtype == TL_FLOAT32 ? search_float32 : search_64,
+                  shape.length,
+                  dtype != TL_FLOAT32 ? search_64
+                  : shape.inner == 1  ? along_rows
+                                      : down_columns,
                   &(search){places, in, targets, shape, dtype == TL_FLOAT64});
 }
