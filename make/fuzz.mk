@@ -7,11 +7,13 @@ FUZZ_TOOLS = $$(scripts/conda-prefix.sh fuzz-21 clang=21 clangxx=21 compiler-rt=
 NATIVE_CC = bin=$(FUZZ_TOOLS) && $$bin/clang -isystem $$bin/../include \
   -Dwasm_f32x4_const_splat=wasm_f32x4_splat
 
+# Tracing the comparisons of every loop would only slow the kernels down.
+build/native/src/kernels/%.o: COVERAGE := -fno-sanitize-coverage=trace-cmp
 build/native/%.o: %.c
 	@mkdir -p $(@D)
 	@echo "clang $<"
 	@$(NATIVE_CC) $(C_FLAGS) -Wno-pass-failed -O1 -gline-tables-only -march=native $(SANITIZE) \
-	  -fsanitize=fuzzer-no-link -MMD -MP -c $< -o $@
+	  -fsanitize=fuzzer-no-link $(COVERAGE) -MMD -MP -c $< -o $@
 
 build/native/fuzz-graphdef: build/native/tests/fuzz/mutator.o
 build/native/fuzz-%: build/native/tests/fuzz/%.o $(call objects,native,$(LIBRARY_SOURCES))
@@ -26,7 +28,8 @@ fuzz: $(FUZZ_TARGETS:%=fuzz-%) fuzz-readers
 # A finding lands in tests/fuzz/findings, where `make test` replays it from then on.
 $(FUZZ_TARGETS:%=fuzz-%): fuzz-%: build/native/fuzz-% fuzz-seeds
 	@mkdir -p build/corpus/$* tests/fuzz/findings/$*
-	PATH="$(FUZZ_TOOLS):$$PATH" $< -max_total_time=$(FUZZ_SECONDS) -timeout=20 -max_len=16384 -len_control=0 -verbosity=0 \
+	PATH="$(FUZZ_TOOLS):$$PATH" ASAN_OPTIONS=quarantine_size_mb=16 $< -max_total_time=$(FUZZ_SECONDS) \
+	  -timeout=20 -max_len=16384 -len_control=0 -entropic_scale_per_exec_time=1 -verbosity=0 \
 	  -print_final_stats=1 -artifact_prefix=tests/fuzz/findings/$*/ build/corpus/$* build/seeds/$*
 
 # The mutation tests of model.json, .npy and .npz, with new seeds for as long. A failure names its seed.

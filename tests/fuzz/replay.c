@@ -1,5 +1,7 @@
-/* Feeds every file of the given folders to a fuzz target, where there is no libFuzzer. */
+/* Feeds every file of the given folders to a fuzz target, where there is no libFuzzer.
+ * With -v first, it names each file before it starts on it. */
 #include <dirent.h>
+#include <string.h>
 
 #include "target.h"
 
@@ -17,13 +19,14 @@ static void replay(const char *path) {
 
 int main(int argc, char **argv) {
   int count = 0;
-  for (int i = 1; i < argc; i++) {
+  bool verbose = argc > 1 && !strcmp(argv[1], "-v");
+  for (int i = 1 + verbose; i < argc; i++) {
     DIR *folder = opendir(argv[i]);
     for (const struct dirent *entry; folder && (entry = readdir(folder));) {
       char path[1024];
       if (entry->d_name[0] == '.') continue;
       snprintf(path, sizeof path, "%s/%s", argv[i], entry->d_name);
-      if (getenv("VERBOSE")) puts(path);
+      if (verbose) puts(path);
       replay(path);
       count++;
     }

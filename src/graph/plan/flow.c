@@ -96,7 +96,7 @@ static bool are_opposite(const tl_value *a, const tl_value *b) {
 
 tl_code tl_emit_merge(tl_builder *builder, int count, const tl_wire *wires, tl_wire *merged,
                       tl_value **index) {
-  tl_value **values = tl_builder_alloc(builder, count, 4 * sizeof(tl_value *));
+  tl_value **values = tl_builder_alloc(builder, count + 1, 4 * sizeof(tl_value *));
   TL_TRY_ALLOC(values);
   tl_value **indices = values + (size_t)count * 2;
   int length = 0;

@@ -155,6 +155,7 @@ static tl_code lower_merge(tl_scope *scope, const tl_node *node, tl_wire *output
 
 /* Whether output k is input k, with nothing to check. */
 static bool only_forwards(const tl_node *node) {
+  if (!node->operation.def) return false;
   return tl_node_is(node, "Identity") || tl_node_is(node, "IdentityN") ||
          tl_node_is(node, "NoOp") || tl_control_kind_of(node->operation.def) >= TL_ENTER;
 }

@@ -91,6 +91,17 @@ test('unsupported ops are listed together, those in needed functions too', () =>
       ),
   ));
 
+test('an Identity or a Merge with no input is an error', async () => {
+  for (const [type, code] of [
+    ['Identity', 'UNIMPLEMENTED'],
+    ['Merge', 'INVALID_ARGUMENT'],
+  ]) {
+    await check([node('empty', type), node('y', 'Neg', ['empty'])], (graph) =>
+      assertFails(() => graph.run({}, 'y'), code, /'(empty|y)'/),
+    );
+  }
+});
+
 test('a control dependency runs, and its error names the node', () =>
   check(
     [
