@@ -153,7 +153,7 @@ export class Parking {
   private park(sharers: Resource[], tallies: Map<Scope, Tally>): void {
     const parcel = sharers.find((it) => it.parcel)?.parcel ?? this.pack(sharers[0]);
     for (const resource of sharers) {
-      resource.knownShape = resource.shape;
+      resource.parkedShape = resource.shape;
       resource.release();
       resource.parcel = parcel;
       resource.tally = this.tallyFor(resource.scope, tallies);

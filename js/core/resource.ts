@@ -23,7 +23,7 @@ export abstract class Resource<D extends DType = DType> {
   /** @internal The call that last used it. */ declare used: number;
   /** @internal How many calls it may stay unused and still be taken for alive. */
   declare patience: number;
-  /** @internal */ declare knownShape: readonly number[] | undefined;
+  /** @internal */ declare parkedShape: readonly number[] | undefined;
   /** @internal */ declare parcel: Parcel | undefined;
   /** @internal */ declare tally: Tally | undefined;
 
@@ -36,7 +36,7 @@ export abstract class Resource<D extends DType = DType> {
     this.scope = rt.scope;
     this.used = rt.clock;
     this.patience = 0;
-    this.knownShape = undefined;
+    this.parkedShape = undefined;
     this.parcel = undefined;
     this.tally = undefined;
     rt.scope.add(this);
@@ -50,8 +50,7 @@ export abstract class Resource<D extends DType = DType> {
   get shape(): readonly number[] {
     this.checkAlive();
     if (this.traced) return this.rt.tracer.shapeAt(this.slot) as number[];
-    this.knownShape ??= Object.freeze(shapeAt(this.rt, this.slot));
-    return this.knownShape;
+    return this.slot ? shapeAt(this.rt, this.slot) : [...(this.parkedShape as number[])];
   }
 
   get rank(): number {

@@ -2,6 +2,7 @@
 // Math, itself up to 1 ULP off in float64. ULP_SAMPLES=1000000 takes a closer look.
 import assert from 'node:assert/strict';
 import { leakTest } from '../support/context.js';
+import { exactPow } from '../support/exact-pow.js';
 import { seeded } from '../support/random.js';
 
 const SAMPLES = Number(process.env.ULP_SAMPLES ?? 6000);
@@ -15,7 +16,7 @@ const SPECIAL = [0, 1, 0.5, 2, 3, Infinity, NaN].flatMap((x) => [x, -x]);
 const softplus = (x) => Math.max(x, 0) + Math.log1p(Math.exp(-Math.abs(x)));
 const sigmoid = (x) => Math.exp(Math.min(x, 0)) / (1 + Math.exp(-Math.abs(x)));
 /** C's rule, where JS gives NaN. */
-const pow = (x, y) => (x === 1 || (x === -1 && Math.abs(y) === Infinity) ? 1 : x ** y);
+const pow = (x, y) => (x === 1 || (x === -1 && Math.abs(y) === Infinity) ? 1 : exactPow(x, y));
 const floorMod = (x, y) => (x % y !== 0 && x % y < 0 !== y < 0 ? (x % y) + y : x % y);
 
 const IN_MATH = 'exp expm1 log log1p sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh';
