@@ -217,7 +217,9 @@ export class Graph {
 
   #run(feeds: Feeds, fetches?: Fetches, options?: RunOptions, elapsed = 0): Record<string, Tensor> {
     const limit = options?.loopLimit;
-    if (limit !== undefined && !(limit >= 1)) invalid(`loopLimit cannot be ${show(limit)}`);
+    if (limit !== undefined && !(typeof limit === 'number' && limit >= 1)) {
+      invalid(`loopLimit cannot be ${show(limit)}`);
+    }
     const given = entriesOf('feeds', feeds);
     const fed = this.#lookUpFeeds(given.map(([name]) => name));
     const [names, fetched] = this.#lookUpFetches(fetches);

@@ -36,22 +36,83 @@ function* variants(value) {
   }
 }
 
-test('any argument gives a result or a TensorletError, and leaks nothing', async () => {
+/** Gives each distinct failure once. */
+function failuresOf(name, call, args) {
   const failures = new Map();
-  const seen = new Set();
+  // The two after the last stand for optional arguments that the call leaves out.
+  for (const odd of variants([...args, undefined, undefined])) {
+    try {
+      assertContained(tl, name, () => call(...odd));
+    } catch (error) {
+      failures.set(
+        error.message,
+        `${error.message} for ${inspect(odd, { breakLength: Infinity, depth: 5, compact: true })}`,
+      );
+    }
+  }
+  return [...failures.values()];
+}
+
+test('any argument of a function gives a result or a TensorletError, and leaks nothing', async () => {
+  const failures = new Map();
   await visitExampleCalls(tl, (name, call, args) => {
     const form = `${name}/${args.length}`;
-    if (seen.has(form)) return;
-    seen.add(form);
-    // The two after the last stand for the optional ones that the example leaves out.
-    for (const odd of variants([...args, undefined, undefined])) {
-      try {
-        assertContained(tl, name, () => call(...odd));
-      } catch (error) {
-        failures.set(error.message, inspect(odd, { breakLength: Infinity }));
-      }
-    }
+    if (!failures.has(form)) failures.set(form, failuresOf(name, call, args));
   });
-  assert.ok(seen.size > 200, `only ${seen.size} calls were found`);
-  assert.ok(!failures.size, [...failures].map((it) => it.join(' for ')).join('\n'));
+  assert.ok(failures.size > 200, `only ${failures.size} calls were found`);
+  assert.deepEqual([...failures.values()].flat(), []);
+});
+
+test('so does any of a buffer, a graph, a stream or a compiled function', () => {
+  const body = ({ x, k }) => ({ y: tl.cumsum(x).mul(k) });
+  const inputs = { x: { dtype: 'float32', shape: ['T', 2] }, k: { dtype: 'float32', shape: [] } };
+  const feeds = { x: [[1, 2]], k: 3 };
+  const streaming = { axes: { x: 0 }, fixed: { k: 3 }, fetches: ['y'], length: 1 };
+  const using = (value, use) => {
+    try {
+      use(value);
+    } finally {
+      value.dispose();
+    }
+  };
+  const withGraph = (use) => using(tl.trace(body, inputs), use);
+  const onBuffer =
+    (method) =>
+    (...args) =>
+      tl.buffer([2, 2], 'int32')[method](...args);
+  const onGraph =
+    (method) =>
+    (...args) =>
+      withGraph((graph) => graph[method](...args)?.dispose?.());
+  const push = (chunks) =>
+    withGraph((graph) => using(graph.stream(streaming), (it) => it.push(chunks)));
+  const calls = {
+    get: [onBuffer('get'), [1]],
+    fill: [onBuffer('fill'), [1], 7],
+    assign: [onBuffer('assign'), [1], [7, 8]],
+    borrow: [tl.borrow, [tl.buffer([2])], () => {}],
+    keep: [(value) => tl.keep(value), tl.ones([1])],
+    trace: [(given) => tl.trace(body, given).dispose(), inputs],
+    traced: [(result) => tl.trace(() => result, inputs).dispose(), { y: tl.ones([1]) }],
+    run: [onGraph('run'), feeds, ['y'], { loopLimit: 5 }],
+    profile: [onGraph('profile'), feeds, ['y']],
+    infer: [onGraph('infer'), inputs],
+    stream: [onGraph('stream'), streaming],
+    push: [push, { x: feeds.x }],
+    compiled: [
+      (...args) =>
+        using(
+          tl.compile((x, k) => tl.mul(x, k)),
+          (it) => it(...args),
+        ),
+      [1, 2],
+      3,
+    ],
+    scan: [(...args) => tl.scan(tl.add, [1, 2], ...args), 0, 0],
+  };
+  const failures = Object.entries(calls).flatMap(([name, [call, ...args]]) => {
+    call(...args);
+    return failuresOf(name, call, args);
+  });
+  assert.deepEqual(failures, []);
 });
