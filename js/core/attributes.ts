@@ -45,7 +45,8 @@ function encode(kind: AttrKind, value: unknown): number | ArrayLike<number> | un
 export function placeAttributes(op: Signature, attrs?: Attributes): Attributes {
   const placed = { ...attrs };
   for (const [name, { kind }] of op.attrs) {
-    if (kind === AttrKind.Tensor && name in placed) placed[name] = toTensor(placed[name]);
+    if (kind === AttrKind.Tensor && name in placed)
+      placed[name] = toTensor(placed[name], placed.dtype ? dtypeNamed(placed.dtype) : undefined);
   }
   return placed;
 }

@@ -100,7 +100,7 @@ export function naturalType({ items }: Flat): DTypeInfo | undefined {
 
 function refuse({ shape, items }: Flat, index: number, type: DTypeInfo): never {
   const item = items[index];
-  const problem = Array.isArray(item) ? 'so the array is ragged' : `which is no ${type.name}`;
+  const problem = Array.isArray(item) ? 'so the array is ragged' : `which ${type.name} cannot hold`;
   invalid(`${positionOf(index, shape)} is ${show(item)}, ${problem}`);
 }
 

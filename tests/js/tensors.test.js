@@ -175,6 +175,7 @@ leakTest('raw ops check their attributes and name themselves', (tl) => {
   assertFails(() => tl.op('Squeese', [x]), 'NOT_FOUND', /Squeese/);
   assertFails(() => tl.op('Squeeze', x), INVALID, /array/);
   assertFails(() => tl.op('AddV2', [x, tl.tensor(1n)]), INVALID, /int64/);
+  assertTensor(tl.op('Const', [], { value: [1, 2], dtype: 'int8' })[0], [1, 2], 'int8');
   assert.equal(tl.op('IdentityN', Array(5000).fill(x)).length, 5000);
 });
 
