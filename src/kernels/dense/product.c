@@ -32,8 +32,7 @@ enum {
   LEAST_SHARED_WORK = 1 << 18,
 };
 
-/* How a product is cut up. The cuts in depth decide the bits, so they never depend on the threads,
- * nor in a batch on the rows. */
+/* How a product is cut up. The cuts in depth decide the bits, so they never depend on the threads. */
 typedef struct plan {
   const tl_product *product;
   const tl_tile_kernels *kernels;
