@@ -7,12 +7,10 @@
 
 enum { PIXELS = 4, SUMS = 2 * PIXELS, TILE_BYTES = 2 * VECTOR_BYTES, MOST_TAPS = 5 };
 
-typedef enum kernel { F32_3_WIDE, F32_3_WIDE_BY_2, F32_5_WIDE, F32_ANY, F64_ANY } kernel;
+typedef enum kernel { F32_3_WIDE, F32_5_WIDE, F32_ANY, F64_ANY } kernel;
 
-/* How many adjacent taps a kernel takes at once, and for which stride if more than one. */
-static const struct {
-  uint8_t taps, stride;
-} SHAPES[] = {{3, 1}, {3, 2}, {5, 1}, {1, 1}, {1, 1}};
+/* How many adjacent taps a kernel takes at once. More than one needs a stride of 1. */
+static const uint8_t TAPS[] = {3, 5, 1, 1};
 
 /* Adjacent tiles of one line. */
 typedef struct stretch {
@@ -23,16 +21,16 @@ typedef struct stretch {
   size_t tile_step; /* bytes of input */
   size_t pixels;    /* a multiple of PIXELS, or fewer */
   char *out;
-  tl_epilogue epilogue; /* the tiles apply its bias and its activation */
+  tl_epilogue epilogue; /* the tiles apply its bias and its clamp */
 } stretch;
 
 /* The table is in groups, each with the inputs of `taps` adjacent taps, which the pixels share. */
-TL_INLINE size_t group_length(size_t taps, size_t stride) { return (PIXELS - 1) * stride + taps; }
+TL_INLINE size_t group_length(size_t taps) { return PIXELS - 1 + taps; }
 
 TL_INLINE void sum_tile(kernel k, const stretch *s, size_t at, const char *filter, v128_t *sums) {
   tl_dtype type = k == F64_ANY ? TL_FLOAT64 : TL_FLOAT32;
-  size_t taps = SHAPES[k].taps;
-  size_t stride = SHAPES[k].stride;
+  size_t taps = TAPS[k];
+
   size_t pixel_bytes = s->pixel_bytes;
   const char *const *group = s->table;
   EACH(i, SUMS) sums[i] = wasm_i32x4_const_splat(0);
@@ -40,17 +38,17 @@ TL_INLINE void sum_tile(kernel k, const stretch *s, size_t at, const char *filte
     EACH(half, 2) {
       v128_t weights[MOST_TAPS];
       EACH(t, taps) weights[t] = wasm_v128_load(filter + t * pixel_bytes + half * VECTOR_BYTES);
-      EACH(i, group_length(taps, stride)) {
+      EACH(i, group_length(taps)) {
         v128_t x = wasm_v128_load(group[i] + at + half * VECTOR_BYTES);
         EACH(p, PIXELS) {
-          size_t tap = i - p * stride;
+          size_t tap = i - p;
           if (tap < taps)
             sums[2 * p + half] = lanes_madd(type, x, weights[tap], sums[2 * p + half]);
         }
       }
     }
     filter += taps * pixel_bytes;
-    group += group_length(taps, stride);
+    group += group_length(taps);
   } while (group != s->table_end);
 }
 
@@ -68,8 +66,6 @@ static TL_NOINLINE void convolve_stretch(kernel k, const stretch *given) {
     const char *filter = s.filter + channel;
     if (k == F32_3_WIDE) {
       sum_tile(F32_3_WIDE, &s, at, filter, sums);
-    } else if (k == F32_3_WIDE_BY_2) {
-      sum_tile(F32_3_WIDE_BY_2, &s, at, filter, sums);
     } else if (k == F32_5_WIDE) {
       sum_tile(F32_5_WIDE, &s, at, filter, sums);
     } else if (k == F32_ANY) {
@@ -78,7 +74,7 @@ static TL_NOINLINE void convolve_stretch(kernel k, const stretch *given) {
       sum_tile(F64_ANY, &s, at, filter, sums);
     }
     add_bias(&s.epilogue, channel, 2, SUMS, sums);
-    activate(&s.epilogue, channel, 2, SUMS, sums);
+    if (s.epilogue.activation == TL_CLAMP) activate(&s.epilogue, channel, 2, SUMS, sums);
     EACH(i, SUMS) {
       size_t back = SUMS - 1 - i;
       wasm_v128_store(s.out + places[back / 2] + back % 2 * VECTOR_BYTES, sums[back]);
@@ -100,10 +96,9 @@ static TL_NOINLINE void convolve_stretch(kernel k, const stretch *given) {
 static kernel choose_kernel(const tl_depthwise *depthwise) {
   const tl_sweep *x = &depthwise->images.x;
   if (depthwise->type == TL_FLOAT64) return F64_ANY;
-  if (x->dilation > 1) return F32_ANY;
-  if (x->stride == 1 && x->size % 5 == 0) return F32_5_WIDE;
-  if (x->stride > 2 || x->size % 3) return F32_ANY;
-  return x->stride == 1 ? F32_3_WIDE : F32_3_WIDE_BY_2;
+  if (x->dilation > 1 || x->stride > 1) return F32_ANY;
+  if (x->size % 5 == 0) return F32_5_WIDE;
+  return x->size % 3 ? F32_ANY : F32_3_WIDE;
 }
 
 uint64_t tl_depthwise_scratch_bytes(const tl_depthwise *depthwise) {
@@ -150,8 +145,8 @@ static tap_rows find_tap_rows(const job *j, size_t line, stretch *s) {
 /* Fills the table for the tile at `x`, and returns its end. With no rows, it has one of zeros. */
 static const char **fill_table(const job *j, tap_rows rows, size_t x, const char **table) {
   const tl_sweep *across = &j->depthwise->images.x;
-  size_t taps = SHAPES[j->kernel].taps;
-  size_t length = group_length(taps, SHAPES[j->kernel].stride);
+  size_t taps = TAPS[j->kernel];
+  size_t length = group_length(taps);
   size_t row_length = across->size / taps * length;
   size_t height = TL_MAX(rows.count, 1);
   int64_t step = taps == 1 ? (int64_t)across->stride : 1;
@@ -175,7 +170,8 @@ static void convolve_line(const job *j, size_t line, size_t begin, size_t end, c
   const tl_epilogue *epilogue = &depthwise->epilogue;
   char *out = (char *)images->out + line * images->x.out * j->pixel_bytes;
   stretch s = {.table = table, .pixel_bytes = j->pixel_bytes};
-  if (!epilogue->residual) s.epilogue = *epilogue;
+  bool fuses = !epilogue->residual && epilogue->activation != TL_LEAK && !epilogue->curve;
+  if (fuses) s.epilogue = *epilogue;
   tap_rows rows = find_tap_rows(j, line, &s);
   if (rows.count) s.tile_step = PIXELS * images->x.stride * j->in_pixel_bytes;
   size_t interior_end = TL_MIN(j->interior.end, end);
@@ -186,11 +182,10 @@ static void convolve_line(const job *j, size_t line, size_t begin, size_t end, c
     s.out = out + x * j->pixel_bytes;
     convolve_stretch(j->kernel, &s);
   }
-  if (!epilogue->residual && !epilogue->curve) return;
+  if (fuses) return;
   size_t offset = (line * images->x.out + begin) * depthwise->lanes;
   tl_epilogue part = tl_epilogue_at(epilogue, offset, 0);
-  (epilogue->residual ? tl_finish : tl_apply_curve)(
-      &part, (float *)images->out + offset, end - begin, depthwise->lanes, depthwise->lanes);
+  tl_finish(&part, (float *)images->out + offset, end - begin, depthwise->lanes, depthwise->lanes);
 }
 
 static void convolve_task(void *shared, size_t begin, size_t end, int worker) {

@@ -10,7 +10,8 @@ tl_epilogue tl_epilogue_at(const tl_epilogue *whole, size_t offset, size_t colum
   return part;
 }
 
-void tl_apply_curve(const tl_epilogue *epilogue, float *out, size_t rows, size_t columns, size_t step) {
+void tl_apply_curve(const tl_epilogue *epilogue, float *out, size_t rows, size_t columns,
+                    size_t step) {
   size_t joined = columns == step ? rows : 1;
   for (size_t row = 0; epilogue->curve && row < rows; row += joined) {
     tl_map_unary(epilogue->curve, TL_FLOAT32, out + row * step, out + row * step, joined * columns);
@@ -19,12 +20,14 @@ void tl_apply_curve(const tl_epilogue *epilogue, float *out, size_t rows, size_t
 
 TL_INLINE v128_t finished(const tl_epilogue *epilogue, v128_t sum, size_t row_start, size_t at) {
   add_bias(epilogue, at, 1, 1, &sum);
-  if (epilogue->residual) sum = wasm_f32x4_add(sum, load_columns(epilogue->residual + row_start, at, 0));
+  if (epilogue->residual)
+    sum = wasm_f32x4_add(sum, load_columns(epilogue->residual + row_start, at, 0));
   activate(epilogue, at, 1, 1, &sum);
   return sum;
 }
 
-static TL_NOINLINE void finish_rows(tl_epilogue epilogue, float *out, size_t rows, size_t columns, size_t step) {
+static void finish_rows(tl_epilogue epilogue, float *out, size_t rows, size_t columns,
+                        size_t step) {
   size_t left = columns % 4;
   size_t whole_bytes = (columns - left) * sizeof(float);
   for (size_t start = 0; rows; rows--, start += step) {
@@ -40,23 +43,9 @@ static TL_NOINLINE void finish_rows(tl_epilogue epilogue, float *out, size_t row
   }
 }
 
-/* One column with no gaps is taken as rows of four. */
-static void finish_column(tl_epilogue epilogue, float *out, size_t count) {
-  float bias[4];
-  if (epilogue.bias) {
-    wasm_v128_store(bias, wasm_v128_load32_splat(epilogue.bias));
-    epilogue.bias = bias;
-  }
-  if (epilogue.slopes) epilogue.limit = *epilogue.slopes;
-  epilogue.slopes = NULL;
-  size_t whole = count - count % 4;
-  finish_rows(epilogue, out, whole / 4, 4, 4);
-  finish_rows(tl_epilogue_at(&epilogue, whole, 0), out + whole, 1, count - whole, 0);
-}
-
 void tl_finish(const tl_epilogue *epilogue, float *out, size_t rows, size_t columns, size_t step) {
   if (epilogue->bias || epilogue->residual || epilogue->activation) {
-    step == 1 ? finish_column(*epilogue, out, rows) : finish_rows(*epilogue, out, rows, columns, step);
+    finish_rows(*epilogue, out, rows, columns, step);
   }
   tl_apply_curve(epilogue, out, rows, columns, step);
 }

@@ -17,15 +17,11 @@ static void add_onto(tl_dtype type, char *out, const char *in, size_t bytes) {
 /* One row of taps of the pixels [begin, end) of a line, whose patches are `patch_bytes` apart. */
 static void add_tap_row(tl_dtype type, const tl_sweep *across, size_t begin, size_t end,
                         size_t pixel_bytes, char *line, const char *taps, size_t patch_bytes) {
-  tl_interior interior = tl_sweep_interior(across);
   for (size_t x = begin; x < end; x++, taps += patch_bytes) {
-    size_t run =
-        across->dilation == 1 && x >= interior.begin && x < interior.end ? across->size : 1;
-    for (size_t tap = 0; tap < across->size; tap += run) {
+    for (size_t tap = 0; tap < across->size; tap++) {
       uint64_t column = (uint64_t)tl_sweep_input(across, x, tap);
       if (column >= across->in) continue;
-      add_onto(type, line + (size_t)column * pixel_bytes, taps + tap * pixel_bytes,
-               run * pixel_bytes);
+      add_onto(type, line + (size_t)column * pixel_bytes, taps + tap * pixel_bytes, pixel_bytes);
     }
   }
 }

@@ -7,8 +7,8 @@
 /* Folding 128 lines eight at a time is three times as fast as all at once, for the prefetcher. */
 enum { MOST_LINES = 8 };
 
-/* For each of `pixels`, folds a stretch of `bytes` at `first` with `taps` more, the first of them at
- * `rest`. Steps are in bytes. `out` may be `first`. */
+/* For each of `pixels`, folds a stretch of `bytes` at `first` with `taps` more, the first of them
+ * at `rest`. Steps are in bytes. `out` may be `first`. */
 typedef struct fold {
   char *out;
   const char *first, *rest;
@@ -19,17 +19,18 @@ typedef struct fold {
 } fold;
 
 TL_INLINE v128_t combine(tl_dtype type, bool sums, v128_t so_far, v128_t x) {
-  if (sums) return lanes_add(type, so_far, x);
+  if (sums) return lanes_add(type == TL_FLOAT32 ? type : TL_FLOAT64, so_far, x);
   if (type == TL_INT64) return tl_select64(x, so_far, wasm_i64x2_gt(x, so_far));
   /* pmax keeps a NaN that it holds, and a lane of all ones is a NaN. */
   if (type == TL_FLOAT64) return wasm_v128_or(wasm_f64x2_pmax(so_far, x), wasm_f64x2_ne(x, x));
   return wasm_v128_or(wasm_f32x4_pmax(so_far, x), wasm_f32x4_ne(x, x));
 }
 
-TL_INLINE void fold_vectors(tl_dtype type, bool sums, size_t count, const fold *f, size_t at, v128_t *results) {
+TL_INLINE void fold_vectors(tl_dtype type, bool sums, size_t count, const fold *f, size_t at,
+                            v128_t *results) {
   EACH(v, count) results[v] = wasm_v128_load(f->first + at + v * VECTOR_BYTES);
- const char *in = f->rest + at;
- for (size_t left = f->taps; left; left--, in += f->tap_step) {
+  const char *in = f->rest + at;
+  for (size_t left = f->taps; left; left--, in += f->tap_step) {
     EACH(v, count)
     results[v] = combine(type, sums, results[v], wasm_v128_load(in + v * VECTOR_BYTES));
   }
@@ -45,7 +46,7 @@ TL_INLINE void fold_pixels(tl_dtype type, bool sums, fold f) {
   enum { AT_ONCE = 4 };
   v128_t results[AT_ONCE];
   for (size_t pixel = 0; pixel < f.pixels; pixel++) {
- size_t start = pixel * f.pixel_step;
+    size_t start = pixel * f.pixel_step;
     char *out = f.out + pixel * f.bytes;
     size_t at = 0;
     for (; type == TL_FLOAT32 && at + sizeof results <= f.bytes; at += sizeof results) {
@@ -64,12 +65,11 @@ TL_INLINE void fold_pixels(tl_dtype type, bool sums, fold f) {
 }
 
 static TL_NOINLINE void run_fold(const tl_pool *pool, const fold *f) {
-  if (pool->type == TL_INT64) {
-    fold_pixels(TL_INT64, false, *f);
-  } else if (pool->type == TL_FLOAT64) {
-    pool->averages ? fold_pixels(TL_FLOAT64, true, *f) : fold_pixels(TL_FLOAT64, false, *f);
-  } else {
+  if (pool->type == TL_FLOAT32) {
     pool->averages ? fold_pixels(TL_FLOAT32, true, *f) : fold_pixels(TL_FLOAT32, false, *f);
+  } else {
+    /* The wide dtypes share one loop, which decides as it goes. */
+    fold_pixels(pool->type == TL_INT64 ? TL_INT64 : TL_FLOAT64, pool->averages, *f);
   }
 }
 
@@ -99,7 +99,8 @@ static void pool_line(const job *j, size_t line, char *folded) {
   const char *in = (const char *)images->in + top * line_bytes;
   const char *lines = in;
   for (size_t row = 1; row < rows; row += MOST_LINES, in = folded) {
-    run_fold(j->pool, &(fold){folded, in, lines + row * line_bytes, 1, 0, line_bytes, TL_MIN(rows - row, MOST_LINES), line_bytes});
+    run_fold(j->pool, &(fold){folded, in, lines + row * line_bytes, 1, 0, line_bytes,
+                              TL_MIN(rows - row, MOST_LINES), line_bytes});
   }
   for (size_t x = 0, pixels; x < across->out; x += pixels) {
     pixels = x == j->interior.begin ? TL_MAX(j->interior.end - x, 1) : 1;
@@ -109,10 +110,10 @@ static void pool_line(const job *j, size_t line, char *folded) {
               .bytes = across->stride == 1 ? pixels * pixel_bytes : pixel_bytes,
               .tap_step = pixel_bytes};
     size_t columns;
-f.first = in + clip_window(across, x, &columns) * pixel_bytes;
-f.rest = f.first + pixel_bytes;
-f.taps = columns - 1;
-f.divisor = (double)(rows * columns);
+    f.first = in + clip_window(across, x, &columns) * pixel_bytes;
+    f.rest = f.first + pixel_bytes;
+    f.taps = columns - 1;
+    f.divisor = (double)(rows * columns);
     run_fold(j->pool, &f);
   }
 }
