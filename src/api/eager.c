@@ -52,9 +52,9 @@ static void destroy(tl_context *context) {
 }
 
 tl_context *tl_context_new(size_t memory_limit) {
-  eager_context *eager = calloc(1, sizeof *eager);
+  eager_context *eager = malloc(sizeof *eager);
   if (!eager) return NULL;
-  eager->context = (tl_context){&eager->env, &eager->handles, tl_execute_now, destroy};
+  *eager = (eager_context){.context = {&eager->env, &eager->handles, tl_execute_now, destroy}};
   eager->env.memory_limit = memory_limit ? memory_limit : UINT32_MAX;
   tl_handles_init(&eager->handles);
   return &eager->context;

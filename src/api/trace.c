@@ -16,7 +16,8 @@ static tl_code open_trace(tl_context *context, tl_trace **trace) {
 
 static bool fits_node_name(char letter, bool first) {
   bool alphanumeric = (unsigned)(letter | 32) - 'a' < 26 || (unsigned)letter - '0' < 10;
-  return alphanumeric || letter == '.' || (!first && strchr("_-/", letter));
+  return alphanumeric || letter == '.' ||
+         (!first && (letter == '_' || letter == '-' || letter == '/'));
 }
 
 /* Adds a node under a name that TensorFlow accepts and that no other node has. */

@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 
@@ -50,9 +51,9 @@ struct tl_threads {
 
 tl_threads *tl_threads_new(int size, void (*start_workers)(void *stacks, size_t stack_bytes)) {
   size_t bytes = sizeof(tl_threads) + (size_t)(size + 1) * TL_CACHE_LINE;
-  void *block = calloc(1, bytes);
+  void *block = malloc(bytes);
   if (!block) return NULL;
-  tl_threads *threads = tl_align(block, TL_CACHE_LINE);
+  tl_threads *threads = tl_align(memset(block, 0, bytes), TL_CACHE_LINE);
   threads->size = size;
   threads->cost_to_skip = COST_BEFORE_START;
   threads->start_workers = start_workers;

@@ -3,6 +3,13 @@
 #include <math.h>
 #include <string.h>
 
+const char *tl_after_prefix(const char *text, const char *prefix) {
+  while (*prefix) {
+    if (*text++ != *prefix++) return NULL;
+  }
+  return text;
+}
+
 tl_text tl_text_over(char *buffer, size_t capacity) {
   buffer[0] = '\0';
   return (tl_text){.data = buffer, .capacity = capacity};

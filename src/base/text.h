@@ -20,6 +20,9 @@ struct tl_text {
   const void *extension_state;
 };
 
+/* What follows `prefix` in `text`; NULL when `text` does not start with it. */
+const char *tl_after_prefix(const char *text, const char *prefix);
+
 tl_text tl_text_over(char *buffer, size_t capacity);
 void tl_text_append(tl_text *text, const char *bytes, size_t count);
 

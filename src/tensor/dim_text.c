@@ -1,6 +1,5 @@
 /* Dimensions as text, in both directions. */
-#include <string.h>
-
+#include "base/text.h"
 #include "tensor/symbols.h"
 
 static void write_sum(tl_text *text, const tl_symbols *symbols, tl_dim dim, tl_dim extra);
@@ -96,10 +95,9 @@ static tl_dim parse_sum(parser *p);
 
 static bool take(parser *p, const char *token) {
   while (*p->at == ' ') p->at++;
-  size_t length = strlen(token);
-  if (strncmp(p->at, token, length) != 0) return false;
-  p->at += length;
-  return true;
+  const char *rest = tl_after_prefix(p->at, token);
+  if (rest) p->at = rest;
+  return rest;
 }
 
 static tl_dim parse_until(parser *p, const char *closer) {

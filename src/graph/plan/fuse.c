@@ -59,7 +59,7 @@ static bool find_matrix(fusion *it) {
   it->matrix = step;
   it->channels = (size_t)channels;
   it->weights = step->inputs[1];
-  if (!strstr(step->operation.def->name, "Fused")) return true;
+  if (tl_step_among(step, "MatMul\0Conv2D\0DepthwiseConv2dNative\0")) return true;
   const tl_attr *names = tl_attr_named(&step->operation, "fused_ops");
   int at = 0;
   for (int which = BIAS, input = 2; which <= RESIDUAL; which++) {
@@ -208,7 +208,7 @@ static tl_code absorb(fusion *it, int input) {
 static tl_code write_operation(const fusion *it, tl_step *step) {
   const tl_step *matrix = it->matrix;
   const char *name = tl_step_among(matrix, TL_PRODUCTS) ? "_FusedMatMul"
-                     : strstr(matrix->operation.def->name, "Depthwise")
+                     : tl_step_among(matrix, "DepthwiseConv2dNative\0FusedDepthwiseConv2dNative\0")
                          ? "FusedDepthwiseConv2dNative"
                          : "_FusedConv2D";
   enum { NAMES_BYTES = 32 };

@@ -1,6 +1,5 @@
 /* From nodes to steps. The walk keeps its own stack, so only calls and loops recurse. */
-#include <string.h>
-
+#include "base/text.h"
 #include "graph/plan/scope.h"
 
 enum { DEEPEST_NESTING = 64 };
@@ -162,7 +161,7 @@ static bool only_forwards(const tl_node *node) {
 
 static bool stays_a_call(const tl_builder *builder, const tl_node *node) {
   const char *prefix = builder->opaque_calls;
-  return prefix && !strncmp(node->operation.attrs[0].text, prefix, strlen(prefix));
+  return prefix && tl_after_prefix(node->operation.attrs[0].text, prefix);
 }
 
 /* `values` holds the inputs, and has room after them for the outputs. */
