@@ -7,7 +7,7 @@ enum { MOST_OUTPUTS = 1 << 20 };
 
 int tl_attr_count(const tl_op_def *def) {
   int count = 0;
-  while (def->attrs && def->attrs[count].name) count++;
+  while (def->attrs && def->attrs[count].kind) count++;
   return count;
 }
 
@@ -54,7 +54,7 @@ static tl_attr default_of(const tl_attr_def *def) {
 
 void tl_operation_init(tl_operation *operation, const tl_op_def *def, tl_attr *attrs) {
   *operation = (tl_operation){.def = def, .attrs = attrs};
-  for (const tl_attr_def *attr = def->attrs; attr && attr->name; attr++) {
+  for (const tl_attr_def *attr = def->attrs; attr && attr->kind; attr++) {
     *attrs++ = attr->optional ? default_of(attr) : (tl_attr){0};
   }
 }
@@ -155,7 +155,7 @@ tl_code tl_operation_check(tl_env *env, const tl_operation *operation, int num_i
   }
   int64_t listed = num_inputs - singles;
   const tl_attr *value = operation->attrs;
-  for (const tl_attr_def *attr = def->attrs; attr && attr->name; attr++, value++) {
+  for (const tl_attr_def *attr = def->attrs; attr && attr->kind; attr++, value++) {
     if (value->kind == TL_ATTR_UNSET) {
       return tl_fail(env, TL_INVALID_ARGUMENT, "attribute '%s' is missing", attr->name);
     }

@@ -44,7 +44,7 @@ typedef struct tl_type_def {
 } tl_type_def;
 
 typedef struct tl_attr_def {
-  const char *name;
+  char name[33];
   uint8_t kind; /* a tl_attr_kind */
   bool optional;
   bool counts_outputs; /* its value, or its length, is the length of the output list */
