@@ -156,6 +156,9 @@ static tl_code read_graph(tl_reader *reader, tl_graph *graph) {
   tl_span file = tl_span_of(0, (uint32_t)decoder->source.size);
   tl_span versions = tl_decode_last(decoder, file, GRAPH_VERSIONS);
   reader->producer = (int)tl_decode_last(decoder, versions, VERSIONS_PRODUCER);
+  if ((int)tl_decode_last(decoder, versions, VERSIONS_MIN_CONSUMER) > VERSION_WRITTEN) {
+    return tl_fail(reader->env, TL_UNIMPLEMENTED, "the GraphDef is too new");
+  }
   for (tl_span rest = file, library; tl_decode_next(decoder, &rest, GRAPH_LIBRARY, &library);) {
     for (tl_span function; tl_decode_next(decoder, &library, LIBRARY_FUNCTION, &function);) {
       TL_TRY(declare_function(reader, graph, function));

@@ -128,6 +128,12 @@ test('before version 22, the empty shape of a placeholder means any shape', asyn
   }
 });
 
+test('a file that asks for a later reader is refused', async () => {
+  const file = (least) => message(placeholder('x', 'float32'), delimited(4, number(2, least)));
+  await withGraph(tl, file(2129), (graph) => assert.equal(graph.inputs.length, 1));
+  await assertRefused(tl, file(2130), 'UNIMPLEMENTED', /too new/);
+});
+
 test('a reference dtype is its plain dtype', () => {
   const file = message(
     placeholder('x', 'float32'),
