@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "kernels/simd.h"
+#include "kernels/maps/loop.h"
 
 /* memory.copy stores wider vectors than wasm has, so a long fill writes one block
  * and copies it. The block stays in the L1 cache: 4 MB take 33 us, and 58 by a loop. */
@@ -28,8 +28,13 @@ void tl_fill(void *out, size_t count, size_t width, const void *element) {
   }
   size_t block = bytes < BLOCK_BYTES ? bytes : BLOCK_BYTES;
   size_t at = 0;
-  for (; at + 16 <= block; at += 16) wasm_v128_store(target + at, pattern);
-  tl_store_partial(target + at, pattern, block - at);
+  for (; at + 32 <= block; at += 32) {
+    wasm_v128_store(target + at, pattern);
+    wasm_v128_store(target + at + 16, pattern);
+  }
+  if (block & 16) wasm_v128_store(target + at, pattern);
+  at += block & 16;
+  tl_store_last(target + at, pattern, block - at);
   for (at = block; at < bytes; at += block) {
     if (block > bytes - at) block = bytes - at;
     memcpy(target + at, target, block);

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "kernels/cast.h"
 #include "kernels/fft/loops.h"
 #include "kernels/simd.h"
 
@@ -11,6 +12,11 @@ enum { ROOTS, REAL_ROOTS, CHIRP, FILTER };
 enum { SPARE, SECOND_SPARE, STAGED, CONVOLVED, WORK_ROWS };
 
 static size_t width_of(const tl_fft *fft) { return fft->wide ? 16 : 8; }
+
+static tl_dtype real_dtype(const tl_fft *fft) { return fft->wide ? TL_FLOAT64 : TL_FLOAT32; }
+static tl_dtype complex_dtype(const tl_fft *fft) {
+  return fft->wide ? TL_COMPLEX128 : TL_COMPLEX64;
+}
 
 static const tl_fft_loops *loops_of(const tl_fft *fft) {
   return fft->wide ? &tl_fft_loops_f64 : &tl_fft_loops_f32;
@@ -25,8 +31,7 @@ static char *row_at(const tl_fft *fft, const void *rows, int index) {
   return (char *)rows + index * fft->row_bytes;
 }
 
-/* False if a prime factor is too large. Fours go first, since that pass fills its vectors even with
- * a stride of 1. */
+/* False if a prime factor is too large. */
 TL_NOINLINE static bool factorise(size_t n, uint8_t *radices) {
   while (n % 4 == 0) n /= *radices++ = 4;
   for (uint8_t radix = 2; radix <= TL_LARGEST_RADIX && n > 1; radix++) {
@@ -124,7 +129,7 @@ static void real_forward(const tl_fft *fft, const void *tables, void *out, const
   size_t width = width_of(fft);
   char *staged = row_at(fft, work, STAGED);
   if (points == fft->length) {
-    loops_of(fft)->add_imaginary_zeros(staged, in, points);
+    tl_cast(staged, complex_dtype(fft), in, real_dtype(fft), points);
     transform(fft, tables, staged, staged, work, 1);
     memcpy(out, staged, (points / 2 + 1) * width);
     return;
@@ -147,7 +152,7 @@ static void real_inverse(const tl_fft *fft, const void *tables, void *out, const
   if (points == fft->length) {
     loops->mirror(staged, points, points / 2, true);
     transform(fft, tables, staged, staged, work, 1 / (double)points);
-    loops->take_real_parts(out, staged, points);
+    tl_cast(out, real_dtype(fft), staged, complex_dtype(fft), points);
     return;
   }
   memset(bins + points * width + width / 2, 0, width / 2);

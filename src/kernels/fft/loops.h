@@ -24,8 +24,6 @@ typedef struct tl_fft_loops {
   void (*gather_squares)(void *out, const void *table, size_t count, size_t modulus);
   /* row[length - k] = row[k], conjugated or not, for k from 1 to `count`. */
   void (*mirror)(void *row, size_t length, size_t count, bool conjugate);
-  void (*add_imaginary_zeros)(void *out, const void *in, size_t count);
-  void (*take_real_parts)(void *out, const void *in, size_t count);
 } tl_fft_loops;
 
 extern const tl_fft_loops tl_fft_loops_f32;

@@ -102,25 +102,6 @@ TL_INLINE void even_pass(complex *out, const complex *in, const complex *roots, 
   }
 }
 
-/* With a stride of 1, the two lanes take neighbouring groups. */
-TL_INLINE void paired_pass_4(complex *out, const complex *in, const complex *roots, size_t groups,
-                             vector turn) {
-  for (size_t next = 0; next < groups; next += 2) {
-    size_t i = within(next, groups);
-    vector x[4];
-    TL_UNROLL
-    for (int k = 0; k < 4; k++) x[k] = load(in + i + k * groups);
-    butterfly_4(x, turn);
-    TL_UNROLL
-    for (int k = 1; k < 4; k++) x[k] = rotate(x[k], twiddles_of(roots + k * i, k, turn));
-    TL_UNROLL
-    for (int k = 0; k < 4; k += 2) {
-      store(out + 4 * i + k, (vector)wasm_i64x2_shuffle((v128_t)x[k], (v128_t)x[k + 1], 0, 2));
-      store(out + 4 * i + k + 4, (vector)wasm_i64x2_shuffle((v128_t)x[k], (v128_t)x[k + 1], 1, 3));
-    }
-  }
-}
-
 /* Any odd radix: outputs k and radix - k share their products. */
 TL_INLINE void odd_pass(complex *out, const complex *in, const complex *roots, size_t radix,
                         size_t groups, size_t stride, vector turn) {
@@ -163,10 +144,6 @@ TL_INLINE void odd_pass(complex *out, const complex *in, const complex *roots, s
 static void pass(void *out, const void *in, const void *roots, size_t radix, size_t groups,
                  size_t stride, bool inverse) {
   vector turn = turn_of(inverse);
-  if (LANES == 2 && radix == 4 && stride == 1 && groups > 1) {
-    paired_pass_4(out, in, roots, groups, turn);
-    return;
-  }
   switch (radix) {
   case 2: even_pass(out, in, roots, 2, groups, stride, turn); break;
   case 4: even_pass(out, in, roots, 4, groups, stride, turn); break;
@@ -221,13 +198,4 @@ static void mirror(void *row, size_t length, size_t count, bool conjugate) {
   }
 }
 
-static void add_imaginary_zeros(void *out, const void *in, size_t count) {
-  for (size_t i = 0; i < count; i++) ((complex *)out)[i] = (complex){((const real *)in)[i], 0};
-}
-
-static void take_real_parts(void *out, const void *in, size_t count) {
-  for (size_t i = 0; i < count; i++) ((real *)out)[i] = ((const complex *)in)[i].re;
-}
-
-const tl_fft_loops LOOPS = {
-    pass, untangle, modulate, gather_squares, mirror, add_imaginary_zeros, take_real_parts};
+const tl_fft_loops LOOPS = {pass, untangle, modulate, gather_squares, mirror};

@@ -117,9 +117,10 @@ TL_INLINE reals tl_log(reals x) {
   return madd(split.exponent, SPLAT(LN_2), nmadd(s, nmadd(POLYNOMIAL(log, z), z, f), f));
 }
 
-/* What rounding 1 + x lost comes back through the derivative. */
-static TL_NOINLINE __attribute__((unused)) reals tl_log1p(reals x) {
+/* log(1 + x), given the logarithm of the rounded sum. What was lost comes back through the
+ * derivative. */
+TL_INLINE reals tl_log1p(reals x, reals log_of_sum) {
   reals sum = x + SPLAT(1);
   reals correction = (x - (sum - SPLAT(1))) / sum;
-  return WHERE(x == 0, x, tl_log(sum) + ZERO_UNLESS(correction == correction, correction));
+  return WHERE(x == 0, x, log_of_sum + ZERO_UNLESS(correction == correction, correction));
 }

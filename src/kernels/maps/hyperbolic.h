@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/maps/exponential.h"
+#include "kernels/maps/map.h"
 
 /* Beyond this, 1 is nothing beside a square. */
 #define HUGE_ROOT BY_PRECISION(0x1p13, 0x1p28)
@@ -24,27 +25,19 @@ TL_INLINE reals tl_cosh(reals x) {
   return ANY(large) ? WHERE(large, half_exp(size), result) : result;
 }
 
-/* log(1 + excess), or log(2 x) where x is too large to square. */
-TL_INLINE reals log_of_sum(reals x, reals excess) {
-  real_bits large = BITS(x > SPLAT(HUGE_ROOT));
-  return tl_log1p(WHERE(large, x - SPLAT(1), excess)) + ZERO_UNLESS(large, SPLAT(LN_2));
-}
-
-TL_INLINE reals tl_asinh(reals x) {
+/* The inverse functions rest on log(1 + excess); an x too large to square has log(2 x) instead. */
+TL_INLINE reals excess_of(tl_map map, reals x) {
   reals size = magnitude(x);
+  if (map == TL_MAP_ATANH) return NAN_WHERE(size > SPLAT(1), (size + size) / (SPLAT(1) - size));
+  reals above = size - SPLAT(1);
   reals square = x * x;
-  reals excess = size + square / (square_root(square + SPLAT(1)) + SPLAT(1));
-  return times_sign(log_of_sum(size, excess), x);
+  reals excess = map == TL_MAP_ASINH ? size + square / (square_root(square + SPLAT(1)) + SPLAT(1))
+                                     : above + square_root(madd(above, above, above + above));
+  excess = WHERE(size > SPLAT(HUGE_ROOT), above, excess);
+  return map == TL_MAP_ASINH ? excess : NAN_WHERE(x < SPLAT(1), excess);
 }
 
-TL_INLINE reals tl_acosh(reals x) {
-  reals above = x - SPLAT(1);
-  reals excess = above + square_root(madd(above, above, above + above));
-  return NAN_WHERE(above < 0, log_of_sum(x, excess));
-}
-
-TL_INLINE reals tl_atanh(reals x) {
-  reals size = magnitude(x);
-  reals doubled = tl_log1p((size + size) / (SPLAT(1) - size));
-  return NAN_WHERE(size > SPLAT(1), times_sign(doubled * SPLAT(0.5), x));
+TL_INLINE reals inverse_hyperbolic(tl_map map, reals x, reals logarithm) {
+  if (map == TL_MAP_ATANH) return times_sign(logarithm * SPLAT(0.5), x);
+  return times_sign(logarithm + ZERO_UNLESS(magnitude(x) > SPLAT(HUGE_ROOT), SPLAT(LN_2)), x);
 }

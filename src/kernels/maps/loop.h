@@ -16,7 +16,7 @@ tl_loop tl_and_loop, tl_or_loop, tl_xor_loop;
 tl_loop tl_add_float32, tl_sub_float32, tl_neg_float32;
 tl_loop tl_add_float64, tl_sub_float64, tl_neg_float64, tl_complex_of_float64;
 
-/* Stores 1 to 16 bytes. */
+/* Stores up to 16 bytes. */
 void tl_store_last(char *out, v128_t vector, size_t bytes);
 /* Runs a comparison on fewer than 16 elements. */
 void tl_compare_last(tl_loop *loop, char *out, const char *a, const char *b, size_t bytes,

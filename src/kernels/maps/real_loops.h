@@ -2,6 +2,9 @@
  * afterwards of_far_angles (trigonometric.h). */
 #pragma once
 
+#include <string.h>
+
+#include "base/env.h"
 #include "kernels/maps/hyperbolic.h"
 #include "kernels/maps/loop.h"
 #include "kernels/maps/power.h"
@@ -25,21 +28,23 @@ TL_INLINE reals smaller(reals a, reals b) { return NAN_WHERE(b != b, at_most(a, 
 
 #if TL_REAL_BITS == 32
 #define EXPORTED(name) tl_##name##_float32
+#define QUICK_LOOP UNROLLED_LOOP
 #else
 #define EXPORTED(name) tl_##name##_float64
+#define QUICK_LOOP LOOP
 #endif
 
-UNROLLED_LOOP(EXPORTED(add), 2, a + b);
-UNROLLED_LOOP(EXPORTED(sub), 2, a - b);
+QUICK_LOOP(EXPORTED(add), 2, a + b);
+QUICK_LOOP(EXPORTED(sub), 2, a - b);
 LOOP(EXPORTED(neg), 1, -a);
-static UNROLLED_LOOP(mul_loop, 2, a *b);
+static QUICK_LOOP(mul_loop, 2, a *b);
 static LOOP(div_loop, 2, a / b);
 static LOOP(maximum_loop, 2, larger(a, b));
 static LOOP(minimum_loop, 2, smaller(a, b));
 static LOOP(clip_loop, 3, larger(smaller(a, c), b));
 static LOOP(prelu_loop, 2, WHERE(a > 0, a, a *b));
 static LOOP(abs_loop, 1, magnitude(a));
-static UNROLLED_LOOP(relu_loop, 1, at_least(a, ZERO));
+static QUICK_LOOP(relu_loop, 1, at_least(a, ZERO));
 static LOOP(relu6_loop, 1, at_most(at_least(a, ZERO), SPLAT(6)));
 static LOOP(sign_loop, 1, sign_of(a));
 static LOOP(sqrt_loop, 1, square_root(a));
@@ -54,28 +59,48 @@ static COMPARISON_LOOP(equal_loop, sizeof(real), a == b);
 static LOOP(sigmoid_loop, 1, tl_sigmoid(a));
 static LOOP(expm1_loop, 1, tl_expm1(a));
 static LOOP(log_loop, 1, tl_log(a));
-static LOOP(log1p_loop, 1, tl_log1p(a));
 static LOOP(atan2_loop, 2, tl_atan2(a, b));
 static LOOP(sinh_loop, 1, tl_sinh(a));
 static LOOP(cosh_loop, 1, tl_cosh(a));
-static LOOP(asinh_loop, 1, tl_asinh(a));
-static LOOP(acosh_loop, 1, tl_acosh(a));
-static LOOP(atanh_loop, 1, tl_atanh(a));
 static LOOP(tanh_loop, 1, tl_tanh(a));
 static LOOP(erf_loop, 1, tl_erf(a));
+
+/* log1p and the inverse hyperbolic functions, which take blocks through the loop of logarithms. */
+static TL_NOINLINE void log_based_loop(char *out, const tl_operand *in, size_t bytes, tl_map map) {
+  enum { VECTORS = 64 };
+  OPEN_1;
+  for (size_t taken; bytes; bytes -= taken, out += taken, MOVE_1(taken)) {
+    reals excesses[VECTORS];
+    reals logs[VECTORS];
+    taken = TL_MIN(bytes, sizeof logs);
+    size_t vectors = (taken + 15) / 16;
+    for (size_t i = 0; i < vectors; i++) {
+      excesses[i] = map == TL_MAP_LOG1P ? LOAD(at_a, i) : excess_of(map, LOAD(at_a, i));
+      logs[i] = excesses[i] + SPLAT(1);
+    }
+    log_loop((char *)logs, &(tl_operand){(const char *)logs, 1}, 16 * vectors);
+    for (size_t i = 0; i < vectors; i++) {
+      reals result = tl_log1p(excesses[i], logs[i]);
+      logs[i] = map == TL_MAP_LOG1P ? result : inverse_hyperbolic(map, LOAD(at_a, i), result);
+    }
+    memcpy(out, logs, taken);
+  }
+}
 
 static TL_NOINLINE void wave_loop(char *out, const tl_operand *in, size_t bytes, tl_map map) {
   OPEN_1;
   EACH_VECTOR(1, circular(map, a, near_sin(magnitude(a), SPLAT(map == TL_MAP_COS))))
 }
 
-static void sin_loop(char *out, const tl_operand *in, size_t bytes) {
-  wave_loop(out, in, bytes, TL_MAP_SIN);
-}
+#define LOOP_THROUGH(name, shared, map)                                                            \
+  static void name(char *out, const tl_operand *in, size_t bytes) { shared(out, in, bytes, map); }
 
-static void cos_loop(char *out, const tl_operand *in, size_t bytes) {
-  wave_loop(out, in, bytes, TL_MAP_COS);
-}
+LOOP_THROUGH(log1p_loop, log_based_loop, TL_MAP_LOG1P)
+LOOP_THROUGH(asinh_loop, log_based_loop, TL_MAP_ASINH)
+LOOP_THROUGH(acosh_loop, log_based_loop, TL_MAP_ACOSH)
+LOOP_THROUGH(atanh_loop, log_based_loop, TL_MAP_ATANH)
+LOOP_THROUGH(sin_loop, wave_loop, TL_MAP_SIN)
+LOOP_THROUGH(cos_loop, wave_loop, TL_MAP_COS)
 
 static LOOP(cube_loop, 1, a * a * a);
 

@@ -23,21 +23,21 @@ enum { DEPTH = 8 };
   X(SUM_U16, 2, 8, SUM_I64)                                                                        \
   X(SUM_U32, 4, 8, SUM_I64)                                                                        \
   X(SUM_I64, 8, 8, SUM_I64)                                                                        \
-  X(PROD_F64, 8, 8, PROD_F64)                                                                      \
-  X(PROD_I64, 8, 8, PROD_I64)                                                                      \
   X(MAX_I8, 1, 1, MAX_I8)                                                                          \
   X(MAX_I16, 2, 2, MAX_I16)                                                                        \
   X(MAX_I32, 4, 4, MAX_I32)                                                                        \
-  X(MAX_I64, 8, 8, MAX_I64)                                                                        \
   X(MAX_F32, 4, 4, MAX_F32)                                                                        \
   X(MIN_F32, 4, 4, MIN_F32)                                                                        \
   X(MAX_F64, 8, 8, MAX_F64)                                                                        \
   X(NAN_MAX_F64, 8, 8, NAN_MAX_F64)
 
+/* These share one scalar loop. */
+#define RARE_FOLDS(X)                                                                              \
+  X(PROD_F64, 8, 8, PROD_F64) X(PROD_I64, 8, 8, PROD_I64) X(MAX_I64, 8, 8, MAX_I64)
+
 /* As 8 bytes of elements. A sum's is zero. */
 static const uint64_t identities[TL_FOLD_KINDS] = {
     [TL_FOLD_PROD_I64] = 1,
-
     [TL_FOLD_PROD_F64] = 0x3ff0000000000000,
     [TL_FOLD_MAX_I8] = 0x8080808080808080,
     [TL_FOLD_MAX_I16] = 0x8000800080008000,
@@ -46,7 +46,6 @@ static const uint64_t identities[TL_FOLD_KINDS] = {
     [TL_FOLD_MAX_F32] = 0xff800000ff800000,
     [TL_FOLD_MIN_F32] = 0x7f8000007f800000,
     [TL_FOLD_MAX_F64] = 0xfff0000000000000,
-
     [TL_FOLD_NAN_MAX_F64] = UINT64_MAX,
 };
 
@@ -73,12 +72,9 @@ TL_INLINE v128_t combine(tl_fold_kind kind, v128_t a, v128_t x) {
   case TL_FOLD_NAN_SUM_F64: return wasm_f64x2_add(a, x);
   case TL_FOLD_SUM_U8: /* no 16-bit lane of a column overflows into its neighbour */
   case TL_FOLD_SUM_U16: return wasm_i32x4_add(a, x);
-  case TL_FOLD_PROD_F64: return wasm_f64x2_mul(a, x);
-  case TL_FOLD_PROD_I64: return wasm_i64x2_mul(a, x);
   case TL_FOLD_MAX_I8: return wasm_i8x16_max(a, x);
   case TL_FOLD_MAX_I16: return wasm_i16x8_max(a, x);
   case TL_FOLD_MAX_I32: return wasm_i32x4_max(a, x);
-  case TL_FOLD_MAX_I64: return tl_select64(x, a, wasm_i64x2_gt(x, a));
   /* pmax keeps its first operand when either is NaN, and all ones is a NaN. */
   case TL_FOLD_MAX_F32: return wasm_f32x4_pmax(a, x) | wasm_f32x4_ne(x, x);
   case TL_FOLD_MIN_F32: return wasm_f32x4_pmin(a, x) | wasm_f32x4_ne(x, x);
@@ -264,6 +260,34 @@ TL_INLINE void fold_columns(tl_fold_kind kind, size_t width, size_t total_width,
   }
 }
 
+/* ---- Rare kinds of 64 bits ---- */
+
+typedef union word {
+  double real;
+  uint64_t bits;
+} word;
+
+static TL_NOINLINE void rare_columns(word *totals, const word *in, size_t rows, size_t stride,
+                                     size_t count, uint64_t flip, tl_fold_kind kind) {
+  for (; rows; rows--, in += stride) {
+    for (size_t j = 0; j < count; j++) {
+      if (kind == TL_FOLD_PROD_F64) {
+        totals[j].real *= in[j].real;
+      } else if (kind == TL_FOLD_PROD_I64) {
+        totals[j].bits *= in[j].bits;
+      } else if ((int64_t)(in[j].bits ^ flip) > (int64_t)totals[j].bits) {
+        totals[j].bits = in[j].bits ^ flip;
+      }
+    }
+  }
+}
+
+static TL_NOINLINE void rare_rows(word *totals, const word *in, size_t rows, size_t length,
+                                  uint64_t flip, tl_fold_kind kind) {
+  tl_fold_start(kind, totals, rows);
+  for (; rows; rows--, in += length) rare_columns(totals++, in, length, 1, 1, flip, kind);
+}
+
 /* ---- Complex products, where an element fills a vector ---- */
 
 static TL_NOINLINE void complex_columns(void *totals, const void *in, size_t rows, size_t stride,
@@ -289,11 +313,21 @@ static void complex_rows(void *totals, const void *in, size_t rows, size_t lengt
                              size_t count, uint64_t flip) {                                        \
     fold_columns(TL_FOLD_##kind, width, total_width, totals, in, rows, stride, count, flip);       \
   }
+#define DEFINE_RARE_FOLD(kind, width, total_width, merge)                                          \
+  static void rows_##kind(void *totals, const void *in, size_t rows, size_t length,                \
+                          uint64_t flip) {                                                         \
+    rare_rows(totals, in, rows, length, flip, TL_FOLD_##kind);                                     \
+  }                                                                                                \
+  static void columns_##kind(void *totals, const void *in, size_t rows, size_t stride,             \
+                             size_t count, uint64_t flip) {                                        \
+    rare_columns(totals, in, rows, stride, count, flip, TL_FOLD_##kind);                           \
+  }
 #define LIST_FOLD(kind, width, total_width, merge)                                                 \
   [TL_FOLD_##kind] = {rows_##kind, columns_##kind, width, total_width, TL_FOLD_##merge},
 
 VECTOR_FOLDS(DEFINE_FOLD)
+RARE_FOLDS(DEFINE_RARE_FOLD)
 
 const tl_fold tl_folds[TL_FOLD_KINDS] = {
     [TL_FOLD_PROD_C128] = {complex_rows, complex_columns, 16, 16, TL_FOLD_PROD_C128},
-    VECTOR_FOLDS(LIST_FOLD)};
+    VECTOR_FOLDS(LIST_FOLD) RARE_FOLDS(LIST_FOLD)};

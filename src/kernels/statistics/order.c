@@ -5,8 +5,8 @@
 
 #include "kernels/cast.h"
 #include "kernels/simd.h"
-#include "kernels/statistics/locate.h"
 #include "kernels/statistics/radix.h"
+#include "kernels/statistics/reduce.h"
 
 /* Longer runs of 64-bit keys that agree in their top bits get a radix sort of their own. */
 enum { MOST_INSERTED = 16 };
@@ -251,23 +251,7 @@ static void order_task(void *shared, size_t begin, size_t end, int worker) {
   }
 }
 
-/* The top one of short rows is ten times quicker to search for than to sort out. */
-static void find_largest(tl_threads *threads, const tl_ordering *job) {
-  tl_around shape = {job->rows, job->length, 1};
-  tl_reduce(threads, &(tl_reduce_pass){tl_reducer_for(TL_REDUCE_MAX, job->dtype), shape, 1, job->in,
-                                       job->values, job->dtype});
-  tl_locate(threads, job->places, job->in, job->values, job->dtype, shape);
-  /* The maximum may be the other zero, so it is read again from its place. */
-  for (size_t r = 0, bytes = job->length * tl_width(job->dtype); r < job->rows; r++) {
-    write_kept(job, r, (const char *)job->in + r * bytes, &(tl_keyed){job->places[r]});
-  }
-}
-
 void tl_order(tl_threads *threads, tl_ordering *job) {
-  if (job->descending && job->kept == 1 && tl_dtype_in(job->dtype, TL_FLOATS)) {
-    find_largest(threads, job);
-    return;
-  }
   size_t cost = TL_MIN(job->length, (size_t)1 << 24) * (group_size(job) ? 4 : 50);
   tl_parallel_for(job->rows > 1 ? threads : NULL, job->rows, 1, cost, order_task, job);
 }
