@@ -23,8 +23,9 @@ COLD := -Oz -mllvm -inline-threshold=-20 -fwrapv -fno-strict-aliasing
 # Every eager call runs through these.
 HOT := src/base/memory.c src/tensor/tensor.c src/ops/execute.c src/ops/rules.c src/ops/attrs.c \
   src/api/builder.c src/api/eager.c src/api/handles.c src/api/exports/ops.c
-optimisation = $(BY_HAND) $(FOR_SIZE) $(if $(filter src/kernels/% $(HOT),$1),-Os,$(COLD)) \
-  $(if $(filter src/kernels/%,$1),,$(SCALAR))
+kernel_level = $(if $(filter src/kernels/dense/%,$1),-Os,-Oz)
+scalar_level = $(SCALAR) $(if $(filter $(HOT),$1),-Os,$(COLD))
+optimisation = $(BY_HAND) $(FOR_SIZE) $(call $(if $(filter src/kernels/%,$1),kernel,scalar)_level,$1)
 
 FAMILY_LIST := build/generated/op_families.h
 family_lines := $(foreach family,$(FAMILIES),TL_FAMILY($(family)))
