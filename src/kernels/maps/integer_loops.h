@@ -16,7 +16,7 @@ TL_INLINE v128_t multiply(v128_t a, v128_t b);
 /* One bool in each lane. */
 TL_INLINE v128_t load_bools(const char *bools);
 
-static LOOP(add, 2, a + b);
+static UNROLLED_LOOP(add, 2, a + b);
 static LOOP(sub, 2, a - b);
 static LOOP(mul, 2, multiply((v128_t)a, (v128_t)b));
 static LOOP(signed_max, 2, __builtin_elementwise_max(SIGNED(a), SIGNED(b)));

@@ -225,7 +225,8 @@ TL_INLINE void flush(tl_fold_kind kind, char *totals, v128_t x) {
 
 /* The others are not worth the bytes of an unrolled loop. */
 TL_INLINE bool is_common(tl_fold_kind kind) {
-  return kind == TL_FOLD_SUM_F32 || kind == TL_FOLD_SUM_F64 || kind == TL_FOLD_MAX_F32;
+  return kind == TL_FOLD_SUM_F32 || kind == TL_FOLD_SUM_F64 || kind == TL_FOLD_MAX_I16 ||
+         kind == TL_FOLD_MAX_F32;
 }
 
 TL_INLINE void fold_columns(tl_fold_kind kind, size_t width, size_t total_width, char *totals,
