@@ -2,7 +2,7 @@
 export interface CoreExports {
   /** Sets up the allocator. */
   __wasm_call_ctors(): void;
-  start(entropyHigh: number, entropyLow: number): number;
+  start(entropyHigh: number, entropyLow: number, engineSpills: boolean): number;
   /** Only the shared-memory binaries have it. */
   useThreads(size: number): void;
   message(): number;

@@ -3,6 +3,7 @@ import { codeOf, invalid, misuse, OUT_OF_MEMORY, show, TensorletError } from './
 import type { CoreExports } from './exports.js';
 import { viewAt } from './header.js';
 import type { Heap } from './heap.js';
+import { isSpiderMonkey } from './host.js';
 import type { Instance } from './load.js';
 import type { Settings } from './options.js';
 import { Parking } from './parking.js';
@@ -55,7 +56,8 @@ export class Runtime {
     this.heap = instance.heap;
     this.defaultFloat = DTYPES[settings.defaultFloat];
     this.exports.__wasm_call_ctors();
-    this.usage = this.exports.start(Math.random() * 2 ** 32, Math.random() * 2 ** 32) >>> 2;
+    this.usage =
+      this.exports.start(Math.random() * 2 ** 32, Math.random() * 2 ** 32, isSpiderMonkey()) >>> 2;
     this.reserveMailbox(512);
     this.pool = instance.pool;
     if (this.pool.size > 1) this.exports.useThreads(this.pool.size);

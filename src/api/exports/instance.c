@@ -1,6 +1,7 @@
 /* The instance: its start, its errors, its mailbox and its memory. */
 #include "api/exports/exports.h"
 #include "base/scratch.h"
+#include "kernels/dense/tiles.h"
 
 tl_instance tl_js;
 
@@ -30,7 +31,9 @@ tl_code tl_js_read_integers(const double **cursor, int capacity, int *count, int
 }
 
 /* Gives the address of the handle table's `count` and `bytes`, or 0 when out of memory. */
-TL_EXPORT("start") tl_handles *tl_js_start(uint32_t entropy_high, uint32_t entropy_low) {
+TL_EXPORT("start")
+tl_handles *tl_js_start(uint32_t entropy_high, uint32_t entropy_low, bool engine_spills) {
+  tl_engine_spills = engine_spills;
   tl_js.context = tl_context_new(0);
   if (!tl_js.context || tl_op_new(tl_js.context, &tl_js.op) != TL_OK) return NULL;
   tl_js.context->env->random_draws = (uint64_t)entropy_high << 32 | entropy_low;

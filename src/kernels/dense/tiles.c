@@ -8,6 +8,8 @@
  * register too, and twelve sums spill and run at half the speed. */
 enum { TALL_ROWS = TL_HAS_FMA ? 6 : 4, SHORT_ROWS = 4, MOST_SUMS = 12, MOST_VECTORS = 8 };
 
+bool tl_engine_spills;
+
 /* `sums` holds `height` rows of `vectors` each. */
 TL_INLINE void sum_tile(tl_dtype type, size_t height, size_t vectors, const tl_tiles *tiles,
                         const char *const *rows, const char *b, v128_t *sums) {
@@ -139,7 +141,7 @@ TL_INLINE void multiply_dots(tl_dtype type, const tl_tiles *tiles) {
   static void name(const tl_tiles *tiles) { multiply_dots(type, tiles); }
 
 STRIPS(f32_1x32, TL_FLOAT32, 1, 2 * TL_WIDE_PANELS)
-STRIPS(f64_tall, TL_FLOAT64, TALL_ROWS, 2)
+STRIPS(f64_4x4, TL_FLOAT64, SHORT_ROWS, 2)
 STRIPS(f64_1x16, TL_FLOAT64, 1, 2 * TL_WIDE_PANELS)
 STRIPS(i32_4x8, TL_INT32, SHORT_ROWS, 2)
 STRIPS(i64_1x4, TL_INT64, 1, 2)
@@ -154,7 +156,7 @@ static TL_NOINLINE void f32_4x8(const tl_tiles *tiles, size_t begin) {
 static void f32_tall(const tl_tiles *tiles) {
   size_t count = tiles->row_count;
   size_t tall = 0;
-  if (TALL_ROWS > SHORT_ROWS) {
+  if (TALL_ROWS > SHORT_ROWS && !tl_engine_spills) {
     size_t spare = count % TALL_ROWS;
     if (spare && spare <= 2 && count > TALL_ROWS) spare += TALL_ROWS;
     tall = spare == TALL_ROWS - 1 ? count : count - spare;
@@ -165,7 +167,7 @@ static void f32_tall(const tl_tiles *tiles) {
 
 const tl_tile_kernels *tl_tile_kernels_of(tl_dtype type) {
   static const tl_tile_kernels f32 = {f32_tall, f32_1x32, f32_dots};
-  static const tl_tile_kernels f64 = {f64_tall, f64_1x16, f64_dots};
+  static const tl_tile_kernels f64 = {f64_4x4, f64_1x16, f64_dots};
   static const tl_tile_kernels i32 = {i32_4x8};
   static const tl_tile_kernels i64 = {i64_1x4};
   if (type == TL_FLOAT32) return &f32;

@@ -39,5 +39,9 @@ typedef struct tl_tile_kernels {
   tl_tile_kernel *dot;
 } tl_tile_kernels;
 
+/* Set once, before any kernel runs, on an engine that cannot keep twelve sums in registers:
+ * SpiderMonkey runs the taller float32 tile at half the speed. The bits are the same either way. */
+extern bool tl_engine_spills;
+
 /* For float32, float64, int32 and int64. */
 const tl_tile_kernels *tl_tile_kernels_of(tl_dtype type);
