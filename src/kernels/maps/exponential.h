@@ -73,7 +73,7 @@ static TL_NOINLINE __attribute__((unused)) reals tl_expm1(reals x) {
 }
 
 TL_INLINE reals tl_sigmoid(reals x) {
-  reals decay = tl_exp(-magnitude(x));
+  reals decay = BY_PRECISION(tl_exp(-magnitude(x)), exp_anywhere(-magnitude(x), 0));
   return WHERE(x < 0, decay, SPLAT(1)) / (decay + SPLAT(1));
 }
 
