@@ -93,9 +93,6 @@ static LOOP(exp_loop, 1, tl_exp(a));
 static LOOP(tan_loop, 1, circular(TL_MAP_TAN, a, near_tan(magnitude(a))));
 static LOOP(asin_loop, 1, tl_asin(a));
 static LOOP(acos_loop, 1, tl_acos(a));
-LOOP_THROUGH(asinh_loop, log_based_loop, TL_MAP_ASINH)
-LOOP_THROUGH(acosh_loop, log_based_loop, TL_MAP_ACOSH)
-LOOP_THROUGH(atanh_loop, log_based_loop, TL_MAP_ATANH)
 static LOOP(erfc_loop, 1, tl_erfc(a));
 static LOOP(mod_loop, 2, remainder_of(a, b));
 static LOOP(floor_mod_loop, 2, floor_mod_of(a, b));
@@ -104,9 +101,6 @@ tl_loop_table tl_float64_loops = {REAL_LOOPS,
                                   [TL_MAP_TAN] = tan_loop,
                                   [TL_MAP_ASIN] = asin_loop,
                                   [TL_MAP_ACOS] = acos_loop,
-                                  [TL_MAP_ASINH] = asinh_loop,
-                                  [TL_MAP_ACOSH] = acosh_loop,
-                                  [TL_MAP_ATANH] = atanh_loop,
                                   [TL_MAP_EXP] = exp_loop,
                                   [TL_MAP_ERFC] = erfc_loop,
                                   [TL_MAP_MOD] = mod_loop,

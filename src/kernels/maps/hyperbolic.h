@@ -5,7 +5,7 @@
 #include "kernels/maps/map.h"
 
 /* Beyond this, 1 is nothing beside a square. */
-#define HUGE_ROOT 0x1p28
+#define HUGE_ROOT BY_PRECISION(0x1p13, 0x1p28)
 
 TL_INLINE reals half_exp(reals x) { return exp_anywhere(x, -1); }
 

@@ -96,6 +96,9 @@ static TL_NOINLINE void wave_loop(char *out, const tl_operand *in, size_t bytes,
   static void name(char *out, const tl_operand *in, size_t bytes) { shared(out, in, bytes, map); }
 
 LOOP_THROUGH(log1p_loop, log_based_loop, TL_MAP_LOG1P)
+LOOP_THROUGH(asinh_loop, log_based_loop, TL_MAP_ASINH)
+LOOP_THROUGH(acosh_loop, log_based_loop, TL_MAP_ACOSH)
+LOOP_THROUGH(atanh_loop, log_based_loop, TL_MAP_ATANH)
 LOOP_THROUGH(sin_loop, wave_loop, TL_MAP_SIN)
 LOOP_THROUGH(cos_loop, wave_loop, TL_MAP_COS)
 
@@ -121,4 +124,5 @@ static void pow_loop(char *out, const tl_operand *in, size_t bytes) {
   [TL_MAP_SIGMOID] = sigmoid_loop, [TL_MAP_EXPM1] = expm1_loop, [TL_MAP_LOG] = log_loop,           \
   [TL_MAP_LOG1P] = log1p_loop, [TL_MAP_SIN] = sin_loop, [TL_MAP_COS] = cos_loop,                   \
   [TL_MAP_ATAN2] = atan2_loop, [TL_MAP_SINH] = sinh_loop, [TL_MAP_COSH] = cosh_loop,               \
+  [TL_MAP_ASINH] = asinh_loop, [TL_MAP_ACOSH] = acosh_loop, [TL_MAP_ATANH] = atanh_loop,           \
   [TL_MAP_TANH] = tanh_loop, [TL_MAP_ERF] = erf_loop, [TL_MAP_POW] = pow_loop
