@@ -72,7 +72,7 @@ build/%.wasm:
 WASM_FEATURES := --enable-simd --enable-relaxed-simd --enable-bulk-memory --enable-threads \
   --enable-nontrapping-float-to-int --enable-sign-ext --enable-mutable-globals
 # The stack lies lowest, and never fills.
-SHRINK := -Oz --traps-never-happen --low-memory-unused
+SHRINK := --traps-never-happen --low-memory-unused --flatten --rereloop -Oz --gufa -Oz
 dist/%.wasm: build/%.wasm package.json
 	@mkdir -p dist
 	@$(if $(NAMES),cp $< $@,$(WASM_OPT) $(WASM_FEATURES) $(SHRINK) --strip-debug --strip-producers --strip-target-features $< -o $@)
