@@ -22,6 +22,7 @@ typedef struct reader {
 /* What fills new memory. A result that changes with it was not all written. */
 static uint8_t garbage;
 
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): ASan calls it by this name. */
 void __sanitizer_malloc_hook(void *block, size_t size) {
   if (garbage) memset(block, garbage, size);
 }
