@@ -3,7 +3,7 @@
 JS_SOURCES := $(shell find js -name '*.ts')
 BUNDLES := dist/index.js
 
-$(BUNDLES): $(JS_SOURCES) scripts/bundle.mjs $(NODE_MODULES)
+$(BUNDLES): $(JS_SOURCES) scripts/bundle.mjs scripts/short-names.mjs $(NODE_MODULES)
 	@node scripts/bundle.mjs $(if $(NAMES),--names)
 
 dist/embedded.js: dist/tensorlet.wasm js/core/embedded.ts $(NODE_MODULES)

@@ -1,6 +1,7 @@
 // Bundles js/ into dist/. With --names, the code stays readable.
 import { readFileSync } from 'node:fs';
 import { build } from 'rolldown';
+import { shortNames } from './short-names.mjs';
 
 const minify = !process.argv.includes('--names');
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -44,7 +45,7 @@ const bundle = (input, plugins = []) => ({
 });
 
 await build([
-  bundle({ index: 'js/index.ts' }),
+  bundle({ index: 'js/index.ts' }, minify ? [shortNames] : []),
   bundle({ worker: 'js/worker.ts' }),
   bundle({ npy: 'js/npy/index.ts' }, [shareBundles]),
   bundle({ cli: 'js/cli/main.ts' }, [shareBundles]),

@@ -87,10 +87,12 @@ static tl_code allocate_outputs(tl_call *call, const tl_fact *facts) {
   for (int i = 0; i < call->num_outputs; i++) {
     const tl_fact *fact = &facts[i];
     if (flags & TL_OP_SIZED_BY_DATA && !tl_has_shape(fact)) continue;
+    /* NOLINTBEGIN(clang-analyzer-core.CallAndMessage): no rule changes num_outputs */
     call->out[i] =
         flags & TL_OP_SHARES
             ? tl_tensor_alias(call->env, call->in[i], fact->dtype, fact->rank, fact->dims)
             : tl_tensor_create(call->env, fact->dtype, fact->rank, fact->dims);
+    /* NOLINTEND(clang-analyzer-core.CallAndMessage) */
     if (!call->out[i]) return call->env->code;
   }
   return TL_OK;

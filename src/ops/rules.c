@@ -60,6 +60,7 @@ tl_code tl_set_dim(const tl_call *call, tl_fact *fact, int axis, tl_dim dim) {
 
 tl_code tl_set_shape(const tl_call *call, tl_fact *fact, int rank, const tl_dim *dims) {
   TL_TRY(tl_set_rank(call, fact, rank));
+  /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): callers set `rank` dimensions */
   for (int axis = 0; axis < rank; axis++) TL_TRY(tl_set_dim(call, fact, axis, dims[axis]));
   return TL_OK;
 }
