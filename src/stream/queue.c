@@ -15,7 +15,8 @@ static void move_rows(const tl_flow *flow, char *to, size_t to_stride, const cha
 }
 
 static char *frame_at(const tl_queue *queue, const tl_flow *flow, size_t index) {
-  return queue->data + (queue->start + index) * flow->bytes;
+  /* With no rows nothing is stored, however wide a row's frame would be. */
+  return queue->data + (flow->rows ? (queue->start + index) * flow->bytes : 0);
 }
 
 tl_code tl_queue_reserve(tl_env *env, tl_queue *queue, const tl_flow *flow, size_t frames) {
