@@ -10,7 +10,8 @@ endif
 WITH_TOOLCHAIN := PATH="$(TOOLCHAIN_PATH):$$PATH"
 EMCC := $(WITH_TOOLCHAIN) emcc
 EMAR := $(WITH_TOOLCHAIN) emar
-WASM_OPT = "$$($(WITH_TOOLCHAIN) em-config BINARYEN_ROOT)/bin/wasm-opt"
+WASM_OPT = $(or $(firstword $(wildcard $(addsuffix /wasm-opt,$(subst :, ,$(TOOLCHAIN_PATH))))), \
+  "$$($(WITH_TOOLCHAIN) em-config BINARYEN_ROOT)/bin/wasm-opt")
 # The toolchain's own Node, if it has one: newer than most, so it has relaxed SIMD.
 NEW_NODE := $(WITH_TOOLCHAIN) node
 

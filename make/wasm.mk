@@ -73,10 +73,10 @@ WASM_FEATURES := --enable-simd --enable-relaxed-simd --enable-bulk-memory --enab
   --enable-nontrapping-float-to-int --enable-sign-ext --enable-mutable-globals
 # The stack lies lowest, and never fills.
 SHRINK := --traps-never-happen --low-memory-unused --flatten --rereloop -Oz --gufa -Oz
-dist/%.wasm: build/%.wasm package.json
+dist/%.wasm: build/%.wasm package.json scripts/finish-wasm.mjs scripts/short-names.mjs $(NODE_MODULES)
 	@mkdir -p dist
 	@$(if $(NAMES),cp $< $@,$(WASM_OPT) $(WASM_FEATURES) $(SHRINK) --strip-debug --strip-producers --strip-target-features $< -o $@)
-	@node scripts/label-wasm.mjs $@
+	@node scripts/finish-wasm.mjs $@ $(if $(NAMES),--names)
 
 WASM ?= $(patsubst build/%,dist/%,$(SERIAL) $(THREADED))
 

@@ -11,7 +11,10 @@ if [ "${major:-0}" -ge 4 ]; then
 fi
 
 if "$(dirname "$0")/conda-prefix.sh" --available; then
-  "$(dirname "$0")/conda-prefix.sh" "emscripten-$version" "emscripten=$version"
+  # That package pins Binaryen 117; the output of 121 is smaller.
+  binaryen=$("$(dirname "$0")/conda-prefix.sh" binaryen-121 binaryen=121)
+  emscripten=$("$(dirname "$0")/conda-prefix.sh" "emscripten-$version" "emscripten=$version")
+  echo "$binaryen:$emscripten"
   exit
 fi
 

@@ -63,7 +63,7 @@ async function compile(source: ArrayBuffer | ArrayBufferView, label: unknown): P
   return identify(module, label);
 }
 
-/** Reads the section that scripts/label-wasm.mjs adds. */
+/** Reads the section that scripts/finish-wasm.mjs adds. */
 function identify(module: WebAssembly.Module, label: unknown): Binary {
   const [section = []] = WebAssembly.Module.customSections(module, 'tensorlet');
   const [version, name] = decodeText(new Uint8Array(section as ArrayBuffer)).split(' ');

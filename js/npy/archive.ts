@@ -18,7 +18,8 @@ function storedChecksums(bytes: Uint8Array): number[] {
   const view = viewOf(bytes);
   let end = bytes.length - 22;
   while (end >= 0 && view.getUint32(end, true) !== END_SIGNATURE) end--;
-  if (end < 0) fail('DATA_LOSS', `the archive is cut off: its ${bytes.length} bytes have no directory`);
+  if (end < 0)
+    fail('DATA_LOSS', `the archive is cut off: its ${bytes.length} bytes have no directory`);
   const checksums = [];
   let at = view.getUint32(end + 16, true);
   while (at + 46 <= end && view.getUint32(at, true) === ENTRY_SIGNATURE) {
@@ -36,7 +37,10 @@ function checksumOf(data: Uint8Array): number {
   return stream.crc | 0;
 }
 
-function unzip(bytes: Uint8Array, filter: (entry: UnzipFileInfo) => boolean): Record<string, Uint8Array> {
+function unzip(
+  bytes: Uint8Array,
+  filter: (entry: UnzipFileInfo) => boolean,
+): Record<string, Uint8Array> {
   try {
     return unzipSync(bytes, { filter });
   } catch (error) {
@@ -106,7 +110,10 @@ export function toNpz(
   options?: { compress?: boolean },
 ): Uint8Array<ArrayBuffer> {
   return within('toNpz', () => {
-    if (tensors instanceof Tensor || Object.prototype.toString.call(tensors) !== '[object Object]') {
+    if (
+      tensors instanceof Tensor ||
+      Object.prototype.toString.call(tensors) !== '[object Object]'
+    ) {
       fail('INVALID_ARGUMENT', 'takes a record of tensors, such as { x }');
     }
     const files = Object.entries(tensors).map(([name, x]) => [

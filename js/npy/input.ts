@@ -21,7 +21,8 @@ export function within<R>(place: string, body: () => R): R {
 }
 
 export function bytesOf(file: FileBytes): Uint8Array {
-  if (ArrayBuffer.isView(file)) return new Uint8Array(file.buffer, file.byteOffset, file.byteLength);
+  if (ArrayBuffer.isView(file))
+    return new Uint8Array(file.buffer, file.byteOffset, file.byteLength);
   if (/ArrayBuffer]$/.test(Object.prototype.toString.call(file))) return new Uint8Array(file);
   return fail('INVALID_ARGUMENT', "takes a file's bytes, as a Uint8Array or an ArrayBuffer");
 }
@@ -54,5 +55,8 @@ export function checkMagic(bytes: Uint8Array, magic: string, format: string): vo
 
 export function checkLength(bytes: Uint8Array, needed: number, what: string): void {
   if (bytes.length >= needed) return;
-  fail('DATA_LOSS', `the file is cut off: it has ${bytes.length} bytes, but ${what} needs ${needed}`);
+  fail(
+    'DATA_LOSS',
+    `the file is cut off: it has ${bytes.length} bytes, but ${what} needs ${needed}`,
+  );
 }

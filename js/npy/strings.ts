@@ -24,7 +24,8 @@ export function readStrings(
     let text = '';
     for (let at = start; at < end; at += 4) {
       const point = view.getUint32(at, !bigEndian);
-      if (point > 0x10ffff) fail('DATA_LOSS', `string ${index} holds ${point}, which is no character`);
+      if (point > 0x10ffff)
+        fail('DATA_LOSS', `string ${index} holds ${point}, which is no character`);
       text += String.fromCodePoint(point);
     }
     return text;
@@ -39,7 +40,8 @@ export function writeStrings(x: Tensor<'string'>): { code: string; data: Uint8Ar
   const encoded = x.bytes();
   const texts = x.data();
   const padded = encoded.findIndex((bytes) => bytes.at(-1) === 0);
-  if (padded >= 0) fail('INVALID_ARGUMENT', `string ${padded} ends in a zero byte, which NumPy drops`);
+  if (padded >= 0)
+    fail('INVALID_ARGUMENT', `string ${padded} ends in a zero byte, which NumPy drops`);
   const isText = texts.every((text, i) => equal(strToU8(text), encoded[i]));
   const rows: ArrayLike<number>[] = isText
     ? texts.map((text) => Array.from(text, (character) => character.codePointAt(0) as number))

@@ -47,8 +47,13 @@ TL_INLINE void tl_move_cell(char *out, const char *in, size_t size) {
 /* Runs `loop(..., size)`, stamped out for the common elements. Short cells get a copy with no
  * memory.copy in it, around which V8 would spill the loop's registers. */
 #define TL_FOR_CELL_SIZE(size, loop, ...)                                                          \
-  if ((size) == 1) loop(__VA_ARGS__, 1);                                                           \
-  else if ((size) == 4) loop(__VA_ARGS__, 4);                                                      \
-  else if ((size) == 8) loop(__VA_ARGS__, 8);                                                      \
-  else if ((size) < TL_LONG_CELL) loop(__VA_ARGS__, (size) % TL_LONG_CELL);                        \
-  else loop(__VA_ARGS__, size)
+  if ((size) == 1)                                                                                 \
+    loop(__VA_ARGS__, 1);                                                                          \
+  else if ((size) == 4)                                                                            \
+    loop(__VA_ARGS__, 4);                                                                          \
+  else if ((size) == 8)                                                                            \
+    loop(__VA_ARGS__, 8);                                                                          \
+  else if ((size) < TL_LONG_CELL)                                                                  \
+    loop(__VA_ARGS__, (size) % TL_LONG_CELL);                                                      \
+  else                                                                                             \
+    loop(__VA_ARGS__, size)

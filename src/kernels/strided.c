@@ -26,7 +26,9 @@ typedef struct walk {
 
 static const tl_copy_axis one_step = {1, 0, 0};
 
-static size_t magnitude(ptrdiff_t stride) { return stride < 0 ? 0 - (size_t)stride : (size_t)stride; }
+static size_t magnitude(ptrdiff_t stride) {
+  return stride < 0 ? 0 - (size_t)stride : (size_t)stride;
+}
 
 /* Gives the axes that move, in bytes, innermost in the output first, with neighbours merged. */
 static int simplify(size_t width, int rank, const tl_copy_axis *given, tl_copy_axis *axes) {
@@ -95,10 +97,12 @@ static void choose_plane(walk *job, size_t cells) {
   bool transposes = dense && side > 1 && rows.in == cell;
   if (transposes && TL_MIN(plane->columns.count, rows.count) >= side) {
     job->copy = tl_plane_transpose;
-  } else if (transposes && cell == 4 && (rows.count == 3 || (plane->columns.count == 3 && rows.out == 12))) {
+  } else if (transposes && cell == 4 &&
+             (rows.count == 3 || (plane->columns.count == 3 && rows.out == 12))) {
     job->copy = tl_plane_transpose_three;
   } else if (dense && cells >= FEWEST_WOVEN) {
-    if (job->rank > OUTER && tl_plan_weave(&plane->weave, plane->cell, &plane->columns, &job->loops[OUTER])) {
+    if (job->rank > OUTER &&
+        tl_plan_weave(&plane->weave, plane->cell, &plane->columns, &job->loops[OUTER])) {
       take(job, OUTER, &plane->columns);
       column_bytes = (size_t)plane->columns.out;
       across = closest_in_input(job);
@@ -156,7 +160,8 @@ void tl_copy_strided(tl_threads *threads, void *out, const void *in, size_t widt
   job.in = in;
   job.rank = OUTER + simplify(width, rank, axes, job.loops + OUTER);
   job.plane.cell = width;
-  if (job.rank > OUTER && job.loops[OUTER].in == (ptrdiff_t)width && job.loops[OUTER].out == (ptrdiff_t)width) {
+  if (job.rank > OUTER && job.loops[OUTER].in == (ptrdiff_t)width &&
+      job.loops[OUTER].out == (ptrdiff_t)width) {
     job.plane.cell *= job.loops[OUTER].count;
     take(&job, OUTER, &job.plane.columns);
   }

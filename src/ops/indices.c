@@ -5,7 +5,8 @@
 static tl_code reject_tuple(const tl_call *call, const tl_tensor *indices, size_t position,
                             int depth, const tl_dim *dims) {
   int64_t tuple[TL_MAX_RANK];
-  const char *first = (const char *)indices->data + position * (size_t)depth * tl_width(indices->dtype);
+  const char *first =
+      (const char *)indices->data + position * (size_t)depth * tl_width(indices->dtype);
   tl_cast(tuple, TL_INT64, first, indices->dtype, (size_t)depth);
   return tl_reject(call, "index %v, at position %z, is outside %v", depth, tuple, position, depth,
                    dims);

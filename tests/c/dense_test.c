@@ -1,5 +1,5 @@
-/* Products and convolutions on both sides of each size at which the kernels change their method, for
- * the sanitizers. Floats are held against int32, which takes none of the short cuts. */
+/* Products and convolutions on both sides of each size at which the kernels change their method,
+ * for the sanitizers. Floats are held against int32, which takes none of the short cuts. */
 #include <math.h>
 
 #include "check.h"
@@ -53,11 +53,13 @@ static tl_handle result_in(tl_context *context, tl_op *op, const dense_case *c, 
   uint32_t state = random_state;
   tl_handle inputs[2];
   tl_handle result;
-  for (int i = 0; i < 2; i++) inputs[i] = converted(context, op, small_numbers(context, c->rank, c->dims[i]), dtype);
+  for (int i = 0; i < 2; i++)
+    inputs[i] = converted(context, op, small_numbers(context, c->rank, c->dims[i]), dtype);
   random_state = state;
   CHECK_OK(tl_op_reset(op, c->type));
   for (int i = 0; i < 2; i++) CHECK_OK(tl_op_add_input(op, inputs[i]));
-  for (int i = 0; i < 3 && c->attrs[i].name; i++) CHECK_OK(tl_op_set_attr(op, c->attrs[i].name, c->attrs[i].value));
+  for (int i = 0; i < 3 && c->attrs[i].name; i++)
+    CHECK_OK(tl_op_set_attr(op, c->attrs[i].name, c->attrs[i].value));
   CHECK_OK(tl_op_execute(op, &result, &(int){1}));
   for (int i = 0; i < 2; i++) CHECK_OK(tl_release(context, inputs[i]));
   return converted(context, op, result, TL_FLOAT32);
@@ -67,7 +69,7 @@ static void check_case(tl_context *context, const dense_case *c) {
   tl_op *op;
   CHECK_OK(tl_op_new(context, &op));
   tl_dtype dtype = below(4) ? TL_FLOAT32 : TL_FLOAT64;
- tl_handle exact = result_in(context, op, c, TL_INT32);
+  tl_handle exact = result_in(context, op, c, TL_INT32);
   tl_handle inexact = result_in(context, op, c, dtype);
   tl_view expected;
   tl_view actual;
@@ -88,9 +90,12 @@ static void products_agree(tl_context *context) {
     if (batch * sizes[0] * sizes[1] * sizes[2] > MOST_MULTIPLICATIONS) continue;
     int flip_a = !below(4);
     int flip_b = !below(3);
-    dense_case c = {"BatchMatMulV2", 3,
-                    {{batch, sizes[flip_a], sizes[!flip_a]}, {batch, sizes[1 + flip_b], sizes[2 - flip_b]}},
-                    {{"adj_x", {TL_ATTR_BOOL, .integer = flip_a}}, {"adj_y", {TL_ATTR_BOOL, .integer = flip_b}}}};
+    dense_case c = {
+        "BatchMatMulV2",
+        3,
+        {{batch, sizes[flip_a], sizes[!flip_a]}, {batch, sizes[1 + flip_b], sizes[2 - flip_b]}},
+        {{"adj_x", {TL_ATTR_BOOL, .integer = flip_a}},
+         {"adj_y", {TL_ATTR_BOOL, .integer = flip_b}}}};
     check_case(context, &c);
   }
 }
@@ -103,14 +108,19 @@ static void convolutions_agree(tl_context *context) {
     int64_t made = groups * any_size(groups > 2 ? 1 : 300);
     int64_t strides[] = {1, below(5) ? 1 : 2, below(4) ? 1 : 2 + below(2), 1};
     int64_t dilations[] = {1, below(8) ? 1 : 2, below(8) ? 1 : 2, 1};
-    dense_case c = {"Conv2D", 4,
-                    {{below(4) ? 1 : 3, any_size(150), any_size(400), groups * taken}, {TAPS[below(8)], TAPS[below(8)], taken, made}},
+    dense_case c = {"Conv2D",
+                    4,
+                    {{below(4) ? 1 : 3, any_size(150), any_size(400), groups * taken},
+                     {TAPS[below(8)], TAPS[below(8)], taken, made}},
                     {{"strides", {TL_ATTR_INTS, 4, .integers = strides}},
                      {"dilations", {TL_ATTR_INTS, 4, .integers = dilations}},
                      {"padding", {TL_ATTR_STRING, 4, .text = "SAME"}}}};
-    int64_t work = c.dims[0][0] * c.dims[0][1] * c.dims[0][2] * c.dims[1][0] * c.dims[1][1] * taken * made;
+    int64_t work =
+        c.dims[0][0] * c.dims[0][1] * c.dims[0][2] * c.dims[1][0] * c.dims[1][1] * taken * made;
     /* Every other round is large enough to be cut into bands and blocks. */
-    if (work > MOST_MULTIPLICATIONS || (round % 2 && (groups > 1 || work < MOST_MULTIPLICATIONS / 3))) continue;
+    if (work > MOST_MULTIPLICATIONS ||
+        (round % 2 && (groups > 1 || work < MOST_MULTIPLICATIONS / 3)))
+      continue;
     check_case(context, &c);
     round++;
   }

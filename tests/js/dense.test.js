@@ -164,7 +164,12 @@ leakTest('convolutions that are cut into bands and blocks match the definition',
 leakTest('a long convolution along one axis matches the definition', (tl) => {
   for (const taps of [3, 5]) {
     const geometry = { images: [2, 1, 501, 41], window: [1, taps, 41, 43], pads: [0, 0, 2, 0] };
-    checkConvolution(tl, seeded(4), { ...geometry, strides: [1, 1], dilations: [1, 1] }, Float32Array);
+    checkConvolution(
+      tl,
+      seeded(4),
+      { ...geometry, strides: [1, 1], dilations: [1, 1] },
+      Float32Array,
+    );
   }
 });
 
@@ -193,7 +198,10 @@ leakTest('a max pool keeps a NaN wherever it lies, and infinities make none', (t
   for (let at = 0; at < count(shape); at += 7) {
     const x = new Float32Array(count(shape)).fill(-Infinity);
     [x[61], x[at]] = [Infinity, NaN];
-    const expected = Array(20).fill(-Infinity).with(1, Infinity).with(at % 20, NaN);
+    const expected = Array(20)
+      .fill(-Infinity)
+      .with(1, Infinity)
+      .with(at % 20, NaN);
     assertClose(tl.maxPool(tl.tensor(x, shape), [11, 3], 1, 'valid').data(), expected, 0);
   }
 });

@@ -10,7 +10,8 @@ import { runScript } from './support/script.js';
 function machine(tl, random) {
   const entries = [];
   let depth = 0;
-  const add = (real, fields) => entries.push({ storage: {}, isBuffer: false, ...fields, real, depth, alive: true });
+  const add = (real, fields) =>
+    entries.push({ storage: {}, isBuffer: false, ...fields, real, depth, alive: true });
   const anyOf = (wanted) => random.pick(entries.filter((it) => it.alive && wanted(it)));
   const onTensor = (act) => () => [anyOf((it) => !it.isBuffer)].filter(Boolean).forEach(act);
   const onBuffer = (act) => () => [anyOf((it) => it.isBuffer)].filter(Boolean).forEach(act);
@@ -78,7 +79,8 @@ function machine(tl, random) {
     for (const { real, alive: lives } of entries) assert.equal(real.isDisposed, !lives);
     assert.equal(tl.memory().tensors, alive.length);
     const sample = random.pick(alive);
-    if (sample) assert.deepEqual(sample.real.data(), new Int32Array(sample.length).fill(sample.value));
+    if (sample)
+      assert.deepEqual(sample.real.data(), new Int32Array(sample.length).fill(sample.value));
   }
 
   function steps(count) {
@@ -108,15 +110,32 @@ test('tensors above the 2 GiB address work', async () => {
   const floor = runtimeOf(tl).exports.allocate(2.1 * 2 ** 30) >>> 0;
   const filler = Array.from({ length: 4096 }, () => runtimeOf(tl).exports.allocate(40));
   const x = tl.range(0, 250_000, 1, 'float32').reshape([500, 500]);
-  assert.ok(floor && filler.at(-1) >>> 0 > 2 ** 31 && x.borrow((view) => view.byteOffset) > 2 ** 31);
-  assert.equal(x.transpose().matMul(tl.eye(500, 500, [], 'float32')).slice([1, 499], [1, 1]).item(), 249_501);
+  assert.ok(
+    floor && filler.at(-1) >>> 0 > 2 ** 31 && x.borrow((view) => view.byteOffset) > 2 ** 31,
+  );
+  assert.equal(
+    x
+      .transpose()
+      .matMul(tl.eye(500, 500, [], 'float32'))
+      .slice([1, 499], [1, 1])
+      .item(),
+    249_501,
+  );
   assert.deepEqual(tl.concat([['a'], ['é']]).array(), ['a', 'é']);
   assert.equal(tl.op('IdentityN', Array(3000).fill(x), {}, { name: 'high' }).length, 3000);
-  const graph = tl.trace(({ a }) => ({ b: a.cumsum().add(1) }), { a: { dtype: 'float32', shape: ['T'] } });
+  const graph = tl.trace(({ a }) => ({ b: a.cumsum().add(1) }), {
+    a: { dtype: 'float32', shape: ['T'] },
+  });
   const loaded = await tl.loadGraph(graph.save());
   assert.deepEqual(loaded.run({ a: [1, 2] }).b.array(), [2, 4]);
   assert.deepEqual(loaded.infer({ a: { shape: ['S'] } })['b:0'].shape, ['S']);
-  assert.deepEqual(loaded.stream({ axes: { a: 0 } }).push({ a: [1, 2] }).b.array(), [2, 4]);
+  assert.deepEqual(
+    loaded
+      .stream({ axes: { a: 0 } })
+      .push({ a: [1, 2] })
+      .b.array(),
+    [2, 4],
+  );
   assertFails(() => x.reshape([7]), 'INVALID_ARGUMENT', /250000/);
   tl.dispose();
 });

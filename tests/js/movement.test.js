@@ -91,7 +91,9 @@ property('tile and roll', 60, (_, random, { x, shape, at }) => {
 });
 
 property('pad and mirrorPad', 60, (_, random, { x, shape, at }) => {
-  const margins = shape.map((dim) => [0, 1].map(() => random.integer(0, Math.min(dim - 1, 20) >> 1)));
+  const margins = shape.map((dim) =>
+    [0, 1].map(() => random.integer(0, Math.min(dim - 1, 20) >> 1)),
+  );
   const padded = shape.map((dim, axis) => dim + margins[axis][0] + margins[axis][1]);
   const inner = (index) => index.map((i, axis) => i - margins[axis][0]);
   const inside = (i, axis) => i >= 0 && i < shape[axis];

@@ -13,7 +13,8 @@ const WORK = {
   matVec: (tl) => noise(tl, [1, 1001], 'float64').matMul(noise(tl, [1001, 777], 'float64')),
   conv: (tl) => noise(tl, [1, 45, 51, 33]).conv2d(noise(tl, [3, 3, 33, 35]), 1, 'same'),
   stem: (tl) => noise(tl, [2, 131, 97, 3]).conv2d(noise(tl, [5, 5, 3, 9]), 2, 'same'),
-  depthwise: (tl) => noise(tl, [1, 71, 83, 37]).depthwiseConv2d(noise(tl, [3, 3, 37, 1]), 1, 'same'),
+  depthwise: (tl) =>
+    noise(tl, [1, 71, 83, 37]).depthwiseConv2d(noise(tl, [3, 3, 37, 1]), 1, 'same'),
   pool: (tl) => noise(tl, [1, 171, 83, 37]).avgPool(3, 2, 'same'),
   maps: (tl) => noise(tl, [70001, 3]).mul([1, 2, 3]).tanh().cast('float16'),
   sum: (tl) => noise(tl, [1000003]).sum(),
@@ -101,7 +102,13 @@ test('a worker that dies gives an error, not a hang', async () => {
   pool.start = (order) => start(order, 16, 0);
   const x = tl.ones([400, 400], 'float32');
   const multiply = () => tl.tidy(() => assert.equal(x.matMul(x).min().item(), 400));
-  assertFails(() => { for (let i = 0; i < 20_000; i++) multiply(); }, 'DATA_LOSS', /worker/);
+  assertFails(
+    () => {
+      for (let i = 0; i < 20_000; i++) multiply();
+    },
+    'DATA_LOSS',
+    /worker/,
+  );
   multiply();
   tl.dispose();
 });
