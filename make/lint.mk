@@ -20,7 +20,7 @@ lint-js: types
 
 lint-c: lint-format $(LIBRARY)
 	@echo clang-tidy
-	@echo $(filter %.c,$(C_FILES)) | $(WITH_CLANG_TOOLS) xargs -n 8 -P $(shell getconf _NPROCESSORS_ONLN) \
+	@echo $(filter %.c,$(C_FILES)) | $(WITH_CLANG_TOOLS) xargs -n 1 -P $(shell getconf _NPROCESSORS_ONLN) \
 	  sh -c 'clang-tidy --quiet "$$@" -- $(TIDY_FLAGS)' clang-tidy
 
 format: $(NODE_MODULES)

@@ -174,8 +174,9 @@ static TL_NOINLINE void each_number(char *out, const tl_operand *in, size_t byte
   X(LOG)                                                                                           \
   X(LOG1P)                                                                                         \
   X(SIN)                                                                                           \
-  X(COS) X(TAN) X(ASIN) X(ACOS) X(ATAN) X(SINH) X(COSH) X(TANH) X(ASINH) X(ACOSH) X(ATANH) X(IMAG) \
-      X(MODULUS)
+  X(COS)                                                                                           \
+  X(TAN)                                                                                           \
+  X(ASIN) X(ACOS) X(ATAN) X(SINH) X(COSH) X(TANH) X(ASINH) X(ACOSH) X(ATANH) X(IMAG) X(MODULUS)
 #define FUNCTION_LOOP(name)                                                                        \
   static void loop_##name(char *out, const tl_operand *in, size_t bytes) {                         \
     each_number(out, in, bytes, TL_MAP_##name);                                                    \
