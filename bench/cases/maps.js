@@ -29,6 +29,7 @@ const TANH = ['tanh', 'tanh', 'Tanh'];
 const GREATER = ['greater', 'greater', 'Greater'];
 
 export function cases(size) {
+  const batch = size(5);
   const [n, few, rows, columns] = [size(1003001), size(20011), size(1001), size(999)];
   const pixels = size(333337);
   // jax-js only vectorises a chain whose length is whole vectors.
@@ -56,7 +57,7 @@ export function cases(size) {
     named(MUL, [f32(pixels, 3), f32(pixels, 1)]),
     named(MUL, [f32(rows, 1), f32(columns)]),
     named(SUB, [f32(size(577), 1, 3), f32(size(579), 3)]),
-    named(MUL, [f64(size(5), size(101), size(99), 19), f64(size(5), 1, 1, 19)]),
+    named(MUL, [f64(batch, size(101), size(99), 19), f64(batch, 1, 1, 19)]),
     named(GREATER, two('float32')),
     named(GREATER, two('float64')),
     named(['equal', 'equal', 'Equal'], two('int32')),
