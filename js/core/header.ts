@@ -2,9 +2,8 @@
 import type { DTypeInfo, TypedArray } from './dtypes.js';
 import type { Runtime } from './runtime.js';
 
-/** Offsets in 32-bit words. */
-const RANK = 1;
-const DIMS = 2;
+/** Offsets in 32-bit words. The dimensions come first. */
+const RANK = 17;
 const SIZE = 18;
 const DATA = 19;
 const BASE = 21;
@@ -18,7 +17,7 @@ export function shapeAt(rt: Runtime, slot: number): number[] {
   const word = wordOf(rt, slot);
   const { u32 } = rt.heap;
   const shape: number[] = [];
-  for (let axis = 0; axis < u32[word + RANK]; axis++) shape.push(u32[word + DIMS + 2 * axis]);
+  for (let axis = 0; axis < u32[word + RANK]; axis++) shape.push(u32[word + 2 * axis]);
   return shape;
 }
 

@@ -45,7 +45,7 @@ tl_code tl_run_total(tl_call *call, const tl_fact *shape, int axis, int64_t fram
   size_t bytes = (size_t)wanted;
   bool first = chunk.dims[axis] == frames;
   TL_TRY(tl_reduce_axes(call, &chunk, how, axes, first ? total : both + bytes, dtype));
-  tl_tensor pair = {dtype, 2, {2, (tl_dim)size}, 2 * size, memcpy(both, total, bytes)};
+  tl_tensor pair = {{2, (tl_dim)size}, dtype, 2, 2 * size, memcpy(both, total, bytes)};
   /* A NaN that is skipped in the data still stands for inf - inf in a sum. */
   if (!first) TL_TRY(tl_reduce_axes(call, &pair, sums ? TL_REDUCE_SUM : how, 1, total, dtype));
   if (!call->out[0]) return TL_OK;

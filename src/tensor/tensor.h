@@ -11,9 +11,9 @@ enum { TL_UNKNOWN_RANK = -1 };
 /* A tensor is the fact in which everything is known (see tensor/fact.h), so the two share one
  * struct, and a shape rule reads eager inputs with no conversion. */
 typedef struct tl_tensor {
+  tl_dim dims[TL_MAX_RANK]; /* first, which spares every indexing an offset */
   tl_dtype dtype;
   int rank;
-  tl_dim dims[TL_MAX_RANK];
   size_t size; /* elements; in a fact, only when `data` or `items` is set */
   void *data;
   const tl_dim *items;    /* facts only */

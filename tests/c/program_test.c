@@ -59,7 +59,7 @@ static void check_steps(sketch it, int rank, const int64_t *dims, const char *ex
   tl_context *context = it.context;
   tl_arena arena = {0};
   tl_reasoner reasoner = {tl_symbols_new(context->env), &arena};
-  tl_fact x = {TL_FLOAT32, rank};
+  tl_fact x = {.dtype = TL_FLOAT32, .rank = rank};
   tl_program_inputs inputs = {(tl_fact *[]){&x}};
   for (int axis = 0; axis < rank; axis++) {
     x.dims[axis] = dims[axis] < 0 ? tl_dim_symbol(reasoner.symbols, tl_bytes_of("T")) : dims[axis];

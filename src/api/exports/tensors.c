@@ -20,7 +20,7 @@ static int32_t adopt(tl_slot_kind kind, tl_tensor *tensor) {
 
 /* JS reads the dtype, rank, dims, size, data and base of the struct in place. */
 TL_EXPORT("header") tl_tensor *tl_js_header(uint32_t slot) {
-  _Static_assert(offsetof(tl_tensor, dims) == 8 && offsetof(tl_tensor, size) == 72 &&
+  _Static_assert(offsetof(tl_tensor, rank) == 68 && offsetof(tl_tensor, size) == 72 &&
                      offsetof(tl_tensor, data) == 76 && offsetof(tl_tensor, base) == 84,
                  "js/core/header.ts knows these offsets");
   return tl_js.context->handles->slots[slot].tensor;
