@@ -10,19 +10,18 @@ tl_code tl_fact_parse(tl_env *env, tl_symbols *symbols, tl_dtype dtype, const ch
   return shape ? tl_dims_parse(symbols, shape, &fact->rank, fact->dims) : TL_OK;
 }
 
-tl_fact tl_fact_for_user(tl_symbols *symbols, const tl_fact *fact) {
+tl_fact tl_fact_for_user(const tl_fact *fact) {
   tl_fact plain = {.dtype = fact->dtype, .rank = fact->rank};
   for (int axis = 0; axis < fact->rank; axis++) {
-    tl_dim dim = tl_dim_resolve(symbols, fact->dims[axis]);
-    plain.dims[axis] = tl_dim_is_named(symbols, dim) ? dim : TL_UNKNOWN;
+    tl_dim dim = tl_dim_resolve(fact->dims[axis]);
+    plain.dims[axis] = tl_dim_is_named(dim) ? dim : TL_UNKNOWN;
   }
   return plain;
 }
 
-void tl_fact_describe(tl_env *env, tl_symbols *symbols, const tl_fact *fact, tl_dtype *dtype,
-                      const char **shape) {
-  tl_fact plain = tl_fact_for_user(symbols, fact);
-  tl_text text = tl_fact_text_over(env->message, sizeof env->message, symbols);
+void tl_fact_describe(tl_env *env, const tl_fact *fact, tl_dtype *dtype, const char **shape) {
+  tl_fact plain = tl_fact_for_user(fact);
+  tl_text text = tl_fact_text_over(env->message, sizeof env->message);
   tl_text_format(&text, "%S", &plain);
   *dtype = fact->dtype;
   *shape = tl_has_rank(fact) ? text.data : NULL;
@@ -64,7 +63,6 @@ tl_code tl_facts_infer(tl_facts *facts) { return tl_inference_run(&facts->infere
 tl_code tl_facts_get(tl_facts *facts, const char *name, tl_dtype *dtype, const char **shape) {
   tl_edge edge;
   TL_TRY(tl_graph_find(facts->graph, name, &edge));
-  tl_fact_describe(facts->graph->env, facts->reasoner.symbols, tl_fact_at(&facts->inference, edge),
-                   dtype, shape);
+  tl_fact_describe(facts->graph->env, tl_fact_at(&facts->inference, edge), dtype, shape);
   return tl_symbols_status(facts->reasoner.symbols);
 }

@@ -86,7 +86,7 @@ tl_code tl_stream_describe(const tl_stream *stream, int index, tl_stream_output 
   output->axis = TL_MAX(schedule->flows[tl_flow_of(value)].axis, 0);
   output->delay = tl_delay_of(schedule, tl_flow_of(value), totals);
   tl_free(env, totals);
-  tl_fact_describe(env, schedule->reasoner.symbols, &value->fact, &output->dtype, &output->shape);
+  tl_fact_describe(env, &value->fact, &output->dtype, &output->shape);
   return TL_OK;
 }
 

@@ -31,7 +31,7 @@ static tl_code find_reach(tl_env *env, int rank, const int64_t *dims, const int6
   tl_dim highest = lowest;
   for (int axis = 0; axis < rank; axis++) {
     tl_dim *end = strides[axis] < 0 ? &lowest : &highest;
-    *end = tl_dim_add(NULL, *end, tl_dim_mul(NULL, tl_dim_of(strides[axis]), dims[axis] - 1));
+    *end = tl_dim_add(*end, tl_dim_mul(tl_dim_of(strides[axis]), dims[axis] - 1));
   }
   *reach = (tl_block){(size_t)lowest, (size_t)(highest - lowest + 1)};
   if (lowest >= 0 && highest < (tl_dim)count) return TL_OK;
@@ -141,8 +141,7 @@ tl_code tl_view_of(tl_context *context, tl_handle handle, tl_dtype dtype, tl_vie
   tl_tensor *tensor;
   TL_TRY(tl_context_tensor(context, handle, TL_A_TENSOR | TL_A_BUFFER, &tensor));
   if (dtype && dtype != tensor->dtype) {
-    tl_fact_fail(context->env, NULL, TL_INVALID_ARGUMENT, "%F cannot be viewed as %t", tensor,
-                 dtype);
+    tl_fact_fail(context->env, TL_INVALID_ARGUMENT, "%F cannot be viewed as %t", tensor, dtype);
     return TL_INVALID_ARGUMENT;
   }
   *view = (tl_view){.dtype = tensor->dtype, .rank = tensor->rank, .size = tensor->size};

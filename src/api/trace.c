@@ -85,9 +85,9 @@ static tl_code add_constant(tl_trace *trace, tl_tensor *tensor, uint32_t *value)
 
 static tl_code add_input(tl_trace *trace, const char *name, tl_fact fact, uint32_t *value) {
   tl_symbols *symbols = trace->reasoner.symbols;
-  tl_fact plain = tl_fact_for_user(symbols, &fact);
+  tl_fact plain = tl_fact_for_user(&fact);
   char expressions[1024];
-  tl_text text = tl_fact_text_over(expressions, sizeof expressions, symbols);
+  tl_text text = tl_fact_text_over(expressions, sizeof expressions);
   size_t needed = 0;
   for (int axis = 0; axis < fact.rank; axis++) {
     bool named = tl_is_symbolic(plain.dims[axis]) && !trace->outer;
@@ -144,7 +144,7 @@ static tl_code record_with(tl_op *op, tl_trace *trace, tl_handle *outputs, int n
     uint32_t value;
     TL_TRY(value_of(trace, op->inputs[i], &value));
     edges[i] = trace->values[value].edge;
-    tl_fact_learn(trace->reasoner.symbols, call->in[i], &trace->values[value].fact);
+    tl_fact_learn(call->in[i], &trace->values[value].fact);
   }
   trace->reasoner.spent = 0;
   TL_TRY(tl_infer_call(&trace->reasoner, trace->graph, call));
@@ -271,7 +271,7 @@ tl_code tl_trace_describe(tl_context *context, tl_handle traced, tl_dtype *dtype
   uint32_t value;
   TL_TRY(open_trace(context, &trace));
   TL_TRY(value_of(trace, traced, &value));
-  tl_fact_describe(context->env, trace->reasoner.symbols, &trace->values[value].fact, dtype, shape);
+  tl_fact_describe(context->env, &trace->values[value].fact, dtype, shape);
   return tl_symbols_status(trace->reasoner.symbols);
 }
 

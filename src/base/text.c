@@ -3,6 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+bool tl_same_bytes(tl_bytes a, tl_bytes b) {
+  return a.size == b.size && (!a.size || !memcmp(a.data, b.data, a.size));
+}
+
 const char *tl_after_prefix(const char *text, const char *prefix) {
   while (*prefix) {
     if (*text++ != *prefix++) return NULL;

@@ -17,9 +17,9 @@ struct tl_text {
   size_t capacity;
   size_t length;
   tl_text_extension *extension;
-  const void *extension_state;
 };
 
+bool tl_same_bytes(tl_bytes a, tl_bytes b);
 /* What follows `prefix` in `text`; NULL when `text` does not start with it. */
 const char *tl_after_prefix(const char *text, const char *prefix);
 

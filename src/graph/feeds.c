@@ -12,7 +12,7 @@ static tl_code check_feed(tl_env *env, tl_symbols *symbols, const tl_node *node,
   tl_fact *declared = call->out[0];
   call->symbols = symbols;
   if (tl_call_infer(call)) return tl_fail_within_op(env, call->def, node->name);
-  tl_fact_learn(symbols, declared, declared);
+  tl_fact_learn(declared, declared);
   tl_fact merged = *declared;
   bool fits = !tl_set_dtype(call, &merged, given->dtype) &&
               !tl_set_shape(call, &merged, given->rank, given->dims);

@@ -9,18 +9,18 @@
 
 enum { QUEUED = 1, HAS_NEWS = 2 /* its users have not seen all that is known of its outputs */ };
 
-static int grade(const tl_symbols *symbols, tl_dim dim) {
-  return tl_is_constant(dim) ? 3 : dim == TL_UNKNOWN ? 0 : 1 + tl_dim_is_named(symbols, dim);
+static int grade(tl_dim dim) {
+  return tl_is_constant(dim) ? 3 : dim == TL_UNKNOWN ? 0 : 1 + tl_dim_is_named(dim);
 }
 
-tl_dim tl_dim_learn(tl_symbols *symbols, tl_dim held, tl_dim offered) {
-  tl_dim resolved = tl_dim_resolve(symbols, held);
+tl_dim tl_dim_learn(tl_dim held, tl_dim offered) {
+  tl_dim resolved = tl_dim_resolve(held);
   if (resolved != TL_UNKNOWN) held = resolved;
-  offered = tl_dim_resolve(symbols, offered);
-  return grade(symbols, offered) > grade(symbols, held) ? offered : held;
+  offered = tl_dim_resolve(offered);
+  return grade(offered) > grade(held) ? offered : held;
 }
 
-bool tl_fact_learn(tl_symbols *symbols, tl_fact *fact, const tl_fact *other) {
+bool tl_fact_learn(tl_fact *fact, const tl_fact *other) {
   bool changed = !fact->dtype && other->dtype;
   if (changed) fact->dtype = other->dtype;
   if (!tl_has_rank(fact) && tl_has_rank(other)) {
@@ -30,17 +30,17 @@ bool tl_fact_learn(tl_symbols *symbols, tl_fact *fact, const tl_fact *other) {
   }
   if (fact->rank != other->rank) return changed;
   for (int axis = 0; axis < fact->rank; axis++) {
-    tl_dim dim = tl_dim_learn(symbols, fact->dims[axis], other->dims[axis]);
+    tl_dim dim = tl_dim_learn(fact->dims[axis], other->dims[axis]);
     changed |= dim != fact->dims[axis];
     fact->dims[axis] = dim;
   }
   if (fact->data || !(other->data || other->items) || !tl_has_shape(fact)) return changed;
   bool better = other->data || !fact->items;
   for (size_t i = 0; !better && i < fact->size; i++) {
-    better = tl_dim_learn(symbols, fact->items[i], other->items[i]) != fact->items[i] &&
+    better = tl_dim_learn(fact->items[i], other->items[i]) != fact->items[i] &&
              other->items[i] != fact->items[i];
   }
-  if (!better || tl_fact_size(symbols, fact) != (tl_dim)other->size) return changed;
+  if (!better || tl_fact_size(fact) != (tl_dim)other->size) return changed;
   fact->size = other->size;
   fact->data = other->data;
   fact->items = other->items;
@@ -96,7 +96,7 @@ void tl_inference_end(tl_inference *inference) {
 
 void tl_inference_feed(tl_inference *inference, tl_edge edge, const tl_fact *fact) {
   inference->fed[tl_value_of(inference->graph, edge)] = true;
-  tl_fact_learn(inference->reasoner->symbols, tl_fact_at(inference, edge), fact);
+  tl_fact_learn(tl_fact_at(inference, edge), fact);
 }
 
 tl_code tl_inference_assume(tl_inference *inference, tl_edge edge, const tl_fact *fact) {
@@ -139,12 +139,12 @@ static tl_code apply_rule(tl_inference *inference, int32_t index) {
     int32_t value = node->first_value + i;
     if (code != TL_OK) call->out[i]->rank = TL_UNKNOWN_RANK;
     if (inference->fed[value]) continue;
-    if (tl_fact_learn(reasoner->symbols, &inference->facts[value], call->out[i])) {
+    if (tl_fact_learn(&inference->facts[value], call->out[i])) {
       inference->node_flags[index] |= HAS_NEWS;
     }
   }
   for (int i = 0; code == TL_OK && !guarded && i < node->num_inputs; i++) {
-    if (tl_fact_learn(reasoner->symbols, tl_fact_at(inference, node->inputs[i]), call->in[i])) {
+    if (tl_fact_learn(tl_fact_at(inference, node->inputs[i]), call->in[i])) {
       enqueue(inference, node->inputs[i].node, HAS_NEWS);
     }
   }
@@ -170,14 +170,13 @@ static tl_code visit(tl_inference *inference, int32_t index) {
 /* Queues the nodes whose outputs mention a symbol that has been bound. */
 static void resolve_facts(tl_inference *inference) {
   const tl_graph *graph = inference->graph;
-  tl_symbols *symbols = inference->reasoner->symbols;
   for (int i = 0; i < graph->num_nodes; i++) {
     const tl_node *node = &graph->nodes[graph->order[i]];
     for (int output = 0; output < node->num_outputs; output++) {
       tl_fact *fact = &inference->facts[node->first_value + output];
-      bool changed = tl_fact_learn(symbols, fact, fact);
+      bool changed = tl_fact_learn(fact, fact);
       for (size_t k = 0; fact->items && k < fact->size; k++) {
-        changed |= tl_dim_resolve(symbols, fact->items[k]) != fact->items[k];
+        changed |= tl_dim_resolve(fact->items[k]) != fact->items[k];
       }
       if (changed) enqueue(inference, graph->order[i], HAS_NEWS);
     }

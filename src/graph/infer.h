@@ -26,7 +26,7 @@ tl_code tl_infer_call(tl_reasoner *reasoner, const tl_graph *library, tl_call *c
 
 /* Adds to `fact` what `other` knows better, trusting that they agree, and replaces bound symbols.
  * Says whether it changed. */
-bool tl_fact_learn(tl_symbols *symbols, tl_fact *fact, const tl_fact *other);
+bool tl_fact_learn(tl_fact *fact, const tl_fact *other);
 
 /* Keeps of `fact` only what holds for `other` too. Says whether it changed. */
 bool tl_fact_widen(tl_fact *fact, const tl_fact *other);
@@ -35,7 +35,7 @@ bool tl_fact_widen(tl_fact *fact, const tl_fact *other);
 tl_code tl_infer_values(tl_reasoner *reasoner, tl_call *call);
 tl_code tl_infer_functions(tl_reasoner *reasoner, const tl_graph *library, tl_call *call);
 /* The more telling of two dimensions that are equal; `held` where they tell the same. */
-tl_dim tl_dim_learn(tl_symbols *symbols, tl_dim held, tl_dim offered);
+tl_dim tl_dim_learn(tl_dim held, tl_dim offered);
 
 typedef struct tl_inference {
   const tl_graph *graph; /* sealed */

@@ -17,7 +17,6 @@ static const tl_graph *function_of(const tl_graph *library, const tl_call *call,
 static tl_code reason_within(tl_inference *body, tl_fact **arguments, tl_fact **results,
                              bool certain) {
   const tl_graph *function = body->graph;
-  tl_symbols *symbols = body->reasoner->symbols;
   for (int i = 0; i < function->num_inputs; i++) {
     tl_inference_feed(body, function->inputs[i].edge, arguments[i]);
   }
@@ -26,10 +25,10 @@ static tl_code reason_within(tl_inference *body, tl_fact **arguments, tl_fact **
   }
   TL_TRY(tl_inference_run(body));
   for (int i = 0; i < function->num_outputs; i++) {
-    tl_fact_learn(symbols, results[i], tl_fact_at(body, function->outputs[i].edge));
+    tl_fact_learn(results[i], tl_fact_at(body, function->outputs[i].edge));
   }
   for (int i = 0; certain && i < function->num_inputs; i++) {
-    tl_fact_learn(symbols, arguments[i], tl_fact_at(body, function->inputs[i].edge));
+    tl_fact_learn(arguments[i], tl_fact_at(body, function->inputs[i].edge));
   }
   return TL_OK;
 }

@@ -12,7 +12,7 @@ enum { LARGEST_INPUT = 4096 };
 
 /* The number of elements, or -1 when it is not known to be small. */
 static int small_size(const tl_fact *fact) {
-  tl_dim size = tl_has_shape(fact) ? tl_fact_size(NULL, fact) : TL_UNKNOWN;
+  tl_dim size = tl_has_shape(fact) ? tl_fact_size(fact) : TL_UNKNOWN;
   return size <= TL_SMALL_VALUE ? (int)size : -1;
 }
 
@@ -36,7 +36,7 @@ static tl_code set_items(tl_reasoner *reasoner, tl_env *env, tl_fact *fact, tl_d
   bool exact = true;
   bool changed = false;
   for (size_t i = 0; i < size; i++) {
-    items[i] = tl_dim_learn(reasoner->symbols, tl_item(fact, i), items[i]);
+    items[i] = tl_dim_learn(tl_item(fact, i), items[i]);
     changed |= items[i] != tl_item(fact, i);
     exact &= items[i] <= limit && items[i] >= -limit;
   }
@@ -64,7 +64,7 @@ static tl_code share_values(tl_reasoner *reasoner, tl_call *call) {
     tl_fact *in = call->in[i];
     tl_fact *out = call->out[i];
     if (in->data && tl_has_shape(out)) {
-      out->size = (size_t)tl_fact_size(NULL, out);
+      out->size = (size_t)tl_fact_size(out);
       if (tl_tensor_bytes(out) == tl_tensor_bytes(in)) out->data = in->data;
     } else if (in->dtype == out->dtype) {
       TL_TRY(pass_items(reasoner, call->env, in, out));
@@ -140,13 +140,13 @@ static tl_code do_arithmetic(tl_reasoner *reasoner, tl_call *call) {
     size_t b = (size_t)small_size(in[1]);
     if ((a != 1 && a != size) || (b != 1 && b != size)) return TL_OK;
     for (size_t i = 0; i < size; i++) {
-      items[i] = call->def->on_dims(call->symbols, tl_item(in[0], i % a), tl_item(in[1], i % b));
+      items[i] = call->def->on_dims(tl_item(in[0], i % a), tl_item(in[1], i % b));
     }
   } else {
     if (small_size(out) != 1 || !in[0]->items) return TL_OK;
     items[0] = in[0]->items[0];
     for (size_t i = 1; i < in[0]->size; i++) {
-      items[0] = call->def->on_dims(call->symbols, items[0], in[0]->items[i]);
+      items[0] = call->def->on_dims(items[0], in[0]->items[i]);
     }
   }
   return set_items(reasoner, call->env, out, items);

@@ -43,7 +43,7 @@ static tl_code read_shape(tl_call *call) {
     TL_TRY(tl_set_dim(call, output, axis + stacked, element.dims[axis]));
   }
   if (kind == TL_ARRAY_GATHER) {
-    return tl_set_dim(call, output, 0, tl_fact_size(call->symbols, call->in[1]));
+    return tl_set_dim(call, output, 0, tl_fact_size(call->in[1]));
   }
   if (!stacked || call->attrs[0].integer < 0) return TL_OK;
   return tl_set_dim(call, output, 0, tl_dim_of(call->attrs[0].integer));

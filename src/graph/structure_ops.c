@@ -41,7 +41,7 @@ static tl_code placeholder_shape(tl_call *call) {
     if (!tl_is_symbolic(fact->dims[axis])) {
       TL_TRY(tl_set_dim(call, fact, axis, dim));
     } else if (*text) {
-      tl_dim_equate(call->symbols, fact->dims[axis], dim);
+      tl_dim_equate(fact->dims[axis], dim);
     }
     TL_TRY(tl_set_fresh_dim(call, fact, axis));
   }

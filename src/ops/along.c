@@ -12,7 +12,7 @@ tl_code tl_read_along(const tl_call *call, int *axis) {
 }
 
 tl_code tl_read_axes(const tl_call *call, int *axes) {
-  tl_dim count = tl_fact_size(call->symbols, call->in[1]);
+  tl_dim count = tl_fact_size(call->in[1]);
   *axes = -1;
   if (!tl_has_rank(call->in[0]) || !tl_is_constant(count)) return TL_OK;
   int listed = 0;

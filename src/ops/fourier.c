@@ -24,7 +24,7 @@ tl_code tl_fourier_run(const tl_call *call, tl_fourier *fourier, size_t rows, ui
 
 tl_code tl_fourier_prepare(const tl_call *call, tl_fft fft, tl_tensor **prepared) {
   tl_env *env = call->env;
-  if (!tl_fact_size(call->symbols, call->out[0])) return TL_OK;
+  if (!tl_fact_size(call->out[0])) return TL_OK;
   tl_fft_plan(&fft);
   size_t mark = tl_scratch_mark(env);
   void *work = tl_scratch(env, fft.work_bytes);

@@ -65,7 +65,7 @@ tl_code tl_set_listed_shape(const tl_call *call, int input) {
 tl_code tl_read_margins(const tl_call *call, const tl_fact *pairs, int row, tl_margins *margins) {
   tl_dim before = tl_item(pairs, 2 * (size_t)row);
   tl_dim after = tl_item(pairs, 2 * (size_t)row + 1);
-  *margins = (tl_margins){before, after, tl_dim_add(call->symbols, before, after)};
+  *margins = (tl_margins){before, after, tl_dim_add(before, after)};
   return tl_require_least(call, "a margin", TL_MIN(before, after), 0);
 }
 

@@ -107,7 +107,7 @@ typedef struct tl_op_def {
    * time dimension is symbolic: prepare nothing that depends on it. */
   tl_code (*prepare)(tl_call *call, tl_tensor **prepared);
   /* Optional: the arithmetic of a binary op or a reduction, on symbolic items. */
-  tl_dim (*on_dims)(tl_symbols *symbols, tl_dim a, tl_dim b);
+  tl_dim (*on_dims)(tl_dim a, tl_dim b);
 } tl_op_def;
 
 #define TL_ATTRS(...) ((const tl_attr_def[]){__VA_ARGS__, {0}})
@@ -128,7 +128,7 @@ typedef struct tl_carry {
 /* One use of an op: on facts for its shape rule, on tensors for its kernel. */
 struct tl_call {
   tl_env *env;
-  tl_symbols *symbols; /* NULL when no dimension is symbolic */
+  tl_symbols *symbols; /* NULL outside inference */
   const tl_op_def *def;
   const tl_attr *attrs;
   tl_dtype types[TL_MAX_TYPES];

@@ -5,7 +5,7 @@
 tl_code tl_reject(const tl_call *call, const char *format, ...) {
   va_list args;
   va_start(args, format);
-  tl_fact_vfail(call->env, call->symbols, TL_INVALID_ARGUMENT, format, &args);
+  tl_fact_vfail(call->env, TL_INVALID_ARGUMENT, format, &args);
   va_end(args);
   return TL_INVALID_ARGUMENT;
 }
@@ -33,11 +33,11 @@ tl_code tl_set_rank(const tl_call *call, tl_fact *fact, int rank) {
 }
 
 /* The more telling of two dimensions that are equal. */
-static tl_dim prefer(tl_symbols *symbols, tl_dim held, tl_dim offered) {
-  held = tl_dim_resolve(symbols, held);
-  offered = tl_dim_resolve(symbols, offered);
+static tl_dim prefer(tl_dim held, tl_dim offered) {
+  held = tl_dim_resolve(held);
+  offered = tl_dim_resolve(offered);
   if (tl_is_constant(held) || offered == TL_UNKNOWN) return held;
-  return tl_is_constant(offered) || !tl_dim_is_named(symbols, held) ? offered : held;
+  return tl_is_constant(offered) || !tl_dim_is_named(held) ? offered : held;
 }
 
 tl_code tl_set_dim(const tl_call *call, tl_fact *fact, int axis, tl_dim dim) {
@@ -48,11 +48,11 @@ tl_code tl_set_dim(const tl_call *call, tl_fact *fact, int axis, tl_dim dim) {
     return blame(call, fact);
   }
   if (held != TL_UNKNOWN) {
-    if (!tl_dim_equate(call->symbols, held, dim)) {
+    if (!tl_dim_equate(held, dim)) {
       tl_reject(call, "axis %d of %S has size %D, not %D", axis, fact, held, dim);
       return blame(call, fact);
     }
-    dim = prefer(call->symbols, held, dim);
+    dim = prefer(held, dim);
   }
   fact->dims[axis] = dim;
   return TL_OK;
@@ -105,7 +105,7 @@ tl_code tl_resolve_axis(const tl_call *call, int64_t axis, int rank, int *resolv
 }
 
 tl_code tl_read_scalar(const tl_call *call, const tl_fact *fact, tl_dim *value) {
-  tl_dim size = tl_fact_size(call->symbols, fact);
+  tl_dim size = tl_fact_size(fact);
   *value = size == 1 ? tl_item(fact, 0) : TL_UNKNOWN;
   if (size == 1 || !tl_is_constant(size)) return TL_OK;
   tl_reject(call, "%S must be a single value", fact);
@@ -113,7 +113,7 @@ tl_code tl_read_scalar(const tl_call *call, const tl_fact *fact, tl_dim *value) 
 }
 
 tl_code tl_read_vector(const tl_call *call, const tl_fact *fact, int *count, tl_dim *items) {
-  tl_dim size = tl_fact_size(call->symbols, fact);
+  tl_dim size = tl_fact_size(fact);
   *count = TL_UNKNOWN_RANK;
   if (fact->rank > 1 || (tl_is_constant(size) && size > TL_MAX_RANK)) {
     tl_reject(call, "%S must be a vector of at most %d values", fact, TL_MAX_RANK);
@@ -124,7 +124,7 @@ tl_code tl_read_vector(const tl_call *call, const tl_fact *fact, int *count, tl_
   return TL_OK;
 }
 
-static bool broadcast_dim(tl_symbols *symbols, tl_dim a, tl_dim b, tl_dim *dim) {
+static bool broadcast_dim(tl_dim a, tl_dim b, tl_dim *dim) {
   *dim = a == 1 ? b : a;
   if (a == b || a == 1 || b == 1) return true;
   if (tl_is_constant(a) || tl_is_constant(b)) {
@@ -133,18 +133,17 @@ static bool broadcast_dim(tl_symbols *symbols, tl_dim a, tl_dim b, tl_dim *dim) 
   }
   *dim = TL_UNKNOWN;
   /* A size that nobody named may well be 1. */
-  if (!tl_dim_is_named(symbols, a) || !tl_dim_is_named(symbols, b)) return true;
-  bool equal = tl_dim_equate(symbols, a, b);
-  *dim = prefer(symbols, a, b);
+  if (!tl_dim_is_named(a) || !tl_dim_is_named(b)) return true;
+  bool equal = tl_dim_equate(a, b);
+  *dim = prefer(a, b);
   return equal;
 }
 
-bool tl_broadcast_dims(tl_symbols *symbols, int rank_a, const tl_dim *a, int rank_b,
-                       const tl_dim *b, tl_dim *dims) {
+bool tl_broadcast_dims(int rank_a, const tl_dim *a, int rank_b, const tl_dim *b, tl_dim *dims) {
   /* From the end, so that `dims` may be `a`. */
   for (int axis = TL_MAX(rank_a, rank_b); axis--;) {
     tl_dim from_a = rank_a ? a[--rank_a] : 1;
-    if (!broadcast_dim(symbols, from_a, rank_b ? b[--rank_b] : 1, &dims[axis])) return false;
+    if (!broadcast_dim(from_a, rank_b ? b[--rank_b] : 1, &dims[axis])) return false;
   }
   return true;
 }
@@ -155,7 +154,7 @@ tl_code tl_set_broadcast(const tl_call *call, tl_fact *out, int count, tl_fact *
   for (int i = 0; i < count; i++) {
     const tl_fact *fact = facts[i];
     if (!tl_has_rank(fact)) return TL_OK;
-    if (!tl_broadcast_dims(call->symbols, rank, dims, fact->rank, fact->dims, dims)) {
+    if (!tl_broadcast_dims(rank, dims, fact->rank, fact->dims, dims)) {
       return i == 1 ? tl_reject(call, "shapes %S and %S do not broadcast", facts[0], fact)
                     : tl_reject(call, "shape %S does not broadcast with %S and %S", fact, facts[0],
                                 facts[1]);

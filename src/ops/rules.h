@@ -40,8 +40,7 @@ tl_code tl_read_vector(const tl_call *call, const tl_fact *fact, int *count, tl_
 /* The broadcast of two shapes, aligned at their ends; `dims` gets the longer one's rank. An
  * unknown or symbolic dimension beside a constant above 1 gives the constant, and two different
  * symbols are taken to be one. False when they do not broadcast. */
-bool tl_broadcast_dims(tl_symbols *symbols, int rank_a, const tl_dim *a, int rank_b,
-                       const tl_dim *b, tl_dim *dims);
+bool tl_broadcast_dims(int rank_a, const tl_dim *a, int rank_b, const tl_dim *b, tl_dim *dims);
 /* Sets `out` to the broadcast of the facts, once their ranks are known. */
 tl_code tl_set_broadcast(const tl_call *call, tl_fact *out, int count, tl_fact *const *facts);
 /* For a dimension that depends on data: a fresh symbol, unless something is known of it. */

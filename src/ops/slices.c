@@ -16,9 +16,9 @@ tl_code tl_slice_selection(const tl_call *call, tl_selection *selection) {
     bool excerpted = tl_excerpt_at(call, axis);
     tl_dim begin = excerpted ? 0 : tl_item(call->in[1], (size_t)axis);
     tl_dim size = excerpted ? -1 : tl_item(call->in[2], (size_t)axis);
-    tl_dim end = size == -1 ? input->dims[axis] : tl_dim_add(call->symbols, begin, size);
-    tl_dim length = size == -1 ? tl_dim_sub(call->symbols, end, begin) : size;
-    if (begin < 0 || length < 0 || tl_dim_sub(call->symbols, input->dims[axis], end) < 0) {
+    tl_dim end = size == -1 ? input->dims[axis] : tl_dim_add(begin, size);
+    tl_dim length = size == -1 ? tl_dim_sub(end, begin) : size;
+    if (begin < 0 || length < 0 || tl_dim_sub(input->dims[axis], end) < 0) {
       return tl_reject(call, "size %D from %D is outside axis %d of %S", size, begin, axis, input);
     }
     selection->spans[axis] =
@@ -28,8 +28,8 @@ tl_code tl_slice_selection(const tl_call *call, tl_selection *selection) {
 }
 
 /* Where a bound of a range falls on an axis, between `first` and `first + length`. */
-static tl_dim place_bound(tl_symbols *symbols, tl_dim bound, tl_dim length, tl_dim first) {
-  tl_dim last = tl_dim_add(symbols, length, first);
+static tl_dim place_bound(tl_dim bound, tl_dim length, tl_dim first) {
+  tl_dim last = tl_dim_add(length, first);
   if (tl_is_constant(bound) && tl_is_constant(length)) {
     return TL_MAX(first, TL_MIN(bound < 0 ? bound + length : bound, last));
   }
@@ -37,9 +37,9 @@ static tl_dim place_bound(tl_symbols *symbols, tl_dim bound, tl_dim length, tl_d
   if (bound <= -INT32_MAX) return first;
   if (tl_is_constant(bound) && bound >= INT32_MAX) return last;
   if (bound == 0 && !first) return 0;
-  if (!tl_dim_is_named(symbols, bound) || !tl_dim_is_named(symbols, length)) return TL_UNKNOWN;
-  bool from_end = bound != 0 && tl_dim_max(symbols, bound, 0) == 0;
-  return from_end ? tl_dim_add(symbols, bound, length) : bound;
+  if (!tl_dim_is_named(bound) || !tl_dim_is_named(length)) return TL_UNKNOWN;
+  bool from_end = bound != 0 && tl_dim_max(bound, 0) == 0;
+  return from_end ? tl_dim_add(bound, length) : bound;
 }
 
 static bool is_masked(const tl_call *call, int mask, int entry) {
@@ -47,7 +47,6 @@ static bool is_masked(const tl_call *call, int mask, int entry) {
 }
 
 static tl_code select_span(const tl_call *call, int entry, int axis, tl_span *span) {
-  tl_symbols *symbols = call->symbols;
   tl_dim length = call->in[0]->dims[axis];
   tl_dim begin = tl_item(call->in[1], (size_t)entry);
   tl_dim end = tl_item(call->in[2], (size_t)entry);
@@ -55,8 +54,8 @@ static tl_code select_span(const tl_call *call, int entry, int axis, tl_span *sp
   bool single = is_masked(call, SHRINK_AXIS_MASK, entry);
   TL_TRY(tl_require_least(call, "the size of a stride", step < 0 && !single ? -step : step, 1));
   if (single) {
-    *span = (tl_span){begin < 0 ? tl_dim_add(symbols, begin, length) : begin, 1, 1, TL_UNKNOWN};
-    if (span->begin >= 0 && tl_dim_sub(symbols, length, span->begin) > 0) return TL_OK;
+    *span = (tl_span){begin < 0 ? tl_dim_add(begin, length) : begin, 1, 1, TL_UNKNOWN};
+    if (span->begin >= 0 && tl_dim_sub(length, span->begin) > 0) return TL_OK;
     return tl_reject(call, "index %D is outside axis %d of %S", begin, axis, call->in[0]);
   }
   *span = (tl_span){TL_UNKNOWN, step, TL_UNKNOWN, TL_UNKNOWN};
@@ -65,12 +64,12 @@ static tl_code select_span(const tl_call *call, int entry, int axis, tl_span *sp
   bool excerpted = tl_excerpt_at(call, axis);
   if (excerpted || is_masked(call, BEGIN_MASK, entry)) begin = -far;
   if (excerpted || is_masked(call, END_MASK, entry)) end = far;
-  span->begin = place_bound(symbols, begin, length, step > 0 ? 0 : -1);
+  span->begin = place_bound(begin, length, step > 0 ? 0 : -1);
   if (step == 1 && (begin >= 0 || begin == -far) && (end < 0 || end == far)) {
-    span->trimmed = tl_dim_sub(symbols, TL_MAX(begin, 0), TL_MIN(end, 0));
+    span->trimmed = tl_dim_sub(TL_MAX(begin, 0), TL_MIN(end, 0));
   }
-  span->end = end = place_bound(symbols, end, length, step > 0 ? 0 : -1);
-  length = tl_dim_div_up(symbols, tl_dim_sub(symbols, end, span->begin), step);
+  span->end = end = place_bound(end, length, step > 0 ? 0 : -1);
+  length = tl_dim_div_up(tl_dim_sub(end, span->begin), step);
   span->length = TL_MAX(length, 0);
   return TL_OK;
 }

@@ -37,32 +37,30 @@ static tl_code check_explicit_paddings(const tl_call *call, const tl_window *win
 
 /* Sets the padding and the output's length. */
 static tl_code pad_axis(const tl_call *call, tl_padding padding, tl_window_axis *w) {
-  tl_symbols *symbols = call->symbols;
   const tl_excerpt *excerpt = tl_excerpt_at(call, w->axis);
   if (excerpt) {
     w->before = excerpt->before;
     w->after = excerpt->after;
   } else if (padding == TL_SAME) {
-    w->out = tl_dim_div_up(symbols, w->in, w->stride);
-    tl_dim reach = tl_dim_mul(symbols, tl_dim_sub(symbols, w->out, 1), w->stride);
-    tl_dim spare = w->stride == 1 ? -1 : tl_dim_sub(symbols, reach, w->in);
-    tl_dim total = tl_dim_max(symbols, tl_dim_add(symbols, w->span, spare), 0);
-    w->before = tl_dim_div(symbols, total, 2);
-    w->after = tl_dim_sub(symbols, total, w->before);
+    w->out = tl_dim_div_up(w->in, w->stride);
+    tl_dim reach = tl_dim_mul(tl_dim_sub(w->out, 1), w->stride);
+    tl_dim spare = w->stride == 1 ? -1 : tl_dim_sub(reach, w->in);
+    tl_dim total = tl_dim_max(tl_dim_add(w->span, spare), 0);
+    w->before = tl_dim_div(total, 2);
+    w->after = tl_dim_sub(total, w->before);
     return TL_OK;
   } else if (padding == TL_EXPLICIT) {
     const int64_t *pair = &call->attrs[TL_EXPLICIT_PADDINGS_ATTR].integers[2 * (size_t)w->axis];
     w->before = pair[0];
     w->after = pair[1];
   }
-  tl_dim room =
-      tl_dim_sub(symbols, tl_dim_add(symbols, w->in, w->before + w->after + w->stride), w->span);
+  tl_dim room = tl_dim_sub(tl_dim_add(w->in, w->before + w->after + w->stride), w->span);
   if (room <= -w->stride) {
     return tl_reject(call, "a window of %D does not fit axis %d, of length %D", w->span, w->axis,
                      w->in);
   }
   /* TensorFlow divides towards zero, so a window that is a little too long gives no output. */
-  w->out = room < 0 ? 0 : tl_dim_div(symbols, room, w->stride);
+  w->out = room < 0 ? 0 : tl_dim_div(room, w->stride);
   return TL_OK;
 }
 
@@ -84,8 +82,7 @@ tl_code tl_read_window(const tl_call *call, const tl_fact *images, const tl_fact
                           .stride = strides[axis],
                           .dilation = filter ? second[axis] : 1,
                           .in = images->dims[axis]};
-    w->span =
-        tl_dim_add(call->symbols, tl_dim_mul(call->symbols, w->size, w->dilation), 1 - w->dilation);
+    w->span = tl_dim_add(tl_dim_mul(w->size, w->dilation), 1 - w->dilation);
     TL_TRY(pad_axis(call, window->padding, w));
   }
   return TL_OK;
@@ -93,13 +90,11 @@ tl_code tl_read_window(const tl_call *call, const tl_fact *images, const tl_fact
 
 tl_code tl_unify_windowed(const tl_call *call, const tl_window *window, tl_fact *images,
                           tl_fact *result) {
-  tl_symbols *symbols = call->symbols;
   for (const tl_window_axis *w = window->axes; w < window->axes + 2; w++) {
     TL_TRY(tl_set_dim(call, result, w->axis, w->out));
     if (w->in != TL_UNKNOWN || w->stride != 1) continue;
-    tl_dim lost =
-        window->padding == TL_SAME ? 0 : tl_dim_sub(symbols, w->span, 1 + w->before + w->after);
-    TL_TRY(tl_set_dim(call, images, w->axis, tl_dim_add(symbols, result->dims[w->axis], lost)));
+    tl_dim lost = window->padding == TL_SAME ? 0 : tl_dim_sub(w->span, 1 + w->before + w->after);
+    TL_TRY(tl_set_dim(call, images, w->axis, tl_dim_add(result->dims[w->axis], lost)));
   }
   return tl_unify_dim(call, images, 0, result, 0);
 }

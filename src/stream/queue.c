@@ -30,7 +30,7 @@ tl_code tl_queue_reserve(tl_env *env, tl_queue *queue, const tl_flow *flow, size
   uint64_t roomy = needed + queue->count;
   if (!queue->data || roomy > queue->capacity || idle) {
     if (roomy * frame_bytes < LARGEST_IDLE_BYTES) roomy *= 2;
-    tl_dim bytes = tl_dim_mul(NULL, (tl_dim)roomy, (tl_dim)frame_bytes);
+    tl_dim bytes = tl_dim_mul((tl_dim)roomy, (tl_dim)frame_bytes);
     moved.capacity = (size_t)roomy;
     moved.data = tl_alloc(env, (uint64_t)bytes + TL_OVERREAD);
     TL_TRY_ALLOC(moved.data);

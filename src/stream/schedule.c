@@ -74,7 +74,7 @@ static tl_code describe_input(tl_schedule *schedule, int index, const tl_tensor 
   int time_axis = schedule->request.axes[index];
   *fact = schedule->declared[index];
   if (time_axis < 0 || time_axis >= fact->rank || !tl_dtype_in(fact->dtype, TL_PLAIN)) {
-    return tl_fact_fail(schedule->graph->env, symbols, TL_INVALID_ARGUMENT,
+    return tl_fact_fail(schedule->graph->env, TL_INVALID_ARGUMENT,
                         "input '%s' is %F, not numbers with an axis %d",
                         name_of_input(schedule, index), fact, time_axis);
   }
@@ -85,12 +85,10 @@ static tl_code describe_input(tl_schedule *schedule, int index, const tl_tensor 
     if (chunk || assumed & SINGLE_BATCH) {
       *dim = chunk && tl_is_constant(chunk->dims[axis]) ? chunk->dims[axis] : 1;
     }
-    if (!tl_dim_is_named(symbols, *dim))
-      *dim = numbered_symbol(symbols, "N", index * TL_MAX_RANK + axis);
+    if (!tl_dim_is_named(*dim)) *dim = numbered_symbol(symbols, "N", index * TL_MAX_RANK + axis);
   }
   tl_dim *time = &fact->dims[time_axis];
-  if (tl_is_constant(*time) ? assumed & DECLARED_LENGTH && *time > 1
-                            : tl_dim_is_named(symbols, *time)) {
+  if (tl_is_constant(*time) ? assumed & DECLARED_LENGTH && *time > 1 : tl_dim_is_named(*time)) {
     return TL_OK;
   }
   *time = numbered_symbol(symbols, "T", index);
@@ -167,7 +165,7 @@ tl_code tl_check_chunk(const tl_schedule *schedule, int index, const tl_tensor *
   if (fits(chunk, fact, axis)) return TL_OK;
   tl_fact wanted = *fact;
   wanted.dims[axis] = TL_UNKNOWN;
-  return tl_fact_fail(schedule->graph->env, schedule->reasoner.symbols, TL_INVALID_ARGUMENT,
+  return tl_fact_fail(schedule->graph->env, TL_INVALID_ARGUMENT,
                       "a chunk of '%s' must be %F, not %F", name_of_input(schedule, index), &wanted,
                       chunk);
 }

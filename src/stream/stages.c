@@ -63,18 +63,17 @@ static tl_code probe_with(const analysis *a, tl_call *probe, int *axes) {
     probe->in[timing->input]->dims[timing->axis] = times[i];
   }
   tl_code code = tl_call_infer(probe);
-  tl_dim time = tl_dim_resolve(probe->symbols, times[0]);
+  tl_dim time = tl_dim_resolve(times[0]);
   bool kept = code == TL_OK && tl_is_symbolic(time);
-  for (int i = 0; i < stage->num_lanes; i++)
-    kept &= tl_dim_resolve(probe->symbols, times[i]) == time;
+  for (int i = 0; i < stage->num_lanes; i++) kept &= tl_dim_resolve(times[i]) == time;
   for (int i = 0; kept && i < probe->num_outputs; i++) {
     const tl_fact *out = probe->out[i];
     int places = 0;
     axes[i] = -1;
     for (int axis = 0; axis < out->rank; axis++) {
-      tl_dim dim = tl_dim_resolve(probe->symbols, out->dims[axis]);
+      tl_dim dim = tl_dim_resolve(out->dims[axis]);
       if (dim == time) axes[i] = axis;
-      places += tl_dim_mentions(probe->symbols, dim, time);
+      places += tl_dim_mentions(dim, time);
     }
     kept = (places == 1 && axes[i] >= 0) || (i && !places && !stage->step->outputs[i]->uses);
   }
@@ -161,7 +160,7 @@ static tl_code join_lanes(const analysis *a, tl_flow *joined) {
   for (int i = 0; i < a->stage->num_lanes; i++) {
     const tl_timing *timing = &a->stage->lanes[i].timing;
     const tl_flow *flow = &a->schedule->flows[a->stage->lanes[i].flow];
-    tl_dim pace = timing->limit == TL_DIM_LIMIT ? tl_dim_mul(NULL, flow->pace, timing->stride) : 0;
+    tl_dim pace = timing->limit == TL_DIM_LIMIT ? tl_dim_mul(flow->pace, timing->stride) : 0;
     if (!i) *joined = (tl_flow){.kind = TL_FLOW_FRAMES, .source = flow->source, .pace = pace};
     if (flow->source != joined->source) joined->source = -1;
     if (joined->source >= 0 && pace != joined->pace) {
@@ -175,7 +174,7 @@ static tl_code join_lanes(const analysis *a, tl_flow *joined) {
 static tl_code check_output(const analysis *a, const tl_fact *out, int time_axis) {
   tl_fact frame = *out;
   if (time_axis >= 0) frame.dims[time_axis] = 1;
-  tl_dim size = tl_fact_size(a->call->symbols, &frame);
+  tl_dim size = tl_fact_size(&frame);
   bool sized = tl_has_shape(&frame) && size <= MOST_FRAME_ELEMENTS;
   if (tl_has_rank(out) && tl_dtype_in(out->dtype, TL_PLAIN) && (sized || !a->schedule->runs)) {
     return TL_OK;

@@ -1,6 +1,6 @@
 /* A dimension, or an item of a small integer tensor: a constant, a symbolic expression such as
- * (T-1)/2, or unknown. Constants are plain numbers and their arithmetic needs no symbol table.
- * Expressions are canonical and interned, so equal ones compare equal with ==. */
+ * (T-1)/2, or unknown. Constants are plain numbers. Expressions are canonical and interned, so
+ * equal ones compare equal with ==. */
 #pragma once
 
 #include "base/memory.h"
@@ -11,7 +11,7 @@ typedef int64_t tl_dim;
 #define TL_DIM_LIMIT ((tl_dim)1 << 60)
 #define TL_UNKNOWN INT64_MAX
 
-/* The expressions of one inference. NULL will do wherever every operand is a constant. */
+/* Holds the expressions of one inference, which end with it. Those of two must never meet. */
 typedef struct tl_symbols tl_symbols;
 
 static inline bool tl_is_constant(tl_dim dim) { return dim <= TL_DIM_LIMIT; }
@@ -24,24 +24,24 @@ static inline tl_dim tl_dim_of(int64_t value) {
 
 /* An unknown operand gives TL_UNKNOWN, as do a division by zero and an expression too large to
  * be of use. Division rounds down, and a remainder has the sign of the divisor. */
-tl_dim tl_dim_add(tl_symbols *symbols, tl_dim a, tl_dim b);
-tl_dim tl_dim_sub(tl_symbols *symbols, tl_dim a, tl_dim b);
-tl_dim tl_dim_mul(tl_symbols *symbols, tl_dim a, tl_dim b);
-tl_dim tl_dim_div(tl_symbols *symbols, tl_dim a, tl_dim b);
-tl_dim tl_dim_div_up(tl_symbols *symbols, tl_dim a, tl_dim b);
-tl_dim tl_dim_mod(tl_symbols *symbols, tl_dim a, tl_dim b);
-tl_dim tl_dim_max(tl_symbols *symbols, tl_dim a, tl_dim b);
-tl_dim tl_dim_min(tl_symbols *symbols, tl_dim a, tl_dim b);
-tl_dim tl_dim_product(tl_symbols *symbols, int count, const tl_dim *dims);
+tl_dim tl_dim_add(tl_dim a, tl_dim b);
+tl_dim tl_dim_sub(tl_dim a, tl_dim b);
+tl_dim tl_dim_mul(tl_dim a, tl_dim b);
+tl_dim tl_dim_div(tl_dim a, tl_dim b);
+tl_dim tl_dim_div_up(tl_dim a, tl_dim b);
+tl_dim tl_dim_mod(tl_dim a, tl_dim b);
+tl_dim tl_dim_max(tl_dim a, tl_dim b);
+tl_dim tl_dim_min(tl_dim a, tl_dim b);
+tl_dim tl_dim_product(int count, const tl_dim *dims);
 
 typedef enum tl_verdict { TL_EQUAL, TL_DIFFERENT, TL_UNDECIDED } tl_verdict;
 
-tl_verdict tl_dim_compare(tl_symbols *symbols, tl_dim a, tl_dim b);
+tl_verdict tl_dim_compare(tl_dim a, tl_dim b);
 /* Records that two known dimensions are one, binding a symbol where that is exact. False when
  * they cannot be. */
-bool tl_dim_equate(tl_symbols *symbols, tl_dim a, tl_dim b);
+bool tl_dim_equate(tl_dim a, tl_dim b);
 /* Replaces bound symbols by what they were bound to. */
-tl_dim tl_dim_resolve(tl_symbols *symbols, tl_dim dim);
+tl_dim tl_dim_resolve(tl_dim dim);
 
 /* NULL when out of memory. */
 tl_symbols *tl_symbols_new(tl_env *env);
@@ -59,13 +59,13 @@ tl_dim tl_dim_symbol(tl_symbols *symbols, tl_bytes name);
 /* A new symbol with no name, for a size that depends on data. It gives way to any named one. */
 tl_dim tl_dim_fresh(tl_symbols *symbols);
 /* Whether the expression is free of fresh symbols, so that its text means something to a user. */
-bool tl_dim_is_named(const tl_symbols *symbols, tl_dim dim);
+bool tl_dim_is_named(tl_dim dim);
 /* Whether `dim` changes with `symbol`. */
-bool tl_dim_mentions(const tl_symbols *symbols, tl_dim dim, tl_dim symbol);
+bool tl_dim_mentions(tl_dim dim, tl_dim symbol);
 
 /* Reads integers, names, + - * / % and brackets, max(a,b) and min(a,b). */
 tl_code tl_dim_parse(tl_symbols *symbols, const char *text, tl_dim *dim);
 /* Reads a shape such as [T-2,8,?] into room for TL_MAX_RANK dimensions. */
 tl_code tl_dims_parse(tl_symbols *symbols, const char *text, int *rank, tl_dim *dims);
 /* Writes what tl_dim_parse reads, and ? for an unknown. */
-void tl_dim_write(tl_text *text, const tl_symbols *symbols, tl_dim dim);
+void tl_dim_write(tl_text *text, tl_dim dim);

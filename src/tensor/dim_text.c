@@ -2,82 +2,82 @@
 #include "base/text.h"
 #include "tensor/symbols.h"
 
-static void write_sum(tl_text *text, const tl_symbols *symbols, tl_dim dim, tl_dim extra);
+static void write_sum(tl_text *text, tl_dim dim, tl_dim extra);
 
-static void write_operand(tl_text *text, const tl_symbols *symbols, tl_dim dim, tl_dim extra) {
+static void write_operand(tl_text *text, tl_dim dim, tl_dim extra) {
   bool bare = tl_is_constant(dim);
   if (!bare) {
-    tl_cell term = tl_cell_of(symbols, dim);
-    bare = term.factor == 1 && tl_cell_of(symbols, term.left).kind == TL_CELL_SYMBOL &&
-           tl_is_constant(term.right) && term.right + extra == 0;
+    const tl_cell *term = tl_cell_of(dim);
+    bare = term->factor == 1 && tl_cell_of(term->left)->kind == TL_CELL_SYMBOL &&
+           tl_is_constant(term->right) && term->right + extra == 0;
   }
   if (!bare) tl_text_format(text, "(");
-  write_sum(text, symbols, dim, extra);
+  write_sum(text, dim, extra);
   if (!bare) tl_text_format(text, ")");
 }
 
-static void write_quotient(tl_text *text, const tl_symbols *symbols, tl_cell cell, tl_dim extra) {
-  write_operand(text, symbols, cell.left, extra);
+static void write_quotient(tl_text *text, const tl_cell *cell, tl_dim extra) {
+  write_operand(text, cell->left, extra);
   tl_text_format(text, "/");
-  write_operand(text, symbols, cell.right, 0);
+  write_operand(text, cell->right, 0);
 }
 
-static void write_monomial(tl_text *text, const tl_symbols *symbols, tl_dim monomial, bool alone) {
-  tl_cell cell = tl_cell_of(symbols, monomial);
-  if (cell.kind == TL_CELL_SYMBOL) {
-    tl_text_format(text, "%s", cell.name ? cell.name : "?");
-  } else if (cell.kind == TL_CELL_PRODUCT) {
-    write_monomial(text, symbols, cell.right, false);
+static void write_monomial(tl_text *text, tl_dim monomial, bool alone) {
+  const tl_cell *cell = tl_cell_of(monomial);
+  if (cell->kind == TL_CELL_SYMBOL) {
+    tl_text_format(text, cell->name.size ? "%b" : "?", &cell->name);
+  } else if (cell->kind == TL_CELL_PRODUCT) {
+    write_monomial(text, cell->right, false);
     tl_text_format(text, "*");
-    write_monomial(text, symbols, cell.left, false);
-  } else if (cell.kind == TL_CELL_MAXIMUM) {
+    write_monomial(text, cell->left, false);
+  } else if (cell->kind == TL_CELL_MAXIMUM) {
     tl_text_format(text, "max(");
-    write_sum(text, symbols, cell.left, 0);
+    write_sum(text, cell->left, 0);
     tl_text_format(text, ",");
-    write_sum(text, symbols, cell.right, 0);
+    write_sum(text, cell->right, 0);
     tl_text_format(text, ")");
   } else {
     if (!alone) tl_text_format(text, "(");
-    write_quotient(text, symbols, cell, 0);
+    write_quotient(text, cell, 0);
     if (!alone) tl_text_format(text, ")");
   }
 }
 
 /* Oldest term first, without the constant. */
-static void write_terms(tl_text *text, const tl_symbols *symbols, tl_dim dim) {
-  tl_cell term = tl_cell_of(symbols, dim);
-  bool first = tl_is_constant(term.right);
-  if (!first) write_terms(text, symbols, term.right);
-  tl_text_format(text, term.factor < 0 ? "-" : first ? "" : "+");
-  int64_t size = term.factor < 0 ? -term.factor : term.factor;
+static void write_terms(tl_text *text, tl_dim dim) {
+  const tl_cell *term = tl_cell_of(dim);
+  bool first = tl_is_constant(term->right);
+  if (!first) write_terms(text, term->right);
+  tl_text_format(text, term->factor < 0 ? "-" : first ? "" : "+");
+  int64_t size = term->factor < 0 ? -term->factor : term->factor;
   if (size != 1) tl_text_format(text, "%l*", size);
-  write_monomial(text, symbols, term.left, size == 1 && (term.factor > 0 || !first));
+  write_monomial(text, term->left, size == 1 && (term->factor > 0 || !first));
 }
 
 /* Writes dim + extra. */
-static void write_sum(tl_text *text, const tl_symbols *symbols, tl_dim dim, tl_dim extra) {
-  tl_dim constant = tl_dim_add(NULL, tl_constant_part(symbols, dim), extra);
+static void write_sum(tl_text *text, tl_dim dim, tl_dim extra) {
+  tl_dim constant = tl_dim_add(tl_constant_part(dim), extra);
   if (tl_is_constant(dim)) {
     tl_text_format(text, "%l", constant);
     return;
   }
-  tl_cell term = tl_cell_of(symbols, dim);
-  tl_cell atom = tl_cell_of(symbols, term.left);
-  if (term.factor == 1 && tl_is_constant(term.right) && atom.kind == TL_CELL_QUOTIENT &&
-      tl_is_constant(atom.right)) {
+  const tl_cell *term = tl_cell_of(dim);
+  const tl_cell *atom = tl_cell_of(term->left);
+  if (term->factor == 1 && tl_is_constant(term->right) && atom->kind == TL_CELL_QUOTIENT &&
+      tl_is_constant(atom->right)) {
     /* (T-1)/2 reads better than (T+1)/2-1. */
-    write_quotient(text, symbols, atom, tl_dim_mul(NULL, constant, atom.right));
+    write_quotient(text, atom, tl_dim_mul(constant, atom->right));
     return;
   }
-  write_terms(text, symbols, dim);
+  write_terms(text, dim);
   if (constant) tl_text_format(text, constant < 0 ? "%l" : "+%l", constant);
 }
 
-void tl_dim_write(tl_text *text, const tl_symbols *symbols, tl_dim dim) {
-  if (dim == TL_UNKNOWN || (tl_is_symbolic(dim) && !symbols)) {
+void tl_dim_write(tl_text *text, tl_dim dim) {
+  if (dim == TL_UNKNOWN) {
     tl_text_format(text, "?");
   } else {
-    write_sum(text, symbols, dim, 0);
+    write_sum(text, dim, 0);
   }
 }
 
@@ -118,7 +118,7 @@ static tl_dim parse_word(parser *p) {
     return tl_dim_symbol(p->symbols, (tl_bytes){start, (size_t)(p->at - start)});
   }
   tl_dim number = 0;
-  while (is_digit(*p->at)) number = tl_dim_add(NULL, tl_dim_mul(NULL, number, 10), *p->at++ - '0');
+  while (is_digit(*p->at)) number = tl_dim_add(tl_dim_mul(number, 10), *p->at++ - '0');
   p->failed |= p->at == start;
   return number;
 }
@@ -131,11 +131,11 @@ static tl_dim parse_factor(parser *p) {
   bool larger = take(p, "max(");
   if (larger || take(p, "min(")) {
     dim = parse_until(p, ",");
-    dim = (larger ? tl_dim_max : tl_dim_min)(p->symbols, dim, parse_until(p, ")"));
+    dim = (larger ? tl_dim_max : tl_dim_min)(dim, parse_until(p, ")"));
   } else if (take(p, "(")) {
     dim = parse_until(p, ")");
   } else if (take(p, "-")) {
-    dim = tl_dim_sub(p->symbols, 0, parse_factor(p));
+    dim = tl_dim_sub(0, parse_factor(p));
   } else {
     dim = parse_word(p);
   }
@@ -148,7 +148,7 @@ static tl_dim parse_product(parser *p) {
   while (take(p, "*") || take(p, "/") || take(p, "%")) {
     char sign = p->at[-1];
     tl_dim next = parse_factor(p);
-    dim = (sign == '*' ? tl_dim_mul : sign == '/' ? tl_dim_div : tl_dim_mod)(p->symbols, dim, next);
+    dim = (sign == '*' ? tl_dim_mul : sign == '/' ? tl_dim_div : tl_dim_mod)(dim, next);
   }
   return dim;
 }
@@ -158,7 +158,7 @@ static tl_dim parse_sum(parser *p) {
   while (take(p, "+") || take(p, "-")) {
     bool plus = p->at[-1] == '+';
     tl_dim next = parse_product(p);
-    dim = (plus ? tl_dim_add : tl_dim_sub)(p->symbols, dim, next);
+    dim = (plus ? tl_dim_add : tl_dim_sub)(dim, next);
   }
   return dim;
 }

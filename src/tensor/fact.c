@@ -7,8 +7,8 @@ bool tl_has_shape(const tl_fact *fact) {
   return tl_has_rank(fact);
 }
 
-tl_dim tl_fact_size(tl_symbols *symbols, const tl_fact *fact) {
-  return tl_has_rank(fact) ? tl_dim_product(symbols, fact->rank, fact->dims) : TL_UNKNOWN;
+tl_dim tl_fact_size(const tl_fact *fact) {
+  return tl_has_rank(fact) ? tl_dim_product(fact->rank, fact->dims) : TL_UNKNOWN;
 }
 
 tl_dim tl_item(const tl_fact *fact, size_t index) {
@@ -18,7 +18,7 @@ tl_dim tl_item(const tl_fact *fact, size_t index) {
 
 static void write_fact_argument(tl_text *text, char directive, va_list *args) {
   if (directive == 'D') {
-    tl_dim_write(text, text->extension_state, va_arg(*args, tl_dim));
+    tl_dim_write(text, va_arg(*args, tl_dim));
     return;
   }
   const tl_fact *fact = va_arg(*args, const tl_fact *);
@@ -30,26 +30,24 @@ static void write_fact_argument(tl_text *text, char directive, va_list *args) {
   tl_text_format(text, "]");
 }
 
-tl_text tl_fact_text_over(char *buffer, size_t capacity, const tl_symbols *symbols) {
+tl_text tl_fact_text_over(char *buffer, size_t capacity) {
   tl_text text = tl_text_over(buffer, capacity);
   text.extension = write_fact_argument;
-  text.extension_state = symbols;
+
   return text;
 }
 
-tl_code tl_fact_vfail(tl_env *env, const tl_symbols *symbols, tl_code code, const char *format,
-                      va_list *args) {
-  tl_text text = tl_fact_text_over(env->message, sizeof env->message, symbols);
+tl_code tl_fact_vfail(tl_env *env, tl_code code, const char *format, va_list *args) {
+  tl_text text = tl_fact_text_over(env->message, sizeof env->message);
   tl_text_vformat(&text, format, args);
   env->code = code;
   return code;
 }
 
-tl_code tl_fact_fail(tl_env *env, const tl_symbols *symbols, tl_code code, const char *format,
-                     ...) {
+tl_code tl_fact_fail(tl_env *env, tl_code code, const char *format, ...) {
   va_list args;
   va_start(args, format);
-  tl_fact_vfail(env, symbols, code, format, &args);
+  tl_fact_vfail(env, code, format, &args);
   va_end(args);
   return code;
 }

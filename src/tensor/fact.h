@@ -20,15 +20,14 @@ static inline bool tl_has_rank(const tl_fact *fact) { return fact->rank != TL_UN
 /* Whether the rank and every dimension are constants. */
 bool tl_has_shape(const tl_fact *fact);
 /* The number of elements, as far as it is known. */
-tl_dim tl_fact_size(tl_symbols *symbols, const tl_fact *fact);
+tl_dim tl_fact_size(const tl_fact *fact);
 /* Element `index` of an integer or bool fact, as far as it is known. The caller checks the
  * index against the shape. */
 tl_dim tl_item(const tl_fact *fact, size_t index);
 
 /* A text that also knows %D, a tl_dim; %S, the shape of a fact pointer, as [1,T-2,?]; and %F, its
  * dtype and shape. */
-tl_text tl_fact_text_over(char *buffer, size_t capacity, const tl_symbols *symbols);
+tl_text tl_fact_text_over(char *buffer, size_t capacity);
 /* As tl_fail, with those directives. */
-tl_code tl_fact_fail(tl_env *env, const tl_symbols *symbols, tl_code code, const char *format, ...);
-tl_code tl_fact_vfail(tl_env *env, const tl_symbols *symbols, tl_code code, const char *format,
-                      va_list *args);
+tl_code tl_fact_fail(tl_env *env, tl_code code, const char *format, ...);
+tl_code tl_fact_vfail(tl_env *env, tl_code code, const char *format, va_list *args);

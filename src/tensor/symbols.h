@@ -1,7 +1,8 @@
 /* How symbolic dimensions are stored, for the files that implement tensor/dim.h.
  *
  * An expression is a list of terms, newest monomial first, that ends in a constant. A monomial is
- * an atom, or an atom times a monomial of atoms no newer than it. Every cell is interned. */
+ * an atom, or an atom times a monomial of atoms no newer than it. Every cell is interned, and a
+ * symbolic tl_dim is its cell's address above TL_DIM_LIMIT. */
 #pragma once
 
 #include "tensor/dim.h"
@@ -9,47 +10,46 @@
 typedef enum tl_cell_kind {
   TL_CELL_TERM,     /* factor * monomial `left` + expression `right` */
   TL_CELL_PRODUCT,  /* atom `left` * monomial `right` */
-  TL_CELL_SYMBOL,   /* atom; `factor` tells symbols apart */
+  TL_CELL_SYMBOL,   /* atom; `name` and `factor` tell symbols apart */
   TL_CELL_QUOTIENT, /* atom: expression `left` / expression `right`, rounded down */
   TL_CELL_MAXIMUM,  /* atom: the larger of two expressions */
 } tl_cell_kind;
 
 typedef struct tl_cell {
-  tl_cell_kind kind;
-  uint32_t weight; /* cells in its tree, which bounds every recursion over it */
   tl_dim left;
   tl_dim right;
   int64_t factor;
-  tl_dim binding;   /* of a symbol: what it equals, or TL_UNKNOWN */
-  const char *name; /* of a symbol; NULL for a fresh one */
+  tl_cell_kind kind;
+  uint32_t weight; /* cells in its tree, which bounds every recursion over it */
+  tl_bytes name;   /* of a symbol; empty for a fresh one */
+  tl_dim binding;  /* of a symbol: what it equals, or TL_UNKNOWN */
+  size_t serial;   /* larger for a newer cell */
+  tl_symbols *owner;
+  struct tl_cell *branches[4]; /* of the owner's trie, by the next two bits of a hash */
 } tl_cell;
 
 struct tl_symbols {
   tl_env *env;
-  tl_cell *cells;
+  tl_arena arena;
+  tl_cell *root;
   size_t count;
-  size_t capacity;
-  uint32_t *buckets; /* open addressing; a cell's index plus one */
-  size_t bucket_count;
-  tl_arena names;
   size_t bindings;
   int pauses;
   bool out_of_memory;
 };
 
-/* A copy, since interning moves the cells. */
-static inline tl_cell tl_cell_of(const tl_symbols *symbols, tl_dim dim) {
-  return symbols->cells[dim - TL_DIM_LIMIT - 1];
+static inline tl_cell *tl_cell_of(tl_dim dim) {
+  return (tl_cell *)(uintptr_t)(dim - TL_DIM_LIMIT); /* NOLINT(performance-no-int-to-ptr) */
 }
 
-/* TL_UNKNOWN when a part is unknown, the tree too heavy or memory short. */
-tl_dim tl_cell_intern(tl_symbols *symbols, tl_cell_kind kind, tl_dim left, tl_dim right,
-                      int64_t factor);
+/* One part is symbolic or unknown. TL_UNKNOWN when a part is unknown, the tree too heavy or memory
+ * short. */
+tl_dim tl_cell_intern(tl_cell_kind kind, tl_dim left, tl_dim right, int64_t factor);
 /* factor * monomial + rest, where `monomial` is newer than any in `rest`. */
-tl_dim tl_term(tl_symbols *symbols, int64_t factor, tl_dim monomial, tl_dim rest);
+tl_dim tl_term(int64_t factor, tl_dim monomial, tl_dim rest);
 /* The constant that ends an expression. */
-tl_dim tl_constant_part(const tl_symbols *symbols, tl_dim dim);
+tl_dim tl_constant_part(tl_dim dim);
 /* Whether an expression is certain not to be negative. */
-bool tl_never_negative(const tl_symbols *symbols, tl_dim dim);
+bool tl_never_negative(tl_dim dim);
 /* The greatest common divisor of `start` and the factors of an expression's terms. */
-int64_t tl_common_factor(const tl_symbols *symbols, tl_dim dim, int64_t start);
+int64_t tl_common_factor(tl_dim dim, int64_t start);

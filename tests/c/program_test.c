@@ -70,7 +70,7 @@ static void check_steps(sketch it, int rank, const int64_t *dims, const char *ex
   CHECK_OK(tl_graph_seal(it.graph));
   CHECK_OK(tl_program_build(&program, it.graph, &request, &inputs));
   char found[256];
-  tl_text text = tl_fact_text_over(found, sizeof found, reasoner.symbols);
+  tl_text text = tl_fact_text_over(found, sizeof found);
   TL_FOR_EACH_STEP(&program, step) tl_text_format(&text, "%s ", step->operation.def->name);
   tl_text_format(&text, "%S", &program.fetches[0]->fact);
   check_at(!strcmp(found, expected), expected, found, __FILE__, __LINE__);

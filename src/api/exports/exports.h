@@ -38,7 +38,7 @@ void tl_js_post_tickets(const tl_handle *handles, int count);
 /* Reads a node and an output for each edge, and gives what follows them. */
 const double *tl_js_read_edges(const double *cursor, int count, tl_edge *edges);
 /* Gives the dtype, and leaves the shape as text in place of the latest message. */
-tl_dtype tl_js_post_fact(tl_symbols *symbols, const tl_fact *fact);
+tl_dtype tl_js_post_fact(const tl_fact *fact);
 
 /* The address in `*made` once `code` is known, in units of 8 bytes so that it is never negative;
  * or the negative of an error. JS hands such addresses back in bytes. */

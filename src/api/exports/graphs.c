@@ -68,13 +68,13 @@ TL_EXPORT("infer") int32_t tl_js_infer(tl_facts *facts, bool lenient) {
   return -(int32_t)tl_facts_infer(facts);
 }
 
-tl_dtype tl_js_post_fact(tl_symbols *symbols, const tl_fact *fact) {
+tl_dtype tl_js_post_fact(const tl_fact *fact) {
   tl_dtype dtype;
-  tl_fact_describe(tl_js.context->env, symbols, fact, &dtype, &(const char *){NULL});
+  tl_fact_describe(tl_js.context->env, fact, &dtype, &(const char *){NULL});
   return dtype;
 }
 
 TL_EXPORT("factAt") tl_dtype tl_js_fact_at(const tl_facts *facts, int node, int output) {
   const tl_fact *fact = tl_fact_at(&facts->inference, (tl_edge){node, output});
-  return tl_js_post_fact(facts->reasoner.symbols, fact);
+  return tl_js_post_fact(fact);
 }

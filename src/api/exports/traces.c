@@ -46,6 +46,5 @@ TL_EXPORT("finishTrace") int32_t tl_js_finish_trace(void) {
 TL_EXPORT("tracedFact") int tl_js_traced_fact(uint32_t slot) {
   const tl_slot *held = &tl_js.context->handles->slots[slot];
   const tl_trace *trace = held->trace;
-  return trace ? (int)tl_js_post_fact(trace->reasoner.symbols, &trace->values[held->link].fact)
-               : -1;
+  return trace ? (int)tl_js_post_fact(&trace->values[held->link].fact) : -1;
 }

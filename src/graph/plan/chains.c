@@ -48,7 +48,6 @@ static void add_step(chain *it, tl_step *step) {
 
 /* A value that is broadcast stays outside, where it is computed only once. */
 static bool may_join(tl_builder *builder, const chain *it, tl_value *value) {
-  tl_symbols *symbols = tl_symbols_of(builder);
   const tl_fact *output = &it->steps[0]->outputs[0]->fact;
   int uses = 0;
   for (int k = 0; k < it->num_steps; k++) {
@@ -56,8 +55,7 @@ static bool may_join(tl_builder *builder, const chain *it, tl_value *value) {
   }
   const tl_step *step = tl_private_producer(value, uses, it->steps[0]);
   return step && it->num_inputs - 1 + step->num_inputs <= TL_CHAIN_MOST_INPUTS &&
-         tl_fact_size(symbols, &value->fact) == tl_fact_size(symbols, output) &&
-         is_elementwise(builder->env, step);
+         tl_fact_size(&value->fact) == tl_fact_size(output) && is_elementwise(builder->env, step);
 }
 
 static void grow(tl_builder *builder, chain *it) {
@@ -101,7 +99,7 @@ tl_code tl_fuse_chains(tl_builder *builder) {
   }
   for (; last; last = last->link) {
     if (!last->needed || !is_elementwise(builder->env, last)) continue;
-    if (tl_fact_size(tl_symbols_of(builder), &last->outputs[0]->fact) <= FEW_ELEMENTS) continue;
+    if (tl_fact_size(&last->outputs[0]->fact) <= FEW_ELEMENTS) continue;
     chain it = {.num_steps = 0};
     add_step(&it, last);
     grow(builder, &it);

@@ -159,7 +159,7 @@ static bool is_foldable(tl_builder *builder, const tl_step *step) {
   int64_t bytes = 0;
   for (int i = 0; i < step->num_outputs; i++) {
     const tl_fact *fact = &step->outputs[i]->fact;
-    tl_dim size = tl_has_shape(fact) ? tl_fact_size(NULL, fact) : TL_UNKNOWN;
+    tl_dim size = tl_has_shape(fact) ? tl_fact_size(fact) : TL_UNKNOWN;
     if (size > TL_LARGEST_DIM) return false;
     bytes += size * (int64_t)tl_width(fact->dtype);
   }

@@ -73,7 +73,7 @@ static bool find_matrix(fusion *it) {
 /* Whether the value broadcasts along the channels alone. */
 static bool is_per_channel(const fusion *it, const tl_value *value) {
   const tl_fact *fact = &value->fact;
-  tl_dim size = tl_has_shape(fact) ? tl_fact_size(NULL, fact) : 0;
+  tl_dim size = tl_has_shape(fact) ? tl_fact_size(fact) : 0;
   return fact->dtype == TL_FLOAT32 && fact->rank <= it->operand->fact.rank &&
          (size == 1 || (size == (tl_dim)it->channels && last_dim(fact) == size));
 }
@@ -111,7 +111,7 @@ static bool can_scale(const fusion *it) {
       tl_attr_named(&it->matrix->operation, "transpose_b")->integer) {
     return false;
   }
-  tl_dim output_size = tl_fact_size(tl_symbols_of(it->builder), &it->operand->fact);
+  tl_dim output_size = tl_fact_size(&it->operand->fact);
   return weights->size / it->channels < DEEP_SUM || (tl_dim)weights->size <= output_size;
 }
 

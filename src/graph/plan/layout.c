@@ -9,7 +9,7 @@ static unsigned flags_of(const tl_step *step) {
 
 /* Sets `size`, if it is known. */
 static bool has_size(tl_fact *fact) {
-  tl_dim size = tl_has_shape(fact) ? tl_fact_size(NULL, fact) : TL_UNKNOWN;
+  tl_dim size = tl_has_shape(fact) ? tl_fact_size(fact) : TL_UNKNOWN;
   fact->size = (size_t)size;
   return fact->dtype && size <= TL_LARGEST_DIM;
 }

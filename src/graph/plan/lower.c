@@ -131,7 +131,7 @@ static tl_code lower_switch(tl_scope *scope, const tl_node *node, tl_value **inp
   tl_builder *builder = scope->builder;
   const tl_fact *condition = &inputs[1]->fact;
   if (condition->rank > 0 || (condition->dtype && condition->dtype != TL_BOOL)) {
-    return tl_fact_fail(builder->env, tl_symbols_of(builder), TL_INVALID_ARGUMENT,
+    return tl_fact_fail(builder->env, TL_INVALID_ARGUMENT,
                         "'pred' is %F, but must be a bool scalar", condition);
   }
   /* The walk only meets a loop's own Switch from the body, where the condition holds. */

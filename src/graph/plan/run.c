@@ -139,8 +139,8 @@ static tl_code fail_absent(tl_env *env) {
 }
 
 static tl_code fail_unexpected(tl_env *env, const tl_tensor *tensor, const tl_fact *fact) {
-  return tl_fact_fail(env, NULL, TL_INVALID_ARGUMENT, "it gives %F where the graph implies %F",
-                      tensor, fact);
+  return tl_fact_fail(env, TL_INVALID_ARGUMENT, "it gives %F where the graph implies %F", tensor,
+                      fact);
 }
 
 /* Headers in the arena and views have no references, and are copied from. */

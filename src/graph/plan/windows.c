@@ -111,7 +111,7 @@ static tl_code restore_dilation(tl_builder *builder, const tl_step *step, tl_val
   for (size_t side = 0; side < 2 * block->size; side++) {
     size_t axis = side / 2;
     tl_dim dilation = tl_item(block, axis);
-    tl_dim kept = tl_dim_sub(tl_symbols_of(builder), tl_item(&it.source->inputs[2]->fact, side),
+    tl_dim kept = tl_dim_sub(tl_item(&it.source->inputs[2]->fact, side),
                              tl_item(&step->inputs[2]->fact, side));
     if (dilation != tl_item(first_block, axis) || dilation > INT32_MAX ||
         !add_padding(&it, side + 2, kept)) {

@@ -12,8 +12,8 @@ enum {
 
 /* How many inputs that many outputs read, padding included. */
 static tl_dim reach(const tl_sweep *sweep, size_t outputs) {
-  return tl_dim_add(NULL, tl_dim_mul(NULL, (tl_dim)outputs - 1, (tl_dim)sweep->stride),
-                    tl_dim_mul(NULL, (tl_dim)sweep->size - 1, (tl_dim)sweep->dilation)) +
+  return tl_dim_add(tl_dim_mul((tl_dim)outputs - 1, (tl_dim)sweep->stride),
+                    tl_dim_mul((tl_dim)sweep->size - 1, (tl_dim)sweep->dilation)) +
          1;
 }
 
@@ -42,15 +42,14 @@ tl_code tl_convolve_in_bands(tl_env *env, const tl_convolution *whole, size_t sl
   size_t pixel_bytes = images->channels * width;
   size_t height = images->y.out;
   tl_dim line_pixels = reach(&images->x, images->x.out);
-  tl_dim line_bytes = tl_dim_mul(NULL, line_pixels, (tl_dim)pixel_bytes);
+  tl_dim line_bytes = tl_dim_mul(line_pixels, (tl_dim)pixel_bytes);
   size_t most_lines = (size_t)(BAND_BYTES / line_bytes) / images->y.stride;
   most_lines = TL_MAX(most_lines, LEAST_BAND_PIXELS / images->x.out + 1);
   size_t band_images = TL_MIN(TL_MAX(most_lines / height, 1), images->count);
   size_t bands = TL_MAX((height + most_lines / 2) / most_lines, 1);
   size_t band_lines = (height - 1) / bands + 1;
-  tl_dim image_bytes = tl_dim_mul(NULL, reach(&images->y, band_lines), line_bytes);
-  char *padded =
-      tl_scratch(env, (uint64_t)tl_dim_mul(NULL, image_bytes, (tl_dim)band_images) + slack);
+  tl_dim image_bytes = tl_dim_mul(reach(&images->y, band_lines), line_bytes);
+  char *padded = tl_scratch(env, (uint64_t)tl_dim_mul(image_bytes, (tl_dim)band_images) + slack);
   TL_TRY_ALLOC(padded);
 
   tl_convolution part = *whole;

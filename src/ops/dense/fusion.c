@@ -47,8 +47,7 @@ static bool broadcasts_to(const tl_call *call, const tl_fact *small, const tl_fa
   for (int axis = 0; axis < small->rank; axis++) {
     tl_dim dim = small->dims[axis];
     tl_dim target = large->dims[large->rank - small->rank + axis];
-    if (dim != 1 && tl_is_constant(dim) &&
-        tl_dim_compare(call->symbols, dim, target) == TL_DIFFERENT)
+    if (dim != 1 && tl_is_constant(dim) && tl_dim_compare(dim, target) == TL_DIFFERENT)
       return false;
   }
   return true;
@@ -61,8 +60,7 @@ tl_code tl_check_fusion(tl_call *call) {
   tl_fact *output = call->out[0];
   const tl_fact *bias = f.arguments[BIAS_ADD];
   const tl_fact *slopes = f.arguments[PRELU];
-  if (bias &&
-      tl_set_dim(call, output, output->rank - 1, tl_fact_size(call->symbols, bias)) != TL_OK) {
+  if (bias && tl_set_dim(call, output, output->rank - 1, tl_fact_size(bias)) != TL_OK) {
     return tl_reject(call, "a bias of %S does not fit the channels of %S", bias, output);
   }
   if (slopes && !broadcasts_to(call, slopes, output)) {

@@ -41,7 +41,7 @@ void tl_scatter(tl_env *env, void *out, const void *data, size_t width, int rank
 void *tl_gathered(tl_env *env, const void *data, size_t width, int rank, const size_t *dims,
                   const size_t *strides) {
   tl_dim bytes = (tl_dim)width;
-  for (int axis = 0; axis < rank; axis++) bytes = tl_dim_mul(NULL, bytes, (tl_dim)dims[axis]);
+  for (int axis = 0; axis < rank; axis++) bytes = tl_dim_mul(bytes, (tl_dim)dims[axis]);
   void *copy = data ? tl_scratch(env, (uint64_t)bytes) : NULL;
   if (copy) tl_gather(env, copy, data, width, rank, dims, strides);
   return copy;

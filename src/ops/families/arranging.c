@@ -113,9 +113,9 @@ static tl_code tile_shape(tl_call *call) {
   for (int axis = 0; axis < input->rank; axis++) {
     tl_dim times = tl_item(call->in[1], (size_t)axis);
     TL_TRY(tl_require_least(call, "a multiple", times, 0));
-    TL_TRY(tl_set_dim(call, output, axis, tl_dim_mul(call->symbols, input->dims[axis], times)));
+    TL_TRY(tl_set_dim(call, output, axis, tl_dim_mul(input->dims[axis], times)));
     if (input->dims[axis] == TL_UNKNOWN && tl_is_constant(times)) {
-      TL_TRY(tl_set_dim(call, input, axis, tl_dim_div(call->symbols, output->dims[axis], times)));
+      TL_TRY(tl_set_dim(call, input, axis, tl_dim_div(output->dims[axis], times)));
     }
   }
   return TL_OK;

@@ -62,15 +62,14 @@ static tl_fft spectrogram_fft(const tl_call *call) {
 
 /* [samples, channels] gives [channels, frames, bins]. */
 static tl_code spectrogram_shape(tl_call *call) {
-  tl_symbols *symbols = call->symbols;
   int64_t window = call->attrs[WINDOW_SIZE].integer;
   int64_t stride = call->attrs[STRIDE].integer;
   if (window < 2 || window > LONGEST_WINDOW || stride < 1 || stride > INT32_MAX) {
     return tl_reject(call, "cannot take windows of %l samples at a stride of %l", window, stride);
   }
   TL_TRY(tl_set_rank(call, call->in[0], 2));
-  tl_dim spare = tl_dim_sub(symbols, call->in[0]->dims[0], window);
-  tl_dim frames = spare < 0 ? 0 : tl_dim_add(symbols, tl_dim_div(symbols, spare, stride), 1);
+  tl_dim spare = tl_dim_sub(call->in[0]->dims[0], window);
+  tl_dim frames = spare < 0 ? 0 : tl_dim_add(tl_dim_div(spare, stride), 1);
   tl_dim bins = (tl_dim)spectrogram_fft(call).length / 2 + 1;
   TL_TRY(tl_set_shape(call, call->out[0], 3, (tl_dim[]){TL_UNKNOWN, frames, bins}));
   return tl_unify_dim(call, call->in[0], 1, call->out[0], 0);

@@ -7,19 +7,16 @@ enum { NHWC, NCHW };
 
 /* Sets an axis of the output to `length` divided or multiplied by `factor`. */
 static tl_code set_scaled(tl_call *call, int axis, tl_dim length, tl_dim factor, bool divides) {
-  tl_symbols *symbols = call->symbols;
-  tl_dim remainder = divides ? tl_dim_mod(symbols, length, factor) : 0;
+  tl_dim remainder = divides ? tl_dim_mod(length, factor) : 0;
   if (remainder && tl_is_constant(remainder)) {
     return tl_reject(call, "%D, from axis %d of %S, is not a multiple of %D", length, axis,
                      call->in[0], factor);
   }
-  tl_dim scaled =
-      divides ? tl_dim_div(symbols, length, factor) : tl_dim_mul(symbols, length, factor);
+  tl_dim scaled = divides ? tl_dim_div(length, factor) : tl_dim_mul(length, factor);
   return tl_set_dim(call, call->out[0], axis, scaled);
 }
 
 static tl_code batch_shape(tl_call *call) {
-  tl_symbols *symbols = call->symbols;
   tl_fact *input = call->in[0];
   tl_fact *output = call->out[0];
   bool to_space = call->def->variant == TO_SPACE;
@@ -37,13 +34,13 @@ static tl_code batch_shape(tl_call *call) {
     TL_TRY(tl_read_margins(call, call->in[2], i, &margins));
     TL_TRY(tl_require_least(call, "block_shape", blocks[i], 1));
     if (to_space) {
-      length = tl_dim_mul(symbols, length, blocks[i]);
-      TL_TRY(tl_set_dim(call, output, i + 1, tl_dim_sub(symbols, length, margins.both)));
+      length = tl_dim_mul(length, blocks[i]);
+      TL_TRY(tl_set_dim(call, output, i + 1, tl_dim_sub(length, margins.both)));
     } else {
-      TL_TRY(set_scaled(call, i + 1, tl_dim_add(symbols, length, margins.both), blocks[i], true));
+      TL_TRY(set_scaled(call, i + 1, tl_dim_add(length, margins.both), blocks[i], true));
     }
   }
-  TL_TRY(set_scaled(call, 0, input->dims[0], tl_dim_product(symbols, count, blocks), to_space));
+  TL_TRY(set_scaled(call, 0, input->dims[0], tl_dim_product(count, blocks), to_space));
   return tl_unify_run(call, input, count + 1, output, count + 1, input->rank - count - 1);
 }
 
@@ -62,8 +59,8 @@ static void copy_phase(tl_call *call, const tl_tensor *space, const tl_tensor *b
     tl_copy_axis *axis = &axes[i + 1];
     tl_dim block = tl_item(call->in[1], i);
     tl_dim shift = (tl_dim)phase % block - tl_item(call->in[2], 2 * i);
-    tl_dim first = tl_dim_div_up(NULL, -shift, block);
-    tl_dim end = tl_dim_div_up(NULL, (tl_dim)axis->count - shift, block);
+    tl_dim first = tl_dim_div_up(-shift, block);
+    tl_dim end = tl_dim_div_up((tl_dim)axis->count - shift, block);
     if (first >= end) return;
     phase /= (size_t)block;
     in_space += (ptrdiff_t)(first * block + shift) * axis->in;
@@ -100,7 +97,7 @@ static tl_code depth_shape(tl_call *call) {
   TL_TRY(tl_set_rank(call, call->out[0], 4));
   for (int axis = 1; axis < 4; axis++) {
     bool channels = axis == channel_axis(call);
-    tl_dim factor = channels ? tl_dim_mul(NULL, block, block) : block;
+    tl_dim factor = channels ? tl_dim_mul(block, block) : block;
     TL_TRY(set_scaled(call, axis, input->dims[axis], factor, channels == to_space));
   }
   return tl_unify_dim(call, input, 0, call->out[0], 0);

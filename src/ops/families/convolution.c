@@ -47,8 +47,7 @@ static tl_code depthwise_shape(tl_call *call) {
   TL_TRY(unify_geometry(call, call->in[0], call->out[0], &axis));
   if (tl_unify_dim(call, call->in[0], axis, filter, 2) != TL_OK)
     return reject_channels(call, call->in[0]);
-  TL_TRY(tl_set_dim(call, call->out[0], axis,
-                    tl_dim_mul(call->symbols, filter->dims[2], filter->dims[3])));
+  TL_TRY(tl_set_dim(call, call->out[0], axis, tl_dim_mul(filter->dims[2], filter->dims[3])));
   return tl_check_fusion(call);
 }
 

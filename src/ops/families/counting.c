@@ -80,8 +80,7 @@ static tl_code histogram_shape(tl_call *call) {
   tl_fact *edges = call->in[1];
   TL_TRY(tl_set_rank(call, edges, 1));
   if (edges->dims[0] < 2) return tl_reject(call, "edges %S make no bin", edges);
-  return tl_set_shape(call, call->out[0], 1,
-                      &(tl_dim){tl_dim_sub(call->symbols, edges->dims[0], 1)});
+  return tl_set_shape(call, call->out[0], 1, &(tl_dim){tl_dim_sub(edges->dims[0], 1)});
 }
 
 /* Input 1 is the edges of the bins, or for equal bins the outer two. */

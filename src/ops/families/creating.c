@@ -83,8 +83,8 @@ static tl_code range_shape(tl_call *call) {
                        real_of(call, 0), real_of(call, 1));
     }
   } else if (tl_dtype_in(call->types[0], TL_INTEGERS)) {
-    count = tl_dim_sub(call->symbols, tl_item(in[1], 0), tl_item(in[0], 0));
-    count = tl_dim_div_up(call->symbols, count, tl_item(in[2], 0));
+    count = tl_dim_sub(tl_item(in[1], 0), tl_item(in[0], 0));
+    count = tl_dim_div_up(count, tl_item(in[2], 0));
   }
   return tl_set_shape(call, call->out[0], 1, &count);
 }

@@ -91,8 +91,7 @@ static tl_code einsum_shape(tl_call *call) {
       } else if (name >= TL_MAX_RANK) {
         TL_TRY(tl_set_dim(call, call->in[i], axis, sizes[name]));
         sizes[name] = *dim;
-      } else if (!tl_broadcast_dims(call->symbols, 1, &(tl_dim){sizes[name]}, 1, dim,
-                                    &sizes[name])) {
+      } else if (!tl_broadcast_dims(1, &(tl_dim){sizes[name]}, 1, dim, &sizes[name])) {
         return tl_reject(call, "the ellipses of %S and %S do not broadcast", call->in[0],
                          call->in[1]);
       }

@@ -61,13 +61,12 @@ static tl_code unify_parts(tl_call *call, tl_fact *whole, tl_fact **parts, int c
     if (!open && parts[i]->dims[axis] == TL_UNKNOWN) {
       open = parts[i];
     } else {
-      total = tl_dim_add(call->symbols, total, parts[i]->dims[axis]);
+      total = tl_dim_add(total, parts[i]->dims[axis]);
     }
   }
   for (int i = 0; i < count; i++) TL_TRY(tl_unify_others(call, whole, parts[i], axis));
-  tl_code code =
-      open ? tl_set_dim(call, open, axis, tl_dim_sub(call->symbols, whole->dims[axis], total))
-           : tl_set_dim(call, whole, axis, total);
+  tl_code code = open ? tl_set_dim(call, open, axis, tl_dim_sub(whole->dims[axis], total))
+                      : tl_set_dim(call, whole, axis, total);
   if (code == TL_OK) return TL_OK;
   return tl_reject(call, "%d parts that add up to %D do not fit axis %d of %S", count, total, axis,
                    whole);
@@ -135,8 +134,7 @@ static tl_code split_shape(tl_call *call) {
   if (axis < 0) return TL_OK;
   bool open = false;
   for (int i = 0; i < count; i++) {
-    tl_dim size = equal ? tl_dim_div(call->symbols, whole->dims[axis], count)
-                        : tl_item(call->in[1], (size_t)i);
+    tl_dim size = equal ? tl_dim_div(whole->dims[axis], count) : tl_item(call->in[1], (size_t)i);
     if (size == -1 && !open) {
       open = true;
     } else {

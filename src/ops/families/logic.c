@@ -9,8 +9,7 @@ static bool tolerates_mismatch(const tl_call *call) {
   const tl_fact *x = call->in[0];
   const tl_fact *y = call->in[1];
   tl_dim dims[TL_MAX_RANK];
-  return !call->attrs[0].integer &&
-         !tl_broadcast_dims(NULL, x->rank, x->dims, y->rank, y->dims, dims);
+  return !call->attrs[0].integer && !tl_broadcast_dims(x->rank, x->dims, y->rank, y->dims, dims);
 }
 
 static tl_code equal_shape(tl_call *call) {

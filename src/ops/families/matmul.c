@@ -44,7 +44,7 @@ static tl_code broadcasting_matmul_shape(tl_call *call) {
   if (!tl_has_rank(a) || !tl_has_rank(b)) return TL_OK;
   tl_dim dims[TL_MAX_RANK];
   if (a->rank < 2 || b->rank < 2 ||
-      !tl_broadcast_dims(call->symbols, a->rank - 2, a->dims, b->rank - 2, b->dims, dims)) {
+      !tl_broadcast_dims(a->rank - 2, a->dims, b->rank - 2, b->dims, dims)) {
     return tl_reject(call, "%S and %S are not batches of matrices that broadcast", a, b);
   }
   int rank = TL_MAX(a->rank, b->rank);

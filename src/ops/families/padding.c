@@ -20,13 +20,13 @@ static tl_code pad_shape(tl_call *call) {
     tl_margins margins;
     TL_TRY(tl_read_margins(call, paddings, axis, &margins));
     tl_dim wider = TL_MAX(margins.before, margins.after);
-    if (mirrors(call) && tl_dim_sub(call->symbols, length, wider) < edge_skipped(call)) {
+    if (mirrors(call) && tl_dim_sub(length, wider) < edge_skipped(call)) {
       return tl_reject(call, "axis %d of %S is too short to mirror %D", axis, input, wider);
     }
     if (length != TL_UNKNOWN) {
-      TL_TRY(tl_set_dim(call, output, axis, tl_dim_add(call->symbols, length, margins.both)));
+      TL_TRY(tl_set_dim(call, output, axis, tl_dim_add(length, margins.both)));
     } else {
-      length = tl_dim_sub(call->symbols, output->dims[axis], margins.both);
+      length = tl_dim_sub(output->dims[axis], margins.both);
       TL_TRY(tl_set_dim(call, input, axis, length));
     }
   }
@@ -102,7 +102,7 @@ static tl_code band_shape(tl_call *call) {
     TL_TRY(tl_set_rank(call, call->in[1 + side], 0));
     if (!tl_has_rank(input)) continue;
     tl_dim diagonals = tl_item(call->in[1 + side], 0);
-    if (tl_dim_sub(call->symbols, input->dims[input->rank - 2 + side], diagonals) < 0) {
+    if (tl_dim_sub(input->dims[input->rank - 2 + side], diagonals) < 0) {
       return tl_reject(call, "%D diagonals are too many for %S", diagonals, input);
     }
   }

@@ -43,8 +43,8 @@ static tl_code patches_shape(tl_call *call) {
   TL_TRY(tl_set_rank(call, call->out[0], 4));
   TL_TRY(ask_convolution(call, &window, NULL));
   TL_TRY(tl_unify_windowed(call, &window, call->in[0], call->out[0]));
-  tl_dim pixels = tl_dim_mul(NULL, window.axes[0].size, window.axes[1].size);
-  return tl_set_dim(call, call->out[0], 3, tl_dim_mul(call->symbols, pixels, call->in[0]->dims[3]));
+  tl_dim pixels = tl_dim_mul(window.axes[0].size, window.axes[1].size);
+  return tl_set_dim(call, call->out[0], 3, tl_dim_mul(pixels, call->in[0]->dims[3]));
 }
 
 /* A copy of the images in scratch, inside their padding of zeros. `dims` becomes its shape. */
@@ -52,7 +52,7 @@ static void *pad_images(tl_call *call, const tl_window *window, tl_dim *dims) {
   const tl_tensor *images = call->in[0];
   size_t width = tl_width(images->dtype);
   for (int i = 0; i < 2; i++) dims[1 + i] += window->axes[i].before + window->axes[i].after;
-  tl_dim bytes = tl_dim_mul(NULL, tl_dim_product(NULL, 4, dims), (tl_dim)width);
+  tl_dim bytes = tl_dim_mul(tl_dim_product(4, dims), (tl_dim)width);
   char *padded = tl_scratch(call->env, (uint64_t)bytes);
   if (!padded) return NULL;
   memset(padded, 0, (size_t)bytes);

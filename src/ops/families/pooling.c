@@ -20,7 +20,7 @@ static tl_code pool_channels(tl_call *call, const tl_window *window) {
                !(tl_is_constant(channels) && channels % group);
   for (int i = 0; i < 2; i++) valid &= window->axes[i].size == 1 && window->axes[i].stride == 1;
   if (!valid) return tl_reject(call, "cannot pool the channels of %S by %D", call->in[0], group);
-  return tl_set_dim(call, call->out[0], axis, tl_dim_div(call->symbols, channels, group));
+  return tl_set_dim(call, call->out[0], axis, tl_dim_div(channels, group));
 }
 
 static tl_code pool_shape(tl_call *call) {

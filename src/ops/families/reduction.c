@@ -30,7 +30,7 @@ static tl_code unify_ranks(tl_call *call, tl_dim dropped) {
 static tl_code reduce_shape(tl_call *call) {
   bool keep_dims = call->attrs[0].integer;
   int axes;
-  TL_TRY(unify_ranks(call, keep_dims ? 0 : tl_fact_size(call->symbols, call->in[1])));
+  TL_TRY(unify_ranks(call, keep_dims ? 0 : tl_fact_size(call->in[1])));
   TL_TRY(tl_read_axes(call, &axes));
   return unify_reduced(call, axes, keep_dims);
 }

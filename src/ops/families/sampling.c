@@ -59,7 +59,7 @@ static tl_code downsample_shape(tl_call *call) {
   int axis;
   TL_TRY(tl_read_along(call, &axis));
   TL_TRY(tl_read_count(call, 2, "buckets", 1, &buckets));
-  if (axis >= 0) buckets = tl_dim_min(call->symbols, buckets, call->in[0]->dims[axis]);
+  if (axis >= 0) buckets = tl_dim_min(buckets, call->in[0]->dims[axis]);
   TL_TRY(tl_unify_except(call, call->in[0], call->out[0], axis, buckets));
   return tl_unify_shape(call, call->out[0], call->out[1]);
 }

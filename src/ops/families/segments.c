@@ -113,8 +113,8 @@ static tl_code sorted_eval(tl_call *call) {
 static tl_code bincount_shape(tl_call *call) {
   tl_dim bins;
   TL_TRY(tl_read_count(call, 1, "size", 0, &bins));
-  tl_dim ids = tl_fact_size(call->symbols, call->in[0]);
-  tl_dim weights = tl_fact_size(call->symbols, call->in[2]);
+  tl_dim ids = tl_fact_size(call->in[0]);
+  tl_dim weights = tl_fact_size(call->in[2]);
   if (weights && tl_is_constant(TL_MAX(ids, weights)) && ids != weights) {
     return tl_reject(call, "weights %S do not match %S", call->in[2], call->in[0]);
   }

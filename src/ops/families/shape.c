@@ -42,7 +42,7 @@ static tl_code shape_eval(tl_call *call) {
 static tl_code scalar_shape(tl_call *call) { return tl_set_rank(call, call->out[0], 0); }
 
 static tl_code size_eval(tl_call *call) {
-  return store_dims(call, call->out[0], &(tl_dim){tl_fact_size(call->symbols, call->in[0])});
+  return store_dims(call, call->out[0], &(tl_dim){tl_fact_size(call->in[0])});
 }
 
 static tl_code rank_eval(tl_call *call) {
@@ -86,7 +86,7 @@ static tl_code squeeze_shape(tl_call *call) {
     removed |= 1U << axis;
   }
   for (int axis = 0; !listed->count && axis < input->rank; axis++) {
-    if (!tl_dim_is_named(call->symbols, input->dims[axis])) return TL_OK;
+    if (!tl_dim_is_named(input->dims[axis])) return TL_OK;
     if (input->dims[axis] == 1) removed |= 1U << axis;
   }
   return unify_around(call, input, removed, call->out[0]);
@@ -98,7 +98,7 @@ static tl_dim product_without(tl_call *call, int rank, const tl_dim *dims, int s
   tl_dim product = 1;
   for (int axis = 0; axis < rank; axis++) {
     if (axis == skipped || (nonzero && !dims[axis])) continue;
-    product = tl_dim_mul(call->symbols, product, dims[axis]);
+    product = tl_dim_mul(product, dims[axis]);
   }
   return product;
 }
@@ -108,7 +108,7 @@ static tl_code solve_for_size(tl_call *call, tl_fact *fact, tl_dim size) {
   for (int axis = 0; axis < fact->rank; axis++) {
     if (fact->dims[axis] != TL_UNKNOWN) continue;
     tl_dim others = product_without(call, fact->rank, fact->dims, axis, false);
-    return tl_set_dim(call, fact, axis, tl_dim_div(call->symbols, size, others));
+    return tl_set_dim(call, fact, axis, tl_dim_div(size, others));
   }
   return TL_OK;
 }
@@ -134,16 +134,15 @@ static tl_code reshape_shape(tl_call *call) {
   if (open >= 0 && tl_has_rank(input)) {
     /* Beside a zero, TensorFlow takes -1 from the dimensions that are not zero. */
     bool has_zero = product_without(call, rank, dims, open, false) == 0;
-    dims[open] =
-        tl_dim_div(call->symbols, product_without(call, input->rank, input->dims, -1, has_zero),
-                   product_without(call, rank, dims, open, true));
+    dims[open] = tl_dim_div(product_without(call, input->rank, input->dims, -1, has_zero),
+                            product_without(call, rank, dims, open, true));
   }
   TL_TRY(tl_set_shape(call, output, rank, dims));
-  tl_dim have = tl_fact_size(call->symbols, input);
-  tl_dim want = tl_fact_size(call->symbols, output);
+  tl_dim have = tl_fact_size(input);
+  tl_dim want = tl_fact_size(output);
   if (have == TL_UNKNOWN) return solve_for_size(call, input, want);
   if (want == TL_UNKNOWN) return solve_for_size(call, output, have);
-  if (tl_dim_equate(call->symbols, have, want)) return TL_OK;
+  if (tl_dim_equate(have, want)) return TL_OK;
   return tl_reject(call, "the %D elements of %S do not fit shape %S", have, input, &asked);
 }
 
@@ -168,7 +167,7 @@ static tl_code bitcast_shape(tl_call *call) {
 
 static tl_code broadcast_args_shape(tl_call *call) {
   for (int i = 0; i < 2; i++) TL_TRY(tl_set_rank(call, call->in[i], 1));
-  tl_dim rank = tl_dim_max(call->symbols, call->in[0]->dims[0], call->in[1]->dims[0]);
+  tl_dim rank = tl_dim_max(call->in[0]->dims[0], call->in[1]->dims[0]);
   return tl_set_shape(call, call->out[0], 1, &rank);
 }
 
@@ -187,12 +186,12 @@ static tl_code broadcast_args_eval(tl_call *call) {
 static tl_code reshape_time(tl_call *call, tl_timing *timing) {
   const tl_fact *input = call->in[0];
   const tl_fact *output = call->out[0];
-  tl_dim rows = tl_dim_product(call->symbols, timing->axis, input->dims);
+  tl_dim rows = tl_dim_product(timing->axis, input->dims);
   timing->takes_length = true;
   for (int axis = 0; !timing->input && axis < output->rank; axis++) {
     timing->out_axis = axis;
     if (output->dims[axis] != input->dims[timing->axis]) continue;
-    if (tl_dim_product(call->symbols, axis, output->dims) == rows) return TL_OK;
+    if (tl_dim_product(axis, output->dims) == rows) return TL_OK;
   }
   return tl_reject(call, "%S does not keep time, which is axis %d of %S, whole", output,
                    timing->axis, input);

@@ -28,8 +28,8 @@ static tl_code slice_shape(tl_call *call) {
     if (!span->trimmed) {
       TL_TRY(tl_unify_dim(call, input, axis, output, span->out_axis));
     } else if (span->length == TL_UNKNOWN && tl_is_constant(span->trimmed) && kept &&
-               tl_dim_is_named(call->symbols, kept)) {
-      TL_TRY(tl_set_dim(call, input, axis, tl_dim_add(call->symbols, kept, span->trimmed)));
+               tl_dim_is_named(kept)) {
+      TL_TRY(tl_set_dim(call, input, axis, tl_dim_add(kept, span->trimmed)));
     }
   }
   return tl_set_shape(call, output, output->rank, dims);
@@ -47,7 +47,7 @@ static tl_code slice_time(tl_call *call, tl_timing *timing) {
   }
   const tl_span *span = &selection.spans[timing->axis];
   if (!local || span->out_axis < 0 || span->step < 0) return tl_time_not_local(call, timing);
-  tl_dim after = tl_dim_sub(call->symbols, span->end, input->dims[timing->axis]);
+  tl_dim after = tl_dim_sub(span->end, input->dims[timing->axis]);
   if (!tl_is_constant(after) && !tl_is_constant(span->length)) {
     return tl_time_not_local(call, timing);
   }

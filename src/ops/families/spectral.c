@@ -16,7 +16,7 @@ static tl_code real_length(tl_call *call, tl_dim available, tl_dim *produced) {
       2 * tl_width(call->types[0]) != tl_width(call->types[1])) {
     return tl_reject(call, "%t does not go with %t", call->types[0], call->types[1]);
   }
-  tl_dim bins = tl_dim_add(call->symbols, tl_dim_div(call->symbols, length, 2), 1);
+  tl_dim bins = tl_dim_add(tl_dim_div(length, 2), 1);
   bool inverse = call->def->variant & INVERSE;
   tl_dim needed = inverse ? bins : length;
   if (length < 0 || (available && tl_is_constant(needed) && available < needed)) {
