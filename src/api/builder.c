@@ -112,7 +112,7 @@ tl_code tl_op_check(tl_op *op, int *num_outputs) {
   if (code == TL_OK && op->listed != -1) {
     int length = tl_list_length(def->inputs, op->num_inputs);
     if (op->listed != length) {
-      code = tl_fail(env, TL_INVALID_ARGUMENT, "attribute '%s' is for %l inputs, not %d",
+      code = tl_fail(env, TL_INVALID_ARGUMENT, "attribute '%s' is for %d inputs, not %d",
                      def->list_attr, op->listed, length);
     }
   }

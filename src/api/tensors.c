@@ -35,7 +35,7 @@ static tl_code find_reach(tl_env *env, int rank, const int64_t *dims, const int6
   }
   *reach = (tl_block){(size_t)lowest, (size_t)(highest - lowest + 1)};
   if (lowest >= 0 && highest < (tl_dim)count) return TL_OK;
-  return tl_fail(env, TL_OUT_OF_RANGE, "shape %v with strides %v from %l reaches outside %z values",
+  return tl_fail(env, TL_OUT_OF_RANGE, "shape %v with strides %v from %d reaches outside %d values",
                  rank, dims, rank, strides, offset, count);
 }
 

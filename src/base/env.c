@@ -2,24 +2,18 @@
 
 #include <string.h>
 
-tl_code tl_fail(tl_env *env, tl_code code, const char *format, ...) {
+tl_code tl_fail_with(tl_env *env, tl_code code, TL_FORMAT_PARAMETERS) {
   tl_text text = tl_text_over(env->message, sizeof env->message);
-  va_list args;
-  va_start(args, format);
-  tl_text_vformat(&text, format, &args);
-  va_end(args);
+  tl_text_write(&text, TL_FORMAT_PASSED_ON);
   env->code = code;
   return code;
 }
 
-tl_code tl_fail_within(tl_env *env, const char *format, ...) {
+tl_code tl_fail_within_with(tl_env *env, TL_FORMAT_PARAMETERS) {
   /* Long names must not push the cause out of the message. */
   char place[256];
   tl_text text = tl_text_over(place, sizeof place);
-  va_list args;
-  va_start(args, format);
-  tl_text_vformat(&text, format, &args);
-  va_end(args);
+  tl_text_write(&text, TL_FORMAT_PASSED_ON);
   size_t prefix = text.length + 2;
   size_t cause = strlen(env->message) + 1;
   if (prefix + cause <= sizeof env->message) {

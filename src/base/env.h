@@ -43,6 +43,8 @@ typedef struct tl_env {
 } tl_env;
 
 /* Records an error and returns `code`. The format is that of tl_text_format. */
-tl_code tl_fail(tl_env *env, tl_code code, const char *format, ...);
+#define tl_fail(env, code, ...) tl_fail_with(env, code, TL_FORMAT(__VA_ARGS__))
+tl_code tl_fail_with(tl_env *env, tl_code code, TL_FORMAT_PARAMETERS);
 /* Puts where it happened in front of the latest message, and returns its code. */
-tl_code tl_fail_within(tl_env *env, const char *format, ...);
+#define tl_fail_within(env, ...) tl_fail_within_with(env, TL_FORMAT(__VA_ARGS__))
+tl_code tl_fail_within_with(tl_env *env, TL_FORMAT_PARAMETERS);

@@ -19,7 +19,7 @@ void *tl_alloc(tl_env *env, uint64_t bytes) {
   bool allowed = ++env->allocations != env->failing_allocation || !env->failing_allocation;
   void *block = allowed ? tl_try_alloc(env, bytes) : NULL;
   if (!block) {
-    tl_fail(env, TL_RESOURCE_EXHAUSTED, "out of memory: %l more bytes do not fit beside %z in use",
+    tl_fail(env, TL_RESOURCE_EXHAUSTED, "out of memory: %d more bytes do not fit beside %d in use",
             (int64_t)TL_MIN(bytes, INT64_MAX), env->allocated_bytes);
   }
   return block;

@@ -64,45 +64,32 @@ static void append_real(tl_text *text, double value) {
 
 static void append_list(tl_text *text, int count, const int64_t *values) {
   append_string(text, "[");
-  for (int i = 0; i < count; i++) tl_text_format(text, i ? ",%l" : "%l", values[i]);
+  for (int i = 0; i < count; i++) tl_text_format(text, i ? ",%d" : "%d", values[i]);
   append_string(text, "]");
 }
 
-static void append_argument(tl_text *text, char directive, va_list *args) {
+static void append_argument(tl_text *text, char directive, int64_t value) {
+  const tl_bytes *bytes = tl_format_pointer(value);
   switch (directive) {
-  case 's': append_string(text, va_arg(*args, const char *)); break;
-  case 'd': append_integer(text, va_arg(*args, int)); break;
-  case 'z': append_digits(text, va_arg(*args, size_t)); break;
-  case 'l': append_integer(text, va_arg(*args, int64_t)); break;
-  case 'g': append_real(text, va_arg(*args, double)); break;
-  case 't': append_string(text, tl_dtype_name((tl_dtype)va_arg(*args, int))); break;
-  case 'b': {
-    const tl_bytes *bytes = va_arg(*args, const tl_bytes *);
-    tl_text_append(text, bytes->data, bytes->size);
-    break;
-  }
-  case 'v': {
-    int count = va_arg(*args, int);
-    append_list(text, count, va_arg(*args, const int64_t *));
-    break;
-  }
-  default: text->extension(text, directive, args);
+  case 's': append_string(text, tl_format_pointer(value)); break;
+  case 'd': append_integer(text, value); break;
+  case 'g': append_real(text, (tl_format_value){value}.real); break;
+  case 't': append_string(text, tl_dtype_name((tl_dtype)value)); break;
+  case 'b': tl_text_append(text, bytes->data, bytes->size); break;
+  default: text->extension(text, directive, value);
   }
 }
 
-void tl_text_vformat(tl_text *text, const char *format, va_list *args) {
+void tl_text_write(tl_text *text, TL_FORMAT_PARAMETERS) {
+  const int64_t *next = (const int64_t[]){a, b, c, d, e, f};
   for (; *format; format++) {
-    if (*format == '%') {
-      append_argument(text, *++format, args);
-    } else {
+    if (*format != '%') {
       tl_text_append(text, format, 1);
+    } else if (*++format == 'v') {
+      append_list(text, (int)next[0], tl_format_pointer(next[1]));
+      next += 2;
+    } else {
+      append_argument(text, *format, *next++);
     }
   }
-}
-
-void tl_text_format(tl_text *text, const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  tl_text_vformat(text, format, &args);
-  va_end(args);
 }

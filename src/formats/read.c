@@ -192,7 +192,7 @@ tl_code tl_graphdef_read(tl_env *env, tl_source source, tl_graph **graph) {
   if (reader.out_of_memory) {
     code = tl_fail(env, TL_RESOURCE_EXHAUSTED, "out of memory");
   } else if (reader.decoder.damaged) {
-    code = tl_fail(env, TL_DATA_LOSS, "not a GraphDef, or one cut off or damaged at byte %z of %z",
+    code = tl_fail(env, TL_DATA_LOSS, "not a GraphDef, or one cut off or damaged at byte %d of %d",
                    (size_t)reader.decoder.position, source.size);
   }
   if (code == TL_OK) {

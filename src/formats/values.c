@@ -30,7 +30,7 @@ static tl_code read_dtype(tl_reader *reader, uint64_t data_type, tl_dtype_set al
                           int64_t *dtype) {
   *dtype = tl_dtype_from_tensorflow((uint32_t)data_type);
   if (tl_dtype_in((tl_dtype)*dtype, allowed)) return TL_OK;
-  return tl_fail(reader->env, TL_UNIMPLEMENTED, "TensorFlow's dtype %l is not supported",
+  return tl_fail(reader->env, TL_UNIMPLEMENTED, "TensorFlow's dtype %d is not supported",
                  (int64_t)data_type);
 }
 
@@ -135,11 +135,11 @@ static tl_code read_tensor(tl_reader *reader, tl_span message, tl_attr *attr) {
   tl_span content = tl_decode_last(decoder, message, TENSOR_CONTENT);
   uint64_t bytes = (uint64_t)size * tl_width((tl_dtype)dtype);
   if (tl_span_size(content) && dtype != TL_STRING && tl_span_size(content) != bytes) {
-    return tl_fail(env, TL_DATA_LOSS, "%t %v takes %l bytes, not %z", (tl_dtype)dtype, shape.count,
+    return tl_fail(env, TL_DATA_LOSS, "%t %v takes %d bytes, not %d", (tl_dtype)dtype, shape.count,
                    shape.integers, (int64_t)bytes, (size_t)tl_span_size(content));
   }
   if (bytes > reader->constant_bytes) {
-    return tl_fail(env, TL_RESOURCE_EXHAUSTED, "%t %v is too large for a file of %z bytes",
+    return tl_fail(env, TL_RESOURCE_EXHAUSTED, "%t %v is too large for a file of %d bytes",
                    (tl_dtype)dtype, shape.count, shape.integers, decoder->source.size);
   }
   reader->constant_bytes -= bytes;

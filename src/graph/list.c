@@ -61,7 +61,7 @@ tl_code tl_list_unshare(tl_env *env, tl_tensor *holder, tl_tensor **owned, tl_li
 
 static tl_code check_index(const tl_call *call, const tl_list *list, int32_t index, bool grows) {
   if (index >= 0 && (grows || (size_t)index < list->length)) return TL_OK;
-  return tl_reject(call, "index %d is outside a list of %z elements", index, list->length);
+  return tl_reject(call, "index %d is outside a list of %d elements", index, list->length);
 }
 
 static tl_code agree(const tl_call *call, tl_fact *shape, int rank, const tl_dim *dims) {

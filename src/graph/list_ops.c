@@ -94,7 +94,7 @@ static tl_code read_eval(tl_call *call) {
   if (kind == TL_LIST_STACK) {
     int64_t expected = call->attrs[0].integer;
     if (expected >= 0 && (uint64_t)expected != list->length) {
-      return tl_reject(call, "the list has %z elements, not %l", list->length, expected);
+      return tl_reject(call, "the list has %d elements, not %d", list->length, expected);
     }
     return tl_list_read(call, list, &element, list->length, NULL, true);
   }

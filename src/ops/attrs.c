@@ -162,7 +162,7 @@ tl_code tl_operation_check(tl_env *env, const tl_operation *operation, int num_i
     if (!attr->counts_outputs) continue;
     listed = value->kind == TL_ATTR_INT ? value->integer : value->count;
     if (listed < 0 || listed > MOST_OUTPUTS) {
-      return tl_fail(env, TL_INVALID_ARGUMENT, "attribute '%s' is %l, outside 0 to %d", attr->name,
+      return tl_fail(env, TL_INVALID_ARGUMENT, "attribute '%s' is %d, outside 0 to %d", attr->name,
                      listed, MOST_OUTPUTS);
     }
   }

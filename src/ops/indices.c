@@ -8,7 +8,7 @@ static tl_code reject_tuple(const tl_call *call, const tl_tensor *indices, size_
   const char *first =
       (const char *)indices->data + position * (size_t)depth * tl_width(indices->dtype);
   tl_cast(tuple, TL_INT64, first, indices->dtype, (size_t)depth);
-  return tl_reject(call, "index %v, at position %z, is outside %v", depth, tuple, position, depth,
+  return tl_reject(call, "index %v, at position %d, is outside %v", depth, tuple, position, depth,
                    dims);
 }
 

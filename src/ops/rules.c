@@ -2,12 +2,8 @@
 
 #include <string.h>
 
-tl_code tl_reject(const tl_call *call, const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  tl_fact_vfail(call->env, TL_INVALID_ARGUMENT, format, &args);
-  va_end(args);
-  return TL_INVALID_ARGUMENT;
+tl_code tl_reject_with(const tl_call *call, TL_FORMAT_PARAMETERS) {
+  return tl_fact_fail_with(call->env, TL_INVALID_ARGUMENT, TL_FORMAT_PASSED_ON);
 }
 
 /* Says which argument the latest message is about. */
@@ -98,7 +94,7 @@ tl_code tl_shape_like_input(tl_call *call) {
 tl_code tl_resolve_axis(const tl_call *call, int64_t axis, int rank, int *resolved) {
   *resolved = 0;
   if (axis < -rank || axis >= rank) {
-    return tl_reject(call, "axis %l is out of range for rank %d", axis, rank);
+    return tl_reject(call, "axis %d is out of range for rank %d", axis, rank);
   }
   *resolved = (int)(axis < 0 ? axis + rank : axis);
   return TL_OK;

@@ -12,7 +12,8 @@
 
 /* Fails with TL_INVALID_ARGUMENT. The format is that of tl_fact_fail. The op's name is put in
  * front on the way up. */
-tl_code tl_reject(const tl_call *call, const char *format, ...);
+#define tl_reject(call, ...) tl_reject_with(call, TL_FORMAT(__VA_ARGS__))
+tl_code tl_reject_with(const tl_call *call, TL_FORMAT_PARAMETERS);
 
 /* An unknown `rank` adds nothing. */
 tl_code tl_set_rank(const tl_call *call, tl_fact *fact, int rank);

@@ -37,7 +37,7 @@ tl_code tl_wav_parse(tl_env *env, tl_bytes file, tl_wav *wav) {
     memcpy(&size, chunk + 4, sizeof size);
     offset += CHUNK_HEADER_BYTES;
     if (size > file.size - offset) {
-      return tl_fail(env, TL_INVALID_ARGUMENT, "the file is cut off: a chunk has %z of %z bytes",
+      return tl_fail(env, TL_INVALID_ARGUMENT, "the file is cut off: a chunk has %d of %d bytes",
                      file.size - offset, (size_t)size);
     }
     if (!memcmp(chunk, "fmt ", 4) && size >= sizeof(format_chunk)) {

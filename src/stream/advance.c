@@ -48,14 +48,14 @@ static tl_code check_ending(const tl_stream_state *state, const tl_stage *stage,
   int64_t made = state->next[stage->flow];
   if (timing->centred && total > 0 && tl_same_padding(timing, total) != timing->before) {
     return tl_fail(schedule->graph->env, TL_INVALID_ARGUMENT,
-                   "a total of %l frames needs other padding than the stream's `length` did",
+                   "a total of %d frames needs other padding than the stream's `length` did",
                    total);
   }
   int64_t ready = tl_frames_of(timing, total, true);
   bool too_short = made < 0 || (!made && schedule->flows[stage->flow].source >= 0);
   if (ready == made || too_short) return TL_OK;
   return tl_fail(schedule->graph->env, TL_INVALID_ARGUMENT,
-                 "one input ends after %l frames, and another after %l", made, ready);
+                 "one input ends after %d frames, and another after %d", made, ready);
 }
 
 /* Gives a hash of every size that the stages' use of scratch depends on. */

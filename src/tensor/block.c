@@ -32,7 +32,7 @@ static void *start_of(const tl_tensor *tensor, tl_block block) {
 
 static tl_code check_count(tl_env *env, const tl_tensor *tensor, tl_block block, size_t count) {
   if (count == block.count) return TL_OK;
-  return tl_fact_fail(env, TL_INVALID_ARGUMENT, "%z values do not fit a block of %z in %S", count,
+  return tl_fact_fail(env, TL_INVALID_ARGUMENT, "%d values do not fit a block of %d in %S", count,
                       block.count, tensor);
 }
 

@@ -50,7 +50,7 @@ static void write_terms(tl_text *text, tl_dim dim) {
   if (!first) write_terms(text, term->right);
   tl_text_format(text, term->factor < 0 ? "-" : first ? "" : "+");
   int64_t size = term->factor < 0 ? -term->factor : term->factor;
-  if (size != 1) tl_text_format(text, "%l*", size);
+  if (size != 1) tl_text_format(text, "%d*", size);
   write_monomial(text, term->left, size == 1 && (term->factor > 0 || !first));
 }
 
@@ -58,7 +58,7 @@ static void write_terms(tl_text *text, tl_dim dim) {
 static void write_sum(tl_text *text, tl_dim dim, tl_dim extra) {
   tl_dim constant = tl_dim_add(tl_constant_part(dim), extra);
   if (tl_is_constant(dim)) {
-    tl_text_format(text, "%l", constant);
+    tl_text_format(text, "%d", constant);
     return;
   }
   const tl_cell *term = tl_cell_of(dim);
@@ -70,7 +70,7 @@ static void write_sum(tl_text *text, tl_dim dim, tl_dim extra) {
     return;
   }
   write_terms(text, dim);
-  if (constant) tl_text_format(text, constant < 0 ? "%l" : "+%l", constant);
+  if (constant) tl_text_format(text, constant < 0 ? "%d" : "+%d", constant);
 }
 
 void tl_dim_write(tl_text *text, tl_dim dim) {

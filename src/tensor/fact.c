@@ -16,12 +16,12 @@ tl_dim tl_item(const tl_fact *fact, size_t index) {
   return fact->items ? fact->items[index] : TL_UNKNOWN;
 }
 
-static void write_fact_argument(tl_text *text, char directive, va_list *args) {
+static void write_fact_argument(tl_text *text, char directive, int64_t value) {
   if (directive == 'D') {
-    tl_dim_write(text, va_arg(*args, tl_dim));
+    tl_dim_write(text, value);
     return;
   }
-  const tl_fact *fact = va_arg(*args, const tl_fact *);
+  const tl_fact *fact = tl_format_pointer(value);
   if (directive == 'F') tl_text_format(text, "%t ", fact->dtype);
   tl_text_format(text, tl_has_rank(fact) ? "[" : "[...");
   for (int axis = 0; axis < fact->rank; axis++) {
@@ -37,17 +37,9 @@ tl_text tl_fact_text_over(char *buffer, size_t capacity) {
   return text;
 }
 
-tl_code tl_fact_vfail(tl_env *env, tl_code code, const char *format, va_list *args) {
+tl_code tl_fact_fail_with(tl_env *env, tl_code code, TL_FORMAT_PARAMETERS) {
   tl_text text = tl_fact_text_over(env->message, sizeof env->message);
-  tl_text_vformat(&text, format, args);
+  tl_text_write(&text, TL_FORMAT_PASSED_ON);
   env->code = code;
-  return code;
-}
-
-tl_code tl_fact_fail(tl_env *env, tl_code code, const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  tl_fact_vfail(env, code, format, &args);
-  va_end(args);
   return code;
 }

@@ -29,5 +29,5 @@ tl_dim tl_item(const tl_fact *fact, size_t index);
  * dtype and shape. */
 tl_text tl_fact_text_over(char *buffer, size_t capacity);
 /* As tl_fail, with those directives. */
-tl_code tl_fact_fail(tl_env *env, tl_code code, const char *format, ...);
-tl_code tl_fact_vfail(tl_env *env, tl_code code, const char *format, va_list *args);
+#define tl_fact_fail(env, code, ...) tl_fact_fail_with(env, code, TL_FORMAT(__VA_ARGS__))
+tl_code tl_fact_fail_with(tl_env *env, tl_code code, TL_FORMAT_PARAMETERS);

@@ -147,8 +147,8 @@ TL_EXPORT("describeOp") const char *tl_js_describe_op(const tl_op_def *def) {
   tl_text_format(&text, "],[");
   for (int i = 0; i < tl_attr_count(def); i++) {
     const tl_attr_def *attr = &def->attrs[i];
-    tl_text_format(&text, "%s[\"%s\",%d,%d,%g,\"%s\",\"%s\"]", i ? "," : "", attr->name, attr->kind,
-                   attr->optional, (double)attr->number, or_empty(attr->text),
+    tl_text_format(&text, "%s[\"%s\",%d,%d,", i ? "," : "", attr->name, attr->kind, attr->optional);
+    tl_text_format(&text, "%g,\"%s\",\"%s\"]", attr->number, or_empty(attr->text),
                    or_empty(attr->choices));
   }
   tl_text_format(&text, "]]");

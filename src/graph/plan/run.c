@@ -254,7 +254,7 @@ static tl_code run_steps(const tl_plan *plan, tl_profile *profile) {
       continue;
     } else {
       tl_fail(env, TL_RESOURCE_EXHAUSTED,
-              "loops ran more than %l iterations: raise loopLimit if they do end", (int64_t)limit);
+              "loops ran more than %d iterations: raise loopLimit if they do end", (int64_t)limit);
       return tl_fail_within_step(env, step);
     }
     for (tl_value *value = step->ending; value; value = value->next) drop(env, value);

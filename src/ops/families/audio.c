@@ -65,7 +65,7 @@ static tl_code spectrogram_shape(tl_call *call) {
   int64_t window = call->attrs[WINDOW_SIZE].integer;
   int64_t stride = call->attrs[STRIDE].integer;
   if (window < 2 || window > LONGEST_WINDOW || stride < 1 || stride > INT32_MAX) {
-    return tl_reject(call, "cannot take windows of %l samples at a stride of %l", window, stride);
+    return tl_reject(call, "cannot take windows of %d samples at a stride of %d", window, stride);
   }
   TL_TRY(tl_set_rank(call, call->in[0], 2));
   tl_dim spare = tl_dim_sub(call->in[0]->dims[0], window);
@@ -142,7 +142,7 @@ static tl_code mfcc_shape(tl_call *call) {
   if (coefficients < 1 || coefficients > bands || bands > MOST_BANDS || rate < 1 ||
       !(lower >= 0 && upper > lower) || call->in[0]->dims[2] < 2) {
     return tl_reject(call,
-                     "cannot take %l coefficients of %l bands from %g to %g Hz of %S at %D Hz",
+                     "cannot take %d coefficients of %d bands from %g to %g Hz of %S at %D Hz",
                      coefficients, bands, lower, upper, call->in[0], rate);
   }
   TL_TRY(tl_set_shape(call, call->out[0], 3, (tl_dim[]){TL_UNKNOWN, TL_UNKNOWN, coefficients}));

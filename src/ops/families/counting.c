@@ -97,7 +97,7 @@ static tl_code histogram_eval(tl_call *call) {
   size_t bad = tl_first_disorder(edges, given);
   if (bad < given || (equal && edges[0] == edges[1])) {
     bad = TL_MIN(bad, given - 1);
-    return tl_reject(call, "edges must rise, but edge %z is %g", bad, edges[bad]);
+    return tl_reject(call, "edges must rise, but edge %d is %g", bad, edges[bad]);
   }
   for (size_t at = 0; at < input->size; at += BLOCK) {
     size_t count = TL_MIN(input->size - at, (size_t)BLOCK);

@@ -215,10 +215,10 @@ static tl_code crop_eval(tl_call *call) {
   for (size_t i = 0; i < call->in[1]->size; i++) {
     tl_dim image = tl_item(call->in[2], i / 4);
     if (image < 0 || image >= batch) {
-      return tl_fail(call->env, TL_OUT_OF_RANGE, "box_ind %l is not in [0, %l)", image, batch);
+      return tl_fail(call->env, TL_OUT_OF_RANGE, "box_ind %d is not in [0, %d)", image, batch);
     }
     if (!__builtin_isfinite(((const float *)call->in[1]->data)[i])) {
-      return tl_reject(call, "box %z is not finite", i / 4);
+      return tl_reject(call, "box %d is not finite", i / 4);
     }
   }
   image_job job;

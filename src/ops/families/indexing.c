@@ -21,7 +21,7 @@ static tl_code read_gather_axes(const tl_call *call, int *axis, int *batch) {
   int64_t given = call->attrs[0].integer;
   int64_t count = given < 0 ? given + indices->rank : given;
   if (count < 0 || count > indices->rank || (*axis >= 0 && count > *axis)) {
-    return tl_reject(call, "batch_dims %l does not fit axis %d and indices %S", given, *axis,
+    return tl_reject(call, "batch_dims %d does not fit axis %d and indices %S", given, *axis,
                      indices);
   }
   *batch = (int)count;

@@ -18,7 +18,7 @@ static tl_code interp_shape(tl_call *call) {
 static tl_code interp_eval(tl_call *call) {
   const double *xs = call->in[1]->data;
   size_t length = call->in[1]->size, bad = tl_first_disorder(xs, length);
-  if (bad < length) return tl_reject(call, "xp must rise, but value %z is %g", bad, xs[bad]);
+  if (bad < length) return tl_reject(call, "xp must rise, but value %d is %g", bad, xs[bad]);
   tl_interpolate(call->out[0]->data, call->in[0]->data, call->in[0]->size, xs, call->in[2]->data,
                  length);
   return TL_OK;

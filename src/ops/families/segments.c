@@ -65,7 +65,7 @@ static tl_code reduce_groups(tl_call *call, const tl_tensor *data, const tl_tens
   char *out = memset(output->data, 0, tl_tensor_bytes(output));
   for (size_t r = 0, run; r < rows; r += run) {
     if (ids[r] < (r ? ids[r - 1] : 0) || (size_t)ids[r] >= groups) {
-      return tl_reject(call, "ids must rise from 0, but id %z is %D", r, tl_item(given, r));
+      return tl_reject(call, "ids must rise from 0, but id %d is %D", r, tl_item(given, r));
     }
     size_t at = (size_t)ids[r] * inner;
     run = tl_run_length(ids + r, rows - r);
@@ -95,7 +95,7 @@ static tl_code unsorted_eval(tl_call *call) {
 
   if (!call->in[0]->size && !call->out[0]->size) return TL_OK;
   TL_TRY(extreme_id(call, call->in[1], TL_REDUCE_MAX, &largest));
-  if (largest >= groups) return tl_reject(call, "id %l is not below %D", largest, groups);
+  if (largest >= groups) return tl_reject(call, "id %d is not below %D", largest, groups);
   return reduce_groups(call, call->in[0], call->in[1], false);
 }
 
@@ -126,7 +126,7 @@ static tl_code bincount_eval(tl_call *call) {
   tl_tensor *output = call->out[0];
   int64_t least;
   TL_TRY(extreme_id(call, ids, TL_REDUCE_MIN, &least));
-  if (least < 0) return tl_reject(call, "the value %l is negative", least);
+  if (least < 0) return tl_reject(call, "the value %d is negative", least);
   if (call->in[2]->size) return reduce_groups(call, call->in[2], ids, false);
   uint32_t *counts = tl_zeroed_counts(call, output->size);
   TL_TRY_ALLOC(counts);

@@ -37,7 +37,7 @@ static tl_code fill_rows_eval(tl_call *call) {
   memset(places, 0, (size_t)rows * sizeof *places);
   for (size_t i = 0; i < count; i++) {
     int64_t row = indices[i * rank];
-    if (row < 0 || row >= rows) return tl_reject(call, "row %l is not in [0, %D)", row, rows);
+    if (row < 0 || row >= rows) return tl_reject(call, "row %d is not in [0, %D)", row, rows);
     places[row]++;
   }
   bool *is_empty = call->out[2]->data;

@@ -77,7 +77,7 @@ static tl_code ngrams_shape(tl_call *call) {
   for (int i = 0; i < widths->count; i++) {
     int64_t width = widths->integers[i];
     if (width < 1 || padding_for(call, width) > WIDEST_PADDING) {
-      return tl_reject(call, "width %l must be positive, with at most %d of padding", width,
+      return tl_reject(call, "width %d must be positive, with at most %d of padding", width,
                        WIDEST_PADDING);
     }
   }
@@ -136,7 +136,7 @@ static tl_code walk_ngrams(tl_call *call, tl_box **boxes, tl_dim *total) {
     row = (sequence){row.end, tl_load_integer(splits->dtype, splits->data, i)};
     if (row.end < row.begin || row.end > (i ? tokens : 0) ||
         (i + 1 == splits->size && row.end != tokens)) {
-      return tl_reject(call, "splits must rise from 0 to %l, but split %z is %l", tokens, i,
+      return tl_reject(call, "splits must rise from 0 to %d, but split %d is %d", tokens, i,
                        row.end);
     }
     tl_dim before = *total;
@@ -147,7 +147,7 @@ static tl_code walk_ngrams(tl_call *call, tl_box **boxes, tl_dim *total) {
     if (call->attrs[PRESERVE_SHORT].integer && *total == before && row.end > row.begin) {
       int64_t padding = call->attrs[PAD_WIDTH].integer;
       if (padding < 0 || padding > WIDEST_PADDING) {
-        return tl_reject(call, "pad_width %l cannot preserve a short sequence", padding);
+        return tl_reject(call, "pad_width %d cannot preserve a short sequence", padding);
       }
       TL_TRY(emit_ngrams(call, row, row.end - row.begin + 2 * padding, padding, boxes, total));
     }
@@ -167,7 +167,7 @@ static tl_code ngrams_eval(tl_call *call) {
 
 static tl_code hash_shape(tl_call *call) {
   int64_t buckets = call->attrs[0].integer;
-  if (buckets < 1) return tl_reject(call, "num_buckets must be positive, not %l", buckets);
+  if (buckets < 1) return tl_reject(call, "num_buckets must be positive, not %d", buckets);
   return tl_shape_like_input(call);
 }
 
