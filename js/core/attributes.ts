@@ -1,6 +1,6 @@
 // Writes attribute values in the form that src/api/exports/ops.c reads.
 import { type TensorLike, toTensor } from './convert.js';
-import { dtypeNamed, dtypeOfArray } from './dtypes.js';
+import { dtypeNamed, dtypeOfArray, isInt64, optionalType } from './dtypes.js';
 import { invalid, show } from './errors.js';
 import type { Runtime } from './runtime.js';
 import { AttrKind, type Signature } from './signature.js';
@@ -13,14 +13,17 @@ export type Attributes = Readonly<Record<string, TensorLike | null | undefined>>
 
 const isString = (value: unknown): value is string => typeof value === 'string';
 
-/** A scalar's number, or a list's; undefined for a value of the wrong kind. */
-function encode(kind: AttrKind, value: unknown): number | ArrayLike<number> | undefined {
+/** An attribute as numbers; text is its bytes, and a shape of unknown rank is -1. */
+export type Encoded = number | bigint | ArrayLike<number | bigint>;
+
+/** Undefined for a value of the wrong kind. */
+function encode(kind: AttrKind, value: unknown): Encoded | undefined {
   const list = Array.isArray(value) ? (value as unknown[]) : undefined;
   switch (kind) {
     case AttrKind.Bool:
       return typeof value === 'boolean' ? Number(value) : undefined;
     case AttrKind.Int:
-      return Number.isInteger(value) || typeof value === 'bigint' ? Number(value) : undefined;
+      return isInt64(value) ? value : undefined;
     case AttrKind.Float:
       return typeof value === 'number' ? value : undefined;
     case AttrKind.Type:
@@ -46,9 +49,27 @@ export function placeAttributes(op: Signature, attrs?: Attributes): Attributes {
   const placed = { ...attrs };
   for (const [name, { kind }] of op.attrs) {
     if (kind === AttrKind.Tensor && name in placed)
-      placed[name] = toTensor(placed[name], placed.dtype ? dtypeNamed(placed.dtype) : undefined);
+      placed[name] = toTensor(placed[name], optionalType(placed.dtype));
   }
   return placed;
+}
+
+/** Writes a kind and a value from `start` in the mailbox, and gives where they end. */
+export function writeAttribute(rt: Runtime, start: number, kind: AttrKind, value: Encoded): number {
+  const isList = typeof value === 'object';
+  const length = isList ? value.length : 0;
+  rt.reserveMailbox(start + 2 + length);
+  const { f64, i64, u8 } = rt.heap;
+  const at = rt.mailbox + start;
+  f64[at] = kind;
+  if (kind < AttrKind.Float) i64[at + 1] = BigInt(value as number);
+  else f64[at + 1] = isList ? length : (value as number);
+  for (let i = 0; i < length; i++) {
+    const item = (value as number[])[i];
+    if (kind < AttrKind.Ints) u8[8 * (at + 2) + i] = item;
+    else i64[at + 2 + i] = BigInt(item);
+  }
+  return start + 2 + length;
 }
 
 /** Writes the count of attributes, then each of them, from `start` in the mailbox. */
@@ -68,15 +89,9 @@ export function writeAttributes(
     if (!attr) invalid(`no attribute ${show(name)} among [${[...op.attrs.keys()]}]`);
     const encoded =
       encode(attr.kind, value) ?? invalid(`attribute '${name}' cannot be ${show(value)}`);
-    const length = typeof encoded === 'number' ? 0 : encoded.length;
-    rt.reserveMailbox(end + 3 + length);
-    const { f64 } = rt.heap;
-    const at = rt.mailbox + end;
-    f64[at] = attr.index;
-    f64[at + 1] = attr.kind;
-    f64[at + 2] = typeof encoded === 'number' ? encoded : length;
-    for (let i = 0; i < length; i++) f64[at + 3 + i] = (encoded as number[])[i];
-    end += 3 + length;
+    const next = writeAttribute(rt, end + 1, attr.kind, encoded);
+    rt.heap.f64[rt.mailbox + end] = attr.index;
+    end = next;
     count++;
   }
   rt.heap.f64[rt.mailbox + start] = count;

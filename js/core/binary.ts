@@ -1,18 +1,15 @@
 // Finds and compiles the wasm module.
 import { type ErrorCode, invalid, show, TensorletError } from './errors.js';
-import { nodeModule } from './host.js';
+import { bytesOf, classOf, nodeModule } from './host.js';
 import type { ContextOptions } from './options.js';
 import { decodeText } from './text.js';
 
 /** The package's, from the bundler. */
 declare const VERSION: string;
 
-export interface Variant {
+export interface Binary {
   relaxedSimd: boolean;
   shared: boolean;
-}
-
-export interface Binary extends Variant {
   module: WebAssembly.Module;
 }
 
@@ -37,23 +34,20 @@ function refuse(code: ErrorCode, source: unknown, problem: string, cause?: unkno
   throw new TensorletError(code, `${source} ${problem}. ${remedy}`, { cause });
 }
 
-async function read(location: string | URL): Promise<ArrayBuffer | Uint8Array> {
+async function read(location: string | URL): Promise<Uint8Array> {
   const fs = /^(https?|data|blob):/.test(`${location}`) ? undefined : nodeModule('fs');
   let response: Response;
   try {
     if (fs) return fs.readFileSync(/^file:/.test(`${location}`) ? new URL(location) : location);
     response = await fetch(location);
-    if (response.ok) return await response.arrayBuffer();
+    if (response.ok) return new Uint8Array(await response.arrayBuffer());
   } catch (error) {
     refuse('NOT_FOUND', location, `could not be read (${(error as Error).message})`, error);
   }
   refuse('NOT_FOUND', location, `answered with status ${response.status}`);
 }
 
-async function compile(source: ArrayBuffer | ArrayBufferView, label: unknown): Promise<Binary> {
-  const bytes = ArrayBuffer.isView(source)
-    ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength)
-    : new Uint8Array(source);
+async function compile(bytes: Uint8Array, label: unknown): Promise<Binary> {
   if (/^\s*</.test(decodeText(bytes.subarray(0, 64)))) {
     refuse('DATA_LOSS', label, 'is an HTML page, not WebAssembly');
   }
@@ -75,18 +69,17 @@ function identify(module: WebAssembly.Module, label: unknown): Binary {
 
 export async function givenBinary(wasm: ContextOptions['wasm']): Promise<Binary> {
   if (wasm instanceof WebAssembly.Module) return identify(wasm, 'the module');
-  if (ArrayBuffer.isView(wasm) || `${wasm}` === '[object ArrayBuffer]') {
-    return compile(wasm as ArrayBuffer, 'the wasm option');
-  }
-  if (typeof wasm !== 'string' && !(wasm as URL).href) {
+  const bytes = bytesOf(wasm);
+  if (bytes) return compile(bytes, 'the wasm option');
+  if (typeof wasm !== 'string' && classOf(wasm) !== 'URL') {
     invalid(`option wasm is ${show(wasm)}, but must be a URL, bytes or a WebAssembly.Module`);
   }
   return compile(await read(wasm as URL), wasm);
 }
 
-async function findBinary(variant: Variant): Promise<Binary> {
+async function findBinary(index: number): Promise<Binary> {
   try {
-    const url = URLS[Number(variant.relaxedSimd) + 2 * Number(variant.shared)]();
+    const url = URLS[index]();
     return await compile(await read(url), url);
   } catch (error) {
     // A bundler that leaves files behind, as esbuild does, still takes this module along.
@@ -98,11 +91,10 @@ async function findBinary(variant: Variant): Promise<Binary> {
 }
 
 /** Contexts share compiled code, and what the engine has optimised of it. */
-const found = new Map<string, Binary>();
+const found: Binary[] = [];
 
-export async function ownBinary(variant: Variant): Promise<Binary> {
-  const key = JSON.stringify(variant);
-  const binary = found.get(key) ?? (await findBinary(variant));
-  found.set(key, binary);
-  return binary;
+export async function ownBinary(relaxedSimd: boolean, shared: boolean): Promise<Binary> {
+  const index = Number(relaxedSimd) + 2 * Number(shared);
+  found[index] ??= await findBinary(index);
+  return found[index];
 }

@@ -2,17 +2,15 @@ import { type TensorLike, toTensor } from './convert.js';
 import { readData } from './download.js';
 import type { DataOf, DType } from './dtypes.js';
 import { invalid } from './errors.js';
-import { addressAt } from './header.js';
+import { addressAt, sizeAt } from './header.js';
 import { print } from './print.js';
 import { Resource } from './resource.js';
+import { counted } from './runtime.js';
 import { Tensor } from './tensor.js';
 import { withStrings } from './upload.js';
 import { integersOf } from './values.js';
 
-function indexOf(prefix: readonly number[]): number[] {
-  const index = integersOf('an index', prefix);
-  return [index.length, ...index];
-}
+const indexOf = (prefix: readonly number[]): number[] => counted(integersOf('an index', prefix));
 
 /**
  * The one mutable thing. An index prefix selects the block under it: `[]` everything, `[i]` a row,
@@ -25,13 +23,9 @@ export class TensorBuffer<D extends DType = DType> extends Resource<D> {
     const index = indexOf(prefix);
     this.checkAlive();
     if (!this.slot) rt.enter(() => rt.slotOf(this));
-    rt.call(() => {
-      rt.post(index);
-      return rt.exports.findBlock(this.slot);
-    });
-    const { f64 } = rt.heap;
-    const at = rt.findMailbox();
-    return readData(this, f64[at], f64[at + 1]) as DataOf[D];
+    rt.post(index, () => rt.exports.findBlock(this.slot));
+    const [offset, count] = rt.readMailbox(2);
+    return readData(this, offset, count) as DataOf[D];
   }
 
   data(): DataOf[D] {
@@ -55,13 +49,11 @@ export class TensorBuffer<D extends DType = DType> extends Resource<D> {
       const slot = rt.slotOf(this);
       const paired = type.kind === 'c' && Array.isArray(values);
       const source = toTensor(paired ? toTensor(values).data() : values, type, undefined, true);
-      if (source.traced) source.data();
-      if (repeat && source.size !== 1) invalid(`fill takes one value, not [${source.shape}]`);
+      source.checkHasData();
+      const count = sizeAt(rt, source.slot);
+      if (repeat && count !== 1) invalid(`fill takes one value, not [${source.shape}]`);
       const assign = (elements: number): number =>
-        rt.call(() => {
-          rt.post(index);
-          return rt.exports.assign(slot, elements, source.size, repeat);
-        });
+        rt.post(index, () => rt.exports.assign(slot, elements, count, repeat));
       if (type.kind === 'S') withStrings(rt, source.bytes(), assign);
       else assign(addressAt(rt, source.slot));
     });
@@ -80,10 +72,5 @@ export class TensorBuffer<D extends DType = DType> extends Resource<D> {
 
   override toString(): string {
     return print('Buffer', this);
-  }
-
-  /** @internal */
-  [Symbol.for('nodejs.util.inspect.custom')](): string {
-    return this.toString();
   }
 }

@@ -3,7 +3,7 @@ import { TensorBuffer } from './buffer.js';
 import { run } from './dispatch.js';
 import { DTYPES, type DType, type DTypeInfo, dtypeOfArray, isInteger } from './dtypes.js';
 import { invalid } from './errors.js';
-import { current } from './runtime.js';
+import { counted, current } from './runtime.js';
 import { Tensor } from './tensor.js';
 import { upload } from './upload.js';
 import { type Flat, flatten, integersOf, naturalType, toNumbers, toStrings } from './values.js';
@@ -63,7 +63,9 @@ export type DTypeOf<V> = DTypeOfLeaf<Leaf<V extends StridedArray ? V['data'] : V
 /** A tensor of the dtype of `V`. */
 export type Like<V> = Tensor<DTypeOf<V> & DType>;
 
-const isStrided = (value: unknown): value is StridedArray =>
+const { float16, float64 } = DTYPES;
+
+export const isStrided = (value: unknown): value is StridedArray =>
   typeof value === 'object' && !!value && 'stride' in value && 'data' in value;
 
 /** Whether a value has no dtype of its own, and so takes the one that its place calls for. */
@@ -76,21 +78,31 @@ export function isWeak(value: unknown): boolean {
 export const castTo = (x: Tensor, type: DTypeInfo): Tensor =>
   x.type === type ? x : run('Cast', [x], { DstT: type.name });
 
+/** The dtype in which to copy items in. C casts what JS has no array for, or would convert slowly. */
+function storedType(type: DTypeInfo, own: DTypeInfo | undefined, paired: boolean): DTypeInfo {
+  if (type === float16 || (type.kind === 'c' && !paired)) return float64;
+  if (!own || own === float16) return type;
+  const widens = type.kind === 'i' && isInteger(own) && own.width < type.width;
+  return widens || type.kind === 'b' ? own : type;
+}
+
 function fromFlat(flat: Flat, given?: DTypeInfo, givenShape?: number[], gaps = false): Tensor {
   const rt = current;
-  const type = given ?? naturalType(flat) ?? rt.defaultFloat;
-  const count = flat.items.length;
+  const { items } = flat;
+  const own = dtypeOfArray(items);
+  const type = given ?? own ?? naturalType(flat) ?? rt.defaultFloat;
+  const count = items.length;
   const size = givenShape?.reduce((product, dim) => product * dim, 1);
   // Complex values come as re, im, re, im, but for plain numbers that are one an element.
-  const paired = type.kind === 'c' && (givenShape ? count !== size : !!dtypeOfArray(flat.items));
+  const paired = type.kind === 'c' && (givenShape ? count !== size : !!own);
   const shape = givenShape ?? (paired ? [count >>> 1] : flat.shape);
   if ((size ?? (paired ? shape[0] : count)) * (paired ? 2 : 1) !== count) {
     invalid(`${count} values do not fit ${type.name} [${shape}]`);
   }
   if (type.kind === 'S') return new Tensor(rt, upload(rt, type, shape, toStrings(flat)));
-  const placed = givenShape && !paired && flat.shape.length < 2 ? { ...flat, shape } : flat;
-  const numbers = toNumbers(placed, type, gaps && !!given);
-  const stored = type.name === 'float16' || (type.kind === 'c' && !paired) ? DTYPES.float64 : type;
+  const stored = storedType(type, own, paired);
+  const placed = !paired && flat.shape.length < 2 ? { shape, items } : flat;
+  const numbers = stored === own ? items : toNumbers(placed, type, gaps && !!given);
   return castTo(new Tensor(rt, upload(rt, stored, shape, numbers)), type);
 }
 
@@ -99,19 +111,18 @@ function fromStrided({ data, shape, stride, offset = 0 }: StridedArray, type?: D
   const dims = integersOf('shape', shape);
   const strides = integersOf('stride', stride);
   if (dims.length !== strides.length) invalid(`stride [${strides}] does not fit shape [${dims}]`);
-  const layout = [dims.length, ...dims, dims.length, ...strides, ...integersOf('offset', [offset])];
-  const gather = (source: Tensor): Tensor =>
-    new Tensor(
+  const layout = [...counted(dims), ...counted(strides), ...integersOf('offset', [offset])];
+  const gather = (values: unknown): Tensor => {
+    const { slot } = toTensor(values);
+    return new Tensor(
       rt,
-      rt.call(() => {
-        rt.post(layout);
-        return rt.exports.createStrided(source.slot);
-      }),
+      rt.post(layout, () => rt.exports.createStrided(slot)),
     );
-  if (dtypeOfArray(data)) return gather(fromFlat(flatten(data, false)));
+  };
+  if (dtypeOfArray(data)) return gather(data);
   if (!Array.isArray(data)) invalid('the data of a strided array must be an array');
   // Only the items that the view reaches have to be valid, so gather their indices.
-  const picked = gather(fromFlat(flatten(Uint32Array.from(data.keys()), false))).data();
+  const picked = gather(Uint32Array.from(data.keys())).data();
   const items = Array.from(picked as Uint32Array, (index) => data[index]);
   return fromFlat({ shape: dims, items }, type, undefined, true);
 }
@@ -132,7 +143,7 @@ function retype(x: Tensor, type: DTypeInfo): Tensor {
  * back as it is. With `gaps` and a float `type`, null is NaN.
  */
 export function toTensor(value: unknown, type?: DTypeInfo, shape?: unknown, gaps = false): Tensor {
-  if (value instanceof Tensor && !type && shape == null) {
+  if (value instanceof Tensor && (!type || type === value.type) && shape == null) {
     current.slotOf(value);
     return value;
   }

@@ -1,51 +1,45 @@
 // The one way in to every op, eager or traced: a request in the mailbox, and one wasm call.
 import { type Attributes, placeAttributes, writeAttributes } from './attributes.js';
-import { DTYPES, type DType, type DTypeInfo } from './dtypes.js';
-import { TensorletError } from './errors.js';
-import { fixedType, Need, needOf, placeInputs, typeForNumbers } from './placing.js';
+import { type DType, type DTypeInfo, holds } from './dtypes.js';
+import { rethrow } from './errors.js';
+import { fixedType, Need, placeInputs, typeForNumbers } from './placing.js';
 import { current, type Runtime } from './runtime.js';
 import { FIRST_TYPE, inputType, MIXED, type Signature, signatureOf } from './signature.js';
 import { Tensor } from './tensor.js';
 
-/** Numbers and short lists travel inside the request, and never become JS tensors. */
+/** Numbers and small arrays of them travel inside the request, and never become JS tensors. */
 const MOST_CONSTANTS = 8;
-const LONGEST_CONSTANT = 32;
-const { int32, int64, float32, float64 } = DTYPES;
+const LARGEST_CONSTANT = 32;
+/** With its dtype, its rank and two dimensions. */
+const CONSTANT_ROOM = LARGEST_CONSTANT + 4;
 
-/** What a number or a short list of them needs; undefined for anything else. */
-function constantNeed(value: unknown): Need | undefined {
-  if (typeof value === 'number') return needOf(value);
-  if (!Array.isArray(value) || value.length > LONGEST_CONSTANT) return undefined;
-  let need = Need.Int32;
-  for (let i = 0; i < value.length; i++) {
-    if (typeof value[i] !== 'number') return undefined;
-    need = Math.max(need, needOf(value[i]));
-  }
-  return need;
+/** Writes a number and gives the place after it, or 0 if `type` does not hold it. */
+function writeItem(f64: Float64Array, at: number, item: unknown, type: DTypeInfo): number {
+  if (typeof item !== 'number') return 0;
+  f64[at] = item;
+  return (item | 0) === item || type.kind === 'f' || holds(type, item) ? at + 1 : 0;
 }
 
-/** The dtype of input `index` as a constant in the request; undefined if it cannot be one. */
-function constantType(
-  op: Signature,
-  inputs: readonly unknown[],
-  index: number,
-  attrs?: Attributes,
-): DTypeInfo | undefined {
-  const place = inputType(op, index, inputs.length);
-  let need = constantNeed(inputs[index]);
-  if (need === undefined || place === MIXED) return undefined;
-  let type = fixedType(op, place, inputs, attrs);
-  if (!type) {
-    for (let i = 0; i < inputs.length; i++) {
-      if (i === index || inputType(op, i, inputs.length) !== place) continue;
-      const other = constantNeed(inputs[i]);
-      if (other === undefined) return undefined;
-      need = Math.max(need, other);
-    }
-    type = typeForNumbers(op.types[place - FIRST_TYPE], need);
+/** Writes a number, a list or a matrix, and gives where it ends; 0 if it cannot be one of `type`. */
+function writeConstant(f64: Float64Array, start: number, value: unknown, type: DTypeInfo): number {
+  if (type.width < 4 || (type.kind !== 'f' && type.kind !== 'i')) return 0;
+  const rank = !Array.isArray(value) ? 0 : Array.isArray(value[0]) ? 2 : 1;
+  let at = start + 2 + rank;
+  f64[start] = -type.code;
+  f64[start + 1] = rank;
+  if (!rank) return writeItem(f64, at, value, type);
+  const rows = value as unknown[][];
+  const width = rank > 1 ? rows[0].length : 1;
+  if (rows.length * (width || 1) > LARGEST_CONSTANT) return 0;
+  f64[start + 2] = rows.length;
+  f64[start + 3] = width;
+  for (let i = 0; at && i < rows.length; i++) {
+    const row = rows[i];
+    if (rank < 2) at = writeItem(f64, at, row, type);
+    else if (!Array.isArray(row) || row.length !== width) return 0;
+    else for (let k = 0; at && k < width; k++) at = writeItem(f64, at, row[k], type);
   }
-  const fits = type === int32 ? need === Need.Int32 : type === int64 && need < Need.Float;
-  return fits || type === float32 || type === float64 ? type : undefined;
+  return at;
 }
 
 /** Writes the inputs and gives where they end, or 0 if any must first be made a tensor. */
@@ -56,7 +50,7 @@ function writeInputs(
   attrs: Attributes | undefined,
   placed: boolean,
 ): number {
-  rt.reserveMailbox(inputs.length + MOST_CONSTANTS * (LONGEST_CONSTANT + 2) + 2);
+  rt.reserveMailbox(inputs.length + MOST_CONSTANTS * CONSTANT_ROOM + 2);
   const { f64 } = rt.heap;
   let at = rt.mailbox;
   let constants = 0;
@@ -69,18 +63,14 @@ function writeInputs(
       f64[at++] = input.slot;
       continue;
     }
-    const type = constants++ < MOST_CONSTANTS && constantType(op, inputs, i, attrs);
-    if (!type) return 0;
-    f64[at++] = -type.code;
-    if (typeof input === 'number') {
-      f64[at++] = 0;
-      f64[at++] = input;
-    } else {
-      const list = input as number[];
-      f64[at++] = 1;
-      f64[at++] = list.length;
-      for (let k = 0; k < list.length; k++) f64[at++] = list[k];
-    }
+    const place = inputType(op, i, inputs.length);
+    if (place === MIXED || constants++ === MOST_CONSTANTS) return 0;
+    // Numbers that need a wider dtype than this take the long way.
+    const type =
+      fixedType(op, place, inputs, attrs) ??
+      typeForNumbers(op.types[place - FIRST_TYPE], Need.Int32);
+    at = writeConstant(f64, at, input, type);
+    if (!at) return 0;
   }
   return at - rt.mailbox;
 }
@@ -94,9 +84,7 @@ function send(op: Signature, inputs: readonly unknown[], attrs?: Attributes, nam
       writeInputs(rt, op, placeInputs(op, inputs, ready), ready, true);
     writeAttributes(rt, end, op, ready);
   } catch (error) {
-    if (!(error instanceof TensorletError)) throw error;
-    const label = name ? `${op.name} '${rt.heap.text(name)}'` : op.name;
-    throw new TensorletError(error.code, `${label}: ${error.message}`);
+    rethrow(name ? `${op.name} '${rt.heap.text(name)}'` : op.name, error);
   }
   return rt.exports.execute(op.id, name);
 }
@@ -105,7 +93,10 @@ function send(op: Signature, inputs: readonly unknown[], attrs?: Attributes, nam
 const resend = (status: number, ...request: Parameters<typeof send>): number =>
   current.recover(status, () => send(...request));
 
-/** The ticket of a single output, or 0 with several in the mailbox. */
+/** No ticket is a multiple of this. */
+const TICKET_STEP = 64;
+
+/** The ticket of a single output, or else `TICKET_STEP` times the number in the mailbox. */
 function execute(type: string, inputs: readonly unknown[], attrs?: Attributes, name = 0): number {
   const op = signatureOf(current, type);
   const status = send(op, inputs, attrs, name);
@@ -138,12 +129,9 @@ export function runAll<D extends DType = never>(
   const rt = current;
   const ticket =
     name === undefined ? execute(type, inputs, attrs) : executeNamed(type, inputs, name, attrs);
-  if (ticket) return [new Tensor(rt, ticket)];
-  const start = rt.findMailbox() + 1;
-  const outputs: Tensor<D>[] = [];
-  // Making a traced tensor may use the mailbox.
-  for (const each of rt.heap.f64.slice(start, start + rt.heap.f64[start - 1])) {
-    outputs.push(new Tensor(rt, each));
-  }
-  return outputs;
+  return ticket % TICKET_STEP ? [new Tensor(rt, ticket)] : takeTensors(rt, ticket / TICKET_STEP);
 }
+
+/** The results whose tickets are in the mailbox. */
+export const takeTensors = <D extends DType = DType>(rt: Runtime, count: number): Tensor<D>[] =>
+  rt.readMailbox(count).map((ticket) => new Tensor(rt, ticket));

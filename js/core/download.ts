@@ -1,38 +1,39 @@
 // Copies values out of linear memory, or out of a parcel.
 import { castTo } from './convert.js';
 import { DTYPES, type DTypeInfo, type TypedArray } from './dtypes.js';
-import { misuse } from './errors.js';
 import { stringsOf, viewAt } from './header.js';
 import type { Resource } from './resource.js';
 import { Tensor } from './tensor.js';
 import { decodeText } from './text.js';
 import { upload } from './upload.js';
+import { checkNestable } from './values.js';
 
-/** A copy of `count` elements as they are stored: float16 as bits, strings as bytes. */
-export function readStored(
+/** A copy of `count` elements as they are stored: float16 as bits, strings as `read` gives them. */
+export function readStored<T>(
   resource: Resource,
+  read: (bytes: Uint8Array) => T,
   offset = 0,
   count?: number,
-): TypedArray | Uint8Array<ArrayBuffer>[] {
-  resource.checkAlive();
+): TypedArray | T[] {
+  resource.checkHasData();
   const { rt, slot, type } = resource;
-  if (resource.traced) {
-    misuse('a traced tensor has no data: it stands for a value of a later run. Return it instead');
-  }
   if (!slot) {
     const end = count === undefined ? undefined : (offset + count) * type.lanes;
     const copy = rt.parking.elementsAs(resource).slice(offset * type.lanes, end);
-    return Array.isArray(copy) ? copy.map((string) => string.slice()) : copy;
+    return Array.isArray(copy) ? copy.map(read) : copy;
   }
   resource.used = rt.clock;
   const view = viewAt(rt, slot, type, offset, count);
-  return type.kind === 'S' ? stringsOf(rt, view) : view.slice();
+  return type.kind === 'S' ? stringsOf(rt, view, read) : view.slice();
 }
 
 /** A copy of `count` elements as `data()` gives them. */
-export function readData(resource: Resource, offset = 0, count?: number): TypedArray | string[] {
-  const stored = readStored(resource, offset, count);
-  if (Array.isArray(stored)) return stored.map(decodeText);
+export function readData(
+  resource: Resource,
+  offset?: number,
+  count?: number,
+): TypedArray | string[] {
+  const stored = readStored(resource, decodeText, offset, count);
   const { rt, type } = resource;
   if (type !== DTYPES.float16) return stored;
   return rt.enter(() => {
@@ -48,6 +49,7 @@ export function itemAt(data: ArrayLike<unknown>, type: DTypeInfo, index: number)
 }
 
 export function nest(data: ArrayLike<unknown>, type: DTypeInfo, shape: readonly number[]): unknown {
+  checkNestable(shape);
   let index = 0;
   const build = (axis: number): unknown => {
     if (axis === shape.length) return itemAt(data, type, index++);

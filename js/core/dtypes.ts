@@ -92,6 +92,9 @@ export const DTYPES = Object.fromEntries(ALL_DTYPES.map((type) => [type.name, ty
   DTypeInfo
 >;
 
+/** `TL_VARIANT`: a tensor list, which JS holds only while it traces a loop. */
+export const VARIANT_CODE = 16;
+
 export const dtypeWithCode = (code: number): DTypeInfo => ALL_DTYPES[code - 1];
 
 /** Checks a name that came from a user. */
@@ -99,6 +102,12 @@ export function dtypeNamed(name: unknown): DTypeInfo {
   const type = typeof name === 'string' ? DTYPES[name as DType] : undefined;
   return type?.code ? type : invalid(`${show(name)} is not a dtype: use ${Object.keys(DTYPES)}`);
 }
+
+/** As `dtypeNamed`, for an argument that may be left out. */
+export const optionalType = (name: unknown): DTypeInfo | undefined =>
+  name == null ? undefined : dtypeNamed(name);
+
+export const isInexact = ({ kind }: DTypeInfo): boolean => kind === 'f' || kind === 'c';
 
 export const isInteger = (type: DTypeInfo): boolean => type.kind === 'i' || type.kind === 'u';
 
@@ -120,3 +129,9 @@ export function holds(type: DTypeInfo, value: number | bigint): boolean {
   const span = type.width < 4 ? 1 << (8 * type.width) : type.width === 4 ? 2 ** 32 : 2 ** 64;
   return type.kind === 'u' ? value >= 0 && value < span : value >= -span / 2 && value < span / 2;
 }
+
+export const isNumeric = (value: unknown): value is number | bigint =>
+  typeof value === 'number' || typeof value === 'bigint';
+
+export const isInt64 = (value: unknown): value is number | bigint =>
+  isNumeric(value) && holds(DTYPES.int64, value);

@@ -36,6 +36,21 @@ export function misuse(message: string): never {
   throw new TensorletError('FAILED_PRECONDITION', message);
 }
 
+export function exhausted(message: string): never {
+  throw new TensorletError('RESOURCE_EXHAUSTED', message);
+}
+
+/** Throws a caught error again, with `place` in front of its message if it is ours. */
+export function rethrow(place: string, error: unknown): never {
+  throw error instanceof TensorletError
+    ? new TensorletError(error.code, `${place}: ${error.message}`)
+    : error;
+}
+
+export function checkFunction(caller: string, fn: unknown): void {
+  if (typeof fn !== 'function') invalid(`${caller} takes a function, not ${show(fn)}`);
+}
+
 /** Any value, short enough for a message. */
 export function show(value: unknown, depth = 0): string {
   if (typeof value === 'string') return JSON.stringify(value.slice(0, 60));
@@ -46,3 +61,6 @@ export function show(value: unknown, depth = 0): string {
   const items = value.slice(0, 9).map((item) => show(item, depth + 1));
   return `[${items}${value.length > 9 ? ',...' : ''}]`;
 }
+
+/** A string as it is. Anything else is shown, since `String` may throw a TypeError. */
+export const textOf = (value: unknown): string => (typeof value === 'string' ? value : show(value));

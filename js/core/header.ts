@@ -44,11 +44,13 @@ export function viewAt(
   return new type.array(rt.heap.u8.buffer, start, count * type.lanes);
 }
 
-/** Copies the strings that the elements of a string tensor point at. */
-export function stringsOf(rt: Runtime, boxes: TypedArray): Uint8Array<ArrayBuffer>[] {
+export const copyOf = (bytes: Uint8Array): Uint8Array<ArrayBuffer> => bytes.slice();
+
+/** What `read` makes of each string that the elements of a string tensor point at, in place. */
+export function stringsOf<T>(rt: Runtime, boxes: TypedArray, read: (bytes: Uint8Array) => T): T[] {
   const { u8, u32 } = rt.heap;
   return Array.from(boxes as Uint32Array, (box) => {
     const start = box + BOX_PAYLOAD_BYTES;
-    return u8.slice(start, box ? start + u32[(box >>> 2) + BOX_SIZE] : start);
+    return read(u8.subarray(start, box ? start + u32[(box >>> 2) + BOX_SIZE] : start));
   });
 }

@@ -12,6 +12,7 @@ export class Heap {
   source?: Uint8Array;
   u8!: Uint8Array;
   u32!: Uint32Array;
+  i64!: BigInt64Array;
   f64!: Float64Array;
 
   constructor(memory: WebAssembly.Memory, mostPages: number) {
@@ -24,6 +25,7 @@ export class Heap {
     const { buffer } = this.memory;
     this.u8 = new Uint8Array(buffer);
     this.u32 = new Uint32Array(buffer);
+    this.i64 = new BigInt64Array(buffer);
     this.f64 = new Float64Array(buffer);
   }
 

@@ -1,13 +1,13 @@
 // Makes an instance of the best binary that the host can run.
 import { type Binary, givenBinary, hasRelaxedSimd, ownBinary } from './binary.js';
-import { TensorletError } from './errors.js';
-import type { CoreExports } from './exports.js';
+import { exhausted } from './errors.js';
+import type { Exports } from './exports.js';
 import { FIRST_PAGES, Heap, PAGE_BYTES } from './heap.js';
 import type { Settings } from './options.js';
 import { Pool, threadCount } from './pool.js';
 
 export interface Instance {
-  exports: CoreExports;
+  exports: Exports;
   heap: Heap;
   pool: Pool;
   relaxedSimd: boolean;
@@ -34,11 +34,11 @@ export async function instantiate(settings: Settings): Promise<Instance> {
   const threads = threadCount(settings.threads);
   const binary = await (settings.wasm
     ? givenBinary(settings.wasm)
-    : ownBinary({ relaxedSimd: settings.relaxedSimd && hasRelaxedSimd(), shared: threads > 1 }));
+    : ownBinary(settings.relaxedSimd && hasRelaxedSimd(), threads > 1));
   const heap = heapFor(binary, settings.memoryLimit);
   if (!heap) {
     if (threads > 1) return instantiate({ ...settings, threads: 1 });
-    throw new TensorletError('RESOURCE_EXHAUSTED', 'the host has no room for linear memory');
+    exhausted('the host has no room for linear memory');
   }
   const { module, relaxedSimd } = binary;
   const { memory } = heap;
@@ -57,7 +57,7 @@ export async function instantiate(settings: Settings): Promise<Instance> {
       },
     },
   });
-  return { exports: exports as unknown as CoreExports, heap, pool, relaxedSimd };
+  return { exports: exports as unknown as Exports, heap, pool, relaxedSimd };
 }
 
 const stopPool = (pool: Pool): void => pool.stop();

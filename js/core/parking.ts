@@ -3,7 +3,7 @@
 // that only they refer to, and give up their handles. The collector then frees the dead ones, and
 // a live one moves back when it is next used.
 import type { TypedArray } from './dtypes.js';
-import { sizeAt, storageAt, stringsOf, viewAt } from './header.js';
+import { copyOf, sizeAt, storageAt, stringsOf, viewAt } from './header.js';
 import type { Resource } from './resource.js';
 import type { Runtime } from './runtime.js';
 import { type Scope, unlink } from './scope.js';
@@ -146,7 +146,7 @@ export class Parking {
 
   private pack({ slot, type }: Resource): Parcel {
     const view = viewAt(this.rt, slot, type);
-    const elements = type.kind === 'S' ? stringsOf(this.rt, view) : view.slice();
+    const elements = type.kind === 'S' ? stringsOf(this.rt, view, copyOf) : view.slice();
     return { elements, bytes: view.byteLength, holds: [], counted: undefined, twins: [] };
   }
 

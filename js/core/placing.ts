@@ -9,6 +9,7 @@ import {
   dtypeWithCode,
   holds,
   isInteger,
+  isNumeric,
 } from './dtypes.js';
 import { current } from './runtime.js';
 import { FIRST_TYPE, inputType, MIXED, type Signature, type TypeAttr } from './signature.js';
@@ -24,7 +25,7 @@ export const enum Need {
   Float,
 }
 
-export const needOf = (value: number): Need =>
+const needOf = (value: number): Need =>
   (value | 0) === value ? Need.Int32 : holds(int64, value) ? Need.Int64 : Need.Float;
 
 /** The dtype of a type attribute that only plain numbers have a say in. */
@@ -65,8 +66,7 @@ function typeForValues(attr: TypeAttr, values: unknown[]): DTypeInfo {
     if (natural && (natural !== int64 || attr.allowed & (1 << natural.code))) return natural;
     for (let i = 0; i < flat.items.length && need < Need.Float; i++) {
       const item = flat.items[i];
-      if (typeof item === 'number' || typeof item === 'bigint')
-        need = Math.max(need, needOf(Number(item)));
+      if (isNumeric(item)) need = Math.max(need, needOf(Number(item)));
     }
   }
   return typeForNumbers(attr, need);

@@ -92,6 +92,21 @@ export abstract class Resource<D extends DType = DType> {
   }
 
   /** @internal */
+  [Symbol.for('nodejs.util.inspect.custom')](): string {
+    return this.toString();
+  }
+
+  /** @internal */
+  checkHasData(): void {
+    this.checkAlive();
+    if (this.traced) {
+      misuse(
+        'a traced tensor has no data: it stands for a value of a later run. Return it instead',
+      );
+    }
+  }
+
+  /** @internal */
   checkAlive(): void {
     if (!this.isDisposed) return;
     this.rt.checkOpen();
@@ -111,6 +126,11 @@ export abstract class Resource<D extends DType = DType> {
     if (this.parcel) this.rt.parking.drop(this);
     this.slot = 0;
     unlink(this);
+  }
+
+  /** @internal Outlives a scope that is ending, if that is its own. */
+  escape(scope: Scope, outer: Scope): void {
+    if (this.scope === scope && !this.isDisposed) this.moveTo(outer);
   }
 
   /** @internal */

@@ -1,9 +1,17 @@
 import { DTYPES, type DTypeInfo } from './dtypes.js';
-import { codeOf, invalid, misuse, OUT_OF_MEMORY, show, TensorletError } from './errors.js';
-import type { CoreExports } from './exports.js';
+import {
+  checkFunction,
+  codeOf,
+  invalid,
+  misuse,
+  OUT_OF_MEMORY,
+  show,
+  TensorletError,
+} from './errors.js';
+import type { Exports } from './exports.js';
 import { viewAt } from './header.js';
 import type { Heap } from './heap.js';
-import { isSpiderMonkey } from './host.js';
+import { classOf, isSpiderMonkey } from './host.js';
 import type { Instance } from './load.js';
 import type { Settings } from './options.js';
 import { Parking } from './parking.js';
@@ -27,9 +35,12 @@ export interface Tracer {
  */
 export let current: Runtime;
 
+/** A shape or an index as it goes in the mailbox: its length, then its items. */
+export const counted = (items: readonly number[]): number[] => [items.length, ...items];
+
 /** One wasm instance, and the lifetimes of what JS holds in it. */
 export class Runtime {
-  exports: CoreExports;
+  exports: Exports;
   heap: Heap;
   readonly pool: Pool;
   readonly defaultFloat: DTypeInfo;
@@ -89,10 +100,8 @@ export class Runtime {
    * it returns as it is comes back as a new handle.
    */
   enter<A extends unknown[], R>(body: (...args: A) => R, ...args: A): R {
-    if (this.disposed || this.borrows) {
-      this.checkOpen();
-      this.checkNotBorrowing();
-    }
+    this.checkOpen();
+    this.checkNotBorrowing();
     const outer = current;
     current = this;
     if (!this.calls++) this.clock++;
@@ -136,13 +145,9 @@ export class Runtime {
     this.scope = outer;
     if (this.disposed) return;
     if (result instanceof Resource) {
-      if (result.scope === scope && !result.isDisposed) result.moveTo(outer);
-    } else if (Array.isArray(result) && result.length === 1 && result[0] === scope.after) {
-      result[0].moveTo(outer);
+      result.escape(scope, outer);
     } else if (scope.after !== scope || scope.hadParked) {
-      for (const kept of resourcesIn(result)) {
-        if (kept.scope === scope && !kept.isDisposed) kept.moveTo(outer);
-      }
+      for (const kept of resourcesIn(result)) kept.escape(scope, outer);
     }
     while (scope.after !== scope) (scope.after as Resource).release();
     if (scope.hadParked) {
@@ -198,7 +203,7 @@ export class Runtime {
     if (!this.calls && !this.borrows) this.clock++;
     for (const resource of resources) {
       this.checkOwn(resource);
-      if (resource.traced) resource.data();
+      resource.checkHasData();
       if (resource.dtype === 'string') invalid('strings cannot be borrowed: use bytes()');
       if (!resource.slot) this.checkNotBorrowing();
       const slot = this.slotOf(resource);
@@ -245,16 +250,27 @@ export class Runtime {
   }
 
   /** Where the mailbox starts in `heap.f64`. Call it after any export that may grow the mailbox. */
-  findMailbox(): number {
+  private findMailbox(): number {
     this.mailbox = (this.exports.mailbox() >>> 0) / 8;
     return this.mailbox;
   }
 
-  /** Puts numbers in the mailbox. */
-  post(numbers: ArrayLike<number>): void {
-    this.reserveMailbox(numbers.length);
-    const { f64 } = this.heap;
-    for (let i = 0; i < numbers.length; i++) f64[this.mailbox + i] = numbers[i];
+  /** Calls an export with a request in the mailbox, as `call` does. */
+  post(request: readonly number[], attempt: () => number): number {
+    return this.call(() => {
+      this.reserveMailbox(request.length);
+      const { f64 } = this.heap;
+      for (let i = 0; i < request.length; i++) f64[this.mailbox + i] = request[i];
+      return attempt();
+    });
+  }
+
+  /** A copy of the first numbers in the mailbox. */
+  readMailbox(count: number): number[] {
+    const start = this.findMailbox();
+    const numbers: number[] = [];
+    for (let i = 0; i < count; i++) numbers.push(this.heap.f64[start + i]);
+    return numbers;
   }
 
   /** Lends `use` a block of linear memory. */
@@ -292,8 +308,8 @@ export class Runtime {
 }
 
 function checkCallback(caller: string, callback: unknown): void {
-  if (typeof callback !== 'function') invalid(`${caller} takes a function, not ${show(callback)}`);
-  if (Object.prototype.toString.call(callback) === '[object AsyncFunction]') refuseAsync(caller);
+  checkFunction(caller, callback);
+  if (classOf(callback) === 'AsyncFunction') refuseAsync(caller);
 }
 
 function checkNotAsync<R>(caller: string, result: R): R {

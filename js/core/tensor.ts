@@ -2,8 +2,10 @@ import { TensorBuffer } from './buffer.js';
 import { itemAt, nest, readData, readStored } from './download.js';
 import type { DataOf, DType, DTypeInfo, ItemOf } from './dtypes.js';
 import { invalid } from './errors.js';
+import { copyOf } from './header.js';
 import { print } from './print.js';
 import { Resource } from './resource.js';
+import { createHandle } from './upload.js';
 
 export type Nested<T> = T | Nested<T>[];
 
@@ -33,7 +35,7 @@ export class Tensor<out D extends DType = DType> extends Resource<D> {
   /** The strings of a string tensor as bytes, for strings that are not text. */
   bytes(): Uint8Array<ArrayBuffer>[] {
     if (this.dtype !== 'string') invalid(`bytes() needs strings, not ${this.dtype}`);
-    return readStored(this) as Uint8Array<ArrayBuffer>[];
+    return readStored(this, copyOf) as Uint8Array<ArrayBuffer>[];
   }
 
   /** A second handle on the same storage, with a lifetime of its own. */
@@ -43,14 +45,11 @@ export class Tensor<out D extends DType = DType> extends Resource<D> {
 
   /** A buffer with these values. Writing to it never shows in the tensor. */
   toBuffer(): TensorBuffer<D> {
-    const { rt } = this;
-    return rt.enter(() => {
-      const slot = rt.slotOf(this);
-      return new TensorBuffer(
-        rt,
-        rt.call(() => rt.exports.thaw(slot)),
-      );
-    });
+    this.checkHasData();
+    const { rt, type, shape } = this;
+    return rt.enter(
+      () => new TensorBuffer(rt, createHandle(rt, type, shape, true, rt.slotOf(this))),
+    );
   }
 
   /** The dtype, the shape and the values as NumPy prints them. */
@@ -61,10 +60,5 @@ export class Tensor<out D extends DType = DType> extends Resource<D> {
   /** For `JSON.stringify`: the nested values. */
   toJSON(): Nested<ItemOf<D>> {
     return this.array();
-  }
-
-  /** @internal */
-  [Symbol.for('nodejs.util.inspect.custom')](): string {
-    return this.toString();
   }
 }

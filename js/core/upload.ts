@@ -1,7 +1,7 @@
 // Puts flat JS arrays into linear memory.
 import type { DTypeInfo } from './dtypes.js';
 import { viewAt } from './header.js';
-import type { Runtime } from './runtime.js';
+import { counted, type Runtime } from './runtime.js';
 
 /** The ticket of a handle whose elements are unset, or on the storage of the `source` slot. */
 export function createHandle(
@@ -11,10 +11,7 @@ export function createHandle(
   isBuffer: boolean,
   source = 0,
 ): number {
-  return rt.call(() => {
-    rt.post([shape.length, ...shape]);
-    return rt.exports.create(type.code, isBuffer, source);
-  });
+  return rt.post(counted(shape), () => rt.exports.create(type.code, isBuffer, source));
 }
 
 /** Lends `use` the strings as an array of `tl_bytes`. */
@@ -55,7 +52,7 @@ export function upload(
         rt.call(() => rt.exports.writeStrings(slot, strings)),
       );
     } else if (elements.length) {
-      viewAt(rt, slot, type).set(elements as never);
+      viewAt(rt, slot, type, 0, elements.length / type.lanes).set(elements as never);
     }
     return ticket;
   } catch (error) {

@@ -4,13 +4,15 @@ import {
   type DTypeInfo,
   dtypeOfArray,
   holds,
+  isInexact,
   isInteger,
+  isNumeric,
   type TypedArray,
 } from './dtypes.js';
-import { invalid, show, TensorletError } from './errors.js';
+import { exhausted, invalid, show } from './errors.js';
 import { encodeText } from './text.js';
 
-export const MAX_RANK = 8;
+const MAX_RANK = 8;
 /** Engines end the process when a plain array grows much past this. */
 const MOST_NESTED_VALUES = 1e8;
 
@@ -27,7 +29,7 @@ export function integersOf(what: string, list: unknown): number[] {
   if (Array.isArray(list) && list.findIndex(isNotWhole) < 0) return list;
   const items = Array.isArray(list) || dtypeOfArray(list) ? Array.from(list as unknown[]) : [null];
   return items.map((item) =>
-    Number.isSafeInteger(item) || (typeof item === 'bigint' && Number.isSafeInteger(Number(item)))
+    isNumeric(item) && Number.isSafeInteger(Number(item))
       ? Number(item)
       : invalid(`${what} must be a list of whole numbers, not ${show(list)}`),
   );
@@ -42,6 +44,16 @@ function positionOf(index: number, shape: readonly number[]): string {
   return shape.length ? `the value at [${position}]` : 'the value';
 }
 
+export function checkNestable(shape: readonly number[]): void {
+  let count = 1;
+  for (const dim of shape) {
+    count *= dim;
+    if (count > MOST_NESTED_VALUES) {
+      exhausted(`nested arrays of [${shape}] are too large: use one typed array`);
+    }
+  }
+}
+
 /** With `ofStrings`, a Uint8Array is one element; otherwise a typed array is a row. */
 export function flatten(values: unknown, ofStrings: boolean): Flat {
   const isRow = (item: unknown): item is unknown[] =>
@@ -51,12 +63,7 @@ export function flatten(values: unknown, ofStrings: boolean): Flat {
     if (shape.push(row.length) > MAX_RANK) invalid(`arrays nest over ${MAX_RANK} deep`);
   }
   if (shape.length < 2) return { shape, items: shape.length ? (values as unknown[]) : [values] };
-  if (shape.reduce((size, dim) => size * (dim || 1)) > MOST_NESTED_VALUES) {
-    throw new TensorletError(
-      'RESOURCE_EXHAUSTED',
-      `nested arrays of [${shape}] are too large: pass one typed array`,
-    );
-  }
+  checkNestable(shape);
   const rows: unknown[][] = [];
   const path: number[] = [];
   const visit = (row: unknown, axis: number): void => {
@@ -124,18 +131,16 @@ export function toStrings(flat: Flat): Uint8Array[] {
 export function toNumbers(flat: Flat, type: DTypeInfo, nullIsNaN: boolean): ArrayLike<unknown> {
   const { items } = flat;
   const own = dtypeOfArray(items);
-  const isFloat = type.kind === 'f' || type.kind === 'c';
-  if (own && isFloat ? !(isInteger(own) && own.width === 8) : own === type) return items;
-  if (isFloat && areNumbers(items)) return items;
+  const isFloat = isInexact(type);
+  if (isFloat && (own ? !(isInteger(own) && own.width === 8) : areNumbers(items))) return items;
   const out: TypedArray = new (isFloat ? Float64Array : type.array)(items.length);
   const wide = !isFloat && type.width === 8;
   for (let i = 0; i < items.length; i++) {
-    let item = items[i];
-    if (typeof item !== 'number' && typeof item !== 'bigint') {
-      if (typeof item === 'boolean') item = Number(item);
-      else item = item === null && isFloat && nullIsNaN ? Number.NaN : refuse(flat, i, type);
-    }
-    const value = item as number | bigint;
+    const item = items[i];
+    let value: number | bigint;
+    if (isNumeric(item)) value = item;
+    else if (typeof item === 'boolean') value = Number(item);
+    else value = item === null && isFloat && nullIsNaN ? Number.NaN : refuse(flat, i, type);
     if (type.kind === 'b') out[i] = Number(Number(value) !== 0);
     else if (!isFloat && !holds(type, value)) refuse(flat, i, type);
     else out[i] = wide ? BigInt(value) : Number(value);

@@ -3,10 +3,12 @@ import type { Attributes } from '../core/attributes.js';
 import { TensorBuffer } from '../core/buffer.js';
 import { type Like, type TensorLike, toTensor } from '../core/convert.js';
 import { runAll } from '../core/dispatch.js';
-import { type DType, dtypeNamed } from '../core/dtypes.js';
+import { type DType, optionalType } from '../core/dtypes.js';
 import { invalid, show } from '../core/errors.js';
+import { addressAt, sizeAt } from '../core/header.js';
 import { current } from '../core/runtime.js';
 import type { Tensor } from '../core/tensor.js';
+import { createHandle } from '../core/upload.js';
 import { integersOf } from '../core/values.js';
 
 /**
@@ -21,7 +23,7 @@ export function tensor<D extends DType>(
   dtype: D,
 ): Tensor<D>;
 export function tensor(values: unknown, shape?: unknown, dtype?: DType): Tensor {
-  return toTensor(values, dtype === undefined ? undefined : dtypeNamed(dtype), shape, true);
+  return toTensor(values, optionalType(dtype), shape, true);
 }
 
 /**
@@ -45,13 +47,11 @@ export function buffer<D extends DType = 'float32' | 'float64'>(
   dtype?: D,
 ): TensorBuffer<D> {
   const rt = current;
-  const type = dtype === undefined ? rt.defaultFloat : dtypeNamed(dtype);
-  const dims = integersOf('shape', shape);
-  const ticket = rt.call(() => {
-    rt.post([dims.length, ...dims]);
-    return rt.exports.createBuffer(type.code);
-  });
-  return new TensorBuffer(rt, ticket);
+  const type = optionalType(dtype) ?? rt.defaultFloat;
+  const made = new TensorBuffer<D>(rt, createHandle(rt, type, integersOf('shape', shape), true));
+  const start = addressAt(rt, made.slot);
+  rt.heap.u8.fill(0, start, start + sizeAt(rt, made.slot) * type.width);
+  return made;
 }
 
 /**

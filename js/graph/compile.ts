@@ -1,13 +1,12 @@
-import { castTo, isWeak, type TensorLike, toTensor } from '../core/convert.js';
-import { DTYPES, type DTypeInfo } from '../core/dtypes.js';
-import { invalid, misuse, show } from '../core/errors.js';
+import { castTo, isStrided, isWeak, type TensorLike, toTensor } from '../core/convert.js';
+import { DTYPES, type DTypeInfo, isNumeric } from '../core/dtypes.js';
+import { checkFunction, invalid, misuse, show } from '../core/errors.js';
 import { shapeAt } from '../core/header.js';
 import { current } from '../core/runtime.js';
 import { Tensor } from '../core/tensor.js';
 import { holdsAll } from '../functions/maps/promotion.js';
 import { isRecord } from './facts.js';
-import { Session } from './session.js';
-import { checkFunction } from './trace.js';
+import { type Edge, Session } from './session.js';
 import { factOf, record, traceInput, traceOutput, tracesOf } from './tracing.js';
 
 const KEPT_TRACES = 32;
@@ -48,22 +47,24 @@ interface Trace {
   /** What promotion learnt of plain inputs, which must hold again for the trace to serve. */
   guards: [input: number, type: DTypeInfo, fits: boolean][];
   session: Session;
-  edges: number[];
+  edges: Edge[];
   /** What the function returned, around tensors that are long gone. */
   result: unknown;
 }
 
-const isNumeric = (value: unknown, depth = 0): boolean =>
+const holdsNumbers = (value: unknown, depth = 0): boolean =>
   Array.isArray(value)
-    ? depth < DEEPEST_NESTING && value.length > 0 && value.every((it) => isNumeric(it, depth + 1))
-    : typeof value === 'number' || typeof value === 'bigint';
+    ? depth < DEEPEST_NESTING &&
+      value.length > 0 &&
+      value.every((it) => holdsNumbers(it, depth + 1))
+    : isNumeric(value);
 
 /** Whether an argument is passed at run time. Any other is part of the signature. */
 const isInput = (value: unknown): boolean =>
   value instanceof Tensor ||
-  isNumeric(value) ||
+  holdsNumbers(value) ||
   ArrayBuffer.isView(value) ||
-  (isRecord(value) && 'stride' in (value as object) && 'data' in (value as object));
+  (isRecord(value) && isStrided(value));
 
 const same = (x: Tensor): Tensor => x;
 const isTensor = (value: unknown): boolean => value instanceof Tensor;
@@ -145,15 +146,10 @@ function traceCall(fn: Callback, args: unknown[], signature: unknown[]): Trace {
     });
   });
   const session = new Session(current, address);
-  const edgesOf = (feed: boolean): number[] =>
-    session.ports(feed).flatMap((name) => session.find(name, feed));
-  return {
-    signature,
-    guards,
-    session,
-    edges: edgesOf(true).concat(outputs ? edgesOf(false) : []),
-    result,
-  };
+  const edgesOf = (feed: boolean): Edge[] =>
+    session.ports(feed).map((name) => session.find(name, feed));
+  const edges = edgesOf(true).concat(outputs ? edgesOf(false) : []);
+  return { signature, guards, session, edges, result };
 }
 
 function matches({ signature, guards }: Trace, wanted: unknown[], inputs: unknown[]): boolean {
@@ -193,7 +189,7 @@ export function compile(fn: Callback): Compiled<unknown[], unknown> {
       inputs.push(input);
       if (typeof input === 'number') return void signature.push(NUMBER);
       if (input.weak) signature.push(WEAK);
-      if (input.traced) input.data();
+      input.checkHasData();
       signature.push(input.type);
       for (const dim of shapeAt(rt, rt.slotOf(input))) signature.push(dim);
     };

@@ -1,6 +1,6 @@
 // Dtypes and shapes that may be symbolic or unknown, on their way to and from C.
-import { type DType, dtypeNamed, dtypeWithCode } from '../core/dtypes.js';
-import { invalid, show } from '../core/errors.js';
+import { type DType, dtypeNamed, dtypeWithCode, VARIANT_CODE } from '../core/dtypes.js';
+import { invalid, show, textOf } from '../core/errors.js';
 import type { Runtime } from '../core/runtime.js';
 import { callWithText } from './native.js';
 
@@ -19,8 +19,6 @@ export interface PartialFact {
   readonly shape?: readonly Dimension[] | null;
 }
 
-export const VARIANT_CODE = 16;
-
 /** The fact whose dtype an export gave, and whose shape it left as text in the message. */
 export function readFact(rt: Runtime, code: number): Fact {
   const text = rt.heap.text(rt.exports.message());
@@ -37,12 +35,14 @@ export function readFact(rt: Runtime, code: number): Fact {
   return { dtype, shape: text === '[...]' ? null : shape };
 }
 
-/** The members of a record that came from a user. */
-export function entriesOf<T>(what: string, record: Readonly<Record<string, T>>): [string, T][] {
-  return isRecord(record)
-    ? Object.entries(record)
+/** The keys of a record that came from a user. */
+export const namesOf = (what: string, record: object): string[] =>
+  isRecord(record)
+    ? Object.keys(record)
     : invalid(`${what} must be an object of names, not ${show(record)}`);
-}
+
+export const entriesOf = <T>(what: string, record: Readonly<Record<string, T>>): [string, T][] =>
+  namesOf(what, record).map((name) => [name, record[name]]);
 
 export function zip<T>(names: readonly string[], values: readonly T[]): Record<string, T> {
   const record: Record<string, T> = {};
@@ -73,6 +73,8 @@ export function callWithFact(
   }
   const { dtype, shape } = fact;
   const code = dtype === 'variant' ? VARIANT_CODE : dtype == null ? 0 : dtypeNamed(dtype).code;
-  const text = shape ? `[${Array.from(shape, (dim) => (dim === -1 ? '?' : (dim ?? '?')))}]` : '';
+  const text = shape
+    ? `[${Array.from(shape, (dim) => (dim === -1 ? '?' : textOf(dim ?? '?')))}]`
+    : '';
   return callWithText(rt, (a, b) => attempt(a, code, b), name, text);
 }

@@ -1,8 +1,8 @@
 import { castTo, isWeak, toTensor } from '../core/convert.js';
-import { DTYPES, type DType, isInteger } from '../core/dtypes.js';
-import { invalid, TensorletError } from '../core/errors.js';
+import { DTYPES, type DType, isInexact, isInteger } from '../core/dtypes.js';
+import { invalid, rethrow } from '../core/errors.js';
 import { Tensor } from '../core/tensor.js';
-import { isInexact, promoteTypes } from '../functions/maps/promotion.js';
+import { promoteTypes } from '../functions/maps/promotion.js';
 import type { Port } from './graph.js';
 
 function convert(value: unknown, dtype: DType): Tensor {
@@ -29,7 +29,6 @@ export function toFeed({ name, dtype }: Port, value: unknown): Tensor {
   try {
     return convert(value, dtype as DType);
   } catch (error) {
-    if (!(error instanceof TensorletError)) throw error;
-    throw new TensorletError(error.code, `input '${name}' of ${dtype}: ${error.message}`);
+    rethrow(`input '${name}' of ${dtype}`, error);
   }
 }

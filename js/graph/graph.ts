@@ -3,9 +3,9 @@ import { invalid, show } from '../core/errors.js';
 import type { Runtime } from '../core/runtime.js';
 import { Tensor } from '../core/tensor.js';
 import { integersOf } from '../core/values.js';
-import { entriesOf, type Fact, type PartialFact, zip } from './facts.js';
+import { entriesOf, type Fact, namesOf, type PartialFact, zip } from './facts.js';
 import { toFeed } from './feeds.js';
-import { make, readMailbox, wasm } from './native.js';
+import { make } from './native.js';
 import { type Edge, Session } from './session.js';
 import { Stream, type StreamOptions } from './stream.js';
 
@@ -68,9 +68,9 @@ export class Graph {
   get functions(): { name: string; nodes: GraphNode[] }[] {
     const { rt, graph } = this.#session;
     for (const functions = []; ; ) {
-      const body = wasm(rt).functionAt(graph, functions.length);
+      const body = rt.exports.functionAt(graph, functions.length);
       if (!body) return functions;
-      functions.push({ name: rt.heap.text(readMailbox(rt, 1)[0]), nodes: this.#nodesOf(body) });
+      functions.push({ name: rt.heap.text(rt.readMailbox(1)[0]), nodes: this.#nodesOf(body) });
     }
   }
 
@@ -79,9 +79,9 @@ export class Graph {
     return rt.enter(() => {
       const rows: number[][] = [];
       for (;;) {
-        const count = rt.call(() => wasm(rt).describeNode(graph, rows.length));
+        const count = rt.call(() => rt.exports.describeNode(graph, rows.length));
         if (!count) break;
-        rows.push(readMailbox(rt, count));
+        rows.push(rt.readMailbox(count));
       }
       const text = (address: number): string => rt.heap.text(address);
       return rows.map(([name, op, problem, outputCount, ...edges]) => ({
@@ -99,7 +99,7 @@ export class Graph {
    * tensor can be fed or fetched; the fetches default to the outputs.
    */
   run(feeds: Feeds = {}, fetches?: Fetches, options?: RunOptions): Record<string, Tensor> {
-    return this.#session.rt.enter(() => this.#run(feeds, fetches, options));
+    return this.#run(feeds, fetches, options);
   }
 
   /** Runs once, and gives the milliseconds spent in each node. Fused nodes count as their last. */
@@ -152,17 +152,11 @@ export class Graph {
       }));
       const [fetches, fetched] = this.#lookUpFetches(options.fetches);
       const slots = fixed.map(([, value], i) => rt.slotOf(toFeed(fed[axes.length + i], value)));
-      const request = fed
-        .flatMap(({ edge }) => edge)
-        .concat(
-          fetched,
-          streamed.map(({ axis }) => axis),
-          slots,
-        );
-      const address = make(rt, () => {
-        rt.post(request);
-        return wasm(rt).newStream(graph, axes.length, fixed.length, fetches.length, length);
-      });
+      const edges = fed.map(({ edge }) => edge).concat(fetched);
+      const request = [...edges.flat(), ...streamed.map(({ axis }) => axis), ...slots];
+      const attempt = (): number =>
+        rt.exports.newStream(graph, axes.length, fixed.length, fetches.length, length);
+      const address = make(rt, () => rt.post(request, attempt));
       return new Stream(rt, address, streamed, fetches);
     });
   }
@@ -170,7 +164,7 @@ export class Graph {
   /** The bytes of a GraphDef, which TensorFlow and `loadGraph` read. */
   save(): Uint8Array<ArrayBuffer> {
     const { rt, graph } = this.#session;
-    const save = (): number => wasm(rt).saveGraph(graph);
+    const save = (): number => rt.exports.saveGraph(graph);
     return rt.enter(() => new Tensor<'uint8'>(rt, rt.call(save)).data());
   }
 
@@ -203,29 +197,31 @@ export class Graph {
     return names.map((name) => feeds.get(name) as Input);
   }
 
-  #lookUpFetches(fetches?: Fetches | null): [names: readonly string[], edges: number[]] {
+  #lookUpFetches(fetches?: Fetches | null): [names: readonly string[], edges: Edge[]] {
     const names = typeof fetches === 'string' ? [fetches] : (fetches ?? this.#outputNames);
     if (!Array.isArray(names)) invalid(`fetches are a name or a list of names, not ${show(names)}`);
-    const edges: number[] = [];
+    const edges: Edge[] = [];
     for (const name of names) {
-      const edge = this.#fetches.get(name) ?? this.#session.find(name, false);
-      this.#fetches.set(name, edge);
-      edges.push(...edge);
+      if (!this.#fetches.has(name)) this.#fetches.set(name, this.#session.find(name, false));
+      edges.push(this.#fetches.get(name) as Edge);
     }
     return [names, edges];
   }
 
   #run(feeds: Feeds, fetches?: Fetches, options?: RunOptions, elapsed = 0): Record<string, Tensor> {
+    const session = this.#session;
     const limit = options?.loopLimit;
     if (limit !== undefined && !(typeof limit === 'number' && limit >= 1)) {
       invalid(`loopLimit cannot be ${show(limit)}`);
     }
-    const given = entriesOf('feeds', feeds);
-    const fed = this.#lookUpFeeds(given.map(([name]) => name));
+    session.rt.checkNotBorrowing();
+    const fed = this.#lookUpFeeds(namesOf('feeds', feeds));
     const [names, fetched] = this.#lookUpFetches(fetches);
-    const inputs = given.map(([, value], i) => toFeed(fed[i], value));
-    const edges = fed.flatMap(({ edge }) => edge).concat(fetched);
-    const outputs = this.#session.run(edges, inputs, limit ?? 0, elapsed);
+    const edges = [...fed.map(({ edge }) => edge), ...fetched];
+    const outputs = session.rt.enter(() => {
+      const inputs = fed.map((input) => toFeed(input, feeds[input.name]));
+      return session.run(edges, inputs, limit ?? 0, elapsed);
+    });
     return zip(names, outputs);
   }
 }

@@ -1,49 +1,51 @@
 import { castTo, isWeak, type TensorLike, toTensor } from '../core/convert.js';
 import { run, runAll } from '../core/dispatch.js';
 import { DTYPES } from '../core/dtypes.js';
-import { invalid, show } from '../core/errors.js';
+import { checkFunction, invalid } from '../core/errors.js';
 import { current } from '../core/runtime.js';
 import type { Tensor } from '../core/tensor.js';
+import { allAxes, axisOf } from '../functions/axes.js';
+import { buffer } from '../functions/core.js';
 import { asType, commonType } from '../functions/maps/promotion.js';
-import { checkFunction } from './trace.js';
+import { zeros } from '../functions/movement/creating.js';
 import { defineFunction, factOf, tracesOf } from './tracing.js';
 
+type State = Pick<Tensor, 'type' | 'dtype' | 'shape'>;
 type Step = (state: Tensor, item: Tensor) => Tensor;
-
-/** States are stacked this many at a time, so that a long scan holds few handles. */
-const BLOCK = 256;
 
 const shapeOf = (x: Tensor): Tensor => run('Shape', [x]);
 
 function moveAxis(x: Tensor, from: number, to: number): Tensor {
   if (from === to) return x;
-  const order = [...x.shape.keys()];
+  const order = allAxes(x);
   order.splice(to, 0, ...order.splice(from, 1));
   return run('Transpose', [x, order]);
 }
 
+function refuseState(from: Tensor, to: State): never {
+  invalid(`scan's state went from ${from.dtype} [${from.shape}] to ${to.dtype} [${to.shape}]`);
+}
+
+const isLike = (a: State, b: State): boolean => a.type === b.type && `${a.shape}` === `${b.shape}`;
+
 function scanNow(step: Step, x: Tensor, initial: Tensor): Tensor {
   const [length, ...frame] = x.shape;
-  if (!length) {
-    const state = step(
-      initial,
-      run('Fill', [frame, toTensor(x.dtype === 'string' ? '' : 0, x.type)]),
-    );
-    return run('Slice', [run('Pack', [state]), [0, ...state.shape].fill(0), [0, ...state.shape]]);
+  const advance = (state: Tensor, t: number): Tensor =>
+    step(state, length ? run('Gather', [x, t]) : zeros(frame, x.dtype));
+  // Even with no items, a step tells the dtype and the shape of the states.
+  const first = current.enter(advance, initial, 0);
+  const states = buffer([length, ...first.shape], first.dtype);
+  // With no values in the items or the states, every further step would be the same.
+  const steps = x.size || first.size ? length : Math.min(length, 2);
+  for (let t = 0, state = first; t < steps; t++) {
+    const next = t ? current.enter(advance, state, t) : first;
+    if (!isLike(next, first)) refuseState(first, next);
+    states.assign([t], next);
+    // The step may have kept it.
+    if (t > 1 && state.scope === states.scope) state.dispose();
+    state = next;
   }
-  const blocks: Tensor[] = [];
-  let state = initial;
-  for (let start = 0; start < length; start += BLOCK) {
-    [blocks[blocks.length], state] = current.tidy(() => {
-      const states: Tensor[] = [];
-      for (let t = start; t < Math.min(start + BLOCK, length); t++) {
-        state = current.tidy(() => step(state, run('Gather', [x, t])));
-        states.push(state);
-      }
-      return [run('Pack', states), state];
-    });
-  }
-  return blocks.length > 1 ? run('ConcatV2', [...blocks, 0]) : blocks[0];
+  return states.freeze();
 }
 
 function call(name: string, inputs: Tensor[], like: Tensor): Tensor {
@@ -73,15 +75,14 @@ function defineLoop(name: string, [x, initial, ...captured]: Tensor[]): Tensor[]
 function scanTraced(step: Step, x: Tensor, initial: Tensor, widened = false): Tensor {
   const name = `tensorlet_scan${tracesOf(current).functions++}`;
   const frame = { dtype: x.dtype, shape: x.shape.slice(1) };
-  let next!: Pick<Tensor, 'type' | 'dtype' | 'shape'>;
+  let next!: State;
   const captured = defineFunction(`${name}_step`, [factOf(initial), frame], ([state, item]) => {
     const result = step(state, item);
     next = { type: result.type, dtype: result.dtype, shape: result.shape };
     return [result];
   });
-  if (next.type !== initial.type || `${next.shape}` !== `${initial.shape}`) {
-    if (widened)
-      invalid(`scan's state went from [${initial.shape}] to ${next.dtype} [${next.shape}]`);
+  if (!isLike(next, initial)) {
+    if (widened) refuseState(initial, next);
     // A state that starts as a plain 0 takes its dtype and its shape from the first step.
     const dims = next.shape.map((dim) =>
       typeof dim === 'number' ? dim : run('Gather', [shapeOf(x), x.shape.indexOf(dim, 1)]),
@@ -108,11 +109,7 @@ export function scan(
 ): Tensor {
   checkFunction('scan', fn);
   const items = toTensor(x);
-  const { rank } = items;
-  if (!Number.isInteger(axis) || axis < -rank || axis >= rank) {
-    invalid(`scan: axis ${show(axis)} is outside [${items.shape}]`);
-  }
-  const along = (axis + rank) % rank;
+  const along = axisOf(items, axis);
   const start = isWeak(initial)
     ? asType(initial, commonType([items, initial], true))
     : toTensor(initial);

@@ -1,9 +1,11 @@
 // A graph in linear memory: its names, its facts and its runs.
+
+import { takeTensors } from '../core/dispatch.js';
 import { DTYPES } from '../core/dtypes.js';
 import type { Runtime } from '../core/runtime.js';
 import type { Tensor } from '../core/tensor.js';
 import { callWithFact, type Fact, type PartialFact, readFact } from './facts.js';
-import { callWithText, make, Owned, readMailbox, takeTensors, wasm } from './native.js';
+import { callWithText, make, Owned } from './native.js';
 
 export type Edge = [node: number, output: number];
 
@@ -14,9 +16,9 @@ export class Session extends Owned {
   constructor(rt: Runtime, graph: number) {
     let session: number;
     try {
-      session = make(rt, () => wasm(rt).newSession(graph));
+      session = make(rt, () => rt.exports.newSession(graph));
     } finally {
-      wasm(rt).releaseGraph(graph);
+      rt.exports.releaseGraph(graph);
     }
     super(rt, 'deleteSession', session);
     this.#graph = graph;
@@ -31,7 +33,7 @@ export class Session extends Owned {
     const { rt, graph } = this;
     const names: string[] = [];
     for (;;) {
-      const name = wasm(rt).portName(graph, inputs, names.length);
+      const name = rt.exports.portName(graph, inputs, names.length);
       if (!name) return names;
       names.push(rt.heap.text(name));
     }
@@ -39,14 +41,14 @@ export class Session extends Owned {
 
   find(name: string, feed: boolean): Edge {
     const { rt, graph } = this;
-    const node = callWithText(rt, (text) => wasm(rt).findTensor(graph, text, feed), name);
-    return [node, readMailbox(rt, 1)[0]];
+    const node = callWithText(rt, (text) => rt.exports.findTensor(graph, text, feed), name);
+    return [node, rt.readMailbox(1)[0]];
   }
 
   /** Infers, and lends `use` the facts. With nothing `known`, a contradiction is no error. */
   withFacts<R>(use: (factAt: (edge: Edge) => Fact) => R, known?: [string, PartialFact][]): R {
     const { rt, graph } = this;
-    const api = wasm(rt);
+    const api = rt.exports;
     const facts = make(rt, () => api.newFacts(graph));
     try {
       for (const [name, fact] of known ?? []) {
@@ -60,27 +62,24 @@ export class Session extends Owned {
   }
 
   /**
-   * Runs inside a public call. `edges` are the feeds' and then the fetches', flat; a number among
+   * Runs inside a public call. `edges` are the feeds' and then the fetches'; a number among
    * the inputs is a float64 scalar.
    */
   run(
-    edges: readonly number[],
+    edges: readonly Edge[],
     inputs: readonly (Tensor | number)[],
     loopLimit: number,
     elapsed = 0,
   ): Tensor[] {
     const { rt, address } = this;
-    const count = edges.length / 2 - inputs.length;
+    const count = edges.length - inputs.length;
     const request = [inputs.length, count];
-    for (const number of edges) request.push(number);
+    for (const edge of edges) request.push(edge[0], edge[1]);
     for (const input of inputs) {
       if (typeof input === 'number') request.push(-DTYPES.float64.code, 0, input);
       else request.push(rt.slotOf(input));
     }
-    rt.call(() => {
-      rt.post(request);
-      return wasm(rt).run(address, loopLimit, elapsed);
-    });
+    rt.post(request, () => rt.exports.run(address, loopLimit, elapsed));
     return takeTensors(rt, count);
   }
 }

@@ -1,11 +1,12 @@
 import { toTensor } from '../core/convert.js';
+import { takeTensors } from '../core/dispatch.js';
 import { invalid, show } from '../core/errors.js';
 import type { Runtime } from '../core/runtime.js';
 import type { Tensor } from '../core/tensor.js';
 import { readFact, zip } from './facts.js';
 import { toFeed } from './feeds.js';
 import type { Feeds, Fetches, Port } from './graph.js';
-import { Owned, readMailbox, takeTensors, wasm } from './native.js';
+import { Owned } from './native.js';
 
 export interface StreamOptions {
   /** Each streamed input's time axis. */
@@ -60,8 +61,8 @@ export class Stream {
     try {
       rt.reserveMailbox(inputs.length + fetches.length);
       this.outputs = fetches.map((name, index) => {
-        const code = rt.call(() => wasm(rt).describeStream(address, index));
-        const [axis, delay] = readMailbox(rt, 2);
+        const code = rt.call(() => rt.exports.describeStream(address, index));
+        const [axis, delay] = rt.readMailbox(2);
         return { name, ...readFact(rt, code), axis, delay: delay < 0 ? Infinity : delay };
       });
     } catch (error) {
@@ -88,13 +89,13 @@ export class Stream {
   /** Goes back to before the first push. */
   reset(): void {
     const { rt, address } = this.#native;
-    wasm(rt).resetStream(address);
+    rt.exports.resetStream(address);
   }
 
   /** The bytes of the frames that are held back just now, and of the running state. */
   get stateBytes(): number {
     const { rt, address } = this.#native;
-    return wasm(rt).stateBytes(address);
+    return rt.exports.stateBytes(address);
   }
 
   /** Pushes each chunk that is written, and flushes on close. The stream stays the caller's. */
@@ -124,10 +125,7 @@ export class Stream {
       const slots = chunks
         ? this.#inputs.map((input) => rt.slotOf(toChunk(input, chunks[input.name])))
         : [];
-      rt.call(() => {
-        rt.post(slots);
-        return wasm(rt).advance(address, slots.length);
-      });
+      rt.post(slots, () => rt.exports.advance(address, slots.length));
       return takeTensors(rt, this.#fetches.length);
     });
     return zip(this.#fetches, outputs);

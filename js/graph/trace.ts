@@ -1,6 +1,6 @@
 import type { TensorLike } from '../core/convert.js';
 import type { DType } from '../core/dtypes.js';
-import { invalid, show } from '../core/errors.js';
+import { checkFunction, invalid } from '../core/errors.js';
 import { current } from '../core/runtime.js';
 import { Tensor } from '../core/tensor.js';
 import { type Dimension, entriesOf } from './facts.js';
@@ -11,10 +11,6 @@ import { record, traceInput, traceOutput } from './tracing.js';
 export interface InputSpec {
   readonly dtype?: DType;
   readonly shape?: readonly Dimension[] | null;
-}
-
-export function checkFunction(caller: string, fn: unknown): void {
-  if (typeof fn !== 'function') invalid(`${caller} takes a function, not ${show(fn)}`);
 }
 
 /**

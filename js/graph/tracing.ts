@@ -1,20 +1,12 @@
 // While a trace is open, ops record nodes in it. Traces nest.
 import { toTensor } from '../core/convert.js';
-import { DTYPES, type DType, type DTypeInfo } from '../core/dtypes.js';
+import { DTYPES, type DType, type DTypeInfo, VARIANT_CODE } from '../core/dtypes.js';
 import { misuse } from '../core/errors.js';
 import { current, type Runtime, type Tracer } from '../core/runtime.js';
 import { Tensor } from '../core/tensor.js';
-import {
-  callWithFact,
-  type Dimension,
-  type Fact,
-  type PartialFact,
-  readFact,
-  VARIANT_CODE,
-} from './facts.js';
-import { callWithText, make, wasm } from './native.js';
+import { callWithFact, type Dimension, type Fact, type PartialFact, readFact } from './facts.js';
+import { callWithText, make } from './native.js';
 
-/** Tensor lists pass through JS only while a loop is traced. */
 const VARIANT = { ...DTYPES.string, name: 'variant' as DType, code: VARIANT_CODE };
 
 class Traces implements Tracer {
@@ -28,7 +20,7 @@ class Traces implements Tracer {
   }
 
   factAt(slot: number): Fact {
-    const code = wasm(this.rt).tracedFact(slot);
+    const code = this.rt.exports.tracedFact(slot);
     return code >= 0 ? readFact(this.rt, code) : misuse('the trace of this tensor has ended');
   }
 
@@ -53,14 +45,14 @@ export const factOf = (x: Tensor): PartialFact => (x.traced ? tracesOf(x.rt).fac
 export function traceInput(fact: PartialFact, name = ''): Tensor {
   const rt = current;
   const add = (text: number, dtype: number, shape: number): number =>
-    wasm(rt).traceInput(text, dtype || rt.defaultFloat.code, shape);
+    rt.exports.traceInput(text, dtype || rt.defaultFloat.code, shape);
   return new Tensor(rt, callWithFact(rt, add, name, fact));
 }
 
 export function traceOutput(value: unknown, name = ''): void {
   const rt = current;
   const { slot } = toTensor(value);
-  callWithText(rt, (text) => wasm(rt).traceOutput(text, slot), name);
+  callWithText(rt, (text) => rt.exports.traceOutput(text, slot), name);
 }
 
 /**
@@ -69,7 +61,7 @@ export function traceOutput(value: unknown, name = ''): void {
  */
 export function record(body: () => void, name = ''): number {
   const rt = current;
-  const api = wasm(rt);
+  const api = rt.exports;
   const traces = tracesOf(rt);
   const outer = traces.open;
   traces.open = 8 * callWithText(rt, api.beginTrace, name);
@@ -98,7 +90,7 @@ export function defineFunction(
   record(() => {
     for (const result of body(parameters.map((fact) => traceInput(fact)))) traceOutput(result);
     for (;;) {
-      const ticket = rt.call(() => wasm(rt).traceCaptured(captured.length));
+      const ticket = rt.call(() => rt.exports.traceCaptured(captured.length));
       if (!ticket) break;
       captured.push(new Tensor(rt, ticket));
     }

@@ -294,3 +294,8 @@ leakTest('huge strides, windows and dilations are computed or refused', (tl) => 
   assertClose(tl.depthwiseConv2d(x, spread, 1, 'same', 'NHWC', most).data(), centre, 0);
   assertFails(() => tl.conv2d(x, mixing, 1, 'same', 'NHWC', most), 'RESOURCE_EXHAUSTED');
 });
+
+leakTest("conv2dTranspose leaves the caller's shape as it is", (tl) => {
+  const shape = Object.freeze([1, 2, 1]);
+  assert.deepEqual(tl.conv2dTranspose([[[1], [2]]], [[[[3]]]], shape, 1, 'same').shape, shape);
+});

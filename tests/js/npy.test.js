@@ -154,17 +154,12 @@ leakTest('maxBytes bounds what an archive expands to', (tl) => {
   assert.equal(fromNpz(tl, archive, { maxBytes: 16256 }).b.size, 1000);
 });
 
-leakTest('a damaged file gives a result or a TensorletError', (tl) => {
-  const tensors = { x: fromNpy(tl, sample), words: tl.tensor(['a', 'bc']) };
-  const targets = [
-    (random) => [fromNpy, bytesOf(random.pick(random.pick(arrays)[1].files))],
-    (random) => [fromNpz, toNpz(tensors, { compress: random.next() < 0.5 })],
-    () => [fromNpz, bytesOf(recorded.smallArchive)],
-  ];
+/** `pickFile` gives a fresh copy of a valid file, which is then damaged. */
+function assertSurvivesDamage(tl, read, pickFile) {
   const outcomes = { read: 0, refused: 0 };
-  for (const seed of seeds(6000)) {
+  for (const seed of seeds(3000)) {
     const random = seeded(seed);
-    const [read, file] = random.pick(targets)(random);
+    const file = pickFile(random);
     for (let edits = random.integer(1, 4); edits; edits--) {
       const byte = random.pick([0, 255, random.integer(0, 255), random.integer(48, 57)]);
       const at = random.integer(0, file.length - 1);
@@ -180,4 +175,15 @@ leakTest('a damaged file gives a result or a TensorletError', (tl) => {
     }
   }
   assert.ok(outcomes.read > 100 && outcomes.refused > 100, JSON.stringify(outcomes));
+}
+
+leakTest('a damaged file gives a result or a TensorletError: .npy', (tl) => {
+  assertSurvivesDamage(tl, fromNpy, (random) => bytesOf(random.pick(random.pick(arrays)[1].files)));
+});
+
+leakTest('a damaged file gives a result or a TensorletError: .npz', (tl) => {
+  const tensors = { x: fromNpy(tl, sample), words: tl.tensor(['a', 'bc']) };
+  const ours = [true, false].map((compress) => toNpz(tensors, { compress }));
+  const archives = [...ours, bytesOf(recorded.smallArchive)];
+  assertSurvivesDamage(tl, fromNpz, (random) => Buffer.from(random.pick(archives)));
 });

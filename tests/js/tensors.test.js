@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { mock, test } from 'node:test';
 import { inspect } from 'node:util';
 import { runInNewContext } from 'node:vm';
 import { createContext } from 'tensorlet';
@@ -199,5 +199,47 @@ test('options are checked', async () => {
     null,
   ]) {
     await assert.rejects(createContext(options), { name: 'TensorletError', code: INVALID });
+  }
+});
+
+leakTest('array() refuses more rows than a JS heap holds', (tl) => {
+  assertFails(() => tl.zeros([2 ** 31, 0]).array(), 'RESOURCE_EXHAUSTED', /too large/);
+  assert.deepEqual(tl.zeros([0, 2 ** 31]).array(), []);
+});
+
+leakTest('typed arrays become bools and wider integers by value', (tl) => {
+  assert.deepEqual([...tl.tensor(Uint8Array.of(0, 1, 7), null, 'bool').data()], [0, 1, 1]);
+  assertTensor(tl.tensor(Float32Array.of(-0, 0.5, NaN), null, 'bool'), [false, true, true]);
+  assertTensor(tl.tensor(Uint32Array.of(2 ** 32 - 1), [1, 1], 'int64'), [[2n ** 32n - 1n]]);
+  assertTensor(tl.tensor2d([[1, null]], null, 'float32'), [[1, NaN]]);
+});
+
+leakTest('data() of strings decodes them in place, with no array of bytes for each', (tl) => {
+  const words = ['', 'a', 'größe', '🙂'];
+  const x = tl.tile(words, [1000]);
+  const slice = mock.method(Object.getPrototypeOf(Uint8Array.prototype), 'slice');
+  const data = x.data();
+  slice.mock.restore();
+  assert.equal(slice.mock.callCount(), 0);
+  assert.deepEqual(data, Array(1000).fill(words).flat());
+});
+
+leakTest('small nested arrays mean the same inside a request as they do as tensors', (tl) => {
+  const x = tl.tensor([1, 2], [2, 1], 'int32');
+  assertTensor(
+    tl.op('AddV2', [x, [[10, 20]]])[0],
+    [
+      [11, 21],
+      [12, 22],
+    ],
+    'int32',
+  );
+  assert.deepEqual(tl.op('Identity', [[[], []]])[0].shape, [2, 0]);
+  for (const [odd, cause] of [
+    [[[1, 2], [3]], /ragged/],
+    [[[1, 2], 3], /ragged/],
+    [[[1, 2.5]], /at \[0,1\] is 2.5/],
+  ]) {
+    assertFails(() => tl.op('AddV2', [x, odd]), 'INVALID_ARGUMENT', cause);
   }
 });

@@ -31,3 +31,12 @@ leakTest('sizes that no memory holds are refused at once', (tl) => {
   refused(() => tl.sparse.sparseSegmentSum([1], [0], [2 ** 50]));
   refused(() => tl.sparse.sparseReshape([[0, 0]], [2 ** 40, 2 ** 40], [-1]));
 });
+
+leakTest('an integer attribute keeps all 64 bits', (tl) => {
+  const bucket = (num_buckets) =>
+    tl.op('StringToHashBucketFast', ['Hello'], { num_buckets })[0].item();
+  // FarmHash's Fingerprint64.
+  const hash = 15404698994557526151n;
+  for (const count of [2n ** 53n + 1n, 2n ** 63n - 1n]) assert.equal(bucket(count), hash % count);
+  assertFails(() => bucket(2n ** 63n), 'INVALID_ARGUMENT', /'num_buckets' cannot be/);
+});

@@ -1,6 +1,8 @@
 // Convolutions. Each takes a batch or a single image, and filters as TensorFlow lays them out.
+
 import type { TensorLike } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
+import { textOf } from '../../core/errors.js';
 import type { Tensor } from '../../core/tensor.js';
 import { integersOf } from '../../core/values.js';
 import { promote, toFloat } from '../maps/promotion.js';
@@ -71,7 +73,7 @@ export function conv1d(
   dimRoundingMode?: RoundingMode,
 ): Tensor {
   const [input, weights] = floats(x, filter);
-  const format = `${dataFormat}`.replace('W', 'HW') as DataFormat;
+  const format = textOf(dataFormat).replace('W', 'HW') as DataFormat;
   const sides =
     typeof pad === 'number'
       ? perAxis([0, 2], format).map((n) => (n > 1 ? [pad, pad] : [0, 0]))
@@ -149,7 +151,7 @@ export function conv2dTranspose(
 ): Tensor {
   const [input, weights] = floats(x, filter);
   const sizes = integersOf('outputShape', outputShape);
-  if (sizes.length === 3) sizes.unshift(1);
+  const shape = sizes.length === 3 ? [1, ...sizes] : sizes;
   const attrs = windowAttributes(strides, pad, dimRoundingMode);
-  return batched(input, (images) => run('Conv2DBackpropInput', [sizes, weights, images], attrs));
+  return batched(input, (images) => run('Conv2DBackpropInput', [shape, weights, images], attrs));
 }

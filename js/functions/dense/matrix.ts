@@ -1,7 +1,7 @@
 // Products of vectors, matrices and tensors.
 import type { TensorLike } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
-import { invalid, show } from '../../core/errors.js';
+import { invalid, show, textOf } from '../../core/errors.js';
 import type { Tensor } from '../../core/tensor.js';
 import { promote } from '../maps/promotion.js';
 
@@ -59,7 +59,7 @@ export function outerProduct(a: TensorLike, b: TensorLike): Tensor {
  * tl.einsum('ij,j->i', [[1, 2], [3, 4]], [1, 1]); // [3, 7]
  */
 export function einsum(equation: string, ...tensors: TensorLike[]): Tensor {
-  const [left, right, extra] = `${equation}`.replace(/\s/g, '').split('->');
+  const [left, right, extra] = textOf(equation).replace(/\s/g, '').split('->');
   const terms = left.split(',');
   if (terms.length !== tensors.length || extra !== undefined) {
     invalid(`einsum: ${show(equation)} does not fit ${tensors.length} tensors`);

@@ -1,6 +1,6 @@
 // TF.js's ways to describe a window, as the attributes of TensorFlow's ops.
 import { run } from '../../core/dispatch.js';
-import { invalid, show } from '../../core/errors.js';
+import { invalid, show, textOf } from '../../core/errors.js';
 import type { Tensor } from '../../core/tensor.js';
 import { integersOf } from '../../core/values.js';
 
@@ -27,7 +27,7 @@ export function windowAttributes(
   format: DataFormat = 'NHWC',
   size?: Pair,
 ) {
-  const share = { floor: 0, round: 0.5, ceil: 1 }[rounding];
+  const share = { floor: 0, round: 0.5, ceil: 1 }[textOf(rounding) as RoundingMode];
   const named = pad === 'same' || pad === 'valid';
   if (!(share >= 0) || (named && share))
     invalid(`cannot round by ${show(rounding)} with padding ${show(pad)}`);

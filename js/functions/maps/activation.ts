@@ -1,12 +1,13 @@
 // The activations of neural networks, and batch normalisation.
+
 import type { Like, TensorLike } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
 import type { Tensor } from '../../core/tensor.js';
-import { arithmetic, type FloatLike, onFloats, type Promoted, tensorOf, unless } from './apply.js';
+import { arithmetic, type FloatLike, onFloats, type Promoted, unless } from './apply.js';
 import { add, mul, neg, rsqrt, sub } from './arithmetic.js';
 import { greater, lessEqual } from './comparison.js';
 import { where } from './logic.js';
-import { promote, toFloat } from './promotion.js';
+import { promote, tensorOf, toFloat } from './promotion.js';
 
 /**
  * max(x, 0).

@@ -2,8 +2,8 @@
 import type { DTypeOf, TensorLike } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
 import { DTYPES, type DType } from '../../core/dtypes.js';
-import { Tensor } from '../../core/tensor.js';
-import { asType, promote, promoteTypes, toFloat } from './promotion.js';
+import type { Tensor } from '../../core/tensor.js';
+import { asType, isTensor, promote, promoteTypes, tensorOf, toFloat } from './promotion.js';
 
 type Inexact = 'float16' | 'float32' | 'float64' | 'complex64' | 'complex128';
 type FloatOf<D> = D extends Inexact ? D : 'float32' | 'float64';
@@ -25,13 +25,9 @@ export type Promoted<A, B> = [DTypeOf<A>] extends [Inexact]
       : Tensor
   : Tensor;
 
-export const isTensor = (value: unknown): value is Tensor => value instanceof Tensor && !value.weak;
-
 /** Whether an op can take the two as they are. */
 export const areAlike = (a: unknown, b: unknown): a is Tensor =>
   isTensor(a) && (isTensor(b) ? a.type === b.type : typeof b === 'number' && a.type.kind === 'f');
-
-export const tensorOf = (x: TensorLike): Tensor => (isTensor(x) ? x : promote([x])[0]);
 
 /** Bools count as int8, as in NumPy. */
 export const counted = (x: Tensor): Tensor => (x.type.kind === 'b' ? asType(x, DTYPES.int8) : x);

@@ -1,4 +1,5 @@
 // Arithmetic. Operands broadcast, and promote as promotion.ts says.
+
 import type { Like, TensorLike } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
 import { DTYPES } from '../../core/dtypes.js';
@@ -13,10 +14,9 @@ import {
   type Promoted,
   partOf,
   type RealLike,
-  tensorOf,
   unless,
 } from './apply.js';
-import { asType, promote, promoteTypes } from './promotion.js';
+import { asType, promote, promoteTypes, tensorOf } from './promotion.js';
 
 /**
  * a + b. Strings are joined, and two bools give their logical or, as in NumPy.

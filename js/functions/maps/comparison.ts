@@ -1,10 +1,11 @@
 // Comparisons. Between integers and anything else they are exact.
+
 import { isWeak, type TensorLike } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
-import { DTYPES, isInteger } from '../../core/dtypes.js';
+import { DTYPES, isInexact, isInteger } from '../../core/dtypes.js';
 import type { Tensor } from '../../core/tensor.js';
 import { areAlike, counted, onFloats } from './apply.js';
-import { asType, holdsAll, isInexact, promote, typed, weakType } from './promotion.js';
+import { asType, holdsAll, promote, typed, weakType } from './promotion.js';
 
 const { int64, uint64, float64 } = DTYPES;
 

@@ -1,10 +1,20 @@
 // Casts, and the parts of complex numbers.
+
 import { castTo, type Like, type TensorLike } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
 import { DTYPES, type DType, dtypeNamed } from '../../core/dtypes.js';
 import type { Tensor } from '../../core/tensor.js';
-import { isTensor, partOf, type RealLike, tensorOf, unless } from './apply.js';
-import { asType, promote, promoteTypes, toFloat, typed, weakType } from './promotion.js';
+import { partOf, type RealLike, unless } from './apply.js';
+import {
+  asType,
+  isTensor,
+  promote,
+  promoteTypes,
+  tensorOf,
+  toFloat,
+  typed,
+  weakType,
+} from './promotion.js';
 
 /**
  * Converts to another dtype, whatever that loses. Floats are truncated into integers and saturate,

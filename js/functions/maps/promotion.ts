@@ -1,12 +1,19 @@
 // Which dtype values of different dtypes meet in: NumPy 2's rules, with plain values weakly typed.
 import { castTo, isWeak, toTensor } from '../../core/convert.js';
-import { ALL_DTYPES, DTYPES, type DTypeInfo, holds, isInteger } from '../../core/dtypes.js';
+import {
+  ALL_DTYPES,
+  DTYPES,
+  type DTypeInfo,
+  holds,
+  isInexact,
+  isInteger,
+} from '../../core/dtypes.js';
 import { invalid } from '../../core/errors.js';
 import { current } from '../../core/runtime.js';
 import { Tensor } from '../../core/tensor.js';
 import { flatten, naturalType } from '../../core/values.js';
 
-export const isInexact = ({ kind }: DTypeInfo): boolean => kind === 'f' || kind === 'c';
+export const isTensor = (value: unknown): value is Tensor => value instanceof Tensor && !value.weak;
 
 /** Whether NumPy calls the cast safe, as it does from 64-bit integers to float64. */
 function fits(from: DTypeInfo, to: DTypeInfo): boolean {
@@ -78,14 +85,20 @@ export function commonType(values: readonly unknown[], arithmetic = false): DTyp
 }
 
 /** Tensors of one dtype, for functions that join or pick values, or else for `arithmetic`. */
-export function promote(values: readonly unknown[], arithmetic = false): Tensor[] {
+export function promote(values: readonly unknown[], arithmetic = false): readonly Tensor[] {
+  const first = values[0] as Tensor;
+  if (values.every((value) => isTensor(value) && value.type === first.type)) {
+    return values as readonly Tensor[];
+  }
   const given = values.map(typed);
   const type = commonType(given, arithmetic);
   return given.map((value) => asType(value, type));
 }
 
+export const tensorOf = (x: unknown): Tensor => (isTensor(x) ? x : promote([x])[0]);
+
 /** A tensor of floats or complex numbers: integers and bools become `type`. */
 export function toFloat(value: unknown, type = current.defaultFloat): Tensor {
-  const x = value instanceof Tensor && !value.weak ? value : promote([value])[0];
+  const x = tensorOf(value);
   return isInexact(x.type) || x.type.kind === 'S' ? x : castTo(x, type);
 }

@@ -1,6 +1,6 @@
 // What the functions of this folder share in reading their arguments.
 import { type AnyTypedArray, castTo, isWeak, toTensor } from '../../core/convert.js';
-import { DTYPES, type DTypeInfo, dtypeNamed, isInteger } from '../../core/dtypes.js';
+import { DTYPES, isInteger } from '../../core/dtypes.js';
 import type { Tensor } from '../../core/tensor.js';
 
 /** Whole numbers, such as a shape. A tensor of them need not be known until a graph runs. */
@@ -31,6 +31,3 @@ export function asIndices(value: unknown): unknown {
   if (!isInteger(x.type) || x.dtype === 'int32') return x;
   return castTo(x, x.type.width < 4 ? DTYPES.int32 : DTYPES.int64);
 }
-
-export const optionalType = (dtype: unknown): DTypeInfo | undefined =>
-  dtype == null ? undefined : dtypeNamed(dtype);

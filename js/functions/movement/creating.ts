@@ -1,13 +1,15 @@
 // Tensors made from a few values.
+
 import { type DTypeOf, type Like, type TensorLike, toTensor } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
 import type { DType } from '../../core/dtypes.js';
+import { isNumeric, optionalType } from '../../core/dtypes.js';
 import { invalid, show } from '../../core/errors.js';
 import { current } from '../../core/runtime.js';
 import type { Tensor } from '../../core/tensor.js';
 import { integersOf } from '../../core/values.js';
 import { promote, toFloat } from '../maps/promotion.js';
-import { asIndices, type DefaultFloat, type Integers, optionalType } from './arguments.js';
+import { asIndices, type DefaultFloat, type Integers } from './arguments.js';
 import { broadcastTo, tile } from './arranging.js';
 import { concat } from './joining.js';
 import { bandPart } from './linalg.js';
@@ -57,9 +59,6 @@ export const zerosLike = <X extends TensorLike>(x: X): Like<X> => run('ZerosLike
  */
 export const onesLike = <X extends TensorLike>(x: X): Like<X> => run('OnesLike', [x]);
 
-const isNumeric = (value: unknown): boolean =>
-  typeof value === 'number' || typeof value === 'bigint';
-
 /**
  * Numbers from `start` up to but not including `stop`. As in TF.js, a step of 1 counts down when
  * `stop` is lower, and any other step that leads away from `stop` gives no numbers.
@@ -74,7 +73,7 @@ export function range<D extends DType = DefaultFloat>(
 ): Tensor<D> {
   const terms: unknown[] = [start, stop, step];
   const type = optionalType(dtype);
-  if (!terms.every(isNumeric)) {
+  if (terms.some((term) => !isNumeric(term))) {
     // Lengths stay integers, so that a trace can still tell how many numbers there are.
     return toTensor(run('Range', promote(terms)), type) as Tensor<D>;
   }

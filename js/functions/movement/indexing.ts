@@ -1,9 +1,11 @@
 // Reading, writing and finding elements by index.
+
 import { castTo, isWeak, type Like, type TensorLike, toTensor } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
 import { DTYPES } from '../../core/dtypes.js';
 import { invalid } from '../../core/errors.js';
 import { Tensor } from '../../core/tensor.js';
+import { axisOf } from '../axes.js';
 import { promote } from '../maps/promotion.js';
 import { asIndices, type Integers } from './arguments.js';
 import { concat } from './joining.js';
@@ -99,8 +101,7 @@ export const argWhere = (condition: TensorLike): Tensor<'int32'> =>
 export function booleanMask<X extends TensorLike>(x: X, mask: TensorLike, axis = 0): Like<X> {
   const input = toTensor(x);
   const flags = toTensor(mask);
-  input.dim(axis); // checks the axis
-  const first = axis < 0 ? axis + input.rank : axis;
+  const first = axisOf(input, axis);
   const end = first + flags.rank;
   const differs = (dim: number, i: number): boolean => Math.abs(dim - input.shape[first + i]) > 0;
   if (first === end || end > input.rank || flags.shape.some(differs)) {

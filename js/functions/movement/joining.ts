@@ -6,7 +6,7 @@ import type { Tensor } from '../../core/tensor.js';
 import { promote } from '../maps/promotion.js';
 import type { Integers } from './arguments.js';
 
-function partsOf(tensors: readonly TensorLike[]): Tensor[] {
+function partsOf(tensors: readonly TensorLike[]): readonly Tensor[] {
   if (!Array.isArray(tensors) || !tensors.length) {
     invalid(`joining takes an array of at least one tensor, not ${show(tensors)}`);
   }
@@ -19,10 +19,9 @@ function partsOf(tensors: readonly TensorLike[]): Tensor[] {
  * tl.concat([[1, 2], [3]]); // [1, 2, 3]
  */
 export function concat<X extends TensorLike>(tensors: readonly X[], axis = 0): Like<X> {
-  const parts: TensorLike[] = partsOf(tensors);
+  const parts = partsOf(tensors);
   if (parts.length === 1) return split(parts[0], 1, axis)[0] as Like<X>;
-  parts.push(axis);
-  return run('ConcatV2', parts);
+  return run('ConcatV2', [...parts, axis]);
 }
 
 /**

@@ -1,6 +1,8 @@
 // Borders.
+
 import type { Like, TensorLike } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
+import { textOf } from '../../core/errors.js';
 import { promote } from '../maps/promotion.js';
 import type { Margins } from './arguments.js';
 
@@ -24,4 +26,4 @@ export const mirrorPad = <X extends TensorLike>(
   x: X,
   paddings: Margins,
   mode: 'reflect' | 'symmetric',
-): Like<X> => run('MirrorPad', [x, paddings], { mode: String(mode).toUpperCase() });
+): Like<X> => run('MirrorPad', [x, paddings], { mode: textOf(mode).toUpperCase() });

@@ -1,9 +1,10 @@
 // TF.js's constructors that insist on a rank.
+
 import { type DTypeOf, type TensorLike, toTensor } from '../../core/convert.js';
 import type { DType } from '../../core/dtypes.js';
+import { optionalType } from '../../core/dtypes.js';
 import { invalid } from '../../core/errors.js';
 import type { Tensor } from '../../core/tensor.js';
-import { optionalType } from './arguments.js';
 
 type Constructor = <V extends TensorLike, D extends DType = DTypeOf<V> & DType>(
   values: V,
@@ -14,7 +15,7 @@ type Constructor = <V extends TensorLike, D extends DType = DTypeOf<V> & DType>(
 const ofRank =
   (rank: number): Constructor =>
   (values, shape, dtype) => {
-    const x = toTensor(values, optionalType(dtype), shape);
+    const x = toTensor(values, optionalType(dtype), shape, true);
     return x.rank === rank
       ? (x as never)
       : invalid(`tensor${rank}d cannot make shape [${x.shape}]`);

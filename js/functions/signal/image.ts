@@ -1,10 +1,12 @@
 // Images are [height, width, channels], or a batch of them.
+
 import { castTo, type Like, type TensorLike, toTensor } from '../../core/convert.js';
 import { run, runAll } from '../../core/dispatch.js';
 import { DTYPES } from '../../core/dtypes.js';
 import { invalid } from '../../core/errors.js';
 import { current } from '../../core/runtime.js';
 import type { Tensor } from '../../core/tensor.js';
+import { batched } from '../dense/window.js';
 import { toFloat } from '../maps/promotion.js';
 
 const float32 = (value: TensorLike): Tensor => toTensor(value, DTYPES.float32);
@@ -16,11 +18,8 @@ function resize(
   align_corners: boolean,
   half_pixel_centers: boolean,
 ): Tensor<never> {
-  const x = toTensor(images);
-  const single = x.rank === 3;
-  const batch = single ? run('ExpandDims', [x, 0]) : x;
-  const resized = run(op, [batch, size], { align_corners, half_pixel_centers });
-  return single ? run('Squeeze', [resized], { squeeze_dims: [0] }) : resized;
+  const attrs = { align_corners, half_pixel_centers };
+  return batched(toTensor(images), (batch) => run(op, [batch, size], attrs)) as Tensor<never>;
 }
 
 /**

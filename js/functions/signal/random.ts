@@ -2,8 +2,8 @@
 // TensorFlow's nor TF.js's.
 import { castTo, type TensorLike } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
-import { type DType, type DTypeInfo, dtypeNamed, holds, isInteger } from '../../core/dtypes.js';
-import { invalid, show } from '../../core/errors.js';
+import { type DType, type DTypeInfo, holds, isInteger, optionalType } from '../../core/dtypes.js';
+import { invalid, show, textOf } from '../../core/errors.js';
 import { current } from '../../core/runtime.js';
 import type { Tensor } from '../../core/tensor.js';
 
@@ -15,11 +15,11 @@ function seedsOf(seed?: Seed): { seed?: number; seed2?: number } {
   if (seed == null) return {};
   if (Number.isSafeInteger(seed)) return { seed: seed as number, seed2: 1 };
   let hash = 0;
-  for (const letter of String(seed)) hash = (hash * 257 + letter.charCodeAt(0)) % (2 ** 44 - 17);
+  for (const letter of textOf(seed)) hash = (hash * 257 + letter.charCodeAt(0)) % (2 ** 44 - 17);
   return { seed: hash, seed2: 2 };
 }
 
-const typeOf = (dtype?: DType): DTypeInfo => (dtype ? dtypeNamed(dtype) : current.defaultFloat);
+const typeOf = (dtype?: DType): DTypeInfo => optionalType(dtype) ?? current.defaultFloat;
 
 /** Integers are drawn as float64, and rounded down before `offset` is added. */
 function draw(

@@ -1,11 +1,12 @@
 // Frames, windows and the short-time Fourier transform.
+
 import { castTo, type Like, type TensorLike, toTensor } from '../../core/convert.js';
 import { run, runAll } from '../../core/dispatch.js';
-import { DTYPES, dtypeNamed, type FloatDType } from '../../core/dtypes.js';
-import { invalid, show } from '../../core/errors.js';
+import { DTYPES, type FloatDType, isInexact, optionalType } from '../../core/dtypes.js';
+import { checkFunction, invalid } from '../../core/errors.js';
 import { current } from '../../core/runtime.js';
 import type { Tensor } from '../../core/tensor.js';
-import { asType, isInexact, toFloat } from '../maps/promotion.js';
+import { asType, toFloat } from '../maps/promotion.js';
 import { checkLength, extendTo, padEndOf } from './axis.js';
 import { type ComplexTensor, transformTypes } from './precision.js';
 import { rfft } from './spectral.js';
@@ -13,7 +14,7 @@ import { rfft } from './spectral.js';
 /** Periodic for an even length and symmetric for an odd one, as in TensorFlow and TF.js. */
 function raisedCosine(length: number, level: number, dtype?: FloatDType): Tensor<FloatDType> {
   checkLength('windowLength', length);
-  const type = dtype === undefined ? current.defaultFloat : dtypeNamed(dtype);
+  const type = optionalType(dtype) ?? current.defaultFloat;
   if (!isInexact(type)) invalid(`a window cannot be ${dtype}`);
   if (length === 1) return toTensor([1], type) as Tensor<FloatDType>;
   const steps = run('Range', [0, length, 1], { Tidx: 'float64' });
@@ -98,7 +99,7 @@ export function stft(
 ): ComplexTensor {
   const x = toFloat(signal);
   if (x.type.kind !== 'f') invalid(`stft takes a real signal, not ${x.dtype}`);
-  if (windowFn && typeof windowFn !== 'function') invalid(`${show(windowFn)} is not a function`);
+  if (windowFn) checkFunction('stft', windowFn);
   const { Treal } = transformTypes(x);
   const frames = frame(castTo(x, DTYPES[Treal]), frameLength, frameStep);
   const taper = windowFn ? windowFn(frameLength) : hannWindow(frameLength, Treal);

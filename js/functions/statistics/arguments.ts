@@ -1,9 +1,11 @@
 // What the functions of this folder share in reading their arguments.
+
 import { castTo, type DTypeOf, toTensor } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
-import { DTYPES, type DType, type DTypeInfo } from '../../core/dtypes.js';
+import { DTYPES, type DType, type DTypeInfo, isInexact } from '../../core/dtypes.js';
 import type { Tensor } from '../../core/tensor.js';
-import { isInexact, toFloat } from '../maps/promotion.js';
+import { allAxes, axisOf } from '../axes.js';
+import { toFloat } from '../maps/promotion.js';
 
 /** One axis or several; every axis when left out. */
 export type Axes = number | readonly number[] | Tensor | null;
@@ -26,7 +28,7 @@ export type Averaged<V> = Tensor<MeanDType<DTypeOf<V>> & DType>;
 /** float32 for the narrower floats, and else float64. */
 export type Measured<V> = Tensor<MeasureDType<DTypeOf<V>>>;
 
-export const axesOf = (x: Tensor, axis?: Axes): Axes => axis ?? x.shape.map((_, index) => index);
+export const axesOf = (x: Tensor, axis?: Axes): Axes => axis ?? allAxes(x);
 
 export const sumType = ({ type }: Tensor): DTypeInfo =>
   isInexact(type)
@@ -52,14 +54,11 @@ export const reduce = (op: string, x: Tensor, axis?: Axes, keepDims?: boolean): 
   run(op, [x, axesOf(x, axis)], keepDims ? { keep_dims: true } : undefined);
 
 /** Whether `axis` is the last. One that `x` lacks is an error. */
-export function isLast(x: Tensor, axis: number): boolean {
-  x.dim(axis);
-  return axis === -1 || axis === x.rank - 1;
-}
+export const isLast = (x: Tensor, axis: number): boolean => axisOf(x, axis) === x.rank - 1;
 
 export function swapWithLast<T extends Tensor>(x: T, axis: number): T {
   if (isLast(x, axis)) return x;
-  const order = x.shape.map((_, index) => index);
+  const order = allAxes(x);
   order[x.rank - 1] = order.splice(axis, 1, x.rank - 1)[0];
   return apply('Transpose', x, order) as Tensor as T;
 }

@@ -1,9 +1,10 @@
 // Distinct values, counts, and reductions of groups of rows.
+
 import { castTo, type Like, type TensorLike, toTensor } from '../../core/convert.js';
 import { run, runAll } from '../../core/dispatch.js';
-import { DTYPES } from '../../core/dtypes.js';
+import { DTYPES, isInexact } from '../../core/dtypes.js';
 import { Tensor } from '../../core/tensor.js';
-import { asType, isInexact, typed } from '../maps/promotion.js';
+import { asType, typed } from '../maps/promotion.js';
 import { zeros } from '../movement/creating.js';
 import { unstack } from '../movement/joining.js';
 import {

@@ -1,9 +1,11 @@
 // Statistics that are built from the reductions.
+
 import { castTo, type TensorLike } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
 import type { FloatDType } from '../../core/dtypes.js';
 import { invalid, show } from '../../core/errors.js';
 import type { Tensor } from '../../core/tensor.js';
+import { abs } from '../maps/arithmetic.js';
 import { promote, toFloat } from '../maps/promotion.js';
 import { concat } from '../movement/joining.js';
 import {
@@ -16,11 +18,6 @@ import {
   reduce,
 } from './arguments.js';
 import { sum } from './reductions.js';
-
-const magnitude = (x: Tensor): Tensor<never> =>
-  x.type.kind === 'c'
-    ? run('ComplexAbs', [x], { Tout: x.type.width > 8 ? 'float64' : 'float32' })
-    : apply('Abs', x);
 
 /** Drops the size-1 axes that a reduction kept. */
 const dropUnless = (
@@ -44,12 +41,7 @@ export function moments<X extends TensorLike>(
   const squares = apply('SquaredDifference', input, mean);
   return {
     mean: dropUnless(keepDims, mean, axis),
-    variance: reduce(
-      'Mean',
-      input.type.kind === 'c' ? magnitude(squares) : squares,
-      axis,
-      keepDims,
-    ),
+    variance: reduce('Mean', input.type.kind === 'c' ? abs(squares) : squares, axis, keepDims),
   };
 }
 
@@ -145,7 +137,7 @@ export function norm<X extends TensorLike>(
   if (!infinite && (ofMatrices ? p !== 1 : typeof p !== 'number' || !(p > 0))) {
     invalid(`there is no ${ofMatrices ? 'matrix' : 'vector'} norm of order ${show(ord)}`);
   }
-  const sizes = p === 2 && input.type.kind === 'f' ? input : magnitude(input);
+  const sizes = p === 2 && input.type.kind === 'f' ? input : abs(input);
   if (ofMatrices || infinite) {
     const lines = ofMatrices ? reduce('Sum', sizes, axis[+infinite], true) : sizes;
     return reduce(p < 0 ? 'Min' : 'Max', lines, axis, keepDims);

@@ -1,9 +1,11 @@
 // Sorting, and what is read off sorted values.
+
 import { type Like, type TensorLike, toTensor } from '../../core/convert.js';
 import { run, runAll } from '../../core/dispatch.js';
 import { DTYPES } from '../../core/dtypes.js';
 import { invalid, show } from '../../core/errors.js';
 import type { Tensor } from '../../core/tensor.js';
+import { allAxes, axisOf } from '../axes.js';
 import { asType, promote } from '../maps/promotion.js';
 import { type Averaged, apply, averageable, isLast, swapWithLast } from './arguments.js';
 
@@ -46,9 +48,8 @@ function quantiles(value: TensorLike, q: TensorLike, axis?: Axis, skip?: boolean
   if (axis == null) {
     x = apply('Reshape', x, [-1]);
   } else if (typeof axis !== 'number' || !isLast(x, axis)) {
-    const { rank } = x;
-    const last = [axis].flat().map((each) => (isLast(x, each) ? rank - 1 : (each + rank) % rank));
-    const kept = x.shape.map((_, index) => index).filter((index) => !last.includes(index));
+    const last = [axis].flat().map((each) => axisOf(x, each));
+    const kept = allAxes(x).filter((index) => !last.includes(index));
     x = apply('Transpose', x, [...kept, ...last]);
     if (last.length !== 1) {
       const leading = apply('Slice', apply('Shape', x), [0], [kept.length]);

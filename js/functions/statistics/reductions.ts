@@ -1,9 +1,9 @@
 // Sums, products and extremes over any axes.
+
 import { castTo, type Like, type TensorLike, toTensor } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
-import { DTYPES } from '../../core/dtypes.js';
+import { DTYPES, isInexact } from '../../core/dtypes.js';
 import type { Tensor } from '../../core/tensor.js';
-import { isInexact } from '../maps/promotion.js';
 import {
   type Averaged,
   type Axes,

@@ -1,10 +1,12 @@
 // Functions that follow a series along an axis. All of them stream.
+
 import { type Like, type TensorLike, toTensor } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
-import { DTYPES } from '../../core/dtypes.js';
+import { DTYPES, isInexact } from '../../core/dtypes.js';
 import { invalid, show } from '../../core/errors.js';
 import { Tensor } from '../../core/tensor.js';
-import { asType, isInexact } from '../maps/promotion.js';
+import { axisOf } from '../axes.js';
+import { asType } from '../maps/promotion.js';
 import { apply, type Measured, measurable } from './arguments.js';
 
 export interface RollingOptions {
@@ -93,7 +95,7 @@ export function diff<X extends TensorLike>(x: X, n = 1, axis = -1): Like<X> {
   let result = toTensor(x);
   if (!Number.isInteger(n) || n < 0) invalid(`the order of a difference cannot be ${show(n)}`);
   const length = result.dim(axis);
-  const along = axis < 0 ? axis + result.rank : axis;
+  const along = axisOf(result, axis);
   const list = (others: number, own: number): number[] => [...Array(along).fill(others), own];
   const cut = (begin: number, end: number): Tensor =>
     run('StridedSlice', [result, list(0, begin), list(0, end), list(1, 1)], {

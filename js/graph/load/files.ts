@@ -1,10 +1,9 @@
 // Fetches a model's files, and builds the graph of whichever kind they are.
-import { invalid, show, TensorletError } from '../../core/errors.js';
+import { checkFunction, invalid, rethrow, show, TensorletError } from '../../core/errors.js';
 import type { Runtime } from '../../core/runtime.js';
 import { decodeText } from '../../core/text.js';
 import { Graph } from '../graph.js';
-import { make, wasm } from '../native.js';
-import { formatsOf } from './exports.js';
+import { make } from '../native.js';
 import { fromGraphDef } from './graphdef.js';
 import { identify, isJson, LAYERS_MODEL, refuse } from './identify.js';
 import type { LoadOptions } from './index.js';
@@ -19,19 +18,18 @@ function within<R>(name: string, body: () => R): R {
   try {
     return body();
   } catch (cause) {
-    const { code, message } = cause as TensorletError;
-    throw cause instanceof TensorletError
-      ? new TensorletError(code, `${name}: ${message}`)
-      : new TensorletError('DATA_LOSS', `${name} is cut off or damaged: ${message}`, { cause });
+    if (cause instanceof TensorletError) rethrow(name, cause);
+    const message = `${name} is cut off or damaged: ${(cause as Error).message}`;
+    throw new TensorletError('DATA_LOSS', message, { cause });
   }
 }
 
 function fromModelJson(rt: Runtime, model: ModelJson, weights: Weights): Graph {
-  const graph = make(rt, formatsOf(rt).buildGraph);
+  const graph = make(rt, rt.exports.buildGraph);
   try {
     buildModel(graph, model, weights);
   } catch (error) {
-    wasm(rt).releaseGraph(graph);
+    rt.exports.releaseGraph(graph);
     throw error;
   }
   return new Graph(rt, graph);
@@ -98,8 +96,8 @@ export async function load(
   options?: LoadOptions,
 ): Promise<Graph> {
   const { onProgress, signal } = options ?? {};
-  if (onProgress && typeof onProgress !== 'function') invalid(`onProgress is ${show(onProgress)}`);
-  if (signal && !signal.throwIfAborted) invalid(`signal is ${show(signal)}`);
+  if (onProgress != null) checkFunction('onProgress', onProgress);
+  if (signal != null && !signal.throwIfAborted) invalid(`signal is ${show(signal)}`);
   const report: Report = (fraction) => fraction < 1 && onProgress?.(fraction);
   // The download is not part of the public call, and an abort outranks what it broke.
   const build = await fetchModel(rt, open(source, signal), report).finally(() =>

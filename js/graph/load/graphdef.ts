@@ -1,7 +1,6 @@
 import type { Runtime } from '../../core/runtime.js';
 import { Graph } from '../graph.js';
 import { make } from '../native.js';
-import { formatsOf } from './exports.js';
 
 /** C fetches the bytes as it goes, so they never all lie in linear memory. */
 export function fromGraphDef(rt: Runtime, bytes: Uint8Array): Graph {
@@ -9,7 +8,7 @@ export function fromGraphDef(rt: Runtime, bytes: Uint8Array): Graph {
   try {
     return new Graph(
       rt,
-      make(rt, () => formatsOf(rt).readGraph(Math.min(bytes.length, 2 ** 31))),
+      make(rt, () => rt.exports.readGraph(Math.min(bytes.length, 2 ** 31))),
     );
   } finally {
     rt.heap.source = undefined;

@@ -1,4 +1,5 @@
 // Everything about files, URLs and TF.js models is in a chunk that loads on first use.
+import { bytesOf } from '../../core/host.js';
 import { current } from '../../core/runtime.js';
 import type { Graph } from '../graph.js';
 import { fromGraphDef } from './graphdef.js';
@@ -21,13 +22,10 @@ export interface LoadOptions {
 export async function loadGraph(source: GraphSource, options?: LoadOptions): Promise<Graph> {
   const rt = current;
   // An AudioWorklet cannot import the chunk, and has no need to for the bytes of a GraphDef.
-  if (!options && (source instanceof Uint8Array || source instanceof ArrayBuffer)) {
+  const bytes = !options && bytesOf(source);
+  if (bytes) {
     try {
-      return rt.enter(
-        fromGraphDef,
-        rt,
-        source instanceof Uint8Array ? source : new Uint8Array(source),
-      );
+      return rt.enter(fromGraphDef, rt, bytes);
     } catch {
       // The chunk says what the bytes are instead.
     }

@@ -1,6 +1,6 @@
 // Where a model's files come from: a path, a URL, bytes or dropped files.
 import { invalid, show, TensorletError } from '../../core/errors.js';
-import { nodeModule } from '../../core/host.js';
+import { bytesOf, classOf, nodeModule } from '../../core/host.js';
 
 /** A path, a URL, bytes, or dropped files: the model and its weight shards. */
 export type GraphSource = string | URL | ArrayBuffer | ArrayBufferView | Blob | ArrayLike<File>;
@@ -104,20 +104,13 @@ function locate(text: string): URL {
 }
 
 export function open(source: GraphSource, signal?: AbortSignal): ModelFile {
-  const kind = Object.prototype.toString.call(source);
-  if ((source && typeof source === 'string') || kind === '[object URL]') {
+  if ((source && typeof source === 'string') || classOf(source) === 'URL') {
     const text = String(source);
     return atUrl(locate(text), text.replace(/^(data:).*|\?.*/s, '$1'), signal);
   }
-  if (ArrayBuffer.isView(source) || kind.endsWith('ArrayBuffer]')) {
-    const bytes = ArrayBuffer.isView(source)
-      ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength)
-      : new Uint8Array(source as ArrayBuffer);
-    return { ...amongFiles({} as Blob, []), read: async () => bytes };
-  }
-  const files = (
-    (source as FileList)?.length ? Array.from(source as FileList) : [source]
-  ) as File[];
+  const bytes = bytesOf(source);
+  if (bytes) return { ...amongFiles({} as Blob, []), read: async () => bytes };
+  const files = ((source as FileList)?.[0] ? Array.from(source as FileList) : [source]) as File[];
   if (!files.every((file) => file?.arrayBuffer)) {
     invalid(`a model comes from a path, a URL, bytes or files, not ${show(source)}`);
   }

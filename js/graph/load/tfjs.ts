@@ -1,10 +1,19 @@
 // Walks the GraphDef that a TF.js model.json spells out, and calls the graph builder in C.
-import { DTYPES, type DType, dtypeNamed, dtypeWithCode } from '../../core/dtypes.js';
+
+import { type Encoded, writeAttribute } from '../../core/attributes.js';
+import {
+  DTYPES,
+  type DType,
+  dtypeNamed,
+  dtypeWithCode,
+  isInt64,
+  VARIANT_CODE,
+} from '../../core/dtypes.js';
+import { invalid } from '../../core/errors.js';
 import { current } from '../../core/runtime.js';
 import { AttrKind } from '../../core/signature.js';
 import { encodeText } from '../../core/text.js';
 import { callWithText, make } from '../native.js';
-import { formatsOf } from './exports.js';
 import { toWeight, type WeightGroup, type Weights } from './weights.js';
 
 /** Base64, or byte values in the oldest models. */
@@ -58,52 +67,47 @@ const enum Port {
   Required,
 }
 
-/** `TL_VARIANT`, which no tensor in JS has. */
-const VARIANT = 16;
 const RENAMED: Record<string, DType> = { half: 'float16', float: 'float32', double: 'float64' };
 
 /** 0 for a dtype that we lack, which marks the node. */
 function dtypeCode(dataType: DataType): number {
-  if (typeof dataType === 'number') return formatsOf(current).dtypeNumbered(dataType);
+  if (typeof dataType === 'number') return current.exports.dtypeNumbered(dataType);
   const name = dataType.replace(/^DT_|_REF$/g, '').toLowerCase();
-  return /^(variant|resource)$/.test(name) ? VARIANT : (DTYPES[RENAMED[name] ?? name]?.code ?? 0);
+  return /^(variant|resource)$/.test(name)
+    ? VARIANT_CODE
+    : (DTYPES[RENAMED[name] ?? name]?.code ?? 0);
 }
 
 const bytesOf = (text: Bytes): number[] =>
   Array.isArray(text) ? text : Array.from(atob(text), (letter) => letter.charCodeAt(0));
 
-const counted = (kind: AttrKind, items: unknown[]): unknown[] => [kind, items.length, ...items];
+/** JSON spells 64-bit integers as text, so that they keep their digits. */
+function int64(text: string | number = 0): bigint {
+  const value = BigInt(text);
+  return isInt64(value) ? value : invalid(`the attribute value ${text} is no int64`);
+}
 
-/** A kind and a value, in the form that src/api/exports/ops.c reads. */
-function encode({ b, i, f, s, type, func, shape, list }: AttrValue): unknown[] {
-  if (b !== undefined) return [AttrKind.Bool, b];
-  if (i !== undefined) return [AttrKind.Int, i];
-  if (f !== undefined) return [AttrKind.Float, f];
-  if (s !== undefined) return counted(AttrKind.String, bytesOf(s));
+function encode({ b, i, f, s, type, func, shape, list }: AttrValue): [AttrKind, Encoded] {
+  if (b !== undefined) return [AttrKind.Bool, b ? 1 : 0];
+  if (i !== undefined) return [AttrKind.Int, int64(i)];
+  if (f !== undefined) return [AttrKind.Float, Number(f)];
+  if (s !== undefined) return [AttrKind.String, bytesOf(s)];
   if (type) return [AttrKind.Type, dtypeCode(type)];
-  if (func) return counted(AttrKind.Func, [...encodeText(`${func.name}`)]);
+  if (func) return [AttrKind.Func, encodeText(`${func.name}`)];
   if (shape?.unknownRank) return [AttrKind.Shape, -1];
-  if (shape)
-    return counted(
-      AttrKind.Shape,
-      [...(shape.dim ?? [])].map((dim) => dim.size ?? 0),
-    );
-  if (list?.type?.length) return counted(AttrKind.Types, [...list.type].map(dtypeCode));
-  if (list?.s?.length)
-    return counted(
-      AttrKind.Strings,
-      [...list.s].flatMap((it) => [...bytesOf(it), 0]),
-    );
-  return counted(AttrKind.Ints, [...(list?.i ?? [])]);
+  if (shape) return [AttrKind.Shape, (shape.dim ?? []).map((dim) => int64(dim.size))];
+  if (list?.type?.length) return [AttrKind.Types, list.type.map(dtypeCode)];
+  if (list?.s?.length) return [AttrKind.Strings, list.s.flatMap((it) => [...bytesOf(it), 0])];
+  return [AttrKind.Ints, (list?.i ?? []).map((it) => int64(it))];
 }
 
 function addNode(graph: number, node: NodeDef, weights: Weights): void {
   const rt = current;
-  const { buildNode, buildInput, buildAttr } = formatsOf(rt);
+  const { buildNode, buildInput, buildAttr } = rt.exports;
   const { name, op, attr = {} } = node;
-  const setAttr = (key: string, value: unknown[]): void => {
+  const setAttr = (key: string, kind: AttrKind, value: Encoded): void => {
     const attempt = (text: number): number => {
-      rt.post(value as number[]);
+      writeAttribute(rt, 0, kind, value);
       return buildAttr(graph, text);
     };
     callWithText(rt, attempt, key);
@@ -111,17 +115,17 @@ function addNode(graph: number, node: NodeDef, weights: Weights): void {
   callWithText(rt, buildNode.bind(null, graph), name, op);
   for (const input of node.input ?? []) callWithText(rt, buildInput.bind(null, graph), input);
   for (const [key, value] of Object.entries(attr)) {
-    if (key !== 'value') setAttr(key, encode(value));
+    if (key !== 'value') setAttr(key, ...encode(value));
   }
   const weight = op === 'Const' && weights.get(name);
   const declared = attr.dtype?.type;
   const type =
     weight && (declared ? dtypeWithCode(dtypeCode(declared)) : dtypeNamed(weight[0].dtype));
-  if (type) setAttr('value', [AttrKind.Tensor, toWeight(...weight, type).slot]);
+  if (type) setAttr('value', AttrKind.Tensor, toWeight(...weight, type).slot);
 }
 
 function addPort(graph: number, kind: Port, name: string, tensor: string): void {
-  callWithText(current, formatsOf(current).buildPort.bind(null, graph, kind), name, tensor);
+  callWithText(current, current.exports.buildPort.bind(null, graph, kind), name, tensor);
 }
 
 /** Each in a call of its own, so that a weight's stored form is freed before the next arrives. */
@@ -132,7 +136,7 @@ function addNodes(graph: number, nodes: NodeDef[], weights: Weights): void {
 function addFunction(graph: number, definition: FunctionDef, weights: Weights): void {
   const { signature, nodeDef = [], ret, controlRet = {} } = definition;
   const body = current.withText(signature.name, (name) =>
-    make(current, () => formatsOf(current).buildFunction(graph, name)),
+    make(current, () => current.exports.buildFunction(graph, name)),
   );
   for (const { name, type } of signature.inputArg ?? []) {
     addNode(body, { name, op: 'Placeholder', attr: { dtype: { type } } }, weights);
@@ -160,5 +164,5 @@ export function buildModel(graph: number, model: ModelJson, weights: Weights): v
       if (names.has(name.replace(/:\d+$/, ''))) addPort(graph, kind, key, name);
     }
   }
-  current.call(() => formatsOf(current).sealGraph(graph));
+  current.call(() => current.exports.sealGraph(graph));
 }

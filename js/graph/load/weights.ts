@@ -7,7 +7,6 @@ import { current } from '../../core/runtime.js';
 import { Tensor } from '../../core/tensor.js';
 import { createHandle, upload } from '../../core/upload.js';
 import { integersOf } from '../../core/values.js';
-import { formatsOf } from './exports.js';
 import { identify } from './identify.js';
 import { join } from './sources.js';
 
@@ -109,7 +108,7 @@ export function toWeight(
     if (!Number.isFinite(scale) || !Number.isFinite(min)) invalid('a scale or a min is missing');
     const levels = weight;
     weight = create(entry.dtype === 'int32' ? DTYPES.int32 : DTYPES.float32);
-    formatsOf(rt).dequantize(weight.slot, levels.slot, scale, min);
+    rt.exports.dequantize(weight.slot, levels.slot, scale, min);
   }
   return castTo(weight, type);
 }

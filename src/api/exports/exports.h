@@ -28,8 +28,7 @@ static inline tl_handle tl_js_handle(uint32_t slot) {
 int32_t tl_js_ticket(tl_code code, const tl_handle *handle);
 /* Reads a count and that many integers, at most `capacity`, and moves `*cursor` past them. */
 tl_code tl_js_read_integers(const double **cursor, int capacity, int *count, int64_t *values);
-/* Reads a kind and a value, as js/core/attributes.ts writes them. A list is narrowed where it lies
- * in the mailbox, which JS writes afresh for a retry. */
+/* Reads a kind and a value, as js/core/attributes.ts writes them. A list stays in the mailbox. */
 tl_attr tl_js_read_attr(const double **cursor);
 /* Reads a rank, dimensions and values, and makes a tensor of them. */
 tl_code tl_js_read_constant(const double **cursor, tl_dtype dtype, tl_handle *handle);

@@ -3,7 +3,10 @@
  *
  *   request  = input count, input..., attribute count, attribute...
  *   input    = slot | -dtype, rank, dims..., values...     (a small constant, made and freed here)
- *   attribute = index, kind, (value | count, values...)    (text is one value a byte)
+ *   attribute = index, kind, (value | count, values...)
+ *
+ * Each is a double, but for the integers of attributes, which are int64_t. Text is packed at the
+ * start of as many cells as it has bytes.
  */
 #include "api/exports/exports.h"
 #include "base/scratch.h"
@@ -53,45 +56,33 @@ static tl_code read_inputs(request *r) {
 }
 
 tl_attr tl_js_read_attr(const double **cursor) {
-  tl_attr value = {(tl_attr_kind) * (*cursor)++, 0, {0}};
-  double first = *(*cursor)++;
-  if (value.kind == TL_ATTR_FLOAT) {
-    value.real = first;
-  } else if (value.kind < TL_ATTR_FLOAT) {
-    value.integer = (int64_t)first;
-  } else if (value.kind == TL_ATTR_TENSOR) {
-    value.handle = tl_js_handle((uint32_t)first);
-  } else {
-    char *list = (char *)*cursor;
-    size_t width = value.kind >= TL_ATTR_INTS ? sizeof(int64_t) : 1;
-    value.count = (int)first;
-    value.text = list;
-    for (int i = 0; i < value.count; i++, list += width) {
-      int64_t item = (int64_t)*(*cursor)++;
-      __builtin_memcpy(list, &item, sizeof item);
-    }
+  const double *cells = *cursor;
+  tl_attr value = {(tl_attr_kind)cells[0], 0, {0}};
+  __builtin_memcpy(&value.integer, &cells[1], sizeof value.integer);
+  if (value.kind == TL_ATTR_TENSOR) {
+    value.handle = tl_js_handle((uint32_t)cells[1]);
+  } else if (value.kind > TL_ATTR_FLOAT) {
+    value.count = (int)cells[1];
+    value.text = (const char *)&cells[2];
   }
+  *cursor = cells + 2 + TL_MAX(value.count, 0);
   return value;
 }
 
-/* Leaves the number of outputs, then their tickets, in the mailbox. */
+/* Leaves the tickets of the outputs in the mailbox. */
 static tl_code finish_many(int count) {
   tl_env *env = tl_js.context->env;
-  TL_TRY(
-      tl_reserve(env, &tl_js.mailbox, &tl_js.mailbox_capacity, (size_t)count + 1, sizeof(double)));
+  TL_TRY(tl_reserve(env, &tl_js.mailbox, &tl_js.mailbox_capacity, (size_t)count, sizeof(double)));
   size_t mark = tl_scratch_mark(env);
   tl_handle *outputs = tl_scratch(env, (uint64_t)count * sizeof *outputs);
   TL_TRY_ALLOC(outputs);
   tl_code code = tl_op_finish(tl_js.op, outputs, count);
-  tl_js.mailbox[0] = count;
-  for (int i = 0; code == TL_OK && i < count; i++) {
-    tl_js.mailbox[i + 1] = tl_js_ticket(code, &outputs[i]);
-  }
+  if (code == TL_OK) tl_js_post_tickets(outputs, count);
   tl_scratch_rewind(env, mark);
   return code;
 }
 
-static tl_code serve(request *r, const char *name, tl_handle *only) {
+static tl_code serve(request *r, const char *name, tl_handle *only, int *count) {
   tl_op *op = tl_js.op;
   if (name) TL_TRY(tl_op_set_name(op, name));
   TL_TRY(read_inputs(r));
@@ -99,21 +90,21 @@ static tl_code serve(request *r, const char *name, tl_handle *only) {
     int index = (int)*r->cursor++;
     TL_TRY(tl_op_set_attr_at(op, index, tl_js_read_attr(&r->cursor)));
   }
-  int count = 0;
-  TL_TRY(tl_op_check(op, &count));
-  return count == 1 ? tl_op_finish(op, only, 1) : finish_many(count);
+  TL_TRY(tl_op_check(op, count));
+  return *count == 1 ? tl_op_finish(op, only, 1) : finish_many(*count);
 }
 
-/* Gives the ticket of a single output, or 0 with the outputs in the mailbox. */
+/* Gives the ticket of a single output; or else 64 times their number, which no ticket is. */
 TL_EXPORT("execute") int32_t tl_js_execute(const tl_op_def *def, const char *name) {
   request r;
   r.cursor = tl_js.mailbox;
   r.num_constants = 0;
   tl_handle only = 0;
+  int count = 0;
   tl_op_start(tl_js.op, def);
-  tl_code code = serve(&r, name, &only);
+  tl_code code = serve(&r, name, &only, &count);
   while (r.num_constants) tl_release(tl_js.context, r.constants[--r.num_constants]);
-  return only || code != TL_OK ? tl_js_ticket(code, &only) : 0;
+  return only || code != TL_OK ? tl_js_ticket(code, &only) : 64 * count;
 }
 
 /* 0 when there is no such op. */

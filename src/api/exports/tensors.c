@@ -60,14 +60,6 @@ TL_EXPORT("writeStrings") int32_t tl_js_write_strings(uint32_t slot, const tl_by
                                   tensor->size);
 }
 
-TL_EXPORT("createBuffer") int32_t tl_js_create_buffer(tl_dtype dtype) {
-  axes shape;
-  tl_handle handle;
-  tl_code code = read_axes(&shape);
-  if (code == TL_OK) code = tl_buffer_new(tl_js.context, dtype, shape.count, shape.items, &handle);
-  return tl_js_ticket(code, &handle);
-}
-
 TL_EXPORT("share") int32_t tl_js_share(uint32_t slot) {
   tl_handle handle;
   return tl_js_ticket(tl_share(tl_js.context, tl_js_handle(slot), &handle), &handle);
@@ -82,19 +74,17 @@ TL_EXPORT("freeze") int32_t tl_js_freeze(uint32_t slot) {
   return tl_js_ticket(tl_buffer_freeze(tl_js.context, tl_js_handle(slot), &handle), &handle);
 }
 
-TL_EXPORT("thaw") int32_t tl_js_thaw(uint32_t slot) {
-  tl_handle handle;
-  return tl_js_ticket(tl_tensor_thaw(tl_js.context, tl_js_handle(slot), &handle), &handle);
-}
-
 TL_EXPORT("isUnique") bool tl_js_is_unique(uint32_t slot) {
   return tl_tensor_is_unique(tl_js_header(slot));
 }
 
 /* Gives a buffer storage of its own, so that JS may write to it. */
 TL_EXPORT("unshare") int32_t tl_js_unshare(uint32_t slot) {
-  tl_mutable_view view;
-  return -(int32_t)tl_mutable_view_of(tl_js.context, tl_js_handle(slot), TL_NO_DTYPE, &view);
+  tl_context *context = tl_js.context;
+  tl_tensor *copy = tl_tensor_copy(context->env, tl_js_header(slot));
+  if (!copy) return -TL_RESOURCE_EXHAUSTED;
+  tl_handles_replace(context->env, context->handles, &context->handles->slots[slot], copy);
+  return TL_OK;
 }
 
 /* Leaves the block's offset and count in the mailbox. */

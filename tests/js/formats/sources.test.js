@@ -128,6 +128,23 @@ test('the oldest models give dtypes as numbers and strings as byte values', () =
   );
 });
 
+test('integer attributes keep all 64 bits', async () => {
+  const hashing = (i) => {
+    const nodes = [
+      { name: 'x', op: 'Placeholder', attr: { dtype: { type: 'DT_STRING' } } },
+      { name: 'y', op: 'StringToHashBucketFast', input: ['x'], attr: { num_buckets: { i } } },
+    ];
+    return Buffer.from(JSON.stringify({ modelTopology: { node: nodes } }));
+  };
+  const num_buckets = 2n ** 53n + 1n;
+  await withGraph(tl, hashing(String(num_buckets)), (graph) => {
+    const [bucket] = tl.op('StringToHashBucketFast', ['Hello'], { num_buckets });
+    assertTensor(graph.run({ x: 'Hello' }).y, bucket.item());
+  });
+  await assertRefused(tl, hashing(String(2n ** 63n)), 'INVALID_ARGUMENT', /no int64/);
+  await assertRefused(tl, hashing('1.5'), 'DATA_LOSS', /damaged/);
+});
+
 test('a download reports rising progress, and shards get the query of the model', async (t) => {
   const { base, requests } = await serve(t, OWN_CASES);
   for (const testCase of [tfjs, frozen]) {

@@ -40,3 +40,35 @@ graphTest('a scan refuses a state that keeps changing shape, and a missing axis'
   assertFails(() => tl.trace(({ x }) => grow(x), { x: floats('T') }), 'INVALID_ARGUMENT');
   assertFails(() => tl.scan(add, [1], 0, 1), 'INVALID_ARGUMENT', /axis 1/);
 });
+
+graphTest('a scan of many empty items takes two steps, or is refused at the first', (tl) => {
+  const x = tl.zeros([2 ** 31, 0]);
+  let steps = 0;
+  const counting = (step) => (state, item) => {
+    steps++;
+    return step(state, item);
+  };
+  assert.deepEqual(tl.scan(counting(add), x, 0).shape, [2 ** 31, 0]);
+  assertFails(
+    () =>
+      tl.scan(
+        counting((state) => state),
+        x,
+        0,
+      ),
+    'RESOURCE_EXHAUSTED',
+  );
+  assert.equal(steps, 3);
+});
+
+graphTest('a step may keep its state, or return a tensor from outside', (tl) => {
+  const seven = tl.scalar(7);
+  const kept = [];
+  const step = (state) => {
+    kept.push(tl.keep(state));
+    return seven;
+  };
+  assertTensor(tl.scan(step, [1, 2, 3, 4], 0), [7, 7, 7, 7]);
+  assertTensor(tl.stack([...kept, seven]), [0, 7, 7, 7, 7]);
+  for (const state of kept) state.dispose();
+});

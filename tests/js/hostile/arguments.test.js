@@ -2,7 +2,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { inspect } from 'node:util';
-import { assertContained, contextWithoutParking } from '../support/context.js';
+import { createContext } from 'tensorlet';
+import { assertContained, contextWithoutParking, tolerate } from '../support/context.js';
 import { visitExampleCalls } from '../support/examples.js';
 
 const tl = await contextWithoutParking({ memoryLimit: 2 ** 24 });
@@ -13,9 +14,9 @@ const circular = [];
 circular.push(circular);
 
 const ODD_VALUES = [
-  ...[undefined, null, true, '', 'x', 'constructor', 3n, 2n ** 70n, () => 1],
+  ...[undefined, null, true, '', 'x', 'constructor', 3n, 2n ** 70n, () => 1, Symbol('odd')],
   ...[NaN, Infinity, -Infinity, 0, -1, -9, 1.5, 2 ** 31 - 1, 2 ** 31, -(2 ** 31), 2 ** 32, 1e300],
-  ...[{}, { length: 1e9 }, [], [[]], [null], ['x'], [1, [2]], circular],
+  ...[{}, Object.create(null), { length: 1e9 }, [], [[]], [null], ['x'], [1, [2]], circular],
   ...[[-1, -1], [2 ** 31, 0], Array(9).fill(1), Array(3), new Uint8Array(2), new ArrayBuffer(4)],
   ...[disposed, other.ones([2]), tl.buffer([2]), tl.scalar(2), tl.tensor(['a', 'b'])],
   ...[tl.zeros([0]), tl.zeros([2 ** 31, 0]), tl.zeros([0, 2 ** 31]), tl.ones(Array(8).fill(1))],
@@ -39,8 +40,8 @@ function* variants(value) {
 /** Gives each distinct failure once. */
 function failuresOf(name, call, args) {
   const failures = new Map();
-  // The two after the last stand for optional arguments that the call leaves out.
-  for (const odd of variants([...args, undefined, undefined])) {
+  // Those after the last stand for optional arguments that the call leaves out.
+  for (const odd of variants([...args, ...Array(4)])) {
     try {
       assertContained(tl, name, () => call(...odd));
     } catch (error) {
@@ -108,11 +109,31 @@ test('so does any of a buffer, a graph, a stream or a compiled function', () => 
       [1, 2],
       3,
     ],
-    scan: [(...args) => tl.scan(tl.add, [1, 2], ...args), 0, 0],
+    scan: [(...args) => tl.scan(tl.add, ...args), [1, 2], 0, 0],
+    read: [(x) => tl.tensor(x).array(), [1]],
+    dim: [(axis) => tl.ones([1]).dim(axis), 0],
   };
   const failures = Object.entries(calls).flatMap(([name, [call, ...args]]) => {
     call(...args);
     return failuresOf(name, call, args);
   });
   assert.deepEqual(failures, []);
+});
+
+test('so does any option of a context, and any source of a model', async () => {
+  const attempt = (label, promise) =>
+    promise.then(
+      (made) => made.dispose(),
+      (error) => tolerate(error, label),
+    );
+  for (const odd of ODD_VALUES) {
+    await attempt('options', createContext(odd));
+    for (const name of ['threads', 'memoryLimit', 'defaultFloat', 'relaxedSimd', 'wasm']) {
+      await attempt(name, createContext({ [name]: odd }));
+    }
+    await attempt('source', tl.loadGraph(odd));
+    for (const options of [odd, { onProgress: odd }, { signal: odd }]) {
+      await attempt('load options', tl.loadGraph(new Uint8Array(2), options));
+    }
+  }
 });
