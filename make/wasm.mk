@@ -25,6 +25,8 @@ HOT := src/base/memory.c src/tensor/tensor.c src/ops/execute.c src/ops/rules.c s
   src/api/builder.c src/api/eager.c src/api/handles.c src/api/exports/ops.c
 kernel_level = $(if $(filter src/kernels/dense/%,$1),-Os,-Oz)
 scalar_level = $(SCALAR) $(if $(filter $(HOT),$1),-Os,$(COLD))
+# A tree of branches is predicted sooner than a jump through a table.
+build/%/relay.o: WASM_FLAGS += -fno-jump-tables
 optimisation = $(BY_HAND) $(FOR_SIZE) $(call $(if $(filter src/kernels/%,$1),kernel,scalar)_level,$1)
 
 FAMILY_LIST := build/generated/op_families.h

@@ -41,7 +41,7 @@ static int operand_of(const chain *it, const tl_value *value) {
 
 static void add_step(chain *it, tl_step *step) {
   it->steps[it->num_steps++] = step;
-  for (int i = 0; i < step->num_inputs; i++) {
+  for (int i = step->num_inputs; i--;) {
     if (operand_of(it, step->inputs[i]) < 0) it->inputs[it->num_inputs++] = step->inputs[i];
   }
 }
@@ -58,15 +58,16 @@ static bool may_join(tl_builder *builder, const chain *it, tl_value *value) {
          tl_fact_size(&value->fact) == tl_fact_size(output) && is_elementwise(builder->env, step);
 }
 
+/* Depth first, so that a step mostly follows the one that makes its first operand. */
 static void grow(tl_builder *builder, chain *it) {
-  for (int i = 0; i < it->num_inputs && it->num_steps < TL_CHAIN_MOST_STEPS; i++) {
+  for (int i = it->num_inputs; i-- && it->num_steps < TL_CHAIN_MOST_STEPS;) {
     tl_value *value = it->inputs[i];
     if (!may_join(builder, it, value)) continue;
     it->inputs[i] = it->inputs[--it->num_inputs];
     add_step(it, value->producer);
     value->producer->needed = false;
     /* An input that was passed over may have no other users now. */
-    i = -1;
+    i = it->num_inputs;
   }
 }
 

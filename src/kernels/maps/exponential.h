@@ -8,15 +8,15 @@
 /* Within this of zero, an exponential is a normal number. */
 #define TAME_EXPONENT BY_PRECISION(86, 707)
 
-/* x = n ln 2 + remainder. `rounded` is n + ROUNDER. */
+/* x = n ln 2 + remainder. `rounded` is n + ROUNDER, and any offset. */
 typedef struct halvings {
   reals rounded;
   reals remainder;
 } halvings;
 
-TL_INLINE halvings count_halvings(reals x) {
-  reals rounded = madd(x, SPLAT(1 / LN_2), SPLAT(ROUNDER));
-  reals n = rounded - SPLAT(ROUNDER);
+TL_INLINE halvings count_halvings(reals x, int offset) {
+  reals rounded = madd(x, SPLAT(1 / LN_2), SPLAT(ROUNDER + offset));
+  reals n = rounded - SPLAT(ROUNDER + offset);
   return (halvings){rounded, nmadd(n, ENTRY(ln2_parts, 1), nmadd(n, ENTRY(ln2_parts, 0), x))};
 }
 
@@ -39,14 +39,14 @@ TL_INLINE reals scaled_anywhere(reals x, reals rounded) {
 /* e^x * 2^shift for any x and a small whole `shift`. */
 static TL_NOINLINE __attribute__((unused)) reals exp_anywhere(reals x, real shift) {
   halvings split =
-      count_halvings(at_least(at_most(x, SPLAT(WILD_EXPONENT)), SPLAT(-WILD_EXPONENT)));
+      count_halvings(at_least(at_most(x, SPLAT(WILD_EXPONENT)), SPLAT(-WILD_EXPONENT)), 0);
   /* Reaching zero by underflow is slow on some processors. */
   reals factor = ZERO_UNLESS(~BITS(x < SPLAT(-WILD_EXPONENT)), exp_near_zero(split.remainder));
   return scaled_anywhere(factor, split.rounded + shift);
 }
 
 TL_INLINE reals tame_exp(reals x) {
-  halvings split = count_halvings(x);
+  halvings split = count_halvings(x, 0);
   return scaled(exp_near_zero(split.remainder), split.rounded);
 }
 
@@ -57,7 +57,7 @@ TL_INLINE reals tl_exp(reals x) {
 
 /* For x within TAME_EXPONENT. A zero loses its sign. */
 TL_INLINE reals tame_expm1(reals x) {
-  halvings split = count_halvings(x);
+  halvings split = count_halvings(x, 0);
   reals r = split.remainder;
   reals power = scaled(SPLAT(1), split.rounded);
   return madd(madd(POLYNOMIAL(expm1, r), r * r, r), power, power - SPLAT(1));
@@ -72,8 +72,16 @@ static TL_NOINLINE __attribute__((unused)) reals tl_expm1(reals x) {
   return ANY(large) ? WHERE(large, exp_anywhere(x, 0), result) : result;
 }
 
+/* e^x for x up to 0, with no branch. The power of two is made too large by HEADROOM halvings, which
+ * keeps it normal, and at the lower limit gives it an exponent field of 0. */
+TL_INLINE reals decaying_exp(reals x) {
+  enum { HEADROOM = BY_PRECISION(23, 53) };
+  halvings split = count_halvings(at_least(x, SPLAT(-WILD_EXPONENT)), EXPONENT_BIAS + HEADROOM);
+  return exp_near_zero(split.remainder) * scaled(ZERO, split.rounded) * SPLAT(1.0 / (1LL << HEADROOM));
+}
+
 TL_INLINE reals tl_sigmoid(reals x) {
-  reals decay = BY_PRECISION(tl_exp(-magnitude(x)), exp_anywhere(-magnitude(x), 0));
+  reals decay = decaying_exp((reals)(BITS(x) | BITS(SPLAT(-0.0))));
   return WHERE(x < 0, decay, SPLAT(1)) / (decay + SPLAT(1));
 }
 
@@ -109,13 +117,15 @@ TL_INLINE octaves count_octaves(reals x) {
 }
 
 /* log(1 + f) = 2 atanh(s) for s = f / (2 + f), and 2 s = f - s f. */
-TL_INLINE reals tl_log(reals x) {
+TL_INLINE reals log_by_terms(reals x, int terms) {
   octaves split = count_octaves(x);
   reals f = split.fraction;
   reals s = f / (f + SPLAT(2));
   reals z = s * s;
-  return madd(split.exponent, SPLAT(LN_2), nmadd(s, nmadd(POLYNOMIAL(log, z), z, f), f));
+  return madd(split.exponent, SPLAT(LN_2), nmadd(s, nmadd(polynomial(z, TABLE(log), terms), z, f), f));
 }
+
+TL_INLINE reals tl_log(reals x) { return log_by_terms(x, TERMS(log)); }
 
 /* log(1 + x), given the logarithm of the rounded sum. What was lost comes back through the
  * derivative. */

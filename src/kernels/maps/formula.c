@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "kernels/cast.h"
-#include "kernels/maps/pairs.h"
 #include "kernels/simd.h"
 
 /* When there is no room, the last term is overwritten. */
@@ -166,16 +165,6 @@ static const uint8_t wider_dtypes[TL_DTYPE_COUNT] = {
     [TL_COMPLEX64] = TL_COMPLEX128,
 };
 
-/* Redoes the map of `inner` as the first half of a pair. If nothing else uses it, it is not run. */
-static TL_NOINLINE int merge(tl_formula *formula, tl_map map, int inner, int other) {
-  const tl_term *first = &formula->terms[inner];
-  tl_loop *loop = tl_find_pair_loop(first->map, map);
-  if (!loop || first->dtype != TL_FLOAT32) return NO_RECIPE;
-  int third = tl_map_arity(map) == 1 ? first->operands[1] : other;
-  return add_step(formula, TL_MAP_PAIR, TL_FLOAT32, loop, first->operands[0], first->operands[1],
-                  third);
-}
-
 int tl_formula_apply(tl_formula *formula, tl_map map, int a, int b, int c) {
   int arity = tl_map_arity(map);
   if (arity < 2) b = a;
@@ -183,12 +172,9 @@ int tl_formula_apply(tl_formula *formula, tl_map map, int a, int b, int c) {
   if (formula->failed) return a;
   tl_dtype dtype = formula->terms[c].dtype;
   tl_dtype result = tl_map_result(map, dtype);
-  int term = merge(formula, map, a, b);
-  if (term == NO_RECIPE) term = merge(formula, map, b, a);
-  if (term != NO_RECIPE) return term;
   tl_loop *loop = tl_find_loop(map, dtype);
   if (loop) return add_step(formula, map, result, loop, a, b, c);
-  term = compose(formula, map, dtype, a, b, c);
+  int term = compose(formula, map, dtype, a, b, c);
   if (term != NO_RECIPE) return term;
 
   tl_dtype wide = wider_dtypes[dtype];

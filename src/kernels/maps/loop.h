@@ -58,18 +58,34 @@ void tl_compare_last(tl_loop *loop, char *out, const char *a, const char *b, siz
     EACH_VECTOR(arity, expression)                                                                 \
   }
 
+#define EACH_LINE(arity, expression) \
+  for (; bytes > 64; bytes -= 64, out += 64, MOVE_##arity(64)) { \
+    TL_UNROLL \
+    for (ptrdiff_t i = 0; i < 4; i++) { \
+      READ_##arity(i); \
+      wasm_v128_store(out + 16 * i, (v128_t)(expression)); \
+    } \
+  }
+
 /* A cache line a turn, for an expression of a few instructions. */
-#define UNROLLED_LOOP(name, arity, expression)                                                     \
-  void name(char *out, const tl_operand *in, size_t bytes) {                                       \
-    OPEN_##arity;                                                                                  \
-    for (; bytes > 64; bytes -= 64, out += 64, MOVE_##arity(64)) {                                 \
-      TL_UNROLL                                                                                    \
-      for (ptrdiff_t i = 0; i < 4; i++) {                                                          \
-        READ_##arity(i);                                                                           \
-        wasm_v128_store(out + 16 * i, (v128_t)(expression));                                       \
-      }                                                                                            \
-    }                                                                                              \
-    EACH_VECTOR(arity, expression)                                                                 \
+#define UNROLLED_LOOP(name, arity, expression) \
+  void name(char *out, const tl_operand *in, size_t bytes) { \
+    OPEN_##arity; \
+    EACH_LINE(arity, expression) \
+    EACH_VECTOR(arity, expression) \
+  }
+
+/* The same for two operands, with one that does not move kept in a register: a third faster. */
+#define BROADCASTING_LOOP(name, commutes, expression) \
+  void name(char *out, const tl_operand *in, size_t bytes) { \
+    OPEN_2; \
+    if ((commutes) && !moves_a) at_a = at_b, at_b = in[0].data, moves_a = moves_b, moves_b = 0; \
+    if (moves_a > moves_b) { \
+      lanes b = LOAD(at_b, 0); \
+      EACH_LINE(1, expression) \
+    } \
+    EACH_LINE(2, expression) \
+    EACH_VECTOR(2, expression) \
   }
 
 /* One element a turn, for what wasm has no vector instruction for. */

@@ -84,7 +84,6 @@ typedef enum tl_map {
   TL_MAP_CLIP,   /* x, least, most */
   TL_MAP_SELECT, /* a bool condition, then, else */
   TL_MAP_COUNT,
-  TL_MAP_PAIR, /* only as a term of a formula; see pairs.h */
 } tl_map;
 
 enum { TL_MOST_OPERANDS = 3 };

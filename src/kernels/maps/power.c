@@ -52,7 +52,19 @@ TL_INLINE reals precise_log_of_power(reals base, reals exponent, reals *result_l
   return WHERE(finite, exponent_high * high, rough);
 }
 
-/* A power from that of its base's magnitude, with C's special cases. */
+/* A float32 power is e^(y log x) in float64, where this many terms leave under 0.1 ULP. */
+enum { ROUGH_LOG_TERMS = 5, ROUGH_EXP_TERMS = 8 };
+
+/* For a result that will be rounded to float32. */
+TL_INLINE reals rough_exp(reals x) {
+  x = at_least(at_most(x, SPLAT(TAME_EXPONENT)), SPLAT(-TAME_EXPONENT));
+  halvings split = count_halvings(x, EXPONENT_BIAS);
+  reals r = split.remainder;
+  return madd(polynomial(r, tl_exp64, ROUGH_EXP_TERMS), r, SPLAT(1)) * scaled(ZERO, split.rounded);
+}
+
+/* A power from that of its base's magnitude, with C's special cases. Those have a negative base, or
+ * give NaN as a logarithm times 0 or an infinity. */
 TL_INLINE reals signed_pow(reals result, reals base, reals exponent) {
   reals size = magnitude(base);
   real_bits whole = BITS(truncated(exponent) == exponent);
@@ -77,20 +89,19 @@ void tl_raise(char *out, const tl_operand *in, size_t count, tl_dtype dtype) {
               in[k].moves ? taken : 1);
       if (!in[k].moves) tl_fill(given[k], taken, sizeof(real), given[k]);
     }
-    for (size_t i = 0; i < vectors; i++) {
-      powers[i] = magnitude(given[0][i]);
-      if (dtype == TL_FLOAT64) powers[i] = precise_log_of_power(powers[i], given[1][i], &lows[i]);
-    }
     if (dtype == TL_FLOAT64) {
+      for (size_t i = 0; i < vectors; i++)
+        powers[i] = precise_log_of_power(magnitude(given[0][i]), given[1][i], &lows[i]);
       tl_precise_exp(powers, lows, vectors);
     } else {
-      /* In float64, e^(y log x) has digits to spare. */
-      tl_map_unary(TL_MAP_LOG, TL_FLOAT64, powers, powers, taken);
-      tl_map_binary(TL_MAP_MUL, TL_FLOAT64, powers, powers, given[1], taken);
-      tl_map_unary(TL_MAP_EXP, TL_FLOAT64, powers, powers, taken);
+      for (size_t i = 0; i < vectors; i++)
+        powers[i] = given[1][i] * log_by_terms(quick_magnitude(given[0][i]), ROUGH_LOG_TERMS);
+      for (size_t i = 0; i < vectors; i++) powers[i] = rough_exp(powers[i]);
     }
-    for (size_t i = 0; i < vectors; i++)
-      powers[i] = signed_pow(powers[i], given[0][i], given[1][i]);
+    for (size_t i = 0; i < vectors; i++) {
+      if (wasm_i64x2_bitmask((v128_t)(BITS(given[0][i]) | BITS(powers[i] != powers[i]))))
+        powers[i] = signed_pow(powers[i], given[0][i], given[1][i]);
+    }
     tl_cast(out + done * width, dtype, powers, TL_FLOAT64, taken);
   }
 }

@@ -65,6 +65,10 @@ TL_INLINE reals at_least(reals x, reals least) {
 }
 
 TL_INLINE reals magnitude(reals x) { return (reals)REAL_OP(abs)((v128_t)x); }
+/* Faster in a loop with a register to spare, since V8 loads the mask of `magnitude` at each use. */
+TL_INLINE reals quick_magnitude(reals x) { return (reals)(BITS(x) & ~BITS(SPLAT(-0.0))); }
+TL_INLINE reals relu(reals x) { return at_least(x, ZERO); }
+TL_INLINE reals relu6(reals x) { return at_most(relu(x), SPLAT(6)); }
 TL_INLINE reals square_root(reals x) { return (reals)REAL_OP(sqrt)((v128_t)x); }
 TL_INLINE reals truncated(reals x) { return (reals)REAL_OP(trunc)((v128_t)x); }
 /* `x`, negated where `sign` is negative. */

@@ -5,13 +5,13 @@
 #include "base/memory.h"
 #include "kernels/cast.h"
 #include "kernels/maps/formula.h"
-
+#include "kernels/maps/relay.h"
 #include "kernels/simd.h"
 
 enum {
   SPACE_BYTES = 16 << 10, /* for all buffers, on a task's stack */
   BUFFER_BYTES = 4096,    /* at most; a chain took 4% longer with half, and 35% with an eighth */
-  UNBUFFERED_BLOCK = 1 << 14, /* elements; only so that threads can share the work */
+  UNBUFFERED_BLOCK = 320 * TL_RELAY_ELEMENTS, /* elements; only so that threads can share the work */
   SLACK_BYTES = 64,           /* spreading writes whole vectors */
 };
 
@@ -20,7 +20,7 @@ typedef enum source { UNUSED, COMPUTED, IN_PLACE, REPEATED, SPREAD } source;
 typedef struct placement {
   source source;
   int buffer;
-
+  int last_user;
   size_t width;
   size_t strides[TL_MAX_RANK]; /* of an input, in bytes */
 } placement;
@@ -80,7 +80,7 @@ static int assign_buffers(job *work) {
       int operand = term->operands[k];
       placement *place = &work->places[operand];
       if (place->source != UNUSED) continue;
-
+      place->last_user = i;
       place->source = formula->terms[operand].map ? COMPUTED : IN_PLACE;
       if (place->source == IN_PLACE && everywhere >> operand & 1) continue;
       place->buffer = spare && place->source == COMPUTED ? __builtin_ctzll(spare) : count++;
@@ -127,6 +127,7 @@ static size_t plan_blocks(job *work) {
   size_t share = SPACE_BYTES / TL_MAX(buffers, 1) / TL_CACHE_LINE * TL_CACHE_LINE;
   work->buffer_bytes = TL_MIN(share, BUFFER_BYTES + SLACK_BYTES);
   size_t block = (work->buffer_bytes - SLACK_BYTES) / widest;
+  if (block > TL_RELAY_ELEMENTS) block -= block % TL_RELAY_ELEMENTS;
 
   work->cut = 0;
   work->entry_size = 1;
@@ -182,6 +183,8 @@ static char *spread(const job *work, const placement *place, char *out, const ch
 typedef struct reading {
   tl_operand operand;
   const char *origin; /* what the buffer was filled from */
+  bool is_relayed;
+  tl_leg *relay; /* that it starts, or NULL */
 } reading;
 
 static void read_input(const job *work, int index, const size_t *position, size_t entries,
@@ -197,7 +200,6 @@ static void read_input(const job *work, int index, const size_t *position, size_
     return;
   } else if (place->source == REPEATED) {
     spread_rows(place, buffer, data, 1, TL_REPEAT_BYTES / place->width);
-    state->operand.moves = 0;
   } else {
     /* What does not run along the cut also serves the later blocks, which may be longer. */
     if (!place->strides[work->cut]) entries = TL_MIN(work->block_entries, work->dims[work->cut]);
@@ -206,16 +208,42 @@ static void read_input(const job *work, int index, const size_t *position, size_
   state->origin = data;
 }
 
-static void run_step(const job *work, int index, const reading *states, size_t count) {
+/* Computes `count` elements of a term, after the `relayed` that a relay has done. */
+static void run_step(const job *work, int index, const reading *states, size_t relayed, size_t count) {
   const tl_term *terms = work->formula->terms;
   const uint8_t *operands = terms[index].operands;
-  char *target = (char *)states[index].operand.data;
-  tl_operand in[] = {states[operands[0]].operand, states[operands[1]].operand,
-                     states[operands[2]].operand};
+  char *target = (char *)states[index].operand.data + relayed * sizeof(float);
+  tl_operand in[TL_MOST_OPERANDS];
+  for (int k = 0; k < TL_MOST_OPERANDS; k++) {
+    in[k] = states[operands[k]].operand;
+    in[k].data += relayed * sizeof(float) * in[k].moves;
+  }
   if (terms[index].loop) {
     terms[index].loop(target, in, count * work->places[operands[2]].width);
   } else {
     tl_cast(target, terms[index].dtype, in->data, terms[operands[0]].dtype, count);
+  }
+}
+
+static bool may_relay(const tl_term *term) {
+  return term->dtype == TL_FLOAT32 && tl_can_relay(term->map);
+}
+
+/* Makes a relay of each run of two or more steps that allow it. */
+static void plan_relays(const job *work, reading *states, tl_leg *legs) {
+  const tl_term *terms = work->formula->terms;
+  int count = work->formula->count;
+  tl_relay_writer writer = {legs};
+  for (int i = 0, next; i < count; i = next) {
+    for (next = i + 1; next < count && work->places[next].source != COMPUTED;) next++;
+    if (work->places[i].source != COMPUTED || !may_relay(&terms[i])) continue;
+    bool goes_on = next < count && may_relay(&terms[next]);
+    if (!writer.held && !goes_on) continue;
+    if (!writer.held) states[i].relay = writer.next;
+    states[i].is_relayed = true;
+    tl_relay_add(&writer, terms[i].map, &states[i].operand, &states[terms[i].operands[0]].operand,
+                 &states[terms[i].operands[1]].operand);
+    if (!goes_on || work->places[i].last_user != next) tl_relay_store(&writer, !goes_on);
   }
 }
 
@@ -225,8 +253,10 @@ static void run_blocks(void *argument, size_t begin, size_t end, int worker) {
   _Alignas(TL_CACHE_LINE) char space[SPACE_BYTES];
   reading states[TL_MOST_TERMS];
   for (int i = 0; i <= last; i++) {
-    states[i] = (reading){{space + (size_t)work->places[i].buffer * work->buffer_bytes, 1}, NULL};
+    states[i] = (reading){{space + (size_t)work->places[i].buffer * work->buffer_bytes, work->places[i].source != REPEATED}};
   }
+  tl_leg legs[TL_MOST_TERMS * TL_MOST_LEGS_A_MAP];
+  plan_relays(work, states, legs);
 
   size_t position[TL_MAX_RANK];
   size_t line = begin / work->blocks_per_line;
@@ -240,8 +270,14 @@ static void run_blocks(void *argument, size_t begin, size_t end, int worker) {
     size_t count = entries * work->entry_size;
     states[last].operand.data = work->out + done * work->places[last].width;
     for (int i = 0; i <= last; i++) {
-      if (work->places[i].source == COMPUTED) run_step(work, i, states, count);
       if (work->places[i].source >= IN_PLACE) read_input(work, i, position, entries, &states[i]);
+    }
+    size_t whole = count - count % TL_RELAY_ELEMENTS;
+    for (int i = 0; i <= last; i++) {
+      if (work->places[i].source != COMPUTED) continue;
+      if (states[i].relay && whole) tl_relay_run(states[i].relay, whole);
+      size_t relayed = states[i].is_relayed ? whole : 0;
+      if (relayed < count) run_step(work, i, states, relayed, count - relayed);
     }
     done += count;
     position[work->cut] += entries;
