@@ -47,7 +47,7 @@ function attribute([name, code, optional, number, text, choices]) {
   const fallback =
     { bool: String(!!number), int: number, float: number, dtype: DTYPES[number] }[kind] ?? text;
   const value = choices ? options[number] : fallback;
-  return `\`${name}\`: ${choices ? options.join(' / ') : kind}${!optional ? '' : value === '' ? ' (optional)' : ` = ${value}`}`;
+  return `\`${name}\`: ${choices ? options.filter(Boolean).join(' / ') : kind}${!optional ? '' : value === '' ? ' (optional)' : ` = ${value}`}`;
 }
 
 function row([name, , , outputNames, inputs, outputs, types, attrs]) {

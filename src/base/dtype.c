@@ -44,3 +44,15 @@ void tl_store_index(tl_dtype dtype, void *elements, size_t index, int64_t value)
     ((int64_t *)elements)[index] = value;
   }
 }
+
+tl_dtype tl_part_dtype(tl_dtype dtype) {
+  return dtype == TL_COMPLEX64 ? TL_FLOAT32 : dtype == TL_COMPLEX128 ? TL_FLOAT64 : dtype;
+}
+
+tl_dtype tl_wide_dtype(tl_dtype dtype) {
+  return tl_width(dtype) >= 4 ? dtype : dtype == TL_FLOAT16 ? TL_FLOAT32 : TL_INT32;
+}
+
+tl_dtype tl_long_dtype(tl_dtype dtype) {
+  return tl_dtype_in(dtype, TL_FLOATS) ? TL_FLOAT64 : dtype == TL_UINT64 ? dtype : TL_INT64;
+}

@@ -25,7 +25,7 @@ enum {
 };
 
 typedef struct tl_dtype_traits {
-  const char *name;
+  char name[14];
   uint8_t width;      /* bytes an element */
   uint8_t tensorflow; /* its number in TensorFlow's DataType */
 } tl_dtype_traits;
@@ -37,6 +37,13 @@ static inline size_t tl_width(tl_dtype dtype) { return tl_dtypes[dtype].width; }
 static inline bool tl_dtype_in(tl_dtype dtype, tl_dtype_set set) {
   return (unsigned)dtype < TL_DTYPE_COUNT && (set >> dtype & 1);
 }
+
+/* Complex numbers as pairs of floats: the dtype of a part, and else `dtype` itself. */
+tl_dtype tl_part_dtype(tl_dtype dtype);
+/* The dtype of 32 bits that holds a narrower one, and else `dtype` itself. */
+tl_dtype tl_wide_dtype(tl_dtype dtype);
+/* The dtype of 64 bits that holds a real or a bool. */
+tl_dtype tl_long_dtype(tl_dtype dtype);
 
 /* Element `index` of an array of any integer dtype or bool. uint64 wraps above 2^63. */
 int64_t tl_load_integer(tl_dtype dtype, const void *elements, size_t index);

@@ -4,7 +4,7 @@
 
 #include "graph/control.h"
 #include "kernels/fill.h"
-#include "ops/rules.h"
+#include "ops/eval.h"
 #include "tensor/box.h"
 
 static void finish_list(tl_env *env, tl_box *box) {

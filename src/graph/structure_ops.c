@@ -43,7 +43,7 @@ static tl_code placeholder_shape(tl_call *call) {
     } else if (*text) {
       tl_dim_equate(fact->dims[axis], dim);
     }
-    TL_TRY(tl_set_fresh_dim(call, fact, axis));
+    tl_set_fresh_dim(call, fact, axis);
   }
   return TL_OK;
 }

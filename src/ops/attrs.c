@@ -32,8 +32,8 @@ tl_bytes tl_word_at(const char *words, int index) {
 int tl_word_index(const char *words, tl_bytes word) {
   for (int index = 0;; index++) {
     tl_bytes held = tl_word_at(words, index);
-    if (!held.size) return -1;
-    if (held.size == word.size && !memcmp(held.data, word.data, word.size)) return index;
+    if (tl_same_bytes(held, word)) return index;
+    if (!held.data[held.size]) return -1;
   }
 }
 
@@ -78,15 +78,15 @@ static bool is_well_formed(tl_attr value) {
 }
 
 static tl_code convert(tl_env *env, const char *name, tl_attr_kind wanted, tl_attr *value) {
-  static const char *const kinds[] = {
-      "",        "a bool",     "an integer",         "a dtype", "a float", "a string",
-      "strings", "a function", "a list of integers", "dtypes",  "a shape", "a tensor"};
+  static const char kinds[] = "|a bool|an integer|a dtype|a float|a string|strings|a function|"
+                              "a list of integers|dtypes|a shape|a tensor";
   if (value->kind == TL_ATTR_INT && wanted == TL_ATTR_FLOAT) {
     *value = (tl_attr){wanted, .real = (double)value->integer};
   }
   if (is_list(value->kind) && is_list(wanted) && !value->count) value->kind = wanted;
   if (value->kind != wanted || !is_well_formed(*value)) {
-    return tl_fail(env, TL_INVALID_ARGUMENT, "attribute '%s' must be %s", name, kinds[wanted]);
+    tl_bytes kind = tl_word_at(kinds, (int)wanted);
+    return tl_fail(env, TL_INVALID_ARGUMENT, "attribute '%s' must be %b", name, &kind);
   }
   if (wanted == TL_ATTR_FLOAT) value->real = (float)value->real;
   if (wanted == TL_ATTR_BOOL) value->integer = value->integer != 0;
@@ -149,9 +149,10 @@ tl_code tl_operation_check(tl_env *env, const tl_operation *operation, int num_i
   const tl_op_def *def = operation->def;
   bool has_list;
   int singles = count_singles(def->inputs, &has_list);
-  if (has_list ? num_inputs < singles : num_inputs != singles) {
+  int least = singles + (has_list ? def->shortest_list : 0);
+  if (has_list ? num_inputs < least : num_inputs != least) {
     return tl_fail(env, TL_INVALID_ARGUMENT, "takes %s%d inputs, not %d",
-                   has_list ? "at least " : "", singles, num_inputs);
+                   has_list ? "at least " : "", least, num_inputs);
   }
   int64_t listed = num_inputs - singles;
   const tl_attr *value = operation->attrs;
@@ -161,9 +162,9 @@ tl_code tl_operation_check(tl_env *env, const tl_operation *operation, int num_i
     }
     if (!attr->counts_outputs) continue;
     listed = value->kind == TL_ATTR_INT ? value->integer : value->count;
-    if (listed < 0 || listed > MOST_OUTPUTS) {
-      return tl_fail(env, TL_INVALID_ARGUMENT, "attribute '%s' is %d, outside 0 to %d", attr->name,
-                     listed, MOST_OUTPUTS);
+    if (listed < def->shortest_list || listed > MOST_OUTPUTS) {
+      return tl_fail(env, TL_INVALID_ARGUMENT, "attribute '%s' is %d, outside %d to %d", attr->name,
+                     listed, def->shortest_list, MOST_OUTPUTS);
     }
   }
   singles = count_singles(def->outputs.args, &has_list);

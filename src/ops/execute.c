@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "ops/attrs.h"
+#include "ops/layout.h"
 #include "ops/rules.h"
 #include "tensor/box.h"
 
@@ -57,6 +58,7 @@ tl_code tl_call_infer(tl_call *call) {
   }
   TL_TRY(check_types(call));
   TL_TRY(match_dtypes(call, def->outputs.args, call->out, call->num_outputs));
+  if (def->layout) TL_TRY(tl_unify_layout(call));
   return def->shape(call);
 }
 

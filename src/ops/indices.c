@@ -14,16 +14,11 @@ static tl_code reject_tuple(const tl_call *call, const tl_tensor *indices, size_
 
 tl_code tl_find_places(const tl_call *call, const tl_tensor *indices, size_t count, int depth,
                        const tl_dim *dims, bool lenient, const uint32_t **places) {
-  void *items = indices->data;
   bool wide = indices->dtype == TL_INT64;
-  if (!tl_dtype_in(indices->dtype, TL_INDICES)) {
-    items = tl_scratch(call->env, (uint64_t)indices->size * sizeof(int32_t));
-    TL_TRY_ALLOC(items);
-    tl_cast(items, TL_INT32, indices->data, indices->dtype, indices->size);
-  }
-  *places = items;
+  const void *items = *places = tl_elements_as(call, indices, wide ? TL_INT64 : TL_INT32);
+  TL_TRY_ALLOC(items);
   if (!wide && depth == 1 && tl_indices_within(items, count, (size_t)dims[0])) return TL_OK;
-  uint32_t *found = tl_scratch(call->env, (uint64_t)count * sizeof *found);
+  uint32_t *found = tl_room(call, count, sizeof *found);
   TL_TRY_ALLOC(found);
   *places = found;
   if (tl_index_places(found, items, wide, count, depth, dims) || lenient) return TL_OK;

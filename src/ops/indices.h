@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/gather.h"
-#include "ops/rules.h"
+#include "ops/eval.h"
 
 /* `indices` holds `count` tuples of `depth` items, which index `dims`. The places may be scratch.
  * A tuple out of range is an error, unless `lenient`: then its place is TL_NOWHERE. */

@@ -43,6 +43,8 @@ typedef struct tl_type_def {
   uint8_t fallback;
 } tl_type_def;
 
+#define TL_INDEX_TYPE(name) {name, TL_INDICES, TL_INT32}
+
 typedef struct tl_attr_def {
   char name[33];
   uint8_t kind; /* a tl_attr_kind */
@@ -90,9 +92,12 @@ typedef struct tl_op_def {
   tl_type_def types[TL_MAX_TYPES];
   /* The attribute that the input list determines: its length (N), or for TL_MIXED its dtypes. */
   const char *list_attr;
+  uint8_t shortest_list; /* of the inputs, or of the outputs where an attribute counts them */
   uint16_t flags;
   uint16_t variant; /* tells apart the ops that share a rule and a kernel */
 
+  /* Optional: ranks and shared sizes, which hold by the time `shape` runs; see ops/layout.h. */
+  const char *layout;
   /* Adds what follows to the facts of the inputs and outputs, and rejects what cannot run. It may
    * be rerun, and any part of any fact may be unknown; see ops/rules.h. Dtypes are settled before
    * it runs. It allocates nothing and never sets `data` or `items`. */

@@ -1,7 +1,5 @@
 #include "ops/rules.h"
 
-#include <string.h>
-
 tl_code tl_reject_with(const tl_call *call, TL_FORMAT_PARAMETERS) {
   return tl_fact_fail_with(call->env, TL_INVALID_ARGUMENT, TL_FORMAT_PASSED_ON);
 }
@@ -87,17 +85,35 @@ tl_code tl_unify_shape(const tl_call *call, tl_fact *a, tl_fact *b) {
   return TL_OK;
 }
 
+tl_code tl_shape_by_layout(tl_call *call) { return TL_OK; }
+
 tl_code tl_shape_like_input(tl_call *call) {
   return tl_unify_shape(call, call->in[0], call->out[0]);
 }
 
-tl_code tl_resolve_axis(const tl_call *call, int64_t axis, int rank, int *resolved) {
-  *resolved = 0;
-  if (axis < -rank || axis >= rank) {
-    return tl_reject(call, "axis %d is out of range for rank %d", axis, rank);
-  }
-  *resolved = (int)(axis < 0 ? axis + rank : axis);
-  return TL_OK;
+tl_code tl_require_rank(const tl_call *call, const tl_fact *fact, int least) {
+  if (!tl_has_rank(fact) || fact->rank >= least) return TL_OK;
+  return tl_reject(call,
+                   fact->rank ? "the rank of %S must be at least %d"
+                              : "a scalar will not do: the rank of %S must be at least %d",
+                   fact, least);
+}
+
+tl_code tl_require_size(const tl_call *call, const tl_fact *fact, int axis, int least) {
+  if (fact->dims[axis] >= least) return TL_OK;
+  tl_reject(call,
+            fact->dims[axis] ? "axis %d of %S must be at least %d long" : "axis %d of %S is empty",
+            axis, fact, least);
+  return blame(call, fact);
+}
+
+tl_code tl_require_least(const tl_call *call, const char *what, tl_dim value, int least) {
+  if (value >= least) return TL_OK;
+  return tl_reject(call, "%s must be at least %d, not %d", what, least, value);
+}
+
+tl_code tl_require_count(const tl_call *call, int input, const char *what, int least) {
+  return tl_require_least(call, what, tl_item(call->in[input], 0), least);
 }
 
 tl_code tl_read_scalar(const tl_call *call, const tl_fact *fact, tl_dim *value) {
@@ -118,6 +134,13 @@ tl_code tl_read_vector(const tl_call *call, const tl_fact *fact, int *count, tl_
   if (tl_is_constant(size)) *count = (int)size;
   for (int i = 0; i < *count; i++) items[i] = tl_item(fact, (size_t)i);
   return TL_OK;
+}
+
+tl_code tl_set_listed_shape(const tl_call *call, int input) {
+  tl_dim dims[TL_MAX_RANK];
+  int rank;
+  TL_TRY(tl_read_vector(call, call->in[input], &rank, dims));
+  return tl_set_shape(call, call->out[0], rank, dims);
 }
 
 static bool broadcast_dim(tl_dim a, tl_dim b, tl_dim *dim) {
@@ -160,30 +183,7 @@ tl_code tl_set_broadcast(const tl_call *call, tl_fact *out, int count, tl_fact *
   return tl_set_shape(call, out, rank, dims);
 }
 
-tl_code tl_set_fresh_dim(const tl_call *call, tl_fact *fact, int axis) {
-  if (call->symbols && fact->dims[axis] == TL_UNKNOWN) {
+void tl_set_fresh_dim(const tl_call *call, tl_fact *fact, int axis) {
+  if (call->symbols && fact->dims[axis] == TL_UNKNOWN)
     fact->dims[axis] = tl_dim_fresh(call->symbols);
-  }
-  return TL_OK;
-}
-
-tl_code tl_create_output(tl_call *call, int index, tl_dtype dtype, int rank, const tl_dim *dims) {
-  tl_tensor *output = tl_tensor_create(call->env, dtype, rank, dims);
-  if (!output) return call->env->code;
-  tl_tensor_release(call->env, call->out[index]);
-  call->out[index] = output;
-  return TL_OK;
-}
-
-void *tl_carried_state(tl_call *call, uint64_t bytes) {
-  tl_carry *carry = call->carry;
-  if (!carry) {
-    void *state = tl_scratch(call->env, bytes);
-    return state ? memset(state, 0, (size_t)bytes) : NULL;
-  }
-  if (!carry->state) {
-    carry->state = tl_alloc_zeroed(call->env, bytes + TL_OVERREAD);
-    carry->bytes = carry->state ? (size_t)bytes : 0;
-  }
-  return carry->state;
 }

@@ -1,4 +1,4 @@
-/* What shape rules and kernels are written with.
+/* What shape rules are written with.
  *
  * A rule sees facts, of which any part may be unknown, and changes them only through tl_set_* and
  * tl_unify_*, which add knowledge or fail on a contradiction. Used on an input they check it, and
@@ -27,17 +27,26 @@ tl_code tl_unify_rank(const tl_call *call, tl_fact *a, tl_fact *b);
 tl_code tl_unify_dim(const tl_call *call, tl_fact *a, int axis_a, tl_fact *b, int axis_b);
 tl_code tl_unify_shape(const tl_call *call, tl_fact *a, tl_fact *b);
 
+/* The shape rule of an op whose layout says it all. */
+tl_code tl_shape_by_layout(tl_call *call);
 /* The shape rule of an op whose output 0 has the shape of input 0. */
 tl_code tl_shape_like_input(tl_call *call);
 
-/* Turns an axis in [-rank, rank) into one in [0, rank). */
-tl_code tl_resolve_axis(const tl_call *call, int64_t axis, int rank, int *resolved);
+/* These pass what is not known yet. `what` is for the message. */
+tl_code tl_require_rank(const tl_call *call, const tl_fact *fact, int least);
+tl_code tl_require_size(const tl_call *call, const tl_fact *fact, int axis, int least);
+tl_code tl_require_least(const tl_call *call, const char *what, tl_dim value, int least);
+/* The same for an input that is an integer scalar. */
+tl_code tl_require_count(const tl_call *call, int input, const char *what, int least);
+
 /* The one element of an integer or bool fact, as far as it is known. It may be of any rank, as
  * TensorFlow mostly allows; where it insists on a scalar, call tl_set_rank too. */
 tl_code tl_read_scalar(const tl_call *call, const tl_fact *fact, tl_dim *value);
 /* The items of an integer vector or scalar of at most TL_MAX_RANK, as far as they are known.
  * `*count` is TL_UNKNOWN_RANK when its length is not. */
 tl_code tl_read_vector(const tl_call *call, const tl_fact *fact, int *count, tl_dim *items);
+/* Gives output 0 the shape that an input lists. */
+tl_code tl_set_listed_shape(const tl_call *call, int input);
 /* The broadcast of two shapes, aligned at their ends; `dims` gets the longer one's rank. An
  * unknown or symbolic dimension beside a constant above 1 gives the constant, and two different
  * symbols are taken to be one. False when they do not broadcast. */
@@ -45,11 +54,4 @@ bool tl_broadcast_dims(int rank_a, const tl_dim *a, int rank_b, const tl_dim *b,
 /* Sets `out` to the broadcast of the facts, once their ranks are known. */
 tl_code tl_set_broadcast(const tl_call *call, tl_fact *out, int count, tl_fact *const *facts);
 /* For a dimension that depends on data: a fresh symbol, unless something is known of it. */
-tl_code tl_set_fresh_dim(const tl_call *call, tl_fact *fact, int axis);
-
-/* In a kernel flagged TL_OP_SIZED_BY_DATA: makes call->out[index], replacing any that is there. */
-tl_code tl_create_output(tl_call *call, int index, tl_dtype dtype, int rank, const tl_dim *dims);
-/* The state of an op that walks along an axis: zeroed at the start of the input, and in a stream
- * whatever the last chunk left. It holds no pointers, and its size is the same for every chunk.
- * NULL when out of memory. */
-void *tl_carried_state(tl_call *call, uint64_t bytes);
+void tl_set_fresh_dim(const tl_call *call, tl_fact *fact, int axis);

@@ -1,6 +1,6 @@
 #include "ops/slices.h"
 
-#include "ops/moving.h"
+#include "ops/axes.h"
 #include "ops/timing.h"
 
 enum { BEGIN_MASK, END_MASK, ELLIPSIS_MASK, NEW_AXIS_MASK, SHRINK_AXIS_MASK };
@@ -9,8 +9,7 @@ enum { MOST_ENTRIES = 31 };
 
 tl_code tl_slice_selection(const tl_call *call, tl_selection *selection) {
   const tl_fact *input = call->in[0];
-  TL_TRY(tl_unify_shape(call, call->in[1], call->in[2]));
-  TL_TRY(tl_unify_per_axis(call, 1));
+  TL_TRY(tl_unify_per_axis(call));
   selection->out_rank = input->rank;
   for (int axis = 0; axis < input->rank; axis++) {
     bool excerpted = tl_excerpt_at(call, axis);
@@ -86,8 +85,6 @@ tl_code tl_strided_slice_selection(const tl_call *call, tl_selection *selection)
   uint64_t ellipses = (uint64_t)call->attrs[ELLIPSIS_MASK].integer;
   selection->out_rank = TL_UNKNOWN_RANK;
   if (ellipses & (ellipses - 1)) return tl_reject(call, "a slice may hold only one ellipsis");
-  TL_TRY(tl_set_rank(call, call->in[1], 1));
-  for (int i = 2; i <= 3; i++) TL_TRY(tl_unify_shape(call, call->in[1], call->in[i]));
   tl_dim listed = call->in[1]->dims[0];
   if (!tl_is_constant(listed) || !tl_has_rank(input)) return TL_OK;
   int entries = (int)TL_MIN(listed, MOST_ENTRIES);

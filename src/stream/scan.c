@@ -2,6 +2,7 @@
  * (state, item, captured...). A stream runs that once a frame. */
 #include <string.h>
 
+#include "ops/eval.h"
 #include "stream/schedule.h"
 
 /* Points the first two of `inputs` at headers for the state and for one item. */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "kernels/cast.h"
-#include "ops/along.h"
+#include "ops/reducing.h"
 #include "stream/schedule.h"
 
 static tl_dtype dtype_of_sums(tl_dtype dtype) {

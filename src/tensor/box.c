@@ -17,6 +17,16 @@ tl_code tl_box_string(tl_env *env, tl_bytes string, tl_box **element) {
   return TL_OK;
 }
 
+tl_box *tl_box_join(tl_env *env, const tl_box *head, const tl_box *tail) {
+  tl_bytes first = tl_box_bytes(head);
+  tl_bytes second = tl_box_bytes(tail);
+  tl_box *joined = tl_box_create(env, (uint64_t)first.size + second.size);
+  if (!joined) return NULL;
+  tl_copy(joined->payload, first.data, first.size);
+  tl_copy(joined->payload + first.size, second.data, second.size);
+  return joined;
+}
+
 void tl_boxes_retain(tl_box *const *boxes, size_t count) {
   for (size_t i = 0; i < count; i++) {
     if (boxes[i]) boxes[i]->references++;

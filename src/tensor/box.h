@@ -17,8 +17,15 @@ tl_box *tl_box_create(tl_env *env, uint64_t size);
 /* Stores a copy of `string`, with no references yet. */
 tl_code tl_box_string(tl_env *env, tl_bytes string, tl_box **element);
 
+/* A string of both, with no references yet. NULL when out of memory. */
+tl_box *tl_box_join(tl_env *env, const tl_box *head, const tl_box *tail);
+
 static inline tl_bytes tl_box_bytes(const tl_box *box) {
   return box ? (tl_bytes){box->payload, box->size} : (tl_bytes){"", 0};
+}
+
+static inline bool tl_same_strings(const tl_box *a, const tl_box *b) {
+  return tl_same_bytes(tl_box_bytes(a), tl_box_bytes(b));
 }
 
 void tl_boxes_retain(tl_box *const *boxes, size_t count);

@@ -12,13 +12,9 @@ static tl_code add_eval(tl_call *call) {
   tl_box **tails = tl_broadcast_boxes(call, call->in[1]);
   TL_TRY_ALLOC(heads && tails);
   for (size_t i = 0; i < output->size; i++) {
-    tl_bytes head = tl_box_bytes(heads[i]);
-    tl_bytes tail = tl_box_bytes(tails[i]);
-    tl_box *joined = tl_box_create(call->env, (uint64_t)head.size + tail.size);
-    TL_TRY_ALLOC(joined);
-    memcpy(joined->payload, head.data, head.size);
-    memcpy(joined->payload + head.size, tail.data, tail.size);
-    ((tl_box **)output->data)[i] = joined;
+    tl_box **joined = (tl_box **)output->data + i;
+    *joined = tl_box_join(call->env, heads[i], tails[i]);
+    TL_TRY_ALLOC(*joined);
   }
   return TL_OK;
 }
@@ -38,7 +34,7 @@ static tl_code checked_eval(tl_call *call) {
 static tl_code add_n_shape(tl_call *call) {
   for (int i = 0; i < call->num_inputs; i++)
     TL_TRY(tl_unify_shape(call, call->in[i], call->out[0]));
-  return call->num_inputs ? TL_OK : tl_reject(call, "takes at least one input");
+  return TL_OK;
 }
 
 /* Adds a handful of inputs in each pass over the output. */
@@ -75,8 +71,8 @@ static tl_code check_numerics_eval(tl_call *call) {
   TL_TRY(tl_find_element(call, input, TL_MAP_IS_NAN, 0, &has_nan));
   TL_TRY(tl_find_element(call, input, TL_MAP_IS_INF, 0, &has_infinity));
   if (has_nan || has_infinity) {
-    tl_bytes message = {call->attrs[0].text, (size_t)call->attrs[0].count};
-    return tl_reject(call, "%b: %F holds %s", &message, input, has_nan ? "NaN" : "an infinity");
+    return tl_reject(call, "%s: %F holds %s", call->attrs[0].text, input,
+                     has_nan ? "NaN" : "an infinity");
   }
   memmove(call->out[0]->data, input->data, tl_tensor_bytes(input));
   return TL_OK;
@@ -122,6 +118,7 @@ const tl_op_def tl_arithmetic_ops[] = {
         .outputs = {"sum", {TL_T}},
         .types = {{"T", TL_NUMBERS}},
         .list_attr = "N",
+        .shortest_list = 1,
         .shape = add_n_shape,
         .time = tl_time_by_shape,
         .eval = add_n_eval,

@@ -2,22 +2,11 @@
 #include "ops/moving.h"
 #include "ops/timing.h"
 
-/* Adds item `index` of input 1 to a set of input 0's axes. `*axis` is -1 while it is unknown. */
-static tl_code add_axis(const tl_call *call, int index, unsigned *set, int *axis) {
-  tl_dim item = tl_item(call->in[1], (size_t)index);
-  *axis = -1;
-  if (!tl_is_constant(item)) return TL_OK;
-  TL_TRY(tl_resolve_axis(call, item, call->in[0]->rank, axis));
-  if (*set >> *axis & 1) return tl_reject(call, "axis %d is given twice", *axis);
-  *set |= 1U << *axis;
-  return TL_OK;
-}
-
 static tl_code transpose_shape(tl_call *call) {
-  unsigned seen = 0;
-  TL_TRY(tl_unify_per_axis(call, 1));
+  int seen = 0;
+  TL_TRY(tl_unify_per_axis(call));
   for (int axis = 0, source; axis < call->in[0]->rank; axis++) {
-    TL_TRY(add_axis(call, axis, &seen, &source));
+    TL_TRY(tl_add_axis(call, axis, &seen, &source));
     if (source >= 0) TL_TRY(tl_unify_dim(call, call->in[0], source, call->out[0], axis));
   }
   return TL_OK;
@@ -25,35 +14,27 @@ static tl_code transpose_shape(tl_call *call) {
 
 static tl_code transpose_eval(tl_call *call) {
   const tl_tensor *input = call->in[0];
+  tl_copy_axis dense[TL_MAX_RANK];
   tl_copy_axis axes[TL_MAX_RANK];
-  tl_dense_axes(input, input, axes);
-  ptrdiff_t stride = 1;
-  for (int axis = input->rank; axis--;) {
-    tl_dim source = tl_item(call->in[1], (size_t)axis);
-    tl_copy_axis *moved = &axes[source < 0 ? source + input->rank : source];
-    moved->out = stride;
-    stride *= (ptrdiff_t)moved->count;
+  tl_dense_axes(input, input, dense);
+  for (int axis = 0; axis < input->rank; axis++) {
+    int source = (int)tl_item(call->in[1], (size_t)axis);
+    axes[axis] = dense[source < 0 ? source + input->rank : source];
   }
-  tl_move(call, 0, input, 0, input->rank, axes);
+  tl_move_in_order(call, input, 0, input->rank, axes);
   return TL_OK;
-}
-
-static tl_code reverse_shape(tl_call *call) {
-  TL_TRY(tl_set_rank(call, call->in[1], 1));
-  return tl_shape_like_input(call);
 }
 
 static tl_code reverse_eval(tl_call *call) {
   const tl_tensor *input = call->in[0];
   tl_copy_axis axes[TL_MAX_RANK];
   tl_dense_axes(input, input, axes);
-  unsigned seen = 0;
+  int seen = 0;
   ptrdiff_t offset = 0;
   /* TensorFlow returns a scalar without a look at the axes. */
   for (int i = 0, axis; input->rank && (size_t)i < call->in[1]->size; i++) {
-    TL_TRY(add_axis(call, i, &seen, &axis));
-    offset += axes[axis].in * (ptrdiff_t)(axes[axis].count - 1);
-    axes[axis].in = -axes[axis].in;
+    TL_TRY(tl_add_axis(call, i, &seen, &axis));
+    offset += tl_narrow_axis(&axes[axis], input->dims[axis] - 1, -1, input->dims[axis]);
   }
   tl_move(call, 0, input, offset, input->rank, axes);
   return TL_OK;
@@ -109,7 +90,7 @@ static tl_code reorder_time(tl_call *call, tl_timing *timing) {
 static tl_code tile_shape(tl_call *call) {
   tl_fact *input = call->in[0];
   tl_fact *output = call->out[0];
-  TL_TRY(tl_unify_per_axis(call, 1));
+  TL_TRY(tl_unify_per_axis(call));
   for (int axis = 0; axis < input->rank; axis++) {
     tl_dim times = tl_item(call->in[1], (size_t)axis);
     TL_TRY(tl_require_least(call, "a multiple", times, 0));
@@ -126,16 +107,14 @@ static tl_code repeat_eval(tl_call *call) {
   const tl_tensor *input = call->in[0];
   const tl_tensor *output = call->out[0];
   tl_copy_axis axes[TL_MAX_COPY_AXES];
-  ptrdiff_t in = 1;
-  ptrdiff_t out = 1;
+  size_t stride = 1;
   for (int axis = output->rank, source = input->rank; axis--;) {
-    ptrdiff_t length = source ? (ptrdiff_t)input->dims[--source] : 1;
-    axes[2 * axis] = (tl_copy_axis){(size_t)(output->dims[axis] / length), 0, out * length};
-    axes[2 * axis + 1] = (tl_copy_axis){(size_t)length, in, out};
-    in *= length;
-    out *= (ptrdiff_t)output->dims[axis];
+    size_t length = source ? (size_t)input->dims[--source] : 1;
+    axes[2 * axis] = (tl_copy_axis){(size_t)output->dims[axis] / length, 0};
+    axes[2 * axis + 1] = (tl_copy_axis){length, (ptrdiff_t)stride};
+    stride *= length;
   }
-  tl_move(call, 0, input, 0, 2 * output->rank, axes);
+  tl_move_in_order(call, input, 0, 2 * output->rank, axes);
   return TL_OK;
 }
 
@@ -170,6 +149,7 @@ const tl_op_def tl_arranging_ops[] = {
         .outputs = {"y", {TL_T}},
         .types = {TL_ANY_T, TL_INDEX_TYPE("Tperm")},
         .flags = TL_OP_MOVES,
+        .layout = "* [?]",
         .shape = transpose_shape,
         .time = tl_time_by_shape,
         .eval = transpose_eval,
@@ -180,7 +160,8 @@ const tl_op_def tl_arranging_ops[] = {
         TL_MOVED_OUTPUT,
         .types = {{"T", TL_VALUES}, TL_INDEX_TYPE("Tidx")},
         .flags = TL_OP_MOVES,
-        .shape = reverse_shape,
+        .layout = "* [?]",
+        .shape = tl_shape_like_input,
         .time = reorder_time,
         .eval = reverse_eval,
     },
@@ -200,6 +181,7 @@ const tl_op_def tl_arranging_ops[] = {
         TL_MOVED_OUTPUT,
         .types = {TL_ANY_T, TL_INDEX_TYPE("Tmultiples")},
         .flags = TL_OP_MOVES,
+        .layout = "* [?]",
         .shape = tile_shape,
         .time = tl_time_by_shape,
         .eval = repeat_eval,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "kernels/maps/map.h"
+#include "ops/eval.h"
 #include "ops/fourier.h"
 #include "ops/timing.h"
 #include "ops/wav.h"
@@ -13,14 +14,12 @@
 
 /* The attributes give the channels and then the frames; -1 is as many as the file has. */
 static tl_code decode_shape(tl_call *call) {
-  TL_TRY(tl_set_rank(call, call->in[0], 0));
-  TL_TRY(tl_set_rank(call, call->out[0], 2));
   for (int axis = 0; axis < 2; axis++) {
     int64_t desired = call->attrs[1 - axis].integer;
-    TL_TRY(desired == -1 ? tl_set_fresh_dim(call, call->out[0], axis)
-                         : tl_set_dim(call, call->out[0], axis, tl_dim_of(desired)));
+    if (desired != -1) TL_TRY(tl_set_dim(call, call->out[0], axis, tl_dim_of(desired)));
+    tl_set_fresh_dim(call, call->out[0], axis);
   }
-  return tl_set_rank(call, call->out[1], 0);
+  return TL_OK;
 }
 
 /* Missing frames are silence, and missing channels repeat the last one. */
@@ -32,10 +31,9 @@ static tl_code decode_eval(tl_call *call) {
     if (call->attrs[1 - axis].integer != -1) dims[axis] = call->attrs[1 - axis].integer;
   }
   if (!call->out[0]) TL_TRY(tl_create_output(call, 0, TL_FLOAT32, 2, dims));
-  float *out = call->out[0]->data;
+  float *out = tl_clear_output(call, 0);
   size_t frames = TL_MIN((size_t)call->out[0]->dims[0], wav.frames);
   size_t channels = (size_t)call->out[0]->dims[1];
-  memset(out, 0, tl_tensor_bytes(call->out[0]));
   for (size_t frame = 0; frame < frames; frame++) {
     for (size_t channel = 0; channel < channels; channel++) {
       int16_t sample;
@@ -67,12 +65,11 @@ static tl_code spectrogram_shape(tl_call *call) {
   if (window < 2 || window > LONGEST_WINDOW || stride < 1 || stride > INT32_MAX) {
     return tl_reject(call, "cannot take windows of %d samples at a stride of %d", window, stride);
   }
-  TL_TRY(tl_set_rank(call, call->in[0], 2));
   tl_dim spare = tl_dim_sub(call->in[0]->dims[0], window);
   tl_dim frames = spare < 0 ? 0 : tl_dim_add(tl_dim_div(spare, stride), 1);
   tl_dim bins = (tl_dim)spectrogram_fft(call).length / 2 + 1;
-  TL_TRY(tl_set_shape(call, call->out[0], 3, (tl_dim[]){TL_UNKNOWN, frames, bins}));
-  return tl_unify_dim(call, call->in[0], 1, call->out[0], 0);
+  TL_TRY(tl_set_dim(call, call->out[0], 1, frames));
+  return tl_set_dim(call, call->out[0], 2, bins);
 }
 
 static tl_code spectrogram_time(tl_call *call, tl_timing *timing) {
@@ -113,7 +110,7 @@ static void spectrogram_rows(void *job, size_t begin, size_t end, int worker) {
 static tl_code spectrogram_eval(tl_call *call) {
   size_t window = (size_t)call->attrs[WINDOW_SIZE].integer;
   spectrogram_job job = {{.fft = spectrogram_fft(call)}};
-  job.window_roots = tl_scratch(call->env, 2 * sizeof(double) * (uint64_t)window);
+  job.window_roots = tl_room(call, window, 2 * sizeof(double));
   TL_TRY_ALLOC(job.window_roots);
   tl_unit_roots(job.window_roots, window, window, true);
   return tl_fourier_run(call, &job.fourier, tl_extent(call->out[0], 0, 2),
@@ -130,24 +127,24 @@ static tl_code spectrogram_prepare(tl_call *call, tl_tensor **prepared) {
 enum { UPPER_FREQUENCY, LOWER_FREQUENCY, BAND_COUNT, COEFFICIENT_COUNT };
 enum { MOST_BANDS = 1 << 14 };
 
+static tl_code check_rate(const tl_call *call) {
+  return tl_require_count(call, 1, "'sample_rate'", 1);
+}
+
 static tl_code mfcc_shape(tl_call *call) {
   const tl_attr *attrs = call->attrs;
   int64_t bands = attrs[BAND_COUNT].integer;
   int64_t coefficients = attrs[COEFFICIENT_COUNT].integer;
   double lower = attrs[LOWER_FREQUENCY].real;
   double upper = attrs[UPPER_FREQUENCY].real;
-  TL_TRY(tl_set_rank(call, call->in[0], 3));
-  TL_TRY(tl_set_rank(call, call->in[1], 0));
-  tl_dim rate = tl_item(call->in[1], 0);
-  if (coefficients < 1 || coefficients > bands || bands > MOST_BANDS || rate < 1 ||
-      !(lower >= 0 && upper > lower) || call->in[0]->dims[2] < 2) {
-    return tl_reject(call,
-                     "cannot take %d coefficients of %d bands from %g to %g Hz of %S at %D Hz",
-                     coefficients, bands, lower, upper, call->in[0], rate);
+  if (coefficients < 1 || coefficients > bands || bands > MOST_BANDS ||
+      !(lower >= 0 && upper > lower)) {
+    return tl_reject(call, "cannot take %d coefficients of %d bands from %g to %g Hz", coefficients,
+                     bands, lower, upper);
   }
-  TL_TRY(tl_set_shape(call, call->out[0], 3, (tl_dim[]){TL_UNKNOWN, TL_UNKNOWN, coefficients}));
-  TL_TRY(tl_unify_dim(call, call->in[0], 0, call->out[0], 0));
-  return tl_unify_dim(call, call->in[0], 1, call->out[0], 1);
+  TL_TRY(check_rate(call));
+  TL_TRY(tl_require_size(call, call->in[0], 2, 2));
+  return tl_set_dim(call, call->out[0], 2, coefficients);
 }
 
 /* Triangular bands, evenly spaced in mels. Bands 0 and `bands` + 1 catch what lies outside. */
@@ -164,10 +161,9 @@ static tl_code design_filterbank(tl_call *call, size_t bands, double bin_hz, fil
   size_t end_bin = (size_t)(upper / bin_hz) + 1;
   bank->first_bin = TL_MIN(bank->first_bin, end_bin);
   size_t count = bank->bin_count = end_bin - bank->first_bin;
-  double *mels = bank->shares = tl_scratch(call->env, ((uint64_t)count + 2) * sizeof(double));
-  TL_TRY_ALLOC(mels);
-  bank->lower_bands = tl_scratch(call->env, (uint64_t)count * sizeof(uint32_t));
-  TL_TRY_ALLOC(bank->lower_bands);
+  double *mels = bank->shares = tl_room(call, count + 2, sizeof(double));
+  bank->lower_bands = tl_room(call, count, sizeof(uint32_t));
+  TL_TRY_ALLOC(mels && bank->lower_bands);
   for (size_t i = 0; i < count + 2; i++) {
     double hz = i < count ? (double)(bank->first_bin + i) * bin_hz : i == count ? lower : upper;
     mels[i] = 1 + hz / 700;
@@ -189,17 +185,17 @@ static tl_code mfcc_eval(tl_call *call) {
   size_t coefficients = (size_t)call->out[0]->dims[2];
   size_t bins = (size_t)call->in[0]->dims[2];
   int32_t rate = *(const int32_t *)call->in[1]->data;
-  if (rate < 1) return tl_reject(call, "the sample rate must be positive, not %d", rate);
+  TL_TRY(check_rate(call));
   double bin_hz = 0.5 * rate / (double)(bins - 1);
   float *out = call->out[0]->data;
   /* TensorFlow gives zeros when the bands reach past the last bin. */
   if (call->attrs[UPPER_FREQUENCY].real / bin_hz >= (double)bins) {
-    memset(out, 0, tl_tensor_bytes(call->out[0]));
+    tl_clear_output(call, 0);
     return TL_OK;
   }
   filterbank bank;
   TL_TRY(design_filterbank(call, bands, bin_hz, &bank));
-  double *roots = tl_scratch(call->env, (9 * bands + 2) * sizeof(double));
+  double *roots = tl_room(call, 9 * bands + 2, sizeof(double));
   TL_TRY_ALLOC(roots);
   double *energies = roots + 8 * bands + 1;
   tl_unit_roots(roots, 4 * bands, 4 * bands, true);
@@ -222,6 +218,7 @@ const tl_op_def tl_audio_ops[] = {
         .attrs = TL_ATTRS({"desired_channels", TL_ATTR_INT, .optional = true, .number = -1},
                           {"desired_samples", TL_ATTR_INT, .optional = true, .number = -1}),
         .flags = TL_OP_SIZED_BY_DATA,
+        .layout = "[] -> [?,?] []",
         .shape = decode_shape,
         .eval = decode_eval,
     },
@@ -231,6 +228,7 @@ const tl_op_def tl_audio_ops[] = {
         .outputs = {"spectrogram", {TL_FLOAT32}},
         .attrs = TL_ATTRS({"window_size", TL_ATTR_INT}, {"stride", TL_ATTR_INT},
                           {"magnitude_squared", TL_ATTR_BOOL, .optional = true}),
+        .layout = "[?,c] -> [c,?,?]",
         .shape = spectrogram_shape,
         .time = spectrogram_time,
         .eval = spectrogram_eval,
@@ -245,6 +243,7 @@ const tl_op_def tl_audio_ops[] = {
                      {"lower_frequency_limit", TL_ATTR_FLOAT, .optional = true, .number = 20},
                      {"filterbank_channel_count", TL_ATTR_INT, .optional = true, .number = 40},
                      {"dct_coefficient_count", TL_ATTR_INT, .optional = true, .number = 13}),
+        .layout = "[c,f,?] [] -> [c,f,?]",
         .shape = mfcc_shape,
         .time = tl_time_not_last,
         .eval = mfcc_eval,

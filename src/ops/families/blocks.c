@@ -22,9 +22,7 @@ static tl_code batch_shape(tl_call *call) {
   bool to_space = call->def->variant == TO_SPACE;
   tl_dim blocks[TL_MAX_RANK];
   int count;
-  TL_TRY(tl_set_rank(call, call->in[1], 1));
   TL_TRY(tl_read_vector(call, call->in[1], &count, blocks));
-  TL_TRY(tl_set_shape(call, call->in[2], 2, (tl_dim[]){call->in[1]->dims[0], 2}));
   TL_TRY(tl_unify_rank(call, input, output));
   if (count < 0 || !tl_has_rank(input)) return TL_OK;
   TL_TRY(tl_require_rank(call, input, count + 1));
@@ -32,7 +30,7 @@ static tl_code batch_shape(tl_call *call) {
     tl_margins margins;
     tl_dim length = input->dims[i + 1];
     TL_TRY(tl_read_margins(call, call->in[2], i, &margins));
-    TL_TRY(tl_require_least(call, "block_shape", blocks[i], 1));
+    TL_TRY(tl_require_least(call, "'block_shape'", blocks[i], 1));
     if (to_space) {
       length = tl_dim_mul(length, blocks[i]);
       TL_TRY(tl_set_dim(call, output, i + 1, tl_dim_sub(length, margins.both)));
@@ -63,10 +61,8 @@ static void copy_phase(tl_call *call, const tl_tensor *space, const tl_tensor *b
     tl_dim end = tl_dim_div_up((tl_dim)axis->count - shift, block);
     if (first >= end) return;
     phase /= (size_t)block;
-    in_space += (ptrdiff_t)(first * block + shift) * axis->in;
+    in_space += tl_narrow_axis(axis, first * block + shift, block, end - first);
     in_batch += (ptrdiff_t)first * axis->out;
-    axis->count = (size_t)(end - first);
-    if (axis->count > 1) axis->in *= (ptrdiff_t)block;
   }
   if (call->def->variant == TO_SPACE) {
     swap_sides(axes, space->rank);
@@ -80,7 +76,7 @@ static tl_code batch_eval(tl_call *call) {
   bool to_space = call->def->variant == TO_SPACE;
   const tl_tensor *space = to_space ? call->out[0] : call->in[0];
   const tl_tensor *batch = to_space ? call->in[0] : call->out[0];
-  if (call->out[0]->size > call->in[0]->size) tl_clear_output(call);
+  if (call->out[0]->size > call->in[0]->size) tl_clear_output(call, 0);
   size_t phases = space->size ? (size_t)(batch->dims[0] / space->dims[0]) : 0;
   for (size_t phase = 0; phase < phases; phase++) copy_phase(call, space, batch, phase);
   return TL_OK;
@@ -92,15 +88,13 @@ static tl_code depth_shape(tl_call *call) {
   tl_fact *input = call->in[0];
   tl_dim block = tl_dim_of(call->attrs[0].integer);
   bool to_space = call->def->variant == TO_SPACE;
-  TL_TRY(tl_require_least(call, "block_size", block, 2));
-  TL_TRY(tl_set_rank(call, input, 4));
-  TL_TRY(tl_set_rank(call, call->out[0], 4));
+  TL_TRY(tl_require_least(call, "'block_size'", block, 2));
   for (int axis = 1; axis < 4; axis++) {
     bool channels = axis == channel_axis(call);
     tl_dim factor = channels ? tl_dim_mul(block, block) : block;
     TL_TRY(set_scaled(call, axis, input->dims[axis], factor, channels == to_space));
   }
-  return tl_unify_dim(call, input, 0, call->out[0], 0);
+  return TL_OK;
 }
 
 static tl_code depth_eval(tl_call *call) {
@@ -130,6 +124,7 @@ static tl_code depth_eval(tl_call *call) {
    TL_MOVED_OUTPUT,                                                                                \
    .types = {{"T", TL_VALUES}, TL_INDEX_TYPE("Tblock_shape"), TL_INDEX_TYPE("T" margins)},         \
    .variant = (direction),                                                                         \
+   .layout = "* [m] [m,2]",                                                                        \
    .shape = batch_shape,                                                                           \
    .eval = batch_eval}
 #define DEPTH_OP(op_name, direction)                                                               \
@@ -140,6 +135,7 @@ static tl_code depth_eval(tl_call *call) {
                      {"data_format", TL_ATTR_STRING, .optional = true, .choices = "NHWC|NCHW"}),   \
    .types = {{"T", TL_VALUES}},                                                                    \
    .variant = (direction),                                                                         \
+   .layout = "[n,?,?,?] -> [n,?,?,?]",                                                             \
    .shape = depth_shape,                                                                           \
    .time = tl_time_by_shape,                                                                       \
    .eval = depth_eval}

@@ -2,38 +2,27 @@
 #include <string.h>
 
 #include "kernels/cast.h"
+#include "kernels/fingerprint.h"
+#include "kernels/gather.h"
 #include "kernels/statistics/distinct.h"
 #include "kernels/statistics/scatter.h"
 #include "kernels/statistics/search.h"
-#include "ops/along.h"
-
+#include "ops/eval.h"
 #include "tensor/box.h"
 
 /* How many values are made float64 at a time, to be counted. */
 enum { BLOCK = 1024 };
 
-static tl_code unique_shape(tl_call *call) {
-  TL_TRY(tl_set_rank(call, call->in[0], 1));
-  TL_TRY(tl_unify_shape(call, call->in[0], call->out[1]));
-  TL_TRY(tl_set_rank(call, call->out[0], 1));
-  TL_TRY(tl_set_fresh_dim(call, call->out[0], 0));
-  return call->num_outputs > 2 ? tl_unify_shape(call, call->out[0], call->out[2]) : TL_OK;
-}
-
 static bool same_string(const void *elements, size_t a, size_t b) {
   tl_box *const *boxes = elements;
-  tl_bytes first = tl_box_bytes(boxes[a]), second = tl_box_bytes(boxes[b]);
-  return first.size == second.size && !memcmp(first.data, second.data, first.size);
+  return tl_same_strings(boxes[a], boxes[b]);
 }
 
-/* FNV-1a. */
 static const uint64_t *hash_strings(tl_call *call, const tl_tensor *strings) {
-  uint64_t *hashes = tl_scratch(call->env, (uint64_t)strings->size * sizeof *hashes);
+  uint64_t *hashes = tl_room(call, strings->size, sizeof *hashes);
   for (size_t i = 0; hashes && i < strings->size; i++) {
     tl_bytes text = tl_box_bytes(((tl_box **)strings->data)[i]);
-    uint64_t hash = 0xcbf29ce484222325;
-    for (size_t k = 0; k < text.size; k++) hash = (hash ^ (uint8_t)text.data[k]) * 0x100000001b3;
-    hashes[i] = hash;
+    hashes[i] = tl_fingerprint(text.data, text.size);
   }
   return hashes;
 }
@@ -61,26 +50,21 @@ static tl_code unique_eval(tl_call *call) {
     tl_unstage(call->out[2], counts, TL_UINT32);
   }
   TL_TRY(tl_create_output(call, 0, input->dtype, 1, &size));
-  size_t width = tl_width(input->dtype);
-  for (size_t i = 0; i < distinct; i++) {
-    memcpy((char *)call->out[0]->data + i * width, (char *)input->data + job.firsts[i] * width,
-           width);
-  }
+  tl_gather_job firsts = {call->out[0]->data,     input->data, job.firsts,
+                          tl_width(input->dtype), .rows = 1,   .length = job.count,
+                          .count = distinct};
+  if (distinct) tl_gather_cells(call->env->threads, firsts);
   return TL_OK;
 }
 
 static tl_code fixed_width_shape(tl_call *call) {
-  tl_dim bins;
-  TL_TRY(tl_set_shape(call, call->in[1], 1, &(tl_dim){2}));
-  TL_TRY(tl_read_count(call, 2, "nbins", 1, &bins));
-  return tl_set_shape(call, call->out[0], 1, &bins);
+  TL_TRY(tl_require_count(call, 2, "'nbins'", 1));
+  return tl_set_dim(call, call->out[0], 0, tl_item(call->in[2], 0));
 }
 
 static tl_code histogram_shape(tl_call *call) {
-  tl_fact *edges = call->in[1];
-  TL_TRY(tl_set_rank(call, edges, 1));
-  if (edges->dims[0] < 2) return tl_reject(call, "edges %S make no bin", edges);
-  return tl_set_shape(call, call->out[0], 1, &(tl_dim){tl_dim_sub(edges->dims[0], 1)});
+  TL_TRY(tl_require_size(call, call->in[1], 0, 2));
+  return tl_set_dim(call, call->out[0], 0, tl_dim_sub(call->in[1]->dims[0], 1));
 }
 
 /* Input 1 is the edges of the bins, or for equal bins the outer two. */
@@ -88,17 +72,14 @@ static tl_code histogram_eval(tl_call *call) {
   tl_tensor *input = call->in[0];
   tl_tensor *output = call->out[0];
   bool equal = call->def->variant;
-  size_t bins = output->size, given = call->in[1]->size;
+  size_t bins = output->size;
   const double *edges = tl_elements_as(call, call->in[1], TL_FLOAT64);
   double *block = tl_scratch(call->env, BLOCK * (sizeof *block + sizeof(int32_t)));
-  uint32_t *counts = tl_zeroed_counts(call, bins);
+  uint32_t *counts = tl_zeroed_room(call, bins, sizeof *counts);
   TL_TRY_ALLOC(edges && block && counts);
   int32_t *ids = (int32_t *)(block + BLOCK);
-  size_t bad = tl_first_disorder(edges, given);
-  if (bad < given || (equal && edges[0] == edges[1])) {
-    bad = TL_MIN(bad, given - 1);
-    return tl_reject(call, "edges must rise, but edge %d is %g", bad, edges[bad]);
-  }
+  TL_TRY(tl_check_rising(call, "edges", edges, call->in[1]->size));
+  if (equal && edges[0] == edges[1]) return tl_reject(call, "the range is empty");
   for (size_t at = 0; at < input->size; at += BLOCK) {
     size_t count = TL_MIN(input->size - at, (size_t)BLOCK);
     tl_cast(block, TL_FLOAT64, (char *)input->data + at * tl_width(input->dtype), input->dtype,
@@ -115,24 +96,26 @@ static tl_code histogram_eval(tl_call *call) {
   return TL_OK;
 }
 
-#define UNIQUE(op_name, names, ...)                                                                \
+#define UNIQUE(op_name, sizes, names, ...)                                                         \
   {.name = (op_name),                                                                              \
    .inputs = {TL_IN("x", TL_T)},                                                                   \
    .outputs = {(names), {TL_T, __VA_ARGS__}},                                                      \
-   .types = {{"T", TL_VALUES & ~TL_COMPLEXES}, {"out_idx", TL_INDICES, TL_INT32}},                 \
+   .types = {{"T", TL_VALUES & ~TL_COMPLEXES}, TL_INDEX_TYPE("out_idx")},                          \
    .flags = TL_OP_SIZED_BY_DATA,                                                                   \
-   .shape = unique_shape,                                                                          \
+   .layout = (sizes),                                                                              \
+   .shape = tl_shape_by_layout,                                                                    \
    .eval = unique_eval}
 
 const tl_op_def tl_counting_ops[] = {
-    UNIQUE("Unique", "y|idx", TL_U),
-    UNIQUE("UniqueWithCounts", "y|idx|count", TL_U, TL_U),
+    UNIQUE("Unique", "[n] -> [K] [n]", "y|idx", TL_U),
+    UNIQUE("UniqueWithCounts", "[n] -> [K] [n] [K]", "y|idx|count", TL_U, TL_U),
     {
         .name = "HistogramFixedWidth",
         .inputs = {TL_IN("values", TL_T), TL_IN("value_range", TL_T), TL_IN("nbins", TL_INT32)},
         .outputs = {"out", {TL_U}},
-        .types = {{"T", TL_REALS}, {"dtype", TL_INDICES, TL_INT32}},
+        .types = {{"T", TL_REALS}, TL_INDEX_TYPE("dtype")},
         .variant = true,
+        .layout = "* [2] [] -> [?]",
         .shape = fixed_width_shape,
         .eval = histogram_eval,
     },
@@ -142,6 +125,7 @@ const tl_op_def tl_counting_ops[] = {
         .outputs = {"out", {TL_INT32}},
         .types = {{"T", TL_REALS | TL_SET(TL_BOOL)}},
         .flags = TL_OP_OURS,
+        .layout = "* [?] -> [?]",
         .shape = histogram_shape,
         .eval = histogram_eval,
     },

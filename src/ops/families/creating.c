@@ -21,7 +21,7 @@ static tl_code fill_shape(tl_call *call) {
 static tl_code fill_eval(tl_call *call) { return fill_output(call, call->in[1]->data); }
 
 static tl_code zeros_eval(tl_call *call) {
-  tl_clear_output(call);
+  tl_clear_output(call, 0);
   return TL_OK;
 }
 
@@ -29,11 +29,6 @@ static tl_code ones_eval(tl_call *call) {
   uint64_t one[2];
   tl_cast(one, call->out[0]->dtype, &(int32_t){1}, TL_INT32, 1);
   return fill_output(call, one);
-}
-
-static tl_code set_scalars(tl_call *call, int first) {
-  for (int i = first; i < call->num_inputs; i++) TL_TRY(tl_set_rank(call, call->in[i], 0));
-  return TL_OK;
 }
 
 static tl_wide term_of(const tl_call *call, int input, tl_dtype as) {
@@ -75,7 +70,6 @@ static tl_dim count_steps(const tl_call *call) {
 static tl_code range_shape(tl_call *call) {
   tl_fact *const *in = call->in;
   tl_dim count = TL_UNKNOWN;
-  TL_TRY(set_scalars(call, 0));
   if (in[0]->data && in[1]->data && in[2]->data) {
     count = count_steps(call);
     if (count < 0) {
@@ -86,7 +80,7 @@ static tl_code range_shape(tl_call *call) {
     count = tl_dim_sub(tl_item(in[1], 0), tl_item(in[0], 0));
     count = tl_dim_div_up(count, tl_item(in[2], 0));
   }
-  return tl_set_shape(call, call->out[0], 1, &count);
+  return tl_set_dim(call, call->out[0], 0, count);
 }
 
 /* Makes an element of the output exactly an input. */
@@ -97,17 +91,15 @@ static void pin(tl_call *call, size_t index, int input) {
 
 static tl_code range_eval(tl_call *call) {
   tl_tensor *output = call->out[0];
-  tl_dtype wide = tl_dtype_in(output->dtype, TL_FLOATS) ? TL_FLOAT64 : TL_INT64;
+  tl_dtype wide = tl_long_dtype(output->dtype);
   tl_sequence(output->dtype, output->data, output->size, term_of(call, 0, wide),
               term_of(call, 2, wide));
   return TL_OK;
 }
 
 static tl_code linspace_shape(tl_call *call) {
-  TL_TRY(set_scalars(call, 0));
-  tl_dim count = tl_item(call->in[2], 0);
-  TL_TRY(tl_require_least(call, "num", count, 1));
-  return tl_set_shape(call, call->out[0], 1, &count);
+  TL_TRY(tl_require_count(call, 2, "'num'", 1));
+  return tl_set_dim(call, call->out[0], 0, tl_item(call->in[2], 0));
 }
 
 static tl_code linspace_eval(tl_call *call) {
@@ -123,12 +115,11 @@ static tl_code linspace_eval(tl_call *call) {
 static tl_code one_hot_shape(tl_call *call) {
   tl_fact *indices = call->in[0];
   tl_fact *output = call->out[0];
-  TL_TRY(set_scalars(call, 1));
   if (!tl_has_rank(indices)) return TL_OK;
   int axis;
-  TL_TRY(tl_require_least(call, "axis", tl_dim_of(call->attrs[0].integer), -1));
+  TL_TRY(tl_require_least(call, "'axis'", call->attrs[0].integer, -1));
   TL_TRY(tl_resolve_axis(call, call->attrs[0].integer, indices->rank + 1, &axis));
-  TL_TRY(tl_unify_inserted(call, output, axis, indices));
+  TL_TRY(tl_unify_dropped(call, output, 1 << axis, indices));
   return tl_set_dim(call, output, axis, tl_item(call->in[1], 0));
 }
 
@@ -166,6 +157,7 @@ const tl_op_def tl_creating_ops[] = {
         .inputs = {TL_IN("start", TL_T), TL_IN("limit", TL_T), TL_IN("delta", TL_T)},
         TL_MOVED_OUTPUT,
         .types = {{"Tidx", TL_REALS & ~TL_SET(TL_UINT64), TL_INT32}},
+        .layout = "[] [] [] -> [?]",
         .shape = range_shape,
         .eval = range_eval,
     },
@@ -174,6 +166,7 @@ const tl_op_def tl_creating_ops[] = {
         .inputs = {TL_IN("start", TL_T), TL_IN("stop", TL_T), TL_IN("num", TL_U)},
         TL_MOVED_OUTPUT,
         .types = {{"T", TL_FLOATS}, TL_INDEX_TYPE("Tidx")},
+        .layout = "[] [] [] -> [?]",
         .shape = linspace_shape,
         .eval = linspace_eval,
     },
@@ -185,6 +178,7 @@ const tl_op_def tl_creating_ops[] = {
         .attrs = TL_ATTRS({"axis", TL_ATTR_INT, .optional = true, .number = -1}),
         .types = {{"T", TL_VALUES},
                   {"TI", TL_INDICES | TL_SET(TL_INT8) | TL_SET(TL_UINT8), TL_INT64}},
+        .layout = "* [] [] []",
         .shape = one_hot_shape,
         .time = tl_time_by_shape,
         .eval = one_hot_eval,

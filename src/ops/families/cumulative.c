@@ -5,7 +5,7 @@
 #include "kernels/cast.h"
 #include "kernels/fill.h"
 #include "kernels/statistics/cumulate.h"
-#include "ops/along.h"
+#include "ops/reducing.h"
 #include "ops/timing.h"
 
 enum { EXCLUSIVE, REVERSE };
@@ -20,16 +20,14 @@ static tl_code cumulative_time(tl_call *call, tl_timing *timing) {
                                       : tl_time_walks(call, timing);
 }
 
-static tl_code ewm_shape(tl_call *call) {
-  TL_TRY(tl_set_rank(call, call->in[2], 0));
-  return tl_shape_along_axis(call);
-}
-
 static tl_code cumulative_eval(tl_call *call) {
   static const double starts[] = {[TL_RUNNING_PRODUCT] = 1, NAN, NAN};
   tl_tensor *input = call->in[0];
   tl_tensor *output = call->out[0];
-  tl_cumulation job = {call->def->variant, tl_wide_dtype(input->dtype), .in = input->data};
+  tl_cumulation job = {
+      call->def->variant,
+      tl_wide_dtype(input->dtype),
+  };
   if (job.kind < TL_EWM) {
     job.exclusive = call->attrs[EXCLUSIVE].integer;
     job.reverse = call->attrs[REVERSE].integer;
@@ -67,7 +65,7 @@ static const tl_attr_def directions[] = {{"exclusive", TL_ATTR_BOOL, .optional =
 
 #define RECURRENCE(op_name, kind, dtypes)                                                          \
   .name = (op_name), .outputs = {"out", {TL_T}}, .variant = (kind), .eval = cumulative_eval,       \
-  .types = {{"T", (dtypes)}, {"Tidx", TL_INDICES, TL_INT32}}
+  .types = {{"T", (dtypes)}, TL_INDEX_TYPE("Tidx")}
 #define CUMULATIVE                                                                                 \
   .inputs = INPUTS, .attrs = directions, .shape = tl_shape_along_axis, .time = cumulative_time
 #define OURS .flags = TL_OP_OURS, .time = tl_time_walks
@@ -75,7 +73,7 @@ static const tl_attr_def directions[] = {{"exclusive", TL_ATTR_BOOL, .optional =
 const tl_op_def tl_cumulative_ops[] = {
     {RECURRENCE("Cumsum", TL_RUNNING_SUM, TL_NUMBERS), CUMULATIVE},
     {RECURRENCE("Cumprod", TL_RUNNING_PRODUCT, TL_NUMBERS), CUMULATIVE},
-    {RECURRENCE("Ewm", TL_EWM, TL_FLOATS), OURS, .shape = ewm_shape,
+    {RECURRENCE("Ewm", TL_EWM, TL_FLOATS), OURS, .layout = "* * []", .shape = tl_shape_along_axis,
      .inputs = {TL_IN("x", TL_T), TL_IN("axis", TL_U), TL_IN("alpha", TL_FLOAT64)}},
     {RECURRENCE("FillForward", TL_FILL_FORWARD, TL_FLOATS), OURS, .shape = tl_shape_along_axis,
      .inputs = INPUTS},

@@ -3,6 +3,7 @@
 
 #include "ops/dense/matrices.h"
 #include "ops/dense/staging.h"
+#include "ops/reducing.h"
 #include "ops/timing.h"
 
 /* A label is a character of the equation, or one of the axes that an ellipsis stands for, counted
@@ -16,8 +17,7 @@ typedef struct term {
 } term;
 
 static tl_code reject_equation(const tl_call *call, const char *why) {
-  tl_bytes text = {call->attrs[0].text, (size_t)call->attrs[0].count};
-  return tl_reject(call, "the equation '%b' %s", &text, why);
+  return tl_reject(call, "the equation '%s' %s", call->attrs[0].text, why);
 }
 
 static tl_code parse_terms(const tl_call *call, term *terms) {
@@ -162,19 +162,14 @@ static view view_of(const equation *e, int index, const int roles[4]) {
   return v;
 }
 
-/* Sums runs of `length` values, as a product with ones. */
-static const void *summed(tl_env *env, const void *data, tl_dtype type, size_t count,
+/* The sums of `count` runs of `length` values. */
+static const void *summed(const tl_call *call, const void *data, tl_dtype type, size_t count,
                           size_t length) {
-  const void *one = tl_converted(env, &(uint8_t){1}, 1, TL_UINT8, type);
-  tl_matrices m = {.type = type,
-                   .rows = count,
-                   .depth = length,
-                   .columns = 1,
-                   .a = {data, 1},
-                   .b = {tl_gathered(env, one, tl_width(type), 1, &length, &(size_t){0}), 1},
-                   .count = 1,
-                   .out = tl_scratch(env, (uint64_t)count * tl_width(type))};
-  return data && m.b.data && m.out && tl_multiply_matrices(env, &m) == TL_OK ? m.out : NULL;
+  tl_tensor runs = {{(tl_dim)count, (tl_dim)length}, type, 2, count * length, (void *)data};
+  void *sums = tl_room(call, count, tl_width(type));
+  return data && sums && tl_reduce_axes(call, &runs, TL_REDUCE_SUM, 1 << 1, sums, type) == TL_OK
+             ? sums
+             : NULL;
 }
 
 /* An input as matrices, less the labels that only it has. `sizes` gets the batch's, the kept
@@ -190,8 +185,7 @@ static tl_factor factor_of(const tl_call *call, const equation *e, int index, tl
   const void *data = tl_stage_input(call->env, call->in[index], type, false);
   if (!v->is_dense)
     data = tl_gathered(call->env, data, tl_width(type), v->rank, v->dims, v->strides);
-  if (v->sizes[3] > 1)
-    data = summed(call->env, data, type, sizes[0] * sizes[1] * sizes[2], v->sizes[3]);
+  if (v->sizes[3] > 1) data = summed(call, data, type, sizes[0] * sizes[1] * sizes[2], v->sizes[3]);
   return (tl_factor){data, sizes[0], keeps_first == index};
 }
 
@@ -204,7 +198,7 @@ static tl_code einsum_eval(tl_call *call) {
   TL_TRY(parse_terms(call, terms));
   TL_TRY(expand_terms(call, terms));
   if (!call->in[0]->size || !call->in[call->num_inputs - 1]->size) {
-    memset(output->data, 0, tl_tensor_bytes(output));
+    tl_clear_output(call, 0);
     return TL_OK;
   }
   read_labels(call, terms, &e);
@@ -221,8 +215,7 @@ static tl_code einsum_eval(tl_call *call) {
   if (call->num_inputs == 2) {
     m.depth = sizes[2];
     m.b = factor_of(call, &e, 1, type, sizes);
-    result = m.out =
-        order.is_dense ? out : tl_scratch(env, (uint64_t)output->size * tl_width(type));
+    result = m.out = order.is_dense ? out : tl_room(call, output->size, tl_width(type));
     TL_TRY_ALLOC(m.b.data && result);
     TL_TRY(tl_multiply_matrices(env, &m));
   }

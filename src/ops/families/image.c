@@ -14,17 +14,15 @@ enum { METHOD, EXTRAPOLATION_VALUE };
 /* An output element takes about 0.2 ns. A task starts by stretching two rows of the image. */
 enum { ELEMENT_COST = 2, ROWS_A_TASK = 16 };
 
-/* Sets all of the output's shape but its batch. */
-static tl_code resampled_shape(tl_call *call, tl_fact *size) {
-  tl_fact *images = call->in[0];
-  TL_TRY(tl_set_rank(call, images, 4));
-  TL_TRY(tl_set_shape(call, size, 1, &(tl_dim){2}));
-  tl_dim dims[] = {TL_UNKNOWN, tl_item(size, 0), tl_item(size, 1), TL_UNKNOWN};
-  if (dims[1] < 1 || dims[2] < 1 || !images->dims[1] || !images->dims[2]) {
-    return tl_reject(call, "cannot resize %S to %D by %D", images, dims[1], dims[2]);
+/* The last input is the output's height and width. */
+static tl_code resampled_shape(tl_call *call) {
+  for (int axis = 1; axis <= 2; axis++) {
+    TL_TRY(tl_require_size(call, call->in[0], axis, 1));
+    TL_TRY(tl_set_dim(call, call->out[0], axis,
+                      tl_item(call->in[call->num_inputs - 1], (size_t)axis - 1)));
+    TL_TRY(tl_require_size(call, call->out[0], axis, 1));
   }
-  TL_TRY(tl_set_shape(call, call->out[0], 4, dims));
-  return tl_unify_dim(call, images, 3, call->out[0], 3);
+  return TL_OK;
 }
 
 /* What the tasks of one call share. */
@@ -96,7 +94,7 @@ static void resample(const image_job *job, const tl_resampling *resampling, size
 /* Points a tap at a position along an axis of `size` pixels, `unit` apart, clamping it. */
 static void set_tap(const tl_taps *taps, size_t index, double position, size_t size, size_t unit) {
   position = position > 0 ? TL_MIN(position, (double)(size - 1)) : 0;
-  int64_t low = (int64_t)position;
+  size_t low = (size_t)position;
   float weight = (float)(position - (double)low);
   taps->low[index] = (uint32_t)(low * unit);
   taps->high[index] = (uint32_t)((low + (weight != 0)) * unit);
@@ -109,9 +107,8 @@ static tl_code resize_shape(tl_call *call) {
   if (call->attrs[ALIGN_CORNERS].integer && call->attrs[HALF_PIXEL_CENTERS].integer) {
     return tl_reject(call, "align_corners and half_pixel_centers exclude each other");
   }
-  TL_TRY(resampled_shape(call, call->in[1]));
-  if (!call->in[0]->dims[3]) return tl_reject(call, "%S has no channels", call->in[0]);
-  return tl_unify_dim(call, call->in[0], 0, call->out[0], 0);
+  TL_TRY(tl_require_size(call, call->in[0], 3, 1));
+  return resampled_shape(call);
 }
 
 static void set_resize_taps(const image_job *job, const tl_taps *taps, int axis, size_t unit) {
@@ -159,15 +156,6 @@ static tl_code resize_eval(tl_call *call) {
 }
 
 /* ---- CropAndResize ---- */
-
-static tl_code crop_shape(tl_call *call) {
-  tl_fact *boxes = call->in[1];
-  TL_TRY(resampled_shape(call, call->in[3]));
-  TL_TRY(tl_set_shape(call, boxes, 2, (tl_dim[]){TL_UNKNOWN, 4}));
-  TL_TRY(tl_set_rank(call, call->in[2], 1));
-  TL_TRY(tl_unify_dim(call, boxes, 0, call->in[2], 0));
-  return tl_unify_dim(call, boxes, 0, call->out[0], 0);
-}
 
 /* Keeps the taps that fall inside the image, which are a run, and gives the first one's place. */
 static size_t set_crop_taps(const image_job *job, tl_taps *taps, const float *box, int axis,
@@ -234,6 +222,7 @@ static tl_code crop_eval(tl_call *call) {
    .attrs = resize_attrs,                                                                          \
    .types = {{"T", TL_REALS}},                                                                     \
    .variant = (method),                                                                            \
+   .layout = "[n,?,?,c] [2] -> [n,?,?,c]",                                                         \
    .shape = resize_shape,                                                                          \
    .time = tl_time_in_batch,                                                                       \
    .eval = resize_eval}
@@ -256,7 +245,8 @@ const tl_op_def tl_image_ops[] = {
             TL_ATTRS({"method", TL_ATTR_STRING, .optional = true, .choices = "bilinear|nearest"},
                      {"extrapolation_value", TL_ATTR_FLOAT, .optional = true}),
         .types = {{"T", TL_REALS}},
-        .shape = crop_shape,
+        .layout = "[?,?,?,c] [n,4] [n] [2] -> [n,?,?,c]",
+        .shape = resampled_shape,
         .eval = crop_eval,
     },
     {0},

@@ -1,5 +1,4 @@
 /* Ops that read, write or find elements by index. */
-#include <string.h>
 
 #include "kernels/cast.h"
 #include "kernels/fill.h"
@@ -16,7 +15,6 @@ static tl_code read_gather_axes(const tl_call *call, int *axis, int *batch) {
   *batch = 0;
   if (!tl_has_rank(params) || !tl_has_rank(indices)) return TL_OK;
   if (call->num_inputs == 2) return tl_resolve_axis(call, 0, params->rank, axis);
-  TL_TRY(tl_set_rank(call, call->in[2], 0));
   TL_TRY(tl_read_axis(call, 2, params->rank, axis));
   int64_t given = call->attrs[0].integer;
   int64_t count = given < 0 ? given + indices->rank : given;
@@ -85,22 +83,17 @@ static tl_code unify_slices(tl_call *call, tl_fact *whole, tl_fact *indices, tl_
   return tl_unify_run(call, whole, (int)depth, slices, outer, inner);
 }
 
-static bool is_text(const tl_attr *attr, const char *text) {
-  return (size_t)attr->count == strlen(text) && !memcmp(attr->text, text, strlen(text));
-}
+/* The choices of bad_indices_policy. */
+enum { IGNORE = 2, UNSAID };
 
 /* Sets the places, the count and the cell of the slices of `whole` that tuples of indices pick. */
 static tl_code find_picks(tl_call *call, const tl_tensor *whole, const tl_tensor *indices,
                           tl_gather_job *picks) {
-  const tl_attr *policy = &call->attrs[0];
-  bool lenient = is_text(policy, "IGNORE");
+  bool lenient = call->attrs[0].integer == IGNORE;
   int depth = (int)indices->dims[indices->rank - 1];
   picks->count = tl_extent(indices, 0, indices->rank - 1);
   picks->cell = cell_from(whole, depth);
   TL_TRY(tl_find_places(call, indices, picks->count, depth, whole->dims, lenient, &picks->places));
-  if (!lenient && policy->count && !is_text(policy, "DEFAULT") && !is_text(policy, "ERROR")) {
-    return tl_reject(call, "bad_indices_policy must be DEFAULT, ERROR or IGNORE");
-  }
   if (whole->size || !picks->count) return TL_OK;
   return tl_reject(call, "the empty %S has no slices", whole);
 }
@@ -112,7 +105,7 @@ static tl_code gather_nd_shape(tl_call *call) {
 static tl_code gather_nd_eval(tl_call *call) {
   tl_gather_job job = {call->out[0]->data, call->in[0]->data, .rows = 1};
   TL_TRY(find_picks(call, call->in[0], call->in[1], &job));
-  if (call->attrs[0].count) tl_clear_output(call);
+  if (call->attrs[0].integer == IGNORE) tl_clear_output(call, 0);
   if (job.count) tl_gather_cells(call->env->threads, job);
   return TL_OK;
 }
@@ -123,27 +116,16 @@ enum { SCATTER_ND, SCATTER_UPDATE, SCATTER_ADD };
 static tl_code scatter_shape(tl_call *call) {
   bool onto_tensor = call->def->variant != SCATTER_ND;
   tl_fact *indices = call->in[onto_tensor];
-  if (onto_tensor) {
-    TL_TRY(tl_shape_like_input(call));
-  } else {
-    TL_TRY(tl_set_rank(call, call->in[2], 1));
-    TL_TRY(tl_set_listed_shape(call, 2));
-  }
+  TL_TRY(onto_tensor ? tl_shape_like_input(call) : tl_set_listed_shape(call, 2));
   TL_TRY(tl_require_rank(call, indices, 2));
-  if (tl_has_rank(indices)) {
-    TL_TRY(tl_require_least(call, "the length of an index", indices->dims[indices->rank - 1], 1));
-  }
+  if (tl_has_rank(indices)) TL_TRY(tl_require_size(call, indices, indices->rank - 1, 1));
   return unify_slices(call, call->out[0], indices, call->in[onto_tensor + 1]);
 }
 
 /* Strings add up by joining. A box with no references yet was made here. */
 static tl_code append_string(tl_env *env, tl_box **target, const tl_box *tail) {
-  tl_bytes first = tl_box_bytes(*target);
-  tl_bytes second = tl_box_bytes(tail);
-  tl_box *joined = tl_box_create(env, (uint64_t)first.size + second.size);
+  tl_box *joined = tl_box_join(env, *target, tail);
   TL_TRY_ALLOC(joined);
-  tl_copy(joined->payload, first.data, first.size);
-  tl_copy(joined->payload + first.size, second.data, second.size);
   if (*target && !(*target)->references) tl_free(env, *target);
   *target = joined;
   return TL_OK;
@@ -158,7 +140,7 @@ static tl_code scatter_eval(tl_call *call) {
   if (onto_tensor) {
     tl_copy(output->data, call->in[0]->data, tl_tensor_bytes(output));
   } else {
-    tl_clear_output(call);
+    tl_clear_output(call, 0);
   }
   bool adds = call->def->variant != SCATTER_UPDATE;
   if (!adds || output->dtype != TL_STRING) {
@@ -177,11 +159,9 @@ static tl_code scatter_eval(tl_call *call) {
 }
 
 static tl_code where_shape(tl_call *call) {
-  tl_fact *output = call->out[0];
-  TL_TRY(tl_require_rank(call, call->in[0], 1));
-  TL_TRY(tl_set_rank(call, output, 2));
-  if (tl_has_rank(call->in[0])) TL_TRY(tl_set_dim(call, output, 1, call->in[0]->rank));
-  return tl_set_fresh_dim(call, output, 0);
+  const tl_fact *input = call->in[0];
+  TL_TRY(tl_require_rank(call, input, 1));
+  return tl_has_rank(input) ? tl_set_dim(call, call->out[0], 1, input->rank) : TL_OK;
 }
 
 static tl_code where_eval(tl_call *call) {
@@ -190,11 +170,10 @@ static tl_code where_eval(tl_call *call) {
   for (tl_dtype dtype = input->dtype; dtype != TL_BOOL;) {
     /* A complex number first gets a flag for each part; the pair is then zero or not. */
     bool paired = tl_dtype_in(dtype, TL_COMPLEXES);
-    if (paired) dtype = dtype == TL_COMPLEX64 ? TL_FLOAT32 : TL_FLOAT64;
     const void *numbers = flags;
-    flags = tl_scratch(call->env, input->size << paired);
+    flags = tl_room(call, input->size << paired, 1);
     TL_TRY_ALLOC(flags);
-    tl_cast(flags, TL_BOOL, numbers, dtype, input->size << paired);
+    tl_cast(flags, TL_BOOL, numbers, tl_part_dtype(dtype), input->size << paired);
     dtype = paired ? TL_UINT16 : TL_BOOL;
   }
   tl_dim dims[] = {(tl_dim)tl_count_true(flags, input->size), input->rank};
@@ -205,7 +184,9 @@ static tl_code where_eval(tl_call *call) {
 
 #define SHORT_INDICES (TL_INDICES | TL_SET(TL_INT16))
 #define PARAMS {"Tparams", TL_EVERYTHING}
-#define POLICY .attrs = TL_ATTRS({"bad_indices_policy", TL_ATTR_STRING, .optional = true})
+#define POLICY                                                                                     \
+  .attrs = TL_ATTRS({"bad_indices_policy", TL_ATTR_STRING, .optional = true, .number = UNSAID,     \
+                     .choices = "DEFAULT|ERROR|IGNORE|"})
 #define SCATTERS                                                                                   \
   TL_MOVED_OUTPUT, POLICY, .flags = TL_OP_RUNS_EMPTY, .shape = scatter_shape, .eval = scatter_eval
 #define ONTO_TENSOR                                                                                \
@@ -227,6 +208,7 @@ const tl_op_def tl_indexing_ops[] = {
         .name = "GatherV2",
         .inputs = {TL_IN("params", TL_T), TL_IN("indices", TL_U), TL_IN("axis", TL_V)},
         TL_MOVED_OUTPUT,
+        .layout = "* * []",
         .attrs = TL_ATTRS({"batch_dims", TL_ATTR_INT, .optional = true}),
         .types = {PARAMS, {"Tindices", SHORT_INDICES}, {"Taxis", TL_INDICES}},
         .flags = TL_OP_MOVES,
@@ -250,6 +232,7 @@ const tl_op_def tl_indexing_ops[] = {
         .inputs = {TL_IN("indices", TL_U), TL_IN("updates", TL_T), TL_IN("shape", TL_U)},
         .types = {{"T", TL_VALUES}, {"Tindices", SHORT_INDICES}},
         .variant = SCATTER_ND,
+        .layout = "* * [?]",
         SCATTERS,
     },
     {
@@ -272,6 +255,7 @@ const tl_op_def tl_indexing_ops[] = {
         .outputs = {"index", {TL_INT64}},
         .types = {{"T", TL_PLAIN}},
         .flags = TL_OP_SIZED_BY_DATA,
+        .layout = "-> [N,?]",
         .shape = where_shape,
         .eval = where_eval,
     },

@@ -57,14 +57,14 @@ static tl_code unify_parts(tl_call *call, tl_fact *whole, tl_fact **parts, int c
   tl_dim total = 0;
   tl_fact *open = NULL;
   for (int i = 0; i < count; i++) {
-    TL_TRY(tl_unify_others(call, parts[0], parts[i], axis));
+    TL_TRY(tl_unify_others(call, parts[0], parts[i], 1 << axis));
     if (!open && parts[i]->dims[axis] == TL_UNKNOWN) {
       open = parts[i];
     } else {
       total = tl_dim_add(total, parts[i]->dims[axis]);
     }
   }
-  for (int i = 0; i < count; i++) TL_TRY(tl_unify_others(call, whole, parts[i], axis));
+  for (int i = 0; i < count; i++) TL_TRY(tl_unify_others(call, whole, parts[i], 1 << axis));
   tl_code code = open ? tl_set_dim(call, open, axis, tl_dim_sub(whole->dims[axis], total))
                       : tl_set_dim(call, whole, axis, total);
   if (code == TL_OK) return TL_OK;
@@ -75,7 +75,6 @@ static tl_code unify_parts(tl_call *call, tl_fact *whole, tl_fact **parts, int c
 static tl_code concat_shape(tl_call *call) {
   int count = call->num_inputs - 1;
   int axis;
-  TL_TRY(tl_require_least(call, "N", count, 2));
   if (call->in[count]->rank > 1) TL_TRY(tl_set_rank(call, call->in[count], 0));
   TL_TRY(unify_ranks(call, call->out[0], call->in, count));
   TL_TRY(tl_read_axis(call, count, call->out[0]->rank, &axis));
@@ -96,12 +95,11 @@ static tl_code unify_stack(tl_call *call, tl_fact *whole, tl_fact **parts, int c
   if (!tl_has_rank(whole)) return TL_OK;
   TL_TRY(tl_resolve_axis(call, given, whole->rank, &axis));
   TL_TRY(tl_set_dim(call, whole, axis, count));
-  for (int i = 0; i < count; i++) TL_TRY(tl_unify_inserted(call, whole, axis, parts[i]));
+  for (int i = 0; i < count; i++) TL_TRY(tl_unify_dropped(call, whole, 1 << axis, parts[i]));
   return TL_OK;
 }
 
 static tl_code pack_shape(tl_call *call) {
-  TL_TRY(tl_require_least(call, "N", call->num_inputs, 1));
   return unify_stack(call, call->out[0], call->in, call->num_inputs, call->attrs[0].integer);
 }
 
@@ -127,7 +125,6 @@ static tl_code split_shape(tl_call *call) {
   bool equal = call->def->variant == SPLIT;
   int count = call->num_outputs;
   int axis;
-  TL_TRY(tl_require_least(call, "num_split", count, 1));
   TL_TRY(tl_set_shape(call, call->in[!equal], !equal, &(tl_dim){count}));
   TL_TRY(unify_ranks(call, whole, call->out, count));
   TL_TRY(tl_read_axis(call, call->def->variant, whole->rank, &axis));
@@ -152,7 +149,8 @@ static tl_code split_eval(tl_call *call) {
 #define OUTPUT_LIST .outputs = {"output", {TL_T | TL_LIST}}
 #define SPLITS                                                                                     \
   OUTPUT_LIST, .attrs = TL_ATTRS({"num_split", TL_ATTR_INT, .counts_outputs = true}),              \
-      .flags = TL_OP_MOVES, .shape = split_shape, .time = tl_time_by_shape, .eval = split_eval
+      .shortest_list = 1, .flags = TL_OP_MOVES, .shape = split_shape, .time = tl_time_by_shape,    \
+      .eval = split_eval
 
 const tl_op_def tl_joining_ops[] = {
     {
@@ -161,6 +159,7 @@ const tl_op_def tl_joining_ops[] = {
         TL_MOVED_OUTPUT,
         .types = {TL_ANY_T, TL_INDEX_TYPE("Tidx")},
         .list_attr = "N",
+        .shortest_list = 2,
         .flags = TL_OP_MOVES,
         .shape = concat_shape,
         .time = tl_time_by_shape,
@@ -173,6 +172,7 @@ const tl_op_def tl_joining_ops[] = {
         .attrs = TL_ATTRS({"axis", TL_ATTR_INT, .optional = true}),
         .types = {TL_ANY_T},
         .list_attr = "N",
+        .shortest_list = 1,
         .flags = TL_OP_MOVES,
         .shape = pack_shape,
         .time = tl_time_by_shape,

@@ -1,5 +1,4 @@
 /* Comparisons, logic on bools and on bits, and selection. */
-#include <string.h>
 
 #include "ops/elementwise.h"
 #include "tensor/box.h"
@@ -31,9 +30,7 @@ static tl_code equal_eval(tl_call *call) {
   tl_box **ys = tl_broadcast_boxes(call, call->in[1]);
   TL_TRY_ALLOC(xs && ys);
   for (size_t i = 0; i < call->out[0]->size; i++) {
-    tl_bytes x = tl_box_bytes(xs[i]);
-    tl_bytes y = tl_box_bytes(ys[i]);
-    answers[i] = (x.size == y.size && !memcmp(x.data, y.data, x.size)) != if_different;
+    answers[i] = tl_same_strings(xs[i], ys[i]) != if_different;
   }
   return TL_OK;
 }

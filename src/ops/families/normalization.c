@@ -3,6 +3,7 @@
 
 #include "kernels/maps/moments.h"
 #include "ops/elementwise.h"
+#include "ops/eval.h"
 
 /* The attributes and inputs of a batch norm. BiasAdd has only the first attribute. */
 enum { DATA_FORMAT, EPSILON, AVERAGE_FACTOR, IS_TRAINING };
@@ -21,9 +22,7 @@ static tl_code match_channels(tl_call *call, tl_fact *vector) {
 
 static tl_code bias_add_shape(tl_call *call) {
   TL_TRY(tl_shape_like_input(call));
-  if (tl_has_rank(call->in[X]) && call->in[X]->rank < 2) {
-    return tl_reject(call, "%S must have at least 2 axes", call->in[X]);
-  }
+  TL_TRY(tl_require_rank(call, call->in[X], 2));
   TL_TRY(match_channels(call, call->in[1]));
   return tl_shape_like_input(call);
 }
@@ -71,7 +70,7 @@ static tl_code find_statistics(tl_call *call) {
   const tl_tensor *x = call->in[X];
   size_t channels = call->in[SCALE]->size;
   bool is_training = call->attrs[IS_TRAINING].integer;
-  double *moments = tl_scratch(call->env, (uint64_t)channels * 2 * sizeof *moments);
+  double *moments = tl_room(call, channels, 2 * sizeof *moments);
   TL_TRY_ALLOC(moments);
   int axis = channel_axis(call);
   size_t outer = tl_extent(x, 0, axis);
@@ -96,7 +95,7 @@ static tl_code find_statistics(tl_call *call) {
 
 static tl_code batch_norm_eval(tl_call *call) {
   size_t channels = call->in[SCALE]->size;
-  float *gains = tl_scratch(call->env, (uint64_t)channels * sizeof *gains);
+  float *gains = tl_room(call, channels, sizeof *gains);
   TL_TRY_ALLOC(gains);
   if (channels) TL_TRY(find_statistics(call));
   if (call->num_outputs > 5) *(float *)call->out[5]->data = 0;

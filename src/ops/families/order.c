@@ -3,8 +3,7 @@
 
 #include "kernels/statistics/radix.h"
 #include "kernels/statistics/search.h"
-#include "ops/along.h"
-#include "ops/moving.h"
+#include "ops/reducing.h"
 #include "ops/timing.h"
 
 /* Runs a job whose kind is set. One of `values` and `places` may be NULL. */
@@ -28,16 +27,16 @@ static tl_code order_rows(tl_call *call, tl_ordering job, tl_tensor *values, tl_
 
 static tl_code top_k_shape(tl_call *call) {
   tl_fact *input = call->in[0];
-  tl_dim k;
-  TL_TRY(tl_read_count(call, 1, "k", 0, &k));
+  tl_dim k = tl_item(call->in[1], 0);
+  TL_TRY(tl_require_least(call, "'k'", k, 0));
   TL_TRY(tl_unify_shape(call, call->out[0], call->out[1]));
   TL_TRY(tl_unify_rank(call, input, call->out[0]));
-  TL_TRY(tl_require_axis(call));
+  TL_TRY(tl_require_rank(call, input, 1));
   if (!tl_has_rank(input)) return TL_OK;
   if (tl_is_constant(k) && k > input->dims[input->rank - 1]) {
     return tl_reject(call, "k is %D, more than the last axis of %S holds", k, input);
   }
-  TL_TRY(tl_unify_except(call, input, call->out[0], input->rank - 1, k));
+  TL_TRY(tl_unify_except(call, input->rank - 1, k));
   return tl_unify_shape(call, call->out[0], call->out[1]);
 }
 
@@ -62,7 +61,7 @@ static tl_code sort_eval(tl_call *call) {
 static tl_code quantile_shape(tl_call *call) {
   tl_fact *input = call->in[0];
   tl_fact *q = call->in[1];
-  TL_TRY(tl_require_axis(call));
+  TL_TRY(tl_require_rank(call, input, 1));
   if (!tl_has_rank(input) || !tl_has_rank(q)) return TL_OK;
   TL_TRY(tl_set_rank(call, call->out[0], q->rank + input->rank - 1));
   TL_TRY(tl_unify_run(call, q, 0, call->out[0], 0, q->rank));
@@ -75,13 +74,6 @@ static tl_code quantile_eval(tl_call *call) {
                      .skips_nan = call->attrs[0].integer};
   for (size_t i = 0; i < job.kept; i++) TL_TRY(tl_check_fraction(call, "q", job.fractions[i]));
   return order_rows(call, job, call->out[0], NULL);
-}
-
-static tl_code bound_shape(tl_call *call) {
-  TL_TRY(tl_set_rank(call, call->in[0], 2));
-  TL_TRY(tl_set_rank(call, call->in[1], 2));
-  TL_TRY(tl_unify_dim(call, call->in[0], 0, call->in[1], 0));
-  return tl_unify_shape(call, call->in[1], call->out[0]);
 }
 
 static tl_code bound_eval(tl_call *call) {
@@ -115,9 +107,10 @@ static tl_code bound_eval(tl_call *call) {
   {.name = (op_name),                                                                              \
    .inputs = {TL_IN("sorted_inputs", TL_T), TL_IN("values", TL_T)},                                \
    .outputs = {"output", {TL_U}},                                                                  \
-   .types = {{"T", TL_REALS}, {"out_type", TL_INDICES, TL_INT32}},                                 \
+   .types = {{"T", TL_REALS}, TL_INDEX_TYPE("out_type")},                                          \
    .variant = (upper),                                                                             \
-   .shape = bound_shape,                                                                           \
+   .layout = "[n,?] [n,m] -> [n,m]",                                                               \
+   .shape = tl_shape_by_layout,                                                                    \
    .time = tl_time_by_shape,                                                                       \
    .eval = bound_eval}
 
@@ -131,6 +124,7 @@ const tl_op_def tl_order_ops[] = {
                   {"Tk", SMALL_INDICES, TL_INT32},
                   {"index_type", SMALL_INDICES, TL_INT32}},
         .variant = TOP_K,
+        .layout = "* []",
         .shape = top_k_shape,
         .time = tl_time_by_shape,
         .eval = sort_eval,

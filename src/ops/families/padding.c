@@ -12,9 +12,7 @@ static tl_code pad_shape(tl_call *call) {
   tl_fact *input = call->in[0];
   tl_fact *paddings = call->in[1];
   tl_fact *output = call->out[0];
-  if (call->num_inputs > 2) TL_TRY(tl_set_rank(call, call->in[2], 0));
-  TL_TRY(tl_unify_per_axis(call, 2));
-  TL_TRY(tl_set_dim(call, paddings, 1, 2));
+  TL_TRY(tl_unify_per_axis(call));
   for (int axis = 0; axis < input->rank; axis++) {
     tl_dim length = input->dims[axis];
     tl_margins margins;
@@ -98,9 +96,7 @@ static tl_code band_shape(tl_call *call) {
   const tl_fact *input = call->in[0];
   TL_TRY(tl_shape_like_input(call));
   TL_TRY(tl_require_rank(call, input, 2));
-  for (int side = 0; side < 2; side++) {
-    TL_TRY(tl_set_rank(call, call->in[1 + side], 0));
-    if (!tl_has_rank(input)) continue;
+  for (int side = 0; tl_has_rank(input) && side < 2; side++) {
     tl_dim diagonals = tl_item(call->in[1 + side], 0);
     if (tl_dim_sub(input->dims[input->rank - 2 + side], diagonals) < 0) {
       return tl_reject(call, "%D diagonals are too many for %S", diagonals, input);
@@ -111,19 +107,20 @@ static tl_code band_shape(tl_call *call) {
 
 static tl_code band_eval(tl_call *call) {
   const tl_tensor *input = call->in[0];
-  tl_dim rows = input->dims[input->rank - 2];
-  tl_dim columns = input->dims[input->rank - 1];
-  tl_dim lower = tl_item(call->in[1], 0);
-  tl_dim upper = tl_item(call->in[2], 0);
+  size_t rows = (size_t)input->dims[input->rank - 2];
+  size_t columns = (size_t)input->dims[input->rank - 1];
+  /* A negative count keeps every diagonal, as the large number that it wraps to does. */
+  size_t lower = (size_t)TL_MAX(tl_item(call->in[1], 0), -1);
+  size_t upper = (size_t)TL_MAX(tl_item(call->in[2], 0), -1);
   ptrdiff_t matrix = (ptrdiff_t)(rows * columns);
   tl_copy_axis axes[] = {{input->size / (size_t)matrix, matrix, matrix}, {0, 1, 1}};
-  tl_clear_output(call);
-  for (tl_dim row = 0; row < rows; row++) {
-    tl_dim begin = lower < 0 ? 0 : TL_MAX(row - lower, 0);
-    tl_dim end = upper < 0 ? columns : TL_MIN(row + upper + 1, columns);
-    if (begin >= end) break;
+  tl_clear_output(call, 0);
+  for (size_t row = 0; row < rows; row++) {
+    size_t begin = row - TL_MIN(row, lower);
+    if (begin >= columns) break;
+    size_t last = row < columns && upper < columns - row ? row + upper : columns - 1;
     ptrdiff_t offset = (ptrdiff_t)(row * columns + begin);
-    axes[1].count = (size_t)(end - begin);
+    axes[1].count = last + 1 - begin;
     tl_move(call, offset, input, offset, 2, axes);
   }
   return TL_OK;
@@ -134,13 +131,17 @@ static tl_code band_eval(tl_call *call) {
       .shape = pad_shape, .eval = pad_eval
 
 const tl_op_def tl_padding_ops[] = {
-    {.name = "Pad",
-     .inputs = {TL_IN("input", TL_T), TL_IN("paddings", TL_U)},
-     .time = pad_time,
-     PADS},
+    {
+        .name = "Pad",
+        .inputs = {TL_IN("input", TL_T), TL_IN("paddings", TL_U)},
+        .layout = "* [?,2]",
+        .time = pad_time,
+        PADS,
+    },
     {
         .name = "PadV2",
         .inputs = {TL_IN("input", TL_T), TL_IN("paddings", TL_U), TL_IN("constant_values", TL_T)},
+        .layout = "* [?,2] []",
         .time = pad_time,
         PADS,
     },
@@ -148,6 +149,7 @@ const tl_op_def tl_padding_ops[] = {
         .name = "MirrorPad",
         .inputs = {TL_IN("input", TL_T), TL_IN("paddings", TL_U)},
         .attrs = TL_ATTRS({"mode", TL_ATTR_STRING, .choices = "REFLECT|SYMMETRIC"}),
+        .layout = "* [?,2]",
         .time = tl_time_by_shape,
         PADS,
     },
@@ -156,6 +158,7 @@ const tl_op_def tl_padding_ops[] = {
         .inputs = {TL_IN("input", TL_T), TL_IN("num_lower", TL_U), TL_IN("num_upper", TL_U)},
         .outputs = {"band", {TL_T}},
         .types = {{"T", TL_VALUES}, {"Tindex", TL_INDICES, TL_INT64}},
+        .layout = "* [] []",
         .shape = band_shape,
         .time = tl_time_not_last_two,
         .eval = band_eval,

@@ -2,7 +2,7 @@
  * signal is cut into frames. */
 #include <string.h>
 
-#include "kernels/strided.h"
+#include "ops/moving.h"
 #include "ops/window.h"
 
 /* The sizes stand where a convolution has its data format. */
@@ -39,59 +39,44 @@ static tl_code patches_time(tl_call *call, tl_timing *timing) {
 
 static tl_code patches_shape(tl_call *call) {
   tl_window window = {0};
-  TL_TRY(tl_set_rank(call, call->in[0], 4));
-  TL_TRY(tl_set_rank(call, call->out[0], 4));
   TL_TRY(ask_convolution(call, &window, NULL));
   TL_TRY(tl_unify_windowed(call, &window, call->in[0], call->out[0]));
   tl_dim pixels = tl_dim_mul(window.axes[0].size, window.axes[1].size);
   return tl_set_dim(call, call->out[0], 3, tl_dim_mul(pixels, call->in[0]->dims[3]));
 }
 
-/* A copy of the images in scratch, inside their padding of zeros. `dims` becomes its shape. */
-static void *pad_images(tl_call *call, const tl_window *window, tl_dim *dims) {
-  const tl_tensor *images = call->in[0];
+/* Makes `images` a copy of them in scratch, inside their padding of zeros, if they have any. */
+static tl_code pad_images(tl_call *call, const tl_window *window, tl_tensor *images) {
+  for (int i = 0; i < 2; i++) images->dims[1 + i] += window->axes[i].before + window->axes[i].after;
+  TL_TRY(tl_count_elements(call->env, 4, images->dims, &images->size));
+  if (images->size == call->in[0]->size) return TL_OK;
   size_t width = tl_width(images->dtype);
-  for (int i = 0; i < 2; i++) dims[1 + i] += window->axes[i].before + window->axes[i].after;
-  tl_dim bytes = tl_dim_mul(tl_dim_product(4, dims), (tl_dim)width);
-  char *padded = tl_scratch(call->env, (uint64_t)bytes);
-  if (!padded) return NULL;
-  memset(padded, 0, (size_t)bytes);
-  tl_dim row = dims[2] * dims[3];
-  tl_copy_axis axes[] = {
-      {(size_t)dims[0], (ptrdiff_t)tl_extent(images, 1, 4), (ptrdiff_t)(dims[1] * row)},
-      {(size_t)images->dims[1], (ptrdiff_t)tl_extent(images, 2, 4), (ptrdiff_t)row},
-      {tl_extent(images, 2, 4), 1, 1},
-  };
-  size_t corner = (size_t)(window->axes[0].before * row + window->axes[1].before * dims[3]);
-  tl_copy_strided(call->env->threads, padded + corner * width, images->data, width, 3, axes);
-  return padded;
+  char *corner = images->data = tl_zeroed_room(call, images->size, width);
+  TL_TRY_ALLOC(corner);
+  tl_copy_axis axes[4];
+  tl_dense_axes(images, call->in[0], axes);
+  for (int i = 0; i < 2; i++)
+    corner += (size_t)window->axes[i].before * (size_t)axes[1 + i].out * width;
+  tl_copy_strided(call->env->threads, corner, call->in[0]->data, width, 4, axes);
+  return TL_OK;
 }
 
 static tl_code patches_eval(tl_call *call) {
   tl_window window = {0};
   TL_TRY(ask_convolution(call, &window, NULL));
-  const void *source = call->in[0]->data;
-  tl_dim dims[4];
-  memcpy(dims, call->in[0]->dims, sizeof dims);
-  if (window.axes[0].before | window.axes[0].after | window.axes[1].before | window.axes[1].after) {
-    source = pad_images(call, &window, dims);
-    TL_TRY_ALLOC(source);
-  }
+  tl_tensor images = *call->in[0];
+  TL_TRY(pad_images(call, &window, &images));
   /* The batch, a patch's row and column, a pixel's row and column within it, and the channel. */
   tl_copy_axis axes[6];
-  tl_dim step = dims[3];
-  axes[5] = (tl_copy_axis){(size_t)step, 1};
-  for (int i = 1; i >= 0; i--) {
-    const tl_window_axis *w = &window.axes[i];
-    axes[1 + i] = (tl_copy_axis){(size_t)w->out, w->out > 1 ? (ptrdiff_t)(w->stride * step) : 0};
-    axes[3 + i] =
-        (tl_copy_axis){(size_t)w->size, w->size > 1 ? (ptrdiff_t)(w->dilation * step) : 0};
-    step *= dims[1 + i];
+  tl_dense_axes(&images, &images, axes);
+  axes[5] = axes[3];
+  for (int i = 0; i < 2; i++) {
+    const tl_window_axis *along = &window.axes[i];
+    axes[3 + i] = axes[1 + i];
+    tl_narrow_axis(&axes[1 + i], 0, along->stride, along->out);
+    tl_narrow_axis(&axes[3 + i], 0, along->dilation, along->size);
   }
-  axes[0] = (tl_copy_axis){(size_t)dims[0], (ptrdiff_t)step};
-  for (size_t i = 6, extent = 1; i--; extent *= axes[i].count) axes[i].out = (ptrdiff_t)extent;
-  tl_copy_strided(call->env->threads, call->out[0]->data, source, tl_width(call->types[0]), 6,
-                  axes);
+  tl_move_in_order(call, &images, 0, 6, axes);
   return TL_OK;
 }
 
@@ -104,6 +89,7 @@ const tl_op_def tl_patches_ops[] = {
                           {"padding", TL_ATTR_STRING, .choices = "SAME|VALID"},
                           {"ksizes", TL_ATTR_INTS}, {"rates", TL_ATTR_INTS}),
         .types = {{"T", TL_PLAIN}},
+        .layout = "[?,?,?,?] -> [?,?,?,?]",
         .shape = patches_shape,
         .time = patches_time,
         .eval = patches_eval,

@@ -10,13 +10,7 @@
 enum { UNIFORM, NORMAL };
 enum { BLOCK = 512, BLOCK_COST = 10 * BLOCK };
 
-static tl_code random_shape(tl_call *call) {
-  tl_dim dims[TL_MAX_RANK];
-  int rank;
-  TL_TRY(tl_set_rank(call, call->in[0], 1));
-  TL_TRY(tl_read_vector(call, call->in[0], &rank, dims));
-  return tl_set_shape(call, call->out[0], rank, dims);
-}
+static tl_code random_shape(tl_call *call) { return tl_set_listed_shape(call, 0); }
 
 typedef struct random_job {
   tl_tensor *output;
@@ -82,9 +76,10 @@ static tl_code random_eval(tl_call *call) {
    .outputs = {"output", {TL_U}},                                                                  \
    .attrs = TL_ATTRS({"seed", TL_ATTR_INT, .optional = true},                                      \
                      {"seed2", TL_ATTR_INT, .optional = true}),                                    \
-   .types = {{"T", TL_INDICES, TL_INT32}, {"dtype", TL_FLOATS}},                                   \
+   .types = {TL_INDEX_TYPE("T"), {"dtype", TL_FLOATS}},                                            \
    .flags = TL_OP_IMPURE,                                                                          \
    .variant = (distribution),                                                                      \
+   .layout = "[?]",                                                                                \
    .shape = random_shape,                                                                          \
    .eval = random_eval}
 

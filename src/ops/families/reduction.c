@@ -1,21 +1,7 @@
 /* Ops that take some axes down to one value each. */
 #include "kernels/statistics/locate.h"
-#include "ops/along.h"
+#include "ops/reducing.h"
 #include "ops/timing.h"
-
-/* The output is the input without `axes`, or with them at size 1. */
-static tl_code unify_reduced(tl_call *call, int axes, bool keep_dims) {
-  tl_fact *input = call->in[0];
-  tl_fact *output = call->out[0];
-  for (int axis = 0, kept = 0; axes >= 0 && axis < input->rank; axis++) {
-    if (!(axes >> axis & 1)) {
-      TL_TRY(tl_unify_dim(call, input, axis, output, kept++));
-    } else if (keep_dims) {
-      TL_TRY(tl_set_dim(call, output, kept++, 1));
-    }
-  }
-  return TL_OK;
-}
 
 static tl_code unify_ranks(tl_call *call, tl_dim dropped) {
   tl_fact *input = call->in[0];
@@ -32,7 +18,10 @@ static tl_code reduce_shape(tl_call *call) {
   int axes;
   TL_TRY(unify_ranks(call, keep_dims ? 0 : tl_fact_size(call->in[1])));
   TL_TRY(tl_read_axes(call, &axes));
-  return unify_reduced(call, axes, keep_dims);
+  if (axes < 0) return TL_OK;
+  if (!keep_dims) return tl_unify_dropped(call, call->in[0], axes, call->out[0]);
+  TL_TRY(tl_set_ones(call, call->out[0], axes));
+  return tl_unify_others(call, call->in[0], call->out[0], axes);
 }
 
 static tl_code reduce_time(tl_call *call, tl_timing *timing) {
@@ -48,17 +37,13 @@ static tl_code reduce_eval(tl_call *call) {
                         call->out[0]->dtype);
 }
 
-static tl_code read_searched_axis(tl_call *call, int *axis) {
-  TL_TRY(tl_read_along(call, axis));
-  if (*axis < 0 || call->in[0]->dims[*axis]) return TL_OK;
-  return tl_reject(call, "axis %d of %S is empty", *axis, call->in[0]);
-}
-
 static tl_code arg_shape(tl_call *call) {
   int axis;
   TL_TRY(unify_ranks(call, 1));
-  TL_TRY(read_searched_axis(call, &axis));
-  return axis < 0 ? TL_OK : unify_reduced(call, 1 << axis, false);
+  TL_TRY(tl_read_along(call, &axis));
+  if (axis < 0) return TL_OK;
+  TL_TRY(tl_require_size(call, call->in[0], axis, 1));
+  return tl_unify_dropped(call, call->in[0], 1 << axis, call->out[0]);
 }
 
 /* Finds the extremes, and then their places: both passes are free of branches on the data. */
@@ -66,12 +51,13 @@ static tl_code arg_eval(tl_call *call) {
   tl_tensor *input = call->in[0];
   tl_tensor *output = call->out[0];
   int axis;
-  TL_TRY(read_searched_axis(call, &axis));
+  TL_TRY(tl_read_along(call, &axis));
+  TL_TRY(tl_require_size(call, input, axis, 1));
   tl_dtype dtype = tl_width(input->dtype) < 4 || input->dtype == TL_FLOAT32
                        ? TL_FLOAT32
                        : tl_long_dtype(input->dtype);
   const void *elements = tl_elements_as(call, input, dtype);
-  void *extremes = tl_scratch(call->env, (uint64_t)output->size * tl_width(dtype));
+  void *extremes = tl_room(call, output->size, tl_width(dtype));
   uint32_t *places = tl_staging(call, output, TL_UINT32);
   TL_TRY_ALLOC(elements && extremes && places);
   TL_TRY(
@@ -85,7 +71,7 @@ static tl_code arg_eval(tl_call *call) {
 #define ARG_INPUTS {TL_IN("input", TL_T), TL_IN("dimension", TL_U)}
 static const tl_attr_def reduce_attrs[] = {{"keep_dims", TL_ATTR_BOOL, .optional = true}, {0}};
 
-#define AXIS_TYPE {"Tidx", TL_INDICES, TL_INT32}
+#define AXIS_TYPE TL_INDEX_TYPE("Tidx")
 #define REDUCTION(op_name, how)                                                                    \
   .name = (op_name), .inputs = REDUCE_INPUTS, .attrs = reduce_attrs, .variant = (how),             \
   .shape = reduce_shape, .time = reduce_time, .eval = reduce_eval

@@ -1,7 +1,7 @@
 /* Statistics of trailing windows along an axis. */
 #include "kernels/statistics/rolling.h"
 
-#include "ops/along.h"
+#include "ops/reducing.h"
 #include "ops/timing.h"
 
 enum { WINDOW = 2, MIN_PERIODS = 3 };
@@ -11,28 +11,25 @@ typedef struct walk_state {
   uint64_t bytes;
 } walk_state;
 
-static tl_code read_window(tl_call *call, tl_dim *window, tl_dim *min_periods) {
-  TL_TRY(tl_read_count(call, WINDOW, "window", 1, window));
-  TL_TRY(tl_read_count(call, MIN_PERIODS, "min_periods", 0, min_periods));
-  if (*min_periods <= *window || !tl_is_constant(*min_periods)) return TL_OK;
-  return tl_reject(call, "'min_periods' is %D, more than the window of %D", *min_periods, *window);
+static tl_code check_window(const tl_call *call) {
+  tl_dim window = tl_item(call->in[WINDOW], 0);
+  tl_dim min_periods = tl_item(call->in[MIN_PERIODS], 0);
+  TL_TRY(tl_require_least(call, "'window'", window, 1));
+  TL_TRY(tl_require_least(call, "'min_periods'", min_periods, 0));
+  if (min_periods <= window || !tl_is_constant(min_periods)) return TL_OK;
+  return tl_reject(call, "'min_periods' is %D, more than the window of %D", min_periods, window);
 }
 
 static tl_code rolling_shape(tl_call *call) {
-  tl_dim window, min_periods;
-  TL_TRY(read_window(call, &window, &min_periods));
+  TL_TRY(check_window(call));
   return tl_shape_along_axis(call);
 }
 
-static tl_code read_parameters(tl_call *call, tl_walk *walk) {
-  tl_dim window, min_periods;
-  TL_TRY(read_window(call, &window, &min_periods));
-  /* All windows longer than the data give the same; one too long to hold fails to allocate. */
+/* All windows longer than the data give the same; one too long to hold fails to allocate. */
+static size_t frames_of(const tl_call *call, int input, const tl_walk *walk) {
   tl_dim longest = walk->whole ? (tl_dim)walk->shape.length + 1 : INT32_MAX;
-  walk->window = (size_t)TL_MIN(window, longest);
-  /* Only a sum has a value for no values. */
-  walk->min_periods = (size_t)TL_MAX(TL_MIN(min_periods, longest), walk->kind != TL_ROLLING_SUM);
-  return TL_OK;
+  tl_dim frames = tl_item(call->in[input], 0);
+  return (size_t)TL_MIN(frames, longest);
 }
 
 static tl_code walk_eval(tl_call *call) {
@@ -44,7 +41,11 @@ static tl_code walk_eval(tl_call *call) {
                   .in = call->in[0]->data,
                   .out = call->out[0]->data,
                   .whole = !call->carry};
-  TL_TRY(read_parameters(call, &walk));
+  TL_TRY(check_window(call));
+  walk.window = frames_of(call, WINDOW, &walk);
+  walk.min_periods = frames_of(call, MIN_PERIODS, &walk);
+  /* Only a sum has a value for no values. */
+  if (!walk.min_periods) walk.min_periods = walk.kind != TL_ROLLING_SUM;
 
   uint64_t bytes = tl_walk_state_bytes(&walk);
   walk_state *state = tl_carried_state(call, sizeof *state + bytes);
@@ -68,6 +69,7 @@ static tl_code walk_eval(tl_call *call) {
    .types = {{"T", TL_SET(TL_FLOAT32) | TL_SET(TL_FLOAT64)}},                                      \
    .flags = TL_OP_OURS,                                                                            \
    .variant = (kind),                                                                              \
+   .layout = "* * [] []",                                                                          \
    .shape = rolling_shape,                                                                         \
    .time = tl_time_walks,                                                                          \
    .eval = walk_eval}

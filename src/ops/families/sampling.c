@@ -1,32 +1,23 @@
-/* Ops that put a series onto another grid: interpolated, bucketed in time, or thinned for a chart.
- */
-
+/* Ops that put a series onto another grid: interpolated, bucketed, or thinned for a chart. */
 #include <math.h>
 
 #include "kernels/statistics/buckets.h"
 #include "kernels/statistics/search.h"
-#include "ops/along.h"
+#include "ops/reducing.h"
 #include "ops/timing.h"
 
 static tl_code interp_shape(tl_call *call) {
-  TL_TRY(tl_set_rank(call, call->in[1], 1));
-  TL_TRY(tl_unify_shape(call, call->in[1], call->in[2]));
-  if (!call->in[1]->dims[0]) return tl_reject(call, "there are no points to interpolate between");
+  TL_TRY(tl_require_size(call, call->in[1], 0, 1));
   return tl_shape_like_input(call);
 }
 
 static tl_code interp_eval(tl_call *call) {
   const double *xs = call->in[1]->data;
-  size_t length = call->in[1]->size, bad = tl_first_disorder(xs, length);
-  if (bad < length) return tl_reject(call, "xp must rise, but value %d is %g", bad, xs[bad]);
+  size_t length = call->in[1]->size;
+  TL_TRY(tl_check_rising(call, "xp", xs, length));
   tl_interpolate(call->out[0]->data, call->in[0]->data, call->in[0]->size, xs, call->in[2]->data,
                  length);
   return TL_OK;
-}
-
-static tl_code resample_shape(tl_call *call) {
-  TL_TRY(tl_set_rank(call, call->in[2], 0));
-  return tl_shape_grouping_rows(call);
 }
 
 /* The buckets run from that of the earliest time to that of the latest. */
@@ -44,8 +35,8 @@ static tl_code resample_eval(tl_call *call) {
   }
   shape.dims[0] = (tl_dim)buckets;
   TL_TRY(tl_create_output(call, 0, TL_FLOAT64, shape.rank, shape.dims));
-  uint32_t *counts = tl_zeroed_counts(call, call->out[0]->size);
-  int32_t *ids = tl_scratch(call->env, (uint64_t)times->size * sizeof *ids);
+  uint32_t *counts = tl_zeroed_room(call, call->out[0]->size, sizeof *counts);
+  int32_t *ids = tl_room(call, times->size, sizeof *ids);
   TL_TRY_ALLOC(counts && ids);
   tl_number_buckets(ids, times->data, times->size, interval, first);
   tl_summarise(call->out[0]->data, counts, (size_t)shape.dims[0],
@@ -55,12 +46,12 @@ static tl_code resample_eval(tl_call *call) {
 }
 
 static tl_code downsample_shape(tl_call *call) {
-  tl_dim buckets;
+  tl_dim buckets = tl_item(call->in[2], 0);
   int axis;
   TL_TRY(tl_read_along(call, &axis));
-  TL_TRY(tl_read_count(call, 2, "buckets", 1, &buckets));
+  TL_TRY(tl_require_least(call, "'buckets'", buckets, 1));
   if (axis >= 0) buckets = tl_dim_min(buckets, call->in[0]->dims[axis]);
-  TL_TRY(tl_unify_except(call, call->in[0], call->out[0], axis, buckets));
+  TL_TRY(tl_unify_except(call, axis, buckets));
   return tl_unify_shape(call, call->out[0], call->out[1]);
 }
 
@@ -95,6 +86,7 @@ const tl_op_def tl_sampling_ops[] = {
         .inputs = {TL_IN("x", TL_FLOAT64), TL_IN("xp", TL_FLOAT64), TL_IN("fp", TL_FLOAT64)},
         .outputs = {"output", {TL_FLOAT64}},
         .flags = TL_OP_OURS,
+        .layout = "* [n] [n]",
         .shape = interp_shape,
         .time = tl_time_by_shape,
         .eval = interp_eval,
@@ -106,9 +98,9 @@ const tl_op_def tl_sampling_ops[] = {
         .outputs = {"output", {TL_FLOAT64}},
         .attrs = TL_ATTRS({"how", TL_ATTR_STRING, .optional = true, .number = TL_SUMMARY_MEAN,
                            .choices = "sum|count|mean|min|max|last"}),
-
         .flags = TL_OP_OURS | TL_OP_SIZED_BY_DATA,
-        .shape = resample_shape,
+        .layout = "* [?] []",
+        .shape = tl_shape_grouping_rows,
         .eval = resample_eval,
     },
     {
@@ -117,6 +109,7 @@ const tl_op_def tl_sampling_ops[] = {
         .outputs = {"min|max", {TL_T, TL_T}},
         .types = {{"T", TL_REALS | TL_SET(TL_BOOL)}},
         .flags = TL_OP_OURS,
+        .layout = "* * []",
         .shape = downsample_shape,
         .time = tl_time_by_shape,
         .eval = downsample_eval,

@@ -1,17 +1,15 @@
 /* Ops that reduce rows into the groups that their ids name. */
 #include <float.h>
-#include <string.h>
 
 #include "kernels/cast.h"
 #include "kernels/fill.h"
 #include "kernels/statistics/scatter.h"
-#include "ops/along.h"
-#include "ops/moving.h"
+#include "ops/reducing.h"
 
 /* Ids beyond int32 are beyond every output too. */
 static const int32_t *read_ids(tl_call *call, const tl_tensor *given) {
   if (given->dtype == TL_INT32) return given->data;
-  int32_t *ids = tl_scratch(call->env, (uint64_t)given->size * sizeof *ids);
+  int32_t *ids = tl_room(call, given->size, sizeof *ids);
   for (size_t i = 0; ids && i < given->size; i++) {
     int64_t id = tl_load_integer(given->dtype, given->data, i);
     ids[i] = (int32_t)TL_MAX(TL_MIN(id, INT32_MAX), INT32_MIN);
@@ -62,7 +60,7 @@ static tl_code reduce_groups(tl_call *call, const tl_tensor *data, const tl_tens
     tl_reduce_finish(&reducer, output->data, dtype, totals, count, 0);
     return TL_OK;
   }
-  char *out = memset(output->data, 0, tl_tensor_bytes(output));
+  char *out = tl_clear_output(call, 0);
   for (size_t r = 0, run; r < rows; r += run) {
     if (ids[r] < (r ? ids[r - 1] : 0) || (size_t)ids[r] >= groups) {
       return tl_reject(call, "ids must rise from 0, but id %d is %D", r, tl_item(given, r));
@@ -78,21 +76,19 @@ static tl_code unsorted_shape(tl_call *call) {
   tl_fact *data = call->in[0];
   tl_fact *ids = call->in[1];
   tl_fact *output = call->out[0];
-  tl_dim groups;
-  TL_TRY(tl_read_count(call, 2, "num_segments", 0, &groups));
+  TL_TRY(tl_require_count(call, 2, "'num_segments'", 0));
   if (!tl_has_rank(data) || !tl_has_rank(ids)) return TL_OK;
   if (ids->rank > data->rank || tl_unify_run(call, data, 0, ids, 0, ids->rank) != TL_OK) {
     return tl_reject(call, "data %S does not start with the shape of the ids, %S", data, ids);
   }
   TL_TRY(tl_set_rank(call, output, data->rank - ids->rank + 1));
-  TL_TRY(tl_set_dim(call, output, 0, groups));
+  TL_TRY(tl_set_dim(call, output, 0, tl_item(call->in[2], 0)));
   return tl_unify_run(call, data, ids->rank, output, 1, output->rank - 1);
 }
 
 static tl_code unsorted_eval(tl_call *call) {
   tl_dim groups = call->out[0]->dims[0];
   int64_t largest;
-
   if (!call->in[0]->size && !call->out[0]->size) return TL_OK;
   TL_TRY(extreme_id(call, call->in[1], TL_REDUCE_MAX, &largest));
   if (largest >= groups) return tl_reject(call, "id %d is not below %D", largest, groups);
@@ -102,23 +98,20 @@ static tl_code unsorted_eval(tl_call *call) {
 static tl_code sorted_eval(tl_call *call) {
   tl_tensor *ids = call->in[1];
   tl_tensor shape = *call->in[0];
-
-  shape.dims[0] = ids->size ? tl_item(ids, ids->size - 1) + 1 : 0;
   /* Ids below zero are refused with those out of order. */
-  shape.dims[0] = TL_MAX(shape.dims[0], 0);
+  shape.dims[0] = ids->size ? TL_MAX(tl_item(ids, ids->size - 1), -1) + 1 : 0;
   TL_TRY(tl_create_output(call, 0, shape.dtype, shape.rank, shape.dims));
   return reduce_groups(call, call->in[0], ids, true);
 }
 
 static tl_code bincount_shape(tl_call *call) {
-  tl_dim bins;
-  TL_TRY(tl_read_count(call, 1, "size", 0, &bins));
+  TL_TRY(tl_require_count(call, 1, "'size'", 0));
   tl_dim ids = tl_fact_size(call->in[0]);
   tl_dim weights = tl_fact_size(call->in[2]);
   if (weights && tl_is_constant(TL_MAX(ids, weights)) && ids != weights) {
     return tl_reject(call, "weights %S do not match %S", call->in[2], call->in[0]);
   }
-  return tl_set_shape(call, call->out[0], 1, &bins);
+  return tl_set_dim(call, call->out[0], 0, tl_item(call->in[1], 0));
 }
 
 static tl_code bincount_eval(tl_call *call) {
@@ -126,9 +119,9 @@ static tl_code bincount_eval(tl_call *call) {
   tl_tensor *output = call->out[0];
   int64_t least;
   TL_TRY(extreme_id(call, ids, TL_REDUCE_MIN, &least));
-  if (least < 0) return tl_reject(call, "the value %d is negative", least);
+  TL_TRY(tl_require_least(call, "a value", least, 0));
   if (call->in[2]->size) return reduce_groups(call, call->in[2], ids, false);
-  uint32_t *counts = tl_zeroed_counts(call, output->size);
+  uint32_t *counts = tl_zeroed_room(call, output->size, sizeof *counts);
   TL_TRY_ALLOC(counts);
   tl_count_ids(counts, output->size, ids->data, ids->size);
   tl_unstage(output, counts, TL_UINT32);
@@ -146,6 +139,7 @@ static tl_code bincount_eval(tl_call *call) {
    .types = {{"T", (dtypes)}, {"Tindices", TL_INDICES}},                                           \
    .flags = TL_OP_SIZED_BY_DATA,                                                                   \
    .variant = (how),                                                                               \
+   .layout = "* [?]",                                                                              \
    .shape = tl_shape_grouping_rows,                                                                \
    .eval = sorted_eval}
 #define UNSORTED(op_name, how, dtypes)                                                             \
@@ -154,9 +148,10 @@ static tl_code bincount_eval(tl_call *call) {
    .outputs = {"output", {TL_T}},                                                                  \
    .types = {{"T", (dtypes)},                                                                      \
              {"Tindices", TL_INDICES | TL_SET(TL_INT16)},                                          \
-             {"Tnumsegments", TL_INDICES, TL_INT32}},                                              \
+             TL_INDEX_TYPE("Tnumsegments")},                                                       \
    .flags = TL_OP_RUNS_EMPTY,                                                                      \
    .variant = (how),                                                                               \
+   .layout = "* * []",                                                                             \
    .shape = unsorted_shape,                                                                        \
    .eval = unsorted_eval}
 
@@ -174,6 +169,7 @@ const tl_op_def tl_segments_ops[] = {
         .outputs = {"bins", {TL_T}},
         .types = {{"T", TL_NUMBERS}},
         .flags = TL_OP_RUNS_EMPTY,
+        .layout = "* [] -> [?]",
         .shape = bincount_shape,
         .eval = bincount_eval,
     },

@@ -1,5 +1,5 @@
 /* Ops that report a tensor's shape, or give its storage another one. */
-#include "ops/moving.h"
+#include "ops/axes.h"
 #include "ops/timing.h"
 
 static tl_code identity_shape(tl_call *call) {
@@ -8,7 +8,7 @@ static tl_code identity_shape(tl_call *call) {
     TL_TRY(tl_set_dtype(call, call->in[i], call->out[i]->dtype));
     TL_TRY(tl_unify_shape(call, call->in[i], call->out[i]));
   }
-  return call->num_inputs ? TL_OK : tl_reject(call, "takes at least one input");
+  return TL_OK;
 }
 
 static tl_code shape_shape(tl_call *call) {
@@ -19,7 +19,7 @@ static tl_code shape_shape(tl_call *call) {
     if (tl_has_rank(input)) TL_TRY(tl_set_dim(call, output, 0, input->rank));
     if (output->dims[0] <= TL_MAX_RANK) TL_TRY(tl_set_rank(call, input, (int)output->dims[0]));
   }
-  return call->num_inputs ? TL_OK : tl_reject(call, "takes at least one input");
+  return TL_OK;
 }
 
 static tl_code store_dims(tl_call *call, tl_tensor *output, const tl_dim *dims) {
@@ -39,8 +39,6 @@ static tl_code shape_eval(tl_call *call) {
   return TL_OK;
 }
 
-static tl_code scalar_shape(tl_call *call) { return tl_set_rank(call, call->out[0], 0); }
-
 static tl_code size_eval(tl_call *call) {
   return store_dims(call, call->out[0], &(tl_dim){tl_fact_size(call->in[0])});
 }
@@ -50,16 +48,9 @@ static tl_code rank_eval(tl_call *call) {
 }
 
 /* `wide` is `narrow` with size-1 axes where `extra` has a bit. Its rank is known. */
-static tl_code unify_around(tl_call *call, tl_fact *wide, unsigned extra, tl_fact *narrow) {
-  TL_TRY(tl_set_rank(call, narrow, wide->rank - __builtin_popcount(extra)));
-  for (int axis = 0, kept = 0; axis < wide->rank; axis++) {
-    if (!(extra >> axis & 1)) {
-      TL_TRY(tl_unify_dim(call, wide, axis, narrow, kept++));
-    } else if (tl_set_dim(call, wide, axis, 1) != TL_OK) {
-      return tl_reject(call, "axis %d of %S has size %D, not 1", axis, wide, wide->dims[axis]);
-    }
-  }
-  return TL_OK;
+static tl_code unify_around(tl_call *call, tl_fact *wide, int extra, tl_fact *narrow) {
+  TL_TRY(tl_set_ones(call, wide, extra));
+  return tl_unify_dropped(call, wide, extra, narrow);
 }
 
 static tl_code expand_dims_shape(tl_call *call) {
@@ -71,7 +62,7 @@ static tl_code expand_dims_shape(tl_call *call) {
   if (!tl_has_rank(output) || !tl_is_constant(given)) return TL_OK;
   int axis;
   TL_TRY(tl_resolve_axis(call, given, output->rank, &axis));
-  return unify_around(call, output, 1U << axis, input);
+  return unify_around(call, output, 1 << axis, input);
 }
 
 /* Removes size-1 axes: those in `squeeze_dims`, or all of them when the list is empty. A named
@@ -80,21 +71,20 @@ static tl_code squeeze_shape(tl_call *call) {
   tl_fact *input = call->in[0];
   const tl_attr *listed = &call->attrs[0];
   if (!tl_has_rank(input)) return TL_OK;
-  unsigned removed = 0;
+  int removed = 0;
   for (int i = 0, axis; i < listed->count; i++) {
     TL_TRY(tl_resolve_axis(call, listed->integers[i], input->rank, &axis));
-    removed |= 1U << axis;
+    removed |= 1 << axis;
   }
   for (int axis = 0; !listed->count && axis < input->rank; axis++) {
     if (!tl_dim_is_named(input->dims[axis])) return TL_OK;
-    if (input->dims[axis] == 1) removed |= 1U << axis;
+    if (input->dims[axis] == 1) removed |= 1 << axis;
   }
   return unify_around(call, input, removed, call->out[0]);
 }
 
 /* The product of the dimensions but `skipped`. With `nonzero`, zeros are left out too. */
-static tl_dim product_without(tl_call *call, int rank, const tl_dim *dims, int skipped,
-                              bool nonzero) {
+static tl_dim product_without(int rank, const tl_dim *dims, int skipped, bool nonzero) {
   tl_dim product = 1;
   for (int axis = 0; axis < rank; axis++) {
     if (axis == skipped || (nonzero && !dims[axis])) continue;
@@ -107,7 +97,7 @@ static tl_dim product_without(tl_call *call, int rank, const tl_dim *dims, int s
 static tl_code solve_for_size(tl_call *call, tl_fact *fact, tl_dim size) {
   for (int axis = 0; axis < fact->rank; axis++) {
     if (fact->dims[axis] != TL_UNKNOWN) continue;
-    tl_dim others = product_without(call, fact->rank, fact->dims, axis, false);
+    tl_dim others = product_without(fact->rank, fact->dims, axis, false);
     return tl_set_dim(call, fact, axis, tl_dim_div(size, others));
   }
   return TL_OK;
@@ -116,13 +106,13 @@ static tl_code solve_for_size(tl_call *call, tl_fact *fact, tl_dim size) {
 static tl_code reshape_shape(tl_call *call) {
   tl_fact *input = call->in[0];
   tl_fact *output = call->out[0];
+  tl_fact asked;
+  TL_TRY(tl_read_vector(call, call->in[1], &asked.rank, asked.dims));
+  int rank = asked.rank;
   tl_dim dims[TL_MAX_RANK];
-  int rank;
-  TL_TRY(tl_read_vector(call, call->in[1], &rank, dims));
-  tl_fact asked = {.rank = rank};
   int open = -1;
   for (int axis = 0; axis < rank; axis++) {
-    asked.dims[axis] = dims[axis];
+    dims[axis] = asked.dims[axis];
     if (dims[axis] >= 0) continue;
     if (dims[axis] < -1 || open >= 0) {
       return tl_reject(call, "a shape may hold one -1 and no other negative size: axis %d is %D",
@@ -133,9 +123,9 @@ static tl_code reshape_shape(tl_call *call) {
   }
   if (open >= 0 && tl_has_rank(input)) {
     /* Beside a zero, TensorFlow takes -1 from the dimensions that are not zero. */
-    bool has_zero = product_without(call, rank, dims, open, false) == 0;
-    dims[open] = tl_dim_div(product_without(call, input->rank, input->dims, -1, has_zero),
-                            product_without(call, rank, dims, open, true));
+    bool has_zero = product_without(rank, dims, open, false) == 0;
+    dims[open] = tl_dim_div(product_without(input->rank, input->dims, -1, has_zero),
+                            product_without(rank, dims, open, true));
   }
   TL_TRY(tl_set_shape(call, output, rank, dims));
   tl_dim have = tl_fact_size(input);
@@ -162,13 +152,11 @@ static tl_code bitcast_shape(tl_call *call) {
   if (!narrow->rank || tl_set_dim(call, narrow, narrow->rank - 1, ratio) != TL_OK) {
     return tl_reject(call, "%F needs a last axis of %D to be %t", narrow, ratio, wide->dtype);
   }
-  return tl_unify_inserted(call, narrow, narrow->rank - 1, wide);
+  return tl_unify_dropped(call, narrow, 1 << (narrow->rank - 1), wide);
 }
 
 static tl_code broadcast_args_shape(tl_call *call) {
-  for (int i = 0; i < 2; i++) TL_TRY(tl_set_rank(call, call->in[i], 1));
-  tl_dim rank = tl_dim_max(call->in[0]->dims[0], call->in[1]->dims[0]);
-  return tl_set_shape(call, call->out[0], 1, &rank);
+  return tl_set_dim(call, call->out[0], 0, tl_dim_max(call->in[0]->dims[0], call->in[1]->dims[0]));
 }
 
 static tl_code broadcast_args_eval(tl_call *call) {
@@ -206,7 +194,7 @@ static tl_code reshape_time(tl_call *call, tl_timing *timing) {
    .shape = identity_shape,                                                                        \
    .time = tl_time_by_shape}
 #define REPORTS                                                                                    \
-  .types = {{"T", TL_EVERYTHING}, {"out_type", TL_INDICES, TL_INT32}}, .flags = TL_OP_READS_SHAPES
+  .types = {{"T", TL_EVERYTHING}, TL_INDEX_TYPE("out_type")}, .flags = TL_OP_READS_SHAPES
 
 const tl_op_def tl_shape_ops[] = {
     FORWARDS("Identity"),
@@ -217,6 +205,7 @@ const tl_op_def tl_shape_ops[] = {
         .inputs = {TL_IN("input", TL_MIXED | TL_LIST)},
         .outputs = {"output", {TL_MIXED | TL_LIST}},
         .list_attr = "T",
+        .shortest_list = 1,
         .flags = TL_OP_SHARES,
         .shape = identity_shape,
     },
@@ -233,6 +222,7 @@ const tl_op_def tl_shape_ops[] = {
         .inputs = {TL_IN("input", TL_T | TL_LIST)},
         .outputs = {"output", {TL_U | TL_LIST}},
         .list_attr = "N",
+        .shortest_list = 1,
         REPORTS,
         .shape = shape_shape,
         .eval = shape_eval,
@@ -242,7 +232,8 @@ const tl_op_def tl_shape_ops[] = {
         .inputs = {TL_IN("input", TL_T)},
         .outputs = {"output", {TL_U}},
         REPORTS,
-        .shape = scalar_shape,
+        .layout = "-> []",
+        .shape = tl_shape_by_layout,
         .eval = size_eval,
     },
     {
@@ -251,14 +242,15 @@ const tl_op_def tl_shape_ops[] = {
         .outputs = {"output", {TL_INT32}},
         .types = {{"T", TL_EVERYTHING}},
         .flags = TL_OP_READS_SHAPES,
-        .shape = scalar_shape,
+        .layout = "-> []",
+        .shape = tl_shape_by_layout,
         .eval = rank_eval,
     },
     {
         .name = "ExpandDims",
         .inputs = {TL_IN("input", TL_T), TL_IN("dim", TL_U)},
         .outputs = {"output", {TL_T}},
-        .types = {{"T", TL_EVERYTHING}, {"Tdim", TL_INDICES, TL_INT32}},
+        .types = {{"T", TL_EVERYTHING}, TL_INDEX_TYPE("Tdim")},
         .flags = TL_OP_SHARES,
         .shape = expand_dims_shape,
         .time = tl_time_by_shape,
@@ -276,7 +268,7 @@ const tl_op_def tl_shape_ops[] = {
         .name = "Reshape",
         .inputs = {TL_IN("tensor", TL_T), TL_IN("shape", TL_U)},
         .outputs = {"output", {TL_T}},
-        .types = {{"T", TL_EVERYTHING}, {"Tshape", TL_INDICES, TL_INT32}},
+        .types = {{"T", TL_EVERYTHING}, TL_INDEX_TYPE("Tshape")},
         .flags = TL_OP_SHARES,
         .shape = reshape_shape,
         .time = reshape_time,
@@ -295,6 +287,7 @@ const tl_op_def tl_shape_ops[] = {
         .inputs = {TL_IN("s0", TL_T), TL_IN("s1", TL_T)},
         .outputs = {"r0", {TL_T}},
         .types = {TL_INDEX_TYPE("T")},
+        .layout = "[?] [?] -> [?]",
         .shape = broadcast_args_shape,
         .eval = broadcast_args_eval,
     },

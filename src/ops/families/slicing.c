@@ -67,17 +67,12 @@ static tl_code slice_eval(tl_call *call) {
   tl_copy_axis axes[TL_MAX_RANK];
   TL_TRY(select_spans(call, &selection));
   ptrdiff_t offset = 0;
-  ptrdiff_t in_stride = 1;
-  ptrdiff_t out_stride = 1;
-  for (int axis = input->rank; axis--;) {
+  tl_dense_axes(input, input, axes);
+  for (int axis = 0; axis < input->rank; axis++) {
     const tl_span *span = &selection.spans[axis];
-    ptrdiff_t step = span->length > 1 ? (ptrdiff_t)span->step : 0;
-    axes[axis] = (tl_copy_axis){(size_t)span->length, step * in_stride, out_stride};
-    offset += (ptrdiff_t)span->begin * in_stride;
-    in_stride *= (ptrdiff_t)input->dims[axis];
-    out_stride *= (ptrdiff_t)span->length;
+    offset += tl_narrow_axis(&axes[axis], span->begin, span->step, span->length);
   }
-  tl_move(call, 0, input, offset, input->rank, axes);
+  tl_move_in_order(call, input, offset, input->rank, axes);
   return TL_OK;
 }
 
@@ -92,6 +87,7 @@ const tl_op_def tl_slicing_ops[] = {
         .inputs = {TL_IN("input", TL_T), TL_IN("begin", TL_U), TL_IN("size", TL_U)},
         .types = {TL_ANY_T, {"Index", TL_INDICES}},
         .variant = SLICE,
+        .layout = "* [n] [n]",
         SLICES,
     },
     {
@@ -102,6 +98,7 @@ const tl_op_def tl_slicing_ops[] = {
                           MASK("new_axis_mask"), MASK("shrink_axis_mask")),
         .types = {TL_ANY_T, {"Index", TL_INDICES | TL_SET(TL_INT16)}},
         .variant = STRIDED_SLICE,
+        .layout = "* [n] [n] [n]",
         SLICES,
     },
     {0},

@@ -1,7 +1,7 @@
 /* Softmax and LogSoftmax, along the last axis. */
 #include "kernels/statistics/softmax.h"
 
-#include "ops/along.h"
+#include "ops/reducing.h"
 #include "ops/timing.h"
 
 static tl_code softmax_eval(tl_call *call) {

@@ -1,27 +1,17 @@
 /* Ops on sparse tensors, which are three dense ones: indices [n, rank], values [n] and a shape. */
 #include <string.h>
 
-#include "ops/along.h"
+#include "ops/axes.h"
+#include "ops/eval.h"
 #include "ops/execute.h"
 
 /* ---- SparseFillEmptyRows ---- */
 
 static tl_code fill_rows_shape(tl_call *call) {
-  tl_fact **in = call->in;
-  tl_fact **out = call->out;
-  for (int i = 0; i < 4; i++) {
-    TL_TRY(tl_set_rank(call, in[i], i == 0 ? 2 : i < 3));
-    TL_TRY(tl_set_rank(call, out[i], i == 0 ? 2 : 1));
-  }
-  TL_TRY(tl_unify_dim(call, in[0], 0, in[1], 0));
-  TL_TRY(tl_unify_dim(call, in[0], 0, out[3], 0));
-  TL_TRY(tl_unify_dim(call, in[0], 1, in[2], 0));
-  TL_TRY(tl_unify_dim(call, in[0], 1, out[0], 1));
-  if (!in[2]->dims[0]) return tl_reject(call, "dense_shape is empty");
-  TL_TRY(tl_set_dim(call, out[2], 0, tl_item(in[2], 0)));
-  TL_TRY(tl_set_fresh_dim(call, out[2], 0));
-  TL_TRY(tl_set_fresh_dim(call, out[0], 0));
-  return tl_unify_dim(call, out[0], 0, out[1], 0);
+  TL_TRY(tl_require_size(call, call->in[2], 0, 1));
+  TL_TRY(tl_set_dim(call, call->out[2], 0, tl_item(call->in[2], 0)));
+  tl_set_fresh_dim(call, call->out[2], 0);
+  return TL_OK;
 }
 
 /* A counting sort by row, in which an empty row counts as one entry. */
@@ -32,9 +22,8 @@ static tl_code fill_rows_eval(tl_call *call) {
   size_t width = tl_width(call->types[0]);
   tl_dim rows = tl_item(call->in[2], 0);
   TL_TRY(tl_create_output(call, 2, TL_BOOL, 1, &rows));
-  size_t *places = tl_scratch(call->env, (uint64_t)rows * sizeof *places);
+  size_t *places = tl_zeroed_room(call, (size_t)rows, sizeof *places);
   TL_TRY_ALLOC(places);
-  memset(places, 0, (size_t)rows * sizeof *places);
   for (size_t i = 0; i < count; i++) {
     int64_t row = indices[i * rank];
     if (row < 0 || row >= rows) return tl_reject(call, "row %d is not in [0, %D)", row, rows);
@@ -50,7 +39,7 @@ static tl_code fill_rows_eval(tl_call *call) {
   }
   TL_TRY(tl_create_output(call, 0, TL_INT64, 2, dims));
   TL_TRY(tl_create_output(call, 1, call->types[0], 1, dims));
-  int64_t *out_indices = memset(call->out[0]->data, 0, tl_tensor_bytes(call->out[0]));
+  int64_t *out_indices = tl_clear_output(call, 0);
   char *values = call->out[1]->data;
   for (size_t row = 0; row < (size_t)rows; row++) {
     if (!is_empty[row]) continue;
@@ -67,15 +56,6 @@ static tl_code fill_rows_eval(tl_call *call) {
 }
 
 /* ---- SparseReshape ---- */
-
-static tl_code reshape_shape(tl_call *call) {
-  for (int i = 0; i < 3; i++) TL_TRY(tl_set_rank(call, call->in[i], i ? 1 : 2));
-  TL_TRY(tl_set_rank(call, call->out[0], 2));
-  TL_TRY(tl_unify_dim(call, call->in[0], 1, call->in[1], 0));
-  TL_TRY(tl_unify_dim(call, call->in[0], 0, call->out[0], 0));
-  TL_TRY(tl_unify_dim(call, call->in[2], 0, call->out[0], 1));
-  return tl_unify_shape(call, call->in[2], call->out[1]);
-}
 
 /* The product of the dimensions but `skipped`; -1 if one is negative or it overflows. */
 static int64_t volume(const int64_t *dims, size_t rank, size_t skipped) {
@@ -121,17 +101,6 @@ static tl_code reshape_eval(tl_call *call) {
 
 /* ---- SparseSegmentSum and SparseSegmentMean ---- */
 
-static tl_code segment_shape(tl_call *call) {
-  tl_fact *data = call->in[0];
-  tl_fact *output = call->out[0];
-  TL_TRY(tl_set_rank(call, call->in[1], 1));
-  TL_TRY(tl_unify_shape(call, call->in[1], call->in[2]));
-  TL_TRY(tl_require_axis(call));
-  if (!tl_has_rank(data)) return TL_OK;
-  TL_TRY(tl_unify_except(call, data, output, 0, TL_UNKNOWN));
-  return tl_set_fresh_dim(call, output, 0);
-}
-
 /* Runs an op of two inputs and one output, whose attributes do not matter. */
 static tl_code apply(tl_call *call, const char *op, tl_tensor *a, tl_tensor *b, tl_tensor **out) {
   tl_call step = {.env = call->env,
@@ -159,11 +128,10 @@ static tl_code segment_eval(tl_call *call) {
    .inputs = {TL_IN("data", TL_T), TL_IN("indices", TL_U), TL_IN("segment_ids", TL_V)},            \
    .outputs = {"output", {TL_T}},                                                                  \
    .attrs = TL_ATTRS({"sparse_gradient", TL_ATTR_BOOL, .optional = true}),                         \
-   .types = {{"T", dtypes},                                                                        \
-             {"Tidx", TL_INDICES, TL_INT32},                                                       \
-             {"Tsegmentids", TL_INDICES, TL_INT32}},                                               \
+   .types = {{"T", dtypes}, TL_INDEX_TYPE("Tidx"), TL_INDEX_TYPE("Tsegmentids")},                  \
    .flags = TL_OP_SIZED_BY_DATA,                                                                   \
-   .shape = segment_shape,                                                                         \
+   .layout = "* [n] [n]",                                                                          \
+   .shape = tl_shape_regrouping,                                                                   \
    .eval = segment_eval}
 
 const tl_op_def tl_sparse_ops[] = {
@@ -175,6 +143,7 @@ const tl_op_def tl_sparse_ops[] = {
                     {TL_INT64, TL_T, TL_BOOL, TL_INT64}},
         .types = {{"T", TL_VALUES}},
         .flags = TL_OP_SIZED_BY_DATA,
+        .layout = "[n,r] [n] [r] [] -> [K,r] [K] [?] [n]",
         .shape = fill_rows_shape,
         .eval = fill_rows_eval,
     },
@@ -184,7 +153,8 @@ const tl_op_def tl_sparse_ops[] = {
                    TL_IN("new_shape", TL_INT64)},
         .outputs = {"output_indices|output_shape", {TL_INT64, TL_INT64}},
         .flags = TL_OP_RUNS_EMPTY,
-        .shape = reshape_shape,
+        .layout = "[n,r] [r] [s] -> [n,s] [s]",
+        .shape = tl_shape_by_layout,
         .eval = reshape_eval,
     },
     SEGMENT_OP("SparseSegmentSum", TL_REALS),

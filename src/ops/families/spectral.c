@@ -1,7 +1,6 @@
 /* Fourier transforms along the last axis. */
-#include <string.h>
-
-#include "ops/along.h"
+#include "ops/axes.h"
+#include "ops/eval.h"
 #include "ops/fourier.h"
 #include "ops/timing.h"
 
@@ -9,9 +8,7 @@ enum { INVERSE = 1, REAL = 2 };
 
 /* A real transform reads the first fft_length samples, or the bins that they would give. */
 static tl_code real_length(tl_call *call, tl_dim available, tl_dim *produced) {
-  tl_dim length;
-  TL_TRY(tl_set_shape(call, call->in[1], 1, &(tl_dim){1}));
-  TL_TRY(tl_read_scalar(call, call->in[1], &length));
+  tl_dim length = tl_item(call->in[1], 0);
   if (call->types[0] && call->types[1] &&
       2 * tl_width(call->types[0]) != tl_width(call->types[1])) {
     return tl_reject(call, "%t does not go with %t", call->types[0], call->types[1]);
@@ -30,11 +27,11 @@ static tl_code real_length(tl_call *call, tl_dim available, tl_dim *produced) {
 static tl_code transform_shape(tl_call *call) {
   tl_fact *input = call->in[0];
   if (!(call->def->variant & REAL)) return tl_shape_along_last(call);
-  TL_TRY(tl_require_axis(call));
+  TL_TRY(tl_require_rank(call, input, 1));
   if (!tl_has_rank(input)) return tl_unify_rank(call, input, call->out[0]);
   tl_dim produced = TL_UNKNOWN;
   TL_TRY(real_length(call, input->dims[input->rank - 1], &produced));
-  return tl_unify_except(call, input, call->out[0], input->rank - 1, produced);
+  return tl_unify_except(call, input->rank - 1, produced);
 }
 
 static size_t last_dim(const tl_tensor *tensor) { return (size_t)tensor->dims[tensor->rank - 1]; }
@@ -64,7 +61,7 @@ static void transform_rows(void *job, size_t begin, size_t end, int worker) {
 static tl_code transform_eval(tl_call *call) {
   tl_tensor *output = call->out[0];
   if (!call->in[0]->size) {
-    memset(output->data, 0, tl_tensor_bytes(output));
+    tl_clear_output(call, 0);
     return TL_OK;
   }
   tl_fourier fourier = {.fft = fft_of(call)};
@@ -87,6 +84,7 @@ static tl_code transform_prepare(tl_call *call, tl_tensor **prepared) {
   .inputs = {TL_IN("input", TL_T)}, .outputs = {"output", {TL_T}}, .types = {COMPLEX_TYPE}
 #define WITH_LENGTH(from, to)                                                                      \
   .inputs = {TL_IN("input", from), TL_IN("fft_length", TL_INT32)}, .outputs = {"output", {to}},    \
+  .layout = "* [1]",                                                                               \
   .types = {{"Treal", TL_SET(TL_FLOAT32) | TL_SET(TL_FLOAT64), TL_FLOAT32}, COMPLEX_TYPE}
 
 const tl_op_def tl_spectral_ops[] = {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "kernels/cast.h"
-#include "ops/rules.h"
+#include "ops/eval.h"
 
 enum { BOXES, SCORES, MAX_OUTPUT_SIZE, IOU_THRESHOLD, SCORE_THRESHOLD, SIGMA };
 
@@ -13,23 +13,13 @@ static bool is_padded(const tl_call *call) {
 }
 
 static tl_code suppression_shape(tl_call *call) {
-  TL_TRY(tl_set_shape(call, call->in[BOXES], 2, (tl_dim[]){TL_UNKNOWN, 4}));
-  for (int i = SCORES; i < call->num_inputs; i++)
-    TL_TRY(tl_set_rank(call, call->in[i], i == SCORES));
-  TL_TRY(tl_unify_dim(call, call->in[BOXES], 0, call->in[SCORES], 0));
-  TL_TRY(tl_set_rank(call, call->out[0], 1));
-  TL_TRY(is_padded(call) ? tl_set_dim(call, call->out[0], 0, tl_item(call->in[MAX_OUTPUT_SIZE], 0))
-                         : tl_set_fresh_dim(call, call->out[0], 0));
-  if (call->num_outputs == 3) TL_TRY(tl_unify_shape(call, call->out[0], call->out[1]));
-  return call->num_outputs > 1 ? tl_set_rank(call, call->out[call->num_outputs - 1], 0) : TL_OK;
-}
-
-/* A copy as float32, in scratch. */
-static float *floats_of(tl_call *call, int index) {
-  const tl_tensor *input = call->in[index];
-  float *copy = tl_scratch(call->env, (uint64_t)input->size * sizeof(float));
-  if (copy) tl_cast(copy, TL_FLOAT32, input->data, input->dtype, input->size);
-  return copy;
+  tl_fact *selected = call->out[0];
+  if (is_padded(call)) {
+    TL_TRY(tl_set_dim(call, selected, 0, tl_item(call->in[MAX_OUTPUT_SIZE], 0)));
+  } else {
+    tl_set_fresh_dim(call, selected, 0);
+  }
+  return call->num_outputs == 3 ? tl_unify_shape(call, selected, call->out[1]) : TL_OK;
 }
 
 static tl_code write_selection(tl_call *call, const tl_suppression *job, size_t count,
@@ -37,7 +27,7 @@ static tl_code write_selection(tl_call *call, const tl_suppression *job, size_t 
   for (int i = 0; i < 1 + (call->num_outputs == 3); i++) {
     TL_TRY(tl_create_output(call, i, i ? call->types[0] : TL_INT32, 1, &length));
     tl_tensor *output = call->out[i];
-    char *out = memset(output->data, 0, tl_tensor_bytes(output));
+    char *out = tl_clear_output(call, i);
     if (!i) memcpy(out, job->selected, count * sizeof(int32_t));
     for (size_t k = 0; i && k < count; k++, out += tl_width(output->dtype)) {
       tl_cast(out, output->dtype, &job->scores[job->selected[k]], TL_FLOAT32, 1);
@@ -59,20 +49,14 @@ static tl_code suppression_eval(tl_call *call) {
                         .iou_threshold = scalars[IOU_THRESHOLD],
                         .score_threshold = scalars[SCORE_THRESHOLD],
                         .sigma = scalars[SIGMA]};
-  if (!(job.iou_threshold >= 0 && job.iou_threshold <= 1)) {
-    return tl_reject(call, "iou_threshold %g is not in [0, 1]", job.iou_threshold);
-  }
-  if (most < 0 || !(job.sigma >= 0)) {
-    return tl_reject(call, "max_output_size %d and sigma %g cannot be negative", most, job.sigma);
-  }
-  job.boxes = floats_of(call, BOXES);
-  TL_TRY_ALLOC(job.boxes);
-  job.scores = floats_of(call, SCORES);
-  TL_TRY_ALLOC(job.scores);
-  job.selected = tl_scratch(call->env, job.most * sizeof(int32_t));
-  TL_TRY_ALLOC(job.selected);
+  TL_TRY(tl_check_fraction(call, "iou_threshold", job.iou_threshold));
+  TL_TRY(tl_require_least(call, "'max_output_size'", most, 0));
+  if (!(job.sigma >= 0)) return tl_reject(call, "sigma %g cannot be negative", job.sigma);
+  job.boxes = tl_copy_as(call, call->in[BOXES], TL_FLOAT32);
+  job.scores = tl_copy_as(call, call->in[SCORES], TL_FLOAT32);
+  job.selected = tl_room(call, job.most, sizeof(int32_t));
   job.work = tl_scratch(call->env, tl_suppression_work(boxes, job.most));
-  TL_TRY_ALLOC(job.work);
+  TL_TRY_ALLOC(job.boxes && job.scores && job.selected && job.work);
   size_t count = tl_suppress(&job);
   return write_selection(call, &job, count, is_padded(call) ? most : (tl_dim)count);
 }
@@ -91,6 +75,7 @@ const tl_op_def tl_suppression_ops[] = {
         .name = "NonMaxSuppressionV3",
         .inputs = {INPUTS(TL_U)},
         .outputs = {"selected_indices", {TL_INT32}},
+        .layout = "[n,4] [n] [] [] [] -> [?]",
         .types = {SCORE_TYPE("T"), SCORE_TYPE("T_threshold")},
         SUPPRESSES,
     },
@@ -98,6 +83,7 @@ const tl_op_def tl_suppression_ops[] = {
         .name = "NonMaxSuppressionV4",
         .inputs = {INPUTS(TL_U)},
         .outputs = {"selected_indices|valid_outputs", {TL_INT32, TL_INT32}},
+        .layout = "[n,4] [n] [] [] [] -> [?] []",
         PADS,
         .types = {SCORE_TYPE("T"), SCORE_TYPE("T_threshold")},
         SUPPRESSES,
@@ -106,6 +92,7 @@ const tl_op_def tl_suppression_ops[] = {
         .name = "NonMaxSuppressionV5",
         .inputs = {INPUTS(TL_T), TL_IN("soft_nms_sigma", TL_T)},
         .outputs = {"selected_indices|selected_scores|valid_outputs", {TL_INT32, TL_T, TL_INT32}},
+        .layout = "[n,4] [n] [] [] [] [] -> [?] [?] []",
         PADS,
         .types = {SCORE_TYPE("T")},
         SUPPRESSES,

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "kernels/fingerprint.h"
+#include "ops/eval.h"
 #include "ops/timing.h"
 #include "tensor/box.h"
 
@@ -10,16 +11,6 @@ static tl_bytes string_at(const tl_tensor *tensor, size_t index) {
 }
 
 /* ---- StringSplit ---- */
-
-static tl_code split_shape(tl_call *call) {
-  TL_TRY(tl_set_rank(call, call->in[0], 1));
-  TL_TRY(tl_set_rank(call, call->in[1], 0));
-  TL_TRY(tl_set_shape(call, call->out[0], 2, (tl_dim[]){TL_UNKNOWN, 2}));
-  TL_TRY(tl_set_rank(call, call->out[1], 1));
-  TL_TRY(tl_set_fresh_dim(call, call->out[0], 0));
-  TL_TRY(tl_unify_dim(call, call->out[0], 0, call->out[1], 0));
-  return tl_set_shape(call, call->out[2], 1, &(tl_dim){2});
-}
 
 /* Counts the tokens and, with `store`, writes them out. Any byte of the delimiter ends a token;
  * with no delimiter, each byte is one. */
@@ -81,11 +72,7 @@ static tl_code ngrams_shape(tl_call *call) {
                        WIDEST_PADDING);
     }
   }
-  TL_TRY(tl_set_rank(call, call->in[0], 1));
-  TL_TRY(tl_set_rank(call, call->in[1], 1));
-  TL_TRY(tl_set_rank(call, call->out[0], 1));
-  TL_TRY(tl_set_fresh_dim(call, call->out[0], 0));
-  return tl_unify_shape(call, call->in[1], call->out[1]);
+  return TL_OK;
 }
 
 /* The tokens [begin, end) of the data. */
@@ -166,8 +153,7 @@ static tl_code ngrams_eval(tl_call *call) {
 /* ---- StringToHashBucketFast ---- */
 
 static tl_code hash_shape(tl_call *call) {
-  int64_t buckets = call->attrs[0].integer;
-  if (buckets < 1) return tl_reject(call, "num_buckets must be positive, not %d", buckets);
+  TL_TRY(tl_require_least(call, "'num_buckets'", call->attrs[0].integer, 1));
   return tl_shape_like_input(call);
 }
 
@@ -187,7 +173,8 @@ const tl_op_def tl_text_ops[] = {
         .outputs = {"indices|values|shape", {TL_INT64, TL_STRING, TL_INT64}},
         .attrs = TL_ATTRS({"skip_empty", TL_ATTR_BOOL, .optional = true, .number = 1}),
         .flags = TL_OP_SIZED_BY_DATA,
-        .shape = split_shape,
+        .layout = "[?] [] -> [N,2] [N] [2]",
+        .shape = tl_shape_by_layout,
         .eval = split_eval,
     },
     {
@@ -199,6 +186,7 @@ const tl_op_def tl_text_ops[] = {
                           {"pad_width", TL_ATTR_INT}, {"preserve_short_sequences", TL_ATTR_BOOL}),
         .types = {{"Tsplits", TL_INDICES, TL_INT64}},
         .flags = TL_OP_SIZED_BY_DATA,
+        .layout = "[?] [n] -> [K] [n]",
         .shape = ngrams_shape,
         .eval = ngrams_eval,
     },

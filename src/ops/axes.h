@@ -1,0 +1,52 @@
+/* What the shape rules of ops that work on chosen axes are written with. A set of axes has a bit
+ * for each. */
+#pragma once
+
+#include "ops/rules.h"
+
+/* Turns an axis in [-rank, rank) into one in [0, rank). */
+tl_code tl_resolve_axis(const tl_call *call, int64_t axis, int rank, int *resolved);
+/* Reads an input that is one axis of `rank`. `*axis` is -1 until both are known. */
+tl_code tl_read_axis(const tl_call *call, int input, int rank, int *axis);
+/* The same for the axis of input 0 that the scalar input 1 names. */
+tl_code tl_read_along(const tl_call *call, int *axis);
+/* Adds item `index` of input 1 to a set of input 0's axes, which must not have it yet. `*axis` is
+ * -1 while it is unknown. */
+tl_code tl_add_axis(const tl_call *call, int index, int *axes, int *axis);
+/* The set of input 0's axes that input 1 lists; -1 while any is unknown. */
+tl_code tl_read_axes(const tl_call *call, int *axes);
+
+/* What is added to or cropped from the two ends of an axis. */
+typedef struct tl_margins {
+  tl_dim before;
+  tl_dim after;
+  tl_dim both;
+} tl_margins;
+
+/* Reads one row of a fact of shape [n, 2]. A negative margin is an error. */
+tl_code tl_read_margins(const tl_call *call, const tl_fact *pairs, int row, tl_margins *margins);
+
+/* Input 1, whose rank is known, has one row for each axis of input 0, whose rank output 0 shares.
+ */
+tl_code tl_unify_per_axis(const tl_call *call);
+/* Unifies `count` dimensions of `a` from `first_a` with those of `b` from `first_b`. */
+tl_code tl_unify_run(const tl_call *call, tl_fact *a, int first_a, tl_fact *b, int first_b,
+                     int count);
+/* Unifies the ranks, and every dimension outside the set `skipped`. */
+tl_code tl_unify_others(const tl_call *call, tl_fact *a, tl_fact *b, int skipped);
+/* `narrow` is `wide` without the set `dropped`. */
+tl_code tl_unify_dropped(const tl_call *call, tl_fact *wide, int dropped, tl_fact *narrow);
+/* Gives output 0 the shape of input 0 but for `axis`, whose size it sets to `dim`. With an `axis`
+ * below 0, only the rank. */
+tl_code tl_unify_except(const tl_call *call, int axis, tl_dim dim);
+/* Gives a set of axes the size 1. */
+tl_code tl_set_ones(const tl_call *call, tl_fact *fact, int axes);
+
+/* The shape rule of an op that walks along the axis of tl_read_along and keeps the shape. */
+tl_code tl_shape_along_axis(tl_call *call);
+/* The shape rule of an op that works along the last axis and keeps the shape. */
+tl_code tl_shape_along_last(tl_call *call);
+/* The shape rule of an op that makes, of the rows of input 0, as many as the data call for. */
+tl_code tl_shape_regrouping(tl_call *call);
+/* The same, where input 1 is a vector that gives each row its group. */
+tl_code tl_shape_grouping_rows(tl_call *call);
