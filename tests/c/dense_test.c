@@ -117,7 +117,7 @@ static void convolutions_agree(tl_context *context) {
                      {"padding", {TL_ATTR_STRING, 4, .text = "SAME"}}}};
     int64_t work =
         c.dims[0][0] * c.dims[0][1] * c.dims[0][2] * c.dims[1][0] * c.dims[1][1] * taken * made;
-    /* Every other round is large enough to be cut into bands and blocks. */
+    /* Every other round is large enough for bands, blocks and Winograd's method. */
     if (work > MOST_MULTIPLICATIONS ||
         (round % 2 && (groups > 1 || work < MOST_MULTIPLICATIONS / 3)))
       continue;

@@ -32,8 +32,8 @@ enum {
   LEAST_SHARED_WORK = 1 << 18,
 };
 
-/* How a product is cut up. The cuts in depth decide the bits, so they never depend on the threads.
- */
+/* How a product is cut up. The cuts in depth decide the bits, so they never depend on the threads,
+ * nor in a batch on the rows. */
 typedef struct plan {
   const tl_product *product;
   const tl_tile_kernels *kernels;

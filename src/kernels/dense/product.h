@@ -42,6 +42,7 @@ typedef struct tl_product {
   size_t batch_count;
 } tl_product;
 
-/* The scratch that each worker needs, a multiple of the cache line. */
+/* The scratch that each worker needs, a multiple of the cache line. It depends on no pointer, and
+ * in a batch it suffices for fewer rows too. */
 size_t tl_product_scratch_bytes(const tl_product *product);
 void tl_multiply(tl_threads *threads, const tl_product *product, void *scratch);

@@ -4,6 +4,7 @@
 
 #include "kernels/dense/depthwise.h"
 #include "kernels/dense/patches.h"
+#include "kernels/dense/winograd.h"
 #include "ops/dense/matrices.h"
 #include "ops/dense/staging.h"
 
@@ -144,8 +145,27 @@ static bool reads_padding(const tl_sweep *sweep) {
          tl_sweep_input(sweep, sweep->out - 1, sweep->size - 1) >= (int64_t)sweep->in;
 }
 
+/* Sets `done` if the convolution suits Winograd's method and comes out finite. */
+static tl_code try_winograd(tl_env *env, const tl_convolution *c, bool *done) {
+  if (c->type != TL_FLOAT32 || c->group_channels != c->images.channels) return TL_OK;
+  tl_winograd winograd = {c->images, c->filter, c->out_channels, c->epilogue};
+  if (tl_sweep_is_flat(&c->images.y)) { /* It transforms down, so one line is stood upright. */
+    winograd.images.y = c->images.x;
+    winograd.images.x = c->images.y;
+  }
+  uint64_t bytes = tl_winograd_scratch_bytes(env->threads, &winograd);
+  if (!bytes) return TL_OK;
+  void *scratch = tl_scratch(env, bytes);
+  TL_TRY_ALLOC(scratch);
+  *done = tl_convolve_winograd(env->threads, &winograd, scratch);
+  return TL_OK;
+}
+
 tl_code tl_convolve(tl_env *env, const tl_convolution *c) {
   if (is_depthwise(c)) return convolve_depthwise(env, *c);
+  bool done = false;
+  TL_TRY(try_winograd(env, c, &done));
+  if (done) return TL_OK;
   if (!reads_padding(&c->images.y) && !reads_padding(&c->images.x)) return multiply_patches(env, c);
   return tl_convolve_in_bands(env, c, 0, multiply_patches);
 }
