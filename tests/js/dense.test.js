@@ -120,6 +120,18 @@ leakTest('convolutions of any geometry match the definition', (tl) => {
   }
 });
 
+leakTest('filters on few channels match the definition', (tl) => {
+  const random = seeded(5);
+  for (let round = 0; round < 80; round++) {
+    const channels = random.integer(1, 7);
+    const window = [random.pick([1, 2, 3, 5, 6, 7, 10]), random.integer(1, 6), 1, channels];
+    const images = [random.integer(1, 2), random.integer(13, 24), random.integer(13, 50), channels];
+    const pads = Array.from({ length: 4 }, () => random.pick([0, 1, 2, 11]));
+    const geometry = { images, window, strides: [1, 1], dilations: [1, 1], pads };
+    checkConvolution(tl, random, geometry, round % 4 ? Float32Array : Float64Array);
+  }
+});
+
 leakTest('convolutions that are cut into bands and blocks match the definition', (tl) => {
   const random = seeded(3);
   for (const [images, window] of [
@@ -194,15 +206,28 @@ leakTest('a NaN or an infinity reaches only the windows that cover it', (tl) => 
 });
 
 leakTest('a max pool keeps a NaN wherever it lies, and infinities make none', (tl) => {
-  const shape = [11, 3, 20];
-  for (let at = 0; at < count(shape); at += 7) {
-    const x = new Float32Array(count(shape)).fill(-Infinity);
-    [x[61], x[at]] = [Infinity, NaN];
-    const expected = Array(20)
-      .fill(-Infinity)
-      .with(1, Infinity)
-      .with(at % 20, NaN);
-    assertClose(tl.maxPool(tl.tensor(x, shape), [11, 3], 1, 'valid').data(), expected, 0);
+  for (const window of [
+    [11, 3],
+    [3, 3],
+    [3, 2],
+    [2, 2],
+    [1, 2],
+  ]) {
+    const shape = [...window, 21];
+    for (const [rest, largest] of [
+      [-Infinity, Infinity],
+      [-1, 2],
+    ]) {
+      for (let at = 0; at < count(shape); at += 5) {
+        const x = new Float32Array(count(shape)).fill(rest);
+        [x[22], x[at]] = [largest, NaN];
+        const expected = Array(21)
+          .fill(rest)
+          .with(1, largest)
+          .with(at % 21, NaN);
+        assertClose(tl.maxPool(tl.tensor(x, shape), window, 1, 'valid').data(), expected, 0);
+      }
+    }
   }
 });
 

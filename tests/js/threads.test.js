@@ -15,6 +15,7 @@ const WORK = {
   stem: (tl) => noise(tl, [2, 131, 97, 3]).conv2d(noise(tl, [5, 5, 3, 9]), 2, 'same'),
   depthwise: (tl) =>
     noise(tl, [1, 71, 83, 37]).depthwiseConv2d(noise(tl, [3, 3, 37, 1]), 1, 'same'),
+  blur: (tl) => noise(tl, [2, 131, 197, 3]).depthwiseConv2d(noise(tl, [5, 5, 3, 1]), 1, 'same'),
   pool: (tl) => noise(tl, [1, 171, 83, 37]).avgPool(3, 2, 'same'),
   maps: (tl) => noise(tl, [70001, 3]).mul([1, 2, 3]).tanh().cast('float16'),
   sum: (tl) => noise(tl, [1000003]).sum(),

@@ -1,10 +1,8 @@
 /* Convolves each channel of NHWC images with its own filter. */
 #pragma once
 
-#include "base/dtype.h"
 #include "base/parallel.h"
-#include "kernels/dense/epilogue.h"
-#include "kernels/dense/sweep.h"
+#include "kernels/dense/stretch.h"
 
 enum { TL_LEAST_LANES = 8 };
 
@@ -19,6 +17,5 @@ typedef struct tl_depthwise {
   const void *zeros; /* `lanes` of them */
 } tl_depthwise;
 
-/* The scratch that each worker needs, a multiple of the cache line. */
-uint64_t tl_depthwise_scratch_bytes(const tl_depthwise *depthwise);
+/* Each worker needs tl_table_bytes of scratch. */
 void tl_convolve_depthwise(tl_threads *threads, const tl_depthwise *depthwise, void *scratch);

@@ -3,26 +3,35 @@
 #include "base/env.h"
 #include "kernels/dense/lanes.h"
 
-static void add_onto(tl_dtype type, char *out, const char *in, size_t bytes) {
-  for (size_t at = 0; at < bytes; at += VECTOR_BYTES) {
-    v128_t sum = lanes_add(type, wasm_v128_load(out + at), wasm_v128_load(in + at));
-    if (bytes - at >= VECTOR_BYTES) {
-      wasm_v128_store(out + at, sum);
-    } else {
-      tl_store_partial(out + at, sum, (bytes - at) & 12);
+/* Adds `count` stretches of `bytes`. A tail goes lane by lane, since a load that overlaps a
+ * narrower store has to wait for it. */
+TL_INLINE void add_onto(tl_dtype type, char *out, size_t out_step, const char *in, size_t in_step,
+                        size_t count, size_t bytes) {
+  for (; count; count--, out += out_step, in += in_step) {
+    size_t at = 0;
+    for (; at + VECTOR_BYTES <= bytes; at += VECTOR_BYTES)
+      wasm_v128_store(out + at, lanes_add(type, wasm_v128_load(out + at), wasm_v128_load(in + at)));
+    for (; at < bytes; at += lane_bytes(type)) {
+      v128_t sum = lanes_add(type, lanes_splat(type, out + at), lanes_splat(type, in + at));
+      tl_store_partial(out + at, sum, lane_bytes(type) & 12);
     }
   }
 }
 
 /* One row of taps of the pixels [begin, end) of a line, whose patches are `patch_bytes` apart. */
-static void add_tap_row(tl_dtype type, const tl_sweep *across, size_t begin, size_t end,
-                        size_t pixel_bytes, char *line, const char *taps, size_t patch_bytes) {
-  for (size_t x = begin; x < end; x++, taps += patch_bytes) {
-    for (size_t tap = 0; tap < across->size; tap++) {
-      uint64_t column = (uint64_t)tl_sweep_input(across, x, tap);
-      if (column >= across->in) continue;
-      add_onto(type, line + (size_t)column * pixel_bytes, taps + tap * pixel_bytes, pixel_bytes);
-    }
+static TL_NOINLINE void add_tap_row(tl_dtype type, const tl_sweep *across, size_t begin, size_t end,
+                                    size_t pixel_bytes, char *line, const char *taps,
+                                    size_t patch_bytes) {
+  for (size_t tap = 0; tap < across->size; tap++) {
+    tl_interior inside = tl_sweep_inside(across, tap, tap);
+    size_t x = TL_MAX(inside.begin, begin);
+    size_t stop = TL_MIN(inside.end, end);
+    if (x >= stop) continue;
+    char *out = line + (size_t)tl_sweep_input(across, x, tap) * pixel_bytes;
+    const char *in = taps + (x - begin) * patch_bytes + tap * pixel_bytes;
+    size_t step = across->stride * pixel_bytes;
+    type == TL_FLOAT32 ? add_onto(TL_FLOAT32, out, step, in, patch_bytes, stop - x, pixel_bytes)
+                       : add_onto(type, out, step, in, patch_bytes, stop - x, pixel_bytes);
   }
 }
 

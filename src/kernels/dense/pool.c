@@ -6,6 +6,7 @@
 
 /* Folding 128 lines eight at a time is three times as fast as all at once, for the prefetcher. */
 enum { MOST_LINES = 8 };
+enum { MOST_SQUARE = 3 };
 
 /* For each of `pixels`, folds a stretch of `bytes` at `first` with `taps` more, the first of them
  * at `rest`. Steps are in bytes. `out` may be `first`. */
@@ -73,6 +74,38 @@ static TL_NOINLINE void run_fold(const tl_pool *pool, const fold *f) {
   }
 }
 
+/* Maxima of float32 windows of up to `size` by `size`, in one pass. A smaller window repeats its
+ * last line or column. The result is NaN if an input may have been, and then `out` is not valid. */
+TL_INLINE v128_t fold_squares(size_t size, fold f, size_t lines, size_t line_bytes) {
+  size_t offsets[MOST_SQUARE * MOST_SQUARE];
+  EACH(i, size * size) {
+    offsets[i] = TL_MIN(i / size, lines - 1) * line_bytes + TL_MIN(i % size, f.taps) * f.tap_step;
+  }
+  v128_t doubt = wasm_f32x4_const_splat(0);
+  for (; f.pixels; f.pixels--, f.first += f.pixel_step, f.out += f.bytes) {
+    for (size_t at = 0, last = f.bytes - VECTOR_BYTES;; at = TL_MIN(at + VECTOR_BYTES, last)) {
+      v128_t x[MOST_SQUARE * MOST_SQUARE];
+      EACH(i, size * size) x[i] = wasm_v128_load(f.first + offsets[i] + at);
+      v128_t largest = x[0];
+      EACH(i, size * size - 1) largest = wasm_f32x4_pmax(largest, x[i + 1]);
+      wasm_v128_store(f.out + at, largest);
+      /* One product looks at two inputs, and pmax keeps a NaN that is in the very first. */
+      v128_t products = wasm_f32x4_mul(x[size % 2], x[size % 2 + 1]);
+      EACH(i, size * size / 2 - 1)
+      products = tl_f32x4_madd(x[size % 2 + 2 * i + 2], x[size % 2 + 2 * i + 3], products);
+      doubt = wasm_f32x4_add(doubt, products);
+      if (at == last) break;
+    }
+  }
+  return doubt;
+}
+
+static TL_NOINLINE bool run_squares(const fold *f, size_t lines, size_t line_bytes) {
+  v128_t doubt = lines > 2 || f->taps > 1 ? fold_squares(3, *f, lines, line_bytes)
+                                          : fold_squares(2, *f, lines, line_bytes);
+  return !wasm_v128_any_true(wasm_f32x4_ne(doubt, doubt));
+}
+
 /* The first input under the window of `output`, and how many there are. */
 static size_t clip_window(const tl_sweep *sweep, size_t output, size_t *count) {
   int64_t start = tl_sweep_input(sweep, output, 0);
@@ -88,7 +121,8 @@ typedef struct job {
   char *scratch;
 } job;
 
-static void pool_line(const job *j, size_t line, char *folded) {
+/* With no room for a `folded` line it uses squares, and gives false if they are not valid. */
+static bool pool_line(const job *j, size_t line, char *folded) {
   const tl_images *images = &j->pool->images;
   const tl_sweep *across = &images->x;
   size_t pixel_bytes = j->pixel_bytes;
@@ -98,7 +132,7 @@ static void pool_line(const job *j, size_t line, char *folded) {
       line / images->y.out * images->y.in + clip_window(&images->y, line % images->y.out, &rows);
   const char *in = (const char *)images->in + top * line_bytes;
   const char *lines = in;
-  for (size_t row = 1; row < rows; row += MOST_LINES, in = folded) {
+  for (size_t row = 1; folded && row < rows; row += MOST_LINES, in = folded) {
     run_fold(j->pool, &(fold){folded, in, lines + row * line_bytes, 1, 0, line_bytes,
                               TL_MIN(rows - row, MOST_LINES), line_bytes});
   }
@@ -114,8 +148,13 @@ static void pool_line(const job *j, size_t line, char *folded) {
     f.rest = f.first + pixel_bytes;
     f.taps = columns - 1;
     f.divisor = (double)(rows * columns);
-    run_fold(j->pool, &f);
+    if (folded) {
+      run_fold(j->pool, &f);
+    } else if (!run_squares(&f, rows, line_bytes)) {
+      return false;
+    }
   }
+  return true;
 }
 
 size_t tl_pool_scratch_bytes(const tl_pool *pool) {
@@ -128,7 +167,13 @@ size_t tl_pool_scratch_bytes(const tl_pool *pool) {
 static void pool_task(void *shared, size_t begin, size_t end, int worker) {
   const job *j = shared;
   char *folded = j->scratch + (size_t)worker * tl_pool_scratch_bytes(j->pool);
-  for (size_t line = begin; line < end; line++) pool_line(j, line, folded);
+  const tl_images *images = &j->pool->images;
+  bool squares = j->pool->type == TL_FLOAT32 && !j->pool->averages &&
+                 images->y.size <= MOST_SQUARE && images->x.size <= MOST_SQUARE &&
+                 j->pixel_bytes >= VECTOR_BYTES;
+  for (size_t line = begin; line < end; line++) {
+    if (!squares || !pool_line(j, line, NULL)) pool_line(j, line, folded);
+  }
 }
 
 void tl_pool_images(tl_threads *threads, const tl_pool *pool, void *scratch) {

@@ -16,10 +16,12 @@ enum {
   CHUNK_ROWS = 48,
   /* Packing costs as much as about two rows, so threads share out no fewer than this by choice. */
   TASK_ROWS = 4 * CHUNK_ROWS,
+  LEAST_TASK_PANELS = 4,
   /* Up to here B is read where it lies: with few rows, or when it fits the first-level cache. */
   MOST_UNPACKED_ROWS = 8,
   MOST_UNPACKED_BYTES = 16 << 10,
-  MOST_WIDE_ROWS = 3,
+  MOST_WIDE_ROWS = 2,
+  LEAST_WIDE_PANELS = 3,
   /* A large B that few rows share comes from memory, and packing it would only wait for that. It is
    * read in place instead, as many of its rows side by side as the prefetcher follows, between the
    * arithmetic: 17% faster for 36 rows. Such shallow blocks do not suit a very long sum. */
@@ -78,7 +80,7 @@ static void plan_blocks(plan *p, const tl_product *product) {
       row_bytes >= LEAST_STREAMED_ROW_BYTES * (few_rows ? 4 : 1) &&
       whole_depth <= MOST_STREAMED_DEPTH && whole_depth * row_bytes >= LEAST_STREAMED_BYTES;
   size_t most_depth = p->ragged_dots && row_bytes < TL_PANEL_BYTES ? DOT_BLOCK_DEPTH : BLOCK_DEPTH;
-  if (p->streams) most_depth = few_rows ? STREAMS / 2 : STREAMS;
+  if (p->streams && product->rows > 1) most_depth = few_rows ? STREAMS / 2 : STREAMS;
   p->block_length = even_part(length, most_depth);
   p->block_runs = length > most_depth ? 1 : even_part(product->run_count, most_depth / length);
   size_t depth = p->block_runs * p->block_length;
@@ -89,7 +91,7 @@ static void plan_blocks(plan *p, const tl_product *product) {
   size_t panels = divide_up(product->columns, p->panel_columns);
   if (p->packs) panels = even_part(panels, BLOCK_BYTES / p->packed_panel_step);
   p->block_columns = panels * p->panel_columns;
-  /* A last panel that is not full is packed in any case, as it may not be read in full. */
+  /* An only panel that is not full is packed in any case, as it may not be read in full. */
   p->scratch_bytes = padded_bytes((p->packs ? panels : 1) * p->packed_panel_step);
 }
 
@@ -119,7 +121,8 @@ typedef struct block {
   bool is_first, is_last;
   size_t full_columns;
   const char *ragged; /* B for the other columns; NULL when there are none */
-  size_t ragged_step; /* between those, as dot products */
+  size_t ragged_step; /* between those as dot products, or between the depths of their panel */
+  size_t overlap;     /* bytes at the start of that panel that belong to the one before */
 } block;
 
 /* Points the tiles at B from `depth` on, packing what needs it. */
@@ -152,7 +155,14 @@ static void open_block(const plan *p, block *work, size_t depth, char *scratch, 
   packing.packed += p->packs ? tiles->panels * p->packed_panel_step : 0;
   work->ragged = packing.packed;
   if (!p->ragged_dots) {
-    pack(&packing);
+    bool in_place = !p->packs && product->columns > p->panel_columns;
+    work->ragged_step = in_place ? b_step : TL_PANEL_BYTES;
+    work->overlap = in_place ? TL_PANEL_BYTES - packing.columns * p->width : 0;
+    if (in_place) {
+      work->ragged = packing.b - work->overlap;
+    } else {
+      pack(&packing);
+    }
   } else if (transposed || b_step == p->width) {
     work->ragged = packing.b;
     work->ragged_step = b_step;
@@ -194,16 +204,17 @@ static void multiply_ragged(const plan *p, const block *work, tl_tiles tiles) {
     return;
   }
   if (!work->is_first) {
-    memset(sums, 0, sizeof sums);
-    copy_ragged(sums, TL_PANEL_BYTES, out, out_step, tiles.row_count, bytes);
+    memset(sums, 0, tiles.row_count * TL_PANEL_BYTES);
+    copy_ragged(sums + work->overlap, TL_PANEL_BYTES, out, out_step, tiles.row_count, bytes);
   }
 
-  tiles.b_step = tiles.out_step = TL_PANEL_BYTES;
+  tiles.b_step = work->ragged_step;
+  tiles.out_step = TL_PANEL_BYTES;
   tiles.panels = 1;
   tiles.out = sums;
   tiles.addend = work->is_first ? NULL : sums;
   p->kernels->tall(&tiles);
-  copy_ragged(out, out_step, sums, TL_PANEL_BYTES, tiles.row_count, bytes);
+  copy_ragged(out, out_step, sums + work->overlap, TL_PANEL_BYTES, tiles.row_count, bytes);
 }
 
 /* Runs `kernel` on the next `panels` of the block, and moves past them. */
@@ -222,13 +233,13 @@ static void multiply_next(tl_tile_kernel *kernel, tl_tiles *tiles, size_t panels
 static size_t multiply_panels(const plan *p, const block *work, tl_tiles *tiles,
                               const tl_epilogue *epilogue) {
   size_t rows = p->product->rows;
-  bool wide = rows <= MOST_WIDE_ROWS && !p->packs && p->kernels->wide;
+  bool wide =
+      rows <= MOST_WIDE_ROWS && !p->packs && p->kernels->wide && tiles->panels >= LEAST_WIDE_PANELS;
   if (wide || !work->is_first || !work->is_last) {
-    if (wide)
-      multiply_next(p->kernels->wide, tiles, tiles->panels - tiles->panels % TL_WIDE_PANELS);
     size_t most =
-        p->streams && rows > MOST_UNPACKED_ROWS ? TL_CACHE_LINE / TL_PANEL_BYTES : SIZE_MAX;
-    while (tiles->panels) multiply_next(p->kernels->tall, tiles, TL_MIN(tiles->panels, most));
+        p->streams && rows > MOST_UNPACKED_ROWS ? TL_CACHE_LINE / TL_PANEL_BYTES : TL_WIDE_PANELS;
+    while (tiles->panels)
+      multiply_next(wide ? p->kernels->wide : p->kernels->tall, tiles, TL_MIN(tiles->panels, most));
     return 0;
   }
   tiles->epilogue = *epilogue;
@@ -306,7 +317,7 @@ static void multiply_task(void *job, size_t begin, size_t end, int worker) {
 /* Cuts finer, columns first, until each worker has a few tasks. Returns how many there are. */
 static size_t plan_tasks(plan *p, size_t workers) {
   const tl_product *product = p->product;
-  size_t least_columns = TL_WIDE_PANELS * p->panel_columns;
+  size_t least_columns = LEAST_TASK_PANELS * p->panel_columns;
   for (p->task_rows = TASK_ROWS;;) {
     p->row_tasks = divide_up(product->rows, p->task_rows);
     p->column_tasks = divide_up(product->columns, p->block_columns);

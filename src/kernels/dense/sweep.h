@@ -34,4 +34,14 @@ typedef struct tl_interior {
   size_t begin, end;
 } tl_interior;
 
-tl_interior tl_sweep_interior(const tl_sweep *sweep);
+/* Those whose taps from `first` to `last` hold none. */
+tl_interior tl_sweep_inside(const tl_sweep *sweep, size_t first, size_t last);
+
+static inline tl_interior tl_sweep_interior(const tl_sweep *sweep) {
+  return tl_sweep_inside(sweep, 0, sweep->size - 1);
+}
+
+/* Fills `bytes` with line `y` of an image between zeros, as many before it as `x.before` says. A
+ * line outside the image is all zeros. */
+void tl_pad_line(char *out, size_t bytes, const tl_images *images, size_t pixel_bytes, size_t image,
+                 int64_t y);

@@ -1,31 +1,36 @@
 #include "kernels/dense/tiles.h"
 
+#include <string.h>
+
 #include "base/env.h"
 #include "kernels/dense/fuse.h"
 
 /* V8 has 15 vector registers to give. Twelve sums, two vectors of B and one of A fill them, and
  * reach the FMA peak of a Zen 5 where eight sums reach 92%. Without FMA each product needs a
  * register too, and twelve sums spill and run at half the speed. */
-enum { TALL_ROWS = TL_HAS_FMA ? 6 : 4, SHORT_ROWS = 4, MOST_SUMS = 12, MOST_VECTORS = 8 };
+enum { TALL_ROWS = TL_HAS_FMA ? 6 : 4, SHORT_ROWS = 4, MOST_SUMS = 12 };
+enum { VECTORS = TL_PANEL_BYTES / VECTOR_BYTES };
+/* Rows of B that a wide kernel reads side by side; two or eight were 10% slower. */
+enum { STREAMS = 4 };
 
 bool tl_engine_spills;
 
-/* `sums` holds `height` rows of `vectors` each. */
-TL_INLINE void sum_tile(tl_dtype type, size_t height, size_t vectors, const tl_tiles *tiles,
+/* `sums` holds `height` rows of a panel. */
+TL_INLINE void sum_tile(tl_dtype type, size_t height, const tl_tiles *tiles,
                         const char *const *rows, const char *b, v128_t *sums) {
-  EACH(i, height * vectors) sums[i] = wasm_i32x4_const_splat(0);
+  EACH(i, height * VECTORS) sums[i] = wasm_i32x4_const_splat(0);
   size_t b_step = tiles->b_step;
   const size_t *run = tiles->runs;
   do {
     size_t at = *run;
     size_t end = at + tiles->run_length * lane_bytes(type);
     do {
-      v128_t across[MOST_VECTORS];
-      EACH(v, vectors) across[v] = wasm_v128_load(b + v * VECTOR_BYTES);
+      v128_t across[VECTORS];
+      EACH(v, VECTORS) across[v] = wasm_v128_load(b + v * VECTOR_BYTES);
       EACH(r, height) {
         v128_t a = lanes_splat(type, rows[r] + at);
-        EACH(v, vectors)
-        sums[r * vectors + v] = lanes_madd(type, a, across[v], sums[r * vectors + v]);
+        EACH(v, VECTORS)
+        sums[r * VECTORS + v] = lanes_madd(type, a, across[v], sums[r * VECTORS + v]);
       }
       b += b_step;
       at += lane_bytes(type);
@@ -35,9 +40,8 @@ TL_INLINE void sum_tile(tl_dtype type, size_t height, size_t vectors, const tl_t
 
 /* Rows [first, first + height) against every panel. Where there are not that many, the last row
  * stands in for the rest, and is stored more than once. */
-TL_INLINE void multiply_strip(tl_dtype type, size_t height, size_t vectors, const tl_tiles *tiles,
-                              size_t first) {
-  bool fuses = type == TL_FLOAT32 && height > 1;
+TL_INLINE void multiply_strip(tl_dtype type, size_t height, const tl_tiles *tiles, size_t first) {
+  bool fuses = type == TL_FLOAT32;
   const char *rows[TALL_ROWS];
   size_t places[TALL_ROWS];
   EACH(r, height) {
@@ -45,28 +49,67 @@ TL_INLINE void multiply_strip(tl_dtype type, size_t height, size_t vectors, cons
     rows[r] = tiles->rows[row];
     places[r] = row * tiles->out_step;
   }
-  for (size_t panel = 0; panel < tiles->panels; panel += vectors / 2) {
+  for (size_t panel = 0; panel < tiles->panels; panel++) {
     v128_t sums[MOST_SUMS];
-    sum_tile(type, height, vectors, tiles, rows, tiles->b + panel * tiles->panel_step, sums);
+    sum_tile(type, height, tiles, rows, tiles->b + panel * tiles->panel_step, sums);
     size_t across = panel * TL_PANEL_BYTES;
-    if (fuses) add_bias(&tiles->epilogue, across, vectors, height * vectors, sums);
+    if (fuses) add_bias(&tiles->epilogue, across, VECTORS, height * VECTORS, sums);
     if (tiles->addend) {
-      EACH(i, height * vectors) {
-        const char *addend = tiles->addend + across + places[i / vectors];
-        sums[i] = lanes_add(type, sums[i], wasm_v128_load(addend + i % vectors * VECTOR_BYTES));
+      EACH(i, height * VECTORS) {
+        const char *addend = tiles->addend + across + places[i / VECTORS];
+        sums[i] = lanes_add(type, sums[i], wasm_v128_load(addend + i % VECTORS * VECTOR_BYTES));
       }
     }
-    if (fuses) activate(&tiles->epilogue, across, vectors, height * vectors, sums);
+    if (fuses) activate(&tiles->epilogue, across, VECTORS, height * VECTORS, sums);
     char *out = tiles->out + across;
-    EACH(i, height * vectors)
-    wasm_v128_store(out + places[i / vectors] + i % vectors * VECTOR_BYTES, sums[i]);
+    EACH(i, height * VECTORS)
+    wasm_v128_store(out + places[i / VECTORS] + i % VECTORS * VECTOR_BYTES, sums[i]);
   }
 }
 
-TL_INLINE void multiply_strips(tl_dtype type, size_t height, size_t vectors, const tl_tiles *tiles,
-                               size_t begin, size_t end) {
+TL_INLINE void multiply_strips(tl_dtype type, size_t height, const tl_tiles *tiles, size_t begin,
+                               size_t end) {
   for (size_t first = begin; first < end; first += height) {
-    multiply_strip(type, height, vectors, tiles, first);
+    multiply_strip(type, height, tiles, first);
+  }
+}
+
+/* Adds `depths` rows of B, each times its element of `a`, onto `bytes` of sums. */
+TL_INLINE void add_rows(tl_dtype type, size_t depths, const char *a, const char *b, size_t b_step,
+                        char *sums, size_t bytes) {
+  v128_t factors[STREAMS];
+  EACH(k, depths) factors[k] = lanes_splat(type, a + k * lane_bytes(type));
+  for (size_t at = 0; at != bytes; at += VECTOR_BYTES) {
+    v128_t sum = wasm_v128_load(sums + at);
+    EACH(k, depths) sum = lanes_madd(type, factors[k], wasm_v128_load(b + k * b_step + at), sum);
+    wasm_v128_store(sums + at, sum);
+  }
+}
+
+/* Reads B in the order in which it lies, which is a quarter faster from afar than in tiles. */
+TL_INLINE void multiply_wide(tl_dtype type, const tl_tiles *tiles) {
+  _Alignas(TL_CACHE_LINE) char sums[TL_WIDE_PANELS * TL_PANEL_BYTES];
+  size_t bytes = tiles->panels * TL_PANEL_BYTES;
+  size_t b_step = tiles->b_step;
+  for (size_t row = 0; row < tiles->row_count; row++) {
+    memset(sums, 0, bytes);
+    const char *b = tiles->b;
+    for (size_t run = 0; run < tiles->run_count; run++) {
+      const char *a = tiles->rows[row] + tiles->runs[run];
+      for (size_t left = tiles->run_length, depths; left; left -= depths) {
+        depths = left < STREAMS ? 1 : STREAMS;
+        left < STREAMS ? add_rows(type, 1, a, b, b_step, sums, bytes)
+                       : add_rows(type, STREAMS, a, b, b_step, sums, bytes);
+        a += depths * lane_bytes(type);
+        b += depths * b_step;
+      }
+    }
+    char *out = tiles->out + row * tiles->out_step;
+    if (tiles->addend) {
+      tl_map_binary(TL_MAP_ADD, type, out, sums, out, bytes / lane_bytes(type));
+    } else {
+      memcpy(out, sums, bytes);
+    }
   }
 }
 
@@ -133,23 +176,26 @@ TL_INLINE void multiply_dots(tl_dtype type, const tl_tiles *tiles) {
   }
 }
 
-#define STRIPS(name, type, height, vectors)                                                        \
+#define STRIPS(name, type, height)                                                                 \
   static void name(const tl_tiles *tiles) {                                                        \
-    multiply_strips(type, height, vectors, tiles, 0, tiles->row_count);                            \
+    multiply_strips(type, height, tiles, 0, tiles->row_count);                                     \
   }
+#define WIDE(name, type)                                                                           \
+  static void name(const tl_tiles *tiles) { multiply_wide(type, tiles); }
 #define DOTS(name, type)                                                                           \
   static void name(const tl_tiles *tiles) { multiply_dots(type, tiles); }
 
-STRIPS(f32_1x32, TL_FLOAT32, 1, 2 * TL_WIDE_PANELS)
-STRIPS(f64_4x4, TL_FLOAT64, SHORT_ROWS, 2)
-STRIPS(f64_1x16, TL_FLOAT64, 1, 2 * TL_WIDE_PANELS)
-STRIPS(i32_4x8, TL_INT32, SHORT_ROWS, 2)
-STRIPS(i64_1x4, TL_INT64, 1, 2)
+STRIPS(f64_4x4, TL_FLOAT64, SHORT_ROWS)
+STRIPS(i32_4x8, TL_INT32, SHORT_ROWS)
+STRIPS(i64_1x4, TL_INT64, 1)
+WIDE(f32_wide, TL_FLOAT32)
+WIDE(f64_wide, TL_FLOAT64)
+DOTS(i32_dots, TL_INT32)
 DOTS(f32_dots, TL_FLOAT32)
 DOTS(f64_dots, TL_FLOAT64)
 
 static TL_NOINLINE void f32_4x8(const tl_tiles *tiles, size_t begin) {
-  multiply_strips(TL_FLOAT32, SHORT_ROWS, 2, tiles, begin, tiles->row_count);
+  multiply_strips(TL_FLOAT32, SHORT_ROWS, tiles, begin, tiles->row_count);
 }
 
 /* Ends with up to two short strips, where they waste fewer rows than a tall one. */
@@ -160,15 +206,15 @@ static void f32_tall(const tl_tiles *tiles) {
     size_t spare = count % TALL_ROWS;
     if (spare && spare <= 2 && count > TALL_ROWS) spare += TALL_ROWS;
     tall = spare == TALL_ROWS - 1 ? count : count - spare;
-    multiply_strips(TL_FLOAT32, TALL_ROWS, 2, tiles, 0, tall);
+    multiply_strips(TL_FLOAT32, TALL_ROWS, tiles, 0, tall);
   }
   if (tall < count) f32_4x8(tiles, tall);
 }
 
 const tl_tile_kernels *tl_tile_kernels_of(tl_dtype type) {
-  static const tl_tile_kernels f32 = {f32_tall, f32_1x32, f32_dots};
-  static const tl_tile_kernels f64 = {f64_4x4, f64_1x16, f64_dots};
-  static const tl_tile_kernels i32 = {i32_4x8};
+  static const tl_tile_kernels f32 = {f32_tall, f32_wide, f32_dots};
+  static const tl_tile_kernels f64 = {f64_4x4, f64_wide, f64_dots};
+  static const tl_tile_kernels i32 = {i32_4x8, NULL, i32_dots};
   static const tl_tile_kernels i64 = {i64_1x4};
   if (type == TL_FLOAT32) return &f32;
   if (type == TL_FLOAT64) return &f64;

@@ -5,8 +5,8 @@
 
 /* B is read in panels two vectors wide. */
 enum { TL_PANEL_BYTES = 32 };
-/* How many panels tl_tile_kernels.wide takes at once. */
-enum { TL_WIDE_PANELS = 4 };
+/* The most panels that tl_tile_kernels.wide takes. */
+enum { TL_WIDE_PANELS = 256 };
 
 /* Some rows of A times a block of B. Steps and offsets are in bytes. */
 typedef struct tl_tiles {
@@ -33,7 +33,8 @@ typedef void tl_tile_kernel(const tl_tiles *tiles);
 typedef struct tl_tile_kernels {
   /* Several rows by one panel at a time. */
   tl_tile_kernel *tall;
-  /* One row by TL_WIDE_PANELS adjacent panels at a time, with the same bits. May be NULL. */
+  /* One row by all panels, which are adjacent, with the same bits. Any addend is `out`. May be
+   * NULL. */
   tl_tile_kernel *wide;
   /* For few columns: a "panel" is one column, with its depths adjacent. May be NULL. */
   tl_tile_kernel *dot;

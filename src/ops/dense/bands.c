@@ -1,7 +1,4 @@
 /* Padding for the kernels that know none, a band at a time so that the copy stays in the cache. */
-#include <string.h>
-
-#include "kernels/fill.h"
 #include "ops/dense/convolve.h"
 
 enum {
@@ -15,24 +12,6 @@ static tl_dim reach(const tl_sweep *sweep, size_t outputs) {
   return tl_dim_add(tl_dim_mul((tl_dim)outputs - 1, (tl_dim)sweep->stride),
                     tl_dim_mul((tl_dim)sweep->size - 1, (tl_dim)sweep->dilation)) +
          1;
-}
-
-/* Copies to `padded` what `band` reads of one image, from the line of output `first` on. */
-static void pad_image(const tl_images *whole, const tl_images *band, const char *image,
-                      size_t first, size_t pixel_bytes, char *padded) {
-  size_t line_bytes = band->x.in * pixel_bytes;
-  size_t left = (size_t)TL_MIN(whole->x.before, (int64_t)band->x.in) * pixel_bytes;
-  size_t copied = TL_MIN(whole->x.in * pixel_bytes, line_bytes - left);
-  int64_t y = tl_sweep_input(&whole->y, first, 0);
-  for (size_t line = 0; line < band->y.in; line++, y++, padded += line_bytes) {
-    if ((uint64_t)y >= whole->y.in) {
-      memset(padded, 0, line_bytes);
-      continue;
-    }
-    memset(padded, 0, left);
-    tl_copy(padded + left, image + (size_t)y * whole->x.in * pixel_bytes, copied);
-    memset(padded + left + copied, 0, line_bytes - left - copied);
-  }
 }
 
 tl_code tl_convolve_in_bands(tl_env *env, const tl_convolution *whole, size_t slack,
@@ -63,9 +42,11 @@ tl_code tl_convolve_in_bands(tl_env *env, const tl_convolution *whole, size_t sl
       band->y.out = TL_MIN(band_lines, height - line);
       band->y.in = (size_t)reach(&images->y, band->y.out);
       for (size_t i = 0; i < band->count; i++) {
-        size_t start = (image + i) * images->y.in * images->x.in * pixel_bytes;
-        pad_image(images, band, (const char *)images->in + start, line, pixel_bytes,
-                  padded + i * (size_t)image_bytes);
+        for (size_t y = 0; y < band->y.in; y++) {
+          tl_pad_line(padded + (i * band->y.in + y) * (size_t)line_bytes, (size_t)line_bytes,
+                      images, pixel_bytes, image + i,
+                      tl_sweep_input(&images->y, line, 0) + (int64_t)y);
+        }
       }
       size_t offset = (image * height + line) * images->x.out * whole->out_channels;
       band->out = (char *)images->out + offset * width;

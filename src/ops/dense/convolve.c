@@ -4,6 +4,7 @@
 
 #include "kernels/dense/depthwise.h"
 #include "kernels/dense/patches.h"
+#include "kernels/dense/upright.h"
 #include "kernels/dense/winograd.h"
 #include "ops/dense/matrices.h"
 #include "ops/dense/staging.h"
@@ -77,7 +78,7 @@ static tl_code multiply_patches(tl_env *env, const tl_convolution *c) {
 static tl_code run_depthwise(tl_env *env, tl_depthwise *depthwise) {
   size_t pixel_bytes = depthwise->lanes * tl_width(depthwise->type);
   void *zeros = tl_scratch(env, pixel_bytes);
-  void *scratch = tl_worker_scratch(env, tl_depthwise_scratch_bytes(depthwise));
+  void *scratch = tl_worker_scratch(env, tl_table_bytes(&depthwise->images));
   TL_TRY_ALLOC(zeros && scratch);
   depthwise->zeros = memset(zeros, 0, pixel_bytes);
   tl_convolve_depthwise(env->threads, depthwise, scratch);
@@ -114,6 +115,22 @@ static tl_code convolve_few_channels(tl_env *env, const tl_convolution *c) {
   return TL_OK;
 }
 
+static bool is_dense(const tl_sweep *sweep) { return sweep->stride == 1 && sweep->dilation == 1; }
+
+static tl_code convolve_upright(tl_env *env, const tl_convolution *c) {
+  const tl_images *images = &c->images;
+  size_t channels = images->channels;
+  tl_depthwise depthwise = {c->type, *images, images->x.out * channels, .epilogue = c->epilogue};
+  depthwise.filter =
+      tl_gathered(env, c->filter, tl_width(c->type), 4,
+                  (size_t[]){images->x.size, images->y.size, TL_UPRIGHT_REPEATS, channels},
+                  (size_t[]){channels, images->x.size * channels, 0, 1});
+  void *scratch = tl_worker_scratch(env, tl_upright_scratch_bytes(&depthwise));
+  TL_TRY_ALLOC(depthwise.filter && scratch);
+  tl_convolve_upright(env->threads, &depthwise, scratch);
+  return TL_OK;
+}
+
 static tl_code convolve_depthwise(tl_env *env, tl_convolution c) {
   tl_images *images = &c.images;
   size_t width = tl_width(c.type);
@@ -126,6 +143,9 @@ static tl_code convolve_depthwise(tl_env *env, tl_convolution c) {
     images->channels = c.out_channels;
   }
   if (c.out_channels < TL_LEAST_LANES) {
+    if (is_dense(&images->y) && is_dense(&images->x) && images->y.out >= TL_TILE_PIXELS &&
+        images->x.out >= TL_LEAST_LANES)
+      return convolve_upright(env, &c);
     return tl_convolve_in_bands(env, &c, TL_LEAST_LANES * c.out_channels * width,
                                 convolve_few_channels);
   }

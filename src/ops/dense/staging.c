@@ -82,5 +82,5 @@ tl_code tl_commit_output(tl_env *env, tl_tensor *output, const void *staged, tl_
 }
 
 void *tl_worker_scratch(tl_env *env, uint64_t bytes) {
-  return tl_scratch(env, bytes * (uint64_t)tl_worker_count(env->threads));
+  return tl_scratch(env, TL_MIN(bytes, UINT32_MAX) * (uint64_t)tl_worker_count(env->threads));
 }
