@@ -6,9 +6,13 @@ Each polynomial p minimises the largest |weight(x) * (p(x) - target(x))|, where 
 error of p into the relative error of the function that the kernel builds from it. Coefficients are
 rounded one at a time, lowest first, and the rest are fitted again to make up for it.
 tests/js/maps/accuracy.test.js measures what the kernels then achieve.
+
+A fit needs mpmath, which the tests lack. So a run also leaves a digest of this file and of what it
+wrote, white space aside, and tests/js/generated.test.js fails if any of them has changed since.
 """
 
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 from typing import Callable
 
@@ -16,7 +20,8 @@ import mpmath as mp
 from mpmath import mpf
 
 mp.mp.prec = 400
-FOLDER = Path(__file__).parent.parent / "src/kernels/maps"
+SCRIPT = Path(__file__)
+FOLDER = SCRIPT.parent.parent / "src/kernels/maps"
 SIGNIFICAND = {32: 24, 64: 53}
 C_TYPE = {32: "float", 64: "double"}
 GRID = 240
@@ -174,6 +179,8 @@ def main() -> None:
     emit("uint32_t tl_two_over_pi", [f"0x{word:08x}" for word in words])
     (FOLDER / "coefficients.h").write_text("\n".join(header) + "\n")
     (FOLDER / "coefficients.c").write_text("\n".join(source) + "\n")
+    text = "".join([SCRIPT.read_text(), *header, *source])
+    SCRIPT.with_suffix(".sha256").write_text(sha256("".join(text.split()).encode()).hexdigest() + "\n")
 
 
 if __name__ == "__main__":
