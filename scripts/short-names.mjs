@@ -1,39 +1,78 @@
-// Shortens the properties and wasm exports that only js/core and js/graph use.
-import { transformSync } from 'esbuild';
+// Chooses short names for the properties and wasm exports that nothing outside the library sees.
+// A name is shortened everywhere or nowhere, so it stays whole if it has any other use: in a public
+// type, a file format, a string, an op's attributes, or the types of the language and of the hosts.
+import { readdirSync, readFileSync } from 'node:fs';
+import { parseSync } from 'rolldown/utils';
 
-/** None may also be a public name or a built-in one, nor be used as a string or by a test. */
-const INTERNAL = `
-  slot scope before after used weak traced enter slotOf post lanes clock depth u32 f64 items
-  parcel tally books holds twins counted patience parkedShape parkedCount parkedBytes hadParked
-  ended disposed scopes borrows calls tracer dtypeAt shapeAt checkAlive checkOpen checkOwn
-  checkNotBorrowing forget moveTo drop move park pack tallyFor elementsAs storagesByLastUse
-  sharers collected sparedBytes mostBytes mostCount residentBytes residentCount openScopes
-  parkIfDue usage recover withText withBlock findMailbox growMailbox mailboxCapacity
-  callForAddress mostPages refresh growTo readSource takesTensor allowed fallback types withFacts
-  session ports elements address
+/** All the members of these are internal. Elsewhere, those that are `private` or `@internal`. */
+const INTERNAL_TYPES =
+  `Binary Books DTypeInfo Exports Flat Heap Instance Link ModelFile Owned Parcel
+  Parking Pool Runtime Scope Session Settings Signature Tally Trace Tracer Traces TypeAttr`.split(
+    /\s+/,
+  );
 
-  readGraph saveGraph buildGraph buildFunction buildNode buildInput buildAttr buildPort sealGraph
-  dtypeNumbered dequantize releaseGraph portName functionAt findTensor describeNode newFacts
-  deleteFacts assume factAt reserveMailbox findOp mailbox newSession newStream
-  describeStream advance resetStream header createStrided writeStrings createBuffer
-  thaw isUnique unshare findBlock beginTrace endTrace traceInput traceOutput traceCaptured
-  finishTrace tracedFact useThreads execute release share __wasm_call_ctors`
-  .trim()
-  .split(/\s+/);
+/** What tests and scripts reach through `tensorlet.runtime`. */
+const FOR_TOOLS = `allocate allocatedBytes attrs describeOp exports failAllocation heap opAt parking
+  pool signatures sweep threads`.split(/\s+/);
 
-const LETTERS = 'ABCDEFGHIJKLMNOPQRSUVWXYZ';
-const shorten = (i) =>
-  ['', '_', '$', 'a', 'b', 'c'][Math.floor(i / LETTERS.length)] + LETTERS[i % LETTERS.length];
+const MEMBER = /^(PropertyDefinition|MethodDefinition|TSPropertySignature|TSMethodSignature)$/;
+/** In the order in which the minifier uses them for variables, which compresses best. */
+const LETTERS = [...'etnriaoscludfpmhgvybxwSCTEDOkAjMNPFILRzBVHUWGKqJYXZQ'];
 
-export const SHORT_NAMES = new Map(INTERNAL.map((name, i) => [name, shorten(i)]));
+const filesIn = (folder, pattern) =>
+  readdirSync(folder, { recursive: true })
+    .filter((name) => pattern.test(name))
+    .sort()
+    .map((name) => `${folder}/${name}`);
 
-const options = {
-  mangleProps: new RegExp(`^(${INTERNAL.join('|')})$`),
-  mangleCache: Object.fromEntries(SHORT_NAMES),
-};
+const internal = new Set();
+const whole = new Set(FOR_TOOLS);
+const uses = new Map();
 
-/** The bundler's half; finish-wasm.mjs has the other. */
-export const shortNames = {
-  name: 'short-names',
-  renderChunk: (code) => transformSync(code, options).code,
-};
+function survey(path) {
+  const text = readFileSync(path, 'utf8');
+  const { program, comments } = parseSync(path, text);
+  const tagged = comments
+    .filter(({ value }) => value.includes('@internal'))
+    .map(({ end }) => end + text.slice(end).search(/\S/));
+  const visit = (node, isInternal) => {
+    if (typeof node !== 'object' || !node) return;
+    const hidden =
+      isInternal ||
+      INTERNAL_TYPES.includes(node.id?.name) ||
+      (MEMBER.test(node.type) && (node.accessibility === 'private' || tagged.includes(node.start)));
+    if (MEMBER.test(node.type) && node.key.type === 'Identifier') {
+      (hidden ? internal : whole).add(node.key.name);
+    }
+    if (node.type === 'Literal') whole.add(node.value);
+    if (node.type === 'MemberExpression') {
+      uses.set(node.property.name, (uses.get(node.property.name) ?? 0) + 1);
+    }
+    for (const child of Object.values(node)) visit(child, hidden);
+  };
+  visit(program, false);
+}
+
+function reserve(paths, pattern) {
+  for (const path of paths) {
+    for (const [, name] of readFileSync(path, 'utf8').matchAll(pattern)) whole.add(name);
+  }
+}
+
+for (const path of filesIn('js', /\.ts$/)) survey(path);
+reserve(filesIn('js/functions', /\.ts$/), /^export (?:function|const|\* as) (\w+)/gm);
+reserve(['docs/ops.md'], /`(\w+)`:/g);
+const DECLARED = /^\s*(?:readonly |static |get |var |function |const )?(\w+)\??[:(<]/gm;
+reserve(filesIn('node_modules/@typescript', /lib\.(es|dom).*\.d\.ts$/), DECLARED);
+reserve(filesIn('node_modules/@types/node', /\.d\.ts$/), DECLARED);
+
+const candidates = [...LETTERS, ...LETTERS.flatMap((last) => LETTERS.map((first) => first + last))];
+const free = candidates.filter((name) => !whole.has(name) && !uses.has(name));
+
+/** The names that are used most get the shortest. */
+export const SHORT_NAMES = new Map(
+  [...internal]
+    .filter((name) => !whole.has(name))
+    .sort((a, b) => (uses.get(b) ?? 0) - (uses.get(a) ?? 0))
+    .map((name, i) => [name, free[i]]),
+);
