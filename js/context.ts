@@ -75,6 +75,7 @@ function bind(rt: Runtime, group: object): object {
 
 function memoryOf(rt: Runtime): MemoryInfo {
   if (rt.disposed) return { tensors: 0, bytes: 0, heapBytes: 0 };
+  rt.exports.forgetConstants();
   const info = { tensors: rt.residentCount, bytes: rt.residentBytes, heapBytes: rt.heap.u8.length };
   for (const scope of rt.openScopes()) {
     info.tensors += scope.parkedCount;
@@ -93,20 +94,19 @@ export async function createContext(options: ContextOptions = {}): Promise<Conte
   const instance = await instantiate(settings);
   const rt = new Runtime(instance, settings);
   installMethods();
-  const members = Object.getOwnPropertyDescriptors(lifetimesOf(rt, instance.relaxedSimd));
-  const context = Object.defineProperties(bind(rt, functions), {
-    ...members,
-    [RUNTIME]: { value: rt },
+  const context = Object.defineProperty(contextOf(rt, instance.relaxedSimd), RUNTIME, {
+    value: rt,
   });
   // V8 keeps so many properties in a slow dictionary, until the object serves as a prototype.
   Object.create(context);
-  return context as Context;
+  return context;
 }
 
 /** Apart from `createContext`, so that these closures do not hold the instance. */
-function lifetimesOf(rt: Runtime, relaxedSimd: boolean): Lifetimes {
+function contextOf(rt: Runtime, relaxedSimd: boolean): Context {
   const dispose = (): void => rt.dispose();
   return {
+    ...(bind(rt, functions) as typeof functions),
     get features() {
       return { relaxedSimd, threads: rt.pool.size };
     },

@@ -1,18 +1,16 @@
 // Prints docs/ops.md from the op table in the built package. `make docs` writes it.
 import { readFileSync } from 'node:fs';
 import { createContext } from '../dist/index.js';
+import { ATTR_KINDS, DTYPES, TENSOR_DTYPES } from './enums.mjs';
 
-const DTYPES =
-  ' bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64 complex64 complex128 string variant'.split(
-    ' ',
-  );
+const named = (pattern) => DTYPES.filter((name) => pattern.test(name));
 const GROUPS = {
-  any: DTYPES.slice(1, 16),
-  integers: DTYPES.slice(2, 10),
-  floats: DTYPES.slice(10, 13),
-  complex: DTYPES.slice(13, 15),
+  any: TENSOR_DTYPES,
+  integers: named(/int/),
+  floats: named(/float/),
+  complex: named(/complex/),
 };
-const KINDS = ' bool int dtype float string strings function ints dtypes shape tensor'.split(' ');
+const KINDS = ATTR_KINDS.map((kind) => kind.replace('type', 'dtype').replace('func', 'function'));
 const FIRST_TYPE = 32;
 const LIST = 64;
 const OURS = 1 << 8;
@@ -41,11 +39,11 @@ function dtypesOf(allowed) {
   return names.includes('any') ? 'any' : names.join(', ');
 }
 
-function attribute([name, code, optional, number, text, choices]) {
+function attribute([name, code, optional, number, choices]) {
   const kind = KINDS[code];
   const options = choices.split('|');
   const fallback =
-    { bool: String(!!number), int: number, float: number, dtype: DTYPES[number] }[kind] ?? text;
+    { bool: String(!!number), int: number, float: number, dtype: DTYPES[number] }[kind] ?? '';
   const value = choices ? options[number] : fallback;
   return `\`${name}\`: ${choices ? options.filter(Boolean).join(' / ') : kind}${!optional ? '' : value === '' ? ' (optional)' : ` = ${value}`}`;
 }

@@ -59,15 +59,16 @@ export function writeAttribute(rt: Runtime, start: number, kind: AttrKind, value
   const isList = typeof value === 'object';
   const length = isList ? value.length : 0;
   rt.reserveMailbox(start + 2 + length);
-  const { f64, i64, u8 } = rt.heap;
+  const { heap } = rt;
+  const { f64, u8 } = heap;
   const at = rt.mailbox + start;
   f64[at] = kind;
-  if (kind < AttrKind.Float) i64[at + 1] = BigInt(value as number);
+  if (kind < AttrKind.Float) heap.setInteger(at + 1, value as number);
   else f64[at + 1] = isList ? length : (value as number);
   for (let i = 0; i < length; i++) {
     const item = (value as number[])[i];
     if (kind < AttrKind.Ints) u8[8 * (at + 2) + i] = item;
-    else i64[at + 2 + i] = BigInt(item);
+    else heap.setInteger(at + 2 + i, item);
   }
   return start + 2 + length;
 }

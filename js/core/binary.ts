@@ -1,5 +1,5 @@
 // Finds and compiles the wasm module.
-import { type ErrorCode, invalid, show, TensorletError } from './errors.js';
+import { type ErrorCode, mustBe, TensorletError } from './errors.js';
 import { bytesOf, classOf, nodeModule } from './host.js';
 import type { ContextOptions } from './options.js';
 import { decodeText } from './text.js';
@@ -72,7 +72,7 @@ export async function givenBinary(wasm: ContextOptions['wasm']): Promise<Binary>
   const bytes = bytesOf(wasm);
   if (bytes) return compile(bytes, 'the wasm option');
   if (typeof wasm !== 'string' && classOf(wasm) !== 'URL') {
-    invalid(`option wasm is ${show(wasm)}, but must be a URL, bytes or a WebAssembly.Module`);
+    mustBe('wasm', 'a URL, bytes or a WebAssembly.Module', wasm);
   }
   return compile(await read(wasm as URL), wasm);
 }

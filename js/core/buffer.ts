@@ -23,7 +23,7 @@ export class TensorBuffer<D extends DType = DType> extends Resource<D> {
     const index = indexOf(prefix);
     this.checkAlive();
     if (!this.slot) rt.enter(() => rt.slotOf(this));
-    rt.post(index, () => rt.exports.findBlock(this.slot));
+    rt.call(() => rt.exports.findBlock(this.slot), index);
     const [offset, count] = rt.readMailbox(2);
     return readData(this, offset, count) as DataOf[D];
   }
@@ -53,7 +53,7 @@ export class TensorBuffer<D extends DType = DType> extends Resource<D> {
       const count = sizeAt(rt, source.slot);
       if (repeat && count !== 1) invalid(`fill takes one value, not [${source.shape}]`);
       const assign = (elements: number): number =>
-        rt.post(index, () => rt.exports.assign(slot, elements, count, repeat));
+        rt.call(() => rt.exports.assign(slot, elements, count, repeat), index);
       if (type.kind === 'S') withStrings(rt, source.bytes(), assign);
       else assign(addressAt(rt, source.slot));
     });

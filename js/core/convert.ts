@@ -2,7 +2,7 @@
 import { TensorBuffer } from './buffer.js';
 import { run } from './dispatch.js';
 import { DTYPES, type DType, type DTypeInfo, dtypeOfArray, isInteger } from './dtypes.js';
-import { invalid } from './errors.js';
+import { checkArray, invalid } from './errors.js';
 import { counted, current } from './runtime.js';
 import { Tensor } from './tensor.js';
 import { upload } from './upload.js';
@@ -116,11 +116,11 @@ function fromStrided({ data, shape, stride, offset = 0 }: StridedArray, type?: D
     const { slot } = toTensor(values);
     return new Tensor(
       rt,
-      rt.post(layout, () => rt.exports.createStrided(slot)),
+      rt.call(() => rt.exports.createStrided(slot), layout),
     );
   };
   if (dtypeOfArray(data)) return gather(data);
-  if (!Array.isArray(data)) invalid('the data of a strided array must be an array');
+  checkArray('the data of a strided array', data);
   // Only the items that the view reaches have to be valid, so gather their indices.
   const picked = gather(Uint32Array.from(data.keys())).data();
   const items = Array.from(picked as Uint32Array, (index) => data[index]);

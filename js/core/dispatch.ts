@@ -133,5 +133,9 @@ export function runAll<D extends DType = never>(
 }
 
 /** The results whose tickets are in the mailbox. */
-export const takeTensors = <D extends DType = DType>(rt: Runtime, count: number): Tensor<D>[] =>
-  rt.readMailbox(count).map((ticket) => new Tensor(rt, ticket));
+export function takeTensors<D extends DType = DType>(rt: Runtime, count: number): Tensor<D>[] {
+  const start = rt.findMailbox();
+  const tensors: Tensor<D>[] = [];
+  for (let i = 0; i < count; i++) tensors.push(new Tensor(rt, rt.heap.f64[start + i] | 0));
+  return tensors;
+}

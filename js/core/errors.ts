@@ -47,8 +47,27 @@ export function rethrow(place: string, error: unknown): never {
     : error;
 }
 
+/** Refuses an argument that is not of the kind `wanted`. */
+export function mustBe(what: string, wanted: string, value: unknown): never {
+  invalid(`${what} must be ${wanted}, not ${show(value)}`);
+}
+
 export function checkFunction(caller: string, fn: unknown): void {
-  if (typeof fn !== 'function') invalid(`${caller} takes a function, not ${show(fn)}`);
+  if (typeof fn !== 'function') mustBe(`the callback of ${caller}`, 'a function', fn);
+}
+
+export function checkArray(what: string, list: unknown): void {
+  if (!Array.isArray(list)) mustBe(what, 'an array', list);
+}
+
+export function checkChoice(what: string, value: unknown, ...choices: unknown[]): void {
+  if (!choices.includes(value)) mustBe(what, choices.join(' or '), value);
+}
+
+export function checkWhole(what: string, value: unknown, least = 1): void {
+  if (!Number.isInteger(value) || (value as number) < least) {
+    mustBe(what, `a whole number from ${least}`, value);
+  }
 }
 
 /** Any value, short enough for a message. */

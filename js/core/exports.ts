@@ -28,6 +28,7 @@ export interface Exports {
   findBlock(slot: number): number;
   assign(slot: number, elements: number, count: number, repeat: boolean): number;
 
+  forgetConstants(): void;
   findOp(name: number): number;
   opAt(index: number): number;
   describeOp(op: number): number;

@@ -41,7 +41,7 @@ export function viewAt(
   count = sizeAt(rt, slot),
 ): TypedArray {
   const start = addressAt(rt, slot) + offset * type.width;
-  return new type.array(rt.heap.u8.buffer, start, count * type.lanes);
+  return new type.array(rt.heap.buffer, start, count * type.lanes);
 }
 
 export const copyOf = (bytes: Uint8Array): Uint8Array<ArrayBuffer> => bytes.slice();

@@ -10,9 +10,11 @@ export class Heap {
   private readonly mostPages: number;
   /** A file that C is reading piece by piece, so that it never sits whole in linear memory. */
   source?: Uint8Array;
+  /** Reading this off a view is slow. */
+  buffer!: ArrayBuffer;
   u8!: Uint8Array;
   u32!: Uint32Array;
-  i64!: BigInt64Array;
+  private i64!: BigInt64Array;
   f64!: Float64Array;
 
   constructor(memory: WebAssembly.Memory, mostPages: number) {
@@ -23,6 +25,7 @@ export class Heap {
 
   private refresh(): void {
     const { buffer } = this.memory;
+    this.buffer = buffer;
     this.u8 = new Uint8Array(buffer);
     this.u32 = new Uint32Array(buffer);
     this.i64 = new BigInt64Array(buffer);
@@ -49,6 +52,17 @@ export class Heap {
 
   readSource(offset: number, to: number, count: number): void {
     this.u8.set((this.source as Uint8Array).subarray(offset, offset + count), to);
+  }
+
+  /** Sets an `int64_t`, by its index. */
+  setInteger(at: number, value: number | bigint): void {
+    // Making a bigint costs more than all the rest of an attribute.
+    if (typeof value === 'number' && value >>> 0 === value) {
+      this.u32[2 * at] = value;
+      this.u32[2 * at + 1] = 0;
+    } else {
+      this.i64[at] = BigInt(value);
+    }
   }
 
   /** Reads a C string. */

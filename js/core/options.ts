@@ -1,4 +1,4 @@
-import { invalid, show } from './errors.js';
+import { checkChoice, checkWhole, invalid, mustBe, show } from './errors.js';
 
 export interface ContextOptions {
   /** A count, or `'auto'`. One thread where the host has no shared memory. */
@@ -25,7 +25,7 @@ export interface Settings {
 const ADDRESSABLE_BYTES = 2 ** 32;
 
 export function settle(options: ContextOptions): Settings {
-  if (typeof options !== 'object' || !options) invalid(`the options are ${show(options)}`);
+  if (typeof options !== 'object' || !options) mustBe('the options', 'an object', options);
   const {
     threads = 'auto',
     memoryLimit = ADDRESSABLE_BYTES,
@@ -34,14 +34,13 @@ export function settle(options: ContextOptions): Settings {
     wasm,
     ...others
   } = options;
-  const check = (name: keyof ContextOptions, valid: boolean, wanted: string): void => {
-    if (!valid) invalid(`option ${name} is ${show(options[name])}, but must be ${wanted}`);
-  };
   for (const name in others) invalid(`there is no option named ${show(name)}`);
-  check('threads', threads === 'auto' || (Number.isInteger(threads) && threads > 0), 'a count');
-  check('memoryLimit', typeof memoryLimit === 'number' && memoryLimit >= 2 ** 20, '1 MiB or more');
-  check('defaultFloat', ['float32', 'float64'].includes(defaultFloat), 'float32 or float64');
-  check('relaxedSimd', ['auto', true, false].includes(relaxedSimd), 'auto or a boolean');
+  if (threads !== 'auto') checkWhole('threads', threads);
+  if (!(typeof memoryLimit === 'number' && memoryLimit >= 2 ** 20)) {
+    mustBe('memoryLimit', '1 MiB or more', memoryLimit);
+  }
+  checkChoice('defaultFloat', defaultFloat, 'float32', 'float64');
+  checkChoice('relaxedSimd', relaxedSimd, 'auto', true, false);
   return {
     threads,
     memoryLimit: Math.min(memoryLimit, ADDRESSABLE_BYTES),

@@ -12,20 +12,20 @@ const TRACED = 32;
  * slot), parked (it has a tally) or disposed (neither).
  */
 export abstract class Resource<D extends DType = DType> {
-  /** @internal */ declare readonly rt: Runtime;
-  /** @internal */ declare slot: number;
+  /** @internal */ readonly rt: Runtime;
+  /** @internal */ slot: number;
   /** What the library knows of `dtype`; not part of the API. */
-  declare readonly type: DTypeInfo;
-  /** @internal */ declare readonly traced: boolean;
-  /** @internal */ declare scope: Scope;
-  /** @internal */ declare before: Link;
-  /** @internal */ declare after: Link;
-  /** @internal The call that last used it. */ declare used: number;
+  readonly type: DTypeInfo;
+  /** @internal */ readonly traced: boolean;
+  /** @internal */ scope: Scope;
+  /** @internal */ before!: Link;
+  /** @internal */ after!: Link;
+  /** @internal The call that last used it. */ used: number;
   /** @internal How many calls it may stay unused and still be taken for alive. */
-  declare patience: number;
-  /** @internal */ declare parkedShape: readonly number[] | undefined;
-  /** @internal */ declare parcel: Parcel | undefined;
-  /** @internal */ declare tally: Tally | undefined;
+  patience: number;
+  /** @internal */ parkedShape: readonly number[] | undefined;
+  /** @internal */ parcel: Parcel | undefined;
+  /** @internal */ tally: Tally | undefined;
 
   /** @internal Takes over a ticket from the wasm module. */
   constructor(rt: Runtime, ticket: number) {

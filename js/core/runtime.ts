@@ -1,11 +1,12 @@
 import { DTYPES, type DTypeInfo } from './dtypes.js';
 import {
+  checkArray,
   checkFunction,
   codeOf,
   invalid,
   misuse,
+  mustBe,
   OUT_OF_MEMORY,
-  show,
   TensorletError,
 } from './errors.js';
 import type { Exports } from './exports.js';
@@ -170,7 +171,7 @@ export class Runtime {
   }
 
   checkOwn(resource: Resource): void {
-    if (!(resource instanceof Resource)) invalid(`${show(resource)} is not a tensor or a buffer`);
+    if (!(resource instanceof Resource)) mustBe('the value', 'a tensor or a buffer', resource);
     if (resource.rt !== this) {
       invalid('this value belongs to another context: copy it with tl.tensor(x.data(), x.shape)');
     }
@@ -199,7 +200,7 @@ export class Runtime {
 
   borrow<V, R>(resources: readonly Resource[], use: (views: V) => R, single = false): R {
     checkCallback('borrow', use);
-    if (!Array.isArray(resources)) invalid(`borrow takes an array, not ${show(resources)}`);
+    checkArray('what is borrowed', resources);
     if (!this.calls && !this.borrows) this.clock++;
     for (const resource of resources) {
       this.checkOwn(resource);
@@ -220,15 +221,20 @@ export class Runtime {
     }
   }
 
-  /** Calls an export that returns a status, and throws if it is an error. It may call it twice. */
-  call(attempt: () => number): number {
+  /**
+   * Calls an export that returns a status, with any `request` in the mailbox, and throws if it is
+   * an error. It may call it twice.
+   */
+  call(attempt: () => number, request?: readonly number[]): number {
+    if (request) this.post(request);
     const status = attempt();
-    return status < 0 ? this.recover(status, attempt) : status;
+    return status < 0 ? this.recover(status, attempt, request) : status;
   }
 
   /** After a failure: makes room and tries again where that may help, and else throws. */
-  recover(status: number, attempt: () => number): number {
+  recover(status: number, attempt: () => number, request: readonly number[] = []): number {
     this.findMailbox();
+    this.post(request);
     const result = status === OUT_OF_MEMORY && this.parking.sweep(true) ? attempt() : status;
     this.findMailbox();
     if (result >= 0) return result;
@@ -250,19 +256,15 @@ export class Runtime {
   }
 
   /** Where the mailbox starts in `heap.f64`. Call it after any export that may grow the mailbox. */
-  private findMailbox(): number {
+  findMailbox(): number {
     this.mailbox = (this.exports.mailbox() >>> 0) / 8;
     return this.mailbox;
   }
 
-  /** Calls an export with a request in the mailbox, as `call` does. */
-  post(request: readonly number[], attempt: () => number): number {
-    return this.call(() => {
-      this.reserveMailbox(request.length);
-      const { f64 } = this.heap;
-      for (let i = 0; i < request.length; i++) f64[this.mailbox + i] = request[i];
-      return attempt();
-    });
+  private post(request: readonly number[]): void {
+    this.reserveMailbox(request.length);
+    const { f64 } = this.heap;
+    for (let i = 0; i < request.length; i++) f64[this.mailbox + i] = request[i];
   }
 
   /** A copy of the first numbers in the mailbox. */
@@ -285,7 +287,7 @@ export class Runtime {
 
   /** Lends `use` a C string. */
   withText<R>(text: string, use: (address: number) => R): R {
-    if (typeof text !== 'string' || text.includes('\0')) invalid(`${show(text)} is not a name`);
+    if (typeof text !== 'string' || text.includes('\0')) mustBe('a name', 'text with no NUL', text);
     const bytes = encodeText(`${text}\0`);
     return this.withBlock(bytes.length, (address) => {
       this.heap.u8.set(bytes, address);

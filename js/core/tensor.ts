@@ -14,7 +14,7 @@ export class Tensor<out D extends DType = DType> extends Resource<D> {
   /** @internal A traced plain number, which takes the dtype that its place calls for. */
   weak = false;
   /** @internal Of a weak one: whether an integer dtype holds its value in this call. */
-  declare fits?: (type: DTypeInfo) => boolean;
+  fits?: (type: DTypeInfo) => boolean;
 
   /** A flat copy: bool as bytes, float16 as float32, complex as re, im, re, im. */
   data(): DataOf[D] {

@@ -11,7 +11,7 @@ export function createHandle(
   isBuffer: boolean,
   source = 0,
 ): number {
-  return rt.post(counted(shape), () => rt.exports.create(type.code, isBuffer, source));
+  return rt.call(() => rt.exports.create(type.code, isBuffer, source), counted(shape));
 }
 
 /** Lends `use` the strings as an array of `tl_bytes`. */

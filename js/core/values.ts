@@ -9,7 +9,7 @@ import {
   isNumeric,
   type TypedArray,
 } from './dtypes.js';
-import { exhausted, invalid, show } from './errors.js';
+import { exhausted, invalid, mustBe, show } from './errors.js';
 import { encodeText } from './text.js';
 
 const MAX_RANK = 8;
@@ -31,7 +31,7 @@ export function integersOf(what: string, list: unknown): number[] {
   return items.map((item) =>
     isNumeric(item) && Number.isSafeInteger(Number(item))
       ? Number(item)
-      : invalid(`${what} must be a list of whole numbers, not ${show(list)}`),
+      : mustBe(what, 'a list of whole numbers', list),
   );
 }
 

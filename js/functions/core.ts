@@ -4,7 +4,7 @@ import { TensorBuffer } from '../core/buffer.js';
 import { type Like, type TensorLike, toTensor } from '../core/convert.js';
 import { runAll } from '../core/dispatch.js';
 import { type DType, optionalType } from '../core/dtypes.js';
-import { invalid, show } from '../core/errors.js';
+import { checkArray } from '../core/errors.js';
 import { addressAt, sizeAt } from '../core/header.js';
 import { current } from '../core/runtime.js';
 import type { Tensor } from '../core/tensor.js';
@@ -65,6 +65,6 @@ export function op(
   attrs?: Attributes,
   options?: { name?: string },
 ): Tensor[] {
-  if (!Array.isArray(inputs)) invalid(`the inputs of an op are an array, not ${show(inputs)}`);
+  checkArray('the inputs of an op', inputs);
   return runAll(type, inputs, attrs, options?.name);
 }

@@ -1,6 +1,7 @@
 // Dtypes and shapes that may be symbolic or unknown, on their way to and from C.
 import { type DType, dtypeNamed, dtypeWithCode, VARIANT_CODE } from '../core/dtypes.js';
-import { invalid, show, textOf } from '../core/errors.js';
+import { mustBe, textOf } from '../core/errors.js';
+import { classOf } from '../core/host.js';
 import type { Runtime } from '../core/runtime.js';
 import { callWithText } from './native.js';
 
@@ -37,9 +38,7 @@ export function readFact(rt: Runtime, code: number): Fact {
 
 /** The keys of a record that came from a user. */
 export const namesOf = (what: string, record: object): string[] =>
-  isRecord(record)
-    ? Object.keys(record)
-    : invalid(`${what} must be an object of names, not ${show(record)}`);
+  isRecord(record) ? Object.keys(record) : mustBe(what, 'an object of names', record);
 
 export const entriesOf = <T>(what: string, record: Readonly<Record<string, T>>): [string, T][] =>
   namesOf(what, record).map((name) => [name, record[name]]);
@@ -63,13 +62,8 @@ export function callWithFact(
   name: string,
   fact: PartialFact,
 ): number {
-  if (
-    !fact ||
-    typeof fact !== 'object' ||
-    Array.isArray(fact) ||
-    !Array.isArray(fact.shape ?? [])
-  ) {
-    invalid(`'${name}' needs { dtype, shape }, not ${show(fact)}`);
+  if (classOf(fact) !== 'Object' || !Array.isArray(fact.shape ?? [])) {
+    mustBe(`'${name}'`, '{ dtype, shape }', fact);
   }
   const { dtype, shape } = fact;
   const code = dtype === 'variant' ? VARIANT_CODE : dtype == null ? 0 : dtypeNamed(dtype).code;

@@ -1,5 +1,5 @@
 import type { TensorLike } from '../core/convert.js';
-import { invalid, show } from '../core/errors.js';
+import { checkArray, mustBe } from '../core/errors.js';
 import type { Runtime } from '../core/runtime.js';
 import { Tensor } from '../core/tensor.js';
 import { integersOf } from '../core/values.js';
@@ -156,7 +156,7 @@ export class Graph {
       const request = [...edges.flat(), ...streamed.map(({ axis }) => axis), ...slots];
       const attempt = (): number =>
         rt.exports.newStream(graph, axes.length, fixed.length, fetches.length, length);
-      const address = make(rt, () => rt.post(request, attempt));
+      const address = make(rt, attempt, request);
       return new Stream(rt, address, streamed, fetches);
     });
   }
@@ -199,7 +199,7 @@ export class Graph {
 
   #lookUpFetches(fetches?: Fetches | null): [names: readonly string[], edges: Edge[]] {
     const names = typeof fetches === 'string' ? [fetches] : (fetches ?? this.#outputNames);
-    if (!Array.isArray(names)) invalid(`fetches are a name or a list of names, not ${show(names)}`);
+    checkArray('fetches', names);
     const edges: Edge[] = [];
     for (const name of names) {
       if (!this.#fetches.has(name)) this.#fetches.set(name, this.#session.find(name, false));
@@ -212,7 +212,7 @@ export class Graph {
     const session = this.#session;
     const limit = options?.loopLimit;
     if (limit !== undefined && !(typeof limit === 'number' && limit >= 1)) {
-      invalid(`loopLimit cannot be ${show(limit)}`);
+      mustBe('loopLimit', '1 or more', limit);
     }
     session.rt.checkNotBorrowing();
     const fed = this.#lookUpFeeds(namesOf('feeds', feeds));

@@ -3,7 +3,8 @@ import { misuse } from '../core/errors.js';
 import type { Runtime } from '../core/runtime.js';
 
 /** Calls an export that makes something, and gives its address. */
-export const make = (rt: Runtime, attempt: () => number): number => 8 * rt.call(attempt);
+export const make = (rt: Runtime, attempt: () => number, request?: number[]): number =>
+  8 * rt.call(attempt, request);
 
 /** Calls an export with one or two C strings. */
 export const callWithText = (

@@ -79,7 +79,7 @@ export class Session extends Owned {
       if (typeof input === 'number') request.push(-DTYPES.float64.code, 0, input);
       else request.push(rt.slotOf(input));
     }
-    rt.post(request, () => rt.exports.run(address, loopLimit, elapsed));
+    rt.call(() => rt.exports.run(address, loopLimit, elapsed), request);
     return takeTensors(rt, count);
   }
 }

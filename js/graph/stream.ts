@@ -1,6 +1,6 @@
 import { toTensor } from '../core/convert.js';
 import { takeTensors } from '../core/dispatch.js';
-import { invalid, show } from '../core/errors.js';
+import { mustBe, show } from '../core/errors.js';
 import type { Runtime } from '../core/runtime.js';
 import type { Tensor } from '../core/tensor.js';
 import { readFact, zip } from './facts.js';
@@ -76,7 +76,7 @@ export class Stream {
     const inputs = this.#inputs;
     const given = Object.keys(chunks ?? {});
     if (given.length !== inputs.length || inputs.some(({ name }) => !given.includes(name))) {
-      invalid(`a push takes ${show(inputs.map(({ name }) => name))}, not ${show(given)}`);
+      mustBe('the names of a push', show(inputs.map(({ name }) => name)), given);
     }
     return this.#advance(chunks);
   }
@@ -125,7 +125,7 @@ export class Stream {
       const slots = chunks
         ? this.#inputs.map((input) => rt.slotOf(toChunk(input, chunks[input.name])))
         : [];
-      rt.post(slots, () => rt.exports.advance(address, slots.length));
+      rt.call(() => rt.exports.advance(address, slots.length), slots);
       return takeTensors(rt, this.#fetches.length);
     });
     return zip(this.#fetches, outputs);

@@ -12,17 +12,14 @@ import {
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { createContext } from 'tensorlet';
+import { ATTR_KINDS, DTYPES } from '../../scripts/enums.mjs';
 import { runtimeOf } from '../js/support/context.js';
 import { recordedCases } from '../js/support/recorded.js';
 
 const LARGEST_GRAPH = 40_000;
 /** Of dtype and dimensions: three values that match none, and three to put in their place. */
 const NO_CHANGES = [255, 255, 255, 11, 0, 1];
-const KIND = { type: 3, float: 4, string: 5, strings: 6 };
-const DTYPES =
-  ' bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64 complex64 complex128 string'.split(
-    ' ',
-  );
+const KIND = Object.fromEntries(ATTR_KINDS.map((name, value) => [name, value]));
 
 const wide = (array) => [128, ...new Uint8Array(array.buffer)];
 const integer = (value) =>

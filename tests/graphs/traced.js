@@ -1,4 +1,6 @@
 // Traced graphs that cover what the writer has to get right, each with feeds.
+import { TENSOR_DTYPES } from '../../scripts/enums.mjs';
+
 const ramp = (tl, shape, dtype = 'float32') => {
   const length = shape.reduce((a, b) => a * b, 1);
   return tl.tensor(
@@ -54,8 +56,8 @@ export const TRACED = {
     return { graph, feeds: { 'größe in cm': tl.scalar(2, 'float32') } };
   },
   constants(tl) {
-    const dtypes = 'bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64';
-    const constants = dtypes.split(' ').map((dtype) => [dtype, tl.tensor([[1, 0]], null, dtype)]);
+    const reals = TENSOR_DTYPES.filter((dtype) => !/complex|string/.test(dtype));
+    const constants = reals.map((dtype) => [dtype, tl.tensor([[1, 0]], null, dtype)]);
     const body = () => ({
       ...Object.fromEntries(constants),
       complex: tl.complex([1, 2], [3, 4]),

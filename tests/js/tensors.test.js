@@ -3,6 +3,7 @@ import { mock, test } from 'node:test';
 import { inspect } from 'node:util';
 import { runInNewContext } from 'node:vm';
 import { createContext } from 'tensorlet';
+import { TENSOR_DTYPES } from '../../scripts/enums.mjs';
 import { assertFails, assertTensor, leakTest } from './support/context.js';
 
 const INVALID = 'INVALID_ARGUMENT';
@@ -36,8 +37,7 @@ leakTest('typed arrays keep their dtype, whatever their offset or realm', (tl) =
 });
 
 leakTest('a tensor of its own data, shape and dtype is the same', (tl) => {
-  const dtypes = 'bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64';
-  for (const dtype of [...dtypes.split(' '), 'complex64', 'complex128', 'string']) {
+  for (const dtype of TENSOR_DTYPES) {
     for (const values of [1, [[1, 0, 1]], [[], []]]) {
       const given =
         dtype === 'string' ? JSON.parse(JSON.stringify(values).replace(/\d/g, '"$&"')) : values;
@@ -242,4 +242,17 @@ leakTest('small nested arrays mean the same inside a request as they do as tenso
   ]) {
     assertFails(() => tl.op('AddV2', [x, odd]), 'INVALID_ARGUMENT', cause);
   }
+});
+
+leakTest('constants that recur, or displace one another, keep their values', (tl) => {
+  for (const round of [0, 1]) {
+    for (let i = 0; i < 500; i++) {
+      const numbers = [i, i + round, -0, 0, i, 0.5, -i, NaN];
+      assertTensor(tl.op('Pack', numbers)[0], numbers);
+      assertTensor(tl.op('Identity', [i], { T: 'int32' })[0], i, 'int32');
+    }
+  }
+  const written = tl.reshape([1, 2], [2]).toBuffer();
+  written.fill([], 9);
+  assertTensor(tl.reshape([1, 2], [2]), [1, 2]);
 });

@@ -1,7 +1,7 @@
 // Maxima and means over windows of a batch of NHWC images, or of one. Padding takes no part.
 import { type Like, type TensorLike, toTensor } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
-import { invalid, show } from '../../core/errors.js';
+import { checkChoice, invalid } from '../../core/errors.js';
 import type { Tensor } from '../../core/tensor.js';
 import { toFloat } from '../maps/promotion.js';
 import {
@@ -93,7 +93,7 @@ export function pool(
   dimRoundingMode?: RoundingMode,
 ): Tensor {
   const averages = poolingType === 'avg';
-  if (!averages && poolingType !== 'max') invalid(`pool: no pooling of type ${show(poolingType)}`);
+  checkChoice('poolingType', poolingType, 'avg', 'max');
   const gaps = perAxis(dilations);
   if (`${gaps}` === '1,1,1,1')
     return (averages ? avgPool : maxPool)(input, windowShape, strides, pad, dimRoundingMode);

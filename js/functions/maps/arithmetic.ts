@@ -3,7 +3,7 @@
 import type { Like, TensorLike } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
 import { DTYPES } from '../../core/dtypes.js';
-import { invalid, show } from '../../core/errors.js';
+import { checkArray, invalid } from '../../core/errors.js';
 import type { Tensor } from '../../core/tensor.js';
 import {
   areAlike,
@@ -128,7 +128,7 @@ export function minimum<A extends TensorLike, B extends TensorLike>(a: A, b: B):
  * tl.addN([[1, 2], [3, 4], [5, 6]]); // [9, 12]
  */
 export function addN(tensors: readonly TensorLike[]): Tensor {
-  if (!Array.isArray(tensors)) invalid(`addN takes an array of tensors, not ${show(tensors)}`);
+  checkArray('tensors', tensors);
   return run(
     'AddN',
     promote(tensors, true).map((x) => (x.type.kind === 'b' ? asType(x, DTYPES.int32) : x)),

@@ -1,14 +1,14 @@
 // Joining tensors, and taking them apart.
 import { type Like, type TensorLike, toTensor } from '../../core/convert.js';
 import { run, runAll } from '../../core/dispatch.js';
-import { invalid, show } from '../../core/errors.js';
+import { mustBe } from '../../core/errors.js';
 import type { Tensor } from '../../core/tensor.js';
 import { promote } from '../maps/promotion.js';
 import type { Integers } from './arguments.js';
 
 function partsOf(tensors: readonly TensorLike[]): readonly Tensor[] {
   if (!Array.isArray(tensors) || !tensors.length) {
-    invalid(`joining takes an array of at least one tensor, not ${show(tensors)}`);
+    mustBe('tensors', 'an array of at least one', tensors);
   }
   return promote(tensors);
 }

@@ -1,13 +1,6 @@
 // Helpers for functions that work along the last axis, whose length a trace may not know.
 import { run } from '../../core/dispatch.js';
-import { invalid, show } from '../../core/errors.js';
 import type { Tensor } from '../../core/tensor.js';
-
-export function checkLength(what: string, length: unknown): void {
-  if (!Number.isInteger(length) || (length as number) < 1) {
-    invalid(`${what} must be a positive whole number, not ${show(length)}`);
-  }
-}
 
 /** The length of the last axis as a vector of one, which is a tensor if it is symbolic. */
 export function lastLength(x: Tensor): number[] | Tensor {

@@ -2,7 +2,7 @@
 import { castTo, type TensorLike, toTensor } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
 import { DTYPES, isNumeric } from '../../core/dtypes.js';
-import { invalid, show } from '../../core/errors.js';
+import { checkChoice, invalid, mustBe } from '../../core/errors.js';
 import type { Tensor } from '../../core/tensor.js';
 
 /** An `ImageData`, or what stands for one where the host has none: RGBA bytes, row by row. */
@@ -23,8 +23,8 @@ type HostImageData = typeof globalThis extends { ImageData: { prototype: infer I
  * tl.fromImageData({ data: Uint8Array.of(1, 2, 3, 255), width: 1, height: 1 }, 3); // [[[1, 2, 3]]]
  */
 export function fromImageData(image: Pixels, channels = 4): Tensor<'uint8'> {
-  if (!image?.data) invalid(`fromImageData takes { data, width, height }, not ${show(image)}`);
-  if (![1, 2, 3, 4].includes(channels)) invalid(`an image cannot have ${show(channels)} channels`);
+  if (!image?.data) mustBe('an image', '{ data, width, height }', image);
+  checkChoice('channels', channels, 1, 2, 3, 4);
   const rgba = toTensor(image.data, DTYPES.uint8, [image.height, image.width, 4]);
   return run('Slice', [rgba, [0, 0, 0], [-1, -1, channels]]);
 }
@@ -42,7 +42,7 @@ export function toImageData(image: TensorLike, white?: number): HostImageData {
   if (x.rank !== 3 || !(channels >= 1 && channels <= 4) || !x.size || x.type.kind === 'c') {
     invalid(`${x.dtype} [${x.shape}] is not an image of 1 to 4 channels`);
   }
-  if (white != null && !isNumeric(white)) invalid(`white cannot be ${show(white)}`);
+  if (white != null && !isNumeric(white)) mustBe('white', 'a number', white);
   const scale = 255 / Number(white ?? (x.dtype === 'bool' ? 1 : 255));
   if (x.dtype !== 'uint8' || scale !== 1) {
     // The cast saturates, and makes 0 of NaN.

@@ -3,17 +3,17 @@
 import { castTo, type Like, type TensorLike, toTensor } from '../../core/convert.js';
 import { run, runAll } from '../../core/dispatch.js';
 import { DTYPES, type FloatDType, isInexact, optionalType } from '../../core/dtypes.js';
-import { checkFunction, invalid } from '../../core/errors.js';
+import { checkFunction, checkWhole, invalid } from '../../core/errors.js';
 import { current } from '../../core/runtime.js';
 import type { Tensor } from '../../core/tensor.js';
 import { asType, toFloat } from '../maps/promotion.js';
-import { checkLength, extendTo, padEndOf } from './axis.js';
+import { extendTo, padEndOf } from './axis.js';
 import { type ComplexTensor, transformTypes } from './precision.js';
 import { rfft } from './spectral.js';
 
 /** Periodic for an even length and symmetric for an odd one, as in TensorFlow and TF.js. */
 function raisedCosine(length: number, level: number, dtype?: FloatDType): Tensor<FloatDType> {
-  checkLength('windowLength', length);
+  checkWhole('windowLength', length);
   const type = optionalType(dtype) ?? current.defaultFloat;
   if (!isInexact(type)) invalid(`a window cannot be ${dtype}`);
   if (length === 1) return toTensor([1], type) as Tensor<FloatDType>;
@@ -74,8 +74,8 @@ export function frame<X extends TensorLike>(
   padEnd = false,
   padValue = 0,
 ): Like<X> {
-  checkLength('frameLength', frameLength);
-  checkLength('frameStep', frameStep);
+  checkWhole('frameLength', frameLength);
+  checkWhole('frameStep', frameStep);
   let x = toTensor(signal);
   const samples = x.dim(-1);
   if (padEnd) x = padEndOf(x, frameLength - 1, padValue);

@@ -2,10 +2,10 @@
 import { castTo, type TensorLike } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
 import { DTYPES } from '../../core/dtypes.js';
-import { invalid } from '../../core/errors.js';
+import { checkWhole, invalid } from '../../core/errors.js';
 import type { Tensor } from '../../core/tensor.js';
 import { toFloat } from '../maps/promotion.js';
-import { checkLength, extendTo, lastLength } from './axis.js';
+import { extendTo, lastLength } from './axis.js';
 import { type ComplexTensor, transformTypes } from './precision.js';
 
 function toComplex(input: TensorLike): Tensor {
@@ -43,7 +43,7 @@ export function rfft(input: TensorLike, fftLength?: number): ComplexTensor {
   const types = transformTypes(x);
   x = castTo(x, DTYPES[types.Treal]);
   if (fftLength == null) return run('RFFT', [x, lastLength(x)], types);
-  checkLength('fftLength', fftLength);
+  checkWhole('fftLength', fftLength);
   return run('RFFT', [extendTo(x, fftLength), [fftLength]], types);
 }
 
@@ -59,6 +59,6 @@ export function irfft(input: TensorLike, fftLength?: number): Tensor<'float32' |
     const length = Array.isArray(bins) ? [2 * bins[0] - 2] : run('Mul', [run('Sub', [bins, 1]), 2]);
     return run('IRFFT', [x, length], transformTypes(x));
   }
-  checkLength('fftLength', fftLength);
+  checkWhole('fftLength', fftLength);
   return run('IRFFT', [extendTo(x, (fftLength >>> 1) + 1), [fftLength]], transformTypes(x));
 }

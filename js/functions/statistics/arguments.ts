@@ -53,8 +53,9 @@ export const apply = (op: string, ...inputs: unknown[]): Tensor<never> => run(op
 export const reduce = (op: string, x: Tensor, axis?: Axes, keepDims?: boolean): Tensor<never> =>
   run(op, [x, axesOf(x, axis)], keepDims ? { keep_dims: true } : undefined);
 
-/** Whether `axis` is the last. One that `x` lacks is an error. */
-export const isLast = (x: Tensor, axis: number): boolean => axisOf(x, axis) === x.rank - 1;
+/** Whether `axis` is the last. One that `x` lacks is an error, here or in the op. */
+export const isLast = (x: Tensor, axis: number): boolean =>
+  axis === -1 || axisOf(x, axis) === x.rank - 1;
 
 export function swapWithLast<T extends Tensor>(x: T, axis: number): T {
   if (isLast(x, axis)) return x;

@@ -3,7 +3,7 @@
 import { type Like, type TensorLike, toTensor } from '../../core/convert.js';
 import { run, runAll } from '../../core/dispatch.js';
 import { DTYPES } from '../../core/dtypes.js';
-import { invalid, show } from '../../core/errors.js';
+import { checkChoice } from '../../core/errors.js';
 import type { Tensor } from '../../core/tensor.js';
 import { allAxes, axisOf } from '../axes.js';
 import { asType, promote } from '../maps/promotion.js';
@@ -95,7 +95,7 @@ export function searchSorted(
   values: TensorLike,
   side: 'left' | 'right' = 'left',
 ): Tensor<'int32'> {
-  if (side !== 'left' && side !== 'right') invalid(`side ${show(side)} is not 'left' or 'right'`);
+  checkChoice('side', side, 'left', 'right');
   const pair = promote([sortedSequence, values]);
   const rows = pair.map((x) => apply('Reshape', x, pair[0].rank < 2 ? [1, -1] : [-1, x.dim(-1)]));
   const places = run(side === 'left' ? 'LowerBound' : 'UpperBound', rows);

@@ -2,7 +2,7 @@
 import { castTo, type Like, type TensorLike } from '../../core/convert.js';
 import { run, runAll } from '../../core/dispatch.js';
 import { DTYPES, isInteger, isNumeric } from '../../core/dtypes.js';
-import { invalid, show } from '../../core/errors.js';
+import { mustBe } from '../../core/errors.js';
 import { Tensor } from '../../core/tensor.js';
 import { asType, typed, weakType } from '../maps/promotion.js';
 import { apply } from './arguments.js';
@@ -24,7 +24,7 @@ export type Summary = 'sum' | 'mean' | 'min' | 'max' | 'count' | 'last';
 /** As int64 where that keeps them exact, and else as float64. */
 function timesOf(times: TensorLike, interval: number | bigint): Tensor {
   if (!(isNumeric(interval) && interval > 0 && interval < Infinity))
-    invalid(`the interval cannot be ${show(interval)}`);
+    mustBe('the interval', 'a positive number', interval);
   const given = typed(times);
   const own = given instanceof Tensor ? given.type : weakType(given);
   return asType(given, own && isInteger(own) && Number(interval) % 1 === 0 ? int64 : float64);

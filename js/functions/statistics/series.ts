@@ -3,7 +3,7 @@
 import { type Like, type TensorLike, toTensor } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
 import { DTYPES, isInexact } from '../../core/dtypes.js';
-import { invalid, show } from '../../core/errors.js';
+import { checkWhole } from '../../core/errors.js';
 import { Tensor } from '../../core/tensor.js';
 import { axisOf } from '../axes.js';
 import { asType } from '../maps/promotion.js';
@@ -93,7 +93,7 @@ export function fillForward<X extends TensorLike>(x: X, axis = 0): Like<X> {
  */
 export function diff<X extends TensorLike>(x: X, n = 1, axis = -1): Like<X> {
   let result = toTensor(x);
-  if (!Number.isInteger(n) || n < 0) invalid(`the order of a difference cannot be ${show(n)}`);
+  checkWhole('the order of a difference', n, 0);
   const length = result.dim(axis);
   const along = axisOf(result, axis);
   const list = (others: number, own: number): number[] => [...Array(along).fill(others), own];

@@ -10,11 +10,21 @@
 
 #define TL_EXPORT(name) __attribute__((export_name(name)))
 
+/* The limits of js/core/dispatch.ts: constants in a request, and cells in a constant. */
+enum { TL_JS_MOST_CONSTANTS = 8, TL_JS_CONSTANT_CELLS = 36, TL_JS_RECENT_BITS = 6 };
+
+/* A constant of an earlier request, and the cells that it was made from. */
+typedef struct tl_js_constant {
+  tl_handle handle;
+  uint64_t cells[TL_JS_CONSTANT_CELLS];
+} tl_js_constant;
+
 typedef struct tl_instance {
   tl_context *context; /* eager */
   tl_op *op;           /* its context is the one that runs or records ops just now */
   double *mailbox;
   size_t mailbox_capacity;
+  tl_js_constant recent[1 << TL_JS_RECENT_BITS]; /* by hash */
 } tl_instance;
 
 extern tl_instance tl_js;
@@ -32,6 +42,8 @@ tl_code tl_js_read_integers(const double **cursor, int capacity, int *count, int
 tl_attr tl_js_read_attr(const double **cursor);
 /* Reads a rank, dimensions and values, and makes a tensor of them. */
 tl_code tl_js_read_constant(const double **cursor, tl_dtype dtype, tl_handle *handle);
+/* Releases the recent constants, so that only what JS holds is counted. */
+void tl_js_forget_constants(void);
 /* Leaves the tickets of new handles at the start of the mailbox, which must have room. */
 void tl_js_post_tickets(const tl_handle *handles, int count);
 /* Reads a node and an output for each edge, and gives what follows them. */

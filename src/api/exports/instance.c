@@ -60,6 +60,7 @@ TL_EXPORT("free") void tl_js_free(void *block) { tl_free(tl_js.context->env, blo
 TL_EXPORT("allocatedBytes") size_t tl_js_allocated_bytes(void) {
   tl_op *op = tl_js.op;
   tl_env *env = tl_js.context->env;
+  tl_js_forget_constants();
   tl_arena_free(env, &op->arena);
   tl_free(env, op->inputs);
   op->inputs = NULL;

@@ -2,7 +2,7 @@
  * it:
  *
  *   request  = input count, input..., attribute count, attribute...
- *   input    = slot | -dtype, rank, dims..., values...     (a small constant, made and freed here)
+ *   input    = slot | -dtype, rank, dims..., values...     (a small constant, of rank 2 at most)
  *   attribute = index, kind, (value | count, values...)
  *
  * Each is a double, but for the integers of attributes, which are int64_t. Text is packed at the
@@ -31,24 +31,58 @@ tl_code tl_js_read_constant(const double **cursor, tl_dtype dtype, tl_handle *ha
   return tl_context_adopt(tl_js.context, TL_SLOT_TENSOR, tensor, handle);
 }
 
-/* js/core/dispatch.ts passes no more constants than this. */
-enum { MOST_CONSTANTS = 8 };
+TL_EXPORT("forgetConstants") void tl_js_forget_constants(void) {
+  for (size_t i = 0; i < TL_COUNT_OF(tl_js.recent); i++) {
+    if (tl_js.recent[i].handle) tl_release(tl_js.context, tl_js.recent[i].handle);
+    tl_js.recent[i].handle = 0;
+  }
+}
 
 typedef struct request {
   const double *cursor;
-  int num_constants;
-  tl_handle constants[MOST_CONSTANTS];
+  /* Constants that have lost their place among the recent ones, but may be inputs still. */
+  int num_displaced;
+  tl_handle displaced[TL_JS_MOST_CONSTANTS];
 } request;
+
+static uint64_t bits_of(const double *cell) {
+  uint64_t bits;
+  __builtin_memcpy(&bits, cell, sizeof bits);
+  return bits;
+}
+
+/* Axes, shapes and factors recur, and making one anew would cost a small call a fifth of its time.
+ */
+static tl_code find_constant(request *r, tl_handle *handle) {
+  const double *cells = r->cursor;
+  int rank = (int)cells[1];
+  int count = 2 + rank + (int)((rank ? cells[2] : 1) * (rank > 1 ? cells[3] : 1));
+  r->cursor += count;
+  uint64_t hash = 0;
+  for (int i = 0; i < count; i++) hash = (hash >> 32 ^ bits_of(&cells[i])) * 0x9e3779b97f4a7c15;
+  tl_js_constant *recent = &tl_js.recent[hash >> (64 - TL_JS_RECENT_BITS)];
+  bool same = recent->handle;
+  for (int i = 0; i < count; i++) {
+    same &= recent->cells[i] == bits_of(&cells[i]);
+    recent->cells[i] = bits_of(&cells[i]);
+  }
+  if (!same) {
+    if (recent->handle) r->displaced[r->num_displaced++] = recent->handle;
+    recent->handle = 0;
+    tl_dtype dtype = (tl_dtype) - *cells++;
+    TL_TRY(tl_js_read_constant(&cells, dtype, &recent->handle));
+  }
+  *handle = recent->handle;
+  return TL_OK;
+}
 
 static tl_code read_inputs(request *r) {
   for (int left = (int)*r->cursor++; left > 0; left--) {
-    int slot = (int)*r->cursor++;
     tl_handle input;
-    if (slot >= 0) {
-      input = tl_js_handle((uint32_t)slot);
+    if (*r->cursor < 0) {
+      TL_TRY(find_constant(r, &input));
     } else {
-      TL_TRY(tl_js_read_constant(&r->cursor, (tl_dtype)-slot, &input));
-      r->constants[r->num_constants++] = input;
+      input = tl_js_handle((uint32_t)*r->cursor++);
     }
     TL_TRY(tl_op_add_input(tl_js.op, input));
   }
@@ -98,12 +132,12 @@ static tl_code serve(request *r, const char *name, tl_handle *only, int *count) 
 TL_EXPORT("execute") int32_t tl_js_execute(const tl_op_def *def, const char *name) {
   request r;
   r.cursor = tl_js.mailbox;
-  r.num_constants = 0;
+  r.num_displaced = 0;
   tl_handle only = 0;
   int count = 0;
   tl_op_start(tl_js.op, def);
   tl_code code = serve(&r, name, &only, &count);
-  while (r.num_constants) tl_release(tl_js.context, r.constants[--r.num_constants]);
+  while (r.num_displaced) tl_release(tl_js.context, r.displaced[--r.num_displaced]);
   return only || code != TL_OK ? tl_js_ticket(code, &only) : 64 * count;
 }
 
@@ -138,9 +172,8 @@ TL_EXPORT("describeOp") const char *tl_js_describe_op(const tl_op_def *def) {
   tl_text_format(&text, "],[");
   for (int i = 0; i < tl_attr_count(def); i++) {
     const tl_attr_def *attr = &def->attrs[i];
-    tl_text_format(&text, "%s[\"%s\",%d,%d,", i ? "," : "", attr->name, attr->kind, attr->optional);
-    tl_text_format(&text, "%g,\"%s\",\"%s\"]", attr->number, or_empty(attr->text),
-                   or_empty(attr->choices));
+    tl_text_format(&text, "%s[\"%s\",%d,%d,%g,\"%s\"]", i ? "," : "", attr->name, attr->kind,
+                   attr->optional, attr->number, or_empty(attr->choices));
   }
   tl_text_format(&text, "]]");
   return text.data;
