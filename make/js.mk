@@ -1,9 +1,8 @@
 # The JS bundles and their types.
 
-JS_SOURCES := $(shell find js -name '*.ts')
 BUNDLES := dist/index.js
 
-$(BUNDLES): $(JS_SOURCES) scripts/bundle.mjs scripts/short-names.mjs $(NODE_MODULES)
+$(BUNDLES): $(NAME_SOURCES) scripts/bundle.mjs $(NODE_MODULES)
 	@node scripts/bundle.mjs $(if $(NAMES),--names)
 
 dist/embedded.js: dist/tensorlet.wasm js/core/embedded.ts $(NODE_MODULES)

@@ -75,9 +75,15 @@ WASM_FEATURES := --enable-simd --enable-relaxed-simd --enable-bulk-memory --enab
   --enable-nontrapping-float-to-int --enable-sign-ext --enable-mutable-globals
 # The stack lies lowest, and never fills.
 SHRINK := --traps-never-happen --low-memory-unused --flatten --rereloop -Oz --gufa -Oz
-dist/%.wasm: build/%.wasm package.json scripts/finish-wasm.mjs scripts/short-names.mjs $(NODE_MODULES)
-	@mkdir -p dist
+build/%.shrunk: build/%.wasm
 	@$(if $(NAMES),cp $< $@,$(WASM_OPT) $(WASM_FEATURES) $(SHRINK) --strip-debug --strip-producers --strip-target-features $< -o $@)
+
+# The binaries and the bundles take the same short names from these.
+JS_SOURCES := $(shell find js -name '*.ts')
+NAME_SOURCES := $(JS_SOURCES) docs/ops.md scripts/short-names.mjs
+dist/%.wasm: build/%.shrunk package.json scripts/finish-wasm.mjs $(NAME_SOURCES) $(NODE_MODULES)
+	@mkdir -p dist
+	@cp $< $@
 	@node scripts/finish-wasm.mjs $@ $(if $(NAMES),--names)
 
 WASM ?= $(patsubst build/%,dist/%,$(SERIAL) $(THREADED))

@@ -53,7 +53,7 @@ export class TensorBuffer<D extends DType = DType> extends Resource<D> {
       const count = sizeAt(rt, source.slot);
       if (repeat && count !== 1) invalid(`fill takes one value, not [${source.shape}]`);
       const assign = (elements: number): number =>
-        rt.call(() => rt.exports.assign(slot, elements, count, repeat), index);
+        rt.call(() => rt.exports.assignBlock(slot, elements, count, repeat), index);
       if (type.kind === 'S') withStrings(rt, source.bytes(), assign);
       else assign(addressAt(rt, source.slot));
     });
@@ -64,7 +64,7 @@ export class TensorBuffer<D extends DType = DType> extends Resource<D> {
     const { rt } = this;
     return rt.enter(() => {
       const slot = rt.slotOf(this);
-      const ticket = rt.call(() => rt.exports.freeze(slot));
+      const ticket = rt.call(() => rt.exports.freezeBuffer(slot));
       this.forget();
       return new Tensor(rt, ticket);
     });

@@ -16,17 +16,17 @@ export interface Exports {
   allocatedBytes(): number;
   failAllocation(nth: number): number;
 
-  header(slot: number): number;
-  create(dtype: number, buffer: boolean, source: number): number;
+  headerAt(slot: number): number;
+  createHandle(dtype: number, buffer: boolean, source: number): number;
   createStrided(source: number): number;
   writeStrings(slot: number, strings: number): number;
-  share(slot: number): number;
-  release(slot: number): void;
-  freeze(slot: number): number;
+  shareHandle(slot: number): number;
+  releaseHandle(slot: number): void;
+  freezeBuffer(slot: number): number;
   isUnique(slot: number): boolean;
   unshare(slot: number): number;
   findBlock(slot: number): number;
-  assign(slot: number, elements: number, count: number, repeat: boolean): number;
+  assignBlock(slot: number, elements: number, count: number, repeat: boolean): number;
 
   forgetConstants(): void;
   findOp(name: number): number;

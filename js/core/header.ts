@@ -11,7 +11,7 @@ const BASE = 21;
 const BOX_SIZE = 2;
 const BOX_PAYLOAD_BYTES = 16;
 
-const wordOf = (rt: Runtime, slot: number): number => rt.exports.header(slot) >>> 2;
+const wordOf = (rt: Runtime, slot: number): number => rt.exports.headerAt(slot) >>> 2;
 
 export function shapeAt(rt: Runtime, slot: number): number[] {
   const word = wordOf(rt, slot);

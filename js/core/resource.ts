@@ -117,7 +117,7 @@ export abstract class Resource<D extends DType = DType> {
 
   /** @internal */
   release(): void {
-    if (this.slot) this.rt.exports.release(this.slot);
+    if (this.slot) this.rt.exports.releaseHandle(this.slot);
     this.forget();
   }
 

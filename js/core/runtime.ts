@@ -192,7 +192,7 @@ export class Runtime {
     const slot = this.slotOf(tensor);
     const shared = new Tensor(
       this,
-      this.call(() => this.exports.share(slot)),
+      this.call(() => this.exports.shareHandle(slot)),
     );
     shared.weak = tensor.weak;
     return shared as T;

@@ -11,7 +11,7 @@ export function createHandle(
   isBuffer: boolean,
   source = 0,
 ): number {
-  return rt.call(() => rt.exports.create(type.code, isBuffer, source), counted(shape));
+  return rt.call(() => rt.exports.createHandle(type.code, isBuffer, source), counted(shape));
 }
 
 /** Lends `use` the strings as an array of `tl_bytes`. */
@@ -56,7 +56,7 @@ export function upload(
     }
     return ticket;
   } catch (error) {
-    rt.exports.release(slot);
+    rt.exports.releaseHandle(slot);
     throw error;
   }
 }

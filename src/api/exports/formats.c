@@ -71,7 +71,7 @@ TL_EXPORT("dtypeNumbered") tl_dtype tl_js_dtype_numbered(uint32_t data_type) {
   return tl_dtype_from_tensorflow(data_type);
 }
 
-/* Fills a tensor that `create` has just made. */
+/* Fills a tensor that `createHandle` has just made. */
 TL_EXPORT("dequantize")
 void tl_js_dequantize(uint32_t slot, uint32_t levels, double scale, double min) {
   const tl_slot *slots = tl_js.context->handles->slots;

@@ -19,7 +19,7 @@ static int32_t adopt(tl_slot_kind kind, tl_tensor *tensor) {
 }
 
 /* JS reads the dtype, rank, dims, size, data and base of the struct in place. */
-TL_EXPORT("header") tl_tensor *tl_js_header(uint32_t slot) {
+TL_EXPORT("headerAt") tl_tensor *tl_js_header(uint32_t slot) {
   _Static_assert(offsetof(tl_tensor, rank) == 68 && offsetof(tl_tensor, size) == 72 &&
                      offsetof(tl_tensor, data) == 76 && offsetof(tl_tensor, base) == 84,
                  "js/core/header.ts knows these offsets");
@@ -27,7 +27,7 @@ TL_EXPORT("header") tl_tensor *tl_js_header(uint32_t slot) {
 }
 
 /* Uninitialised, for JS to fill at once. With a `source` slot, on that one's storage instead. */
-TL_EXPORT("create") int32_t tl_js_create(tl_dtype dtype, bool buffer, uint32_t source) {
+TL_EXPORT("createHandle") int32_t tl_js_create(tl_dtype dtype, bool buffer, uint32_t source) {
   tl_env *env = tl_js.context->env;
   axes shape;
   if (read_axes(&shape) != TL_OK) return -(int32_t)env->code;
@@ -53,23 +53,23 @@ TL_EXPORT("createStrided") int32_t tl_js_create_strided(uint32_t source) {
   return tl_js_ticket(code, &handle);
 }
 
-/* Sets the strings of a tensor that `create` has just made. */
+/* Sets the strings of a tensor that `createHandle` has just made. */
 TL_EXPORT("writeStrings") int32_t tl_js_write_strings(uint32_t slot, const tl_bytes *strings) {
   tl_tensor *tensor = tl_js_header(slot);
   return -(int32_t)tl_block_write(tl_js.context->env, tensor, (tl_block){0, tensor->size}, strings,
                                   tensor->size);
 }
 
-TL_EXPORT("share") int32_t tl_js_share(uint32_t slot) {
+TL_EXPORT("shareHandle") int32_t tl_js_share(uint32_t slot) {
   tl_handle handle;
   return tl_js_ticket(tl_share(tl_js.context, tl_js_handle(slot), &handle), &handle);
 }
 
-TL_EXPORT("release") void tl_js_release(uint32_t slot) {
+TL_EXPORT("releaseHandle") void tl_js_release(uint32_t slot) {
   tl_release(tl_js.context, tl_js_handle(slot));
 }
 
-TL_EXPORT("freeze") int32_t tl_js_freeze(uint32_t slot) {
+TL_EXPORT("freezeBuffer") int32_t tl_js_freeze(uint32_t slot) {
   tl_handle handle;
   return tl_js_ticket(tl_buffer_freeze(tl_js.context, tl_js_handle(slot), &handle), &handle);
 }
@@ -102,7 +102,7 @@ TL_EXPORT("findBlock") int32_t tl_js_find_block(uint32_t slot) {
 }
 
 /* With `repeat`, fills the block with the first element. */
-TL_EXPORT("assign")
+TL_EXPORT("assignBlock")
 int32_t tl_js_assign(uint32_t slot, const void *elements, size_t count, bool repeat) {
   tl_context *context = tl_js.context;
   tl_handle buffer = tl_js_handle(slot);
