@@ -2,7 +2,7 @@
 #include "api/context.h"
 
 void tl_context_delete(tl_context *context) {
-  if (context) context->destroy(context);
+  if (context) (context->execute == tl_execute_now ? tl_eager_delete : tl_trace_delete)(context);
 }
 
 const char *tl_message(const tl_context *context) { return context->env->message; }
@@ -16,10 +16,17 @@ tl_memory tl_context_memory(const tl_context *context) {
 
 tl_code tl_context_tensor(tl_context *context, tl_handle handle, unsigned kinds,
                           tl_tensor **tensor) {
-  tl_slot *slot;
-  TL_TRY(tl_handles_find(context->env, context->handles, handle, kinds, &slot));
+  const tl_slot *slot = tl_handles_find(context->env, context->handles, handle, kinds);
+  if (!slot) return TL_FAILED_PRECONDITION;
   *tensor = slot->tensor;
   return TL_OK;
+}
+
+void tl_context_adopt_all(tl_context *context, int count, tl_tensor *const *tensors,
+                          tl_handle *handles) {
+  for (int i = 0; i < count; i++) {
+    handles[i] = tl_handles_add(context->handles, TL_SLOT_TENSOR, tensors[i]);
+  }
 }
 
 tl_code tl_context_adopt(tl_context *context, tl_slot_kind kind, tl_tensor *tensor,
@@ -29,23 +36,22 @@ tl_code tl_context_adopt(tl_context *context, tl_slot_kind kind, tl_tensor *tens
     tl_tensor_release(context->env, tensor);
     return TL_RESOURCE_EXHAUSTED;
   }
-  *handle = tl_handles_add(context->handles, (tl_slot){.kind = kind, .tensor = tensor});
+  *handle = tl_handles_add(context->handles, kind, tensor);
   return TL_OK;
 }
 
 tl_code tl_share(tl_context *context, tl_handle tensor, tl_handle *shared) {
-  tl_slot *slot;
   TL_TRY(tl_handles_reserve(context->env, context->handles, 1));
-  TL_TRY(tl_handles_find(context->env, context->handles, tensor, TL_A_TENSOR | TL_A_TRACED, &slot));
+  const tl_slot *slot = tl_handles_find(context->env, context->handles, tensor, TL_A_TENSOR | TL_A_TRACED);
+  if (!slot) return TL_FAILED_PRECONDITION;
   if (slot->kind == TL_SLOT_TENSOR) tl_tensor_retain(slot->tensor);
-  *shared = tl_handles_add(context->handles, *slot);
+  *shared = tl_handles_add(context->handles, slot->kind, slot->tensor);
   return TL_OK;
 }
 
 tl_code tl_release(tl_context *context, tl_handle handle) {
-  tl_slot *slot;
-  TL_TRY(tl_handles_find(context->env, context->handles, handle,
-                         TL_A_TENSOR | TL_A_BUFFER | TL_A_TRACED, &slot));
+  tl_slot *slot = tl_handles_find(context->env, context->handles, handle, TL_A_TENSOR | TL_A_BUFFER | TL_A_TRACED);
+  if (!slot) return TL_FAILED_PRECONDITION;
   tl_handles_remove(context->env, context->handles, slot);
   return TL_OK;
 }

@@ -23,11 +23,14 @@ struct tl_context {
   tl_handles *handles;
   /* Runs or records a checked op. Its outputs' handles are already reserved. */
   tl_code (*execute)(tl_op *op, tl_handle *outputs, int num_outputs);
-  void (*destroy)(tl_context *context);
+  
 };
 
 /* The eager context's `execute`. */
 tl_code tl_execute_now(tl_op *op, tl_handle *outputs, int num_outputs);
+/* tl_context_delete for each kind of context. */
+void tl_eager_delete(tl_context *context);
+void tl_trace_delete(tl_context *context);
 
 enum {
   TL_A_TENSOR = 1 << TL_SLOT_TENSOR,
@@ -38,6 +41,9 @@ enum {
 /* The tensor behind a handle of one of `kinds`, borrowed. */
 tl_code tl_context_tensor(tl_context *context, tl_handle handle, unsigned kinds,
                           tl_tensor **tensor);
+/* Gives reserved handles to owned tensors. */
+void tl_context_adopt_all(tl_context *context, int count, tl_tensor *const *tensors,
+                          tl_handle *handles);
 /* Gives a handle to an owned tensor, or releases it on failure. For a NULL tensor, from a
  * constructor that failed, it returns that failure. */
 tl_code tl_context_adopt(tl_context *context, tl_slot_kind kind, tl_tensor *tensor,

@@ -23,10 +23,7 @@ static tl_code execute_on(tl_op *op, tl_tensor **tensors, tl_handle *outputs, in
     TL_TRY(tl_context_tensor(context, op->inputs[i], TL_A_TENSOR, &call.in[i]));
   }
   TL_TRY(tl_call_execute(&call));
-  for (int i = 0; i < num_outputs; i++) {
-    outputs[i] =
-        tl_handles_add(context->handles, (tl_slot){.kind = TL_SLOT_TENSOR, .tensor = call.out[i]});
-  }
+  tl_context_adopt_all(context, num_outputs, call.out, outputs);
   return TL_OK;
 }
 
@@ -45,7 +42,7 @@ tl_code tl_execute_now(tl_op *op, tl_handle *outputs, int num_outputs) {
   return code;
 }
 
-static void destroy(tl_context *context) {
+void tl_eager_delete(tl_context *context) {
   tl_handles_free(context->env, context->handles);
   tl_scratch_free(context->env);
   free(context);
@@ -54,7 +51,7 @@ static void destroy(tl_context *context) {
 tl_context *tl_context_new(size_t memory_limit) {
   eager_context *eager = malloc(sizeof *eager);
   if (!eager) return NULL;
-  *eager = (eager_context){.context = {&eager->env, &eager->handles, tl_execute_now, destroy}};
+  *eager = (eager_context){.context = {&eager->env, &eager->handles, tl_execute_now}};
   eager->env.memory_limit = memory_limit ? memory_limit : UINT32_MAX;
   tl_handles_init(&eager->handles);
   return &eager->context;

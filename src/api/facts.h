@@ -3,17 +3,10 @@
 
 #include "graph/infer.h"
 
-struct tl_facts {
-  tl_graph *graph;
-  tl_arena arena;
-  tl_reasoner reasoner;
-  tl_inference inference;
-};
-
 /* A fact from the dtype and the shape text of tensorlet.h. */
-tl_code tl_fact_parse(tl_env *env, tl_symbols *symbols, tl_dtype dtype, const char *shape,
+tl_code tl_fact_parse(const tl_reasoner *reasoner, tl_dtype dtype, const char *shape,
                       tl_fact *fact);
-/* The dtype and shape with bound symbols replaced, and unknown for a dimension with no name. */
-tl_fact tl_fact_for_user(const tl_fact *fact);
-/* The same as text, in place of the latest message. */
-void tl_fact_describe(tl_env *env, const tl_fact *fact, tl_dtype *dtype, const char **shape);
+/* The dimension with bound symbols replaced; unknown if it has no name that a user could know. */
+tl_dim tl_dim_for_user(tl_dim dim);
+/* The shape of such dimensions as text, in place of the latest message; NULL for an unknown rank. */
+const char *tl_fact_describe(tl_env *env, const tl_fact *fact);

@@ -4,12 +4,15 @@
 #include "api/context.h"
 #include "formats/graphdef.h"
 
-static void read_memory(const tl_source *source, size_t offset, void *to, size_t count) {
-  if (count) memcpy(to, (const char *)source->state + offset, count);
+static void read_memory(const void *source, size_t offset, void *to, size_t count) {
+  if (count) memcpy(to, (const char *)source + offset, count);
 }
 
 tl_code tl_graph_read(tl_context *context, const void *bytes, size_t size, tl_graph **graph) {
-  return tl_graphdef_read(context->env, (tl_source){size, read_memory, bytes}, graph);
+  tl_graph *read = tl_graphdef_read(context->env, size, read_memory, bytes);
+  if (!read) return context->env->code;
+  *graph = read;
+  return TL_OK;
 }
 
 tl_code tl_graph_write(tl_context *context, tl_graph *graph, tl_handle *bytes) {

@@ -40,24 +40,26 @@ static void let_go(tl_env *env, tl_handles *handles, tl_tensor *tensor) {
   tl_tensor_release(env, tensor);
 }
 
-tl_handle tl_handles_add(tl_handles *handles, tl_slot contents) {
-  uint32_t index = handles->first_free;
-  if (index) {
-    handles->first_free = handles->slots[index].link;
-    contents.stamp = handles->slots[index].stamp;
+tl_handle tl_handles_add(tl_handles *handles, tl_slot_kind kind, void *contents) {
+  uint32_t index = handles->first_free ? handles->first_free : handles->length++;
+  tl_slot *slot = &handles->slots[index];
+  if (handles->first_free) {
+    handles->first_free = slot->next_free;
   } else {
-    index = handles->length++;
-    contents.stamp = handles->first_stamp;
+    slot->stamp = handles->first_stamp;
   }
-  handles->slots[index] = contents;
+  slot->kind = kind;
+  slot->tensor = contents;
   handles->count++;
-  if (contents.kind != TL_SLOT_TRACED) hold(handles, contents.tensor);
-  return contents.stamp | index;
+  if (kind != TL_SLOT_TRACED) hold(handles, contents);
+  return slot->stamp | index;
 }
 
 void tl_handles_remove(tl_env *env, tl_handles *handles, tl_slot *slot) {
   if (slot->kind != TL_SLOT_TRACED) let_go(env, handles, slot->tensor);
-  *slot = (tl_slot){.stamp = slot->stamp + GENERATION, .link = handles->first_free};
+  slot->stamp += GENERATION;
+  slot->kind = TL_SLOT_FREE;
+  slot->next_free = handles->first_free;
   handles->first_free = (uint32_t)(slot - handles->slots);
   handles->count--;
 }
@@ -68,25 +70,17 @@ void tl_handles_replace(tl_env *env, tl_handles *handles, tl_slot *slot, tl_tens
   slot->tensor = tensor;
 }
 
-static tl_code explain_mismatch(tl_env *env, const tl_handles *handles, tl_handle handle) {
+tl_slot *tl_handles_find(tl_env *env, const tl_handles *handles, tl_handle handle, unsigned kinds) {
   static const char *const problems[] = {
       [TL_SLOT_FREE] = "the handle was released, or belongs to another context",
       [TL_SLOT_TENSOR] = "a tensor never changes: thaw it to get a buffer",
       [TL_SLOT_BUFFER] = "a buffer is not a tensor: freeze it first",
       [TL_SLOT_TRACED] = "a traced tensor has no data: it stands for a value of a later run",
   };
-  bool current = handle && tl_handle_at(handles, tl_index_of(handle)) == handle;
-  tl_slot_kind kind = current ? handles->slots[tl_index_of(handle)].kind : TL_SLOT_FREE;
-  return tl_fail(env, TL_FAILED_PRECONDITION, "%s", problems[kind]);
-}
-
-tl_code tl_handles_find(tl_env *env, const tl_handles *handles, tl_handle handle, unsigned kinds,
-                        tl_slot **slot) {
   uint32_t index = tl_index_of(handle);
-  if (handle && tl_handle_at(handles, index) == handle && kinds >> handles->slots[index].kind & 1) {
-    *slot = &handles->slots[index];
-    return TL_OK;
-  }
-  explain_mismatch(env, handles, handle);
-  return TL_FAILED_PRECONDITION;
+  tl_slot_kind kind = TL_SLOT_FREE;
+  if (handle && tl_handle_at(handles, index) == handle) kind = handles->slots[index].kind;
+  if (kinds >> kind & 1) return &handles->slots[index];
+  tl_fail(env, TL_FAILED_PRECONDITION, problems[kind]);
+  return NULL;
 }

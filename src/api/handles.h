@@ -14,11 +14,10 @@ typedef enum tl_slot_kind {
 typedef struct tl_slot {
   uint64_t stamp; /* in place, as the upper bits of a handle */
   tl_slot_kind kind;
-  uint32_t
-      link; /* of a free slot: the next one; of a traced one: the index of its value in the trace */
   union {
     tl_tensor *tensor;
-    struct tl_trace *trace; /* NULL once it has ended */
+    struct tl_traced *traced; /* NULL once its trace has ended */
+    uint32_t next_free;
   };
 } tl_slot;
 
@@ -39,8 +38,8 @@ void tl_handles_free(tl_env *env, tl_handles *handles);
 
 /* Makes sure that the next `count` handles can be added. */
 tl_code tl_handles_reserve(tl_env *env, tl_handles *handles, size_t count);
-/* Fills a reserved slot. It takes over the reference to the tensor. */
-tl_handle tl_handles_add(tl_handles *handles, tl_slot contents);
+/* Fills a reserved slot with a tensor, taking over the reference, or with a traced value. */
+tl_handle tl_handles_add(tl_handles *handles, tl_slot_kind kind, void *contents);
 void tl_handles_remove(tl_env *env, tl_handles *handles, tl_slot *slot);
 /* Puts another tensor in a slot, taking over the reference. */
 void tl_handles_replace(tl_env *env, tl_handles *handles, tl_slot *slot, tl_tensor *tensor);
@@ -54,6 +53,6 @@ static inline tl_handle tl_handle_at(const tl_handles *handles, uint32_t index) 
   return index && index < handles->length ? handles->slots[index].stamp | index : 0;
 }
 
-/* `kinds` has bit 1 << kind for each kind that will do. The slot moves when the table grows. */
-tl_code tl_handles_find(tl_env *env, const tl_handles *handles, tl_handle handle, unsigned kinds,
-                        tl_slot **slot);
+/* `kinds` has bit 1 << kind for each kind that will do. The slot moves when the table grows. NULL,
+ * with TL_FAILED_PRECONDITION in the env, when the handle is no such thing. */
+tl_slot *tl_handles_find(tl_env *env, const tl_handles *handles, tl_handle handle, unsigned kinds);

@@ -13,6 +13,8 @@ struct tl_session {
   tl_plan *plans[TL_KEPT_PLANS]; /* the latest used first */
 };
 
-/* As tl_session_run, with the names looked up. `profile` may be NULL. */
-tl_code tl_session_run_edges(tl_session *session, const tl_plan_request *request,
-                             const tl_handle *inputs, tl_handle *outputs, tl_profile *profile);
+/* As tl_session_run, with the names and the handles looked up. `tensors` holds those of the feeds,
+ * and has room for the fetches' after them. `profile` may be NULL. */
+tl_code tl_session_run_on(tl_session *session, const tl_plan_request *request, tl_tensor **tensors,
+                          tl_handle *outputs, tl_profile *profile);
+

@@ -9,58 +9,49 @@ void tl_stream_delete(tl_stream *stream) {
   tl_free(stream->context->env, stream);
 }
 
-static tl_code start(tl_stream *stream, tl_graph *graph, tl_stream_request *request,
-                     const tl_handle *fixed) {
-  tl_env *env = graph->env;
-  if (request->num_streamed < 1 || request->length < 0 || !tl_is_constant(request->length)) {
+tl_code tl_stream_open(tl_context *context, tl_graph *graph, const tl_stream_request *request,
+                       tl_stream **stream) {
+  tl_env *env = context->env;
+  if (request->num_streamed < 1 || (uint64_t)request->length > TL_DIM_LIMIT) {
     return tl_fail(env, TL_INVALID_ARGUMENT, "a stream needs a streamed input, and a valid length");
   }
-  for (int i = request->num_streamed; i < request->edges.num_feeds; i++) {
-    TL_TRY(tl_context_tensor(stream->context, *fixed++, TL_A_TENSOR, &stream->tensors[i]));
-  }
-  request->fixed = stream->tensors;
-  TL_TRY(tl_schedule_get(graph, request, NULL, &stream->declared));
-  if (!stream->declared->runs) return TL_OK;
-  stream->declared->references++;
-  return tl_stream_state_new(stream->declared, &stream->state);
-}
-
-tl_code tl_stream_from_edges(tl_context *context, tl_graph *graph, tl_stream_request request,
-                             const tl_handle *fixed, tl_stream **stream) {
-  uint64_t count = (uint64_t)request.edges.num_feeds + (uint64_t)request.edges.num_fetches;
-  tl_stream *made = tl_alloc_zeroed(context->env, sizeof *made + count * sizeof(void *));
+  size_t count = (size_t)request->num_streamed + (size_t)request->edges.num_fetches;
+  tl_stream *made = tl_alloc_zeroed(env, sizeof *made + count * sizeof(void *));
   TL_TRY_ALLOC(made);
   made->context = context;
-  tl_code code = start(made, graph, &request, fixed);
-  if (code == TL_OK) *stream = made;
-  if (code != TL_OK) tl_stream_delete(made);
-  return code;
+  made->declared = tl_schedule_get(graph, request, NULL);
+  if (!made->declared) {
+    tl_stream_delete(made);
+    return env->code;
+  }
+  *stream = made;
+  return TL_OK;
 }
 
 static tl_code from_names(tl_context *context, tl_graph *graph, const tl_stream_options *options,
                           tl_stream **stream) {
-  int streamed = options->num_inputs;
-  int feeds = streamed + options->num_fixed;
+  int streamed = TL_MAX(options->num_inputs, 0);
+  int feeds = streamed + TL_MAX(options->num_fixed, 0);
   uint64_t count = (uint64_t)(unsigned)feeds + (unsigned)options->num_fetches;
-  tl_handle *fixed =
-      tl_scratch(context->env, count * (sizeof *fixed + sizeof(tl_edge) + sizeof(int)));
-  TL_TRY_ALLOC(fixed);
-  tl_edge *edges = (tl_edge *)(fixed + count);
-  int *axes = (int *)(edges + count);
+  tl_edge *edges = tl_scratch(context->env, count * (sizeof *edges + sizeof(void *) + sizeof(int)));
+  TL_TRY_ALLOC(edges);
+  tl_tensor **fixed = (tl_tensor **)(edges + count);
+  int *axes = (int *)(fixed + count);
   for (int i = 0; i < streamed; i++) {
     axes[i] = options->inputs[i].axis;
-    TL_TRY(tl_graph_find_feed(graph, options->inputs[i].name, &edges[i]));
+    TL_TRY(tl_graph_find(graph, options->inputs[i].name, TL_PORT_INPUT, &edges[i]));
   }
-  for (int i = 0; i < options->num_fixed; i++) {
-    fixed[i] = options->fixed[i].tensor;
-    TL_TRY(tl_graph_find_feed(graph, options->fixed[i].name, &edges[streamed + i]));
+  for (int i = streamed; i < feeds; i++) {
+    const tl_feed *feed = &options->fixed[i - streamed];
+    TL_TRY(tl_graph_find(graph, feed->name, TL_PORT_INPUT, &edges[i]));
+    TL_TRY(tl_context_tensor(context, feed->tensor, TL_A_TENSOR, &fixed[i]));
   }
   for (int i = 0; i < options->num_fetches; i++) {
-    TL_TRY(tl_graph_find(graph, options->fetches[i], &edges[feeds + i]));
+    TL_TRY(tl_graph_find(graph, options->fetches[i], TL_PORT_OUTPUT, &edges[feeds + i]));
   }
   tl_stream_request request = {
-      {feeds, options->num_fetches, edges, edges + feeds}, streamed, axes, NULL, options->length};
-  return tl_stream_from_edges(context, graph, request, fixed, stream);
+      {feeds, options->num_fetches, edges}, streamed, axes, fixed, options->length};
+  return tl_stream_open(context, graph, &request, stream);
 }
 
 tl_code tl_stream_new(tl_context *context, tl_graph *graph, const tl_stream_options *options,
@@ -77,54 +68,55 @@ tl_code tl_stream_new(tl_context *context, tl_graph *graph, const tl_stream_opti
 tl_code tl_stream_describe(const tl_stream *stream, int index, tl_stream_output *output) {
   const tl_schedule *schedule = stream->declared;
   tl_env *env = stream->context->env;
-  if (index < 0 || index >= schedule->program.num_fetches) {
+  if (index < 0 || index >= schedule->program.request.num_fetches) {
     return tl_fail(env, TL_OUT_OF_RANGE, "there is no output %d", index);
   }
-  int64_t *totals = tl_alloc(env, (uint64_t)schedule->num_flows * sizeof *totals);
-  TL_TRY_ALLOC(totals);
   const tl_value *value = schedule->program.fetches[index];
-  output->axis = TL_MAX(schedule->flows[tl_flow_of(value)].axis, 0);
-  output->delay = tl_delay_of(schedule, tl_flow_of(value), totals);
-  tl_free(env, totals);
-  tl_fact_describe(env, &value->fact, &output->dtype, &output->shape);
+  output->dtype = value->fact.dtype;
+  output->shape = tl_fact_describe(env, &value->fact);
+  output->axis = TL_MAX(value->flow->axis, 0);
+  output->delay = tl_delay_of(schedule, value->flow->stage);
   return TL_OK;
 }
 
-/* A state for the shapes of a first push or, with none, for 1 in every open dimension. */
-static tl_code open_state(tl_stream *stream, bool pushed, tl_stream_state **state) {
-  const tl_schedule *declared = stream->declared;
-  for (int i = 0; !pushed && i < declared->request.num_streamed; i++) {
-    stream->tensors[i] = &declared->declared[i];
+/* With no chunks, what the graph declares of them stands in. */
+static tl_code read_chunks(tl_stream *stream, const tl_schedule *schedule,
+                           const tl_handle *chunks) {
+  for (int i = 0; i < schedule->request.num_streamed; i++) {
+    tl_fact *accepted = &schedule->inputs[i].accepted;
+    tl_tensor **chunk = &stream->tensors[i];
+    *chunk = accepted;
+    if (chunks) TL_TRY(tl_context_tensor(stream->context, chunks[i], TL_A_TENSOR, chunk));
+    if (tl_fact_admits(accepted, *chunk)) continue;
+    return tl_fact_fail(stream->context->env, TL_INVALID_ARGUMENT,
+                        "a chunk of '%s' must be %F, not %F",
+                        schedule->request.edges.edges[i].node->name, accepted, *chunk);
   }
-  tl_schedule *schedule;
-  TL_TRY(tl_schedule_get(declared->graph, &declared->request, stream->tensors, &schedule));
-  return tl_stream_state_new(schedule, state);
+  return TL_OK;
 }
 
 static tl_code advance(tl_stream *stream, const tl_handle *chunks, tl_handle *outputs) {
   tl_context *context = stream->context;
   const tl_schedule *declared = stream->declared;
   tl_stream_state *state = stream->state;
-  if (state && state->ended) {
+  bool started = state && state->started;
+  if (started && state->ended) {
     return tl_fail(context->env, TL_FAILED_PRECONDITION, "the stream was flushed: reset it first");
   }
-  bool settled = state && (state->started || declared->runs || !chunks);
-  for (int i = 0; chunks && i < declared->request.num_streamed; i++) {
-    const tl_fact *fact = settled ? &state->schedule->flows[i].value->fact : &declared->declared[i];
-    TL_TRY(tl_context_tensor(context, chunks[i], TL_A_TENSOR, &stream->tensors[i]));
-    TL_TRY(tl_check_chunk(settled ? state->schedule : declared, i, stream->tensors[i], fact));
+  TL_TRY(read_chunks(stream, started ? state->schedule : declared, chunks));
+  /* The last state lives until here, so that its schedule need not be made again. */
+  if (!started) {
+    tl_tensor *const *shapes = declared->runs ? NULL : stream->tensors;
+    state = tl_stream_state_new(tl_schedule_get(declared->program.graph, &declared->request, shapes));
+    if (!state) return context->env->code;
+    tl_stream_state_delete(stream->state);
+    stream->state = state;
   }
-  if (!settled) TL_TRY(open_state(stream, chunks, &state));
-  if (state != stream->state) tl_stream_state_delete(stream->state);
-  stream->state = state;
-  int count = declared->program.num_fetches;
+  int count = declared->program.request.num_fetches;
   tl_tensor **results = stream->tensors + declared->request.num_streamed;
   TL_TRY(tl_handles_reserve(context->env, context->handles, (size_t)count));
   TL_TRY(tl_stream_advance(state, chunks ? stream->tensors : NULL, results));
-  for (int i = 0; i < count; i++) {
-    outputs[i] =
-        tl_handles_add(context->handles, (tl_slot){.kind = TL_SLOT_TENSOR, .tensor = results[i]});
-  }
+  tl_context_adopt_all(context, count, results, outputs);
   return TL_OK;
 }
 
@@ -138,9 +130,9 @@ tl_code tl_stream_flush(tl_stream *stream, tl_handle *outputs) {
 }
 
 void tl_stream_reset(tl_stream *stream) {
-  if (stream->state) tl_stream_state_reset(stream->state);
+  if (stream->state) stream->state->started = false;
 }
 
 size_t tl_stream_state_bytes(const tl_stream *stream) {
-  return stream->state ? tl_stream_state_size(stream->state) : 0;
+  return stream->state && stream->state->started ? tl_stream_state_size(stream->state) : 0;
 }

@@ -89,8 +89,8 @@ tl_code tl_buffer_new(tl_context *context, tl_dtype dtype, int rank, const int64
 /* Finds a block of a buffer, and gives the buffer storage of its own if it has none. */
 static tl_code open_for_writing(tl_context *context, tl_handle buffer, int prefix_length,
                                 const int64_t *prefix, tl_tensor **tensor, tl_block *block) {
-  tl_slot *slot;
-  TL_TRY(tl_handles_find(context->env, context->handles, buffer, TL_A_BUFFER, &slot));
+  tl_slot *slot = tl_handles_find(context->env, context->handles, buffer, TL_A_BUFFER);
+  if (!slot) return TL_FAILED_PRECONDITION;
   TL_TRY(tl_block_find(context->env, slot->tensor, prefix_length, prefix, block));
   if (!tl_tensor_is_unique(slot->tensor)) {
     tl_tensor *copy = tl_tensor_copy(context->env, slot->tensor);
@@ -127,7 +127,7 @@ tl_code tl_buffer_freeze(tl_context *context, tl_handle buffer, tl_handle *tenso
   }
   tl_tensor_retain(frozen);
   TL_TRY(tl_release(context, buffer));
-  *tensor = tl_handles_add(context->handles, (tl_slot){.kind = TL_SLOT_TENSOR, .tensor = frozen});
+  *tensor = tl_handles_add(context->handles, TL_SLOT_TENSOR, frozen);
   return TL_OK;
 }
 

@@ -7,172 +7,155 @@
 
 static tl_code record(tl_op *op, tl_handle *outputs, int num_outputs);
 
-static tl_code open_trace(tl_context *context, tl_trace **trace) {
-  *trace = (tl_trace *)context;
-  if (context->execute == record && (*trace)->graph) return TL_OK;
+/* Here a function that gives a pointer gives NULL on failure, with the error in the env. */
+static tl_trace *open_trace(tl_context *context) {
+  tl_trace *trace = (tl_trace *)context;
+  if (context->execute == record && trace->graph) return trace;
   tl_fail(context->env, TL_FAILED_PRECONDITION, "the context is not a trace, or has finished");
-  return TL_FAILED_PRECONDITION;
-}
-
-static bool fits_node_name(char letter, bool first) {
-  bool alphanumeric = (unsigned)(letter | 32) - 'a' < 26 || (unsigned)letter - '0' < 10;
-  return alphanumeric || letter == '.' ||
-         (!first && (letter == '_' || letter == '-' || letter == '/'));
+  return NULL;
 }
 
 /* Adds a node under a name that TensorFlow accepts and that no other node has. */
-static tl_code add_node(tl_trace *trace, const char *name, const tl_operation *operation,
-                        int num_inputs, const tl_edge *inputs) {
+static tl_node *add_node(const tl_trace *trace, const char *name, const tl_operation *operation,
+                         int num_inputs, const tl_edge *inputs) {
   tl_graph *graph = trace->graph;
   char unique[256];
   tl_text text = tl_text_over(unique, sizeof unique - 16);
   tl_text_format(&text, "%s", name ? name : operation->def->name);
-  for (size_t i = 0; i < text.length; i++) {
-    if (!fits_node_name(unique[i], !i)) unique[i] = i ? '_' : '.';
-  }
-  size_t stem = text.length;
+  size_t stem;
+  while ((stem = tl_valid_name_length(unique)) < text.length) unique[stem] = stem ? '_' : '.';
   text.capacity = sizeof unique;
-  bool taken = !name || !stem || tl_graph_node_named(graph, tl_bytes_of(unique)) >= 0;
-  for (int number = graph->num_nodes; taken; number++) {
+  bool numbered = !name || !stem;
+  for (int number = graph->nodes.count; numbered || tl_catalog_find(&graph->nodes, unique, NULL);
+       number++) {
     text.length = stem;
     tl_text_format(&text, stem ? "_%d" : "%d", number);
-    taken = tl_graph_node_named(graph, tl_bytes_of(unique)) >= 0;
+    numbered = false;
   }
-  return tl_graph_add_operation(graph, tl_bytes_of(unique), operation, num_inputs, inputs);
+  return tl_graph_add_operation(graph, unique, operation, num_inputs, inputs);
 }
 
-/* Names output 0 of the last node; by default, as the node is named. */
-static tl_code add_port(const tl_trace *trace, tl_port_kind kind, const char *name) {
-  tl_graph *graph = trace->graph;
-  int32_t node = graph->num_nodes - 1;
-  if (!name) name = graph->nodes[node].name;
-  return tl_graph_add_port_at(graph, kind, tl_bytes_of(name), (tl_edge){node, 0});
+/* Names output 0 of a node, which may be the NULL of a failure; by default, as the node is named. */
+static tl_code add_port(const tl_trace *trace, tl_port_kind kind, const char *name,
+                        const tl_node *node) {
+  bool added = node && tl_graph_add_port(trace->graph, kind, name ? name : node->name, node->name);
+  return added ? TL_OK : trace->context.env->code;
 }
 
-static tl_code reserve_values(tl_trace *trace, int count) {
-  return tl_reserve(trace->context.env, &trace->values, &trace->value_capacity,
-                    trace->num_values + (size_t)count, sizeof(tl_traced));
-}
-
-/* Fills a reserved value with an output of the last node. */
-static uint32_t add_value(tl_trace *trace, int output, const tl_fact *fact) {
-  tl_traced *value = &trace->values[trace->num_values];
-  value->edge = (tl_edge){trace->graph->num_nodes - 1, output};
+/* Output 0 of a node, which may be the NULL of a failure. */
+static tl_traced *new_value(const tl_trace *trace, tl_node *node, const tl_fact *fact) {
+  tl_traced *value = node ? tl_reasoner_alloc(trace->reasoner, sizeof *value) : NULL;
+  if (!value) return NULL;
   value->fact = *fact;
-  return (uint32_t)trace->num_values++;
+  value->edge.node = node;
+  value->trace = trace;
+  return value;
 }
 
-static tl_handle handle_of(tl_trace *trace, uint32_t value) {
-  tl_slot slot = {.kind = TL_SLOT_TRACED, .link = value, .trace = trace};
-  return tl_handles_add(trace->context.handles, slot);
-}
-
-static tl_code add_constant(tl_trace *trace, tl_tensor *tensor, uint32_t *value) {
+static tl_node *constant_node(const tl_trace *trace, tl_tensor *tensor) {
   /* Weights that are used again soon after are stored once. */
   enum { LOOK_BACK = 1024 };
-  size_t searched = tensor->size > TL_SMALL_VALUE ? TL_MIN(trace->num_values, LOOK_BACK) : 0;
-  for (size_t i = trace->num_values - searched; i < trace->num_values; i++) {
-    *value = (uint32_t)i;
-    if (tl_node_constant(&trace->graph->nodes[trace->values[i].edge.node]) == tensor) return TL_OK;
+  const tl_catalog *nodes = &trace->graph->nodes;
+  for (int i = TL_MAX(nodes->count - LOOK_BACK, 0);
+       i < nodes->count && tensor->size > TL_SMALL_VALUE; i++) {
+    if (tl_node_constant(nodes->items[i]) == tensor) return nodes->items[i];
   }
   tl_attr attr = {TL_ATTR_TENSOR, .tensor = tensor};
   tl_operation operation = {&tl_structure_ops[TL_CONST], &attr, {tensor->dtype}};
-  TL_TRY(reserve_values(trace, 1));
-  TL_TRY(add_node(trace, NULL, &operation, 0, NULL));
-  *value = add_value(trace, 0, tensor);
-  return TL_OK;
+  return add_node(trace, NULL, &operation, 0, NULL);
 }
 
-static tl_code add_input(tl_trace *trace, const char *name, tl_fact fact, uint32_t *value) {
-  tl_symbols *symbols = trace->reasoner.symbols;
-  tl_fact plain = tl_fact_for_user(&fact);
+static tl_traced *add_input(const tl_trace *trace, const char *name, const tl_fact *fact) {
+  tl_fact own = *fact;
+  int64_t declared[TL_MAX_RANK];
   char expressions[1024];
   tl_text text = tl_fact_text_over(expressions, sizeof expressions);
   size_t needed = 0;
-  for (int axis = 0; axis < fact.rank; axis++) {
-    bool named = tl_is_symbolic(plain.dims[axis]) && !trace->outer;
-    if (named) tl_text_format(&text, "%D", plain.dims[axis]);
+  for (int axis = 0; axis < own.rank; axis++) {
+    tl_dim dim = tl_dim_for_user(own.dims[axis]);
+    bool named = tl_is_symbolic(dim) && !trace->outer;
+    if (named) tl_text_format(&text, "%D", dim);
     tl_text_append(&text, "", 1);
     if (named) needed = text.length;
-    if (!tl_is_constant(plain.dims[axis])) plain.dims[axis] = -1;
-    if (fact.dims[axis] == TL_UNKNOWN) fact.dims[axis] = tl_dim_fresh(symbols);
+    declared[axis] = tl_is_constant(dim) ? dim : -1;
+    if (own.dims[axis] == TL_UNKNOWN) own.dims[axis] = tl_dim_fresh(trace->reasoner->symbols);
   }
-  tl_attr attrs[] = {{TL_ATTR_SHAPE, fact.rank, .integers = plain.dims},
+  if (tl_symbols_status(trace->reasoner->symbols)) return NULL;
+  tl_attr attrs[] = {{TL_ATTR_SHAPE, own.rank, .integers = declared},
                      {TL_ATTR_STRINGS, (int)needed, .text = expressions}};
-  tl_operation operation = {&tl_structure_ops[TL_PLACEHOLDER], attrs, {fact.dtype}};
-  TL_TRY(tl_symbols_status(symbols));
-  TL_TRY(reserve_values(trace, 1));
-  TL_TRY(add_node(trace, name, &operation, 0, NULL));
-  *value = add_value(trace, 0, &fact);
-  return add_port(trace, TL_PORT_INPUT, name);
+  tl_operation operation = {&tl_structure_ops[TL_PLACEHOLDER], attrs, {own.dtype}};
+  tl_traced *value = new_value(trace, add_node(trace, name, &operation, 0, NULL), &own);
+  return value && add_port(trace, TL_PORT_INPUT, name, value->edge.node) == TL_OK ? value : NULL;
 }
 
-/* The value in `trace` of one of `owner`, which is that trace or one that encloses it. */
-static tl_code capture(tl_trace *trace, const tl_trace *owner, uint32_t *value) {
-  if (trace == owner) return TL_OK;
-  TL_TRY(capture(trace->outer, owner, value));
-  uint32_t outer = *value;
-  for (size_t i = 0; i < trace->num_captures; i++) {
-    *value = trace->captures[i].inner;
-    if (trace->captures[i].outer == outer) return TL_OK;
+/* What stands in `trace` for a value of that trace, or of one that encloses it. */
+static tl_traced *capture(tl_trace *trace, tl_traced *value) {
+  if (value && value->trace == trace) return value;
+  if (!trace->outer) {
+    tl_fail(trace->context.env, TL_FAILED_PRECONDITION, "a traced tensor belongs to another trace");
+    return NULL;
   }
-  TL_TRY(tl_reserve(trace->context.env, &trace->captures, &trace->capture_capacity,
-                    trace->num_captures + 1, sizeof(tl_capture)));
-  TL_TRY(add_input(trace, NULL, trace->outer->values[outer].fact, value));
-  trace->captures[trace->num_captures++] = (tl_capture){outer, *value};
-  return TL_OK;
+  value = capture(trace->outer, value);
+  if (!value) return NULL;
+  for (int i = 0; i < trace->num_captures; i++) {
+    if (trace->captures[i]->captured == value) return trace->captures[i];
+  }
+  tl_traced *inner = add_input(trace, NULL, &value->fact);
+  if (!inner) return NULL;
+  inner->captured = value;
+  if (tl_graph_append_pointer(trace->graph, &trace->captures, &trace->num_captures, inner)) {
+    return NULL;
+  }
+  return inner;
 }
 
-static tl_code value_of(tl_trace *trace, tl_handle handle, uint32_t *value) {
-  tl_context *context = &trace->context;
-  tl_slot *slot;
-  TL_TRY(tl_handles_find(context->env, context->handles, handle, TL_A_TENSOR | TL_A_TRACED, &slot));
-  if (slot->kind == TL_SLOT_TENSOR) return add_constant(trace, slot->tensor, value);
-  *value = slot->link;
-  for (const tl_trace *owner = trace; owner; owner = owner->outer) {
-    if (owner == slot->trace) return capture(trace, owner, value);
-  }
-  return tl_fail(context->env, TL_FAILED_PRECONDITION, "a traced tensor belongs to another trace");
+static const tl_traced *value_of(tl_trace *trace, tl_handle handle) {
+  const tl_context *context = &trace->context;
+  tl_slot *slot = tl_handles_find(context->env, context->handles, handle, TL_A_TENSOR | TL_A_TRACED);
+  if (!slot) return NULL;
+  if (slot->kind == TL_SLOT_TRACED) return capture(trace, slot->traced);
+  return new_value(trace, constant_node(trace, slot->tensor), slot->tensor);
 }
 
 static tl_code record_with(tl_op *op, tl_trace *trace, tl_handle *outputs, int num_outputs) {
   tl_env *env = trace->context.env;
   tl_call *call = tl_blank_call(env, &op->operation, op->num_inputs, num_outputs);
   tl_edge *edges = tl_scratch(env, (uint64_t)op->num_inputs * sizeof *edges);
-  TL_TRY_ALLOC(call && edges);
+  tl_traced *values = tl_reasoner_alloc(trace->reasoner, (size_t)num_outputs * sizeof *values);
+  TL_TRY_ALLOC(call && edges && values);
   for (int i = 0; i < op->num_inputs; i++) {
-    uint32_t value;
-    TL_TRY(value_of(trace, op->inputs[i], &value));
-    edges[i] = trace->values[value].edge;
-    tl_fact_learn(call->in[i], &trace->values[value].fact);
+    const tl_traced *input = value_of(trace, op->inputs[i]);
+    if (!input) return env->code;
+    edges[i] = input->edge;
+    tl_fact_learn(call->in[i], &input->fact);
   }
-  trace->reasoner.spent = 0;
-  TL_TRY(tl_infer_call(&trace->reasoner, trace->graph, call));
-  tl_operation settled = op->operation;
-  memcpy(settled.types, call->types, sizeof call->types);
-  TL_TRY(reserve_values(trace, num_outputs));
-  TL_TRY(add_node(trace, op->name, &settled, op->num_inputs, edges));
-  /* An op such as Assert is there for its effect, and so is part of every run. */
-  if (!num_outputs) return add_port(trace, TL_PORT_REQUIRED, NULL);
+  trace->reasoner->spent = 0;
+  TL_TRY(tl_infer_call(trace->reasoner, trace->graph, call));
+  tl_node *node = add_node(trace, op->name, &op->operation, op->num_inputs, edges);
+  if (!node) return env->code;
+  memcpy(node->operation.types, call->types, sizeof call->types);
   for (int i = 0; i < num_outputs; i++) {
-    outputs[i] = handle_of(trace, add_value(trace, i, call->out[i]));
+    values[i].fact = *call->out[i];
+    values[i].edge = (tl_edge){{node}, i};
+    values[i].trace = trace;
+    outputs[i] = tl_handles_add(trace->context.handles, TL_SLOT_TRACED, &values[i]);
   }
-  return TL_OK;
+  /* An op such as Assert is there for its effect, and so is part of every run. */
+  return num_outputs ? TL_OK : add_port(trace, TL_PORT_REQUIRED, NULL, node);
 }
 
 static bool can_run_now(const tl_op *op) {
   const tl_op_def *def = op->operation.def;
-  const tl_handles *handles = op->context->handles;
+  const tl_context *context = op->context;
   for (int i = 0; i < op->num_inputs; i++) {
-    uint32_t index = tl_index_of(op->inputs[i]);
-    if (tl_handle_at(handles, index) && handles->slots[index].kind == TL_SLOT_TRACED) return false;
+    if (!tl_handles_find(context->env, context->handles, op->inputs[i], TL_A_TENSOR)) return false;
   }
   return !op->name && !(def->flags & TL_OP_IMPURE) && tl_op_find(def->name);
 }
 
 static tl_code record(tl_op *op, tl_handle *outputs, int num_outputs) {
-  tl_trace *trace;
-  TL_TRY(open_trace(op->context, &trace));
+  tl_trace *trace = open_trace(op->context);
+  if (!trace) return TL_FAILED_PRECONDITION;
   if (can_run_now(op)) return tl_execute_now(op, outputs, num_outputs);
   size_t mark = tl_scratch_mark(op->context->env);
   tl_code code = record_with(op, trace, outputs, num_outputs);
@@ -180,108 +163,91 @@ static tl_code record(tl_op *op, tl_handle *outputs, int num_outputs) {
   return code;
 }
 
-static void destroy(tl_context *context) {
+void tl_trace_delete(tl_context *context) {
   tl_trace *trace = (tl_trace *)context;
-  tl_env *env = context->env;
   for (uint32_t index = 1; index < context->handles->length; index++) {
     tl_slot *slot = &context->handles->slots[index];
-    if (slot->kind == TL_SLOT_TRACED && slot->trace == trace) slot->trace = NULL;
+    if (slot->kind == TL_SLOT_TRACED && slot->traced && slot->traced->trace == trace) {
+      slot->traced = NULL;
+    }
   }
   if (trace->outer) {
-    tl_symbols_pause(trace->reasoner.symbols, -1);
+    tl_symbols_pause(trace->reasoner->symbols, -1);
   } else {
     tl_graph_release(trace->graph);
-    tl_symbols_delete(trace->reasoner.symbols);
+    tl_reasoner_delete(trace->reasoner);
   }
-  tl_arena_free(env, &trace->arena);
-  tl_free(env, trace->values);
-  tl_free(env, trace->captures);
-  tl_free(env, trace);
+  tl_free(context->env, trace);
 }
 
-static tl_trace *create(const tl_context *context) {
-  tl_trace *trace = tl_alloc_zeroed(context->env, sizeof *trace);
-  if (trace) trace->context = (tl_context){context->env, context->handles, record, destroy};
-  return trace;
-}
-
-/* Hands over a trace, or deletes it for an error. */
-static tl_code deliver(tl_code code, tl_trace *made, tl_context **trace) {
-  if (code == TL_OK) *trace = &made->context;
-  if (code != TL_OK) destroy(&made->context);
-  return code;
+tl_code tl_trace_begin(tl_context *context, const char *function, tl_context **trace) {
+  tl_env *env = context->env;
+  tl_trace *outer = function ? open_trace(context) : NULL;
+  tl_trace *made = function && !outer ? NULL : tl_alloc_zeroed(env, sizeof *made);
+  if (!made) return env->code;
+  made->context = (tl_context){env, context->handles, record};
+  made->outer = outer;
+  made->reasoner = outer ? outer->reasoner : tl_reasoner_new(env);
+  made->graph = outer ? tl_graph_add_function(outer->graph, function) : tl_graph_create(env);
+  if (outer) tl_symbols_pause(made->reasoner->symbols, 1);
+  if (!made->reasoner || !made->graph) {
+    tl_trace_delete(&made->context);
+    return env->code;
+  }
+  *trace = &made->context;
+  return TL_OK;
 }
 
 tl_code tl_trace_new(tl_context *context, tl_context **trace) {
-  tl_trace *made = create(context);
-  TL_TRY_ALLOC(made);
-  made->graph = tl_graph_create(context->env);
-  made->reasoner = (tl_reasoner){tl_symbols_new(context->env), &made->arena};
-  return deliver(made->graph && made->reasoner.symbols ? TL_OK : TL_RESOURCE_EXHAUSTED, made,
-                 trace);
+  return tl_trace_begin(context, NULL, trace);
 }
 
-tl_code tl_trace_new_function(tl_context *outer, const char *name, tl_context **trace) {
-  tl_trace *enclosing;
-  TL_TRY(open_trace(outer, &enclosing));
-  tl_trace *made = create(outer);
-  TL_TRY_ALLOC(made);
-  made->outer = enclosing;
-  made->reasoner = enclosing->reasoner;
-  tl_symbols_pause(made->reasoner.symbols, 1);
-  tl_code code = tl_graph_add_function(enclosing->graph, tl_bytes_of(name), &made->graph);
-  return deliver(code, made, trace);
-}
-
-tl_code tl_trace_captured(tl_context *trace, size_t index, tl_handle *captured) {
-  const tl_trace *function = (tl_trace *)trace;
-  TL_TRY(tl_handles_reserve(trace->env, trace->handles, 1));
-  *captured = handle_of(function->outer, function->captures[index].outer);
+/* `value` may be the NULL of a failure. */
+static tl_code give_handle(tl_context *context, tl_traced *value, tl_handle *handle) {
+  if (!value) return context->env->code;
+  *handle = tl_handles_add(context->handles, TL_SLOT_TRACED, value);
   return TL_OK;
+}
+
+tl_code tl_trace_captured(tl_context *trace, int index, tl_handle *captured) {
+  TL_TRY(tl_handles_reserve(trace->env, trace->handles, 1));
+  return give_handle(trace, ((tl_trace *)trace)->captures[index]->captured, captured);
 }
 
 tl_code tl_trace_input(tl_context *context, const char *name, tl_dtype dtype, const char *shape,
                        tl_handle *input) {
-  tl_trace *trace;
+  const tl_trace *trace = open_trace(context);
   tl_fact fact;
-  uint32_t value;
-  TL_TRY(open_trace(context, &trace));
-  TL_TRY(tl_fact_parse(context->env, trace->reasoner.symbols, dtype, shape, &fact));
+  if (!trace) return TL_FAILED_PRECONDITION;
+  TL_TRY(tl_fact_parse(trace->reasoner, dtype, shape, &fact));
   if (!dtype) return tl_fail(context->env, TL_INVALID_ARGUMENT, "an input needs a dtype");
   TL_TRY(tl_handles_reserve(context->env, context->handles, 1));
-  TL_TRY(add_input(trace, name, fact, &value));
-  *input = handle_of(trace, value);
-  return TL_OK;
+  return give_handle(context, add_input(trace, name, &fact), input);
 }
 
 tl_code tl_trace_output(tl_context *context, const char *name, tl_handle output) {
-  tl_trace *trace;
-  uint32_t value;
-  TL_TRY(open_trace(context, &trace));
-  TL_TRY(value_of(trace, output, &value));
-  const tl_traced *traced = &trace->values[value];
-  tl_operation identity = {tl_op_find("Identity"), NULL, {traced->fact.dtype}};
-  TL_TRY(add_node(trace, name, &identity, 1, &traced->edge));
-  return add_port(trace, TL_PORT_OUTPUT, name);
+  tl_trace *trace = open_trace(context);
+  const tl_traced *value = trace ? value_of(trace, output) : NULL;
+  if (!value) return context->env->code;
+  tl_operation identity = {tl_op_find("Identity"), NULL, {value->fact.dtype}};
+  return add_port(trace, TL_PORT_OUTPUT, name, add_node(trace, name, &identity, 1, &value->edge));
 }
 
 tl_code tl_trace_describe(tl_context *context, tl_handle traced, tl_dtype *dtype,
                           const char **shape) {
-  tl_trace *trace;
-  uint32_t value;
-  TL_TRY(open_trace(context, &trace));
-  TL_TRY(value_of(trace, traced, &value));
-  tl_fact_describe(context->env, &trace->values[value].fact, dtype, shape);
-  return tl_symbols_status(trace->reasoner.symbols);
+  tl_trace *trace = open_trace(context);
+  const tl_traced *value = trace ? value_of(trace, traced) : NULL;
+  if (!value) return context->env->code;
+  *dtype = value->fact.dtype;
+  *shape = tl_fact_describe(context->env, &value->fact);
+  return tl_symbols_status(trace->reasoner->symbols);
 }
 
 tl_code tl_trace_finish(tl_context *context, tl_graph **graph) {
-  tl_trace *trace;
-  TL_TRY(open_trace(context, &trace));
-  tl_graph *made = trace->graph;
+  tl_trace *trace = open_trace(context);
+  if (!trace) return TL_FAILED_PRECONDITION;
+  TL_TRY(tl_graph_seal(trace->graph));
+  *graph = trace->graph;
   trace->graph = NULL;
-  tl_code code = tl_graph_seal(made);
-  if (code == TL_OK) *graph = made;
-  if (code != TL_OK && !trace->outer) tl_graph_release(made);
-  return code;
+  return TL_OK;
 }

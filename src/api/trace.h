@@ -4,33 +4,27 @@
 #include "api/context.h"
 #include "api/facts.h"
 
-typedef struct tl_traced {
-  tl_edge edge;
-  tl_fact fact;
-} tl_traced;
-
-/* A value of the enclosing trace that a function uses, and so takes as a further argument. */
-typedef struct tl_capture {
-  uint32_t outer;
-  uint32_t inner;
-} tl_capture;
-
 typedef struct tl_trace {
   tl_context context;
   struct tl_trace *outer; /* of a function's trace */
   tl_graph *graph;        /* NULL once finished */
-  tl_reasoner reasoner;   /* a function's shares the symbols and the arena of its outer trace */
-  tl_arena arena;
-  tl_traced *values;
-  size_t num_values;
-  size_t value_capacity;
-  tl_capture *captures;
-  size_t num_captures;
-  size_t capture_capacity;
+  tl_reasoner *reasoner;  /* a function's is that of its outer trace */
+  /* Of a function: the further arguments that stand for values of the outer trace. */
+  struct tl_traced **captures;
+  int num_captures;
 } tl_trace;
 
-/* A trace of a new function in the library of `outer`'s graph, to be deleted before `outer` goes
- * on. Give it all its inputs first: those that it captures follow them. */
-tl_code tl_trace_new_function(tl_context *outer, const char *name, tl_context **trace);
+/* A value of a trace. It ends with the reasoner. */
+typedef struct tl_traced {
+  tl_fact fact;
+  tl_edge edge;
+  const tl_trace *trace;
+  struct tl_traced *captured; /* the outer trace's value that it stands for, or NULL */
+} tl_traced;
+
+/* As tl_trace_new. Given a name, `context` is a trace, and the new one records a function in its
+ * library: give that all its inputs first, since those that it captures follow them, and delete it
+ * before `context` goes on. */
+tl_code tl_trace_begin(tl_context *context, const char *function, tl_context **trace);
 /* A handle of the outer trace for what the function's trace captured. */
-tl_code tl_trace_captured(tl_context *trace, size_t index, tl_handle *captured);
+tl_code tl_trace_captured(tl_context *trace, int index, tl_handle *captured);

@@ -6,7 +6,7 @@
 enum { LONGEST_LENGTH = 5 };
 
 void tl_decode_copy(const tl_decoder *decoder, tl_span span, void *to) {
-  decoder->source.read(&decoder->source, (uint32_t)span, to, tl_span_size(span));
+  decoder->source.read(decoder->source.state, (uint32_t)span, to, tl_span_size(span));
 }
 
 tl_span tl_decode_bytes(tl_decoder *decoder, tl_span *span, uint64_t size) {
@@ -67,6 +67,14 @@ uint64_t tl_decode_last(tl_decoder *decoder, tl_span message, uint32_t tag) {
   return last;
 }
 
+tl_span tl_decode_message(tl_decoder *decoder, tl_span message, uint32_t tag) {
+  tl_span first;
+  tl_span second;
+  if (!tl_decode_next(decoder, &message, tag, &first)) return 0;
+  if (tl_decode_next(decoder, &message, tag, &second)) decoder->damaged = decoder->in_parts = true;
+  return first;
+}
+
 bool tl_decode_item(tl_decoder *decoder, tl_repeated *repeated, uint64_t *value) {
   while (!tl_span_size(repeated->packed)) {
     uint32_t tag = tl_decode_next(decoder, &repeated->message, 0, value);
@@ -79,7 +87,7 @@ bool tl_decode_item(tl_decoder *decoder, tl_repeated *repeated, uint64_t *value)
 
 void tl_encode_raw(tl_encoder *encoder, const void *bytes, size_t size) {
   if (encoder->data && size) memmove(encoder->data + encoder->size, bytes, size);
-  encoder->size += size;
+  encoder->size += TL_MIN(size, TL_LONGEST_MESSAGE - encoder->size);
   encoder->peak = TL_MAX(encoder->peak, encoder->size);
 }
 
@@ -112,9 +120,9 @@ void tl_encode_open(tl_encoder *encoder, uint32_t tag) {
 
 /* The contents move back over the room that their length did not need. */
 void tl_encode_close(tl_encoder *encoder) {
-  uint64_t start = encoder->starts[--encoder->depth];
-  uint64_t length = encoder->size - start;
+  size_t start = encoder->starts[--encoder->depth];
+  size_t length = encoder->size - start;
   encoder->size = start - LONGEST_LENGTH;
   encode_varint(encoder, length);
-  tl_encode_raw(encoder, encoder->data ? encoder->data + start : NULL, (size_t)length);
+  tl_encode_raw(encoder, encoder->data ? encoder->data + start : NULL, length);
 }

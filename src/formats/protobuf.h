@@ -15,12 +15,17 @@ typedef enum tl_wire_type {
 /* A field is known by its tag. Under another wire type it is an unknown field, and is skipped. */
 #define TL_TAG(number, type) ((number) << 3 | (type))
 
+/* Protobuf's own limit, in bytes. */
+enum { TL_LONGEST_MESSAGE = INT32_MAX };
+
 /* ---- Reading ---- */
 
 /* Bytes that are fetched piece by piece, so that a file need not be in memory beside its graph. */
+typedef void tl_read_bytes(const void *state, size_t offset, void *to, size_t count);
+
 typedef struct tl_source {
   size_t size;
-  void (*read)(const struct tl_source *source, size_t offset, void *to, size_t count);
+  tl_read_bytes *read;
   const void *state;
 } tl_source;
 
@@ -35,6 +40,7 @@ static inline uint32_t tl_span_size(tl_span span) { return (uint32_t)(span >> 32
 typedef struct tl_decoder {
   tl_source source; /* under 2 GiB */
   bool damaged;
+  bool in_parts; /* ... because a message that should come once came in several parts */
   uint32_t position; /* of the byte that was read last */
   uint32_t cached_at;
   uint32_t cached_size;
@@ -49,6 +55,8 @@ tl_span tl_decode_bytes(tl_decoder *decoder, tl_span *span, uint64_t size);
 uint32_t tl_decode_next(tl_decoder *decoder, tl_span *message, uint32_t tag, uint64_t *value);
 /* The value of the last field with `tag`, which is the one that counts; 0 when there is none. */
 uint64_t tl_decode_last(tl_decoder *decoder, tl_span message, uint32_t tag);
+/* The same for a message. Protobuf would merge several, which no writer makes and we refuse. */
+tl_span tl_decode_message(tl_decoder *decoder, tl_span message, uint32_t tag);
 void tl_decode_copy(const tl_decoder *decoder, tl_span span, void *to);
 
 /* A repeated number, packed or not or both. Starts as {message, tag}. */
@@ -62,13 +70,14 @@ bool tl_decode_item(tl_decoder *decoder, tl_repeated *repeated, uint64_t *value)
 
 /* ---- Writing ---- */
 
-/* With no `data` it only measures: `peak` is then the room that the same calls will need. */
+/* With no `data` it only measures: `peak` is then the room that the same calls will need, or
+ * TL_LONGEST_MESSAGE if that is too much. */
 typedef struct tl_encoder {
   uint8_t *data;
-  uint64_t size;
-  uint64_t peak;
+  size_t size;
+  size_t peak;
   int depth;
-  uint64_t starts[10]; /* of the contents of the fields that are open */
+  size_t starts[10]; /* of the contents of the fields that are open */
 } tl_encoder;
 
 /* A varint or a fixed32, as the tag says. */

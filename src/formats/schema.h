@@ -6,14 +6,16 @@
 #define TL_NUMBER_FIELD(number) TL_TAG(number, TL_VARINT)
 #define TL_BYTES_FIELD(number) TL_TAG(number, TL_DELIMITED)
 
+/* Tensorlet's own fields of a GraphDef, which TensorFlow skips: for each tl_port_kind, entries of a
+ * name and a tensor. */
+#define GRAPH_PORTS(kind) TL_BYTES_FIELD(1001 + (kind))
+
 enum {
   GRAPH_NODE = TL_BYTES_FIELD(1),
   GRAPH_LIBRARY = TL_BYTES_FIELD(2),
   GRAPH_VERSIONS = TL_BYTES_FIELD(4),
-  /* Tensorlet's own, which TensorFlow skips: the signature, as entries of name and tensor. */
-  GRAPH_INPUT = TL_BYTES_FIELD(1001),
-  GRAPH_OUTPUT = TL_BYTES_FIELD(1002),
 
+  
   VERSIONS_PRODUCER = TL_NUMBER_FIELD(1),
   VERSIONS_MIN_CONSUMER = TL_NUMBER_FIELD(2),
   LIBRARY_FUNCTION = TL_BYTES_FIELD(1),

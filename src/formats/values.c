@@ -129,7 +129,7 @@ static tl_code read_tensor(tl_reader *reader, tl_span message, tl_attr *attr) {
   tl_attr shape;
   size_t size;
   TL_TRY(read_dtype(reader, tl_decode_last(decoder, message, TENSOR_DTYPE), TL_VALUES, &dtype));
-  TL_TRY(read_shape(reader, tl_decode_last(decoder, message, TENSOR_SHAPE), &shape));
+  TL_TRY(read_shape(reader, tl_decode_message(decoder, message, TENSOR_SHAPE), &shape));
   TL_TRY(tl_count_elements(env, shape.count, shape.integers, &size));
 
   tl_span content = tl_decode_last(decoder, message, TENSOR_CONTENT);
@@ -176,12 +176,14 @@ static tl_code read_list(tl_reader *reader, tl_span message, tl_attr *attr) {
 tl_code tl_read_attr(tl_reader *reader, tl_span message, tl_attr *attr) {
   uint32_t tag = ATTR_LIST; /* an empty list may be left out */
   uint64_t value = 0;
-  for (uint64_t next; tl_span_size(message) && !reader->decoder.damaged;) {
-    uint32_t found = tl_decode_next(&reader->decoder, &message, 0, &next);
-    if (!found || found > ATTR_FUNC) continue;
+  tl_span rest = message;
+  uint64_t next;
+  for (uint32_t found; (found = tl_decode_next(&reader->decoder, &rest, 0, &next));) {
+    if (found > ATTR_FUNC) continue;
     tag = found;
     value = next;
   }
+  if (tag == ATTR_LIST || tag >= ATTR_SHAPE) tl_decode_message(&reader->decoder, message, tag);
   *attr = (tl_attr){TL_ATTR_INT, .integer = (int64_t)value};
   switch (tag) {
   case ATTR_INT: return TL_OK;

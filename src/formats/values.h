@@ -10,8 +10,7 @@ typedef struct tl_reader {
   tl_arena arena;          /* what has been read of the current node */
   uint64_t constant_bytes; /* how many more the constants may take */
   int producer;            /* the version that wrote the file */
-  tl_span *functions;      /* the message of each function of the library */
-  size_t function_capacity;
+  
   bool out_of_memory;
 } tl_reader;
 

@@ -13,16 +13,15 @@ void tl_write_text(tl_writer *writer, uint32_t tag, const char *text) {
 }
 
 /* A tensor list is a variant to TensorFlow too, but the handle of a tensor array is a resource. */
-int tl_data_type_of(const tl_writer *writer, tl_edge edge) {
-  tl_dtype dtype = tl_fact_at(&writer->inference, edge)->dtype;
-  for (int step = 0; dtype == TL_VARIANT && step < MOST_FORWARDS; step++) {
-    const tl_node *node = &writer->graph->nodes[edge.node];
-    if (tl_node_is(node, "TensorArrayV3")) return DATA_TYPE_RESOURCE;
-    if (!node->num_inputs) break;
-    edge = node->inputs[0];
-    if (tl_fact_at(&writer->inference, edge)->dtype != TL_VARIANT) break;
+int tl_data_type_of(const tl_writer *writer, const tl_edge *edge) {
+  for (int step = 0; step < MOST_FORWARDS; step++) {
+    tl_dtype dtype = tl_fact_at(writer->facts, edge)->dtype;
+    if (dtype != TL_VARIANT && !step) return tl_dtypes[dtype].tensorflow;
+    if (dtype != TL_VARIANT || !edge->node->num_inputs) break;
+    if (tl_node_is(edge->node, "TensorArrayV3")) return DATA_TYPE_RESOURCE;
+    edge = edge->node->inputs;
   }
-  return tl_dtypes[dtype].tensorflow;
+  return tl_dtypes[TL_VARIANT].tensorflow;
 }
 
 static void write_shape(tl_encoder *encoder, uint32_t tag, int rank, const int64_t *dims) {
@@ -138,17 +137,16 @@ static int place_of_type(const tl_arg *args, int total, int type) {
   return -1;
 }
 
-static void write_type_attr(tl_writer *writer, int32_t index, int which) {
-  const tl_node *node = &writer->graph->nodes[index];
+static void write_type_attr(tl_writer *writer, const tl_node *node, int which) {
   const tl_op_def *def = node->operation.def;
   tl_dtype dtype = node->operation.types[which];
   int input = place_of_type(def->inputs, node->num_inputs, TL_T + which);
   int output = place_of_type(def->outputs.args, node->num_outputs, TL_T + which);
   int data_type = tl_dtypes[dtype ? dtype : def->types[which].fallback].tensorflow;
   if (input >= 0 && (!dtype || dtype == TL_VARIANT)) {
-    data_type = tl_data_type_of(writer, node->inputs[input]);
+    data_type = tl_data_type_of(writer, &node->inputs[input]);
   } else if (output >= 0 && !dtype) {
-    data_type = tl_data_type_of(writer, (tl_edge){index, output});
+    data_type = tl_data_type_of(writer, &(tl_edge){{(tl_node *)node}, output});
   }
   if (data_type) tl_write_number_attr(writer, def->types[which].name, ATTR_TYPE, data_type);
 }
@@ -163,7 +161,7 @@ static void write_list_attr(tl_writer *writer, const tl_node *node) {
   if (tl_arg_type(inputs[first]) == TL_MIXED) {
     tl_encode_open(encoder, ATTR_LIST);
     for (int i = first; i < first + length; i++) {
-      tl_encode_number(encoder, ATTR_TYPE, (uint64_t)tl_data_type_of(writer, node->inputs[i]));
+      tl_encode_number(encoder, ATTR_TYPE, (uint64_t)tl_data_type_of(writer, &node->inputs[i]));
     }
     tl_encode_close(encoder);
   } else {
@@ -172,14 +170,13 @@ static void write_list_attr(tl_writer *writer, const tl_node *node) {
   end_attr(writer);
 }
 
-void tl_write_attrs(tl_writer *writer, int32_t index) {
-  const tl_node *node = &writer->graph->nodes[index];
+void tl_write_attrs(tl_writer *writer, const tl_node *node) {
   const tl_op_def *def = node->operation.def;
   for (int i = 0; i < TL_MAX_TYPES && def->types[i].name; i++) {
-    if (!(def->flags & (i ? TL_OP_HIDES_U_V : TL_OP_HIDES_T))) write_type_attr(writer, index, i);
+    if (!(def->flags & (i ? TL_OP_HIDES_U_V : TL_OP_HIDES_T))) write_type_attr(writer, node, i);
   }
   if (def->list_attr) write_list_attr(writer, node);
   for (int i = 0; i < tl_attr_count(def); i++) {
-    tl_write_attr(writer, def->attrs[i].name, &def->attrs[i], &node->operation.attrs[i]);
+    tl_write_attr(writer, def->attrs[i].name, &def->attrs[i], &node->attrs[i]);
   }
 }

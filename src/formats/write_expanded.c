@@ -27,77 +27,81 @@ static const expansion *expansion_of(const tl_node *node) {
 
 bool tl_is_expanded(const tl_node *node) { return expansion_of(node); }
 
+/* An input of the node, for step 0, or the output of a step. */
+typedef struct operand {
+  const tl_edge *edge;
+  int step;
+  const tl_op_def *def; /* of the step */
+} operand;
+
 typedef struct expander {
   tl_writer *writer;
-  const tl_node *node;
-  int32_t index;
-  int steps;  /* written so far; -1 before the last */
-  int inputs; /* of the node, used so far */
-  tl_operand latest;
+  tl_edge result; /* the node's output */
+  int steps;      /* written so far; -1 before the last */
+  int inputs;     /* of the node, used so far */
+  operand latest;
+  operand other;
 } expander;
 
-/* Applies one op to the latest step and, if it takes two inputs, to `other`. It gets whichever of
- * the node's attributes it has, and gives the node's dtype. */
-static void write_step(expander *state, const char *type, const tl_operand *other) {
+/* Applies one op to `latest` and, if it takes two inputs, to `other`. It gets whichever of the
+ * node's attributes it has, and gives the node's dtype. */
+static void write_step(expander *state, const char *type) {
   tl_writer *writer = state->writer;
-  const tl_operation *operation = &state->node->operation;
+  const tl_node *node = state->result.node;
   const tl_op_def *def = tl_op_find(type);
-  const tl_edge *sources[] = {&state->latest.edge, &other->edge};
-  tl_edge result = {state->index, 0};
-  tl_begin_node(writer, state->index, ++state->steps, type);
-  tl_write_operand(writer, NODE_INPUT, &state->latest);
-  if (def->inputs[1]) tl_write_operand(writer, NODE_INPUT, other);
-  tl_write_controls(writer, state->node);
-  for (int i = 0; i < 2 && def->types[i].name; i++) {
-    const tl_edge *edge = def->outputs.args[0] == TL_T + i ? &result : sources[i];
-    tl_write_number_attr(writer, def->types[i].name, ATTR_TYPE, tl_data_type_of(writer, *edge));
+  tl_begin_node(writer, node, ++state->steps, type);
+  for (int i = 0; i < 2; i++) {
+    const operand *input = i ? &state->other : &state->latest;
+    if (def->inputs[i]) tl_write_step_output(writer, NODE_INPUT, input->edge, input->step, input->def);
+    if (!def->types[i].name) continue;
+    const tl_edge *typed = def->outputs.args[0] == TL_T + i ? &state->result : input->edge;
+    tl_write_number_attr(writer, def->types[i].name, ATTR_TYPE, tl_data_type_of(writer, typed));
   }
-  for (int i = 0; i < tl_attr_count(operation->def); i++) {
-    const tl_attr_def *attr = &operation->def->attrs[i];
+  tl_write_sources(writer, node, node->num_inputs);
+  for (int i = 0; i < tl_attr_count(node->operation.def); i++) {
+    const tl_attr_def *attr = &node->operation.def->attrs[i];
     const char *name = strcmp(attr->name, "leakyrelu_alpha") == 0 ? "alpha" : attr->name;
-    if (tl_attr_index(def, name) != TL_NO_ATTR)
-      tl_write_attr(writer, name, attr, &operation->attrs[i]);
+    if (tl_attr_index(def, name) != TL_NO_ATTR) tl_write_attr(writer, name, attr, &node->attrs[i]);
   }
   tl_encode_close(&writer->encoder);
-  state->latest = (tl_operand){result, state->steps, def};
+  state->latest = (operand){&state->result, state->steps, def};
 }
 
 /* An op that takes two inputs gets the node's next as its second. */
 static tl_code apply(expander *state, const char *type) {
-  const tl_node *node = state->node;
+  const tl_node *node = state->result.node;
   const tl_op_def *def = tl_op_find(type);
   bool is_binary = def && def->inputs[1];
   if (!def || !def->inputs[0] || !def->outputs.args[0] ||
       (is_binary && state->inputs == node->num_inputs)) {
     return tl_refuse_to_save(state->writer, node);
   }
-  tl_operand other = {node->inputs[is_binary ? state->inputs++ : 0]};
+  state->other = (operand){&node->inputs[is_binary ? state->inputs++ : 0]};
   if (strcmp(type, "Prelu") == 0) {
     /* relu(x) - alpha * relu(-x) */
-    tl_operand x = state->latest;
-    write_step(state, "Neg", &other);
-    write_step(state, "Relu", &other);
-    write_step(state, "Mul", &other);
-    other = state->latest;
+    operand x = state->latest;
+    write_step(state, "Neg");
+    write_step(state, "Relu");
+    write_step(state, "Mul");
+    state->other = state->latest;
     state->latest = x;
-    write_step(state, "Relu", &other);
+    write_step(state, "Relu");
     type = "Sub";
   }
-  write_step(state, type, &other);
+  write_step(state, type);
   return TL_OK;
 }
 
-tl_code tl_write_expanded(tl_writer *writer, int32_t index) {
-  const tl_node *node = &writer->graph->nodes[index];
+tl_code tl_write_expanded(tl_writer *writer, const tl_node *node) {
   const expansion *steps = expansion_of(node);
-  expander state = {writer, node, index, .inputs = 1, .latest = {node->inputs[0]}};
+  expander state = {writer, {{(tl_node *)node}}, .inputs = 1, .latest = {node->inputs}};
   TL_TRY(apply(&state, steps->first));
   if (steps->second) {
     TL_TRY(apply(&state, steps->second));
   } else {
-    tl_attr listed = node->operation.attrs[tl_attr_index(node->operation.def, "fused_ops")];
-    for (int at = 0; at < listed.count; at += (int)strlen(listed.text + at) + 1) {
-      TL_TRY(apply(&state, listed.text + at));
+    const tl_attr *listed = &node->attrs[tl_attr_index(node->operation.def, "fused_ops")];
+    for (int at = 0; at < listed->count; at += (int)strlen(listed->text + at) + 1) {
+      TL_TRY(apply(&state, listed->text + at));
     }
   }
   state.steps = -1;

@@ -2,7 +2,7 @@
  * `variant` is its kind below. */
 #pragma once
 
-#include "ops/op.h"
+#include "graph/graph.h"
 
 /* These have no kernel: a program is built around them. See graph/program.h. */
 extern const tl_op_def tl_control_ops[];
@@ -39,4 +39,5 @@ typedef enum tl_list_kind {
 
 /* `def` may be NULL. */
 tl_control_kind tl_control_kind_of(const tl_op_def *def);
+tl_control_kind tl_node_kind(const tl_node *node);
 tl_list_kind tl_list_kind_of(const tl_op_def *def);

@@ -1,7 +1,7 @@
 /* The descriptors of control flow. A value here may be one that is never computed, so the rules
  * only reason forwards. Attributes that merely tune TensorFlow's executor are left out. */
 #include "graph/control.h"
-#include "graph/infer.h"
+#include "graph/facts.h"
 #include "ops/rules.h"
 
 /* Those of a While's inputs, or those that a call or an If declares. */
@@ -117,3 +117,5 @@ tl_control_kind tl_control_kind_of(const tl_op_def *def) {
   bool ours = (uintptr_t)def - (uintptr_t)tl_control_ops < sizeof tl_control_ops;
   return ours ? (tl_control_kind)def->variant : TL_NOT_CONTROL;
 }
+
+tl_control_kind tl_node_kind(const tl_node *node) { return tl_control_kind_of(node->operation.def); }

@@ -12,7 +12,7 @@ enum { LARGEST_INPUT = 4096 };
 
 /* The number of elements, or -1 when it is not known to be small. */
 static int small_size(const tl_fact *fact) {
-  tl_dim size = tl_has_shape(fact) ? tl_fact_size(fact) : TL_UNKNOWN;
+  tl_dim size = tl_constant_size(fact);
   return size <= TL_SMALL_VALUE ? (int)size : -1;
 }
 
@@ -20,17 +20,17 @@ static bool can_hold_items(const tl_fact *fact) {
   return tl_dtype_in(fact->dtype, TL_INDICES) && small_size(fact) >= 0;
 }
 
-static tl_code set_data(tl_reasoner *reasoner, tl_env *env, tl_fact *fact, const void *data) {
+static tl_code set_data(tl_reasoner *reasoner, tl_fact *fact, const void *data) {
   fact->size = (size_t)small_size(fact);
   fact->items = NULL;
-  fact->data = tl_arena_alloc(env, reasoner->arena, tl_tensor_bytes(fact) + TL_OVERREAD);
+  fact->data = tl_reasoner_alloc(reasoner, tl_tensor_bytes(fact) + TL_OVERREAD);
   TL_TRY_ALLOC(fact->data);
   if (data) memcpy(fact->data, data, tl_tensor_bytes(fact));
   return TL_OK;
 }
 
 /* Items that are all exact constants become data. */
-static tl_code set_items(tl_reasoner *reasoner, tl_env *env, tl_fact *fact, tl_dim *items) {
+static tl_code set_items(tl_reasoner *reasoner, tl_fact *fact, tl_dim *items) {
   size_t size = (size_t)small_size(fact);
   tl_dim limit = fact->dtype == TL_INT32 ? INT32_MAX : TL_DIM_LIMIT - 1;
   bool exact = true;
@@ -42,21 +42,21 @@ static tl_code set_items(tl_reasoner *reasoner, tl_env *env, tl_fact *fact, tl_d
   }
   if (fact->data) return TL_OK;
   if (exact) {
-    TL_TRY(set_data(reasoner, env, fact, NULL));
+    TL_TRY(set_data(reasoner, fact, NULL));
     for (size_t i = 0; i < size; i++) tl_store_index(fact->dtype, fact->data, i, items[i]);
   } else if (changed) {
     fact->size = size;
-    fact->items = tl_arena_copy(env, reasoner->arena, items, size * sizeof *items);
+    fact->items = tl_arena_copy(reasoner->env, &reasoner->arena, items, size * sizeof *items);
     TL_TRY_ALLOC(fact->items);
   }
   return TL_OK;
 }
 
-static tl_code pass_items(tl_reasoner *reasoner, tl_env *env, const tl_fact *in, tl_fact *out) {
+static tl_code pass_items(tl_reasoner *reasoner, const tl_fact *in, tl_fact *out) {
   tl_dim items[TL_SMALL_VALUE];
   if (!in->items || !can_hold_items(out) || (int)in->size != small_size(out)) return TL_OK;
   memcpy(items, in->items, in->size * sizeof *items);
-  return set_items(reasoner, env, out, items);
+  return set_items(reasoner, out, items);
 }
 
 static tl_code share_values(tl_reasoner *reasoner, tl_call *call) {
@@ -67,7 +67,7 @@ static tl_code share_values(tl_reasoner *reasoner, tl_call *call) {
       out->size = (size_t)tl_fact_size(out);
       if (tl_tensor_bytes(out) == tl_tensor_bytes(in)) out->data = in->data;
     } else if (in->dtype == out->dtype) {
-      TL_TRY(pass_items(reasoner, call->env, in, out));
+      TL_TRY(pass_items(reasoner, in, out));
     }
   }
   return TL_OK;
@@ -120,8 +120,8 @@ static tl_code run_kernel(tl_reasoner *reasoner, tl_call *call, operands on) {
     tl_tensor *made = real->out[i];
     tl_fact *out = call->out[i];
     if (code == TL_OK && (int)made->size == small_size(out)) {
-      code = on == DATA ? set_data(reasoner, env, out, made->data)
-                        : set_items(reasoner, env, out, made->data);
+      code = on == DATA ? set_data(reasoner, out, made->data)
+                        : set_items(reasoner, out, made->data);
     }
     if (on != SHAPES) tl_tensor_release(env, made);
   }
@@ -149,7 +149,7 @@ static tl_code do_arithmetic(tl_reasoner *reasoner, tl_call *call) {
       items[0] = call->def->on_dims(items[0], in[0]->items[i]);
     }
   }
-  return set_items(reasoner, call->env, out, items);
+  return set_items(reasoner, out, items);
 }
 
 tl_code tl_infer_values(tl_reasoner *reasoner, tl_call *call) {
@@ -177,5 +177,5 @@ tl_code tl_infer_values(tl_reasoner *reasoner, tl_call *call) {
   if (def->flags & TL_OP_MOVES) return run_kernel(reasoner, call, ITEMS);
   if (def->on_dims) return do_arithmetic(reasoner, call);
   bool casts = !strcmp(def->name, "Cast");
-  return casts ? pass_items(reasoner, call->env, call->in[0], call->out[0]) : TL_OK;
+  return casts ? pass_items(reasoner, call->in[0], call->out[0]) : TL_OK;
 }

@@ -9,14 +9,13 @@ typedef struct tl_plan tl_plan;
 typedef struct tl_plan_request {
   int num_feeds;
   int num_fetches;
-  const tl_edge *feeds;
-  const tl_edge *fetches;
+  const tl_edge *edges; /* of the feeds, and then of the fetches */
 } tl_plan_request;
 
 /* Time spent in each node of the graph. A fused step is charged to the last node in it. */
 typedef struct tl_profile {
   double (*now)(void);
-  double *elapsed; /* num_nodes sums, in the unit of `now` */
+  double *elapsed; /* a sum for each node, in the unit of `now` */
 } tl_profile;
 
 /* Plans for the dtypes and shapes of `inputs`, one for each feed; their data is not read. Fails,

@@ -37,6 +37,7 @@ struct tl_value {
   tl_value *root;    /* itself, unless it is a view or is written over another */
   tl_step *last_use; /* of a root, through its views too; NULL for a fetch */
   size_t offset;     /* in the arena, in bytes */
+  struct tl_flow *flow; /* in a stream, unless it is a constant */
 };
 
 typedef enum tl_step_kind {
@@ -80,42 +81,52 @@ struct tl_step {
   bool shaped;   /* its outputs' shapes are known ahead */
   bool rechecks; /* ... but its rule must still see the values of its inputs */
   tl_value *ending;
+  tl_call *call; /* see tl_ready_step */
   tl_tensor *prepared;
 };
 
 typedef struct tl_program {
   tl_env *env;
+  tl_graph *graph;
+  tl_plan_request request;
   tl_step *first;
   tl_value **feeds;
   tl_value **fetches;
-  int num_fetches;
   tl_value *constants;
   tl_arena arena;
-} tl_program;
 
-typedef struct tl_program_inputs {
-  /* The dtype and shape of each feed. */
-  tl_fact *const *facts;
-  /* NULL, or for each feed NULL or a tensor that it always has, which is then a constant. */
-  tl_tensor *const *fixed;
+  /* Only a stream sets these, before the program is built. */
   /* Needed for symbolic dimensions, and then facts also get `items`. With none, a dimension that
    * depends on data is TL_UNKNOWN, and facts are certain enough to lay out memory by. */
   tl_reasoner *reasoner;
-  /* NULL, or with a reasoner: a call of a function whose name starts so stays one step. */
-  const char *opaque_calls;
-} tl_program_inputs;
+  int num_fixed;            /* the last feeds, which always have one value, and so are constants */
+  const char *opaque_calls; /* a call of a function whose name starts so stays one step */
+} tl_program;
 
-/* Fails if the fetches need ops that we cannot run, listing them all, a value that is not fed, or a
- * step that always runs and cannot. End the program whether or not this fails, and before the
- * graph. */
-tl_code tl_program_build(tl_program *program, const tl_graph *graph, const tl_plan_request *request,
-                         const tl_program_inputs *inputs);
+/* Fills a zeroed program, which then holds a reference to the graph. `inputs` has the dtype and the
+ * shape of each feed, or its tensor if it is fixed. Fails if the fetches need ops that we cannot
+ * run, listing them all, a value that is not fed, or a step that always runs and cannot. End the
+ * program whether or not this fails. */
+tl_code tl_program_build(tl_program *program, tl_graph *graph, const tl_plan_request *request,
+                         tl_fact *const *inputs);
+/* Harmless for one that is still zeroed. */
 void tl_program_end(tl_program *program);
+bool tl_program_answers(const tl_program *program, const tl_plan_request *request);
+/* Zeroed, and ends with the program. NULL when out of memory. */
+void *tl_program_alloc(tl_program *program, int count, size_t item_size);
+
+/* A call in scratch, on copies of the facts of the step's inputs and on those of its outputs
+ * themselves. NULL when out of memory. */
+tl_call *tl_call_on_facts(const tl_program *program, const tl_step *step);
+/* Runs a step whose inputs are constants, and makes constants of its outputs. */
+tl_code tl_fold_step(tl_program *program, const tl_step *step);
+/* Gives the step the `call` that runs it, but for its arguments. If it `prepares`, the op may work
+ * ahead on what is known of them. Both this and tl_fold_step leave scratch to be rewound. */
+tl_code tl_ready_step(tl_program *program, tl_step *step, bool prepares);
 
 /* Whether `step` is that op. It may be NULL. */
 bool tl_step_is(const tl_step *step, const char *name);
-/* Put a node, or a step's node and its origin, in front of the latest message. */
-tl_code tl_fail_within_node(tl_env *env, const tl_node *node);
+/* Puts a step's node and its origin in front of the latest message. */
 tl_code tl_fail_within_step(tl_env *env, const tl_step *step);
 
 #define TL_FOR_EACH_STEP(program, step)                                                            \

@@ -1,15 +1,14 @@
 /* The ops that give a graph its constants, inputs and checks. */
 #include <string.h>
 
+#include "graph/facts.h"
 #include "graph/graph.h"
 #include "kernels/cast.h"
 #include "ops/timing.h"
 #include "tensor/box.h"
 
 static tl_code const_shape(tl_call *call) {
-  const tl_tensor *value = call->attrs[0].tensor;
-  TL_TRY(tl_set_dtype(call, call->out[0], value->dtype));
-  return tl_set_shape(call, call->out[0], value->rank, value->dims);
+  return tl_fact_impose(call, call->out[0], call->attrs[0].tensor);
 }
 
 static tl_code const_eval(tl_call *call) {

@@ -17,25 +17,23 @@ int64_t tl_frames_of(const tl_timing *timing, int64_t total, bool ended) {
   return TL_MIN((stride == 1 ? spare : spare / stride) + 1, timing->limit);
 }
 
-void tl_count_stage(const tl_stage *stage, int64_t *totals, bool ended) {
-  const tl_step *step = stage->step;
-  int64_t frames = stage->num_lanes ? INT64_MAX : ended;
-  for (int i = 0; i < stage->num_lanes; i++) {
-    const tl_lane *lane = &stage->lanes[i];
-    int64_t ready = tl_frames_of(&lane->timing, totals[lane->flow], ended);
-    frames = TL_MIN(frames, ready);
+/* Lanes of one input can differ in length only because it is short, as x[2:] padded by 2 and x do
+ * for one frame. A run would fail there, so their join waits. */
+void tl_count_frames(tl_stage *stage, bool ended) {
+  stage->starved = false;
+  stage->if_ended = stage->total;
+  bool uneven = false;
+  TL_FOR_EACH_LANE(stage, lane) {
+    const tl_timing *timing = &lane->timing;
+    const tl_stage *from = lane->flow->stage;
+    int64_t total = tl_frames_of(timing, from->total, ended);
+    int64_t if_ended = tl_frames_of(timing, from->if_ended, true);
+    stage->starved |= from->starved || if_ended < (timing->limit == TL_DIM_LIMIT ? 1 : timing->limit);
+    if (lane == stage->lanes || total < stage->total) stage->total = total;
+    if (lane == stage->lanes) stage->if_ended = if_ended;
+    uneven |= if_ended != stage->if_ended;
   }
-  for (int i = 0; !stage->num_lanes && i < step->num_inputs; i++) {
-    const tl_value *input = step->inputs[i];
-    if (!input->tensor) frames = TL_MIN(frames, totals[tl_flow_of(input)]);
-  }
-  for (int i = 0; i < step->num_outputs; i++) totals[stage->flow + i] = frames;
-  if (!step->num_outputs) totals[stage->flow] = frames;
-}
-
-void tl_count_frames(const tl_schedule *schedule, int64_t *totals, bool ended) {
-  for (int i = 0; i < schedule->num_stages; i++)
-    tl_count_stage(&schedule->stages[i], totals, ended);
+  if (uneven && stage->starved && stage->source) stage->total = stage->if_ended = TL_TOO_SHORT;
 }
 
 int64_t tl_same_padding(const tl_timing *timing, int64_t length) {
@@ -43,14 +41,16 @@ int64_t tl_same_padding(const tl_timing *timing, int64_t length) {
   return TL_MAX(timing->span - in_last_stride, 0) / 2;
 }
 
-int64_t tl_delay_of(const tl_schedule *schedule, int flow, int64_t *totals) {
+int64_t tl_delay_of(const tl_schedule *schedule, const tl_stage *last) {
   enum { DELAY_BITS = 52 };
   int64_t delay = 0;
   for (int bit = DELAY_BITS; bit--;) {
     int64_t longer = delay | (int64_t)1 << bit;
-    for (int i = 0; i < schedule->request.num_streamed; i++) totals[i] = longer;
-    tl_count_frames(schedule, totals, false);
-    if (totals[flow] > 0) continue;
+    TL_FOR_EACH_STAGE(schedule, stage) {
+      stage->total = longer;
+      tl_count_frames(stage, false);
+    }
+    if (last->total > 0) continue;
     if (bit == DELAY_BITS - 1) return -1;
     delay = longer;
   }

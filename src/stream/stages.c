@@ -1,6 +1,4 @@
 /* Follows time through a program, step by step, and refuses what cannot stream. */
-#include <string.h>
-
 #include "graph/control.h"
 #include "ops/execute.h"
 #include "stream/schedule.h"
@@ -9,37 +7,39 @@ enum { MOST_FRAME_ELEMENTS = 1 << 27 };
 
 typedef struct analysis {
   tl_schedule *schedule;
-  int64_t *totals; /* of each flow, for an input of the expected length */
-  tl_call *call;   /* on copies of the facts of the current step */
-  tl_stage *stage; /* the next one */
-  bool carries;    /* some stage so far has carried state */
+  tl_stage **end; /* the link that the next stage goes in */
+  tl_stage *stage;
+  tl_call *call; /* on the facts of the stage's step */
+  bool carries;  /* some stage so far has carried state */
 } analysis;
 
-static tl_flow *flow_of(const analysis *a, const tl_value *value) {
-  return tl_flow_of(value) < 0 ? NULL : &a->schedule->flows[tl_flow_of(value)];
+static void add_stage(analysis *a, tl_stage *stage) {
+  *a->end = a->stage = stage;
+  a->end = &stage->next;
+  stage->cell = a->schedule->num_cells++;
 }
 
-static tl_flow_kind kind_of(const analysis *a, const tl_value *value) {
-  return flow_of(a, value) ? flow_of(a, value)->kind : TL_FLOW_FIXED;
+/* The value comes from the latest stage. */
+static tl_code add_flow(const analysis *a, tl_value *value, tl_flow_kind kind, int axis) {
+  tl_flow *flow = value->flow = tl_program_alloc(&a->schedule->program, 1, sizeof *flow);
+  TL_TRY_ALLOC(flow);
+  tl_tensor *chunk = value->tensor = &flow->chunk;
+  tl_copy_shape(chunk, &value->fact);
+  /* A plan may hold the header for a moment, and must not find itself the last to do so. */
+  chunk->references = 2;
+  flow->stage = a->stage;
+  flow->kind = kind;
+  flow->axis = axis;
+  flow->rows = tl_extent(chunk, 0, axis);
+  flow->bytes = tl_extent(chunk, axis + 1, chunk->rank) * tl_width(chunk->dtype);
+  return TL_OK;
 }
 
-static void add_flow(tl_schedule *schedule, tl_value *value, tl_flow flow) {
-  flow.value = value;
-  if (value) value->offset = (size_t)schedule->num_flows + 1;
-  if (value && flow.kind == TL_FLOW_FRAMES && schedule->runs) {
-    const tl_fact *fact = &value->fact;
-    flow.rows = tl_extent(fact, 0, flow.axis);
-    flow.bytes = tl_extent(fact, flow.axis + 1, fact->rank) * tl_width(fact->dtype);
-  }
-  schedule->flows[schedule->num_flows++] = flow;
-}
-
-static tl_call *call_on_inputs(const analysis *a) {
-  const tl_step *step = a->stage->step;
-  tl_call *call =
-      tl_blank_call(a->schedule->graph->env, &step->operation, step->num_inputs, step->num_outputs);
-  for (int i = 0; call && i < step->num_inputs; i++) *call->in[i] = step->inputs[i]->fact;
-  return call;
+/* What a lane's symbol stands for. Names repeat in a very wide join, since only so many symbols can
+ * be bound. */
+static tl_dim time_of(const tl_call *probe, const tl_lane *lane) {
+  char name = (char)('0' + lane->timing.input % 64);
+  return tl_dim_resolve(tl_dim_symbol(probe->symbols, (tl_bytes){&name, 1}));
 }
 
 /* Runs the shape rule with a new symbol for each streamed axis. They must all turn out to be one
@@ -48,24 +48,19 @@ static tl_code probe_with(const analysis *a, tl_call *probe, int *axes) {
   const tl_stage *stage = a->stage;
   for (int i = 0; i < probe->num_inputs; i++) {
     tl_fact *fact = probe->in[i];
+    *fact = stage->step->inputs[i]->fact;
     fact->items = NULL;
     for (int axis = 0; axis < fact->rank; axis++) {
       if (!tl_is_constant(fact->dims[axis])) fact->dims[axis] = TL_UNKNOWN;
     }
   }
-  tl_dim *times = tl_scratch(probe->env, (uint64_t)stage->num_lanes * sizeof *times);
-  TL_TRY_ALLOC(times);
-  for (int i = 0; i < stage->num_lanes; i++) {
-    const tl_timing *timing = &stage->lanes[i].timing;
-    /* Names repeat in a very wide join, since only so many symbols can be bound. */
-    char name = (char)('0' + i % 64);
-    times[i] = tl_dim_symbol(probe->symbols, (tl_bytes){&name, 1});
-    probe->in[timing->input]->dims[timing->axis] = times[i];
+  TL_FOR_EACH_LANE(stage, lane) {
+    probe->in[lane->timing.input]->dims[lane->timing.axis] = time_of(probe, lane);
   }
   tl_code code = tl_call_infer(probe);
-  tl_dim time = tl_dim_resolve(times[0]);
+  tl_dim time = time_of(probe, stage->lanes);
   bool kept = code == TL_OK && tl_is_symbolic(time);
-  for (int i = 0; i < stage->num_lanes; i++) kept &= tl_dim_resolve(times[i]) == time;
+  TL_FOR_EACH_LANE(stage, lane) kept &= time_of(probe, lane) == time;
   for (int i = 0; kept && i < probe->num_outputs; i++) {
     const tl_fact *out = probe->out[i];
     int places = 0;
@@ -79,17 +74,21 @@ static tl_code probe_with(const analysis *a, tl_call *probe, int *axes) {
   }
   TL_TRY(tl_symbols_status(probe->symbols));
   if (kept || code == TL_RESOURCE_EXHAUSTED) return code;
-  return tl_time_not_local(a->call, &stage->lanes[0].timing);
+  return tl_time_not_local(a->call, &stage->lanes->timing);
 }
 
-/* Only an op with one streamed input may name its outputs' time axis itself. */
+/* -1 for an output with no time. Only an op with one streamed input may name the axis itself. */
 static tl_code find_out_axes(const analysis *a, int *axes) {
-  int named = a->stage->lanes[0].timing.out_axis;
-  for (int i = 0; i < a->call->num_outputs; i++) axes[i] = named;
-  if (named != TL_BY_SHAPE && a->stage->num_lanes == 1) return TL_OK;
-  tl_call *probe = call_on_inputs(a);
+  const tl_stage *stage = a->stage;
+  const tl_step *step = stage->step;
+  bool timeless = stage->follows_totals || stage->kind == TL_TIME_TOTAL;
+  int named = timeless ? -1 : stage->lanes->timing.out_axis;
+  for (int i = 0; i < step->num_outputs; i++) axes[i] = named;
+  if (timeless || (named != TL_BY_SHAPE && !stage->lanes->next)) return TL_OK;
+  tl_env *env = a->call->env;
+  tl_call *probe = tl_blank_call(env, &step->operation, step->num_inputs, step->num_outputs);
   TL_TRY_ALLOC(probe);
-  probe->symbols = tl_symbols_new(probe->env);
+  probe->symbols = tl_symbols_new(env);
   TL_TRY_ALLOC(probe->symbols);
   tl_code code = probe_with(a, probe, axes);
   tl_symbols_delete(probe->symbols);
@@ -98,10 +97,10 @@ static tl_code find_out_axes(const analysis *a, int *axes) {
 
 static tl_code centre_window(const analysis *a, tl_lane *lane) {
   tl_timing *timing = &lane->timing;
-  int64_t length = a->totals[lane->flow];
-  timing->before = tl_same_padding(timing, length > 0 ? length : 1);
-  int source = a->schedule->flows[lane->flow].source;
-  bool known = length > 0 || a->totals[TL_MAX(source, 0)] != TL_TOO_SHORT;
+  const tl_stage *from = lane->flow->stage;
+  const tl_stage *source = from->source ? from->source : a->schedule->stages;
+  timing->before = tl_same_padding(timing, TL_MAX(from->total, 1));
+  bool known = from->total > 0 || source->total != TL_TOO_SHORT;
   if (known || timing->before == tl_same_padding(timing, timing->stride)) return TL_OK;
   return tl_reject(a->call, "its SAME padding depends on the total length: give `length`");
 }
@@ -109,178 +108,145 @@ static tl_code centre_window(const analysis *a, tl_lane *lane) {
 /* Every other call has been inlined. */
 static bool is_scan(const tl_call *call) { return tl_control_kind_of(call->def) == TL_CALL; }
 
-static tl_code time_scan(tl_call *call, tl_timing *timing) {
-  timing->kind = TL_TIME_CARRIED;
-  timing->out_axis = 0;
-  return tl_time_in_batch(call, timing);
-}
-
-static tl_code add_lanes(analysis *a) {
+static tl_code time_lane(const analysis *a, tl_lane *lane) {
   tl_stage *stage = a->stage;
   tl_call *call = a->call;
-  tl_code (*rule)(tl_call *, tl_timing *) = is_scan(call) ? time_scan : call->def->time;
-  if (!rule) return tl_reject(call, "this op does not stream");
-  for (int i = 0; i < call->num_inputs; i++) {
-    if (kind_of(a, stage->step->inputs[i]) != TL_FLOW_FRAMES) continue;
-    tl_lane *lane = &stage->lanes[stage->num_lanes++];
-    int flow = tl_flow_of(stage->step->inputs[i]);
-    int axis = a->schedule->flows[flow].axis;
-    *lane =
-        (tl_lane){{i, axis, TL_TIME_LOCAL, TL_BY_SHAPE, 1, 1, .limit = TL_DIM_LIMIT}, flow, stage};
-    TL_TRY(rule(call, &lane->timing));
-    if (lane->timing.centred) TL_TRY(centre_window(a, lane));
-    stage->kind = TL_MAX(stage->kind, lane->timing.kind);
+  tl_timing *timing = &lane->timing;
+  if (is_scan(call)) {
+    
+    timing->kind = TL_TIME_CARRIED;
+    timing->out_axis = 0;
+    TL_TRY(tl_time_in_batch(call, timing));
+  } else {
+    TL_TRY(call->def->time ? call->def->time(call, timing)
+                           : tl_reject(call, "this op does not stream"));
+  }
+  if (timing->centred) TL_TRY(centre_window(a, lane));
+  stage->kind = TL_MAX(stage->kind, timing->kind);
+  const tl_stage *from = lane->flow->stage;
+  tl_dim pace = timing->limit == TL_DIM_LIMIT ? tl_dim_mul(from->pace, timing->stride) : 0;
+  if (lane == stage->lanes) {
+    stage->source = from->source;
+    stage->pace = pace;
+  }
+  if (from->source != stage->source) stage->source = NULL;
+  if (!stage->source || pace == stage->pace) return TL_OK;
+  return tl_reject(call, "its inputs come at different rates");
+}
+
+static tl_code add_lanes(const analysis *a) {
+  tl_stage *stage = a->stage;
+  tl_lane **end = &stage->lanes;
+  for (int i = 0; i < stage->step->num_inputs; i++) {
+    tl_flow *flow = stage->step->inputs[i]->flow;
+    if (!flow || flow->kind == TL_FLOW_LENGTH) continue;
+    tl_lane *lane = *end = tl_program_alloc(&a->schedule->program, 1, sizeof *lane);
+    TL_TRY_ALLOC(lane);
+    end = &lane->next;
+    lane->timing = (tl_timing){i, flow->axis, TL_TIME_LOCAL, TL_BY_SHAPE, 1, 1, .limit = TL_DIM_LIMIT};
+    lane->flow = flow;
+    lane->cell = a->schedule->num_cells++;
+    if (stage->follows_totals) continue;
+    TL_TRY(time_lane(a, lane));
+    /* A kernel may reject an index or an integer divisor. */
+    bool checked = !tl_dtype_in(flow->chunk.dtype, TL_FLOATS | TL_COMPLEXES);
+    a->schedule->may_fail |= checked && (a->carries || stage->kind != TL_TIME_LOCAL);
   }
   return TL_OK;
 }
 
 /* The kernel gets such an input with zeros for the length. */
-static tl_code stand_in_for_lengths(analysis *a) {
+static tl_code stand_in_for_lengths(const analysis *a) {
   const tl_step *step = a->stage->step;
   for (int i = 0; i < step->num_inputs; i++) {
-    tl_value *value = step->inputs[i];
-    const tl_fact *fact = &value->fact;
-    if (kind_of(a, value) != TL_FLOW_LENGTH) continue;
-    if (!a->stage->num_lanes || !a->stage->lanes[0].timing.takes_length || !fact->items) {
+    tl_flow *flow = step->inputs[i]->flow;
+    const tl_fact *fact = &step->inputs[i]->fact;
+    if (!flow || flow->kind != TL_FLOW_LENGTH) continue;
+    if (!a->stage->lanes->timing.takes_length || !fact->items) {
       return tl_reject(a->call, "input %d depends on the total length", i);
     }
-    if (value->tensor) continue;
-    value->tensor = tl_tensor_create(a->call->env, fact->dtype, fact->rank, fact->dims);
-    TL_TRY_ALLOC(value->tensor);
+    size_t bytes = fact->size * sizeof(int64_t) + TL_OVERREAD;
+    flow->chunk.size = fact->size;
+    flow->chunk.data = tl_program_alloc(&a->schedule->program, 1, bytes);
+    TL_TRY_ALLOC(flow->chunk.data);
     for (size_t k = 0; k < fact->size; k++) {
       tl_dim item = fact->items[k];
-      tl_store_index(fact->dtype, value->tensor->data, k, tl_is_constant(item) ? item : 0);
-    }
-  }
-  return TL_OK;
-}
-
-/* The source and the pace that the outputs have. */
-static tl_code join_lanes(const analysis *a, tl_flow *joined) {
-  for (int i = 0; i < a->stage->num_lanes; i++) {
-    const tl_timing *timing = &a->stage->lanes[i].timing;
-    const tl_flow *flow = &a->schedule->flows[a->stage->lanes[i].flow];
-    tl_dim pace = timing->limit == TL_DIM_LIMIT ? tl_dim_mul(flow->pace, timing->stride) : 0;
-    if (!i) *joined = (tl_flow){.kind = TL_FLOW_FRAMES, .source = flow->source, .pace = pace};
-    if (flow->source != joined->source) joined->source = -1;
-    if (joined->source >= 0 && pace != joined->pace) {
-      return tl_reject(a->call, "its inputs come at different rates");
+      if (tl_is_constant(item)) tl_store_index(fact->dtype, flow->chunk.data, k, item);
     }
   }
   return TL_OK;
 }
 
 /* Frames are small enough that their bytes, times a count of them, cannot wrap. */
-static tl_code check_output(const analysis *a, const tl_fact *out, int time_axis) {
-  tl_fact frame = *out;
-  if (time_axis >= 0) frame.dims[time_axis] = 1;
-  tl_dim size = tl_fact_size(&frame);
-  bool sized = tl_has_shape(&frame) && size <= MOST_FRAME_ELEMENTS;
-  if (tl_has_rank(out) && tl_dtype_in(out->dtype, TL_PLAIN) && (sized || !a->schedule->runs)) {
-    return TL_OK;
-  }
-  return tl_reject(a->call, "the frames of %F are too large, or vary in size", out);
+static tl_code add_output(const analysis *a, tl_value *output, int axis) {
+  TL_TRY(add_flow(a, output, axis < 0 ? TL_FLOW_AT_FLUSH : TL_FLOW_FRAMES, axis));
+  tl_fact *frame = output->tensor;
+  if (axis >= 0) frame->dims[axis] = 1;
+  bool sized = tl_constant_size(frame) <= MOST_FRAME_ELEMENTS || !a->schedule->runs;
+  if (sized && tl_has_rank(frame) && tl_dtype_in(frame->dtype, TL_PLAIN)) return TL_OK;
+  return tl_reject(a->call, "the frames of %F are too large, or vary in size", &output->fact);
 }
 
-/* Whether the kernel might reject its data, as it does an index or an integer divisor. */
-static bool may_fail(const analysis *a) {
-  const tl_stage *stage = a->stage;
-  bool may = !stage->num_lanes || stage->scan || tl_step_is(stage->step, "CheckNumerics");
-  for (int i = 0; i < a->call->num_inputs; i++) {
-    bool varies = kind_of(a, stage->step->inputs[i]) == TL_FLOW_FRAMES;
-    may |= varies && !tl_dtype_in(a->call->in[i]->dtype, TL_FLOATS | TL_COMPLEXES);
-  }
-  return may;
-}
-
-static tl_code add_stage(analysis *a) {
+static tl_code build_stage(analysis *a, tl_step *step, bool follows_totals) {
   tl_schedule *schedule = a->schedule;
-  tl_stage *stage = a->stage;
-  tl_step *step = stage->step;
-  tl_flow flow = {.kind = TL_FLOW_AT_FLUSH};
-  int *axes = tl_scratch(a->call->env, (uint64_t)step->num_outputs * sizeof *axes);
-  TL_TRY_ALLOC(axes);
+  tl_program *program = &schedule->program;
+  tl_stage *stage = tl_program_alloc(program, 1, sizeof *stage);
+  int *axes = tl_program_alloc(program, step->num_outputs, sizeof *axes);
+  a->call = tl_call_on_facts(program, step);
+  TL_TRY_ALLOC(stage && axes && a->call);
+  add_stage(a, stage);
+  stage->step = step;
+  stage->follows_totals = follows_totals;
+  TL_TRY(add_lanes(a));
   TL_TRY(stand_in_for_lengths(a));
-  bool has_time = stage->num_lanes && stage->kind != TL_TIME_TOTAL;
-  if (has_time) {
-    TL_TRY(join_lanes(a, &flow));
-    TL_TRY(find_out_axes(a, axes));
-  }
-  for (int i = 0; i < step->num_outputs; i++) {
-    flow.axis = has_time ? axes[i] : -1;
-    if (flow.axis < 0) flow = (tl_flow){.kind = TL_FLOW_AT_FLUSH, .axis = -1};
-    TL_TRY(check_output(a, &step->outputs[i]->fact, flow.axis));
-    add_flow(schedule, step->outputs[i], flow);
-  }
-  if (!step->num_outputs) add_flow(schedule, NULL, (tl_flow){.kind = TL_FLOW_AT_FLUSH});
-  if (is_scan(a->call) && schedule->runs) TL_TRY(tl_prepare_scan(schedule, stage));
-  if (a->call->def->prepare && has_time && schedule->runs) {
-    TL_TRY(a->call->def->prepare(a->call, &step->prepared));
-  }
+  TL_TRY(find_out_axes(a, axes));
+  for (int i = 0; i < step->num_outputs; i++) TL_TRY(add_output(a, step->outputs[i], axes[i]));
+  TL_TRY(tl_ready_step(program, step, schedule->runs));
+  if (is_scan(a->call) && schedule->runs) TL_TRY(tl_prepare_scan(program->graph, stage));
   a->carries |= stage->kind != TL_TIME_LOCAL;
-  schedule->may_fail |= a->carries && may_fail(a);
-  schedule->widest = TL_MAX(schedule->widest, step->num_inputs + step->num_outputs);
-  schedule->num_lanes += stage->num_lanes;
-  schedule->num_stages++;
-  tl_count_stage(stage, a->totals, true);
-  return TL_OK;
-}
-
-/* Runs a step that the program did not fold. */
-static tl_code run_once(analysis *a) {
-  const tl_step *step = a->stage->step;
-  tl_call *call = a->call;
-  call->symbols = NULL;
-  if (!call->def->eval && !(call->def->flags & TL_OP_SHARES)) {
-    return tl_reject(call, "its input is not streamed");
-  }
-  for (int i = 0; i < step->num_inputs; i++) call->in[i] = step->inputs[i]->tensor;
-  TL_TRY(tl_call_execute(call));
-  for (int i = 0; i < step->num_outputs; i++) {
-    tl_value *value = step->outputs[i];
-    value->tensor = call->out[i];
-    value->fact = *call->out[i];
-    add_flow(a->schedule, value, (tl_flow){.kind = TL_FLOW_FIXED});
-  }
+  schedule->may_fail |=
+      a->carries && (follows_totals || stage->scan || tl_step_is(step, "CheckNumerics"));
+  tl_count_frames(stage, true);
   return TL_OK;
 }
 
 static tl_code analyse_step(analysis *a, tl_step *step) {
-  tl_schedule *schedule = a->schedule;
-  if (step->kind != TL_STEP_OP || step->place.guard || step->place.loop) {
-    return tl_fail(schedule->graph->env, TL_INVALID_ARGUMENT,
-                   "loops and branches do not stream, but for scan");
+  tl_program *program = &a->schedule->program;
+  const tl_op_def *def = step->operation.def;
+  unsigned kinds = 0;
+  for (int i = 0; i < step->num_inputs; i++) {
+    if (step->inputs[i]->flow) kinds |= step->inputs[i]->flow->kind;
   }
-  a->stage = &schedule->stages[schedule->num_stages];
-  *a->stage =
-      (tl_stage){step, .lanes = schedule->lanes + schedule->num_lanes, .flow = schedule->num_flows};
-  a->call = call_on_inputs(a);
-  TL_TRY_ALLOC(a->call);
-  a->call->symbols = schedule->reasoner.symbols;
-  for (int i = 0; i < step->num_outputs; i++) a->call->out[i] = &step->outputs[i]->fact;
-  bool has[TL_FLOW_AT_FLUSH + 1] = {false};
-  for (int i = 0; i < step->num_inputs; i++) has[kind_of(a, step->inputs[i])] = true;
-  bool measures = a->call->def->flags & TL_OP_READS_SHAPES && !a->call->def->time;
-  if (has[TL_FLOW_FRAMES] && !measures) {
-    if (has[TL_FLOW_AT_FLUSH]) return tl_reject(a->call, "it needs a total over all of time");
-    TL_TRY(add_lanes(a));
-    return add_stage(a);
+  
+  if (step->kind != TL_STEP_OP || step->place.guard || step->place.loop ||
+      (!kinds && tl_control_kind_of(def))) {
+    return tl_fail(program->env, TL_INVALID_ARGUMENT, "loops and branches do not stream, but for a scan over time");
   }
-  if (has[TL_FLOW_AT_FLUSH]) return add_stage(a);
-  if (!has[TL_FLOW_FRAMES] && !has[TL_FLOW_LENGTH]) return run_once(a);
+  if (!kinds) return tl_fold_step(program, step);
+  if (kinds & TL_FLOW_AT_FLUSH) {
+    if (!(kinds & TL_FLOW_FRAMES)) return build_stage(a, step, true);
+    return tl_fail(program->env, TL_INVALID_ARGUMENT, "it needs a total over all of time");
+  }
+  bool measures = def->flags & TL_OP_READS_SHAPES && !def->time;
+  if (kinds & TL_FLOW_FRAMES && !measures) return build_stage(a, step, false);
   for (int i = 0; i < step->num_outputs; i++) {
-    add_flow(schedule, step->outputs[i], (tl_flow){.kind = TL_FLOW_LENGTH});
+    TL_TRY(add_flow(a, step->outputs[i], TL_FLOW_LENGTH, -1));
   }
   return TL_OK;
 }
 
-tl_code tl_build_stages(tl_schedule *schedule, int64_t *totals) {
+tl_code tl_build_stages(tl_schedule *schedule) {
   const tl_stream_request *request = &schedule->request;
   tl_program *program = &schedule->program;
   tl_env *env = program->env;
-  analysis a = {schedule, totals};
+  analysis a = {schedule, &schedule->stages};
   for (int i = 0; i < request->num_streamed; i++) {
-    add_flow(schedule, program->feeds[i], (tl_flow){NULL, TL_FLOW_FRAMES, request->axes[i], i, 1});
+    tl_stage *stage = &schedule->inputs[i].stage;
+    add_stage(&a, stage);
+    stage->source = stage;
+    stage->pace = 1;
+    tl_count_frames(stage, true);
+    TL_TRY(add_flow(&a, program->feeds[i], TL_FLOW_FRAMES, request->axes[i]));
   }
   TL_FOR_EACH_STEP(program, step) {
     size_t mark = tl_scratch_mark(env);
@@ -288,10 +254,11 @@ tl_code tl_build_stages(tl_schedule *schedule, int64_t *totals) {
     tl_scratch_rewind(env, mark);
     if (code != TL_OK) return tl_fail_within_step(env, step);
   }
-  for (int i = 0; i < program->num_fetches; i++) {
-    if (kind_of(&a, program->fetches[i]) >= TL_FLOW_FRAMES) continue;
+  for (int i = 0; i < request->edges.num_fetches; i++) {
+    const tl_flow *flow = program->fetches[i]->flow;
+    if (flow && flow->kind != TL_FLOW_LENGTH) continue;
     return tl_fail(env, TL_INVALID_ARGUMENT, "'%s' is not made from the frames of a streamed input",
-                   schedule->graph->nodes[request->edges.fetches[i].node].name);
+                   request->edges.edges[request->edges.num_feeds + i].node->name);
   }
   return TL_OK;
 }

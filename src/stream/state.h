@@ -3,37 +3,27 @@
 
 #include "stream/queue.h"
 
-/* A lane's queue, and what the push in progress does with it. */
-typedef struct tl_passage {
+/* What is kept from one push to the next: for a stage the first two, and for a lane the last. */
+typedef struct tl_stream_cell {
+  int64_t total;
+  tl_carry carry;
   tl_queue queue;
-  size_t added; /* the frames of the chunk */
-  size_t first; /* the first frame that the kernel reads, counted from the queue's */
-  size_t read;
-  size_t kept; /* how many of the last frames a later push needs */
-  bool queued; /* the chunk cannot go straight to the kernel */
-  tl_excerpt excerpt;
-  tl_tensor window; /* the header of what is read from the queue */
-} tl_passage;
+} tl_stream_cell;
 
 typedef struct tl_stream_state {
   tl_schedule *schedule;
-  bool started;
+  bool started; /* and not reset since */
   bool ended;
-  int64_t *totals;      /* of each flow, so far */
-  int64_t *next;        /* the same after the push in progress */
-  tl_tensor *chunks;    /* of each flow, the new frames of the push in progress */
-  tl_passage *passages; /* of each lane */
-  tl_carry *carries;    /* of each stage */
-  tl_tensor **finals;   /* of each flow that is made at the flush, while that lasts */
-  tl_tensor **arguments;
   /* A hash of the sizes in the last push, if that needed no memory beyond the scratch block. */
   uint64_t steady;
+  tl_stream_cell cells[];
 } tl_stream_state;
 
-/* Takes over the reference to the schedule, or releases it on failure. */
-tl_code tl_stream_state_new(tl_schedule *schedule, tl_stream_state **state);
+/* Takes over the reference to the schedule, which may be the NULL of a failure. Gives NULL on
+ * failure, with the error in the env. */
+tl_stream_state *tl_stream_state_new(tl_schedule *schedule);
 void tl_stream_state_delete(tl_stream_state *state);
-void tl_stream_state_reset(tl_stream_state *state);
+
 /* Of the frames that are held back, and of carried state. */
 size_t tl_stream_state_size(const tl_stream_state *state);
 

@@ -25,34 +25,37 @@ static void divide(tl_dtype dtype, void *sums, size_t count, int64_t terms) {
   }
 }
 
-tl_code tl_run_total(tl_call *call, const tl_fact *shape, int axis, int64_t frames) {
+tl_code tl_run_total(const tl_stage *stage, tl_call *call) {
+  const tl_flow *flow = stage->lanes->flow;
+  int64_t frames = flow->stage->total;
+  tl_tensor *result = call->out[0];
   tl_tensor chunk = *call->in[0];
   unsigned how = call->def->variant & ~(unsigned)TL_REDUCE_AVERAGES;
   bool sums = (how & TL_REDUCE_KIND) == TL_REDUCE_SUM;
-  tl_dtype dtype = sums ? dtype_of_sums(shape->dtype) : shape->dtype;
-  size_t size = tl_extent(shape, 0, shape->rank);
+  tl_dtype dtype = sums ? dtype_of_sums(result->dtype) : result->dtype;
+  size_t size = result->size;
   if (!size) return TL_OK;
   int axes;
   TL_TRY(tl_read_axes(call, &axes));
-  uint64_t wanted = (uint64_t)size * tl_width(dtype);
-  char *total = tl_carried_state(call, wanted);
-  char *both = tl_scratch(call->env, 2 * wanted);
+  size_t bytes = size * tl_width(dtype);
+ char *total = tl_carried_state(call, bytes);
+  char *both = tl_scratch(call->env, 2 * (uint64_t)bytes);
   if (chunk.dtype == TL_COMPLEX64) {
     chunk.data = (void *)tl_elements_as(call, &chunk, dtype);
     chunk.dtype = dtype;
   }
   TL_TRY_ALLOC(total && both && chunk.data);
-  size_t bytes = (size_t)wanted;
-  bool first = chunk.dims[axis] == frames;
+  
+  bool first = chunk.dims[flow->axis] == frames;
   TL_TRY(tl_reduce_axes(call, &chunk, how, axes, first ? total : both + bytes, dtype));
   tl_tensor pair = {{2, (tl_dim)size}, dtype, 2, 2 * size, memcpy(both, total, bytes)};
   /* A NaN that is skipped in the data still stands for inf - inf in a sum. */
   if (!first) TL_TRY(tl_reduce_axes(call, &pair, sums ? TL_REDUCE_SUM : how, 1, total, dtype));
-  if (!call->out[0]) return TL_OK;
+  if (!stage->added) return TL_OK;
   memcpy(both, total, bytes);
-  chunk.dims[axis] = 1;
+  chunk.dims[flow->axis] = 1;
   int64_t terms = frames * (int64_t)(tl_extent(&chunk, 0, chunk.rank) / size);
   if (how != call->def->variant) divide(dtype, both, bytes / sizeof(int64_t), terms);
-  tl_cast(call->out[0]->data, shape->dtype, both, dtype, size);
+  tl_cast(result->data, result->dtype, both, dtype, size);
   return TL_OK;
 }

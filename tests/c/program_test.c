@@ -11,7 +11,7 @@ typedef struct sketch {
 static sketch begin(tl_context *context) {
   sketch it = {context, tl_graph_create(context->env)};
   CHECK_OK(tl_graph_add_node(it.graph, "x", "Placeholder"));
-  CHECK_OK(tl_graph_set_attr(it.graph, "dtype", (tl_attr){TL_ATTR_TYPE, .integer = TL_FLOAT32}));
+  CHECK_OK(tl_graph_set_attr(it.graph, "dtype", &(tl_attr){TL_ATTR_TYPE, .integer = TL_FLOAT32}));
   return it;
 }
 
@@ -27,7 +27,7 @@ static void add(sketch it, const char *name, const char *type, const char *input
 
 static void set(sketch it, const char *name, tl_attr value) {
   tl_context *context = it.context;
-  CHECK_OK(tl_graph_set_attr(it.graph, name, value));
+  CHECK_OK(tl_graph_set_attr(it.graph, name, &value));
 }
 
 #define LIST(...)                                                                                  \
@@ -57,26 +57,23 @@ static void add_convolution(sketch it, const char *name, const char *inputs) {
 /* Builds the last node for an x of that shape, where -1 is the symbol T, and ends the sketch. */
 static void check_steps(sketch it, int rank, const int64_t *dims, const char *expected) {
   tl_context *context = it.context;
-  tl_arena arena = {0};
-  tl_reasoner reasoner = {tl_symbols_new(context->env), &arena};
+  tl_reasoner *reasoner = tl_reasoner_new(context->env);
   tl_fact x = {.dtype = TL_FLOAT32, .rank = rank};
-  tl_program_inputs inputs = {(tl_fact *[]){&x}};
+  tl_program program = {0};
   for (int axis = 0; axis < rank; axis++) {
-    x.dims[axis] = dims[axis] < 0 ? tl_dim_symbol(reasoner.symbols, tl_bytes_of("T")) : dims[axis];
-    if (dims[axis] < 0) inputs.reasoner = &reasoner;
+    x.dims[axis] = dims[axis] < 0 ? tl_dim_symbol(reasoner->symbols, (tl_bytes){"T", 1}) : dims[axis];
+    if (dims[axis] < 0) program.reasoner = reasoner;
   }
-  tl_plan_request request = {1, 1, &(tl_edge){0, 0}, &(tl_edge){it.graph->num_nodes - 1, 0}};
-  tl_program program;
+  tl_edge edges[] = {{{it.graph->nodes.items[0]}}, {{tl_graph_last_node(it.graph)}}};
   CHECK_OK(tl_graph_seal(it.graph));
-  CHECK_OK(tl_program_build(&program, it.graph, &request, &inputs));
+  CHECK_OK(tl_program_build(&program, it.graph, &(tl_plan_request){1, 1, edges}, (tl_fact *[]){&x}));
   char found[256];
   tl_text text = tl_fact_text_over(found, sizeof found);
   TL_FOR_EACH_STEP(&program, step) tl_text_format(&text, "%s ", step->operation.def->name);
   tl_text_format(&text, "%S", &program.fetches[0]->fact);
   check_at(!strcmp(found, expected), expected, found, __FILE__, __LINE__);
   tl_program_end(&program);
-  tl_symbols_delete(reasoner.symbols);
-  tl_arena_free(context->env, &arena);
+  tl_reasoner_delete(reasoner);
   tl_graph_release(it.graph);
 }
 

@@ -103,8 +103,8 @@ static void write_mutated(mutation *m, tl_span message, int depth) {
   copy(m, tl_span_of(after, start + size - after));
 }
 
-static void read_file(const tl_source *source, size_t offset, void *to, size_t count) {
-  memcpy(to, (const char *)source->state + offset, count);
+static void read_file(const void *file, size_t offset, void *to, size_t count) {
+  memcpy(to, (const char *)file + offset, count);
 }
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed) {

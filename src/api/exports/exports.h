@@ -40,14 +40,14 @@ int32_t tl_js_ticket(tl_code code, const tl_handle *handle);
 tl_code tl_js_read_integers(const double **cursor, int capacity, int *count, int64_t *values);
 /* Reads a kind and a value, as js/core/attributes.ts writes them. A list stays in the mailbox. */
 tl_attr tl_js_read_attr(const double **cursor);
-/* Reads a rank, dimensions and values, and makes a tensor of them. */
-tl_code tl_js_read_constant(const double **cursor, tl_dtype dtype, tl_handle *handle);
+/* Reads a rank, dimensions and values, and makes a tensor of them; NULL on failure. */
+tl_tensor *tl_js_read_constant(const double **cursor, tl_dtype dtype);
 /* Releases the recent constants, so that only what JS holds is counted. */
 void tl_js_forget_constants(void);
 /* Leaves the tickets of new handles at the start of the mailbox, which must have room. */
 void tl_js_post_tickets(const tl_handle *handles, int count);
 /* Reads a node and an output for each edge, and gives what follows them. */
-const double *tl_js_read_edges(const double *cursor, int count, tl_edge *edges);
+const double *tl_js_read_edges(const tl_graph *graph, const double *cursor, int count, tl_edge *edges);
 /* Gives the dtype, and leaves the shape as text in place of the latest message. */
 tl_dtype tl_js_post_fact(const tl_fact *fact);
 

@@ -8,18 +8,17 @@
 /* Copies from the file that JS is loading. */
 __attribute__((import_name("read_source"))) void read_source(size_t offset, void *to, size_t count);
 
-static void read_from_js(const tl_source *source, size_t offset, void *to, size_t count) {
+static void read_from_js(const void *source, size_t offset, void *to, size_t count) {
   read_source(offset, to, count);
 }
 
-static int32_t give(tl_code code, const tl_graph *graph) {
-  return code == TL_OK ? (int32_t)((uintptr_t)graph / 8) : -(int32_t)code;
+/* For NULL, the negative of the latest error. */
+static int32_t give(const void *made) {
+  return made ? (int32_t)((uintptr_t)made / 8) : -(int32_t)tl_js.context->env->code;
 }
 
 TL_EXPORT("readGraph") int32_t tl_js_read_graph(size_t size) {
-  tl_graph *graph = NULL;
-  tl_code code = tl_graphdef_read(tl_js.context->env, (tl_source){size, read_from_js}, &graph);
-  return give(code, graph);
+  return give(tl_graphdef_read(tl_js.context->env, size, read_from_js, NULL));
 }
 
 /* Gives the ticket of a uint8 vector. */
@@ -29,14 +28,11 @@ TL_EXPORT("saveGraph") int32_t tl_js_save_graph(tl_graph *graph) {
 }
 
 TL_EXPORT("buildGraph") int32_t tl_js_build_graph(void) {
-  tl_graph *graph = tl_graph_create(tl_js.context->env);
-  return give(graph ? TL_OK : TL_RESOURCE_EXHAUSTED, graph);
+  return give(tl_graph_create(tl_js.context->env));
 }
 
 TL_EXPORT("buildFunction") int32_t tl_js_build_function(tl_graph *graph, const char *name) {
-  tl_graph *function = NULL;
-  tl_code code = tl_graph_add_function(graph, tl_bytes_of(name), &function);
-  return give(code, function);
+  return give(tl_graph_add_function(graph, name));
 }
 
 TL_EXPORT("buildNode") int32_t tl_js_build_node(tl_graph *graph, const char *name, const char *op) {
@@ -55,12 +51,12 @@ TL_EXPORT("buildAttr") int32_t tl_js_build_attr(tl_graph *graph, const char *nam
   if (value.kind == TL_ATTR_TENSOR) {
     code = tl_context_tensor(tl_js.context, value.handle, TL_A_TENSOR, &value.tensor);
   }
-  return -(int32_t)(code == TL_OK ? tl_graph_set_attr(graph, name, value) : code);
+  return -(int32_t)(code == TL_OK ? tl_graph_set_attr(graph, name, &value) : code);
 }
 
 TL_EXPORT("buildPort")
 int32_t tl_js_build_port(tl_graph *graph, tl_port_kind kind, const char *name, const char *tensor) {
-  return -(int32_t)tl_graph_add_port(graph, kind, name, tensor);
+  return give(tl_graph_add_port(graph, kind, name, tensor));
 }
 
 TL_EXPORT("sealGraph") int32_t tl_js_seal_graph(tl_graph *graph) {

@@ -2,38 +2,41 @@
 #include "api/exports/exports.h"
 #include "api/facts.h"
 
-const double *tl_js_read_edges(const double *cursor, int count, tl_edge *edges) {
-  for (int i = 0; i < count; i++, cursor += 2) edges[i] = (tl_edge){(int)cursor[0], (int)cursor[1]};
+const double *tl_js_read_edges(const tl_graph *graph, const double *cursor, int count, tl_edge *edges) {
+  for (int i = 0; i < count; i++, cursor += 2) {
+ edges[i] = (tl_edge){{graph->nodes.items[(int)cursor[0]]}, (int)cursor[1]};
+}
   return cursor;
 }
 
 TL_EXPORT("releaseGraph") void tl_js_release_graph(tl_graph *graph) { tl_graph_release(graph); }
 
 TL_EXPORT("portName") const char *tl_js_port_name(const tl_graph *graph, bool input, int index) {
-  return input ? tl_graph_input(graph, index) : tl_graph_output(graph, index);
+  return tl_graph_port_name(graph, input ? TL_PORT_INPUT : TL_PORT_OUTPUT, index);
 }
 
 /* Leaves the address of its name in the mailbox. 0 past the last. */
 TL_EXPORT("functionAt") const tl_graph *tl_js_function_at(const tl_graph *graph, int index) {
-  if (index >= graph->num_functions) return NULL;
-  tl_js.mailbox[0] = (uintptr_t)graph->functions[index]->name;
-  return graph->functions[index];
+  if (index >= graph->functions.count) return NULL;
+ const tl_graph *function = graph->functions.items[index];
+ tl_js.mailbox[0] = (uintptr_t)function->name;
+ return function;
 }
 
 /* Gives the node, and leaves the output in the mailbox. */
 TL_EXPORT("findTensor")
 int32_t tl_js_find_tensor(const tl_graph *graph, const char *name, bool feed) {
-  tl_edge edge = {0};
-  tl_code code = feed ? tl_graph_find_feed(graph, name, &edge) : tl_graph_find(graph, name, &edge);
-  tl_js.mailbox[0] = edge.output;
-  return code == TL_OK ? edge.node : -(int32_t)code;
+  tl_edge edge;
+ if (tl_graph_find(graph, name, feed ? TL_PORT_INPUT : TL_PORT_OUTPUT, &edge)) return -TL_NOT_FOUND;
+ tl_js.mailbox[0] = edge.output;
+ return edge.node->index;
 }
 
 /* Leaves in the mailbox the addresses of the node's name, type and problem, the number of its
  * outputs, and the edge of each input. Gives how many numbers those are: 0 past the last node. */
 TL_EXPORT("describeNode") int32_t tl_js_describe_node(const tl_graph *graph, int index) {
-  if (index >= graph->num_nodes) return 0;
-  const tl_node *node = &graph->nodes[index];
+  if (index >= graph->nodes.count) return 0;
+  const tl_node *node = graph->nodes.items[index];
   size_t count = 4 + 2 * (size_t)node->num_inputs;
   if (tl_reserve(graph->env, &tl_js.mailbox, &tl_js.mailbox_capacity, count, sizeof(double))) {
     return -TL_RESOURCE_EXHAUSTED;
@@ -44,7 +47,7 @@ TL_EXPORT("describeNode") int32_t tl_js_describe_node(const tl_graph *graph, int
   *out++ = (uintptr_t)(node->operation.def || node->problem ? node->problem : "no such op");
   *out++ = node->num_outputs;
   for (int i = 0; i < node->num_inputs; i++) {
-    *out++ = node->inputs[i].node;
+    *out++ = node->inputs[i].node->index;
     *out++ = node->inputs[i].output;
   }
   return (int32_t)count;
@@ -64,17 +67,15 @@ int32_t tl_js_assume(tl_facts *facts, const char *name, tl_dtype dtype, const ch
 }
 
 TL_EXPORT("infer") int32_t tl_js_infer(tl_facts *facts, bool lenient) {
-  facts->reasoner.lenient = lenient;
+  facts->reasoner->lenient = lenient;
   return -(int32_t)tl_facts_infer(facts);
 }
 
 tl_dtype tl_js_post_fact(const tl_fact *fact) {
-  tl_dtype dtype;
-  tl_fact_describe(tl_js.context->env, fact, &dtype, &(const char *){NULL});
-  return dtype;
+  tl_fact_describe(tl_js.context->env, fact);
+  return fact->dtype;
 }
 
-TL_EXPORT("factAt") tl_dtype tl_js_fact_at(const tl_facts *facts, int node, int output) {
-  const tl_fact *fact = tl_fact_at(&facts->inference, (tl_edge){node, output});
-  return tl_js_post_fact(fact);
+TL_EXPORT("factAt") tl_dtype tl_js_fact_at(tl_facts *facts, int node, int output) {
+  return tl_js_post_fact(tl_fact_at(facts, &(tl_edge){{facts->graph->nodes.items[node]}, output}));
 }

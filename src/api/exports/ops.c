@@ -13,10 +13,10 @@
 #include "graph/graph.h"
 #include "ops/attrs.h"
 
-tl_code tl_js_read_constant(const double **cursor, tl_dtype dtype, tl_handle *handle) {
+tl_tensor *tl_js_read_constant(const double **cursor, tl_dtype dtype) {
   int rank;
   int64_t dims[TL_MAX_RANK];
-  TL_TRY(tl_js_read_integers(cursor, TL_MAX_RANK, &rank, dims));
+  if (tl_js_read_integers(cursor, TL_MAX_RANK, &rank, dims) != TL_OK) return NULL;
   tl_tensor *tensor = tl_tensor_create(tl_js.context->env, dtype, rank, dims);
   for (size_t i = 0; tensor && i < tensor->size; i++) {
     double value = *(*cursor)++;
@@ -28,7 +28,7 @@ tl_code tl_js_read_constant(const double **cursor, tl_dtype dtype, tl_handle *ha
       tl_store_index(dtype, tensor->data, i, (int64_t)value);
     }
   }
-  return tl_context_adopt(tl_js.context, TL_SLOT_TENSOR, tensor, handle);
+  return tensor;
 }
 
 TL_EXPORT("forgetConstants") void tl_js_forget_constants(void) {
@@ -70,7 +70,8 @@ static tl_code find_constant(request *r, tl_handle *handle) {
     if (recent->handle) r->displaced[r->num_displaced++] = recent->handle;
     recent->handle = 0;
     tl_dtype dtype = (tl_dtype) - *cells++;
-    TL_TRY(tl_js_read_constant(&cells, dtype, &recent->handle));
+    tl_tensor *made = tl_js_read_constant(&cells, dtype);
+    TL_TRY(tl_context_adopt(tl_js.context, TL_SLOT_TENSOR, made, &recent->handle));
   }
   *handle = recent->handle;
   return TL_OK;

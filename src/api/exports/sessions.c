@@ -25,28 +25,29 @@ static tl_code serve(tl_session *session, tl_profile *profile) {
   int num_feeds = (int)*cursor++;
   int num_fetches = (int)*cursor++;
   int count = num_feeds + num_fetches;
-  tl_handle *handles = tl_scratch(session->context->env,
-                                  (uint64_t)count * (2 * sizeof(tl_handle) + sizeof(tl_edge)));
-  TL_TRY_ALLOC(handles);
-  tl_handle *constants = handles + count;
-  tl_edge *edges = (tl_edge *)(constants + count);
-  cursor = tl_js_read_edges(cursor, count, edges);
-  int num_constants = 0;
-  tl_code code = TL_OK;
-  for (int i = 0; code == TL_OK && i < num_feeds; i++) {
+  tl_env *env = session->context->env;
+  tl_handle *outputs = tl_scratch(env, (size_t)count * (sizeof *outputs + sizeof(tl_edge) + sizeof(void *)));
+  TL_TRY_ALLOC(outputs);
+  tl_edge *edges = (tl_edge *)(outputs + count);
+  tl_tensor **tensors = (tl_tensor **)(edges + count);
+  cursor = tl_js_read_edges(session->graph, cursor, count, edges);
+  int held = 0;
+  for (; held < num_feeds; held++) {
     int slot = (int)*cursor++;
-    if (slot >= 0) {
-      handles[i] = tl_js_handle((uint32_t)slot);
+    tl_tensor **input = &tensors[held];
+    if (slot < 0) {
+      *input = tl_js_read_constant(&cursor, (tl_dtype)-slot);
+      if (!*input) break;
     } else {
-      code = tl_js_read_constant(&cursor, (tl_dtype)-slot, &handles[i]);
-      if (code == TL_OK) constants[num_constants++] = handles[i];
+      if (tl_context_tensor(tl_js.context, tl_js_handle((uint32_t)slot), TL_A_TENSOR, input)) break;
+      tl_tensor_retain(*input);
     }
   }
-  tl_plan_request request = {num_feeds, num_fetches, edges, edges + num_feeds};
-  tl_handle *outputs = handles + num_feeds;
-  if (code == TL_OK) code = tl_session_run_edges(session, &request, handles, outputs, profile);
+  tl_plan_request request = {num_feeds, num_fetches, edges};
+  tl_code code =
+      held < num_feeds ? env->code : tl_session_run_on(session, &request, tensors, outputs, profile);
   if (code == TL_OK) tl_js_post_tickets(outputs, num_fetches);
-  while (num_constants) tl_release(tl_js.context, constants[--num_constants]);
+  while (held) tl_tensor_release(env, tensors[--held]);
   return code;
 }
 

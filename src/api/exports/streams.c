@@ -9,21 +9,22 @@ int32_t tl_js_new_stream(tl_graph *graph, int num_streamed, int num_fixed, int n
                          double length) {
   int num_feeds = num_streamed + num_fixed;
   int count = num_feeds + num_fetches;
-  tl_handle *fixed = tl_alloc(graph->env, (uint64_t)count * (sizeof *fixed + sizeof(tl_edge) + 4));
-  if (!fixed) return -TL_RESOURCE_EXHAUSTED;
-  tl_edge *edges = (tl_edge *)(fixed + count);
-  int *axes = (int *)(edges + count);
-  const double *cursor = tl_js_read_edges(tl_js.mailbox, count, edges);
-  for (int i = 0; i < num_streamed; i++) axes[i] = (int)*cursor++;
-  for (int i = 0; i < num_fixed; i++) fixed[i] = tl_js_handle((uint32_t)*cursor++);
-  tl_stream_request request = {{num_feeds, num_fetches, edges, edges + num_feeds},
-                               num_streamed,
-                               axes,
-                               NULL,
-                               (int64_t)length};
+  tl_edge *edges = tl_alloc(graph->env, (size_t)count * (sizeof *edges + sizeof(void *)));
+  if (!edges) return -TL_RESOURCE_EXHAUSTED;
+  /* A feed has an axis or a tensor. */
+  tl_tensor **fixed = (tl_tensor **)(edges + count);
+  int *axes = (int *)fixed;
+  const double *cursor = tl_js_read_edges(graph, tl_js.mailbox, count, edges);
+  tl_code code = TL_OK;
+  for (int i = 0; i < num_streamed; i++) axes[i] = (int)cursor[i];
+  for (int i = num_streamed; code == TL_OK && i < num_feeds; i++) {
+    code = tl_context_tensor(tl_js.context, tl_js_handle((uint32_t)cursor[i]), TL_A_TENSOR, &fixed[i]);
+  }
+  tl_stream_request request = {
+      {num_feeds, num_fetches, edges}, num_streamed, axes, fixed, (int64_t)length};
   tl_stream *stream;
-  tl_code code = tl_stream_from_edges(tl_js.context, graph, request, fixed, &stream);
-  tl_free(graph->env, fixed);
+  if (code == TL_OK) code = tl_stream_open(tl_js.context, graph, &request, &stream);
+  tl_free(graph->env, edges);
   return TL_JS_ADDRESS(code, &stream);
 }
 
@@ -49,7 +50,7 @@ TL_EXPORT("advance") int32_t tl_js_advance(tl_stream *stream, int num_chunks) {
   tl_handle *outputs = handles + num_chunks;
   tl_code code =
       num_chunks ? tl_stream_push(stream, handles, outputs) : tl_stream_flush(stream, outputs);
-  if (code == TL_OK) tl_js_post_tickets(outputs, stream->declared->program.num_fetches);
+  if (code == TL_OK) tl_js_post_tickets(outputs, stream->declared->program.request.num_fetches);
   return -(int32_t)code;
 }
 

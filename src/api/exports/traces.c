@@ -5,14 +5,13 @@
 /* Starts the trace of a graph or, given a name, of a function within the current trace. */
 TL_EXPORT("beginTrace") int32_t tl_js_begin_trace(const char *name) {
   tl_context **current = &tl_js.op->context;
-  return TL_JS_ADDRESS(*name ? tl_trace_new_function(*current, name, current)
-                             : tl_trace_new(tl_js.context, current),
+  return TL_JS_ADDRESS(tl_trace_begin(*current, *name ? name : NULL, current),
                        current);
 }
 
 /* Deletes the current trace, and goes back to `outer` or, for NULL, to running ops. */
 TL_EXPORT("endTrace") void tl_js_end_trace(tl_context *outer) {
-  tl_context_delete(tl_js.op->context);
+  tl_trace_delete(tl_js.op->context);
   tl_js.op->context = outer ? outer : tl_js.context;
 }
 
@@ -30,7 +29,7 @@ TL_EXPORT("traceOutput") int32_t tl_js_trace_output(const char *name, uint32_t s
 }
 
 /* The ticket of a value that the current function captured; 0 past the last. */
-TL_EXPORT("traceCaptured") int32_t tl_js_trace_captured(size_t index) {
+TL_EXPORT("traceCaptured") int32_t tl_js_trace_captured(int index) {
   tl_context *trace = tl_js.op->context;
   tl_handle handle;
   if (index >= ((tl_trace *)trace)->num_captures) return 0;
@@ -44,7 +43,6 @@ TL_EXPORT("finishTrace") int32_t tl_js_finish_trace(void) {
 
 /* As tl_js_post_fact; -1 once its trace has ended. */
 TL_EXPORT("tracedFact") int tl_js_traced_fact(uint32_t slot) {
-  const tl_slot *held = &tl_js.context->handles->slots[slot];
-  const tl_trace *trace = held->trace;
-  return trace ? (int)tl_js_post_fact(&trace->values[held->link].fact) : -1;
+  const tl_traced *value = tl_js.context->handles->slots[slot].traced;
+  return value ? (int)tl_js_post_fact(&value->fact) : -1;
 }

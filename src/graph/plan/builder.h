@@ -7,9 +7,7 @@
 typedef struct tl_builder {
   tl_env *env;
   tl_program *program;
-  const tl_graph *graph;
   tl_reasoner *reasoner;
-  const char *opaque_calls;
   tl_place here;     /* of the steps being added */
   tl_step **end;     /* the link that the next step goes in */
   tl_value never;    /* the guard of what is known not to run */
@@ -25,9 +23,7 @@ typedef struct tl_wire {
   tl_value *guard;
 } tl_wire;
 
-static inline tl_symbols *tl_symbols_of(const tl_builder *builder) {
-  return builder->reasoner ? builder->reasoner->symbols : NULL;
-}
+
 
 /* The matrix ops, for tl_step_among. A fused one has a bias, a residual and slopes at most. */
 #define TL_PRODUCTS "MatMul\0_FusedMatMul\0"
@@ -41,8 +37,7 @@ bool tl_step_among(const tl_step *step, const char *names);
 
 /* Zeroed, and ends with the program. */
 void *tl_builder_alloc(tl_builder *builder, int count, size_t item_size);
-/* And the dtype, but nothing of the values. */
-void tl_copy_shape(tl_fact *target, const tl_fact *source);
+
 /* With the dtype and shape of `fact`, which may be NULL. */
 tl_value *tl_new_value(tl_builder *builder, const tl_fact *fact);
 /* Takes over the reference to `tensor`, which is NULL if making it failed. */
@@ -56,7 +51,8 @@ tl_code tl_new_operation(tl_builder *builder, const char *name, const tl_operati
 /* The attribute of that name, which the op has. */
 tl_attr *tl_attr_named(const tl_operation *operation, const char *name);
 
-/* Gives the outputs of an op: constants, or those of new steps. */
+/* Gives the outputs of an op: constants, or those of new steps. This and the next leave scratch to
+ * be rewound. */
 tl_code tl_emit(tl_builder *builder, const tl_operation *operation, int num_inputs,
                 tl_value *const *inputs, int num_outputs, tl_value **outputs);
 /* Runs the step's shape rule, which may not change what is known of its inputs. */
@@ -65,8 +61,7 @@ tl_code tl_infer_step(tl_builder *builder, tl_step *step);
 static inline bool tl_is_constant_value(const tl_value *value) {
   return value->home == TL_CONSTANT;
 }
-/* Whether two facts are certain to have one shape. */
-bool tl_same_shape(const tl_fact *a, const tl_fact *b);
+
 
 /* ---- Control flow (flow.c) ---- */
 
@@ -94,7 +89,7 @@ tl_code tl_emit_loop(tl_builder *builder, int count, tl_value **values, tl_loop_
 /* Fails once inlining, or the settling of nested loops, has looked at too much (lower.c). */
 tl_code tl_spend(tl_builder *builder, int64_t work);
 /* Walks the graph back from the fetches, and adds a step for each node on the way (lower.c). */
-tl_code tl_lower(tl_builder *builder, const tl_plan_request *request);
+tl_code tl_lower(tl_builder *builder);
 /* If the step that was just added ends a padded or dilated convolution, adds a cheaper one and puts
  * its output in `*better`. What that bypasses is left for pruning (windows.c). */
 tl_code tl_rewrite_window(tl_builder *builder, const tl_step *step, tl_value **better);

@@ -2,7 +2,7 @@
  * something cheaper if it can be. */
 #include <string.h>
 
-#include "base/scratch.h"
+
 #include "graph/control.h"
 #include "graph/plan/builder.h"
 #include "ops/attrs.h"
@@ -13,11 +13,7 @@ enum { FOLDING_GROWTH = 4, FOLDING_SLACK_BYTES = 16 << 10 };
 enum { MOST_FOLDED_BYTES = 64 << 20 };
 
 void *tl_builder_alloc(tl_builder *builder, int count, size_t item_size) {
-  return tl_arena_alloc(builder->env, &builder->program->arena, (uint64_t)count * item_size);
-}
-
-void tl_copy_shape(tl_fact *target, const tl_fact *source) {
-  memcpy(target, source, offsetof(tl_fact, size));
+  return tl_program_alloc(builder->program, count, item_size);
 }
 
 tl_value *tl_new_value(tl_builder *builder, const tl_fact *fact) {
@@ -29,18 +25,22 @@ tl_value *tl_new_value(tl_builder *builder, const tl_fact *fact) {
   return value;
 }
 
-tl_value *tl_new_constant(tl_builder *builder, tl_tensor *tensor) {
-  tl_value *value = tensor ? tl_new_value(builder, tensor) : NULL;
-  if (!value) {
-    tl_tensor_release(builder->env, tensor);
-    return NULL;
-  }
-  value->fact.size = tensor->size;
-  value->fact.data = tensor->data;
+static void make_constant(tl_program *program, tl_value *value, tl_tensor *tensor) {
+  value->fact = *tensor;
   value->tensor = tensor;
+  value->producer = NULL;
   value->home = TL_CONSTANT;
-  value->next = builder->program->constants;
-  builder->program->constants = value;
+  value->next = program->constants;
+  program->constants = value;
+}
+
+tl_value *tl_new_constant(tl_builder *builder, tl_tensor *tensor) {
+  tl_value *value = tensor ? tl_new_value(builder, NULL) : NULL;
+  if (value) {
+    make_constant(builder->program, value, tensor);
+  } else {
+    tl_tensor_release(builder->env, tensor);
+  }
   return value;
 }
 
@@ -49,16 +49,17 @@ tl_step *tl_new_step(tl_builder *builder, tl_step_kind kind, int num_inputs,
   tl_step *step = tl_builder_alloc(builder, 1, sizeof *step);
   tl_value **values = tl_builder_alloc(builder, num_inputs + num_outputs, sizeof(tl_value *));
   if (!step || !values) return NULL;
-  *step = (tl_step){.kind = kind,
-                    .place = builder->here,
-                    .num_inputs = num_inputs,
-                    .num_outputs = num_outputs,
-                    .inputs = values,
-                    .outputs = values + num_inputs};
-  for (int i = 0; i < num_inputs + num_outputs; i++) {
-    values[i] = i < num_inputs ? inputs[i] : tl_new_value(builder, NULL);
-    if (!values[i]) return NULL;
-    if (i >= num_inputs) values[i]->producer = step;
+  step->kind = kind;
+  step->place = builder->here;
+  step->num_inputs = num_inputs;
+  step->num_outputs = num_outputs;
+  step->inputs = values;
+  step->outputs = values + num_inputs;
+  for (int i = 0; i < num_inputs; i++) values[i] = inputs[i];
+  for (int i = 0; i < num_outputs; i++) {
+    tl_value *output = step->outputs[i] = tl_new_value(builder, NULL);
+    if (!output) return NULL;
+    output->producer = step;
   }
   *builder->end = step;
   builder->end = &step->next;
@@ -83,30 +84,14 @@ tl_attr *tl_attr_named(const tl_operation *operation, const char *name) {
   return &operation->attrs[tl_attr_index(operation->def, name)];
 }
 
-bool tl_same_shape(const tl_fact *a, const tl_fact *b) {
-  bool same = tl_has_rank(a) && a->rank == b->rank;
-  for (int axis = 0; same && axis < a->rank; axis++) {
-    same = a->dims[axis] == b->dims[axis] && a->dims[axis] != TL_UNKNOWN;
-  }
-  return same;
-}
-
-/* A call on scratch copies of the input facts, and on the output facts themselves. */
-static tl_code call_on_facts(tl_builder *builder, const tl_step *step, tl_call *call) {
-  int count = step->num_inputs;
-  *call = tl_call_of(builder->env, &step->operation);
-  tl_fact *copies = tl_scratch(builder->env, (uint64_t)count * sizeof *copies);
-  call->in = tl_scratch(builder->env, ((uint64_t)count + step->num_outputs) * sizeof(tl_fact *));
-  TL_TRY_ALLOC(copies && call->in);
-  call->out = call->in + count;
-  call->num_inputs = count;
-  call->num_outputs = step->num_outputs;
-  for (int i = 0; i < count; i++) {
-    copies[i] = step->inputs[i]->fact;
-    call->in[i] = &copies[i];
-  }
+tl_call *tl_call_on_facts(const tl_program *program, const tl_step *step) {
+  tl_call *call =
+      tl_blank_call(program->env, &step->operation, step->num_inputs, step->num_outputs);
+  if (!call) return NULL;
+  if (program->reasoner) call->symbols = program->reasoner->symbols;
+  for (int i = 0; i < step->num_inputs; i++) *call->in[i] = step->inputs[i]->fact;
   for (int i = 0; i < step->num_outputs; i++) call->out[i] = &step->outputs[i]->fact;
-  return TL_OK;
+  return call;
 }
 
 /* A list that was filled from one tensor, as a recurrent layer's input is, gives rows of that
@@ -127,17 +112,11 @@ static void follow_rows(const tl_step *step) {
 }
 
 tl_code tl_infer_step(tl_builder *builder, tl_step *step) {
-  size_t mark = tl_scratch_mark(builder->env);
   tl_reasoner *reasoner = builder->reasoner;
-  tl_call call;
-  tl_code code = call_on_facts(builder, step, &call);
-  if (code == TL_OK) {
-    call.symbols = tl_symbols_of(builder);
-    code = reasoner ? tl_infer_call(reasoner, builder->graph, &call) : tl_call_infer(&call);
-  }
-  tl_scratch_rewind(builder->env, mark);
-  TL_TRY(code);
-  memcpy(step->operation.types, call.types, sizeof call.types);
+  tl_call *call = tl_call_on_facts(builder->program, step);
+  TL_TRY_ALLOC(call);
+  TL_TRY(reasoner ? tl_infer_call(reasoner, builder->program->graph, call) : tl_call_infer(call));
+  memcpy(step->operation.types, call->types, sizeof call->types);
   follow_rows(step);
   return TL_OK;
 }
@@ -159,7 +138,7 @@ static bool is_foldable(tl_builder *builder, const tl_step *step) {
   int64_t bytes = 0;
   for (int i = 0; i < step->num_outputs; i++) {
     const tl_fact *fact = &step->outputs[i]->fact;
-    tl_dim size = tl_has_shape(fact) ? tl_fact_size(fact) : TL_UNKNOWN;
+    tl_dim size = tl_constant_size(fact);
     if (size > TL_LARGEST_DIM) return false;
     bytes += size * (int64_t)tl_width(fact->dtype);
   }
@@ -168,19 +147,16 @@ static bool is_foldable(tl_builder *builder, const tl_step *step) {
   return true;
 }
 
-static tl_code fold(tl_builder *builder, const tl_step *step, tl_value **outputs) {
-  tl_call call;
-  TL_TRY(call_on_facts(builder, step, &call));
+tl_code tl_fold_step(tl_program *program, const tl_step *step) {
+  tl_call *call = tl_call_on_facts(program, step);
+  TL_TRY_ALLOC(call);
+  call->symbols = NULL;
   for (int i = 0; i < step->num_inputs; i++) {
-    if (step->inputs[i]->tensor) call.in[i] = step->inputs[i]->tensor;
+    if (step->inputs[i]->tensor) call->in[i] = step->inputs[i]->tensor;
   }
-  TL_TRY(tl_call_execute(&call));
-  tl_code code = TL_OK;
-  for (int i = 0; i < step->num_outputs; i++) {
-    outputs[i] = tl_new_constant(builder, call.out[i]);
-    if (!outputs[i]) code = TL_RESOURCE_EXHAUSTED;
-  }
-  return code;
+  TL_TRY(tl_call_execute(call));
+  for (int i = 0; i < step->num_outputs; i++) make_constant(program, step->outputs[i], call->out[i]);
+  return TL_OK;
 }
 
 /* An op that cannot run, or follows one that cannot, teaches nothing. Only a lack of memory is an
@@ -203,18 +179,19 @@ tl_code tl_emit(tl_builder *builder, const tl_operation *operation, int num_inpu
   step->operation = *operation;
   bool inferred;
   TL_TRY(infer_leniently(builder, step, &inferred));
-  if (inferred && is_foldable(builder, step)) {
-    size_t mark = tl_scratch_mark(builder->env);
-    tl_code code = fold(builder, step, outputs);
-    tl_scratch_rewind(builder->env, mark);
-    if (code == TL_OK || code == TL_RESOURCE_EXHAUSTED) return code;
-  }
-  step->required = !num_outputs;
+  tl_code code = TL_INVALID_ARGUMENT;
+  if (inferred && is_foldable(builder, step)) code = tl_fold_step(builder->program, step);
+  if (code == TL_RESOURCE_EXHAUSTED) return code;
+  bool folded = code == TL_OK;
+  step->required = !num_outputs && !folded;
   for (int i = 0; i < num_outputs; i++) {
-    const tl_fact *fact = &step->outputs[i]->fact;
-    outputs[i] = fact->data ? tl_new_constant(builder, tl_tensor_copy(builder->env, fact))
-                            : step->outputs[i];
-    TL_TRY_ALLOC(outputs[i]);
+    tl_value *output = step->outputs[i];
+    /* Inference may have worked out a small value from symbolic items. */
+    if (output->fact.data && !folded) {
+      output = tl_new_constant(builder, tl_tensor_copy(builder->env, &output->fact));
+      TL_TRY_ALLOC(output);
+    }
+    outputs[i] = output;
   }
-  return inferred ? tl_rewrite_window(builder, step, outputs) : TL_OK;
+  return inferred && !folded ? tl_rewrite_window(builder, step, outputs) : TL_OK;
 }

@@ -1,125 +1,89 @@
 /* Finds the loop in a frame of TensorFlow 1. Each variable is
  *   Enter -> Merge -> Switch(LoopCond) -> the body -> NextIteration -> Merge,
  * with an Exit on the Switch's other output. Any other Enter brings in a value that stays. */
-#include <string.h>
-
 #include "graph/plan/scope.h"
 
-static bool is_kind(const tl_node *node, tl_control_kind kind) {
-  return tl_control_kind_of(node->operation.def) == kind;
-}
-
 /* The first input of `node` that is of that kind. Either may be NULL. */
-static const tl_node *input_of_kind(const tl_graph *graph, const tl_node *node,
-                                    tl_control_kind kind) {
+static const tl_node *input_of_kind(const tl_node *node, tl_control_kind kind) {
   for (int i = 0; node && i < node->num_inputs; i++) {
-    const tl_node *input = &graph->nodes[node->inputs[i].node];
-    if (is_kind(input, kind)) return input;
+    if (tl_node_kind(node->inputs[i].node) == kind) return node->inputs[i].node;
   }
   return NULL;
 }
 
-static const tl_node *merge_behind(const tl_graph *graph, const tl_node *exit) {
-  return input_of_kind(graph, input_of_kind(graph, exit, TL_SWITCH), TL_MERGE);
+static const tl_node *behind_switch(const tl_node *exit, tl_control_kind kind) {
+  return input_of_kind(input_of_kind(exit, TL_SWITCH), kind);
 }
 
-static const char *frame_name(const tl_node *enter) { return enter->operation.attrs[0].text; }
-
-static int32_t *bucket_of(const tl_scope *scope, const tl_node *enter) {
-  uint32_t hash = 0;
-  for (const char *at = frame_name(enter); *at; at++) hash = hash * 16777619U + (uint8_t)*at;
-  return &scope->visits[hash % (uint32_t)scope->graph->num_nodes].first_enter;
+const tl_node *tl_frame_of(const tl_node *exit) {
+  const tl_node *enter = input_of_kind(behind_switch(exit, TL_MERGE), TL_ENTER);
+  return enter ? enter->frame : NULL;
 }
 
-void tl_index_frames(tl_scope *scope) {
-  for (int32_t i = 0; i < scope->graph->num_nodes; i++) {
-    const tl_node *node = &scope->graph->nodes[i];
-    if (!is_kind(node, TL_ENTER)) continue;
-    int32_t *bucket = bucket_of(scope, node);
-    scope->visits[i].next_enter = *bucket;
-    *bucket = i + 1;
-  }
-}
-
-int32_t tl_next_enter(const tl_scope *scope, const tl_node *exit, int32_t previous) {
-  const tl_graph *graph = scope->graph;
-  const tl_node *own = input_of_kind(graph, merge_behind(graph, exit), TL_ENTER);
-  if (!own) return TL_NO_NODE;
-  int32_t link = previous < 0 ? *bucket_of(scope, own) : scope->visits[previous].next_enter;
-  while (link && strcmp(frame_name(&graph->nodes[link - 1]), frame_name(own)) != 0) {
-    link = scope->visits[link - 1].next_enter;
-  }
-  return link - 1;
-}
-
-/* The Merge that makes a variable of an Enter, or TL_NO_NODE. */
-static int32_t merge_after(const tl_graph *graph, int32_t enter) {
-  const tl_node *node = &graph->nodes[enter];
-  for (int i = 0; i < node->num_users; i++) {
-    const tl_node *user = &graph->nodes[node->users[i]];
-    if (is_kind(user, TL_MERGE) && input_of_kind(graph, user, TL_ENTER) == node &&
-        input_of_kind(graph, user, TL_NEXT_ITERATION)) {
-      return node->users[i];
+/* The Merge that makes a variable of an Enter, or NULL. */
+static const tl_node *merge_after(const tl_node *enter) {
+  for (int i = 0; i < enter->num_users; i++) {
+    const tl_node *user = enter->users[i];
+    if (tl_node_kind(user) == TL_MERGE && input_of_kind(user, TL_ENTER) == enter &&
+        input_of_kind(user, TL_NEXT_ITERATION)) {
+      return user;
     }
   }
-  return TL_NO_NODE;
+  return NULL;
 }
 
-typedef struct frame {
+typedef struct loop {
   tl_scope *scope;
   const tl_node *condition;
+  const tl_node *before; /* the last node done outside the loop */
+  const tl_node **merges;
   int count;
-  int32_t *merges;
-  int32_t before; /* the last node done outside the loop */
-} frame;
+} loop;
 
 static tl_code fail_malformed(const tl_scope *scope) {
   return tl_fail(scope->builder->env, TL_INVALID_ARGUMENT, "its frame is not a well-formed loop");
 }
 
+static tl_visit_state state_of(tl_scope *scope, const tl_node *node) {
+  return tl_visit_of(scope, node, TL_CONTROL)->state;
+}
+
 /* What was done in the loop has no value after it, or in the next attempt at it. */
-static void forget_inside(const frame *it) {
+static void forget_inside(const loop *it) {
   tl_scope *scope = it->scope;
   while (scope->latest != it->before) {
-    tl_visit *visit = &scope->visits[scope->latest];
+    tl_visit *visit = tl_visit_of(scope, scope->latest, TL_CONTROL);
     visit->state = TL_UNSEEN;
     scope->latest = visit->waiter;
   }
 }
 
-static tl_code demand_output(tl_scope *scope, const tl_node *node, tl_wire *wire) {
-  return tl_demand(scope, (tl_edge){(int32_t)(node - scope->graph->nodes), 0}, wire);
-}
-
 static tl_code lower_part(void *source, bool body, tl_value *const *variables, tl_wire *results) {
-  const frame *it = source;
+  const loop *it = source;
   tl_scope *scope = it->scope;
-  const tl_graph *graph = scope->graph;
   if (!body) forget_inside(it);
   for (int i = 0; i < it->count; i++) {
-    int32_t merge = it->merges[i];
+    const tl_node *merge = it->merges[i];
     if (body) {
-      const tl_node *next = input_of_kind(graph, &graph->nodes[merge], TL_NEXT_ITERATION);
-      TL_TRY(demand_output(scope, next, &results[i]));
+      TL_TRY(tl_demand(scope, input_of_kind(merge, TL_NEXT_ITERATION), 0, &results[i]));
       continue;
     }
-    if (scope->visits[merge].state != TL_UNSEEN) return fail_malformed(scope);
-    tl_set_wire(scope, (tl_edge){merge, 0}, variables[i], scope->builder->here.guard);
-    tl_set_wire(scope, (tl_edge){merge, 1}, NULL, &scope->builder->never);
+    if (state_of(scope, merge) != TL_UNSEEN) return fail_malformed(scope);
+    tl_set_wire(scope, merge, 0, variables[i]);
+    tl_visit_of(scope, merge, 1)->wire.guard = &scope->builder->never;
     tl_mark_done(scope, merge);
   }
-  return body ? TL_OK : demand_output(scope, it->condition, results);
+  return body ? TL_OK : tl_demand(scope, it->condition, 0, results);
 }
 
 static void finish_exits(tl_scope *scope, const tl_node *merge, tl_value *last) {
-  const tl_node *nodes = scope->graph->nodes;
   for (int i = 0; i < merge->num_users; i++) {
-    const tl_node *user = &nodes[merge->users[i]];
-    for (int k = 0; is_kind(user, TL_SWITCH) && k < user->num_users; k++) {
-      int32_t exit = user->users[k];
-      if (!is_kind(&nodes[exit], TL_EXIT) || scope->visits[exit].state == TL_DONE) continue;
-      if (merge_behind(scope->graph, &nodes[exit]) != merge) continue;
-      tl_set_wire(scope, (tl_edge){exit, 0}, last, scope->builder->here.guard);
+    const tl_node *user = merge->users[i];
+    for (int k = 0; tl_node_kind(user) == TL_SWITCH && k < user->num_users; k++) {
+      const tl_node *exit = user->users[k];
+      if (tl_node_kind(exit) != TL_EXIT || state_of(scope, exit) == TL_DONE) continue;
+      if (behind_switch(exit, TL_MERGE) != merge) continue;
+      tl_set_wire(scope, exit, 0, last);
       tl_mark_done(scope, exit);
     }
   }
@@ -127,26 +91,24 @@ static void finish_exits(tl_scope *scope, const tl_node *merge, tl_value *last) 
 
 tl_code tl_lower_frame(tl_scope *scope, const tl_node *exit) {
   tl_builder *builder = scope->builder;
-  const tl_graph *graph = scope->graph;
-  const tl_node *condition =
-      input_of_kind(graph, input_of_kind(graph, exit, TL_SWITCH), TL_LOOP_COND);
-  int room = 0;
-  for (int32_t at = TL_NO_NODE; (at = tl_next_enter(scope, exit, at)) != TL_NO_NODE;) room++;
-  frame it = {scope, condition, 0, tl_builder_alloc(builder, room, sizeof(int32_t)), scope->latest};
-  tl_value **values = tl_builder_alloc(builder, room, sizeof(tl_value *));
+  const tl_node *frame = tl_frame_of(exit);
+  loop it = {scope, behind_switch(exit, TL_LOOP_COND), scope->latest};
+  if (!frame || !it.condition) return fail_malformed(scope);
+  it.merges = tl_builder_alloc(builder, frame->num_sources, sizeof(tl_node *));
+  tl_value **values = tl_builder_alloc(builder, frame->num_sources, sizeof(tl_value *));
   TL_TRY_ALLOC(it.merges && values);
-  if (!condition) return fail_malformed(scope);
-  for (int32_t at = TL_NO_NODE; (at = tl_next_enter(scope, exit, at)) != TL_NO_NODE;) {
-    tl_wire wire = scope->wires[tl_value_of(graph, (tl_edge){at, 0})];
-    it.merges[it.count] = merge_after(graph, at);
-    if (it.merges[it.count] == TL_NO_NODE) continue;
-    TL_TRY(tl_add_guard(builder, wire.guard));
-    values[it.count++] = wire.value;
+  for (int i = 0; i < frame->num_sources; i++) {
+    const tl_node *enter = frame->inputs[i].node;
+    const tl_wire *wire = &tl_visit_of(scope, enter, 0)->wire;
+    it.merges[it.count] = merge_after(enter);
+    if (!it.merges[it.count]) continue;
+    TL_TRY(tl_add_guard(builder, wire->guard));
+    values[it.count++] = wire->value;
   }
   if (builder->here.guard != &builder->never) {
     TL_TRY(tl_emit_loop(builder, it.count, values, lower_part, &it));
   }
   forget_inside(&it);
-  for (int i = 0; i < it.count; i++) finish_exits(scope, &graph->nodes[it.merges[i]], values[i]);
-  return scope->visits[exit - graph->nodes].state == TL_DONE ? TL_OK : fail_malformed(scope);
+  for (int i = 0; i < it.count; i++) finish_exits(scope, it.merges[i], values[i]);
+  return state_of(scope, exit) == TL_DONE ? TL_OK : fail_malformed(scope);
 }

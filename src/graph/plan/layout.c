@@ -9,7 +9,7 @@ static unsigned flags_of(const tl_step *step) {
 
 /* Sets `size`, if it is known. */
 static bool has_size(tl_fact *fact) {
-  tl_dim size = tl_has_shape(fact) ? tl_fact_size(fact) : TL_UNKNOWN;
+  tl_dim size = tl_constant_size(fact);
   fact->size = (size_t)size;
   return fact->dtype && size <= TL_LARGEST_DIM;
 }
@@ -82,7 +82,7 @@ static void find_lifetimes(tl_program *program) {
       output->last_use = stays ? output->update->place.loop->repeat : step;
     }
   }
-  for (int i = 0; i < program->num_fetches; i++) program->fetches[i]->last_use = NULL;
+  for (int i = 0; i < program->request.num_fetches; i++) program->fetches[i]->last_use = NULL;
 }
 
 /* An input that ends here, and that output 0 may be written over. */
@@ -205,7 +205,7 @@ uint64_t tl_lay_out(tl_program *program) {
       move_to_heap(step->inputs[kind == TL_ARRAY_SCATTER ? 2 : 0]);
     }
   }
-  for (int i = 0; i < program->num_fetches; i++) move_to_heap(program->fetches[i]);
+  for (int i = 0; i < program->request.num_fetches; i++) move_to_heap(program->fetches[i]);
   find_lifetimes(program);
   settle_roots(program);
   return place_values(program);

@@ -1,9 +1,11 @@
 /* From nodes to steps. The walk keeps its own stack, so only calls and loops recurse. */
-#include "base/text.h"
+#include <string.h>
+
+#include "base/scratch.h"
 #include "graph/plan/scope.h"
 
 enum { DEEPEST_NESTING = 64 };
-/* Nodes and edges may be looked at this often in all, and WORK_A_VALUE more for each value in the
+/* Nodes and edges may be looked at this often in all, and WORK_A_VALUE more for each node and tensor in the
  * graph and its functions. */
 enum { SPARE_WORK = 1 << 20, WORK_A_VALUE = 64 };
 
@@ -14,81 +16,90 @@ tl_code tl_spend(tl_builder *builder, int64_t work) {
                  "the graph grows too large when its calls and loops are inlined");
 }
 
-static tl_code open_scope(tl_scope *scope, tl_builder *builder, const tl_graph *graph) {
-  *scope = (tl_scope){builder, graph, .latest = TL_NO_NODE};
-  TL_TRY(tl_spend(builder, graph->num_nodes + graph->num_values / 4));
-  uint64_t bytes = (uint64_t)graph->num_nodes * sizeof(tl_visit) +
-                   (uint64_t)graph->num_values * (sizeof(tl_wire) + sizeof(bool));
-  scope->visits = tl_alloc_zeroed(builder->env, bytes);
-  TL_TRY_ALLOC(scope->visits);
-  scope->wires = (tl_wire *)(scope->visits + graph->num_nodes);
-  scope->fed = (bool *)(scope->wires + graph->num_values);
-  tl_index_frames(scope);
-  return TL_OK;
+tl_visit *tl_visit_of(tl_scope *scope, const tl_node *node, int output) {
+  return &scope->visits[node->first_value + output];
 }
 
-static tl_wire *wire_at(const tl_scope *scope, tl_edge edge) {
-  return &scope->wires[tl_value_of(scope->graph, edge)];
+static tl_wire *wire_at(tl_scope *scope, const tl_edge *edge) {
+  return &tl_visit_of(scope, edge->node, edge->output)->wire;
 }
 
-void tl_set_wire(tl_scope *scope, tl_edge edge, tl_value *value, tl_value *guard) {
-  if (!scope->fed[tl_value_of(scope->graph, edge)]) *wire_at(scope, edge) = (tl_wire){value, guard};
+void tl_set_wire(tl_scope *scope, const tl_node *node, int output, tl_value *value) {
+  tl_visit *visit = tl_visit_of(scope, node, output);
+  if (!visit->fed) visit->wire = (tl_wire){value, scope->builder->here.guard};
 }
 
-static void feed(tl_scope *scope, tl_edge edge, tl_value *value) {
-  tl_set_wire(scope, edge, value, NULL);
-  scope->fed[tl_value_of(scope->graph, edge)] = true;
-}
-
-void tl_mark_done(tl_scope *scope, int32_t node) {
-  tl_visit *visit = &scope->visits[node];
+void tl_mark_done(tl_scope *scope, const tl_node *node) {
+  tl_visit *visit = tl_visit_of(scope, node, TL_CONTROL);
+  tl_set_wire(scope, node, TL_CONTROL, NULL);
   visit->state = TL_DONE;
-  visit->guard = scope->builder->here.guard;
   visit->waiter = scope->latest;
   scope->latest = node;
 }
 
-static tl_code demand_required(tl_scope *scope) {
-  for (int i = 0; i < scope->graph->num_required; i++) {
-    TL_TRY(tl_demand(scope, (tl_edge){scope->graph->required[i], TL_CONTROL}, NULL));
+static tl_code feed(tl_scope *scope, const tl_edge *edge, tl_value *value) {
+  const tl_node *node = edge->node;
+  tl_visit *visit = tl_visit_of(scope, node, edge->output);
+  if (visit->fed) {
+    return tl_fail(scope->builder->env, TL_INVALID_ARGUMENT, "'%s' is fed twice", node->name);
+  }
+  visit->fed = true;
+  visit->wire.value = value;
+  /* Nothing waits for a node whose only output is fed. */
+  if (node->num_outputs == 1) visit[TL_CONTROL].fed = true;
+  return TL_OK;
+}
+
+/* Feeds the arguments and demands the results: those of the function's signature or, given
+ * `edges`, of the program's request. */
+static tl_code walk(tl_scope *scope, const tl_edge *edges, int num_arguments,
+                    tl_value *const *arguments, int num_results, tl_wire *results) {
+  const tl_catalog *ports = scope->graph->ports;
+  for (int i = 0; i < num_arguments; i++) {
+    TL_TRY(feed(scope, edges ? edges++ : tl_port_edge(&ports[TL_PORT_INPUT], i), arguments[i]));
+  }
+  for (int i = 0; i < ports[TL_PORT_REQUIRED].count; i++) {
+    TL_TRY(tl_demand(scope, tl_port_edge(&ports[TL_PORT_REQUIRED], i)->node, TL_CONTROL, NULL));
+  }
+  for (int i = 0; i < num_results; i++) {
+    const tl_edge *edge = edges ? edges++ : tl_port_edge(&ports[TL_PORT_OUTPUT], i);
+    TL_TRY(tl_demand(scope, edge->node, edge->output, &results[i]));
   }
   return TL_OK;
 }
 
-static tl_code inline_body(tl_scope *scope, tl_value *const *arguments, tl_wire *results) {
-  const tl_graph *function = scope->graph;
-  for (int i = 0; i < function->num_inputs; i++)
-    feed(scope, function->inputs[i].edge, arguments[i]);
-  TL_TRY(demand_required(scope));
-  for (int i = 0; i < function->num_outputs; i++) {
-    TL_TRY(tl_demand(scope, function->outputs[i].edge, &results[i]));
-  }
-  return TL_OK;
+static tl_code lower_graph(tl_builder *builder, const tl_graph *graph, const tl_edge *edges,
+                           int num_arguments, tl_value *const *arguments, int num_results,
+                           tl_wire *results) {
+  TL_TRY(tl_spend(builder, graph->num_values / 2));
+  size_t bytes = sizeof(tl_scope) + (size_t)graph->num_values * sizeof(tl_visit);
+  tl_scope *scope = tl_alloc_zeroed(builder->env, bytes);
+  TL_TRY_ALLOC(scope);
+  scope->builder = builder;
+  scope->graph = graph;
+  tl_code code = walk(scope, edges, num_arguments, arguments, num_results, results);
+  tl_free(builder->env, scope);
+  return code;
 }
 
 /* A node that calls the functions that its attributes name. */
 typedef struct caller {
-  tl_scope *scope;
+  tl_builder *builder;
   const tl_node *node;
   int num_arguments;
 } caller;
 
 static tl_code inline_function(const caller *it, int attr, tl_value *const *arguments,
                                int num_results, tl_wire *results) {
-  tl_builder *builder = it->scope->builder;
-  const char *name = it->node->operation.attrs[attr].text;
-  const tl_graph *function = tl_graph_function(it->scope->graph, name);
-  if (!function || function->num_inputs != it->num_arguments ||
-      function->num_outputs != num_results) {
+  tl_builder *builder = it->builder;
+  const char *name = it->node->attrs[attr].text;
+  const tl_graph *function = tl_graph_function(builder->program->graph, name);
+  if (!tl_function_fits(function, it->num_arguments, num_results)) {
     return tl_fail(builder->env, TL_INVALID_ARGUMENT,
                    "the graph has no function '%s' with %d inputs and %d outputs", name,
                    it->num_arguments, num_results);
   }
-  tl_scope scope;
-  TL_TRY(open_scope(&scope, builder, function));
-  tl_code code = inline_body(&scope, arguments, results);
-  tl_free(builder->env, scope.visits);
-  return code;
+  return lower_graph(builder, function, NULL, it->num_arguments, arguments, num_results, results);
 }
 
 static tl_code inline_loop_part(void *source, bool body, tl_value *const *variables,
@@ -98,7 +109,7 @@ static tl_code inline_loop_part(void *source, bool body, tl_value *const *variab
 }
 
 static tl_code lower_if(const caller *it, tl_value **inputs, tl_wire *outputs) {
-  tl_builder *builder = it->scope->builder;
+  tl_builder *builder = it->builder;
   int count = it->node->num_outputs;
   tl_value *outside = builder->here.guard;
   tl_value *guards[2];
@@ -126,9 +137,7 @@ static tl_code lower_if(const caller *it, tl_value **inputs, tl_wire *outputs) {
   return TL_OK;
 }
 
-static tl_code lower_switch(tl_scope *scope, const tl_node *node, tl_value **inputs,
-                            tl_wire *outputs) {
-  tl_builder *builder = scope->builder;
+static tl_code lower_switch(tl_builder *builder, const tl_node *node, tl_value **inputs, tl_wire *outputs) {
   const tl_fact *condition = &inputs[1]->fact;
   if (condition->rank > 0 || (condition->dtype && condition->dtype != TL_BOOL)) {
     return tl_fact_fail(builder->env, TL_INVALID_ARGUMENT,
@@ -136,19 +145,10 @@ static tl_code lower_switch(tl_scope *scope, const tl_node *node, tl_value **inp
   }
   /* The walk only meets a loop's own Switch from the body, where the condition holds. */
   tl_value *guards[2] = {&builder->never, NULL};
-  if (!tl_node_is(&scope->graph->nodes[node->inputs[1].node], "LoopCond")) {
+  if (tl_node_kind(node->inputs[1].node) != TL_LOOP_COND) {
     TL_TRY(tl_emit_branch(builder, inputs[1], guards));
   }
   for (int i = 0; i < 2; i++) outputs[i] = (tl_wire){inputs[0], guards[i]};
-  return TL_OK;
-}
-
-static tl_code lower_merge(tl_scope *scope, const tl_node *node, tl_wire *outputs) {
-  tl_wire *wires = tl_builder_alloc(scope->builder, node->num_inputs, sizeof *wires);
-  TL_TRY_ALLOC(wires);
-  for (int i = 0; i < node->num_inputs; i++) wires[i] = *wire_at(scope, node->inputs[i]);
-  TL_TRY(tl_emit_merge(scope->builder, node->num_inputs, wires, &outputs[0], &outputs[1].value));
-  outputs[1].guard = outputs[0].guard;
   return TL_OK;
 }
 
@@ -156,25 +156,25 @@ static tl_code lower_merge(tl_scope *scope, const tl_node *node, tl_wire *output
 static bool only_forwards(const tl_node *node) {
   if (!node->operation.def) return false;
   return tl_node_is(node, "Identity") || tl_node_is(node, "IdentityN") ||
-         tl_node_is(node, "NoOp") || tl_control_kind_of(node->operation.def) >= TL_ENTER;
+         tl_node_is(node, "NoOp") || tl_node_kind(node) >= TL_ENTER;
 }
 
 static bool stays_a_call(const tl_builder *builder, const tl_node *node) {
-  const char *prefix = builder->opaque_calls;
-  return prefix && tl_after_prefix(node->operation.attrs[0].text, prefix);
+  const char *prefix = builder->program->opaque_calls;
+  return prefix && tl_after_prefix(node->attrs[0].text, prefix);
 }
 
 /* `values` holds the inputs, and has room after them for the outputs. */
-static tl_code lower_op(tl_scope *scope, const tl_node *node, tl_value **values, tl_wire *outputs) {
-  tl_builder *builder = scope->builder;
-  tl_control_kind kind = tl_control_kind_of(node->operation.def);
-  caller it = {scope, node, node->num_inputs - (kind == TL_IF)};
+static tl_code lower_op(tl_builder *builder, const tl_node *node, tl_value **values,
+                        tl_wire *outputs) {
+  tl_control_kind kind = tl_node_kind(node);
+  caller it = {builder, node, node->num_inputs - (kind == TL_IF)};
   tl_tensor *constant = tl_node_constant(node);
-  if (kind == TL_CALL && !stays_a_call(builder, node))
+  if (kind == TL_CALL && !stays_a_call(builder, node)) {
     return inline_function(&it, 0, values, node->num_outputs, outputs);
+  }
   if (kind == TL_IF) return lower_if(&it, values, outputs);
-  if (kind == TL_SWITCH) return lower_switch(scope, node, values, outputs);
-  if (kind == TL_MERGE) return lower_merge(scope, node, outputs);
+  if (kind == TL_SWITCH) return lower_switch(builder, node, values, outputs);
   if (kind == TL_WHILE) {
     TL_TRY(tl_emit_loop(builder, node->num_inputs, values, inline_loop_part, &it));
   } else if (constant) {
@@ -189,157 +189,130 @@ static tl_code lower_op(tl_scope *scope, const tl_node *node, tl_value **values,
   return TL_OK;
 }
 
-static int64_t work_of(const tl_node *node) {
-  return (int64_t)1 + node->num_inputs + node->num_controls + node->num_outputs;
+/* A control dependency runs for the error that it may give, even if nothing reads it. */
+static void require(tl_scope *scope, const tl_node *node) {
+  for (int i = 0; i < node->num_outputs; i++) {
+    const tl_value *value = tl_visit_of(scope, node, i)->wire.value;
+    if (value && value->producer) value->producer->required = true;
+  }
 }
 
-/* A node's outputs exist when it runs, and when their own guards do. */
-static tl_code publish(tl_scope *scope, int32_t index, const tl_wire *outputs) {
+/* A node runs when all its sources exist, and its outputs exist when their own guards do too. A
+ * Merge needs only one source, and counts as having run when it has a value. */
+static tl_code lower_node(tl_scope *scope, const tl_node *node) {
   tl_builder *builder = scope->builder;
-  const tl_node *node = &scope->graph->nodes[index];
+  bool merges = tl_node_kind(node) == TL_MERGE;
+  int count = 1 + node->num_sources + node->num_outputs;
+  TL_TRY(tl_spend(builder, count));
+  if (tl_node_kind(node) == TL_EXIT) return tl_lower_frame(scope, node);
+  size_t bytes = (size_t)count * (sizeof(tl_wire) + sizeof(tl_value *));
+  tl_wire *inputs = tl_scratch(builder->env, bytes);
+  TL_TRY_ALLOC(inputs);
+  memset(inputs, 0, bytes);
+  tl_wire *outputs = inputs + node->num_sources;
+  tl_value **values = (tl_value **)(inputs + count);
+  for (int i = 0; i < node->num_sources; i++) {
+    inputs[i] = *wire_at(scope, &node->inputs[i]);
+    values[i] = inputs[i].value;
+    if (i >= node->num_inputs) require(scope, node->inputs[i].node);
+    if (!merges) TL_TRY(tl_add_guard(builder, inputs[i].guard));
+  }
+  if (builder->here.guard != &builder->never) {
+    TL_TRY(merges ? tl_emit_merge(builder, node->num_inputs, inputs, outputs, &outputs[1].value)
+                  : lower_op(builder, node, values, outputs));
+  }
   tl_value *guard = builder->here.guard;
   for (int i = 0; i < node->num_outputs; i++) {
     TL_TRY(tl_add_guard(builder, outputs[i].guard));
-    tl_set_wire(scope, (tl_edge){index, i}, outputs[i].value, builder->here.guard);
-    /* A Merge counts as having run when it has a value. */
-    if (!tl_node_is(node, "Merge")) builder->here.guard = guard;
+    tl_set_wire(scope, node, i, outputs[i].value);
+    if (!merges) builder->here.guard = guard;
   }
-  tl_mark_done(scope, index);
+  tl_mark_done(scope, node);
   return TL_OK;
 }
 
-static tl_code lower_node(tl_scope *scope, int32_t index, void *room) {
-  tl_builder *builder = scope->builder;
-  const tl_node *node = &scope->graph->nodes[index];
-  tl_control_kind kind = tl_control_kind_of(node->operation.def);
-  if (kind == TL_EXIT) return tl_lower_frame(scope, node);
-  tl_wire *outputs = room;
-  tl_value **values = (tl_value **)(outputs + node->num_outputs);
-  for (int i = 0; kind != TL_MERGE && i < node->num_inputs; i++) {
-    const tl_wire *wire = wire_at(scope, node->inputs[i]);
-    values[i] = wire->value;
-    TL_TRY(tl_add_guard(builder, wire->guard));
-  }
-  for (int i = 0; kind != TL_MERGE && i < node->num_controls; i++) {
-    TL_TRY(tl_add_guard(builder, scope->visits[node->controls[i]].guard));
-  }
-  if (builder->here.guard != &builder->never) TL_TRY(lower_op(scope, node, values, outputs));
-  return publish(scope, index, outputs);
-}
-
-static tl_code visit_node(tl_scope *scope, int32_t index) {
+static tl_code visit_node(tl_scope *scope, const tl_node *node) {
   tl_builder *builder = scope->builder;
   tl_env *env = builder->env;
-  const tl_node *node = &scope->graph->nodes[index];
   if (builder->depth > DEEPEST_NESTING) {
     return tl_fail(env, TL_RESOURCE_EXHAUSTED,
                    "calls and loops nest more than %d deep, or a function calls itself",
                    DEEPEST_NESTING);
   }
-  TL_TRY(tl_spend(builder, work_of(node)));
-  void *room = tl_alloc_zeroed(env, (uint64_t)work_of(node) * 3 * sizeof(void *));
-  TL_TRY_ALLOC(room);
+  size_t mark = tl_scratch_mark(env);
   tl_place outside = builder->here;
   builder->here.node = node;
-  if (scope->graph == builder->graph) builder->here.origin = node;
+  if (scope->graph == builder->program->graph) builder->here.origin = node;
   builder->depth++;
-  tl_code code = lower_node(scope, index, room);
+  tl_code code = lower_node(scope, node);
   builder->depth--;
   builder->here = outside;
-  tl_free(env, room);
+  tl_scratch_rewind(env, mark);
   /* A limit is the whole graph's doing, and a path of 64 names would bury it. */
   if (code == TL_OK || (code == TL_RESOURCE_EXHAUSTED && builder->depth)) return code;
   return tl_fail_within_node(env, node);
 }
 
-/* The next thing that a node waits for; TL_NO_NODE after the last. An Exit stands for its whole
- * loop, and so waits for every Enter. */
-static tl_edge next_source(tl_scope *scope, int32_t index) {
-  const tl_node *node = &scope->graph->nodes[index];
-  int32_t *cursor = &scope->visits[index].cursor;
-  if (tl_control_kind_of(node->operation.def) == TL_EXIT) {
-    *cursor = tl_next_enter(scope, node, *cursor);
-    return (tl_edge){*cursor, 0};
-  }
-  int input = ++*cursor - node->num_controls;
-  if (input < 0) return (tl_edge){node->controls[*cursor], TL_CONTROL};
-  return input < node->num_inputs ? node->inputs[input] : (tl_edge){TL_NO_NODE, 0};
+/* The next thing that a node waits for, control edges first; NULL after the last. An Exit stands for
+ * its whole loop, and so waits for every Enter. */
+static const tl_edge *next_source(const tl_node *node, tl_visit *visit) {
+  if (tl_node_kind(node) == TL_EXIT) node = tl_frame_of(node);
+  if (!node || visit->cursor == node->num_sources) return NULL;
+  return &node->inputs[(node->num_inputs + visit->cursor++) % node->num_sources];
 }
 
-static bool is_fed(const tl_scope *scope, tl_edge edge) {
-  if (edge.output == TL_CONTROL && scope->graph->nodes[edge.node].num_outputs == 1) edge.output = 0;
-  return edge.output != TL_CONTROL && scope->fed[tl_value_of(scope->graph, edge)];
-}
-
-/* A control dependency runs for the error that it may give, even if nothing reads it. */
-static void require(tl_scope *scope, int32_t index) {
-  for (int i = 0; i < scope->graph->nodes[index].num_outputs; i++) {
-    const tl_value *value = wire_at(scope, (tl_edge){index, i})->value;
-    if (value && value->producer) value->producer->required = true;
-  }
-}
-
-tl_code tl_demand(tl_scope *scope, tl_edge edge, tl_wire *wire) {
-  int32_t at = TL_NO_NODE;
-  for (tl_edge source = edge;; source = next_source(scope, at)) {
-    if (source.node == TL_NO_NODE) {
-      const tl_node *node = &scope->graph->nodes[at];
-      int32_t waiter = scope->visits[at].waiter;
-      for (int i = 0; !tl_node_is(node, "Exit") && i < node->num_controls; i++) {
-        require(scope, node->controls[i]);
-      }
+tl_code tl_demand(tl_scope *scope, const tl_node *node, int output, tl_wire *wire) {
+  const tl_edge wanted = {{(tl_node *)node}, output};
+  const tl_node *at = NULL;
+  for (const tl_edge *source = &wanted;;) {
+    tl_visit *visit = tl_visit_of(scope, source ? source->node : at, TL_CONTROL);
+    if (!source) {
+      const tl_node *waiter = visit->waiter;
       TL_TRY(visit_node(scope, at));
       at = waiter;
-    } else if (!is_fed(scope, source) && scope->visits[source.node].state != TL_DONE) {
-      tl_visit *visit = &scope->visits[source.node];
+    } else if (!visit[source->output - TL_CONTROL].fed && visit->state != TL_DONE) {
       if (visit->state == TL_WAITING) {
         return tl_fail(scope->builder->env, TL_INVALID_ARGUMENT,
-                       "'%s' is inside a loop, and has no value outside it",
-                       scope->graph->nodes[edge.node].name);
+                       "'%s' is inside a loop, and has no value outside it", node->name);
       }
       visit->state = TL_WAITING;
       visit->waiter = at;
-      visit->cursor = TL_NO_NODE;
-      at = source.node;
+      visit->cursor = 0;
+      at = source->node;
     }
-    if (at == TL_NO_NODE) break;
+    if (!at) break;
+    source = next_source(at, tl_visit_of(scope, at, TL_CONTROL));
   }
   if (wire) {
-    *wire = *wire_at(scope, edge);
+    *wire = *wire_at(scope, &wanted);
   } else {
-    require(scope, edge.node);
+    require(scope, node);
   }
   return TL_OK;
 }
 
-static tl_code lower_fetches(tl_scope *scope, const tl_plan_request *request) {
-  tl_builder *builder = scope->builder;
+tl_code tl_lower(tl_builder *builder) {
   tl_program *program = builder->program;
-  for (int i = 0; i < request->num_feeds; i++) feed(scope, request->feeds[i], program->feeds[i]);
-  TL_TRY(demand_required(scope));
+  const tl_plan_request *request = &program->request;
+  const tl_graph *library = program->graph->library;
+  int64_t values = library->num_values;
+  for (int i = 0; i < library->functions.count; i++) {
+    values += ((const tl_graph *)library->functions.items[i])->num_values;
+  }
+  builder->work_left = SPARE_WORK + values * WORK_A_VALUE;
+  tl_wire *wires = tl_builder_alloc(builder, request->num_fetches, sizeof *wires);
+  TL_TRY_ALLOC(wires);
+  TL_TRY(lower_graph(builder, program->graph, request->edges, request->num_feeds, program->feeds,
+                     request->num_fetches, wires));
   for (int i = 0; i < request->num_fetches; i++) {
-    tl_edge edge = request->fetches[i];
-    tl_wire wire = {0};
-    builder->here = (tl_place){&scope->graph->nodes[edge.node], &scope->graph->nodes[edge.node]};
-    TL_TRY(tl_demand(scope, edge, &wire));
-    program->fetches[i] = tl_require_wire(builder, &wire);
+    const tl_node *node = request->edges[request->num_feeds + i].node;
+    builder->here.node = builder->here.origin = node;
+    program->fetches[i] = tl_require_wire(builder, &wires[i]);
     TL_TRY_ALLOC(program->fetches[i]);
     if (program->fetches[i]->fact.dtype == TL_VARIANT) {
       return tl_fail(builder->env, TL_INVALID_ARGUMENT, "'%s' is a list, and cannot be fetched",
-                     builder->here.node->name);
+                     node->name);
     }
   }
   return TL_OK;
-}
-
-tl_code tl_lower(tl_builder *builder, const tl_plan_request *request) {
-  tl_scope scope;
-  const tl_graph *library = builder->graph->outer ? builder->graph->outer : builder->graph;
-  int64_t values = library->num_values;
-  for (int i = 0; i < library->num_functions; i++) values += library->functions[i]->num_values;
-  builder->work_left = SPARE_WORK + values * WORK_A_VALUE;
-  TL_TRY(open_scope(&scope, builder, builder->graph));
-  tl_code code = lower_fetches(&scope, request);
-  tl_free(builder->env, scope.visits);
-  return code;
 }

@@ -1,6 +1,7 @@
 /* The order of the passes, and pruning. */
 #include <string.h>
 
+#include "base/scratch.h"
 #include "graph/plan/builder.h"
 
 /* Past this many kinds of op, the list of those that we cannot run is cut. */
@@ -15,8 +16,8 @@ bool tl_step_among(const tl_step *step, const char *names) {
   return *names;
 }
 
-tl_code tl_fail_within_node(tl_env *env, const tl_node *node) {
-  return tl_fail_within(env, "%s '%s'", node->type, node->name);
+void *tl_program_alloc(tl_program *program, int count, size_t item_size) {
+  return tl_arena_alloc(program->env, &program->arena, (uint64_t)count * item_size);
 }
 
 tl_code tl_fail_within_step(tl_env *env, const tl_step *step) {
@@ -56,7 +57,7 @@ static void prune(tl_program *program) {
     step->needed = false;
     if (step->required) need_step(step, &worklist);
   }
-  for (int i = 0; i < program->num_fetches; i++) need_value(program->fetches[i], &worklist);
+  for (int i = 0; i < program->request.num_fetches; i++) need_value(program->fetches[i], &worklist);
   while (worklist) {
     tl_step *step = worklist;
     worklist = step->link;
@@ -113,29 +114,41 @@ static tl_code check_steps(tl_builder *builder) {
   return TL_OK;
 }
 
-tl_code tl_program_build(tl_program *program, const tl_graph *graph, const tl_plan_request *request,
-                         const tl_program_inputs *inputs) {
-  *program = (tl_program){.env = graph->env, .num_fetches = request->num_fetches};
-  tl_builder builder = {
-      graph->env, program, graph, inputs->reasoner, inputs->opaque_calls, .end = &program->first};
-  program->feeds = tl_builder_alloc(&builder, request->num_feeds, sizeof(tl_value *));
-  program->fetches = tl_builder_alloc(&builder, request->num_fetches, sizeof(tl_value *));
-  TL_TRY_ALLOC(program->feeds && program->fetches);
-  for (int i = 0; i < request->num_feeds; i++) {
-    tl_tensor *fixed = inputs->fixed ? inputs->fixed[i] : NULL;
-    program->feeds[i] = fixed ? tl_new_constant(&builder, tl_tensor_retain(fixed))
-                              : tl_new_value(&builder, inputs->facts[i]);
-    TL_TRY_ALLOC(program->feeds[i]);
-    if (!fixed) program->feeds[i]->home = TL_FED;
-  }
-  TL_TRY(tl_lower(&builder, request));
-  prune(program);
-  TL_TRY(check_steps(&builder));
-  TL_TRY(tl_fuse_matrix_ops(&builder));
-  prune(program);
-  TL_TRY(tl_fuse_chains(&builder));
-  prune(program);
+static tl_code run_passes(tl_builder *builder) {
+  TL_TRY(tl_lower(builder));
+  prune(builder->program);
+  TL_TRY(check_steps(builder));
+  TL_TRY(tl_fuse_matrix_ops(builder));
+  prune(builder->program);
+  TL_TRY(tl_fuse_chains(builder));
+  prune(builder->program);
   return TL_OK;
+}
+
+tl_code tl_program_build(tl_program *program, tl_graph *graph, const tl_plan_request *request,
+                         tl_fact *const *inputs) {
+  tl_env *env = program->env = graph->env;
+  int count = request->num_feeds + request->num_fetches;
+  tl_builder builder = {env, program, program->reasoner, .end = &program->first};
+  program->graph = tl_graph_retain(graph);
+  program->request = *request;
+  program->request.edges =
+      tl_arena_copy(env, &program->arena, request->edges, (size_t)count * sizeof(tl_edge));
+  program->feeds = tl_program_alloc(program, count, sizeof(tl_value *));
+  TL_TRY_ALLOC(program->request.edges && program->feeds);
+  program->fetches = program->feeds + request->num_feeds;
+  for (int i = 0; i < request->num_feeds; i++) {
+    bool fixed = i >= request->num_feeds - program->num_fixed;
+    tl_value *feed = fixed ? tl_new_constant(&builder, tl_tensor_retain(inputs[i]))
+                           : tl_new_value(&builder, inputs[i]);
+    TL_TRY_ALLOC(feed);
+    if (!fixed) feed->home = TL_FED;
+    program->feeds[i] = feed;
+  }
+  size_t mark = tl_scratch_mark(env);
+  tl_code code = run_passes(&builder);
+  tl_scratch_rewind(env, mark);
+  return code;
 }
 
 void tl_program_end(tl_program *program) {
@@ -144,4 +157,29 @@ void tl_program_end(tl_program *program) {
   }
   TL_FOR_EACH_STEP(program, step) tl_tensor_release(program->env, step->prepared);
   tl_arena_free(program->env, &program->arena);
+  tl_graph_release(program->graph);
+}
+
+bool tl_program_answers(const tl_program *program, const tl_plan_request *request) {
+  const tl_plan_request *own = &program->request;
+  bool same = own->num_feeds == request->num_feeds && own->num_fetches == request->num_fetches;
+  for (int i = 0; same && i < own->num_feeds + own->num_fetches; i++) {
+    const tl_edge *edge = &request->edges[i];
+    same = edge->node == own->edges[i].node && edge->output == own->edges[i].output;
+  }
+  return same;
+}
+
+tl_code tl_ready_step(tl_program *program, tl_step *step, bool prepares) {
+  if (prepares && step->operation.def->prepare) {
+    tl_call *on_facts = tl_call_on_facts(program, step);
+    TL_TRY_ALLOC(on_facts);
+    TL_TRY(on_facts->def->prepare(on_facts, &step->prepared));
+  }
+  size_t arguments = ((size_t)step->num_inputs + (size_t)step->num_outputs) * sizeof(void *);
+  step->call = tl_call_at(tl_program_alloc(program, 1, sizeof(tl_call) + arguments), program->env,
+                          &step->operation, step->num_inputs, step->num_outputs);
+  TL_TRY_ALLOC(step->call);
+  step->call->prepared = step->prepared;
+  return TL_OK;
 }

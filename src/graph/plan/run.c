@@ -12,66 +12,30 @@ enum { DEFAULT_LOOP_LIMIT = 10000000 };
 
 struct tl_plan {
   tl_program program;
-  tl_graph *graph;
-  tl_plan_request request;
   size_t arena_bytes;
-  tl_tensor **arguments; /* room for the inputs and outputs of the widest step */
 };
 
-static tl_call call_of(const tl_plan *plan, const tl_step *step) {
-  tl_call call = tl_call_of(plan->program.env, &step->operation);
-  call.num_inputs = step->num_inputs;
-  call.num_outputs = step->num_outputs;
-  call.in = plan->arguments;
-  call.out = plan->arguments + step->num_inputs;
-  call.prepared = step->prepared;
-  return call;
-}
-
-static tl_code prepare_steps(tl_plan *plan) {
+static tl_code build(tl_plan *plan, tl_graph *graph, const tl_plan_request *request,
+                     tl_tensor *const *inputs) {
   tl_program *program = &plan->program;
-  int widest = 0;
-  TL_FOR_EACH_STEP(program, step) widest = TL_MAX(widest, step->num_inputs + step->num_outputs);
-  plan->arguments =
-      tl_arena_alloc(program->env, &program->arena, (uint64_t)widest * sizeof(tl_tensor *));
-  TL_TRY_ALLOC(plan->arguments);
+  TL_TRY(tl_program_build(program, graph, request, inputs));
+  uint64_t bytes = tl_lay_out(program);
+  /* More than 4 GiB is refused when a run asks for it. */
+  plan->arena_bytes = (size_t)TL_MIN(bytes, UINT32_MAX);
   TL_FOR_EACH_STEP(program, step) {
-    if (step->kind != TL_STEP_OP || !step->shaped || !step->operation.def->prepare) continue;
-    tl_call call = call_of(plan, step);
-    for (int i = 0; i < step->num_inputs; i++) call.in[i] = &step->inputs[i]->fact;
-    for (int i = 0; i < step->num_outputs; i++) call.out[i] = &step->outputs[i]->fact;
     size_t mark = tl_scratch_mark(program->env);
-    tl_code code = call.def->prepare(&call, &step->prepared);
+    tl_code code = step->kind == TL_STEP_OP ? tl_ready_step(program, step, step->shaped) : TL_OK;
     tl_scratch_rewind(program->env, mark);
     if (code != TL_OK) return tl_fail_within_step(program->env, step);
   }
   return TL_OK;
 }
 
-static const tl_edge *keep_edges(tl_program *program, const tl_edge *edges, int count) {
-  return tl_arena_copy(program->env, &program->arena, edges, (size_t)count * sizeof *edges);
-}
-
-static tl_code build(tl_plan *plan, const tl_plan_request *request, tl_tensor *const *inputs) {
-  tl_program *program = &plan->program;
-  TL_TRY(tl_program_build(program, plan->graph, request, &(tl_program_inputs){.facts = inputs}));
-  plan->request = *request;
-  plan->request.feeds = keep_edges(program, request->feeds, request->num_feeds);
-  TL_TRY_ALLOC(plan->request.feeds);
-  plan->request.fetches = keep_edges(program, request->fetches, request->num_fetches);
-  TL_TRY_ALLOC(plan->request.fetches);
-  uint64_t bytes = tl_lay_out(program);
-  /* More than 4 GiB is refused when a run asks for it. */
-  plan->arena_bytes = (size_t)TL_MIN(bytes, UINT32_MAX);
-  return prepare_steps(plan);
-}
-
 tl_code tl_plan_create(tl_graph *graph, const tl_plan_request *request, tl_tensor *const *inputs,
                        tl_plan **plan) {
   tl_plan *made = tl_alloc_zeroed(graph->env, sizeof *made);
   TL_TRY_ALLOC(made);
-  made->graph = tl_graph_retain(graph);
-  tl_code code = build(made, request, inputs);
+  tl_code code = build(made, graph, request, inputs);
   if (code == TL_OK) {
     *plan = made;
   } else {
@@ -88,38 +52,17 @@ static void free_arena(tl_env *env) {
 
 void tl_plan_delete(tl_plan *plan) {
   if (!plan) return;
-  tl_graph *graph = plan->graph;
-  if (plan->arena_bytes == graph->env->plan_arena_bytes) free_arena(graph->env);
+  tl_env *env = plan->program.env;
+  if (plan->arena_bytes == env->plan_arena_bytes) free_arena(env);
   tl_program_end(&plan->program);
-  tl_free(graph->env, plan);
-  tl_graph_release(graph);
-}
-
-/* Whether a tensor is as `fact` says, as far as that goes. */
-static bool bears_out(const tl_tensor *tensor, const tl_fact *fact) {
-  if (fact->dtype && fact->dtype != tensor->dtype) return false;
-  if (fact->rank != tensor->rank) return !tl_has_rank(fact);
-  for (int axis = 0; axis < fact->rank; axis++) {
-    if (fact->dims[axis] != tensor->dims[axis] && fact->dims[axis] != TL_UNKNOWN) return false;
-  }
-  return true;
-}
-
-static bool same_edges(const tl_edge *a, const tl_edge *b, int count) {
-  for (int i = 0; i < count; i++) {
-    if (a[i].node != b[i].node || a[i].output != b[i].output) return false;
-  }
-  return true;
+  tl_free(env, plan);
 }
 
 bool tl_plan_matches(const tl_plan *plan, const tl_plan_request *request,
                      tl_tensor *const *inputs) {
-  const tl_plan_request *own = &plan->request;
-  bool same = own->num_feeds == request->num_feeds && own->num_fetches == request->num_fetches &&
-              same_edges(own->feeds, request->feeds, own->num_feeds) &&
-              same_edges(own->fetches, request->fetches, own->num_fetches);
-  for (int i = 0; same && i < own->num_feeds; i++) {
-    same = bears_out(inputs[i], &plan->program.feeds[i]->fact);
+  bool same = tl_program_answers(&plan->program, request);
+  for (int i = 0; same && i < request->num_feeds; i++) {
+    same = tl_fact_admits(&plan->program.feeds[i]->fact, inputs[i]);
   }
   return same;
 }
@@ -127,6 +70,10 @@ bool tl_plan_matches(const tl_plan *plan, const tl_plan_request *request,
 static void drop(tl_env *env, tl_value *value) {
   if (value->home == TL_IN_HEAP) tl_tensor_release(env, value->tensor);
   value->tensor = NULL;
+}
+
+static void drop_outputs(tl_env *env, const tl_step *step) {
+  for (int i = 0; i < step->num_outputs; i++) drop(env, step->outputs[i]);
 }
 
 static tl_tensor *in_arena(const tl_env *env, tl_value *value) {
@@ -138,18 +85,18 @@ static tl_code fail_absent(tl_env *env) {
   return tl_fail(env, TL_INVALID_ARGUMENT, "the value is on a branch that was not taken");
 }
 
-static tl_code fail_unexpected(tl_env *env, const tl_tensor *tensor, const tl_fact *fact) {
+/* Later steps rely on the facts, so a tensor that they do not foretell is held against them. */
+static tl_code check_against(tl_env *env, const tl_tensor *tensor, const tl_value *value) {
+  if (tl_fact_admits(&value->fact, tensor)) return TL_OK;
   return tl_fact_fail(env, TL_INVALID_ARGUMENT, "it gives %F where the graph implies %F", tensor,
-                      fact);
+                      &value->fact);
 }
 
 /* Headers in the arena and views have no references, and are copied from. */
 static tl_code assign(tl_env *env, tl_value *target, const tl_value *source) {
   tl_tensor *tensor = source->tensor;
   if (!tensor) return fail_absent(env);
-  if (!source->fact.dtype && !bears_out(tensor, &target->fact)) {
-    return fail_unexpected(env, tensor, &target->fact);
-  }
+  if (!source->fact.dtype) TL_TRY(check_against(env, tensor, target));
   if (target->home == TL_IN_ARENA) {
     tl_copy(in_arena(env, target)->data, tensor->data, tl_tensor_bytes(tensor));
     return TL_OK;
@@ -187,38 +134,34 @@ static tl_code run_shaped(tl_call *call, const tl_step *step) {
   return code;
 }
 
-/* Later steps rely on the facts, so a result is held against them. */
 static tl_code run_unshaped(tl_call *call, const tl_step *step) {
   TL_TRY(tl_call_execute(call));
   tl_code code = TL_OK;
   for (int i = 0; i < step->num_outputs; i++) {
-    tl_value *output = step->outputs[i];
-    output->tensor = call->out[i];
-    if (bears_out(output->tensor, &output->fact)) continue;
-    code = fail_unexpected(call->env, output->tensor, &output->fact);
+    step->outputs[i]->tensor = call->out[i];
+    if (code == TL_OK) code = check_against(call->env, call->out[i], step->outputs[i]);
   }
   return code;
 }
 
-static tl_code run_op(const tl_plan *plan, const tl_step *step) {
-  tl_call call = call_of(plan, step);
+static tl_code run_op(const tl_step *step) {
+  tl_call *call = step->call;
   for (int i = 0; i < step->num_inputs; i++) {
-    call.in[i] = step->inputs[i]->tensor;
-    if (!call.in[i]) return fail_absent(call.env);
+    call->in[i] = step->inputs[i]->tensor;
+    if (!call->in[i]) return fail_absent(call->env);
   }
   /* A kernel that owns its outputs may take over an input that nothing else refers to. */
-  bool lent = call.def->flags & TL_OP_OWNS_OUTPUTS && step->inputs[0]->last_use != step;
-  if (lent) call.in[0]->references++;
-  tl_code code = step->shaped ? run_shaped(&call, step) : run_unshaped(&call, step);
-  if (lent) call.in[0]->references--;
+  bool lent = call->def->flags & TL_OP_OWNS_OUTPUTS && step->inputs[0]->last_use != step;
+  if (lent) call->in[0]->references++;
+  tl_code code = step->shaped ? run_shaped(call, step) : run_unshaped(call, step);
+  if (lent) call->in[0]->references--;
   return code;
 }
 
-static tl_code run_step(const tl_plan *plan, const tl_step *step) {
-  tl_env *env = plan->program.env;
+static tl_code run_step(tl_env *env, const tl_step *step) {
   tl_value **inputs = step->inputs;
   switch (step->kind) {
-  case TL_STEP_OP: return run_op(plan, step);
+  case TL_STEP_OP: return run_op(step);
   case TL_STEP_UPDATE: return assign(env, step->outputs[0], inputs[0]);
   case TL_STEP_BRANCH: {
     if (!inputs[0]->tensor) return fail_absent(env);
@@ -246,21 +189,21 @@ static tl_code run_steps(const tl_plan *plan, tl_profile *profile) {
   TL_FOR_EACH_STEP(&plan->program, step) {
     const tl_place *place = &step->place;
     if (place->guard && !place->guard->tensor) {
-      for (int i = 0; i < step->num_outputs; i++) drop(env, step->outputs[i]);
+      drop_outputs(env, step);
     } else if (step->kind != TL_STEP_REPEAT) {
-      if (run_step(plan, step) != TL_OK) return tl_fail_within_step(env, step);
+      if (run_step(env, step) != TL_OK) return tl_fail_within_step(env, step);
     } else if (++iterations <= limit) {
       step = place->loop;
       continue;
     } else {
       tl_fail(env, TL_RESOURCE_EXHAUSTED,
-              "loops ran more than %d iterations: raise loopLimit if they do end", (int64_t)limit);
+              "loops ran more than %d iterations: raise loopLimit if they do end", limit);
       return tl_fail_within_step(env, step);
     }
     for (tl_value *value = step->ending; value; value = value->next) drop(env, value);
     if (!profile) continue;
     double now = profile->now();
-    profile->elapsed[place->origin - plan->graph->nodes] += now - before;
+    profile->elapsed[place->origin->index] += now - before;
     before = now;
   }
   return TL_OK;
@@ -276,34 +219,25 @@ static tl_code reserve_arena(tl_env *env, size_t bytes) {
   return TL_OK;
 }
 
-static tl_code check_fetches(const tl_plan *plan) {
-  for (int i = 0; i < plan->request.num_fetches; i++) {
-    const tl_value *fetch = plan->program.fetches[i];
-    if (fetch->tensor) continue;
-    fail_absent(plan->program.env);
-    return tl_fail_within_step(plan->program.env, fetch->producer);
-  }
-  return TL_OK;
-}
-
 tl_code tl_plan_run(tl_plan *plan, tl_tensor *const *inputs, tl_tensor **outputs,
                     tl_profile *profile) {
   tl_program *program = &plan->program;
   tl_env *env = program->env;
+  int count = program->request.num_fetches;
   TL_TRY(reserve_arena(env, plan->arena_bytes));
-  for (int i = 0; i < plan->request.num_feeds; i++) program->feeds[i]->tensor = inputs[i];
+  for (int i = 0; i < program->request.num_feeds; i++) program->feeds[i]->tensor = inputs[i];
   tl_code code = run_steps(plan, profile);
-  if (code == TL_OK) code = check_fetches(plan);
+  for (int i = 0; code == TL_OK && i < count; i++) {
+    if (program->fetches[i]->tensor) continue;
+    fail_absent(env);
+    code = tl_fail_within_step(env, program->fetches[i]->producer);
+  }
   if (code != TL_OK) {
-    TL_FOR_EACH_STEP(program, step) {
-      for (int i = 0; i < step->num_outputs; i++) drop(env, step->outputs[i]);
-    }
+    TL_FOR_EACH_STEP(program, step) drop_outputs(env, step);
     return code;
   }
-  for (int i = 0; i < program->num_fetches; i++) {
-    outputs[i] = tl_tensor_retain(program->fetches[i]->tensor);
-  }
-  for (int i = 0; i < program->num_fetches; i++) {
+  for (int i = 0; i < count; i++) outputs[i] = tl_tensor_retain(program->fetches[i]->tensor);
+  for (int i = 0; i < count; i++) {
     if (program->fetches[i]->producer) drop(env, program->fetches[i]);
   }
   return TL_OK;

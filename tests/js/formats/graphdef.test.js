@@ -134,6 +134,51 @@ test('a file that asks for a later reader is refused', async () => {
   await assertRefused(tl, file(2130), 'UNIMPLEMENTED', /too new/);
 });
 
+test('the versions of files that were joined are merged', async () => {
+  const scalar = placeholder('x', 'float32', []);
+  const least = (version) => delimited(4, number(2, version));
+  await withGraph(tl, message(scalar, versions(22), least(12)), (graph) =>
+    assert.deepEqual(graph.inputs[0].shape, []),
+  );
+  await assertRefused(tl, message(scalar, least(2130), versions(22)), 'UNIMPLEMENTED', /too new/);
+});
+
+test('any other message that comes in parts is refused, and not misread', async () => {
+  const axes = (...values) => listAttr(packed(3, ...values));
+  const squeeze = (value) => node('y', 'Squeeze', ['x'], { squeeze_dims: value });
+  const entry = delimited(
+    5,
+    delimited(1, 'squeeze_dims'),
+    delimited(2, axes(0)),
+    delimited(2, axes(1)),
+  );
+  const x = constant('x', 'int32', [1, 1]);
+  for (const file of [
+    constant('c', 'int32', [2], delimited(2, delimited(2, number(1, 3)))),
+    message(x, squeeze([axes(0), axes(1)])),
+    message(x, delimited(1, delimited(1, 'y'), delimited(2, 'Squeeze'), delimited(3, 'x'), entry)),
+  ]) {
+    await assertRefused(tl, file, 'UNIMPLEMENTED', /at byte \d+ is repeated.*merged/);
+  }
+});
+
+test('a traced Assert is part of every run after saving and loading, and again', async () => {
+  const body = ({ x }) => {
+    tl.op('Assert', [x.greater(0), x]);
+    return { y: x.neg() };
+  };
+  const traced = tl.trace(body, { x: { dtype: 'float32', shape: [] } });
+  let saved = traced.save();
+  traced.dispose();
+  for (let round = 0; round < 2; round++) {
+    await withGraph(tl, saved, (graph) => {
+      assertTensor(graph.run({ x: 2 }).y, -2);
+      assertFails(() => graph.run({ x: -3 }), 'INVALID_ARGUMENT', /assertion failed: \[-3\]/);
+      saved = graph.save();
+    });
+  }
+});
+
 test('a reference dtype is its plain dtype', () => {
   const file = message(
     placeholder('x', 'float32'),

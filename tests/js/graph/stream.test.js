@@ -32,13 +32,25 @@ function assertJoins(tl, stream, pieces, whole, note) {
 function assertStreams(tl, graph, x, { axis = 0, fixed, ...options } = {}, seed = 0) {
   const random = seeded(seed);
   const stream = graph.stream({ axes: { x: axis }, fixed, ...options });
-  const whole = graph.run({ x, ...fixed });
+  const whole = graph.run({ x, ...fixed }, options.fetches);
   for (const sizeOf of [() => 1, () => random.pick([0, 1, 2, 3, 7, 40]), () => Infinity]) {
     tl.tidy(() => {
       const pieces = Array.from(chunksOf(x, axis, sizeOf), (chunk) => stream.push({ x: chunk }));
       assertJoins(tl, stream, [...pieces, stream.flush()], whole, `seed ${seed}`);
     });
     stream.reset();
+  }
+  stream.dispose();
+}
+
+function assertGivesNoFrames(graph, x, options, note) {
+  const stream = graph.stream({ axes: { x: 0 }, ...options });
+  const pieces = Array.from(
+    chunksOf(x, 0, () => 1),
+    (chunk) => stream.push({ x: chunk }),
+  );
+  for (const piece of [...pieces, stream.flush()]) {
+    for (const frames of Object.values(piece)) assert.equal(frames.dim(0), 0, note);
   }
   stream.dispose();
 }
@@ -63,21 +75,25 @@ graphTest('random graphs give the whole run for any chunking, also after a reset
   }
 });
 
-graphTest('so do inputs of a few frames, where a run takes them', (tl, own) => {
-  let compared = 0;
-  for (let seed = 0; seed < 100; seed++) {
+graphTest('so do inputs of a few frames, and one too short for a run gives none', (tl) => {
+  const outcomes = { ran: 0, refused: 0 };
+  for (let seed = 0; seed < Number(process.env.SEEDS ?? 600); seed++) {
     const random = seeded(seed);
-    const graph = own(tl.trace(randomNetwork(tl, random), { x: floats('T', 3) }));
+    const graph = tl.trace(randomNetwork(tl, random), { x: floats('T', 3) });
     const x = randomTensor(tl, random, [random.integer(1, 7), 3]);
+    const options = { length: x.dim(0), fetches: 'late' };
+    let runs = true;
     try {
-      graph.run({ x });
+      graph.run({ x }, 'late');
     } catch {
-      continue;
+      runs = false;
     }
-    assertStreams(tl, graph, x, { length: x.dim(0) }, seed);
-    compared++;
+    if (runs) assertStreams(tl, graph, x, options, seed);
+    else assertGivesNoFrames(graph, x, options, `seed ${seed}`);
+    outcomes[runs ? 'ran' : 'refused']++;
+    graph.dispose();
   }
-  assert.ok(compared > 60);
+  assert.ok(outcomes.ran > 300 && outcomes.refused > 10, JSON.stringify(outcomes));
 });
 
 graphTest('a delay is the number of frames that give no output', (tl, own) => {
@@ -102,8 +118,26 @@ graphTest('each frame comes out as soon as it is final', (tl, own) => {
 graphTest('an input too short for a run gives no frames', (tl, own) => {
   const graph = own(traceOf(tl, (x) => convolve(tl, x, 9, 1, 'VALID').pad([[2, 2]]), 'T'));
   assertFails(() => graph.run({ x: [1, 2] }), 'INVALID_ARGUMENT');
-  const stream = own(graph.stream({ axes: { x: 0 } }));
-  assert.deepEqual([stream.push({ x: [1, 2] }).y.shape, stream.flush().y.shape], [[0], [0]]);
+  assertGivesNoFrames(graph, tl.tensor([1, 2]));
+});
+
+graphTest('nor does a join whose branches are as long as each other only later', (tl, own) => {
+  const graph = own(
+    traceOf(
+      tl,
+      (x) =>
+        tl
+          .op('StridedSlice', [x, [5], [0], [1]], { end_mask: 1 })[0]
+          .pad([[5, 0]])
+          .add(x)
+          .pad([[1, 1]]),
+      'T',
+    ),
+  );
+  const short = tl.range(0, 3, 1, 'float32');
+  assertFails(() => graph.run({ x: short }), 'INVALID_ARGUMENT');
+  assertGivesNoFrames(graph, short);
+  for (const length of [5, 6, 20]) assertStreams(tl, graph, tl.range(0, length, 1, 'float32'));
 });
 
 graphTest('Squeeze never removes time, even from a chunk of one frame', (tl, own) => {
@@ -164,6 +198,7 @@ graphTest('totals over time come at the flush', (tl, own) => {
     mean: x.mean([0, 1], true),
     min: x.diff(1, 0).min(0),
     rms: x.square().mean(0).sqrt(),
+    scanned: tl.scan((state, item) => state.add(item), x.max(0), 0),
     count: x.greater(0).sum(0),
     level: x.mul(100).cast('int16').mean(0),
   });

@@ -1,0 +1,171 @@
+/* Sealing: names become edges, nodes get an order, and the graph gets a signature. */
+#include "graph/control.h"
+#include "graph/graph.h"
+#include "ops/attrs.h"
+
+/* An op that we do not know has as many outputs as the graph uses, up to this. */
+enum { MOST_UNKNOWN_OUTPUTS = 4096 };
+enum { MOST_VALUES = 1 << 22 };
+
+/* What an edge is for. */
+typedef enum purpose { ANYTHING, A_VALUE, A_NODE } purpose;
+
+static tl_code resolve(const tl_graph *graph, tl_edge *edge, const char *reader, purpose wanted) {
+  if (edge->output != TL_UNRESOLVED) return TL_OK;
+  const char *reference = edge->reference;
+  if (tl_graph_resolve(graph, reference, edge) && (wanted != A_VALUE || edge->output >= 0)) {
+    if (wanted == A_NODE) edge->output = TL_CONTROL;
+    tl_node *source = edge->node;
+    if (edge->output < source->num_outputs) return TL_OK;
+    if (!source->operation.def && edge->output < MOST_UNKNOWN_OUTPUTS) {
+      source->num_outputs = edge->output + 1;
+      return TL_OK;
+    }
+  }
+  return tl_fail(graph->env, TL_INVALID_ARGUMENT, "'%s' reads '%s', which the graph does not have",
+                 reader, reference);
+}
+
+static tl_code join_frame(tl_graph *graph, tl_catalog *frames, tl_node *enter) {
+  const char *name = enter->attrs[0].text;
+  tl_node *frame = tl_catalog_find(frames, name, NULL);
+  if (!frame) frame = tl_catalog_add(graph, frames, "", name, tl_graph_alloc(graph, sizeof *frame));
+  TL_TRY_ALLOC(frame);
+  tl_edge *edge = tl_graph_append(graph, &frame->inputs, &frame->num_sources, sizeof *edge);
+  TL_TRY_ALLOC(edge);
+  edge->node = enter;
+  enter->frame = frame;
+  return TL_OK;
+}
+
+static tl_code check_nodes(tl_graph *graph) {
+  tl_catalog frames = {0};
+  for (int i = 0; i < graph->nodes.count; i++) {
+    tl_node *node = graph->nodes.items[i];
+    node->num_outputs = 1;
+    if (!node->operation.def) continue;
+    if (tl_operation_check(graph->env, &node->operation, node->num_inputs, &node->num_outputs)) {
+      TL_TRY(tl_graph_refuse(graph, node));
+    }
+    if (tl_node_kind(node) == TL_ENTER) TL_TRY(join_frame(graph, &frames, node));
+  }
+  return TL_OK;
+}
+
+static bool goes_back(const tl_node *node) { return tl_node_is(node, "NextIteration"); }
+
+static tl_code connect_node(tl_graph *graph, tl_node *node) {
+  for (int i = 0; i < node->num_sources; i++) {
+    TL_TRY(resolve(graph, &node->inputs[i], node->name, ANYTHING));
+    tl_node *source = node->inputs[i].node;
+    TL_TRY(tl_graph_append_pointer(graph, &source->users, &source->num_users, node));
+    if (goes_back(source)) {
+      node->heads_loop = true;
+    } else {
+      node->waiting++;
+    }
+  }
+  return TL_OK;
+}
+
+/* Connects the nodes and puts them in order, from `*first`. Guards are counted on the way. */
+static tl_code sort_nodes(tl_graph *graph, tl_node **first) {
+  tl_node **end = first;
+  for (int i = 0; i < graph->nodes.count; i++) {
+    tl_node *node = graph->nodes.items[i];
+    TL_TRY(connect_node(graph, node));
+    if (node->waiting) continue;
+    *end = node;
+    end = &node->next;
+  }
+  for (tl_node *node = *first; node; node = node->next) {
+    bool closes = !node->heads_loop && (tl_node_is(node, "Exit") || tl_node_is(node, "Merge"));
+    node->guards += tl_node_is(node, "Switch") - (closes && node->guards);
+    for (int i = 0; i < node->num_users && !goes_back(node); i++) {
+      tl_node *user = node->users[i];
+      user->guards = TL_MAX(user->guards, node->guards);
+      if (--user->waiting) continue;
+      *end = user;
+      end = &user->next;
+    }
+  }
+  return TL_OK;
+}
+
+static tl_code resolve_ports(const tl_graph *graph) {
+  for (int kind = 0; kind <= TL_PORT_REQUIRED; kind++) {
+    const tl_catalog *ports = &graph->ports[kind];
+    for (int i = 0; i < ports->count; i++) {
+      tl_port *port = ports->items[i];
+      TL_TRY(resolve(graph, &port->edge, port->name, kind == TL_PORT_REQUIRED ? A_NODE : A_VALUE));
+    }
+  }
+  return TL_OK;
+}
+
+static tl_code add_default_port(tl_graph *graph, tl_port_kind kind, tl_node *node, int output) {
+  char name[512];
+  tl_text text = tl_text_over(name, sizeof name);
+  tl_text_format(&text, "%s:%d", node->name, output);
+  tl_port *port = tl_graph_add_port(graph, kind, output ? name : node->name, "");
+  if (!port) return graph->env->code;
+  port->edge = (tl_edge){{node}, output};
+  return TL_OK;
+}
+
+/* How much a node looks like a result: 0 if it cannot be one, 1 if it seems to be left over. */
+static int grade_as_result(const tl_node *node) {
+  if (node->num_users || !node->num_outputs) return 0;
+  return 1 + (node->num_inputs && !node->guards && !tl_node_is(node, "Exit"));
+}
+
+/* Numbers the values, and adds the part of the signature that was not given. */
+static tl_code finish_nodes(tl_graph *graph, const tl_node *first) {
+  bool lacks_inputs = !graph->name && !graph->ports[TL_PORT_INPUT].count;
+  bool lacks_outputs = !graph->name && !graph->ports[TL_PORT_OUTPUT].count;
+  int best = 1;
+  for (const tl_node *node = first; node; node = node->next) {
+    if (grade_as_result(node) == 2) best = 2;
+  }
+  for (int i = 0; i < graph->nodes.count; i++) {
+    tl_node *node = graph->nodes.items[i];
+    if (node->waiting) {
+      return tl_fail(graph->env, TL_INVALID_ARGUMENT,
+                     "node '%s' depends on itself, or on a node that does", node->name);
+    }
+    node->first_value = graph->num_values + 1;
+    graph->num_values = node->first_value + node->num_outputs;
+    if (graph->num_values > MOST_VALUES) {
+      return tl_fail(graph->env, TL_RESOURCE_EXHAUSTED,
+                     "a graph holds at most %d nodes and tensors", MOST_VALUES);
+    }
+    if (lacks_inputs && tl_node_is(node, "Placeholder")) {
+      TL_TRY(add_default_port(graph, TL_PORT_INPUT, node, 0));
+    }
+    if (!lacks_outputs || grade_as_result(node) != best) continue;
+    for (int output = 0; output < node->num_outputs; output++) {
+      TL_TRY(add_default_port(graph, TL_PORT_OUTPUT, node, output));
+    }
+  }
+  return TL_OK;
+}
+
+static tl_code seal(tl_graph *graph) {
+  for (int i = 0; i < graph->functions.count; i++) {
+    tl_graph *function = graph->functions.items[i];
+    if (tl_graph_seal(function)) return tl_fail_within(graph->env, "function '%s'", function->name);
+  }
+  tl_node *first = NULL;
+  TL_TRY(check_nodes(graph));
+  TL_TRY(sort_nodes(graph, &first));
+  TL_TRY(resolve_ports(graph));
+  TL_TRY(finish_nodes(graph, first));
+  graph->first = first;
+  return TL_OK;
+}
+
+tl_code tl_graph_seal(tl_graph *graph) {
+  if (!graph->sealed) graph->verdict = seal(graph);
+  graph->sealed = true;
+  return graph->verdict;
+}
