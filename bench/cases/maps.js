@@ -31,7 +31,7 @@ const GREATER = ['greater', 'greater', 'Greater'];
 export function cases(size) {
   const batch = size(5);
   const [n, few, rows, columns] = [size(1003001), size(20011), size(1001), size(999)];
-  const pixels = size(333337);
+  const [pixels, lines] = [size(333337), size(4001)];
   // jax-js only vectorises a chain whose length is whole vectors.
   const whole = 16 * size(62687);
   const two = (dtype, options) => [input(dtype, [n], options), input(dtype, [n], options)];
@@ -53,6 +53,7 @@ export function cases(size) {
     named(MUL, [f32(n), f32()]),
     named(ADD, [f32(rows, columns), f32(columns)]),
     named(SUB, [f32(rows, columns), f32(rows, 1)]),
+    named(MUL, [f32(lines, size(250)), f32(lines, 1)]),
     named(SUB, [f32(pixels, 3), f32(3)]),
     named(MUL, [f32(pixels, 3), f32(pixels, 1)]),
     named(MUL, [f32(rows, 1), f32(columns)]),

@@ -2,11 +2,13 @@
 
 #include <string.h>
 
+#include "base/env.h"
 #include "kernels/maps/loop.h"
 
-/* memory.copy stores wider vectors than wasm has, so a long fill writes one block
- * and copies it. The block stays in the L1 cache: 4 MB take 33 us, and 58 by a loop. */
-enum { BLOCK_BYTES = 16384 };
+/* memory.copy stores wider vectors than wasm has, so a long fill stores a little, doubles
+ * that up to a block, and copies the block. It stays in the L1 cache: 4 MB take 33 us, and 58 by a
+ * loop. */
+enum { BLOCK_BYTES = 16384, STORED_BYTES = 2048 };
 
 static v128_t splat(const void *element, size_t width) {
   switch (width) {
@@ -22,11 +24,11 @@ void tl_fill(void *out, size_t count, size_t width, const void *element) {
   v128_t pattern = splat(element, width);
   char *target = out;
   size_t bytes = count * width;
-  if (bytes > BLOCK_BYTES && !wasm_v128_any_true(pattern)) {
+  if (bytes > STORED_BYTES && !wasm_v128_any_true(pattern)) {
     memset(out, 0, bytes);
     return;
   }
-  size_t block = bytes < BLOCK_BYTES ? bytes : BLOCK_BYTES;
+  size_t block = bytes < STORED_BYTES ? bytes : STORED_BYTES;
   size_t at = 0;
   for (; at + 32 <= block; at += 32) {
     wasm_v128_store(target + at, pattern);
@@ -36,7 +38,7 @@ void tl_fill(void *out, size_t count, size_t width, const void *element) {
   at += block & 16;
   tl_store_last(target + at, pattern, block - at);
   for (at = block; at < bytes; at += block) {
-    if (block > bytes - at) block = bytes - at;
+    block = TL_MIN(TL_MIN(at, BLOCK_BYTES), bytes - at);
     memcpy(target + at, target, block);
   }
 }

@@ -27,6 +27,8 @@
 /* a where the lane of `mask` is all ones, b where it is all zeros. */
 #define tl_select32 wasm_i32x4_relaxed_laneselect
 #define tl_select64 wasm_i64x2_relaxed_laneselect
+/* Lanes below 16 pick a byte, and 0x80 gives zero. */
+#define tl_swizzle wasm_i8x16_relaxed_swizzle
 #else
 #define TL_HAS_FMA 0
 #define tl_f32x4_madd(a, b, c) wasm_f32x4_add(wasm_f32x4_mul(a, b), c)
@@ -35,6 +37,7 @@
 #define tl_f64x2_nmadd(a, b, c) wasm_f64x2_sub(c, wasm_f64x2_mul(a, b))
 #define tl_select32 wasm_v128_bitselect
 #define tl_select64 wasm_v128_bitselect
+#define tl_swizzle wasm_i8x16_swizzle
 #endif
 
 /* Stores the first `bytes` bytes of a vector, fewer than 16. */

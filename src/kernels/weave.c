@@ -4,13 +4,7 @@
 
 #include "kernels/simd.h"
 
-/* The two swizzles agree on lanes below 16, and both give zero for this one. */
 enum { NO_LANE = 0x80 };
-#ifdef __wasm_relaxed_simd__
-#define swizzle wasm_i8x16_relaxed_swizzle
-#else
-#define swizzle wasm_i8x16_swizzle
-#endif
 
 /* Loads that the plan does not need repeat the first, which changes nothing. */
 static TL_NOINLINE void finish_plan(tl_weave *weave) {
@@ -91,7 +85,7 @@ TL_INLINE void store_vectors(const tl_weave *weave, char *out, uintptr_t in, siz
     v128_t woven = wasm_i32x4_const_splat(0);
     TL_UNROLL
     for (int i = 0; i < loads; i++) {
-      woven = wasm_v128_or(woven, swizzle(wasm_v128_load((const void *)from[i]), lanes[i]));
+      woven = wasm_v128_or(woven, tl_swizzle(wasm_v128_load((const void *)from[i]), lanes[i]));
       from[i] += steps[i];
     }
     wasm_v128_store(out, woven);

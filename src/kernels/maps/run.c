@@ -1,177 +1,47 @@
-/* Runs a formula. Axes that all inputs treat alike are collapsed, and the rest is cut into blocks:
- * some entries of one axis, the "cut", with all of the axes inside it. Within a block an input is
- * read where it lies, or is one repeated element, or else is spread out in a buffer, so that every
- * loop is flat and long however short the last axis is. */
+/* Runs a formula, block by block. */
 #include "base/memory.h"
 #include "kernels/cast.h"
-#include "kernels/maps/formula.h"
+#include "kernels/maps/blocks.h"
 #include "kernels/maps/relay.h"
 #include "kernels/simd.h"
 
-enum {
-  SPACE_BYTES = 16 << 10, /* for all buffers, on a task's stack */
-  BUFFER_BYTES = 4096,    /* at most; a chain took 4% longer with half, and 35% with an eighth */
-  UNBUFFERED_BLOCK = 320 * TL_RELAY_ELEMENTS, /* elements; only so that threads can share the work */
-  SLACK_BYTES = 64,           /* spreading writes whole vectors */
-};
+/* From here, a call of a loop for each row beats spreading. */
+enum { LEAST_ROW_BYTES = 384 };
 
-typedef enum source { UNUSED, COMPUTED, IN_PLACE, REPEATED, SPREAD } source;
-
-typedef struct placement {
-  source source;
-  int buffer;
-  int last_user;
-  size_t width;
-  size_t strides[TL_MAX_RANK]; /* of an input, in bytes */
-} placement;
-
-/* Axes count from the innermost. */
-typedef struct job {
-  const tl_formula *formula;
-  char *out;
-  int rank;
-  size_t dims[TL_MAX_RANK];
-  uint64_t present[TL_MAX_RANK]; /* a bit for each input that runs along the axis */
-  int cut;
-  size_t entry_size; /* elements in an entry of the cut */
-  size_t block_entries;
-  size_t blocks_per_line;
-  size_t buffer_bytes;
-
-  placement places[TL_MOST_TERMS];
-} job;
-
-static void collapse_axes(job *work, int rank, const int64_t *dims) {
-  const tl_formula *formula = work->formula;
-  int axis = -1;
-  for (int back = 1; back <= rank; back++) {
-    if (dims[rank - back] == 1) continue;
-    uint64_t present = 0;
-    for (int i = 0; i < formula->count; i++) {
-      const tl_term *term = &formula->terms[i];
-      if (!term->map && back <= term->rank && term->dims[term->rank - back] != 1)
-        present |= 1ULL << i;
-    }
-    if (axis < 0 || present != work->present[axis]) work->dims[++axis] = 1;
-    work->present[axis] = present;
-    work->dims[axis] *= (size_t)dims[rank - back];
-  }
-  work->rank = axis + 1;
-  if (axis >= 0) return;
-  work->rank = 1;
-  work->dims[0] = 1;
-  work->present[0] = UINT64_MAX;
-}
-
-/* Gives each term a buffer, a computed one only from its step to its last use. Returns the number
- * of buffers. */
-static int assign_buffers(job *work) {
-  const tl_formula *formula = work->formula;
-  uint64_t everywhere = UINT64_MAX;
-  for (int axis = 0; axis < work->rank; axis++) everywhere &= work->present[axis];
-  int last = formula->count - 1;
-  int count = 0;
-  uint64_t spare = 0;
-  work->places[last].source = COMPUTED;
-  for (int i = last; i >= 0; i--) {
-    const tl_term *term = &formula->terms[i];
-    if (!term->map || work->places[i].source == UNUSED) continue;
-    for (int k = 0; k < TL_MOST_OPERANDS; k++) {
-      int operand = term->operands[k];
-      placement *place = &work->places[operand];
-      if (place->source != UNUSED) continue;
-      place->last_user = i;
-      place->source = formula->terms[operand].map ? COMPUTED : IN_PLACE;
-      if (place->source == IN_PLACE && everywhere >> operand & 1) continue;
-      place->buffer = spare && place->source == COMPUTED ? __builtin_ctzll(spare) : count++;
-      spare &= ~(1ULL << place->buffer);
-    }
-    if (i != last) spare |= 1ULL << work->places[i].buffer;
-  }
-  return count;
-}
-
-static void place_input(job *work, int index, bool may_repeat) {
-  placement *place = &work->places[index];
-  size_t stride = place->width;
-  int inner_axes = 0;
-  for (int axis = 0; axis < work->rank; axis++) {
-    bool is_present = work->present[axis] >> index & 1;
-    place->strides[axis] = is_present ? stride : 0;
-    if (is_present) stride *= work->dims[axis];
-    inner_axes += is_present && axis <= work->cut;
-  }
-  place->source = inner_axes > work->cut ? IN_PLACE : !inner_axes && may_repeat ? REPEATED : SPREAD;
-}
-
-/* Returns the cost of an element, for tl_parallel_for. */
-static size_t plan_blocks(job *work) {
-  const tl_formula *formula = work->formula;
-  size_t widest = 1;
-  size_t cost = 0;
-  uint64_t sole_operands = 0;
-  bool is_buffered = false;
-  for (int i = 0; i < formula->count; i++) {
-    const tl_term *term = &formula->terms[i];
-    work->places[i].width = tl_width(term->dtype);
-    work->places[i].source = UNUSED;
-    work->places[i].buffer = 0;
-    widest = TL_MAX(widest, work->places[i].width);
-    if (!term->map) continue;
-    if (tl_map_arity(term->map) == 1) sole_operands |= 1ULL << term->operands[0];
-    bool is_slow = term->map >= TL_MAP_ELU && term->map <= TL_MAP_ANGLE;
-    cost += is_slow || term->map == TL_MAP_POW || term->map == TL_MAP_ATAN2 ? 8 : 1;
-    is_buffered |= i < formula->count - 1;
-  }
-  size_t buffers = (size_t)assign_buffers(work);
-  size_t share = SPACE_BYTES / TL_MAX(buffers, 1) / TL_CACHE_LINE * TL_CACHE_LINE;
-  work->buffer_bytes = TL_MIN(share, BUFFER_BYTES + SLACK_BYTES);
-  size_t block = (work->buffer_bytes - SLACK_BYTES) / widest;
-  if (block > TL_RELAY_ELEMENTS) block -= block % TL_RELAY_ELEMENTS;
-
-  work->cut = 0;
-  work->entry_size = 1;
-  while (work->cut + 1 < work->rank && work->dims[work->cut] <= block / 2 / work->entry_size) {
-    work->entry_size *= work->dims[work->cut++];
-  }
-
-  for (int i = 0; i < formula->count; i++) {
-    if (work->places[i].source != IN_PLACE) continue;
-    place_input(work, i, !(sole_operands >> i & 1));
-    is_buffered |= work->places[i].source == SPREAD;
-  }
-  work->block_entries = (is_buffered ? block : UNBUFFERED_BLOCK) / work->entry_size;
-  work->blocks_per_line = (work->dims[work->cut] - 1) / work->block_entries + 1;
-  return cost * (widest + 3) / 4;
+/* The lanes of a swizzle that repeats the first `width` bytes. */
+TL_INLINE v128_t repeating(size_t width) {
+  return wasm_v128_and(wasm_i8x16_make(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15),
+                       wasm_i8x16_splat((int8_t)(width - 1)));
 }
 
 /* Writes `rows` rows, each a copy of its source or its source's first element repeated. */
-static TL_NOINLINE char *spread_rows(const placement *place, char *out, const char *in, size_t rows,
-                                     size_t length) {
+static TL_NOINLINE char *spread_rows(const tl_placement *place, char *out, const char *in,
+                                     size_t rows, size_t length) {
   size_t bytes = length * place->width;
   size_t stride = rows > 1 ? place->strides[1] : 0;
   char *end = out + rows * bytes;
-  v128_t pattern =
-      wasm_v128_and(wasm_i8x16_make(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15),
-                    wasm_i8x16_splat((int8_t)(place->strides[0] ? 15 : place->width - 1)));
-  size_t step = place->strides[0] ? 16 : 0;
+  v128_t pattern = repeating(place->strides[0] ? 16 : place->width);
   if (bytes <= 16) {
+    for (; out != end; out += bytes, in += stride)
+      wasm_v128_store(out, tl_swizzle(wasm_v128_load(in), pattern));
+  } else if (place->strides[0]) {
     for (; out != end; out += bytes, in += stride) {
-      wasm_v128_store(out, wasm_i8x16_swizzle(wasm_v128_load(in), pattern));
+      for (size_t at = 0; at < bytes; at += 16) wasm_v128_store(out + at, wasm_v128_load(in + at));
     }
   }
   for (; out != end; out += bytes, in += stride) {
-    const char *from = in;
-    for (size_t at = 0; at < bytes; at += 16, from += step) {
-      wasm_v128_store(out + at, wasm_i8x16_swizzle(wasm_v128_load(from), pattern));
+    v128_t element = tl_swizzle(wasm_v128_load(in), pattern);
+    for (char *to = out; to < out + bytes; to += 64) {
+      TL_UNROLL
+      for (int i = 0; i < 4; i++) wasm_v128_store((v128_t *)to + i, element);
     }
   }
   return end;
 }
 
 /* Writes `count` entries of `axis`, and returns their end. */
-static char *spread(const job *work, const placement *place, char *out, const char *in, int axis,
-                    size_t count) {
+static char *spread(const tl_blocks *work, const tl_placement *place, char *out, const char *in,
+                    int axis, size_t count) {
   if (axis < 2) return spread_rows(place, out, in, axis ? count : 1, axis ? work->dims[0] : count);
   for (; count--; in += place->strides[axis]) {
     out = spread(work, place, out, in, axis - 1, work->dims[axis - 1]);
@@ -187,18 +57,18 @@ typedef struct reading {
   tl_leg *relay; /* that it starts, or NULL */
 } reading;
 
-static void read_input(const job *work, int index, const size_t *position, size_t entries,
+static void read_input(const tl_blocks *work, int index, const size_t *position, size_t entries,
                        reading *state) {
-  const placement *place = &work->places[index];
+  const tl_placement *place = &work->places[index];
   const char *data = work->formula->terms[index].data;
   for (int axis = work->cut; axis < work->rank; axis++)
     data += position[axis] * place->strides[axis];
   char *buffer = (char *)state->operand.data;
-  if (place->source == IN_PLACE) {
+  if (place->source == TL_IN_PLACE) {
     state->operand.data = data;
   } else if (data == state->origin) {
     return;
-  } else if (place->source == REPEATED) {
+  } else if (place->source == TL_REPEATED) {
     spread_rows(place, buffer, data, 1, TL_REPEAT_BYTES / place->width);
   } else {
     /* What does not run along the cut also serves the later blocks, which may be longer. */
@@ -209,7 +79,8 @@ static void read_input(const job *work, int index, const size_t *position, size_
 }
 
 /* Computes `count` elements of a term, after the `relayed` that a relay has done. */
-static void run_step(const job *work, int index, const reading *states, size_t relayed, size_t count) {
+static void run_step(const tl_blocks *work, int index, const reading *states, size_t relayed,
+                     size_t count) {
   const tl_term *terms = work->formula->terms;
   const uint8_t *operands = terms[index].operands;
   char *target = (char *)states[index].operand.data + relayed * sizeof(float);
@@ -230,13 +101,13 @@ static bool may_relay(const tl_term *term) {
 }
 
 /* Makes a relay of each run of two or more steps that allow it. */
-static void plan_relays(const job *work, reading *states, tl_leg *legs) {
+static void plan_relays(const tl_blocks *work, reading *states, tl_leg *legs) {
   const tl_term *terms = work->formula->terms;
   int count = work->formula->count;
   tl_relay_writer writer = {legs};
   for (int i = 0, next; i < count; i = next) {
-    for (next = i + 1; next < count && work->places[next].source != COMPUTED;) next++;
-    if (work->places[i].source != COMPUTED || !may_relay(&terms[i])) continue;
+    for (next = i + 1; next < count && work->places[next].source != TL_COMPUTED;) next++;
+    if (work->places[i].source != TL_COMPUTED || !may_relay(&terms[i])) continue;
     bool goes_on = next < count && may_relay(&terms[next]);
     if (!writer.held && !goes_on) continue;
     if (!writer.held) states[i].relay = writer.next;
@@ -248,12 +119,13 @@ static void plan_relays(const job *work, reading *states, tl_leg *legs) {
 }
 
 static void run_blocks(void *argument, size_t begin, size_t end, int worker) {
-  const job *work = argument;
+  const tl_blocks *work = argument;
   int last = work->formula->count - 1;
-  _Alignas(TL_CACHE_LINE) char space[SPACE_BYTES];
+  _Alignas(TL_CACHE_LINE) char space[TL_BLOCK_SPACE];
   reading states[TL_MOST_TERMS];
   for (int i = 0; i <= last; i++) {
-    states[i] = (reading){{space + (size_t)work->places[i].buffer * work->buffer_bytes, work->places[i].source != REPEATED}};
+    states[i] = (reading){{space + (size_t)work->places[i].buffer * work->buffer_bytes,
+                           work->places[i].source != TL_REPEATED}};
   }
   tl_leg legs[TL_MOST_TERMS * TL_MOST_LEGS_A_MAP];
   plan_relays(work, states, legs);
@@ -270,11 +142,11 @@ static void run_blocks(void *argument, size_t begin, size_t end, int worker) {
     size_t count = entries * work->entry_size;
     states[last].operand.data = work->out + done * work->places[last].width;
     for (int i = 0; i <= last; i++) {
-      if (work->places[i].source >= IN_PLACE) read_input(work, i, position, entries, &states[i]);
+      if (work->places[i].source >= TL_IN_PLACE) read_input(work, i, position, entries, &states[i]);
     }
     size_t whole = count - count % TL_RELAY_ELEMENTS;
     for (int i = 0; i <= last; i++) {
-      if (work->places[i].source != COMPUTED) continue;
+      if (work->places[i].source != TL_COMPUTED) continue;
       if (states[i].relay && whole) tl_relay_run(states[i].relay, whole);
       size_t relayed = states[i].is_relayed ? whole : 0;
       if (relayed < count) run_step(work, i, states, relayed, count - relayed);
@@ -289,13 +161,51 @@ static void run_blocks(void *argument, size_t begin, size_t end, int worker) {
   }
 }
 
+/* Whether the formula is one loop of two operands, over rows that each have their own element of
+ * one. Spreading that takes longer than a call for each row. */
+static bool goes_by_rows(const tl_blocks *work) {
+  const tl_formula *formula = work->formula;
+  const tl_term *step = &formula->terms[2];
+  if (formula->count != 3 || work->rank != 2 || formula->terms[1].map) return false;
+  unsigned fixed = ~work->present[0] & 3;
+  return tl_map_arity(step->map) == 2 && step->operands[0] != step->operands[1] && fixed != 3 &&
+         fixed & work->present[1] && work->dims[0] * work->places[0].width >= LEAST_ROW_BYTES;
+}
+
+static void run_rows(void *argument, size_t begin, size_t end, int worker) {
+  const tl_blocks *work = argument;
+  const tl_term *step = &work->formula->terms[2];
+  int fixed = work->present[0] >> step->operands[0] & 1;
+  int along = step->operands[!fixed];
+  size_t width = work->places[0].width;
+  size_t bytes = work->dims[0] * width;
+  size_t stride = work->present[1] >> along & 1 ? bytes : 0;
+  size_t out_stride = work->dims[0] * work->places[2].width;
+  const char *rows = work->formula->terms[along].data;
+  const char *elements = work->formula->terms[!along].data;
+  v128_t pattern = repeating(width);
+  v128_t repeated[TL_REPEAT_BYTES / 16];
+  tl_operand in[2];
+  in[fixed] = (tl_operand){(const char *)repeated, 0};
+  for (size_t row = begin; row < end; row++) {
+    v128_t element = tl_swizzle(wasm_v128_load(elements + row * width), pattern);
+    TL_UNROLL
+    for (size_t i = 0; i < TL_COUNT_OF(repeated); i++) repeated[i] = element;
+    in[!fixed] = (tl_operand){rows + row * stride, 1};
+    step->loop(work->out + row * out_stride, in, bytes);
+  }
+}
+
 void tl_formula_run(const tl_formula *formula, tl_threads *threads, void *out, int rank,
                     const int64_t *dims) {
-  job work;
+  tl_blocks work;
   work.formula = formula;
   work.out = out;
-  collapse_axes(&work, rank, dims);
-  size_t cost = plan_blocks(&work);
+  size_t cost = tl_plan_blocks(&work, rank, dims);
+  if (goes_by_rows(&work)) {
+    tl_parallel_for(threads, work.dims[1], 1, cost * work.dims[0], run_rows, &work);
+    return;
+  }
   size_t blocks = work.blocks_per_line;
   for (int axis = work.cut + 1; axis < work.rank; axis++) blocks *= work.dims[axis];
   cost *= TL_MIN(work.block_entries, work.dims[work.cut]) * work.entry_size;
