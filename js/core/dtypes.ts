@@ -111,6 +111,9 @@ export const isInexact = ({ kind }: DTypeInfo): boolean => kind === 'f' || kind 
 
 export const isInteger = (type: DTypeInfo): boolean => type.kind === 'i' || type.kind === 'u';
 
+/** Whether its elements are bigints. */
+export const isLong = (type: DTypeInfo): boolean => isInteger(type) && type.width === 8;
+
 const BY_ARRAY_NAME: Record<string, DTypeInfo | undefined> = {
   Uint8ClampedArray: DTYPES.uint8,
   Float16Array: DTYPES.float16,

@@ -19,7 +19,6 @@ export interface Exports {
   headerAt(slot: number): number;
   createHandle(dtype: number, buffer: boolean, source: number): number;
   createStrided(source: number): number;
-  writeStrings(slot: number, strings: number): number;
   shareHandle(slot: number): number;
   releaseHandle(slot: number): void;
   freezeBuffer(slot: number): number;

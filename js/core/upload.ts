@@ -2,6 +2,7 @@
 import type { DTypeInfo } from './dtypes.js';
 import { viewAt } from './header.js';
 import { counted, type Runtime } from './runtime.js';
+import { byteLength, type Text, writeText } from './text.js';
 
 /** The ticket of a handle whose elements are unset, or on the storage of the `source` slot. */
 export function createHandle(
@@ -17,20 +18,20 @@ export function createHandle(
 /** Lends `use` the strings as an array of `tl_bytes`. */
 export function withStrings<R>(
   rt: Runtime,
-  strings: readonly Uint8Array[],
+  strings: readonly Text[],
   use: (address: number) => R,
 ): R {
   const tableBytes = 8 * strings.length;
-  const bytes = strings.reduce((total, string) => total + string.length, tableBytes);
+  const bytes = strings.reduce((total, string) => total + byteLength(string), tableBytes);
   return rt.withBlock(bytes, (address) => {
     const { u8, u32 } = rt.heap;
     let entry = address / 4;
     let at = address + tableBytes;
     for (const string of strings) {
+      const size = writeText(string, u8, at);
       u32[entry++] = at;
-      u32[entry++] = string.length;
-      u8.set(string, at);
-      at += string.length;
+      u32[entry++] = size;
+      at += size;
     }
     return use(address);
   });
@@ -48,8 +49,8 @@ export function upload(
   const slot = ticket >> 6;
   try {
     if (type.kind === 'S') {
-      withStrings(rt, elements as Uint8Array[], (strings) =>
-        rt.call(() => rt.exports.writeStrings(slot, strings)),
+      withStrings(rt, elements as Text[], (strings) =>
+        rt.call(() => rt.exports.assignBlock(slot, strings, elements.length, false), counted([])),
       );
     } else if (elements.length) {
       viewAt(rt, slot, type, 0, elements.length / type.lanes).set(elements as never);

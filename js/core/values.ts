@@ -5,16 +5,18 @@ import {
   dtypeOfArray,
   holds,
   isInexact,
-  isInteger,
+  isLong,
   isNumeric,
   type TypedArray,
 } from './dtypes.js';
 import { exhausted, invalid, mustBe, show } from './errors.js';
-import { encodeText } from './text.js';
+import type { Text } from './text.js';
 
 const MAX_RANK = 8;
 /** Engines end the process when a plain array grows much past this. */
 const MOST_NESTED_VALUES = 1e8;
+/** Setting from a plain array can take 10 ns an item, and making a typed one takes 200. */
+const LEAST_TYPED = 32;
 
 /** Elements in row-major order, not yet converted. */
 export interface Flat {
@@ -22,6 +24,7 @@ export interface Flat {
   readonly items: ArrayLike<unknown>;
 }
 
+const isNotNumber = (item: unknown): boolean => typeof item !== 'number';
 const isNotWhole = (item: unknown): boolean => !Number.isSafeInteger(item);
 
 /** Checks a shape, an index or the like that came from a user. */
@@ -111,18 +114,12 @@ function refuse({ shape, items }: Flat, index: number, type: DTypeInfo): never {
   invalid(`${positionOf(index, shape)} is ${show(item)}, ${problem}`);
 }
 
-function areNumbers(items: ArrayLike<unknown>): boolean {
-  for (let i = 0; i < items.length; i++) if (typeof items[i] !== 'number') return false;
-  return true;
-}
-
-export function toStrings(flat: Flat): Uint8Array[] {
-  return Array.from(flat.items, (item, index) => {
-    if (typeof item === 'string') return encodeText(item);
-    const isBytes = dtypeOfArray(item) === DTYPES.uint8;
-    return isBytes ? (item as Uint8Array) : refuse(flat, index, DTYPES.string);
-  });
-}
+export const toStrings = (flat: Flat): Text[] =>
+  Array.from(flat.items, (item, index) =>
+    typeof item === 'string' || dtypeOfArray(item) === DTYPES.uint8
+      ? (item as Text)
+      : refuse(flat, index, DTYPES.string),
+  );
 
 /**
  * Numbers that a dtype's array can be set from; for float16, ones that are yet to be rounded.
@@ -130,13 +127,22 @@ export function toStrings(flat: Flat): Uint8Array[] {
  */
 export function toNumbers(flat: Flat, type: DTypeInfo, nullIsNaN: boolean): ArrayLike<unknown> {
   const { items } = flat;
+  const { length } = items;
   const own = dtypeOfArray(items);
   const isFloat = isInexact(type);
-  if (isFloat && (own ? !(isInteger(own) && own.width === 8) : areNumbers(items))) return items;
-  const out: TypedArray = new (isFloat ? Float64Array : type.array)(items.length);
-  const wide = !isFloat && type.width === 8;
-  for (let i = 0; i < items.length; i++) {
+  const isReady = own
+    ? !isLong(own)
+    : length < LEAST_TYPED && (items as unknown[]).findIndex(isNotNumber) < 0;
+  if (isFloat && isReady) return items;
+  const out: TypedArray = new (isFloat ? Float64Array : type.array)(length);
+  const wide = isLong(type);
+  for (let i = 0; i < length; i++) {
     const item = items[i];
+    // This store sees one kind of array, and so stays fast.
+    if (isFloat && typeof item === 'number') {
+      out[i] = item;
+      continue;
+    }
     let value: number | bigint;
     if (isNumeric(item)) value = item;
     else if (typeof item === 'boolean') value = Number(item);

@@ -256,3 +256,16 @@ leakTest('constants that recur, or displace one another, keep their values', (tl
   written.fill([], 9);
   assertTensor(tl.reshape([1, 2], [2]), [1, 2]);
 });
+
+leakTest('long plain arrays are converted and checked as short ones are', (tl) => {
+  for (const length of [4, 400]) {
+    const values = Array.from({ length }, (_, i) => i + 0.1);
+    assertTensor(tl.tensor(values, null, 'float32'), values.map(Math.fround));
+    assertTensor(tl.tensor([...values, null, true, 2n], null, 'float64'), [...values, NaN, 1, 2]);
+    assertFails(
+      () => tl.tensor([...values, '1']),
+      'INVALID_ARGUMENT',
+      RegExp(`at \\[${length}\\]`),
+    );
+  }
+});

@@ -2,7 +2,7 @@
 
 import { isWeak, type TensorLike } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
-import { DTYPES, isInexact, isInteger } from '../../core/dtypes.js';
+import { DTYPES, isInexact, isInteger, isLong } from '../../core/dtypes.js';
 import type { Tensor } from '../../core/tensor.js';
 import { areAlike, counted, onFloats } from './apply.js';
 import { asType, holdsAll, promote, typed, weakType } from './promotion.js';
@@ -22,11 +22,9 @@ function settle(value: unknown, other: unknown): Tensor {
   return asType(value, exact ?? float64);
 }
 
-const isLong = (x: Tensor): boolean => isInteger(x.type) && x.type.width === 8;
-
 /** What rounding `x` to float64 lost. Its low 11 bits and the rest each convert exactly. */
 function residue(x: Tensor, rounded: Tensor): unknown {
-  if (!isLong(x)) return 0;
+  if (!isLong(x.type)) return 0;
   const low = run('BitwiseAnd', [x, 2047]);
   const high = asType(run('Sub', [x, low]), rounded.type);
   return run('AddV2', [run('Sub', [high, rounded]), asType(low, rounded.type)]);
@@ -38,7 +36,7 @@ function compare(op: string, a: TensorLike, b: TensorLike): Tensor<'bool'> {
   const [x, y] = [settle(left, right), settle(right, left)];
   const pair = promote([x, y]).map(counted);
   const rough = run<'bool'>(op, pair);
-  if (!isInexact(pair[0].type) || !(isLong(x) || isLong(y))) return rough;
+  if (!isInexact(pair[0].type) || !(isLong(x.type) || isLong(y.type))) return rough;
   const fine = run(op, [residue(x, pair[0]), residue(y, pair[1])]);
   return run('SelectV2', [run('Equal', pair), fine, rough]);
 }

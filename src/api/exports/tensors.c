@@ -18,7 +18,7 @@ static int32_t adopt(tl_slot_kind kind, tl_tensor *tensor) {
   return tl_js_ticket(tl_context_adopt(tl_js.context, kind, tensor, &handle), &handle);
 }
 
-/* JS reads the dtype, rank, dims, size, data and base of the struct in place. */
+/* JS reads the rank, dims, size, data and base of the struct in place. */
 TL_EXPORT("headerAt") tl_tensor *tl_js_header(uint32_t slot) {
   _Static_assert(offsetof(tl_tensor, rank) == 68 && offsetof(tl_tensor, size) == 72 &&
                      offsetof(tl_tensor, data) == 76 && offsetof(tl_tensor, base) == 84,
@@ -53,13 +53,6 @@ TL_EXPORT("createStrided") int32_t tl_js_create_strided(uint32_t source) {
   return tl_js_ticket(code, &handle);
 }
 
-/* Sets the strings of a tensor that `createHandle` has just made. */
-TL_EXPORT("writeStrings") int32_t tl_js_write_strings(uint32_t slot, const tl_bytes *strings) {
-  tl_tensor *tensor = tl_js_header(slot);
-  return -(int32_t)tl_block_write(tl_js.context->env, tensor, (tl_block){0, tensor->size}, strings,
-                                  tensor->size);
-}
-
 TL_EXPORT("shareHandle") int32_t tl_js_share(uint32_t slot) {
   tl_handle handle;
   return tl_js_ticket(tl_share(tl_js.context, tl_js_handle(slot), &handle), &handle);
@@ -87,28 +80,31 @@ TL_EXPORT("unshare") int32_t tl_js_unshare(uint32_t slot) {
   return TL_OK;
 }
 
+static tl_code find_block(uint32_t slot, tl_block *block) {
+  axes prefix;
+  TL_TRY(read_axes(&prefix));
+  return tl_block_find(tl_js.context->env, tl_js_header(slot), prefix.count, prefix.items, block);
+}
+
 /* Leaves the block's offset and count in the mailbox. */
 TL_EXPORT("findBlock") int32_t tl_js_find_block(uint32_t slot) {
-  axes prefix;
   tl_block block = {0};
-  tl_code code = read_axes(&prefix);
-  if (code == TL_OK) {
-    code =
-        tl_block_find(tl_js.context->env, tl_js_header(slot), prefix.count, prefix.items, &block);
-  }
+  tl_code code = find_block(slot, &block);
   tl_js.mailbox[0] = block.offset;
   tl_js.mailbox[1] = block.count;
   return -(int32_t)code;
 }
 
-/* With `repeat`, fills the block with the first element. */
+/* Writes to a buffer, or to a tensor that `createHandle` has just made. With `repeat`, fills the
+ * block with the first element. */
 TL_EXPORT("assignBlock")
 int32_t tl_js_assign(uint32_t slot, const void *elements, size_t count, bool repeat) {
-  tl_context *context = tl_js.context;
-  tl_handle buffer = tl_js_handle(slot);
-  axes prefix;
-  if (read_axes(&prefix) != TL_OK) return -(int32_t)context->env->code;
-  return -(int32_t)(repeat ? tl_buffer_fill(context, buffer, prefix.count, prefix.items, elements)
-                           : tl_buffer_assign(context, buffer, prefix.count, prefix.items, elements,
-                                              count));
+  tl_env *env = tl_js.context->env;
+  tl_block block;
+  if (find_block(slot, &block) != TL_OK || (!tl_js_is_unique(slot) && tl_js_unshare(slot))) {
+    return -(int32_t)env->code;
+  }
+  tl_tensor *tensor = tl_js_header(slot);
+  return -(int32_t)(repeat ? tl_block_fill(env, tensor, block, elements)
+                           : tl_block_write(env, tensor, block, elements, count));
 }
