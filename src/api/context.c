@@ -1,6 +1,8 @@
 /* What every kind of context does alike. */
 #include "api/context.h"
 
+#include "graph/graph.h"
+
 void tl_context_delete(tl_context *context) {
   if (context) (context->execute == tl_execute_now ? tl_eager_delete : tl_trace_delete)(context);
 }
@@ -12,6 +14,11 @@ tl_memory tl_context_memory(const tl_context *context) {
   size_t working =
       tl_allocated_size(handles->slots) + tl_allocated_size(context->env->scratch.block);
   return (tl_memory){handles->count, handles->bytes, context->env->allocated_bytes - working};
+}
+
+tl_code tl_check_owner(const tl_context *context, const tl_graph *graph) {
+  if (graph->env == context->env) return TL_OK;
+  return tl_fail(context->env, TL_INVALID_ARGUMENT, "the graph belongs to another context");
 }
 
 tl_code tl_context_tensor(tl_context *context, tl_handle handle, unsigned kinds,
@@ -42,7 +49,8 @@ tl_code tl_context_adopt(tl_context *context, tl_slot_kind kind, tl_tensor *tens
 
 tl_code tl_share(tl_context *context, tl_handle tensor, tl_handle *shared) {
   TL_TRY(tl_handles_reserve(context->env, context->handles, 1));
-  const tl_slot *slot = tl_handles_find(context->env, context->handles, tensor, TL_A_TENSOR | TL_A_TRACED);
+  const tl_slot *slot =
+      tl_handles_find(context->env, context->handles, tensor, TL_A_TENSOR | TL_A_TRACED);
   if (!slot) return TL_FAILED_PRECONDITION;
   if (slot->kind == TL_SLOT_TENSOR) tl_tensor_retain(slot->tensor);
   *shared = tl_handles_add(context->handles, slot->kind, slot->tensor);
@@ -50,7 +58,8 @@ tl_code tl_share(tl_context *context, tl_handle tensor, tl_handle *shared) {
 }
 
 tl_code tl_release(tl_context *context, tl_handle handle) {
-  tl_slot *slot = tl_handles_find(context->env, context->handles, handle, TL_A_TENSOR | TL_A_BUFFER | TL_A_TRACED);
+  tl_slot *slot = tl_handles_find(context->env, context->handles, handle,
+                                  TL_A_TENSOR | TL_A_BUFFER | TL_A_TRACED);
   if (!slot) return TL_FAILED_PRECONDITION;
   tl_handles_remove(context->env, context->handles, slot);
   return TL_OK;

@@ -23,7 +23,6 @@ struct tl_context {
   tl_handles *handles;
   /* Runs or records a checked op. Its outputs' handles are already reserved. */
   tl_code (*execute)(tl_op *op, tl_handle *outputs, int num_outputs);
-  
 };
 
 /* The eager context's `execute`. */
@@ -48,6 +47,12 @@ void tl_context_adopt_all(tl_context *context, int count, tl_tensor *const *tens
  * constructor that failed, it returns that failure. */
 tl_code tl_context_adopt(tl_context *context, tl_slot_kind kind, tl_tensor *tensor,
                          tl_handle *handle);
+
+/* As tl_tensor_new_strided, from the elements of a tensor. */
+tl_code tl_gather_strided(tl_context *context, const tl_tensor *flat, int rank, const int64_t *dims,
+                          const int64_t *strides, int64_t offset, tl_handle *tensor);
+/* Fails unless the graph was made in this context, or in a trace of it. */
+tl_code tl_check_owner(const tl_context *context, const tl_graph *graph);
 
 /* The builder's steps without their look-ups by name; see ops/attrs.h for the index. */
 void tl_op_start(tl_op *op, const tl_op_def *def);

@@ -17,8 +17,10 @@ tl_dim tl_dim_for_user(tl_dim dim) {
 
 const char *tl_fact_describe(tl_env *env, const tl_fact *fact) {
   tl_fact plain = *fact;
-  for (int axis = 0; axis < fact->rank; axis++) plain.dims[axis] = tl_dim_for_user(fact->dims[axis]);
-  tl_fact_fail(env, TL_OK, "%S", &plain);
+  for (int axis = 0; axis < fact->rank; axis++)
+    plain.dims[axis] = tl_dim_for_user(fact->dims[axis]);
+  tl_text text = tl_fact_text_over(env->message, sizeof env->message);
+  tl_text_format(&text, "%S", &plain);
   return tl_has_rank(fact) ? env->message : NULL;
 }
 

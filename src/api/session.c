@@ -4,9 +4,7 @@
 #include "graph/feeds.h"
 
 tl_code tl_session_new(tl_context *context, tl_graph *graph, tl_session **session) {
-  if (graph->env != context->env) {
-    return tl_fail(context->env, TL_INVALID_ARGUMENT, "the graph belongs to another context");
-  }
+  TL_TRY(tl_check_owner(context, graph));
   tl_session *made = tl_alloc_zeroed(context->env, sizeof *made);
   TL_TRY_ALLOC(made);
   made->context = context;
@@ -53,9 +51,9 @@ tl_code tl_session_run_on(tl_session *session, const tl_plan_request *request, t
   tl_context *context = session->context;
   tl_tensor **results = tensors + request->num_feeds;
   TL_TRY(tl_handles_reserve(context->env, context->handles, (size_t)request->num_fetches));
-  context->env->loop_limit = session->loop_limit;
+
   TL_TRY(choose_plan(session, request, tensors));
-  TL_TRY(tl_plan_run(session->plans[0], tensors, results, profile));
+  TL_TRY(tl_plan_run(session->plans[0], tensors, results, session->loop_limit, profile));
   tl_context_adopt_all(context, request->num_fetches, results, outputs);
   return TL_OK;
 }

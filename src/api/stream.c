@@ -56,9 +56,7 @@ static tl_code from_names(tl_context *context, tl_graph *graph, const tl_stream_
 
 tl_code tl_stream_new(tl_context *context, tl_graph *graph, const tl_stream_options *options,
                       tl_stream **stream) {
-  if (graph->env != context->env) {
-    return tl_fail(context->env, TL_INVALID_ARGUMENT, "the graph belongs to another context");
-  }
+  TL_TRY(tl_check_owner(context, graph));
   size_t mark = tl_scratch_mark(context->env);
   tl_code code = from_names(context, graph, options, stream);
   tl_scratch_rewind(context->env, mark);
@@ -107,7 +105,8 @@ static tl_code advance(tl_stream *stream, const tl_handle *chunks, tl_handle *ou
   /* The last state lives until here, so that its schedule need not be made again. */
   if (!started) {
     tl_tensor *const *shapes = declared->runs ? NULL : stream->tensors;
-    state = tl_stream_state_new(tl_schedule_get(declared->program.graph, &declared->request, shapes));
+    state =
+        tl_stream_state_new(tl_schedule_get(declared->program.graph, &declared->request, shapes));
     if (!state) return context->env->code;
     tl_stream_state_delete(stream->state);
     stream->state = state;

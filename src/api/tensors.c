@@ -2,10 +2,11 @@
 #include <string.h>
 
 #include "api/context.h"
-#include "base/scratch.h"
+
 #include "kernels/fill.h"
 #include "kernels/strided.h"
 #include "tensor/block.h"
+#include "tensor/box.h"
 
 static tl_tensor *create(tl_env *env, tl_dtype dtype, int rank, const int64_t *dims) {
   if (tl_dtype_in(dtype, TL_VALUES)) return tl_tensor_create(env, dtype, rank, dims);
@@ -13,20 +14,29 @@ static tl_tensor *create(tl_env *env, tl_dtype dtype, int rank, const int64_t *d
   return NULL;
 }
 
+static tl_tensor *create_from(tl_env *env, tl_dtype dtype, int rank, const int64_t *dims,
+                              const void *elements, size_t count) {
+  tl_tensor *made = create(env, dtype, rank, dims);
+  if (!made || tl_block_write(env, made, (tl_block){0, made->size}, elements, count) == TL_OK) {
+    return made;
+  }
+  tl_tensor_release(env, made);
+  return NULL;
+}
+
 tl_code tl_tensor_new(tl_context *context, tl_dtype dtype, int rank, const int64_t *dims,
                       const void *elements, size_t count, tl_handle *tensor) {
-  tl_env *env = context->env;
-  tl_tensor *made = create(env, dtype, rank, dims);
-  if (made && tl_block_write(env, made, (tl_block){0, made->size}, elements, count) != TL_OK) {
-    tl_tensor_release(env, made);
-    made = NULL;
-  }
+  tl_tensor *made = create_from(context->env, dtype, rank, dims, elements, count);
   return tl_context_adopt(context, TL_SLOT_TENSOR, made, tensor);
 }
 
-/* The block of the caller's `count` elements that the strides reach. */
+/* The block of `count` elements that the strides reach; empty for a shape with no elements. */
 static tl_code find_reach(tl_env *env, int rank, const int64_t *dims, const int64_t *strides,
                           int64_t offset, size_t count, tl_block *reach) {
+  size_t size = 0;
+  *reach = (tl_block){0};
+  TL_TRY(tl_count_elements(env, rank, dims, &size));
+  if (!size) return TL_OK;
   tl_dim lowest = tl_dim_of(offset);
   tl_dim highest = lowest;
   for (int axis = 0; axis < rank; axis++) {
@@ -39,34 +49,41 @@ static tl_code find_reach(tl_env *env, int rank, const int64_t *dims, const int6
                  rank, dims, rank, strides, offset, count);
 }
 
+tl_code tl_gather_strided(tl_context *context, const tl_tensor *flat, int rank, const int64_t *dims,
+                          const int64_t *strides, int64_t offset, tl_handle *tensor) {
+  tl_env *env = context->env;
+  TL_TRY(find_reach(env, rank, dims, strides, offset, flat->size, &(tl_block){0}));
+  tl_tensor *made = tl_tensor_create(env, flat->dtype, rank, dims);
+  if (made && made->size) {
+    tl_copy_axis axes[TL_MAX_RANK];
+    for (int axis = 0; axis < rank; axis++) {
+      axes[axis] = (tl_copy_axis){(size_t)dims[axis], dims[axis] > 1 ? (ptrdiff_t)strides[axis] : 0,
+                                  (ptrdiff_t)tl_extent(made, axis + 1, rank)};
+    }
+    size_t width = tl_width(flat->dtype);
+    tl_copy_strided(env->threads, made->data, (const char *)flat->data + (size_t)offset * width,
+                    width, rank, axes);
+    if (flat->dtype == TL_STRING) tl_boxes_retain(made->data, made->size);
+  }
+  return tl_context_adopt(context, TL_SLOT_TENSOR, made, tensor);
+}
+
+/* The kernel reads a little past its input, which the caller's array does not allow. */
 tl_code tl_tensor_new_strided(tl_context *context, tl_dtype dtype, int rank, const int64_t *dims,
                               const int64_t *strides, int64_t offset, const void *elements,
                               size_t count, tl_handle *tensor) {
   tl_env *env = context->env;
-  size_t size = 0;
   tl_block reach;
-  TL_TRY(tl_count_elements(env, rank, dims, &size));
-  if (!size || !tl_dtype_in(dtype, TL_VALUES)) {
+  TL_TRY(find_reach(env, rank, dims, strides, offset, count, &reach));
+  if (!reach.count || !tl_dtype_in(dtype, TL_VALUES)) {
     return tl_tensor_new(context, dtype, rank, dims, elements, 0, tensor);
   }
-  TL_TRY(find_reach(env, rank, dims, strides, offset, count, &reach));
-  tl_copy_axis axes[TL_MAX_RANK];
-  size_t dense_stride = 1;
-  for (int axis = rank; axis--; dense_stride *= axes[axis].count) {
-    ptrdiff_t stride = dims[axis] > 1 ? (ptrdiff_t)strides[axis] : 0;
-    axes[axis] = (tl_copy_axis){(size_t)dims[axis], stride, (ptrdiff_t)dense_stride};
-  }
-  size_t width = tl_public_width(dtype);
-  size_t mark = tl_scratch_mark(env);
-  char *dense = tl_scratch(env, ((uint64_t)size + reach.count) * width);
-  TL_TRY_ALLOC(dense);
-  /* The kernel reads a little past its input, which the caller's array does not allow. */
-  char *padded = dense + size * width;
-  tl_copy(padded, (const char *)elements + reach.offset * width, reach.count * width);
-  tl_copy_strided(env->threads, dense, padded + ((size_t)offset - reach.offset) * width, width,
-                  rank, axes);
-  tl_code code = tl_tensor_new(context, dtype, rank, dims, dense, size, tensor);
-  tl_scratch_rewind(env, mark);
+  const char *first = (const char *)elements + reach.offset * tl_public_width(dtype);
+  tl_tensor *flat = create_from(env, dtype, 1, &(tl_dim){(tl_dim)reach.count}, first, reach.count);
+  if (!flat) return env->code;
+  tl_code code =
+      tl_gather_strided(context, flat, rank, dims, strides, offset - (int64_t)reach.offset, tensor);
+  tl_tensor_release(env, flat);
   return code;
 }
 

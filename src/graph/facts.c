@@ -87,6 +87,11 @@ void tl_copy_shape(tl_fact *target, const tl_fact *source) {
   memcpy(target, source, offsetof(tl_fact, size));
 }
 
+void tl_set_row_shape(tl_fact *row, const tl_fact *rows) {
+  row->rank = rows->rank - 1;
+  memcpy(row->dims, rows->dims + 1, (TL_MAX_RANK - 1) * sizeof(tl_dim));
+}
+
 tl_dim tl_constant_size(const tl_fact *fact) {
   return tl_has_shape(fact) ? tl_fact_size(fact) : TL_UNKNOWN;
 }

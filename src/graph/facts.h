@@ -18,6 +18,8 @@ bool tl_fact_admits(const tl_fact *fact, const tl_tensor *tensor);
 bool tl_same_shape(const tl_fact *a, const tl_fact *b);
 /* And the dtype, but nothing of the values. */
 void tl_copy_shape(tl_fact *target, const tl_fact *source);
+/* Gives `row` the shape of `rows` without its first axis, which it has. */
+void tl_set_row_shape(tl_fact *row, const tl_fact *rows);
 /* The number of elements if every dimension is a constant, and else TL_UNKNOWN. */
 tl_dim tl_constant_size(const tl_fact *fact);
 

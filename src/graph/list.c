@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "graph/control.h"
+#include "graph/facts.h"
 #include "kernels/fill.h"
 #include "ops/eval.h"
 #include "tensor/box.h"
@@ -93,11 +94,10 @@ tl_code tl_list_share(const tl_call *call, tl_list *list, int32_t index, tl_tens
 }
 
 static bool is_row_of(const tl_tensor *block, const tl_tensor *item) {
-  bool same = block && block->rank == item->rank + 1;
-  for (int axis = 0; same && axis < item->rank; axis++) {
-    same = block->dims[axis + 1] == item->dims[axis];
-  }
-  return same;
+  if (!block) return false;
+  tl_fact row;
+  tl_set_row_shape(&row, block);
+  return tl_same_shape(&row, item);
 }
 
 /* A block has twice the rows of the one before, but no more than the list can still use. */

@@ -24,7 +24,7 @@ tl_code tl_plan_create(tl_graph *graph, const tl_plan_request *request, tl_tenso
                        tl_plan **plan);
 void tl_plan_delete(tl_plan *plan);
 bool tl_plan_matches(const tl_plan *plan, const tl_plan_request *request, tl_tensor *const *inputs);
-/* `outputs` gets an owned reference for each fetch, or nothing on failure. `profile` may be NULL.
- */
+/* `outputs` gets an owned reference for each fetch, or nothing on failure. `loop_limit` is as in
+ * tl_session_set_loop_limit, and `profile` may be NULL. */
 tl_code tl_plan_run(tl_plan *plan, tl_tensor *const *inputs, tl_tensor **outputs,
-                    tl_profile *profile);
+                    uint64_t loop_limit, tl_profile *profile);

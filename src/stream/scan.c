@@ -10,9 +10,9 @@ static void lay_out_step(tl_tensor **inputs, tl_tensor *state, tl_tensor *item) 
   const tl_tensor *items = inputs[0];
   *state = *inputs[1];
   *item = *items;
-  memcpy(item->dims, items->dims + 1, (TL_MAX_RANK - 1) * sizeof(tl_dim));
-  item->size = tl_extent(item, 0, --item->rank);
-    /* The plan may hold them for a moment, and must not find itself the last to do so. */
+  tl_set_row_shape(item, items);
+  item->size = tl_extent(item, 0, item->rank);
+  /* The plan may hold them for a moment, and must not find itself the last to do so. */
   state->references = item->references = 2;
   state->base = NULL;
   inputs[0] = state;
@@ -55,7 +55,7 @@ tl_code tl_run_scan(const tl_stage *stage, tl_call *call) {
   if (stage->total > (int64_t)stage->added) state.data = carried;
   for (size_t frame = 0; frame < frames; frame++) {
     tl_tensor *next;
-    TL_TRY(tl_plan_run(stage->scan, call->in, &next, NULL));
+    TL_TRY(tl_plan_run(stage->scan, call->in, &next, 0, NULL));
     bool same = next->dtype == state.dtype && next->size == state.size &&
                 tl_tensor_bytes(states) == frames * bytes;
     if (same) state.data = memcpy((char *)states->data + frame * bytes, next->data, bytes);

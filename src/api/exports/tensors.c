@@ -47,8 +47,8 @@ TL_EXPORT("createStrided") int32_t tl_js_create_strided(uint32_t source) {
   if (code == TL_OK)
     code = tl_js_read_integers(&cursor, shape.count, &strides.count, strides.items);
   if (code == TL_OK) {
-    code = tl_tensor_new_strided(tl_js.context, flat->dtype, shape.count, shape.items,
-                                 strides.items, (int64_t)*cursor, flat->data, flat->size, &handle);
+    code = tl_gather_strided(tl_js.context, flat, shape.count, shape.items, strides.items,
+                             (int64_t)*cursor, &handle);
   }
   return tl_js_ticket(code, &handle);
 }

@@ -2,7 +2,6 @@
  * something cheaper if it can be. */
 #include <string.h>
 
-
 #include "graph/control.h"
 #include "graph/plan/builder.h"
 #include "ops/attrs.h"
@@ -106,8 +105,7 @@ static void follow_rows(const tl_step *step) {
     output->rows = &step->inputs[2]->fact;
   }
   if ((kind == TL_LIST_GET || kind == TL_ARRAY_READ) && list->rows && list->rows->rank > 0) {
-    output->fact.rank = list->rows->rank - 1;
-    memcpy(output->fact.dims, list->rows->dims + 1, (TL_MAX_RANK - 1) * sizeof(tl_dim));
+    tl_set_row_shape(&output->fact, list->rows);
   }
 }
 
@@ -155,7 +153,8 @@ tl_code tl_fold_step(tl_program *program, const tl_step *step) {
     if (step->inputs[i]->tensor) call->in[i] = step->inputs[i]->tensor;
   }
   TL_TRY(tl_call_execute(call));
-  for (int i = 0; i < step->num_outputs; i++) make_constant(program, step->outputs[i], call->out[i]);
+  for (int i = 0; i < step->num_outputs; i++)
+    make_constant(program, step->outputs[i], call->out[i]);
   return TL_OK;
 }
 

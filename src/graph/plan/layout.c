@@ -103,8 +103,21 @@ static tl_value *reusable_input(const tl_step *step) {
  * MOST_SURVIVORS from earlier batches are not searched for gaps. So time is linear. */
 enum { BATCH = 256, MOST_SURVIVORS = 1024 };
 
+/* Below this many bytes of arena a step, a second layout would cost as much as a run. */
+enum { WORTH_A_SECOND_TRY = 4096 };
+
+/* Each leaves gaps in some graphs that the other does not. */
+typedef enum strategy {
+  /* The largest values are placed first, each as low as it can lie. */
+  LARGEST_LOWEST,
+  /* Those that take the most room for the longest are placed first, each at the bottom or else at
+   * the top if it can be, which leaves the room between them in one piece. */
+  LASTING_AT_THE_ENDS,
+} strategy;
+
 typedef struct space {
-  tl_value *waiting; /* the largest first */
+  strategy by;
+  tl_value *waiting; /* the most urgent first */
   tl_value *placed;  /* the lowest first */
   uint64_t floor;    /* what is below is never used again */
   uint64_t top;
@@ -121,16 +134,25 @@ static void insert(tl_value **link, tl_value *value) {
   *link = value;
 }
 
-/* Takes the lowest place that no value has at the same time. */
-static void place(space *arena, tl_value *value) {
+/* The lowest place from `start` on that no value has at the same time. */
+static uint64_t first_gap(const space *arena, const tl_value *value, uint64_t start) {
   uint64_t bytes = room_for(value);
-  uint64_t start = arena->floor;
   for (tl_value *it = arena->placed; it && it->offset < start + bytes; it = it->next) {
     if (it->producer->position <= value->last_use->position &&
         value->producer->position <= it->last_use->position) {
       start = TL_MAX(start, it->offset + room_for(it));
     }
   }
+  return start;
+}
+
+static void place(space *arena, tl_value *value) {
+  uint64_t bytes = room_for(value);
+  uint64_t start = first_gap(arena, value, arena->floor);
+  uint64_t highest = arena->top - bytes;
+  if (arena->by == LASTING_AT_THE_ENDS && start && start + bytes < arena->top &&
+      first_gap(arena, value, highest) == highest)
+    start = highest;
   /* An arena whose offsets do not fit is refused. */
   value->offset = (size_t)start;
   arena->top = TL_MAX(arena->top, start + bytes);
@@ -155,18 +177,27 @@ static void place_batch(space *arena, int position) {
       survivors++;
     }
   }
-  if (survivors > MOST_SURVIVORS) *arena = (space){.floor = arena->top, .top = arena->top};
+  if (survivors > MOST_SURVIVORS) {
+    arena->placed = NULL;
+    arena->floor = arena->top;
+  }
 }
 
-static uint64_t place_values(tl_program *program) {
-  space arena = {0};
+static uint64_t urgency_of(const tl_value *value, strategy by) {
+  int steps = by == LARGEST_LOWEST ? 1 : value->last_use->position - value->producer->position + 1;
+  return room_for(value) * (uint32_t)steps;
+}
+
+static uint64_t place_values(tl_program *program, strategy by) {
+  space arena = {by};
   int count = 0;
   TL_FOR_EACH_STEP(program, step) {
     for (int i = 0; i < step->num_outputs; i++) {
       tl_value *output = step->outputs[i];
       if (output->home != TL_IN_ARENA || output->root != output) continue;
+      uint64_t urgency = urgency_of(output, by);
       tl_value **link = &arena.waiting;
-      while (*link && room_for(*link) >= room_for(output)) link = &(*link)->next;
+      while (*link && urgency_of(*link, by) >= urgency) link = &(*link)->next;
       insert(link, output);
       if (++count % BATCH == 0) place_batch(&arena, step->position);
     }
@@ -208,5 +239,8 @@ uint64_t tl_lay_out(tl_program *program) {
   for (int i = 0; i < program->request.num_fetches; i++) move_to_heap(program->fetches[i]);
   find_lifetimes(program);
   settle_roots(program);
-  return place_values(program);
+  uint64_t bytes = place_values(program, LARGEST_LOWEST);
+  if (bytes / WORTH_A_SECOND_TRY <= (uint64_t)position) return bytes;
+  uint64_t other = place_values(program, LASTING_AT_THE_ENDS);
+  return other <= bytes ? other : place_values(program, LARGEST_LOWEST);
 }

@@ -181,9 +181,9 @@ static tl_code run_step(tl_env *env, const tl_step *step) {
   }
 }
 
-static tl_code run_steps(const tl_plan *plan, tl_profile *profile) {
+static tl_code run_steps(const tl_plan *plan, uint64_t limit, tl_profile *profile) {
   tl_env *env = plan->program.env;
-  uint64_t limit = env->loop_limit ? env->loop_limit : DEFAULT_LOOP_LIMIT;
+
   uint64_t iterations = 0;
   double before = profile ? profile->now() : 0;
   TL_FOR_EACH_STEP(&plan->program, step) {
@@ -220,13 +220,13 @@ static tl_code reserve_arena(tl_env *env, size_t bytes) {
 }
 
 tl_code tl_plan_run(tl_plan *plan, tl_tensor *const *inputs, tl_tensor **outputs,
-                    tl_profile *profile) {
+                    uint64_t loop_limit, tl_profile *profile) {
   tl_program *program = &plan->program;
   tl_env *env = program->env;
   int count = program->request.num_fetches;
   TL_TRY(reserve_arena(env, plan->arena_bytes));
   for (int i = 0; i < program->request.num_feeds; i++) program->feeds[i]->tensor = inputs[i];
-  tl_code code = run_steps(plan, profile);
+  tl_code code = run_steps(plan, loop_limit ? loop_limit : DEFAULT_LOOP_LIMIT, profile);
   for (int i = 0; code == TL_OK && i < count; i++) {
     if (program->fetches[i]->tensor) continue;
     fail_absent(env);

@@ -346,6 +346,15 @@ graphTest('a steady push allocates only its results, and memory stays level', (t
   assert.equal(stream.stateBytes, stateBytes);
 });
 
+graphTest('the loop limit of an earlier run does not hold for a stream', (tl, own) => {
+  const add = (sum, item) => sum.add(item);
+  const step = (sum, row) => sum.add(tl.scan(add, row, 0));
+  const graph = own(traceOf(tl, (x) => tl.scan(step, x, 0), 'T', 3));
+  const x = [[1, 2, 3]];
+  assertFails(() => graph.run({ x }, 'y', { loopLimit: 1 }), 'RESOURCE_EXHAUSTED');
+  assertTensor(own(graph.stream({ axes: { x: 0 } })).push({ x }).y, [[1, 3, 6]]);
+});
+
 graphTest('streams share their weights, and outlive their graph', (tl, own) => {
   const weights = tl.ones([256, 256], 'float32');
   const graph = traceOf(tl, (x) => tl.matMul(x, weights, false, true).mul(2), 'T', 256);

@@ -247,6 +247,22 @@ leakTest('a steady run allocates only its results, which later runs leave alone'
   graph.dispose();
 });
 
+leakTest('a value that lasts does not split the room that growing values need', (tl) => {
+  const unit = 2 ** 14;
+  const body = ({ x }) => {
+    const lasting = x.pad([[0, 2 * unit - 1]]);
+    let grown = lasting;
+    for (const more of [0, 0, unit]) grown = tl.concat([grown, lasting]).pad([[0, more]]);
+    return grown.sum();
+  };
+  const graph = tl.trace(body, { x: { dtype: 'float32', shape: [1] } });
+  const before = usage(tl).allocated;
+  assertTensor(graph.run({ x: [1] }).output, 4);
+  const units = (usage(tl).allocated - before) / (4 * unit);
+  assert.ok(units < 8 + 9 + 0.5, `${units}`);
+  graph.dispose();
+});
+
 leakTest('a long scan allocates a few blocks, and none for each step', (tl) => {
   const spec = { x: { dtype: 'float64', shape: ['T'] } };
   const graph = tl.trace(({ x }) => tl.scan((sum, item) => sum.add(item), x, 0), spec);
