@@ -7,6 +7,7 @@ import { checkFunction, checkWhole, invalid } from '../../core/errors.js';
 import { current } from '../../core/runtime.js';
 import type { Tensor } from '../../core/tensor.js';
 import { asType, toFloat } from '../maps/promotion.js';
+import { zeros } from '../movement/creating.js';
 import { extendTo, padEndOf } from './axis.js';
 import { type ComplexTensor, transformTypes } from './precision.js';
 import { rfft } from './spectral.js';
@@ -42,6 +43,10 @@ export function hammingWindow(windowLength: number, dtype?: FloatDType): Tensor<
 
 /** A signal is one row of an image, and its frames are that image's patches. */
 function cut(x: Tensor, length: number, step: number): Tensor {
+  if (x.size === 0) {
+    const frames = Math.floor((x.dim(-1) - length) / step) + 1;
+    return zeros([...x.shape.slice(0, -1), frames, length], x.dtype);
+  }
   if (x.rank > 3) {
     const parts = runAll('Unpack', [x], { num: x.dim(0) });
     return run(

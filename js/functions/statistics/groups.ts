@@ -65,7 +65,8 @@ function sliceKeys(x: Tensor, axis: number): Tensor {
     part.rank > 1
       ? unstack(part).reduce(join, keys)
       : numbered(apply('AddV2', apply('Mul', keys, length), numbered(part)));
-  return join(zeros([length], 'int64'), swapWithLast(x, axis));
+  const same = zeros([length], 'int64');
+  return x.size === 0 ? same : join(same, swapWithLast(x, axis));
 }
 
 /**

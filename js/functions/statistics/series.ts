@@ -7,6 +7,7 @@ import { checkWhole } from '../../core/errors.js';
 import { Tensor } from '../../core/tensor.js';
 import { axisOf } from '../axes.js';
 import { asType } from '../maps/promotion.js';
+import { slice } from '../movement/slicing.js';
 import { apply, type Measured, measurable } from './arguments.js';
 
 export interface RollingOptions {
@@ -102,7 +103,9 @@ export function diff<X extends TensorLike>(x: X, n = 1, axis = -1): Like<X> {
       end_mask: 2 ** (along + begin) - 1,
     });
   // Nothing is left after as many differences as there are values.
-  for (let left = typeof length === 'number' ? Math.min(n, length) : n; left; left--) {
+  const order = typeof length === 'number' ? Math.min(n, length) : n;
+  if (result.size === 0) return slice(result, list(0, order)) as Like<X>;
+  for (let left = order; left; left--) {
     result = apply(result.type === DTYPES.bool ? 'NotEqual' : 'Sub', cut(1, 0), cut(0, -1));
   }
   return result as Like<X>;

@@ -1,7 +1,8 @@
 // The recorded calls of every op, with sizes that overflow 32 bits: in shapes that hold nothing,
 // in attributes, and in integer inputs.
+import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { assertContained, contextWithoutParking } from '../support/context.js';
+import { assertContained, contextWithoutParking, withoutLeaks } from '../support/context.js';
 import { seeded } from '../support/random.js';
 import { checkEach, decode, recordedCases } from '../support/recorded.js';
 
@@ -61,3 +62,20 @@ for (const [op, cases] of recordedCases()) {
     });
   });
 }
+
+test('functions that loop over an axis do not walk a long one of an empty tensor', () => {
+  const long = 2 ** 20;
+  withoutLeaks(tl, () => {
+    assert.deepEqual(tl.diff(tl.zeros([2 ** 31, 0]), 2 ** 30, 0).shape, [2 ** 30, 0]);
+    assert.deepEqual(tl.unique(tl.zeros([0, long, long])).values.shape, [0, long, long]);
+    assert.deepEqual(tl.unique(tl.zeros([3, 0])).counts.array(), [3]);
+    assert.deepEqual(tl.signal.frame(tl.zeros([long, long, 0, 7]), 3, 2).shape, [
+      long,
+      long,
+      0,
+      3,
+      3,
+    ]);
+    assert.deepEqual(tl.signal.frame(tl.zeros([0, 1, 1, 1]), 3, 2).shape, [0, 1, 1, 0, 3]);
+  });
+});

@@ -12,7 +12,9 @@ function randomChain(tl, seed) {
     const values = [...inputs, inputs[0]];
     const operand = () => (next() < 0.5 ? values.at(-1) : pick(values));
     for (let steps = integer(2, 9); steps; steps--) {
-      values.push(next() < 0.3 ? tl[pick(UNARY)](operand()) : tl[pick(BINARY)](operand(), operand()));
+      values.push(
+        next() < 0.3 ? tl[pick(UNARY)](operand()) : tl[pick(BINARY)](operand(), operand()),
+      );
     }
     return values.at(-1);
   };
@@ -28,9 +30,16 @@ leakTest('a compiled chain has the bits of its ops, however its operands broadca
     tl.tidy(() => {
       const inputs = shapes.map((shape) => {
         const size = shape.reduce((a, b) => a * b, 1);
-        return tl.tensor(floats(size).map((x) => 8 * x), shape);
+        return tl.tensor(
+          floats(size).map((x) => 8 * x),
+          shape,
+        );
       });
-      assert.deepEqual([...compiled(...inputs).data()], [...chain(...inputs).data()], `seed ${seed}`);
+      assert.deepEqual(
+        [...compiled(...inputs).data()],
+        [...chain(...inputs).data()],
+        `seed ${seed}`,
+      );
     });
     compiled.dispose();
   }
