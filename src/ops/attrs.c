@@ -37,25 +37,24 @@ int tl_word_index(const char *words, tl_bytes word) {
   }
 }
 
-static tl_attr default_of(const tl_attr_def *def) {
-  tl_attr value = {def->choices ? TL_ATTR_INT : (tl_attr_kind)def->kind, 0, {0}};
-  if (value.kind == TL_ATTR_FLOAT) {
-    value.real = def->number;
-  } else if (value.kind < TL_ATTR_FLOAT) {
-    value.integer = (int32_t)def->number;
-  } else if (value.kind == TL_ATTR_SHAPE) {
-    value.count = TL_UNKNOWN_RANK;
-  } else if (value.kind <= TL_ATTR_FUNC) {
-    value.text = def->text ? def->text : "";
-    value.count = (int)strlen(value.text);
+static void set_default(tl_attr *value, const tl_attr_def *def) {
+  value->kind = def->choices ? TL_ATTR_INT : (tl_attr_kind)def->kind;
+  if (value->kind < TL_ATTR_FLOAT) {
+    value->integer = (int32_t)def->number;
+  } else if (value->kind == TL_ATTR_FLOAT) {
+    value->real = def->number;
+  } else if (value->kind <= TL_ATTR_FUNC) {
+    value->text = "";
+  } else if (value->kind == TL_ATTR_SHAPE) {
+    value->count = TL_UNKNOWN_RANK;
   }
-  return value;
 }
 
 void tl_operation_init(tl_operation *operation, const tl_op_def *def, tl_attr *attrs) {
   *operation = (tl_operation){.def = def, .attrs = attrs};
-  for (const tl_attr_def *attr = def->attrs; attr && attr->kind; attr++) {
-    *attrs++ = attr->optional ? default_of(attr) : (tl_attr){0};
+  for (const tl_attr_def *attr = def->attrs; attr && attr->kind; attr++, attrs++) {
+    *attrs = (tl_attr){0};
+    if (attr->optional) set_default(attrs, attr);
   }
 }
 
@@ -63,18 +62,17 @@ static bool is_list(tl_attr_kind kind) {
   return kind == TL_ATTR_STRINGS || kind == TL_ATTR_INTS || kind == TL_ATTR_TYPES;
 }
 
-static bool is_well_formed(tl_attr value) {
-  switch (value.kind) {
-  case TL_ATTR_TYPE: return value.integer > 0 && value.integer < TL_DTYPE_COUNT;
-  case TL_ATTR_SHAPE: return value.count >= TL_UNKNOWN_RANK && value.count <= TL_MAX_RANK;
-  case TL_ATTR_STRINGS: return !value.count || (value.count > 0 && !value.text[value.count - 1]);
-  case TL_ATTR_TYPES:
-    for (int i = 0; i < value.count; i++) {
-      if (value.integers[i] <= 0 || value.integers[i] >= TL_DTYPE_COUNT) return false;
-    }
-    return value.count >= 0;
-  default: return value.count >= 0;
+static bool is_dtype(int64_t value) { return value > TL_NO_DTYPE && value < TL_DTYPE_COUNT; }
+
+static bool is_well_formed(const tl_attr *value) {
+  int count = value->count;
+  if (value->kind == TL_ATTR_TYPE) return is_dtype(value->integer);
+  if (value->kind == TL_ATTR_SHAPE) return count >= TL_UNKNOWN_RANK && count <= TL_MAX_RANK;
+  if (value->kind == TL_ATTR_STRINGS && count > 0) return !value->text[count - 1];
+  while (value->kind == TL_ATTR_TYPES && count > 0) {
+    if (!is_dtype(value->integers[--count])) return false;
   }
+  return count >= 0;
 }
 
 static tl_code convert(tl_env *env, const char *name, tl_attr_kind wanted, tl_attr *value) {
@@ -84,7 +82,7 @@ static tl_code convert(tl_env *env, const char *name, tl_attr_kind wanted, tl_at
     *value = (tl_attr){wanted, .real = (double)value->integer};
   }
   if (is_list(value->kind) && is_list(wanted) && !value->count) value->kind = wanted;
-  if (value->kind != wanted || !is_well_formed(*value)) {
+  if (value->kind != wanted || !is_well_formed(value)) {
     tl_bytes kind = tl_word_at(kinds, (int)wanted);
     return tl_fail(env, TL_INVALID_ARGUMENT, "attribute '%s' must be %b", name, &kind);
   }
@@ -121,20 +119,14 @@ tl_code tl_operation_set(tl_env *env, tl_arena *arena, tl_operation *operation, 
   return TL_OK;
 }
 
-static int count_singles(const tl_arg *args, bool *has_list) {
+/* With a list among them, there is one argument more. */
+static int count_singles(const tl_arg *args) {
   int count = 0;
-  *has_list = false;
-  for (; *args; args++) {
-    count += !(*args & TL_LIST);
-    *has_list |= *args & TL_LIST;
-  }
+  for (; *args; args++) count += !(*args & TL_LIST);
   return count;
 }
 
-int tl_list_length(const tl_arg *args, int total) {
-  bool has_list;
-  return total - count_singles(args, &has_list);
-}
+int tl_list_length(const tl_arg *args, int total) { return total - count_singles(args); }
 
 int tl_arg_at(const tl_arg *args, int total, int *place) {
   for (int index = 0;; index++) {
@@ -147,12 +139,12 @@ int tl_arg_at(const tl_arg *args, int total, int *place) {
 tl_code tl_operation_check(tl_env *env, const tl_operation *operation, int num_inputs,
                            int *num_outputs) {
   const tl_op_def *def = operation->def;
-  bool has_list;
-  int singles = count_singles(def->inputs, &has_list);
-  int least = singles + (has_list ? def->shortest_list : 0);
-  if (has_list ? num_inputs < least : num_inputs != least) {
+  int singles = count_singles(def->inputs);
+  bool is_open = def->inputs[singles];
+  int least = singles + (is_open ? def->shortest_list : 0);
+  if (is_open ? num_inputs < least : num_inputs != least) {
     return tl_fail(env, TL_INVALID_ARGUMENT, "takes %s%d inputs, not %d",
-                   has_list ? "at least " : "", least, num_inputs);
+                   is_open ? "at least " : "", least, num_inputs);
   }
   int64_t listed = num_inputs - singles;
   const tl_attr *value = operation->attrs;
@@ -167,7 +159,7 @@ tl_code tl_operation_check(tl_env *env, const tl_operation *operation, int num_i
                      listed, def->shortest_list, MOST_OUTPUTS);
     }
   }
-  singles = count_singles(def->outputs.args, &has_list);
-  *num_outputs = singles + (has_list ? (int)listed : 0);
+  singles = count_singles(def->outputs.args);
+  *num_outputs = singles + (def->outputs.args[singles] ? (int)listed : 0);
   return TL_OK;
 }

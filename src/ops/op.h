@@ -50,8 +50,8 @@ typedef struct tl_attr_def {
   uint8_t kind; /* a tl_attr_kind */
   bool optional;
   bool counts_outputs; /* its value, or its length, is the length of the output list */
-  float number;        /* the default of a scalar or a choice; lists default to empty */
-  const char *text;    /* the default of a string */
+  float number;        /* the default of a scalar or a choice; lists and strings default to empty */
+
   /* Makes a string one of "A|B|C", which a call holds as a TL_ATTR_INT: the choice's index. */
   const char *choices;
 } tl_attr_def;
@@ -83,34 +83,35 @@ enum {
   TL_OP_HIDES_T = 1 << 10,
 };
 
-/* What differs from op to op lies inline, because pointers compress badly. */
+/* The name lies inline, and the members are in this order, because that compresses best. */
 typedef struct tl_op_def {
-  char name[32];
-  tl_arg inputs[TL_MAX_ARGS + 1];
   tl_outputs_def outputs;
   const tl_attr_def *attrs;
   tl_type_def types[TL_MAX_TYPES];
   /* The attribute that the input list determines: its length (N), or for TL_MIXED its dtypes. */
   const char *list_attr;
+  tl_arg inputs[TL_MAX_ARGS + 1];
+  char name[32];
   uint8_t shortest_list; /* of the inputs, or of the outputs where an attribute counts them */
   uint16_t flags;
-  uint16_t variant; /* tells apart the ops that share a rule and a kernel */
-
   /* Optional: ranks and shared sizes, which hold by the time `shape` runs; see ops/layout.h. */
   const char *layout;
-  /* Adds what follows to the facts of the inputs and outputs, and rejects what cannot run. It may
-   * be rerun, and any part of any fact may be unknown; see ops/rules.h. Dtypes are settled before
-   * it runs. It allocates nothing and never sets `data` or `items`. */
-  tl_code (*shape)(tl_call *call);
-  /* Says how the op treats a streamed axis. NULL: it does not stream. */
-  tl_code (*time)(tl_call *call, tl_timing *timing);
-  /* Fills the outputs, which the runtime has allocated. It checks what depends on data, such as
-   * indices. Boxed elements are stored without being retained; the runtime does that after. */
-  tl_code (*eval)(tl_call *call);
+
   /* Optional, once a plan: works ahead on concrete shapes and constant inputs (those with `data`),
    * for example packing weights. What it makes comes back as call->prepared. In a stream the
    * time dimension is symbolic: prepare nothing that depends on it. */
   tl_code (*prepare)(tl_call *call, tl_tensor **prepared);
+  /* Says how the op treats a streamed axis. NULL: it does not stream. */
+  tl_code (*time)(tl_call *call, tl_timing *timing);
+  /* Adds what follows to the facts of the inputs and outputs, and rejects what cannot run. It may
+   * be rerun, and any part of any fact may be unknown; see ops/rules.h. Dtypes are settled before
+   * it runs. It allocates nothing and never sets `data` or `items`. */
+  tl_code (*shape)(tl_call *call);
+  uint16_t variant; /* tells apart the ops that share a rule and a kernel */
+  /* Fills the outputs, which the runtime has allocated; see ops/eval.h. It checks what depends on
+   * data, such as indices. Boxed elements are stored without being retained; the runtime does that
+   * after. */
+  tl_code (*eval)(tl_call *call);
   /* Optional: the arithmetic of a binary op or a reduction, on symbolic items. */
   tl_dim (*on_dims)(tl_dim a, tl_dim b);
 } tl_op_def;

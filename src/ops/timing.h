@@ -31,6 +31,7 @@ struct tl_timing {
   bool covers;       /* the end is padded until there is a frame for each stride of input */
   bool centred;      /* ... and half of that padding goes before, as in SAME */
   bool must_fit;     /* an input much shorter than the span is an error */
+  bool needs_input;  /* a window of padding alone is an error */
   bool takes_length; /* other inputs may spell the length of time, which the kernel then ignores */
 };
 

@@ -27,6 +27,10 @@ tl_box *tl_box_join(tl_env *env, const tl_box *head, const tl_box *tail) {
   return joined;
 }
 
+bool tl_same_strings(const tl_box *a, const tl_box *b) {
+  return tl_same_bytes(tl_box_bytes(a), tl_box_bytes(b));
+}
+
 void tl_boxes_retain(tl_box *const *boxes, size_t count) {
   for (size_t i = 0; i < count; i++) {
     if (boxes[i]) boxes[i]->references++;

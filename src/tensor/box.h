@@ -24,9 +24,7 @@ static inline tl_bytes tl_box_bytes(const tl_box *box) {
   return box ? (tl_bytes){box->payload, box->size} : (tl_bytes){"", 0};
 }
 
-static inline bool tl_same_strings(const tl_box *a, const tl_box *b) {
-  return tl_same_bytes(tl_box_bytes(a), tl_box_bytes(b));
-}
+bool tl_same_strings(const tl_box *a, const tl_box *b);
 
 void tl_boxes_retain(tl_box *const *boxes, size_t count);
 void tl_boxes_release(tl_env *env, tl_box *const *boxes, size_t count);

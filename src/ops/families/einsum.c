@@ -146,20 +146,21 @@ typedef struct view {
 } view;
 
 /* The labels of term `index` that have the listed roles, in the order of the list. */
-static view view_of(const equation *e, int index, const int roles[4]) {
-  view v = {.sizes = {1, 1, 1, 1}, .is_dense = true};
+static void view_of(const equation *e, int index, const uint8_t roles[4], view *v) {
+  v->rank = 0;
   for (int group = 0; group < 4; group++) {
+    v->sizes[group] = 1;
     for (const label *l = e->labels; l < e->labels + e->count; l++) {
       if (l->role != roles[group]) continue;
-      v.sizes[group] *= l->size;
-      v.dims[v.rank] = l->size;
-      v.strides[v.rank++] = l->strides[index];
+      v->sizes[group] *= l->size;
+      v->dims[v->rank] = l->size;
+      v->strides[v->rank++] = l->strides[index];
     }
   }
-  for (size_t axis = (size_t)v.rank, stride = 1; axis--; stride *= v.dims[axis]) {
-    v.is_dense &= v.strides[axis] == stride;
+  v->is_dense = true;
+  for (size_t axis = (size_t)v->rank, stride = 1; axis--; stride *= v->dims[axis]) {
+    v->is_dense &= v->strides[axis] == stride;
   }
-  return v;
 }
 
 /* The sums of `count` runs of `length` values. */
@@ -172,21 +173,30 @@ static const void *summed(const tl_call *call, const void *data, tl_dtype type, 
              : NULL;
 }
 
-/* An input as matrices, less the labels that only it has. `sizes` gets the batch's, the kept
- * side's and the summed side's. */
-static tl_factor factor_of(const tl_call *call, const equation *e, int index, tl_dtype type,
-                           size_t *sizes) {
-  int own = 1 << index;
-  view kept_first = view_of(e, index, (int[]){BATCH, own | IN_OUTPUT, SUMMED, own});
-  view summed_first = view_of(e, index, (int[]){BATCH, SUMMED, own | IN_OUTPUT, own});
-  bool keeps_first = kept_first.is_dense || (!summed_first.is_dense && !index);
-  const view *v = keeps_first ? &kept_first : &summed_first;
-  for (int i = 0; i < 3; i++) sizes[i] = kept_first.sizes[i];
-  const void *data = tl_stage_input(call->env, call->in[index], type, false);
-  if (!v->is_dense)
-    data = tl_gathered(call->env, data, tl_width(type), v->rank, v->dims, v->strides);
-  if (v->sizes[3] > 1) data = summed(call, data, type, sizes[0] * sizes[1] * sizes[2], v->sizes[3]);
-  return (tl_factor){data, sizes[0], keeps_first == index};
+/* Makes an input a factor of the product, less the labels that only it has, and sets the depth. A
+ * transposed factor is taken where that spares a copy. */
+static tl_code add_factor(const tl_call *call, const equation *e, int index, tl_matrices *m) {
+  static const uint8_t orders[2][2][4] = {
+      {{BATCH, IN_A | IN_OUTPUT, SUMMED, IN_A}, {BATCH, SUMMED, IN_A | IN_OUTPUT, IN_A}},
+      {{BATCH, SUMMED, IN_B | IN_OUTPUT, IN_B}, {BATCH, IN_B | IN_OUTPUT, SUMMED, IN_B}},
+  };
+  tl_factor *factor = index ? &m->b : &m->a;
+  view v;
+  view_of(e, index, orders[index][true], &v);
+  factor->transposed = v.is_dense;
+  view_of(e, index, orders[index][false], &v);
+  factor->transposed &= !v.is_dense;
+  factor->count = v.sizes[0];
+  m->depth = v.sizes[2 - index];
+  const void *data = tl_elements_as(call, call->in[index], m->type);
+  if (!v.is_dense && !factor->transposed) {
+    data = tl_gathered(call->env, data, tl_width(m->type), v.rank, v.dims, v.strides);
+  }
+  if (v.sizes[3] > 1)
+    data = summed(call, data, m->type, v.sizes[0] * v.sizes[1] * v.sizes[2], v.sizes[3]);
+  factor->data = data;
+  TL_TRY_ALLOC(data);
+  return TL_OK;
 }
 
 static tl_code einsum_eval(tl_call *call) {
@@ -202,21 +212,18 @@ static tl_code einsum_eval(tl_call *call) {
     return TL_OK;
   }
   read_labels(call, terms, &e);
-  view order = view_of(&e, OUTPUT, (int[]){BATCH, IN_A | IN_OUTPUT, IN_B | IN_OUTPUT, 0});
+  static const uint8_t output_order[] = {BATCH, IN_A | IN_OUTPUT, IN_B | IN_OUTPUT, 0};
+  view order;
+  view_of(&e, OUTPUT, output_order, &order);
   void *out = tl_stage_output(env, output, type, false);
-  size_t sizes[3];
-  tl_matrices m = {.type = type,
-                   .a = factor_of(call, &e, 0, type, sizes),
-                   .count = order.sizes[0],
-                   .rows = order.sizes[1],
-                   .columns = order.sizes[2]};
+  TL_TRY_ALLOC(out);
+  tl_matrices m = {
+      .type = type, .count = order.sizes[0], .rows = order.sizes[1], .columns = order.sizes[2]};
+  for (int i = 0; i < call->num_inputs; i++) TL_TRY(add_factor(call, &e, i, &m));
   const void *result = m.a.data;
-  TL_TRY_ALLOC(out && result);
   if (call->num_inputs == 2) {
-    m.depth = sizes[2];
-    m.b = factor_of(call, &e, 1, type, sizes);
     result = m.out = order.is_dense ? out : tl_room(call, output->size, tl_width(type));
-    TL_TRY_ALLOC(m.b.data && result);
+    TL_TRY_ALLOC(result);
     TL_TRY(tl_multiply_matrices(env, &m));
   }
   if (result != out) {

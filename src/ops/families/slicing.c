@@ -1,26 +1,144 @@
 /* Ops that select a regular part of a tensor. */
 #include "ops/moving.h"
-#include "ops/slices.h"
 #include "ops/timing.h"
 
 enum { SLICE, STRIDED_SLICE };
+enum { BEGIN_MASK, END_MASK, ELLIPSIS_MASK, NEW_AXIS_MASK, SHRINK_AXIS_MASK };
+/* The masks are 32 bits wide, and TensorFlow keeps one for an implied ellipsis. */
+enum { MOST_ENTRIES = 31 };
 
-static tl_code select_spans(const tl_call *call, tl_selection *selection) {
-  return call->def->variant == SLICE ? tl_slice_selection(call, selection)
-                                     : tl_strided_slice_selection(call, selection);
+/* The indices begin, begin + step, ... of one input axis. Any of the three may be symbolic or
+ * unknown. A named length is taken to be long enough, so x[2:] of T has T-2 and x[:5] has 5. */
+typedef struct axis_span {
+  tl_dim begin;
+  tl_dim step;
+  tl_dim length;
+  tl_dim trimmed; /* how much shorter than the axis it is, if that is so for any long axis */
+  tl_dim end;     /* of a range: the bound that it stops before */
+  int out_axis;   /* -1 when a single index removes the axis */
+} axis_span;
+
+typedef struct slicing {
+  int out_rank; /* TL_UNKNOWN_RANK until the spans are known; axes that no span has are new */
+  axis_span spans[TL_MAX_RANK];
+} slicing;
+
+static tl_code select_by_sizes(const tl_call *call, slicing *selection) {
+  const tl_fact *input = call->in[0];
+  TL_TRY(tl_unify_per_axis(call));
+  selection->out_rank = input->rank;
+  for (int axis = 0; axis < input->rank; axis++) {
+    bool excerpted = tl_excerpt_at(call, axis);
+    tl_dim begin = excerpted ? 0 : tl_item(call->in[1], (size_t)axis);
+    tl_dim size = excerpted ? -1 : tl_item(call->in[2], (size_t)axis);
+    tl_dim end = size == -1 ? input->dims[axis] : tl_dim_add(begin, size);
+    tl_dim length = size == -1 ? tl_dim_sub(end, begin) : size;
+    if (begin < 0 || length < 0 || tl_dim_sub(input->dims[axis], end) < 0) {
+      return tl_reject(call, "size %D from %D is outside axis %d of %S", size, begin, axis, input);
+    }
+    selection->spans[axis] =
+        (axis_span){begin, 1, length, size == -1 ? begin : TL_UNKNOWN, end, axis};
+  }
+  return TL_OK;
+}
+
+/* Where a bound of a range falls on an axis, between `first` and `first + length`. */
+static tl_dim place_bound(tl_dim bound, tl_dim length, tl_dim first) {
+  tl_dim last = tl_dim_add(length, first);
+  if (tl_is_constant(bound) && tl_is_constant(length)) {
+    return TL_MAX(first, TL_MIN(bound < 0 ? bound + length : bound, last));
+  }
+  /* Converters write an open end as the largest int32 or int64. */
+  if (bound <= -INT32_MAX) return first;
+  if (tl_is_constant(bound) && bound >= INT32_MAX) return last;
+  if (bound == 0 && !first) return 0;
+  if (!tl_dim_is_named(bound) || !tl_dim_is_named(length)) return TL_UNKNOWN;
+  bool from_end = bound != 0 && tl_dim_max(bound, 0) == 0;
+  return from_end ? tl_dim_add(bound, length) : bound;
+}
+
+static bool is_masked(const tl_call *call, int mask, int entry) {
+  return (uint32_t)call->attrs[mask].integer >> entry & 1;
+}
+
+static tl_code select_span(const tl_call *call, int entry, int axis, axis_span *span) {
+  tl_dim length = call->in[0]->dims[axis];
+  tl_dim begin = tl_item(call->in[1], (size_t)entry);
+  tl_dim end = tl_item(call->in[2], (size_t)entry);
+  tl_dim step = tl_item(call->in[3], (size_t)entry);
+  bool single = is_masked(call, SHRINK_AXIS_MASK, entry);
+  TL_TRY(tl_require_least(call, "the size of a stride", step < 0 && !single ? -step : step, 1));
+  *span = (axis_span){TL_UNKNOWN, step, TL_UNKNOWN, TL_UNKNOWN};
+  if (single) {
+    span->begin = begin < 0 ? tl_dim_add(begin, length) : begin;
+    span->length = 1;
+    if (span->begin >= 0 && tl_dim_sub(length, span->begin) > 0) return TL_OK;
+    return tl_reject(call, "index %D is outside axis %d of %S", begin, axis, call->in[0]);
+  }
+  if (!tl_is_constant(step)) return TL_OK;
+  tl_dim far = step > 0 ? TL_DIM_LIMIT : -TL_DIM_LIMIT;
+  bool excerpted = tl_excerpt_at(call, axis);
+  if (excerpted || is_masked(call, BEGIN_MASK, entry)) begin = -far;
+  if (excerpted || is_masked(call, END_MASK, entry)) end = far;
+  span->begin = place_bound(begin, length, step > 0 ? 0 : -1);
+  if (step == 1 && (begin >= 0 || begin == -far) && (end < 0 || end == far)) {
+    span->trimmed = tl_dim_sub(TL_MAX(begin, 0), TL_MIN(end, 0));
+  }
+  span->end = end = place_bound(end, length, step > 0 ? 0 : -1);
+  length = tl_dim_div_up(tl_dim_sub(end, span->begin), step);
+  span->length = TL_MAX(length, 0);
+  return TL_OK;
+}
+
+static tl_code select_by_strides(const tl_call *call, slicing *selection) {
+  const tl_fact *input = call->in[0];
+  uint64_t ellipses = (uint64_t)call->attrs[ELLIPSIS_MASK].integer;
+  selection->out_rank = TL_UNKNOWN_RANK;
+  if (ellipses & (ellipses - 1)) return tl_reject(call, "a slice may hold only one ellipsis");
+  tl_dim listed = call->in[1]->dims[0];
+  if (!tl_is_constant(listed) || !tl_has_rank(input)) return TL_OK;
+  int entries = (int)TL_MIN(listed, MOST_ENTRIES);
+  int indexed = 0;
+  for (int entry = 0; entry < entries; entry++) {
+    indexed += !is_masked(call, ELLIPSIS_MASK, entry) && !is_masked(call, NEW_AXIS_MASK, entry);
+  }
+  if (indexed > input->rank || listed > entries) {
+    return tl_reject(call, "%D indices are too many for %S", listed, input);
+  }
+  selection->out_rank = 0;
+  /* The axes that no entry indexes are kept whole, at the ellipsis or else at the end. */
+  for (int entry = 0, axis = 0, spare = input->rank - indexed; entry <= entries; entry++) {
+    axis_span *span = &selection->spans[axis];
+    if (entry == entries || is_masked(call, ELLIPSIS_MASK, entry)) {
+      for (; spare; spare--, axis++) {
+        *span++ = (axis_span){0, 1, input->dims[axis], 0, input->dims[axis], selection->out_rank++};
+      }
+    } else if (is_masked(call, NEW_AXIS_MASK, entry)) {
+      selection->out_rank++;
+    } else {
+      TL_TRY(select_span(call, entry, axis++, span));
+      span->out_axis = is_masked(call, SHRINK_AXIS_MASK, entry) ? -1 : selection->out_rank++;
+    }
+  }
+  return TL_OK;
+}
+
+static tl_code select_spans(const tl_call *call, slicing *selection) {
+  return call->def->variant == SLICE ? select_by_sizes(call, selection)
+                                     : select_by_strides(call, selection);
 }
 
 static tl_code slice_shape(tl_call *call) {
   tl_fact *input = call->in[0];
   tl_fact *output = call->out[0];
-  tl_selection selection;
+  slicing selection;
   TL_TRY(select_spans(call, &selection));
   if (selection.out_rank == TL_UNKNOWN_RANK) return TL_OK;
   TL_TRY(tl_set_rank(call, output, selection.out_rank));
   tl_dim dims[TL_MAX_RANK];
   for (int axis = 0; axis < output->rank; axis++) dims[axis] = 1;
   for (int axis = 0; axis < input->rank; axis++) {
-    const tl_span *span = &selection.spans[axis];
+    const axis_span *span = &selection.spans[axis];
     if (span->out_axis < 0) continue;
     dims[span->out_axis] = span->length;
     /* An empty result says nothing of an axis that was trimmed. */
@@ -39,13 +157,13 @@ static tl_code slice_shape(tl_call *call) {
  * input's. */
 static tl_code slice_time(tl_call *call, tl_timing *timing) {
   const tl_fact *input = call->in[0];
-  tl_selection selection;
+  slicing selection;
   TL_TRY(select_spans(call, &selection));
   bool local = !timing->input && selection.out_rank != TL_UNKNOWN_RANK;
   for (int axis = 0; local && axis < input->rank; axis++) {
     local = tl_is_constant(selection.spans[axis].begin);
   }
-  const tl_span *span = &selection.spans[timing->axis];
+  const axis_span *span = &selection.spans[timing->axis];
   if (!local || span->out_axis < 0 || span->step < 0) return tl_time_not_local(call, timing);
   tl_dim after = tl_dim_sub(span->end, input->dims[timing->axis]);
   if (!tl_is_constant(after) && !tl_is_constant(span->length)) {
@@ -56,20 +174,23 @@ static tl_code slice_time(tl_call *call, tl_timing *timing) {
   timing->before = -span->begin;
   timing->takes_length = true;
   timing->must_fit = call->def->variant == SLICE;
-  if (tl_is_constant(after)) timing->after = TL_MIN(after, 0);
-  if (!tl_is_constant(after)) timing->limit = span->length;
+  if (tl_is_constant(after)) {
+    timing->after = TL_MIN(after, 0);
+  } else {
+    timing->limit = span->length;
+  }
   return TL_OK;
 }
 
 static tl_code slice_eval(tl_call *call) {
   const tl_tensor *input = call->in[0];
-  tl_selection selection;
+  slicing selection;
   tl_copy_axis axes[TL_MAX_RANK];
   TL_TRY(select_spans(call, &selection));
   ptrdiff_t offset = 0;
   tl_dense_axes(input, input, axes);
   for (int axis = 0; axis < input->rank; axis++) {
-    const tl_span *span = &selection.spans[axis];
+    const axis_span *span = &selection.spans[axis];
     offset += tl_narrow_axis(&axes[axis], span->begin, span->step, span->length);
   }
   tl_move_in_order(call, input, offset, input->rank, axes);

@@ -18,20 +18,19 @@ static tl_code walk_tokens(tl_call *call, bool store, tl_dim *total) {
   tl_bytes delimiter = string_at(call->in[1], 0);
   bool ends_token[256] = {0};
   for (size_t i = 0; i < delimiter.size; i++) ends_token[(uint8_t)delimiter.data[i]] = true;
-  bool skip_empty = call->attrs[0].integer || !delimiter.size;
-  int64_t *dense_shape = call->out[2]->data;
-  dense_shape[0] = call->in[0]->dims[0];
-  dense_shape[1] = *total = 0;
+  size_t gap = delimiter.size != 0;
+  size_t widest = 0;
+  *total = 0;
   for (size_t row = 0; row < call->in[0]->size; row++) {
     tl_bytes text = string_at(call->in[0], row);
-    int64_t column = 0;
-    for (size_t start = 0, end; text.size && start <= text.size; start = end + !!delimiter.size) {
-      end = start + !delimiter.size;
-      while (delimiter.size && end < text.size && !ends_token[(uint8_t)text.data[end]]) end++;
-      if (skip_empty && (end == start || start == text.size)) continue;
+    size_t column = 0;
+    for (size_t start = 0, end; text.size && start < text.size + gap; start = end + gap) {
+      end = start + !gap;
+      while (gap && end < text.size && !ends_token[(uint8_t)text.data[end]]) end++;
+      if (end == start && call->attrs[0].integer) continue;
       if (store) {
-        int64_t *position = (int64_t *)call->out[0]->data + 2 * *total;
-        position[0] = (int64_t)row;
+        uint64_t *position = (uint64_t *)call->out[0]->data + 2 * *total;
+        position[0] = row;
         position[1] = column;
         TL_TRY(tl_box_string(call->env, (tl_bytes){text.data + start, end - start},
                              (tl_box **)call->out[1]->data + *total));
@@ -39,8 +38,11 @@ static tl_code walk_tokens(tl_call *call, bool store, tl_dim *total) {
       column++;
       ++*total;
     }
-    dense_shape[1] = TL_MAX(dense_shape[1], column);
+    widest = TL_MAX(widest, column);
   }
+  uint64_t *dense_shape = call->out[2]->data;
+  dense_shape[0] = call->in[0]->size;
+  dense_shape[1] = widest;
   return TL_OK;
 }
 
@@ -77,37 +79,41 @@ static tl_code ngrams_shape(tl_call *call) {
 
 /* The tokens [begin, end) of the data. */
 typedef struct sequence {
-  int64_t begin, end;
+  ptrdiff_t begin, end;
 } sequence;
+
+/* Copies a piece to `at` bytes into `out`, unless that is NULL, and gives where it ends. */
+static uint64_t put(char *out, uint64_t at, const char *piece, size_t size) {
+  if (out) memcpy(out + at, piece, size);
+  return at + size;
+}
 
 /* Joins the tokens of `window`, which are padding where it reaches outside `row`, and gives the
  * size. A NULL `out` only measures. */
 static uint64_t join(const tl_call *call, sequence row, sequence window, char *out) {
+  const tl_attr *separator = &call->attrs[SEPARATOR];
   uint64_t size = 0;
-  for (int64_t step = 2 * window.begin; step < 2 * window.end - 1; step++) {
-    int64_t token = step / 2;
-    bool inside = !(step & 1) && token >= row.begin && token < row.end;
-    const tl_attr *filler = &call->attrs[step & 1            ? SEPARATOR
-                                         : token < row.begin ? LEFT_PAD
-                                                             : RIGHT_PAD];
-    tl_bytes piece = inside ? string_at(call->in[0], (size_t)token)
-                            : (tl_bytes){filler->text, (size_t)filler->count};
-    if (out && piece.size) memcpy(out + size, piece.data, piece.size);
-    size += piece.size;
+  for (ptrdiff_t token = window.begin; token < window.end; token++) {
+    const tl_attr *pad = &call->attrs[token < row.begin ? LEFT_PAD : RIGHT_PAD];
+    tl_bytes piece = token >= row.begin && token < row.end
+                         ? string_at(call->in[0], (size_t)token)
+                         : (tl_bytes){pad->text, (size_t)pad->count};
+    if (token > window.begin) size = put(out, size, separator->text, (size_t)separator->count);
+    size = put(out, size, piece.data, piece.size);
   }
   return size;
 }
 
 /* Adds a row's n-grams of one width to `total`, and writes them if `boxes` is given. */
-static tl_code emit_ngrams(tl_call *call, sequence row, int64_t width, int64_t padding,
+static tl_code emit_ngrams(tl_call *call, sequence row, int64_t width, ptrdiff_t padding,
                            tl_box **boxes, tl_dim *total) {
-  int64_t count = TL_MAX(0, row.end - row.begin + 2 * padding - width + 1);
-  for (int64_t i = 0; boxes && i < count; i++) {
-    sequence window = {row.begin - padding + i, row.begin - padding + i + width};
-    tl_box *box = tl_box_create(call->env, join(call, row, window, NULL));
+  ptrdiff_t length = row.end - row.begin + 2 * padding;
+  ptrdiff_t count = width > length ? 0 : length - (ptrdiff_t)width + 1;
+  for (ptrdiff_t i = 0; boxes && i < count; i++) {
+    sequence window = {row.begin - padding + i, row.begin - padding + i + (ptrdiff_t)width};
+    tl_box *box = boxes[*total + i] = tl_box_create(call->env, join(call, row, window, NULL));
     TL_TRY_ALLOC(box);
     join(call, row, window, box->payload);
-    boxes[*total + i] = box;
   }
   *total += count;
   return TL_OK;
@@ -120,23 +126,23 @@ static tl_code walk_ngrams(tl_call *call, tl_box **boxes, tl_dim *total) {
   sequence row = {0};
   *total = 0;
   for (size_t i = 0; i < splits->size; i++) {
-    row = (sequence){row.end, tl_load_integer(splits->dtype, splits->data, i)};
-    if (row.end < row.begin || row.end > (i ? tokens : 0) ||
-        (i + 1 == splits->size && row.end != tokens)) {
-      return tl_reject(call, "splits must rise from 0 to %d, but split %d is %d", tokens, i,
-                       row.end);
+    int64_t split = tl_load_integer(splits->dtype, splits->data, i);
+    if (split < row.end || split > (i ? tokens : 0) || (i + 1 == splits->size && split != tokens)) {
+      return tl_reject(call, "splits must rise from 0 to %d, but split %d is %d", tokens, i, split);
     }
+    row = (sequence){row.end, (ptrdiff_t)split};
     tl_dim before = *total;
     for (int k = 0; i && tokens && k < widths->count; k++) {
       int64_t width = widths->integers[k];
-      TL_TRY(emit_ngrams(call, row, width, padding_for(call, width), boxes, total));
+      TL_TRY(emit_ngrams(call, row, width, (ptrdiff_t)padding_for(call, width), boxes, total));
     }
     if (call->attrs[PRESERVE_SHORT].integer && *total == before && row.end > row.begin) {
       int64_t padding = call->attrs[PAD_WIDTH].integer;
       if (padding < 0 || padding > WIDEST_PADDING) {
         return tl_reject(call, "pad_width %d cannot preserve a short sequence", padding);
       }
-      TL_TRY(emit_ngrams(call, row, row.end - row.begin + 2 * padding, padding, boxes, total));
+      TL_TRY(emit_ngrams(call, row, row.end - row.begin + 2 * padding, (ptrdiff_t)padding, boxes,
+                         total));
     }
     tl_store_index(splits->dtype, call->out[1]->data, i, *total);
   }
