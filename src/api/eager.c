@@ -45,6 +45,7 @@ tl_code tl_execute_now(tl_op *op, tl_handle *outputs, int num_outputs) {
 void tl_eager_delete(tl_context *context) {
   tl_handles_free(context->env, context->handles);
   tl_scratch_free(context->env);
+  tl_free_spares(context->env);
   free(context);
 }
 

@@ -14,7 +14,7 @@
     if (try_code != TL_OK) return try_code;                                                        \
   } while (0)
 
-enum { TL_MESSAGE_CAPACITY = 4096 };
+enum { TL_MESSAGE_CAPACITY = 4096, TL_SPARE_SIZES = 32 };
 
 typedef struct tl_threads tl_threads;
 
@@ -38,6 +38,7 @@ typedef struct tl_env {
   uint64_t loop_limit;   /* iterations of all loops in one run of a graph; 0 for the default */
   void *plan_arena;      /* shared by all plans, which free it */
   size_t plan_arena_bytes;
+  uint64_t *spares[TL_SPARE_SIZES]; /* see tl_free_spares */
   tl_code code;
   char message[TL_MESSAGE_CAPACITY];
 } tl_env;

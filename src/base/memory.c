@@ -3,12 +3,36 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Small blocks come in steps. A sanitized build keeps none, so that a use after free is seen. */
+enum { STEP = 16, LARGEST_SPARE = TL_SANITIZED ? 0 : (TL_SPARE_SIZES - 1) * STEP };
+/* A block of this size should not find the free space cut up by spares. */
+enum { LARGE_BYTES = 1 << 20 };
+
+void tl_free_spares(tl_env *env) {
+  for (int i = 0; i < TL_SPARE_SIZES; i++) {
+    free(env->spares[i]);
+    env->spares[i] = NULL;
+  }
+}
+
+static size_t steps_of(size_t bytes) { return (bytes + STEP - 1) / STEP; }
+
+static uint64_t *take_block(tl_env *env, size_t bytes) {
+  if (bytes < LARGEST_SPARE) {
+    uint64_t *spare = env->spares[steps_of(bytes)];
+    env->spares[steps_of(bytes)] = NULL;
+    if (spare) return spare;
+    bytes = steps_of(bytes) * STEP;
+  }
+  if (bytes >= LARGE_BYTES) tl_free_spares(env);
+  return malloc(sizeof(uint64_t) + bytes);
+}
+
 /* Each block has its size in front: what malloc says of a block may change while it lives. */
 void *tl_try_alloc(tl_env *env, uint64_t bytes) {
   size_t room = env->memory_limit - env->allocated_bytes;
-  uint64_t *header = bytes < room && room - bytes >= sizeof *header
-                         ? malloc((size_t)bytes + sizeof *header)
-                         : NULL;
+  uint64_t *header =
+      bytes < room && room - bytes >= sizeof *header ? take_block(env, (size_t)bytes) : NULL;
   if (!header) return NULL;
   *header = bytes;
   env->allocated_bytes += (size_t)bytes;
@@ -32,8 +56,14 @@ void *tl_alloc_zeroed(tl_env *env, uint64_t bytes) {
 
 void tl_free(tl_env *env, void *block) {
   if (!block) return;
-  env->allocated_bytes -= tl_allocated_size(block);
-  free((uint64_t *)block - 1);
+  size_t bytes = tl_allocated_size(block);
+  uint64_t *header = (uint64_t *)block - 1;
+  env->allocated_bytes -= bytes;
+  if (bytes < LARGEST_SPARE && !env->spares[steps_of(bytes)]) {
+    env->spares[steps_of(bytes)] = header;
+  } else {
+    free(header);
+  }
 }
 
 tl_code tl_reserve(tl_env *env, void *items, size_t *capacity, size_t count, size_t item_size) {

@@ -39,6 +39,9 @@ static inline size_t tl_allocated_size(const void *block) {
 /* NULL is harmless. */
 void tl_free(tl_env *env, void *block);
 
+/* tl_free keeps one block of each small size for the next tl_alloc. This gives them back. */
+void tl_free_spares(tl_env *env);
+
 /* Grows the array that `items` points at (a T **) to hold `count` items, doubling as it goes.
  * On failure the array is as it was. */
 tl_code tl_reserve(tl_env *env, void *items, size_t *capacity, size_t count, size_t item_size);

@@ -30,14 +30,16 @@ static void append_string(tl_text *text, const char *string) {
   tl_text_append(text, string, strlen(string));
 }
 
-static void append_digits(tl_text *text, uint64_t value) {
-  if (value >= 10) append_digits(text, value / 10);
+/* The last `decimals` digits come after a point. */
+static void append_digits(tl_text *text, uint64_t value, int decimals) {
+  if (value >= 10 || decimals > 0) append_digits(text, value / 10, decimals - 1);
+  if (decimals == 1) append_string(text, ".");
   tl_text_append(text, &"0123456789"[value % 10], 1);
 }
 
 static void append_integer(tl_text *text, int64_t value) {
   if (value < 0) append_string(text, "-");
-  append_digits(text, value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
+  append_digits(text, value < 0 ? 0 - (uint64_t)value : (uint64_t)value, 0);
 }
 
 /* Six decimals, with an exponent for very large and very small values. */
@@ -53,12 +55,10 @@ static void append_real(tl_text *text, double value) {
     for (; value >= 10; exponent++) value /= 10;
     for (; value < 1; exponent--) value *= 10;
   }
-  uint64_t millionths = (uint64_t)(value * 1e6 + 0.5);
-  append_digits(text, millionths / 1000000);
-  if (millionths % 1000000) append_string(text, ".");
-  for (uint64_t unit = 1000000; millionths % unit; unit /= 10) {
-    append_digits(text, millionths % unit / (unit / 10));
-  }
+  uint64_t digits = (uint64_t)(value * 1e6 + 0.5);
+  int decimals = 6;
+  for (; decimals && digits % 10 == 0; decimals--) digits /= 10;
+  append_digits(text, digits, decimals);
   if (exponent) tl_text_format(text, "e%d", exponent);
 }
 

@@ -33,16 +33,6 @@ tl_code tl_add_axis(const tl_call *call, int index, int *axes, int *axis) {
   return TL_OK;
 }
 
-tl_code tl_read_axes(const tl_call *call, int *axes) {
-  tl_dim count = tl_fact_size(call->in[1]);
-  *axes = tl_has_rank(call->in[0]) && tl_is_constant(count) ? 0 : -1;
-  for (int i = 0, axis; *axes >= 0 && i < count; i++) {
-    TL_TRY(tl_add_axis(call, i, axes, &axis));
-    if (axis < 0) *axes = -1;
-  }
-  return TL_OK;
-}
-
 tl_code tl_read_margins(const tl_call *call, const tl_fact *pairs, int row, tl_margins *margins) {
   tl_dim before = tl_item(pairs, 2 * (size_t)row);
   tl_dim after = tl_item(pairs, 2 * (size_t)row + 1);

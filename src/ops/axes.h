@@ -13,8 +13,6 @@ tl_code tl_read_along(const tl_call *call, int *axis);
 /* Adds item `index` of input 1 to a set of input 0's axes, which must not have it yet. `*axis` is
  * -1 while it is unknown. */
 tl_code tl_add_axis(const tl_call *call, int index, int *axes, int *axis);
-/* The set of input 0's axes that input 1 lists; -1 while any is unknown. */
-tl_code tl_read_axes(const tl_call *call, int *axes);
 
 /* What is added to or cropped from the two ends of an axis. */
 typedef struct tl_margins {

@@ -17,6 +17,18 @@ void *tl_clear_output(const tl_call *call, int index) {
   return memset(call->out[index]->data, 0, tl_tensor_bytes(call->out[index]));
 }
 
+int tl_given_axis(const tl_call *call, int input, size_t item) {
+  const tl_tensor *list = call->in[input];
+  int axis = (int)tl_load_integer(list->dtype, list->data, item);
+  return axis < 0 ? axis + call->in[0]->rank : axis;
+}
+
+int tl_given_axes(const tl_call *call) {
+  int axes = 0;
+  for (size_t i = 0; i < call->in[1]->size; i++) axes |= 1 << tl_given_axis(call, 1, i);
+  return axes;
+}
+
 void *tl_room(const tl_call *call, size_t count, size_t width) {
   return tl_scratch(call->env, (uint64_t)count * width);
 }

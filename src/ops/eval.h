@@ -9,6 +9,11 @@ tl_code tl_create_output(tl_call *call, int index, tl_dtype dtype, int rank, con
 /* Fills an output with zeros, or empty strings, and gives its elements. */
 void *tl_clear_output(const tl_call *call, int index);
 
+/* The axis of input 0 that an item of `input` names, which the shape rule has checked. */
+int tl_given_axis(const tl_call *call, int input, size_t item);
+/* A bit for each of those that input 1 names. */
+int tl_given_axes(const tl_call *call);
+
 /* Room for `count` items of `width` bytes. */
 void *tl_room(const tl_call *call, size_t count, size_t width);
 void *tl_zeroed_room(const tl_call *call, size_t count, size_t width);

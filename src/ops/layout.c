@@ -8,11 +8,18 @@ typedef struct place {
   int axis;
 } place;
 
-static tl_code unify_size(const tl_call *call, tl_fact *fact, int axis, char size, place *firsts) {
+typedef struct letters {
+  uint32_t seen; /* a bit for each that has a place */
+  place firsts[32];
+} letters;
+
+static tl_code unify_size(const tl_call *call, tl_fact *fact, int axis, char size, letters *known) {
   if (size == '?') return TL_OK;
   if (size <= '9') return tl_set_dim(call, fact, axis, size - '0');
-  place *first = &firsts[size & 31];
-  if (!first->fact) {
+  int letter = size & 31;
+  place *first = &known->firsts[letter];
+  if (!(known->seen >> letter & 1)) {
+    known->seen |= 1U << letter;
     *first = (place){fact, axis};
     return TL_OK;
   }
@@ -20,7 +27,7 @@ static tl_code unify_size(const tl_call *call, tl_fact *fact, int axis, char siz
   return tl_unify_dim(call, first->fact, first->axis, fact, axis);
 }
 
-static tl_code sweep(const tl_call *call, place *firsts) {
+static tl_code sweep(const tl_call *call, letters *known) {
   tl_fact **next = call->in;
   for (const char *at = call->def->layout; *at; at++) {
     if (*at == '>') next = call->out;
@@ -31,7 +38,7 @@ static tl_code sweep(const tl_call *call, place *firsts) {
     tl_fact *fact = *next++;
     TL_TRY(tl_set_rank(call, fact, length / 2));
     for (int axis = 0; axis < fact->rank; axis++) {
-      TL_TRY(unify_size(call, fact, axis, at[2 * axis + 1], firsts));
+      TL_TRY(unify_size(call, fact, axis, at[2 * axis + 1], known));
     }
   }
   return TL_OK;
@@ -40,7 +47,8 @@ static tl_code sweep(const tl_call *call, place *firsts) {
 /* The first sweep gathers what is known of each letter in its first place; the second spreads it.
  */
 tl_code tl_unify_layout(const tl_call *call) {
-  place firsts[32] = {0};
-  TL_TRY(sweep(call, firsts));
-  return call->symbols ? sweep(call, firsts) : TL_OK;
+  letters known;
+  known.seen = 0;
+  TL_TRY(sweep(call, &known));
+  return call->symbols ? sweep(call, &known) : TL_OK;
 }

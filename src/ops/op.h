@@ -155,7 +155,10 @@ static inline tl_call tl_call_of(tl_env *env, const tl_operation *operation) {
                    .types = {types[0], types[1], types[2]}};
 }
 
-/* NULL when there is none of that name. */
+/* The table of each family, and then NULL. */
+extern const tl_op_def *const tl_op_families[];
+
+/* The op of that name or, with no name, the one that `*index` counts down to. NULL for none. */
+const tl_op_def *tl_op_search(const tl_op_def *const *tables, const char *name, size_t *index);
+/* Among the families. */
 const tl_op_def *tl_op_find(const char *name);
-/* The ops in table order; NULL past the last. */
-const tl_op_def *tl_op_at(size_t index);

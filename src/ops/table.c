@@ -7,21 +7,19 @@
 #include "op_families.h"
 #undef TL_FAMILY
 
-static const tl_op_def *const families[] = {
+const tl_op_def *const tl_op_families[] = {
 #define TL_FAMILY(name) tl_##name##_ops,
 #include "op_families.h"
+    NULL,
 };
 
-/* The op of that name or, with no name, the one at `index`. */
-static const tl_op_def *search(const char *name, size_t index) {
-  for (size_t family = 0; family < TL_COUNT_OF(families); family++) {
-    for (const tl_op_def *def = families[family]; *def->name; def++) {
-      if (name ? *def->name == *name && !strcmp(def->name, name) : !index--) return def;
+const tl_op_def *tl_op_search(const tl_op_def *const *tables, const char *name, size_t *index) {
+  for (; *tables; tables++) {
+    for (const tl_op_def *def = *tables; *def->name; def++) {
+      if (name ? *def->name == *name && !strcmp(def->name, name) : !(*index)--) return def;
     }
   }
   return NULL;
 }
 
-const tl_op_def *tl_op_find(const char *name) { return search(name, 0); }
-
-const tl_op_def *tl_op_at(size_t index) { return search(NULL, index); }
+const tl_op_def *tl_op_find(const char *name) { return tl_op_search(tl_op_families, name, NULL); }

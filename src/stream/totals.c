@@ -35,17 +35,16 @@ tl_code tl_run_total(const tl_stage *stage, tl_call *call) {
   tl_dtype dtype = sums ? dtype_of_sums(result->dtype) : result->dtype;
   size_t size = result->size;
   if (!size) return TL_OK;
-  int axes;
-  TL_TRY(tl_read_axes(call, &axes));
+  int axes = tl_given_axes(call);
   size_t bytes = size * tl_width(dtype);
- char *total = tl_carried_state(call, bytes);
+  char *total = tl_carried_state(call, bytes);
   char *both = tl_scratch(call->env, 2 * (uint64_t)bytes);
   if (chunk.dtype == TL_COMPLEX64) {
     chunk.data = (void *)tl_elements_as(call, &chunk, dtype);
     chunk.dtype = dtype;
   }
   TL_TRY_ALLOC(total && both && chunk.data);
-  
+
   bool first = chunk.dims[flow->axis] == frames;
   TL_TRY(tl_reduce_axes(call, &chunk, how, axes, first ? total : both + bytes, dtype));
   tl_tensor pair = {{2, (tl_dim)size}, dtype, 2, 2 * size, memcpy(both, total, bytes)};

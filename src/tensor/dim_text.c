@@ -163,13 +163,18 @@ static tl_dim parse_sum(parser *p) {
   return dim;
 }
 
+static tl_code finish(const parser *p, const char *text, const char *what) {
+  TL_TRY(tl_symbols_status(p->symbols));
+  if (!p->failed && !*p->at) return TL_OK;
+  return tl_fail(p->symbols->env, TL_INVALID_ARGUMENT,
+                 "%s is not %s such as 8, T, T-2 or (T-3)/2+1", text, what);
+}
+
 tl_code tl_dim_parse(tl_symbols *symbols, const char *text, tl_dim *dim) {
   parser p = {symbols, text, 0, false};
   *dim = parse_sum(&p);
-  TL_TRY(tl_symbols_status(symbols));
-  if (!p.failed && !*p.at && *dim != TL_UNKNOWN) return TL_OK;
-  return tl_fail(symbols->env, TL_INVALID_ARGUMENT,
-                 "'%s' is not a dimension such as T, T-2 or (T-3)/2+1", text);
+  p.failed |= *dim == TL_UNKNOWN;
+  return finish(&p, text, "a dimension");
 }
 
 tl_code tl_dims_parse(tl_symbols *symbols, const char *text, int *rank, tl_dim *dims) {
@@ -185,9 +190,6 @@ tl_code tl_dims_parse(tl_symbols *symbols, const char *text, int *rank, tl_dim *
     }
     dims[(*rank)++] = dim;
   }
-  TL_TRY(tl_symbols_status(symbols));
-  if (!p.failed && !*p.at) return TL_OK;
-  return tl_fail(symbols->env, TL_INVALID_ARGUMENT,
-                 "%s is not a shape of at most %d sizes such as 8, T, T-2 or (T-3)/2+1", text,
-                 TL_MAX_RANK);
+  _Static_assert(TL_MAX_RANK == 8, "the message states the limit");
+  return finish(&p, text, "a shape of at most 8 sizes");
 }

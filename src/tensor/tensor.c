@@ -24,7 +24,14 @@ tl_code tl_count_elements(tl_env *env, int rank, const tl_dim *dims, size_t *cou
   return TL_OK;
 }
 
-static void describe(tl_tensor *tensor, tl_dtype dtype, int rank, const tl_dim *dims, size_t size) {
+/* The header of a tensor of `size` elements, with `room` bytes after it. */
+static tl_tensor *create_header(tl_env *env, tl_dtype dtype, int rank, const tl_dim *dims,
+                                size_t size, uint64_t room) {
+  tl_tensor *tensor = tl_alloc(env, sizeof *tensor + room);
+  if (!tensor) {
+    tl_fail_within(env, "%t %v", dtype, rank, dims);
+    return NULL;
+  }
   tensor->dtype = dtype;
   tensor->rank = rank;
   for (int axis = 0; axis < rank; axis++) tensor->dims[axis] = dims[axis];
@@ -33,6 +40,7 @@ static void describe(tl_tensor *tensor, tl_dtype dtype, int rank, const tl_dim *
   tensor->base = NULL;
   tensor->references = 1;
   tensor->handles = 0;
+  return tensor;
 }
 
 tl_tensor *tl_tensor_create(tl_env *env, tl_dtype dtype, int rank, const tl_dim *dims) {
@@ -41,12 +49,9 @@ tl_tensor *tl_tensor_create(tl_env *env, tl_dtype dtype, int rank, const tl_dim 
   uint64_t bytes = (uint64_t)size * tl_width(dtype);
   /* A sanitized build leaves no slack, so that an overrun is seen. */
   size_t alignment = TL_SANITIZED ? 8 : bytes < 1024 ? 16 : TL_CACHE_LINE;
-  tl_tensor *tensor = tl_alloc(env, sizeof *tensor + (alignment - 8) + bytes + TL_OVERREAD);
-  if (!tensor) {
-    tl_fail_within(env, "%t %v", dtype, rank, dims);
-    return NULL;
-  }
-  describe(tensor, dtype, rank, dims, size);
+  tl_tensor *tensor =
+      create_header(env, dtype, rank, dims, size, (alignment - 8) + bytes + TL_OVERREAD);
+  if (!tensor) return NULL;
   tensor->data = tl_align(tensor + 1, alignment);
   if (tl_dtype_in(dtype, TL_BOXED)) tl_fill(tensor->data, size, sizeof(void *), &(void *){NULL});
   return tensor;
@@ -56,9 +61,8 @@ tl_tensor *tl_tensor_alias(tl_env *env, tl_tensor *source, tl_dtype dtype, int r
                            const tl_dim *dims) {
   size_t size = 0;
   if (tl_count_elements(env, rank, dims, &size) != TL_OK) return NULL;
-  tl_tensor *alias = tl_alloc(env, sizeof *alias);
+  tl_tensor *alias = create_header(env, dtype, rank, dims, size, 0);
   if (!alias) return NULL;
-  describe(alias, dtype, rank, dims, size);
   alias->data = source->data;
   alias->base = tl_tensor_retain(tl_storage_of(source));
   return alias;

@@ -18,8 +18,7 @@ static tl_code transpose_eval(tl_call *call) {
   tl_copy_axis axes[TL_MAX_RANK];
   tl_dense_axes(input, input, dense);
   for (int axis = 0; axis < input->rank; axis++) {
-    int source = (int)tl_item(call->in[1], (size_t)axis);
-    axes[axis] = dense[source < 0 ? source + input->rank : source];
+    axes[axis] = dense[tl_given_axis(call, 1, (size_t)axis)];
   }
   tl_move_in_order(call, input, 0, input->rank, axes);
   return TL_OK;

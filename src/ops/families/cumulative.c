@@ -35,9 +35,7 @@ static tl_code cumulative_eval(tl_call *call) {
     job.alpha = *(const double *)call->in[2]->data;
     TL_TRY(tl_check_fraction(call, "alpha", job.alpha));
   }
-  int axis;
-  TL_TRY(tl_read_along(call, &axis));
-  job.shape = tl_around_axis(input, axis);
+  job.shape = tl_around_axis(input, tl_given_axis(call, 1, 0));
   job.in = tl_elements_as(call, input, job.dtype);
   job.out = tl_staging(call, output, job.dtype);
   /* Unsigned integers wrap as signed ones do. */

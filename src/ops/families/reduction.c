@@ -15,10 +15,14 @@ static tl_code unify_ranks(tl_call *call, tl_dim dropped) {
 
 static tl_code reduce_shape(tl_call *call) {
   bool keep_dims = call->attrs[0].integer;
-  int axes;
-  TL_TRY(unify_ranks(call, keep_dims ? 0 : tl_fact_size(call->in[1])));
-  TL_TRY(tl_read_axes(call, &axes));
-  if (axes < 0) return TL_OK;
+  tl_dim count = tl_fact_size(call->in[1]);
+  TL_TRY(unify_ranks(call, keep_dims ? 0 : count));
+  if (!tl_has_rank(call->in[0]) || !tl_is_constant(count)) return TL_OK;
+  int axes = 0;
+  for (int i = 0, axis; i < count; i++) {
+    TL_TRY(tl_add_axis(call, i, &axes, &axis));
+    if (axis < 0) return TL_OK;
+  }
   if (!keep_dims) return tl_unify_dropped(call, call->in[0], axes, call->out[0]);
   TL_TRY(tl_set_ones(call, call->out[0], axes));
   return tl_unify_others(call, call->in[0], call->out[0], axes);
@@ -31,10 +35,8 @@ static tl_code reduce_time(tl_call *call, tl_timing *timing) {
 }
 
 static tl_code reduce_eval(tl_call *call) {
-  int axes;
-  TL_TRY(tl_read_axes(call, &axes));
-  return tl_reduce_axes(call, call->in[0], call->def->variant, axes, call->out[0]->data,
-                        call->out[0]->dtype);
+  return tl_reduce_axes(call, call->in[0], call->def->variant, tl_given_axes(call),
+                        call->out[0]->data, call->out[0]->dtype);
 }
 
 static tl_code arg_shape(tl_call *call) {
@@ -50,8 +52,7 @@ static tl_code arg_shape(tl_call *call) {
 static tl_code arg_eval(tl_call *call) {
   tl_tensor *input = call->in[0];
   tl_tensor *output = call->out[0];
-  int axis;
-  TL_TRY(tl_read_along(call, &axis));
+  int axis = tl_given_axis(call, 1, 0);
   TL_TRY(tl_require_size(call, input, axis, 1));
   tl_dtype dtype = tl_width(input->dtype) < 4 || input->dtype == TL_FLOAT32
                        ? TL_FLOAT32
@@ -60,8 +61,7 @@ static tl_code arg_eval(tl_call *call) {
   void *extremes = tl_room(call, output->size, tl_width(dtype));
   uint32_t *places = tl_staging(call, output, TL_UINT32);
   TL_TRY_ALLOC(elements && extremes && places);
-  TL_TRY(
-      tl_reduce_axes(call, call->in[0], call->def->variant, 1 << TL_MAX(axis, 0), extremes, dtype));
+  TL_TRY(tl_reduce_axes(call, input, call->def->variant, 1 << axis, extremes, dtype));
   tl_locate(call->env->threads, places, elements, extremes, dtype, tl_around_axis(input, axis));
   tl_unstage(output, places, TL_UINT32);
   return TL_OK;

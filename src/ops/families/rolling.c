@@ -33,11 +33,10 @@ static size_t frames_of(const tl_call *call, int input, const tl_walk *walk) {
 }
 
 static tl_code walk_eval(tl_call *call) {
-  int axis;
-  TL_TRY(tl_read_along(call, &axis));
+
   tl_walk walk = {.kind = call->def->variant,
                   .wide = call->types[0] == TL_FLOAT64,
-                  .shape = tl_around_axis(call->in[0], axis),
+                  .shape = tl_around_axis(call->in[0], tl_given_axis(call, 1, 0)),
                   .in = call->in[0]->data,
                   .out = call->out[0]->data,
                   .whole = !call->carry};

@@ -58,8 +58,7 @@ static tl_code downsample_shape(tl_call *call) {
 /* Bucket b of n frames starts at floor(b * n / buckets). */
 static tl_code downsample_eval(tl_call *call) {
   tl_dtype dtype = call->types[0];
-  int axis;
-  TL_TRY(tl_read_along(call, &axis));
+  int axis = tl_given_axis(call, 1, 0);
   tl_around shape = tl_around_axis(call->in[0], axis);
   size_t buckets = (size_t)call->out[0]->dims[axis], inner = shape.inner;
   tl_reducer reducers[] = {tl_reducer_for(TL_REDUCE_SKIPS_NAN | TL_REDUCE_MIN, dtype),
