@@ -8,6 +8,7 @@ export const FIRST_PAGES = 8;
 export class Heap {
   readonly memory: WebAssembly.Memory;
   private readonly mostPages: number;
+  private stepPages = 0;
   /** A file that C is reading piece by piece, so that it never sits whole in linear memory. */
   source?: Uint8Array;
   /** Reading this off a view is slow. */
@@ -32,12 +33,14 @@ export class Heap {
     this.f64 = new Float64Array(buffer);
   }
 
-  /** Asks for a sixteenth more than is needed, so that small steps cost few growths. */
+  /** Small steps in a row double, up to a sixteenth of the memory, so that they cost few growths. */
   growTo(bytes: number): boolean {
     const have = this.u8.length / PAGE_BYTES;
     const needed = Math.ceil(bytes / PAGE_BYTES);
     if (needed > this.mostPages) return false;
-    for (const pages of [Math.min(have + (have >> 4) + 4, this.mostPages), needed]) {
+    const longest = (have >> 4) + 4;
+    this.stepPages = needed - have > longest ? 0 : Math.min(2 * this.stepPages + 1, longest);
+    for (const pages of [Math.min(have + this.stepPages, this.mostPages), needed]) {
       if (pages < needed) continue;
       try {
         this.memory.grow(pages - have);

@@ -153,3 +153,11 @@ test('importing and computing install no handlers and keep no process alive', ()
   );
   assert.deepEqual(added, []);
 });
+
+leakTest('memory grows by little after a large tensor, and seldom for many small ones', (tl) => {
+  const sizeAfter = (bytes) => tl.zeros([bytes], 'uint8') && tl.memory().heapBytes;
+  const large = sizeAfter(2 ** 25);
+  assert.ok(sizeAfter(2 ** 16) - large <= 3 * 2 ** 16);
+  const sizes = new Set(Array.from({ length: 500 }, () => sizeAfter(2 ** 16)));
+  assert.ok(sizes.size < 20, `${sizes.size} growths`);
+});

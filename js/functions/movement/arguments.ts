@@ -12,12 +12,12 @@ export type DefaultFloat = 'float32' | 'float64';
 /** A single number as a list of one. */
 export const listOf = (value: unknown): unknown => (typeof value === 'number' ? [value] : value);
 
-/** A list lengthened with `filler` to one item for each axis of `x`. */
-export function perAxis(x: Tensor, value: unknown, filler: number): unknown {
+/** A list lengthened with `filler` to one item for each of `rank` axes. */
+export function perAxis(rank: number, value: unknown, filler: number): unknown {
   const list = listOf(value ?? []);
-  if (!Array.isArray(list)) return list;
+  if (!Array.isArray(list) || list.length >= rank) return list;
   const full = list.slice();
-  for (let axis = list.length; axis < x.rank; axis++) full.push(filler);
+  for (let axis = list.length; axis < rank; axis++) full.push(filler);
   return full;
 }
 

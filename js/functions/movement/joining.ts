@@ -8,7 +8,7 @@ import type { Integers } from './arguments.js';
 
 function partsOf(tensors: readonly TensorLike[]): readonly Tensor[] {
   if (!Array.isArray(tensors) || !tensors.length) {
-    mustBe('tensors', 'an array of at least one', tensors);
+    mustBe('what is joined', 'an array of at least one tensor', tensors);
   }
   return promote(tensors);
 }

@@ -15,7 +15,8 @@ export function slice<X extends TensorLike>(
   size?: number | Integers,
 ): Like<X> {
   const input = toTensor(x);
-  return run('Slice', [input, perAxis(input, begin, 0), perAxis(input, size, -1)]);
+  const { rank } = input;
+  return run('Slice', [input, perAxis(rank, begin, 0), perAxis(rank, size, -1)]);
 }
 
 /**
