@@ -35,7 +35,6 @@ typedef struct tl_env {
   tl_scratch_stack scratch;
   tl_threads *threads;   /* NULL runs everything on the caller */
   uint64_t random_draws; /* advances with each unseeded draw; starts at the host's entropy */
-  uint64_t loop_limit;   /* iterations of all loops in one run of a graph; 0 for the default */
   void *plan_arena;      /* shared by all plans, which free it */
   size_t plan_arena_bytes;
   uint64_t *spares[TL_SPARE_SIZES]; /* see tl_free_spares */

@@ -11,10 +11,13 @@ static tl_code fill_output(tl_call *call, const void *element) {
   return TL_OK;
 }
 
+/* Old graphs give a scalar as a vector of one. */
+static tl_code unify_single(tl_call *call, tl_fact *value) {
+  return value->rank > 0 ? tl_set_shape(call, value, 1, &(tl_dim){1}) : TL_OK;
+}
+
 static tl_code fill_shape(tl_call *call) {
-  tl_fact *value = call->in[1];
-  /* Old graphs give the value as a vector of one. */
-  if (value->rank > 0) TL_TRY(tl_set_shape(call, value, 1, &(tl_dim){1}));
+  TL_TRY(unify_single(call, call->in[1]));
   return tl_set_listed_shape(call, 0);
 }
 
@@ -70,6 +73,7 @@ static tl_dim count_steps(const tl_call *call) {
 static tl_code range_shape(tl_call *call) {
   tl_fact *const *in = call->in;
   tl_dim count = TL_UNKNOWN;
+  for (int i = 0; i < 3; i++) TL_TRY(unify_single(call, in[i]));
   if (in[0]->data && in[1]->data && in[2]->data) {
     count = count_steps(call);
     if (count < 0) {
@@ -157,7 +161,7 @@ const tl_op_def tl_creating_ops[] = {
         .inputs = {TL_IN("start", TL_T), TL_IN("limit", TL_T), TL_IN("delta", TL_T)},
         TL_MOVED_OUTPUT,
         .types = {{"Tidx", TL_REALS & ~TL_SET(TL_UINT64), TL_INT32}},
-        .layout = "[] [] [] -> [?]",
+        .layout = "-> [?]",
         .shape = range_shape,
         .eval = range_eval,
     },

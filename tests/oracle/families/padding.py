@@ -75,6 +75,8 @@ def sequences(rng: Rng) -> Iterator[Case]:
     yield Case("Range", np.int64([2**62 + 1, 2**62 + 9, 3]))
     yield Case("Range", i32([-(2**30), 2**30 - 1, 2**29]))
     yield Case("Range", [i32([0, 1]), i32(5), i32(1)])
+    yield Case("Range", [i32([2]), i32([9]), i32([3])])
+    yield Case("Range", [i32(2), i32([[9]]), i32(3)])
 
 
 def invalid() -> Iterator[Case]:
