@@ -34,7 +34,7 @@ static tap_rows find_tap_rows(const job *j, size_t line, tl_stretch *s) {
     uint64_t y = (uint64_t)tl_sweep_input(down, line - image * down->out, row);
     if (y >= down->in || rows.count++) continue;
     rows.first = (const char *)images->in + (image * down->in + (size_t)y) * line_bytes;
-    s->filter += row * images->x.size * j->pixel_bytes;
+    s->filter += row * images->x.size * s->filter_step;
   }
   return rows;
 }
@@ -67,7 +67,8 @@ static void convolve_line(const job *j, size_t line, size_t begin, size_t end, c
   const tl_epilogue *epilogue = &depthwise->epilogue;
   char *out = (char *)images->out + line * images->x.out * j->pixel_bytes;
   tl_stretch s = {depthwise->type, j->taps, table};
-  s.pixel_bytes = s.filter_step = s.period = j->pixel_bytes;
+  s.pixel_bytes = s.period = j->pixel_bytes;
+  s.filter_step = depthwise->filter_lanes * lane_bytes(depthwise->type);
   bool fuses = !epilogue->residual && epilogue->activation != TL_LEAK && !epilogue->curve;
   if (fuses) s.epilogue = *epilogue;
   tap_rows rows = find_tap_rows(j, line, &s);

@@ -12,7 +12,8 @@ typedef struct tl_depthwise {
   /* The channels of the output, at least TL_LEAST_LANES. Where they outnumber the input's, a tap
    * reads on into the pixels that follow, and so past the end of the images. */
   size_t lanes;
-  const void *filter; /* [height, width, lanes] */
+  const void *filter;  /* [height, width, filter_lanes] */
+  size_t filter_lanes; /* at least `lanes` */
   tl_epilogue epilogue;
   const void *zeros; /* `lanes` of them */
 } tl_depthwise;

@@ -30,6 +30,7 @@ enum {
   LEAST_STREAMED_ROW_BYTES = 512,
   MOST_STREAMED_DEPTH = 8192,
   STREAMS = 32,
+  CLASHING_BYTES = 2048, /* rows a multiple of this apart evict each other from the cache */
   /* Below this many multiplications, no other thread will take part. */
   LEAST_SHARED_WORK = 1 << 18,
 };
@@ -75,10 +76,11 @@ static void plan_blocks(plan *p, const tl_product *product) {
   bool few_rows = product->rows <= MOST_UNPACKED_ROWS;
   size_t whole_depth = product->run_count * length;
   size_t row_bytes = product->columns * width;
-  p->streams =
-      !product->b_transposed && !product->batch_count && product->rows <= MOST_STREAMING_ROWS &&
-      row_bytes >= LEAST_STREAMED_ROW_BYTES * (few_rows ? 4 : 1) &&
-      whole_depth <= MOST_STREAMED_DEPTH && whole_depth * row_bytes >= LEAST_STREAMED_BYTES;
+  p->streams = !product->b_transposed && !product->batch_count &&
+               product->rows <= MOST_STREAMING_ROWS &&
+               row_bytes >= LEAST_STREAMED_ROW_BYTES * (few_rows ? 4 : 1) &&
+               (few_rows || row_bytes % CLASHING_BYTES) && whole_depth <= MOST_STREAMED_DEPTH &&
+               whole_depth * row_bytes >= LEAST_STREAMED_BYTES;
   size_t most_depth = p->ragged_dots && row_bytes < TL_PANEL_BYTES ? DOT_BLOCK_DEPTH : BLOCK_DEPTH;
   if (p->streams && product->rows > 1) most_depth = few_rows ? STREAMS / 2 : STREAMS;
   p->block_length = even_part(length, most_depth);

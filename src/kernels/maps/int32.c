@@ -25,9 +25,10 @@ TL_INLINE v128_t divide(v128_t a, v128_t b, bool down) {
   return wasm_i32x4_shuffle(divide_pair(a, b, down), high, 0, 2, 4, 6);
 }
 
+static LOOP(abs_loop, 1, wasm_i32x4_abs((v128_t)a));
 static LOOP(truncating_div, 2, divide((v128_t)a, (v128_t)b, false));
 static LOOP(floor_div, 2, divide((v128_t)a, (v128_t)b, true));
 
-tl_loop_table tl_int32_loops = {
-    SIGNED_LOOPS, SIGNED_SHIFTS, [TL_MAP_DIV] = truncating_div, [TL_MAP_FLOOR_DIV] = floor_div};
+tl_loop_table tl_int32_loops = {SIGNED_LOOPS, SIGNED_SHIFTS, [TL_MAP_ABS] = abs_loop,
+                                [TL_MAP_DIV] = truncating_div, [TL_MAP_FLOOR_DIV] = floor_div};
 tl_loop_table tl_uint32_loops = {UNSIGNED_LOOPS, UNSIGNED_SHIFTS};

@@ -58,34 +58,47 @@ void tl_compare_last(tl_loop *loop, char *out, const char *a, const char *b, siz
     EACH_VECTOR(arity, expression)                                                                 \
   }
 
-#define EACH_LINE(arity, expression) \
-  for (; bytes > 64; bytes -= 64, out += 64, MOVE_##arity(64)) { \
-    TL_UNROLL \
-    for (ptrdiff_t i = 0; i < 4; i++) { \
-      READ_##arity(i); \
-      wasm_v128_store(out + 16 * i, (v128_t)(expression)); \
-    } \
+#define EACH_LINE(arity, expression)                                                               \
+  for (; bytes > 64; bytes -= 64, out += 64, MOVE_##arity(64)) {                                   \
+    TL_UNROLL                                                                                      \
+    for (ptrdiff_t i = 0; i < 4; i++) {                                                            \
+      READ_##arity(i);                                                                             \
+      wasm_v128_store(out + 16 * i, (v128_t)(expression));                                         \
+    }                                                                                              \
   }
 
 /* A cache line a turn, for an expression of a few instructions. */
-#define UNROLLED_LOOP(name, arity, expression) \
-  void name(char *out, const tl_operand *in, size_t bytes) { \
-    OPEN_##arity; \
-    EACH_LINE(arity, expression) \
-    EACH_VECTOR(arity, expression) \
+#define UNROLLED_LOOP(name, arity, expression)                                                     \
+  void name(char *out, const tl_operand *in, size_t bytes) {                                       \
+    OPEN_##arity;                                                                                  \
+    EACH_LINE(arity, expression)                                                                   \
+    EACH_VECTOR(arity, expression)                                                                 \
   }
 
-/* The same for two operands, with one that does not move kept in a register: a third faster. */
-#define BROADCASTING_LOOP(name, commutes, expression) \
-  void name(char *out, const tl_operand *in, size_t bytes) { \
-    OPEN_2; \
-    if ((commutes) && !moves_a) at_a = at_b, at_b = in[0].data, moves_a = moves_b, moves_b = 0; \
-    if (moves_a > moves_b) { \
-      lanes b = LOAD(at_b, 0); \
-      EACH_LINE(1, expression) \
-    } \
-    EACH_LINE(2, expression) \
-    EACH_VECTOR(2, expression) \
+/* When only the first operand moves, the others stay in registers: a third faster. */
+#define WHILE_HELD(arity, expression)                                                              \
+  if (moves_a > ((arity) == 2 ? moves_b : moves_b | in[(arity) - 1].moves)) {                      \
+    lanes b = LOAD(at_b, 0);                                                                       \
+    __attribute__((unused)) lanes c = LOAD(in[(arity) - 1].data, 0);                               \
+    EACH_LINE(1, expression)                                                                       \
+  }
+
+/* For a bound, which is mostly a scalar. */
+#define HOLDING_LOOP(name, arity, expression)                                                      \
+  void name(char *out, const tl_operand *in, size_t bytes) {                                       \
+    OPEN_##arity;                                                                                  \
+    WHILE_HELD(arity, expression)                                                                  \
+    EACH_VECTOR(arity, expression)                                                                 \
+  }
+
+/* For arithmetic, which is unrolled whichever operands move. */
+#define BROADCASTING_LOOP(name, commutes, expression)                                              \
+  void name(char *out, const tl_operand *in, size_t bytes) {                                       \
+    OPEN_2;                                                                                        \
+    if ((commutes) && !moves_a) at_a = at_b, at_b = in[0].data, moves_a = moves_b, moves_b = 0;    \
+    WHILE_HELD(2, expression)                                                                      \
+    EACH_LINE(2, expression)                                                                       \
+    EACH_VECTOR(2, expression)                                                                     \
   }
 
 /* One element a turn, for what wasm has no vector instruction for. */

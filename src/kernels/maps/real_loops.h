@@ -28,25 +28,21 @@ TL_INLINE reals smaller(reals a, reals b) { return NAN_WHERE(b != b, at_most(a, 
 
 #if TL_REAL_BITS == 32
 #define EXPORTED(name) tl_##name##_float32
-#define QUICK_LOOP UNROLLED_LOOP
-#define ARITHMETIC_LOOP BROADCASTING_LOOP
 #else
 #define EXPORTED(name) tl_##name##_float64
-#define QUICK_LOOP LOOP
-#define ARITHMETIC_LOOP(name, commutes, expression) LOOP(name, 2, expression)
 #endif
 
-ARITHMETIC_LOOP(EXPORTED(add), true, a + b);
-ARITHMETIC_LOOP(EXPORTED(sub), false, a - b);
-LOOP(EXPORTED(neg), 1, -a);
-static ARITHMETIC_LOOP(mul_loop, true, (a * b));
+BROADCASTING_LOOP(EXPORTED(add), true, a + b);
+BROADCASTING_LOOP(EXPORTED(sub), false, a - b);
+UNROLLED_LOOP(EXPORTED(neg), 1, times_sign(a, SPLAT(-1)));
+static BROADCASTING_LOOP(mul_loop, true, (a * b));
 static LOOP(div_loop, 2, a / b);
-static LOOP(maximum_loop, 2, larger(a, b));
-static LOOP(minimum_loop, 2, smaller(a, b));
-static LOOP(clip_loop, 3, larger(smaller(a, c), b));
+static HOLDING_LOOP(maximum_loop, 2, larger(a, b));
+static HOLDING_LOOP(minimum_loop, 2, smaller(a, b));
+static HOLDING_LOOP(clip_loop, 3, larger(smaller(a, c), b));
 static LOOP(prelu_loop, 2, WHERE(a > 0, a, a *b));
-static QUICK_LOOP(abs_loop, 1, quick_magnitude(a));
-static QUICK_LOOP(relu_loop, 1, relu(a));
+static UNROLLED_LOOP(abs_loop, 1, quick_magnitude(a));
+static UNROLLED_LOOP(relu_loop, 1, relu(a));
 static LOOP(relu6_loop, 1, relu6(a));
 static LOOP(sign_loop, 1, sign_of(a));
 static LOOP(sqrt_loop, 1, square_root(a));

@@ -23,6 +23,7 @@ enum { DEPTH = 8 };
   X(SUM_U16, 2, 8, SUM_I64)                                                                        \
   X(SUM_U32, 4, 8, SUM_I64)                                                                        \
   X(SUM_I64, 8, 8, SUM_I64)                                                                        \
+  X(PROD_F64, 8, 8, PROD_F64)                                                                      \
   X(MAX_I8, 1, 1, MAX_I8)                                                                          \
   X(MAX_I16, 2, 2, MAX_I16)                                                                        \
   X(MAX_I32, 4, 4, MAX_I32)                                                                        \
@@ -32,8 +33,7 @@ enum { DEPTH = 8 };
   X(NAN_MAX_F64, 8, 8, NAN_MAX_F64)
 
 /* These share one scalar loop. */
-#define RARE_FOLDS(X)                                                                              \
-  X(PROD_F64, 8, 8, PROD_F64) X(PROD_I64, 8, 8, PROD_I64) X(MAX_I64, 8, 8, MAX_I64)
+#define RARE_FOLDS(X) X(PROD_I64, 8, 8, PROD_I64) X(MAX_I64, 8, 8, MAX_I64)
 
 /* As 8 bytes of elements. A sum's is zero. */
 static const uint64_t identities[TL_FOLD_KINDS] = {
@@ -72,6 +72,7 @@ TL_INLINE v128_t combine(tl_fold_kind kind, v128_t a, v128_t x) {
   case TL_FOLD_NAN_SUM_F64: return wasm_f64x2_add(a, x);
   case TL_FOLD_SUM_U8: /* no 16-bit lane of a column overflows into its neighbour */
   case TL_FOLD_SUM_U16: return wasm_i32x4_add(a, x);
+  case TL_FOLD_PROD_F64: return wasm_f64x2_mul(a, x);
   case TL_FOLD_MAX_I8: return wasm_i8x16_max(a, x);
   case TL_FOLD_MAX_I16: return wasm_i16x8_max(a, x);
   case TL_FOLD_MAX_I32: return wasm_i32x4_max(a, x);
@@ -226,7 +227,7 @@ TL_INLINE void flush(tl_fold_kind kind, char *totals, v128_t x) {
 /* The others are not worth the bytes of an unrolled loop. */
 TL_INLINE bool is_common(tl_fold_kind kind) {
   return kind == TL_FOLD_SUM_F32 || kind == TL_FOLD_SUM_F64 || kind == TL_FOLD_MAX_I16 ||
-         kind == TL_FOLD_MAX_F32;
+         kind == TL_FOLD_MAX_F32 || kind == TL_FOLD_MIN_F32;
 }
 
 TL_INLINE void fold_columns(tl_fold_kind kind, size_t width, size_t total_width, char *totals,
@@ -263,27 +264,21 @@ TL_INLINE void fold_columns(tl_fold_kind kind, size_t width, size_t total_width,
 
 /* ---- Rare kinds of 64 bits ---- */
 
-typedef union word {
-  double real;
-  uint64_t bits;
-} word;
-
-static TL_NOINLINE void rare_columns(word *totals, const word *in, size_t rows, size_t stride,
-                                     size_t count, uint64_t flip, tl_fold_kind kind) {
+static TL_NOINLINE void rare_columns(uint64_t *totals, const uint64_t *in, size_t rows,
+                                     size_t stride, size_t count, uint64_t flip,
+                                     tl_fold_kind kind) {
   for (; rows; rows--, in += stride) {
     for (size_t j = 0; j < count; j++) {
-      if (kind == TL_FOLD_PROD_F64) {
-        totals[j].real *= in[j].real;
-      } else if (kind == TL_FOLD_PROD_I64) {
-        totals[j].bits *= in[j].bits;
-      } else if ((int64_t)(in[j].bits ^ flip) > (int64_t)totals[j].bits) {
-        totals[j].bits = in[j].bits ^ flip;
+      if (kind == TL_FOLD_PROD_I64) {
+        totals[j] *= in[j];
+      } else if ((int64_t)(in[j] ^ flip) > (int64_t)totals[j]) {
+        totals[j] = in[j] ^ flip;
       }
     }
   }
 }
 
-static TL_NOINLINE void rare_rows(word *totals, const word *in, size_t rows, size_t length,
+static TL_NOINLINE void rare_rows(uint64_t *totals, const uint64_t *in, size_t rows, size_t length,
                                   uint64_t flip, tl_fold_kind kind) {
   tl_fold_start(kind, totals, rows);
   for (; rows; rows--, in += length) rare_columns(totals++, in, length, 1, 1, flip, kind);

@@ -92,15 +92,15 @@ static tl_code convolve_few_channels(tl_env *env, const tl_convolution *c) {
   size_t width = tl_width(c->type);
   size_t channels = images->channels;
   size_t joined = images->x.stride == 1 ? TL_LEAST_LANES : 1;
-  size_t repeats = joined > 1 ? joined : (TL_LEAST_LANES - 1) / channels + 1;
-  tl_depthwise depthwise = {c->type, *images, repeats * channels};
+  tl_depthwise depthwise = {c->type, *images, joined > 1 ? joined * channels : TL_LEAST_LANES};
   tl_sweep *across = &depthwise.images.x;
   across->out = (across->out - 1) / joined + 1;
   across->stride *= joined;
   size_t lines = images->count * images->y.out;
-  depthwise.filter = tl_gathered(env, c->filter, width, 3,
-                                 (size_t[]){images->y.size * across->size, repeats, channels},
-                                 (size_t[]){channels, 0, 1});
+  depthwise.filter = tl_gathered(
+      env, c->filter, width, 3, (size_t[]){images->y.size * across->size, TL_LEAST_LANES, channels},
+      (size_t[]){channels, 0, 1});
+  depthwise.filter_lanes = TL_LEAST_LANES * channels;
   bool in_place = joined > 1 && images->x.out % joined == 0;
   if (!in_place)
     depthwise.images.out = tl_scratch(env, (uint64_t)lines * across->out * depthwise.lanes * width);
@@ -149,7 +149,8 @@ static tl_code convolve_depthwise(tl_env *env, tl_convolution c) {
     return tl_convolve_in_bands(env, &c, TL_LEAST_LANES * c.out_channels * width,
                                 convolve_few_channels);
   }
-  return run_depthwise(env, &(tl_depthwise){c.type, *images, c.out_channels, c.filter, c.epilogue});
+  return run_depthwise(
+      env, &(tl_depthwise){c.type, *images, c.out_channels, c.filter, c.out_channels, c.epilogue});
 }
 
 static bool is_depthwise(const tl_convolution *c) {
