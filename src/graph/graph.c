@@ -58,7 +58,7 @@ tl_code tl_graph_add_node(tl_graph *graph, const char *name, const char *type) {
 
 tl_node *tl_graph_add_operation(tl_graph *graph, const char *name, const tl_operation *operation,
                                 int num_inputs, const tl_edge *inputs) {
-  tl_node *node = new_node(graph, operation->def, NULL);
+  tl_node *node = new_node(graph, operation->def, "");
   if (!node) return NULL;
   memcpy(node->operation.types, operation->types, sizeof operation->types);
   for (int i = tl_attr_count(operation->def); i--;) {
@@ -140,7 +140,7 @@ tl_code tl_fail_within_node(tl_env *env, const tl_node *node) {
 }
 
 const char *tl_graph_port_name(const tl_graph *graph, tl_port_kind kind, int index) {
- const tl_catalog *ports = &graph->ports[kind];
+  const tl_catalog *ports = &graph->ports[kind];
   return index >= 0 && index < ports->count ? ((tl_port *)ports->items[index])->name : NULL;
 }
 

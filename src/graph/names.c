@@ -11,15 +11,19 @@ tl_graph *tl_graph_function(const tl_graph *graph, const char *name) {
 size_t tl_valid_name_length(const char *name) {
   for (size_t length = 0;; length++) {
     char letter = name[length];
-    bool starts = (unsigned)(letter | 32) - 'a' < 26 || (unsigned)letter - '0' < 10 || letter == '.';
+    bool starts =
+        (unsigned)(letter | 32) - 'a' < 26 || (unsigned)letter - '0' < 10 || letter == '.';
     if (!starts && !(length && (letter == '_' || letter == '-' || letter == '/'))) return length;
   }
 }
 
 /* The last colon before `end`; `name` when there is none. */
 static const char *last_colon(const char *name, const char *end) {
-  while (end > name && *--end != ':') continue;
-  return end;
+  const char *colon = name;
+  for (; name < end; name++) {
+    if (*name == ':') colon = name;
+  }
+  return colon;
 }
 
 /* Moves an edge past the outputs that come before the named argument. */
@@ -90,7 +94,7 @@ static tl_code suggest(const tl_graph *graph, const char *name) {
     }
   }
   tl_text text = tl_text_over(graph->env->message, TL_MESSAGE_CAPACITY);
- tl_text_format(&text, "the graph has no tensor '%s'", name);
+  tl_text_format(&text, "the graph has no tensor '%s'", name);
   for (int i = 0; i < SUGGESTIONS && best.names[i]; i++) {
     tl_text_format(&text, i ? ", '%s'" : "; the nearest names are '%s'", best.names[i]);
   }

@@ -7,11 +7,13 @@ int64_t tl_frames_of(const tl_timing *timing, int64_t total, bool ended) {
   if (timing->kind == TL_TIME_TOTAL) return ended;
   int64_t stride = timing->stride;
   int64_t spare = total + timing->before - timing->span;
-  if (timing->must_fit && spare + timing->after + 2 * stride <= 0) return TL_TOO_SHORT;
+  int64_t padded = spare + timing->after;
+  bool only_padding = timing->needs_input && !total && padded >= 0;
+  if (timing->must_fit && (padded + 2 * stride <= 0 || only_padding)) return TL_TOO_SHORT;
   if (ended && timing->covers) {
     spare = total - 1;
   } else if (ended || timing->after < 0) {
-    spare += timing->after;
+    spare = padded;
   }
   if (spare < 0) return 0;
   return TL_MIN((stride == 1 ? spare : spare / stride) + 1, timing->limit);
@@ -28,7 +30,8 @@ void tl_count_frames(tl_stage *stage, bool ended) {
     const tl_stage *from = lane->flow->stage;
     int64_t total = tl_frames_of(timing, from->total, ended);
     int64_t if_ended = tl_frames_of(timing, from->if_ended, true);
-    stage->starved |= from->starved || if_ended < (timing->limit == TL_DIM_LIMIT ? 1 : timing->limit);
+    stage->starved |=
+        from->starved || if_ended < (timing->limit == TL_DIM_LIMIT ? 1 : timing->limit);
     if (lane == stage->lanes || total < stage->total) stage->total = total;
     if (lane == stage->lanes) stage->if_ended = if_ended;
     uneven |= if_ended != stage->if_ended;

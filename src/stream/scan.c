@@ -53,14 +53,20 @@ tl_code tl_run_scan(const tl_stage *stage, tl_call *call) {
   void *carried = tl_carried_state(call, bytes);
   TL_TRY_ALLOC(carried);
   if (stage->total > (int64_t)stage->added) state.data = carried;
+  const char *changes = "the state changes its dtype or its shape";
+  if (tl_tensor_bytes(states) != frames * bytes) return tl_reject(call, changes);
+  tl_tensor row = state;
   for (size_t frame = 0; frame < frames; frame++) {
     tl_tensor *next;
+    row.data = (char *)states->data + frame * bytes;
+    row.references = 2; /* one for the run, and one that keeps the header from being freed */
+    tl_plan_offer(stage->scan, &row);
     TL_TRY(tl_plan_run(stage->scan, call->in, &next, 0, NULL));
-    bool same = next->dtype == state.dtype && next->size == state.size &&
-                tl_tensor_bytes(states) == frames * bytes;
-    if (same) state.data = memcpy((char *)states->data + frame * bytes, next->data, bytes);
+    bool same = tl_fact_admits(&state, next);
+    if (same && next->data != row.data) memcpy(row.data, next->data, bytes);
     tl_tensor_release(call->env, next);
-    if (!same) return tl_reject(call, "the state changes its dtype or its shape");
+    if (!same) return tl_reject(call, changes);
+    state.data = row.data;
     item.data = (char *)item.data + tl_tensor_bytes(&item);
   }
   memcpy(carried, state.data, bytes);

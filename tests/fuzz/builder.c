@@ -171,7 +171,7 @@ static const char *shape_text(const tl_view *view, int symbolic, char *buffer, s
   tl_text text = tl_text_over(buffer, capacity);
   tl_text_format(&text, "[");
   for (int axis = 0; axis < view->rank; axis++) {
-    tl_text_format(&text, axis == symbolic ? "%sT" : "%s%l", axis ? "," : "", view->dims[axis]);
+    tl_text_format(&text, axis == symbolic ? "%sT" : "%s%d", axis ? "," : "", view->dims[axis]);
   }
   tl_text_format(&text, "]");
   return buffer;

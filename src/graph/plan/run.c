@@ -121,10 +121,11 @@ static tl_code run_shaped(tl_call *call, const tl_step *step) {
     } else if (output->home == TL_VIEW) {
       fact->data = call->in[i]->data;
       output->tensor = fact;
-    } else if (!(flags & TL_OP_OWNS_OUTPUTS)) {
-      output->tensor = flags & TL_OP_SHARES
-                           ? tl_tensor_alias(env, call->in[i], fact->dtype, fact->rank, fact->dims)
-                           : tl_tensor_create(env, fact->dtype, fact->rank, fact->dims);
+    } else if (flags & TL_OP_SHARES) {
+      output->tensor = tl_tensor_alias(env, call->in[i], fact->dtype, fact->rank, fact->dims);
+      if (!output->tensor) return env->code;
+    } else if (!(flags & TL_OP_OWNS_OUTPUTS) && !output->tensor) {
+      output->tensor = tl_tensor_create(env, fact->dtype, fact->rank, fact->dims);
       if (!output->tensor) return env->code;
     }
     call->out[i] = output->tensor;
@@ -230,7 +231,8 @@ tl_code tl_plan_run(tl_plan *plan, tl_tensor *const *inputs, tl_tensor **outputs
   for (int i = 0; code == TL_OK && i < count; i++) {
     if (program->fetches[i]->tensor) continue;
     fail_absent(env);
-    code = tl_fail_within_step(env, program->fetches[i]->producer);
+    tl_fail_within_step(env, program->fetches[i]->producer);
+    code = TL_INVALID_ARGUMENT;
   }
   if (code != TL_OK) {
     TL_FOR_EACH_STEP(program, step) drop_outputs(env, step);
@@ -241,4 +243,9 @@ tl_code tl_plan_run(tl_plan *plan, tl_tensor *const *inputs, tl_tensor **outputs
     if (program->fetches[i]->producer) drop(env, program->fetches[i]);
   }
   return TL_OK;
+}
+
+void tl_plan_offer(tl_plan *plan, tl_tensor *room) {
+  tl_value *fetch = plan->program.fetches[0];
+  if (fetch->producer && tl_fact_admits(room, &fetch->fact)) fetch->tensor = room;
 }

@@ -331,7 +331,8 @@ graphTest('so does any failed allocation', (tl, own) => {
 });
 
 graphTest('a steady push allocates only its results, and memory stays level', (tl, own) => {
-  const body = (x) => convolve(tl, x.rollingMean(50), 9, 2, 'VALID').diff().cumsum();
+  const peak = (x) => tl.scan((state, item) => state.mul(0.5).maximum(item), x, 0);
+  const body = (x) => peak(convolve(tl, x.rollingMean(50), 9, 2, 'VALID').diff().cumsum());
   const stream = own(own(traceOf(tl, body, 'T')).stream({ axes: { x: 0 } }));
   const x = tl.ones([16], 'float32');
   const allocationsOver = (pushes) => {
@@ -345,6 +346,22 @@ graphTest('a steady push allocates only its results, and memory stays level', (t
   assert.ok(allocationsOver(1000) <= 1000);
   assert.equal(stream.stateBytes, stateBytes);
 });
+
+graphTest(
+  "a scan's step may end in a reshape, or give its item, its state or a constant",
+  (tl, own) => {
+    const x = randomTensor(tl, seeded(4), [9, 2]);
+    for (const step of [
+      (state, item) => state.add(item).reshape([2, 1]).squeeze(),
+      (_, item) => item,
+      (state) => state,
+      () => tl.ones([2], 'float32'),
+    ]) {
+      const start = tl.zeros([2], 'float32');
+      assertStreams(tl, own(traceOf(tl, (items) => tl.scan(step, items, start), 'T', 2)), x);
+    }
+  },
+);
 
 graphTest('the loop limit of an earlier run does not hold for a stream', (tl, own) => {
   const add = (sum, item) => sum.add(item);
