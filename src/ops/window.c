@@ -117,6 +117,7 @@ tl_code tl_time_windowed(tl_call *call, tl_timing *timing) {
   timing->stride = w->stride;
   timing->covers = timing->centred = window.padding == TL_SAME;
   timing->must_fit = !timing->covers;
+  timing->needs_input = call->num_inputs == 1; /* pooling */
   if (timing->covers) return TL_OK;
   timing->before = w->before;
   timing->after = w->after;

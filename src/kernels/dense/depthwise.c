@@ -2,6 +2,7 @@
 #include "kernels/dense/depthwise.h"
 
 #include "kernels/dense/lanes.h"
+#include "kernels/dense/slide.h"
 
 /* Tasks are parts of lines, so that one long line can be shared too. */
 enum { PIXELS = TL_TILE_PIXELS, TASK_PIXELS = 64 * PIXELS };
@@ -9,6 +10,7 @@ enum { PIXELS = TL_TILE_PIXELS, TASK_PIXELS = 64 * PIXELS };
 typedef struct job {
   const tl_depthwise *depthwise;
   size_t taps;
+  bool slides;
   size_t in_pixel_bytes, pixel_bytes;
   tl_interior interior;
   size_t line_tasks;
@@ -74,7 +76,10 @@ static void convolve_line(const job *j, size_t line, size_t begin, size_t end, c
   tap_rows rows = find_tap_rows(j, line, &s);
   if (rows.count) s.tile_step = PIXELS * images->x.stride * j->in_pixel_bytes;
   size_t interior_end = TL_MIN(j->interior.end, end);
-  for (size_t x = begin; x < end; x += s.pixels) {
+  bool slides = j->slides && !s.epilogue.activation && rows.count == images->y.size;
+  s.out = out;
+  if (slides) tl_slide(&s, &images->x, rows.first, rows.step, begin, end);
+  for (size_t x = begin; !slides && x < end; x += s.pixels) {
     bool inside = x >= j->interior.begin && x + PIXELS <= interior_end;
     s.pixels = inside ? (interior_end - x) / PIXELS * PIXELS : TL_MIN(PIXELS, end - x);
     s.table_end = fill_table(j, rows, x, table);
@@ -109,6 +114,8 @@ void tl_convolve_depthwise(tl_threads *threads, const tl_depthwise *depthwise, v
       .scratch = scratch,
       .scratch_bytes = (size_t)tl_table_bytes(images),
   };
+  j.slides = depthwise->type == TL_FLOAT32 && images->y.size == 3 &&
+             depthwise->filter_lanes == images->channels && tl_can_slide(&images->x, j.pixel_bytes);
   uint64_t cost = (uint64_t)TL_MIN(images->x.out, TASK_PIXELS) * j.pixel_bytes * images->y.size *
                   images->x.size / 8;
   tl_parallel_for(threads, images->count * images->y.out * j.line_tasks, 1,

@@ -13,9 +13,10 @@ enum {
   DOT_BLOCK_DEPTH = 4096,
   BLOCK_BYTES = 256 << 10,
   /* Rows that go to the tiles at once: few enough to be finished in the cache. */
-  CHUNK_ROWS = 48,
+  CHUNK_ROWS = 96,
   /* Packing costs as much as about two rows, so threads share out no fewer than this by choice. */
-  TASK_ROWS = 4 * CHUNK_ROWS,
+  TASK_ROWS = 2 * CHUNK_ROWS,
+  LEAST_TASK_ROWS = 48,
   LEAST_TASK_PANELS = 4,
   /* Up to here B is read where it lies: with few rows, or when it fits the first-level cache. */
   MOST_UNPACKED_ROWS = 8,
@@ -327,7 +328,7 @@ static size_t plan_tasks(plan *p, size_t workers) {
     if (workers == 1 || tasks >= 4 * workers) return tasks;
     if (p->block_columns > least_columns) {
       p->block_columns = divide_up(p->block_columns, 2 * least_columns) * least_columns;
-    } else if (p->task_rows > CHUNK_ROWS) {
+    } else if (p->task_rows > LEAST_TASK_ROWS) {
       p->task_rows /= 2;
     } else {
       return tasks;
