@@ -140,6 +140,21 @@ graphTest('nor does a join whose branches are as long as each other only later',
   for (const length of [5, 6, 20]) assertStreams(tl, graph, tl.range(0, length, 1, 'float32'));
 });
 
+graphTest('nor does a pooling window that would hold only padding', (tl, own) => {
+  const attrs = {
+    ksize: [1, 3, 1, 1],
+    strides: [1, 1, 1, 1],
+    padding: 'EXPLICIT',
+    explicit_paddings: [0, 0, 2, 2, 0, 0, 0, 0],
+  };
+  const pool = (x) => tl.op('MaxPool', [x.diff().reshape([1, -1, 1, 1])], attrs)[0].reshape([-1]);
+  const graph = own(traceOf(tl, pool, 'T'));
+  const one = tl.ones([1], 'float32');
+  assertFails(() => graph.run({ x: one }), 'INVALID_ARGUMENT', /only padding/);
+  assertGivesNoFrames(graph, one);
+  assertStreams(tl, graph, tl.range(0, 2, 1, 'float32'));
+});
+
 graphTest('Squeeze never removes time, even from a chunk of one frame', (tl, own) => {
   const stream = own(own(traceOf(tl, (x) => x.squeeze(), 1, 'T', 1)).stream({ axes: { x: 1 } }));
   assertTensor(stream.push({ x: [[[5]]] }).y, [5]);
