@@ -9,7 +9,7 @@
 #include "tensor/box.h"
 
 static tl_tensor *create(tl_env *env, tl_dtype dtype, int rank, const int64_t *dims) {
-  if (tl_dtype_in(dtype, TL_VALUES)) return tl_tensor_create(env, dtype, rank, dims);
+  if (tl_is_dtype_in(dtype, TL_VALUES)) return tl_tensor_create(env, dtype, rank, dims);
   tl_fail(env, TL_INVALID_ARGUMENT, "%d is not a dtype", dtype);
   return NULL;
 }
@@ -75,7 +75,7 @@ tl_code tl_tensor_new_strided(tl_context *context, tl_dtype dtype, int rank, con
   tl_env *env = context->env;
   tl_block reach;
   TL_TRY(find_reach(env, rank, dims, strides, offset, count, &reach));
-  if (!reach.count || !tl_dtype_in(dtype, TL_VALUES)) {
+  if (!reach.count || !tl_is_dtype_in(dtype, TL_VALUES)) {
     return tl_tensor_new(context, dtype, rank, dims, elements, 0, tensor);
   }
   const char *first = (const char *)elements + reach.offset * tl_public_width(dtype);

@@ -20,8 +20,14 @@ const tl_dtype_traits tl_dtypes[TL_DTYPE_COUNT] = {
     [TL_VARIANT] = {"variant", sizeof(void *), 21},
 };
 
+size_t tl_width(tl_dtype dtype) { return tl_dtypes[dtype].width; }
+
+bool tl_is_dtype_in(int64_t number, tl_dtype_set set) {
+  return number >= 0 && number < TL_DTYPE_COUNT && tl_dtype_in((tl_dtype)number, set);
+}
+
 const char *tl_dtype_name(tl_dtype dtype) {
-  return tl_dtypes[tl_dtype_in(dtype, TL_EVERYTHING) ? dtype : TL_NO_DTYPE].name;
+  return tl_dtypes[tl_is_dtype_in(dtype, TL_EVERYTHING) ? dtype : TL_NO_DTYPE].name;
 }
 
 int64_t tl_load_integer(tl_dtype dtype, const void *elements, size_t index) {

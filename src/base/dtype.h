@@ -32,11 +32,11 @@ typedef struct tl_dtype_traits {
 
 extern const tl_dtype_traits tl_dtypes[TL_DTYPE_COUNT];
 
-static inline size_t tl_width(tl_dtype dtype) { return tl_dtypes[dtype].width; }
+size_t tl_width(tl_dtype dtype);
 
-static inline bool tl_dtype_in(tl_dtype dtype, tl_dtype_set set) {
-  return (unsigned)dtype < TL_DTYPE_COUNT && (set >> dtype & 1);
-}
+static inline bool tl_dtype_in(tl_dtype dtype, tl_dtype_set set) { return set >> dtype & 1; }
+/* The same for a number from outside, which may be no dtype at all. */
+bool tl_is_dtype_in(int64_t number, tl_dtype_set set);
 
 /* Complex numbers as pairs of floats: the dtype of a part, and else `dtype` itself. */
 tl_dtype tl_part_dtype(tl_dtype dtype);

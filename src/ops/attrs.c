@@ -62,15 +62,14 @@ static bool is_list(tl_attr_kind kind) {
   return kind == TL_ATTR_STRINGS || kind == TL_ATTR_INTS || kind == TL_ATTR_TYPES;
 }
 
-static bool is_dtype(int64_t value) { return value > TL_NO_DTYPE && value < TL_DTYPE_COUNT; }
 
 static bool is_well_formed(const tl_attr *value) {
   int count = value->count;
-  if (value->kind == TL_ATTR_TYPE) return is_dtype(value->integer);
+  if (value->kind == TL_ATTR_TYPE) return tl_is_dtype_in(value->integer, TL_EVERYTHING);
   if (value->kind == TL_ATTR_SHAPE) return count >= TL_UNKNOWN_RANK && count <= TL_MAX_RANK;
   if (value->kind == TL_ATTR_STRINGS && count > 0) return !value->text[count - 1];
   while (value->kind == TL_ATTR_TYPES && count > 0) {
-    if (!is_dtype(value->integers[--count])) return false;
+    if (!tl_is_dtype_in(value->integers[--count], TL_EVERYTHING)) return false;
   }
   return count >= 0;
 }

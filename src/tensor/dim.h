@@ -15,12 +15,10 @@ typedef int64_t tl_dim;
 typedef struct tl_symbols tl_symbols;
 
 static inline bool tl_is_constant(tl_dim dim) { return dim <= TL_DIM_LIMIT; }
-static inline bool tl_is_symbolic(tl_dim dim) { return dim > TL_DIM_LIMIT && dim != TL_UNKNOWN; }
+bool tl_is_symbolic(tl_dim dim);
 
 /* Any integer as a constant. */
-static inline tl_dim tl_dim_of(int64_t value) {
-  return value > TL_DIM_LIMIT ? TL_DIM_LIMIT : value < -TL_DIM_LIMIT ? -TL_DIM_LIMIT : value;
-}
+tl_dim tl_dim_of(int64_t value);
 
 /* An unknown operand gives TL_UNKNOWN, as do a division by zero and an expression too large to
  * be of use. Division rounds down, and a remainder has the sign of the divisor. */

@@ -1,6 +1,10 @@
 /* Arithmetic that keeps expressions canonical. */
 #include "tensor/symbols.h"
 
+bool tl_is_symbolic(tl_dim dim) { return !tl_is_constant(dim) && dim != TL_UNKNOWN; }
+
+tl_dim tl_dim_of(int64_t value) { return TL_MAX(-TL_DIM_LIMIT, TL_MIN(value, TL_DIM_LIMIT)); }
+
 static tl_dim multiply_constants(tl_dim a, tl_dim b) {
   double rough = (double)a * (double)b;
   if (__builtin_fabs(rough) < 0x1p62) return tl_dim_of(a * b);
