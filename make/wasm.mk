@@ -46,7 +46,11 @@ build/relaxed/%.o: %.c make/wasm.mk
 	@$(EMCC) $(WASM_FLAGS) -mrelaxed-simd $(call optimisation,$<) -MMD -MP -c $< -o $@
 
 objects = $(patsubst %.c,build/$1/%.o,$2)
-COMMON_OBJECTS := $(call objects,simd,$(COMMON_SOURCES) $(EXPORT_SOURCES))
+# Linked from the lowest layer up, so that the most called functions get one-byte indices.
+LAYERS := base tensor ops graph stream formats api
+by_layer = $(foreach layer,$(LAYERS),$(filter $(wildcard src/$(layer)/*.c),$1) \
+  $(filter $(wildcard src/$(layer)/*/*.c),$1))
+COMMON_OBJECTS := $(call objects,simd,$(call by_layer,$(COMMON_SOURCES) $(EXPORT_SOURCES)))
 
 LIBRARY := build/libtensorlet.a
 $(LIBRARY): $(call objects,simd,$(LIBRARY_SOURCES))
@@ -73,8 +77,8 @@ build/%.wasm:
 # NAMES=1 skips wasm-opt and keeps function names: quick to build, and readable in a profile.
 WASM_FEATURES := --enable-simd --enable-relaxed-simd --enable-bulk-memory --enable-threads \
   --enable-nontrapping-float-to-int --enable-sign-ext --enable-mutable-globals
-# The stack lies lowest, and never fills.
-SHRINK := --traps-never-happen --low-memory-unused --flatten --rereloop -Oz --gufa -Oz
+# The stack lies lowest, and never fills. A large function compresses better out of its one caller.
+SHRINK := --traps-never-happen --low-memory-unused -ocimfs 60 --flatten --rereloop -Oz --gufa -Oz
 build/%.shrunk: build/%.wasm
 	@$(if $(NAMES),cp $< $@,$(WASM_OPT) $(WASM_FEATURES) $(SHRINK) --strip-debug --strip-producers --strip-target-features $< -o $@)
 

@@ -1,6 +1,6 @@
 #include "ops/elementwise.h"
 
-#include <string.h>
+#include "kernels/gather.h"
 
 /* Up to this many elements, planning blocks would take a good part of the time. */
 enum { FEW_ELEMENTS = 4096 };
@@ -122,6 +122,6 @@ tl_code tl_find_element(const tl_call *call, const tl_tensor *tensor, tl_map map
   int x = tl_formula_tensor(&formula, tensor);
   tl_formula_apply(&formula, map, x, tl_formula_constant(&formula, tensor->dtype, value), 0);
   tl_formula_eval(call, &formula, answers, tensor);
-  *found = memchr(answers, 1, tensor->size);
+  *found = tl_count_true(answers, tensor->size);
   return TL_OK;
 }
