@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "kernels/simd.h"
+#include "kernels/wide.h"
 
 /* Down columns, how many rows are searched before moving across. */
 enum { TILE_ROWS = 16 };
@@ -72,21 +73,16 @@ static void down_columns(void *shared, size_t begin, size_t end, int worker) {
   }
 }
 
-typedef union word {
-  double real;
-  uint64_t bits;
-} word;
-
 /* Two lanes would gain little on a walk that stops at the match. */
 static void search_64(void *shared, size_t begin, size_t end, int worker) {
   search job = *(const search *)shared;
   size_t inner = job.shape.inner;
   for (; begin < end; begin++) {
     size_t column = begin % inner;
-    const word *x = (const word *)job.in + (begin - column) * job.shape.length + column;
-    word target = ((const word *)job.targets)[begin];
+    const tl_wide *x = (const tl_wide *)job.in + (begin - column) * job.shape.length + column;
+    tl_wide target = ((const tl_wide *)job.targets)[begin];
     uint32_t place = 0;
-    for (; job.floats ? x->real != target.real && !isnan(x->real) : x->bits != target.bits;
+    for (; job.floats ? x->real != target.real && !isnan(x->real) : x->integer != target.integer;
          x += inner)
       place++;
     job.places[begin] = place;

@@ -5,15 +5,11 @@
 
 #include "base/env.h"
 #include "kernels/simd.h"
+#include "kernels/wide.h"
 
 /* How many searches advance together, a level at a time. With no branch on the data, their lookups
  * overlap in the CPU. */
 enum { BATCH = 64 };
-
-typedef union word {
-  double real;
-  uint64_t bits;
-} word;
 
 TL_NOINLINE void tl_bounds(uint32_t *out, tl_dtype dtype, const void *sorted, size_t length,
                            const void *values, size_t count, bool upper) {
@@ -23,11 +19,11 @@ TL_NOINLINE void tl_bounds(uint32_t *out, tl_dtype dtype, const void *sorted, si
     for (size_t left = length + 1, half; left > 1; left -= half) {
       half = left / 2;
       for (size_t i = at, end = TL_MIN(at + BATCH, count); i < end; i++) {
-        const word *probe = (const word *)sorted + out[i] + half - 1;
-        const word *value = (const word *)values + i;
-        const word *low = upper ? value : probe, *high = upper ? probe : value;
+        const tl_wide *probe = (const tl_wide *)sorted + out[i] + half - 1;
+        const tl_wide *value = (const tl_wide *)values + i;
+        const tl_wide *low = upper ? value : probe, *high = upper ? probe : value;
         bool below =
-            dtype == TL_FLOAT64 ? low->real < high->real : (low->bits ^ sign) < (high->bits ^ sign);
+            dtype == TL_FLOAT64 ? low->real < high->real : (low->integer ^ sign) < (high->integer ^ sign);
         out[i] += (uint32_t)half & (0U - (below != upper));
       }
     }
@@ -41,7 +37,7 @@ void tl_bins_between_edges(int32_t *ids, const double *edges, size_t bins, const
   double centre = low + 0.5 / scale;
   for (size_t i = 0; i < count; i++) {
     double x = values[i];
-    uint32_t bin = (uint32_t)(word){(x - centre) * scale + 0x1.8p52}.bits;
+    uint32_t bin = (uint32_t)(tl_wide){(x - centre) * scale + 0x1.8p52}.integer;
     if (bin >= bins ||
         wasm_i64x2_bitmask(wasm_f64x2_le(wasm_v128_load(edges + bin), wasm_f64x2_splat(x))) != 1) {
       uint32_t found = UINT32_MAX;
