@@ -59,6 +59,13 @@ TL_INLINE void cross(vector *sum, vector *difference, vector a, vector b, vector
   *difference = nmadd(b, turned, a);
 }
 
+TL_INLINE void butterfly_3(vector *x, vector turn) {
+  vector sum = x[1] + x[2];
+  cross(&x[1], &x[2], nmadd(sum, splat(0.5), x[0]), x[1] - x[2],
+        turn * splat(0.8660254037844386 /* sin(2π/3) */));
+  x[0] += sum;
+}
+
 TL_INLINE void butterfly_4(vector *x, vector turn) {
   vector even = x[0] + x[2];
   vector odd = x[1] + x[3];
@@ -67,31 +74,47 @@ TL_INLINE void butterfly_4(vector *x, vector turn) {
   x[2] = even - odd;
 }
 
+TL_INLINE void butterfly_5(vector *x, vector turn) {
+  const vector cos_1 = splat(0.30901699437494745); /* of 2π/5 */
+  const vector cos_2 = splat(-0.8090169943749475); /* of 4π/5 */
+  const vector sin_ratio = splat(0.6180339887498949);
+  const vector turned_sin_1 = turn * splat(0.9510565162951535);
+  vector sum_1 = x[1] + x[4];
+  vector sum_2 = x[2] + x[3];
+  vector gap_1 = x[1] - x[4];
+  vector gap_2 = x[3] - x[2];
+  cross(&x[1], &x[4], madd(sum_2, cos_2, madd(sum_1, cos_1, x[0])), nmadd(gap_2, sin_ratio, gap_1),
+        turned_sin_1);
+  cross(&x[2], &x[3], madd(sum_2, cos_1, madd(sum_1, cos_2, x[0])), madd(gap_1, sin_ratio, gap_2),
+        turned_sin_1);
+  x[0] += sum_1 + sum_2;
+}
+
 /* Where the vector at `index` starts, the last one stepping back so as to end at `count`. */
 TL_INLINE size_t within(size_t index, size_t count) {
   return LANES > 1 && index && index + 1 == count ? index - 1 : index;
 }
 
-/* A radix of 2 or 4. */
-TL_INLINE void even_pass(complex *out, const complex *in, const complex *roots, const int radix,
-                         size_t groups, size_t stride, vector turn) {
+TL_INLINE void small_pass(complex *out, const complex *in, const complex *roots, const int radix,
+                          size_t groups, size_t stride, vector turn) {
   size_t span = groups * stride;
   for (size_t start = 0; start < span; start += stride) {
-    twiddle twiddles[4];
+    twiddle twiddles[5];
     TL_UNROLL
     for (int k = 1; k < radix; k++) twiddles[k] = twiddle_of(roots + k * start, turn);
     for (size_t next = 0; next < stride; next += LANES) {
       size_t i = within(next, stride);
-      vector x[4];
+      vector x[5];
       TL_UNROLL
       for (int k = 0; k < radix; k++) x[k] = load(in + start + i + k * span);
       if (radix == 2) {
         vector sum = x[0] + x[1];
         x[1] = x[0] - x[1];
         x[0] = sum;
-      } else {
-        butterfly_4(x, turn);
       }
+      if (radix == 3) butterfly_3(x, turn);
+      if (radix == 4) butterfly_4(x, turn);
+      if (radix == 5) butterfly_5(x, turn);
       if (start) {
         TL_UNROLL
         for (int k = 1; k < radix; k++) x[k] = rotate(x[k], twiddles[k]);
@@ -145,8 +168,10 @@ static void pass(void *out, const void *in, const void *roots, size_t radix, siz
                  size_t stride, bool inverse) {
   vector turn = turn_of(inverse);
   switch (radix) {
-  case 2: even_pass(out, in, roots, 2, groups, stride, turn); break;
-  case 4: even_pass(out, in, roots, 4, groups, stride, turn); break;
+  case 2: small_pass(out, in, roots, 2, groups, stride, turn); break;
+  case 3: small_pass(out, in, roots, 3, groups, stride, turn); break;
+  case 4: small_pass(out, in, roots, 4, groups, stride, turn); break;
+  case 5: small_pass(out, in, roots, 5, groups, stride, turn); break;
   default: odd_pass(out, in, roots, radix, groups, stride, turn);
   }
 }
