@@ -160,6 +160,10 @@ leakTest('convolutions that are cut into bands and blocks match the definition',
       [3, 3, 24, 27],
     ],
     [
+      [1, 45, 50, 9],
+      [7, 4, 9, 17],
+    ],
+    [
       [1, 50, 70, 8],
       [3, 13, 8, 8],
     ],
@@ -174,7 +178,7 @@ leakTest('convolutions that are cut into bands and blocks match the definition',
 });
 
 leakTest('a long convolution along one axis matches the definition', (tl) => {
-  for (const taps of [3, 5]) {
+  for (const taps of [3, 5, 7, 8, 9, 22]) {
     const geometry = { images: [2, 1, 501, 41], window: [1, taps, 41, 43], pads: [0, 0, 2, 0] };
     checkConvolution(
       tl,

@@ -11,6 +11,7 @@ enum {
    * the second. Summing block by block also keeps the error of a long sum small. */
   BLOCK_DEPTH = 512,
   DOT_BLOCK_DEPTH = 4096,
+  DELICATE_BLOCK_DEPTH = 128,
   BLOCK_BYTES = 256 << 10,
   /* Rows that go to the tiles at once: few enough to be finished in the cache. */
   CHUNK_ROWS = 96,
@@ -83,6 +84,7 @@ static void plan_blocks(plan *p, const tl_product *product) {
                (few_rows || row_bytes % CLASHING_BYTES) && whole_depth <= MOST_STREAMED_DEPTH &&
                whole_depth * row_bytes >= LEAST_STREAMED_BYTES;
   size_t most_depth = p->ragged_dots && row_bytes < TL_PANEL_BYTES ? DOT_BLOCK_DEPTH : BLOCK_DEPTH;
+  if (product->is_delicate) most_depth = DELICATE_BLOCK_DEPTH;
   if (p->streams && product->rows > 1) most_depth = few_rows ? STREAMS / 2 : STREAMS;
   p->block_length = even_part(length, most_depth);
   p->block_runs = length > most_depth ? 1 : even_part(product->run_count, most_depth / length);

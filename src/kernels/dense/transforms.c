@@ -26,7 +26,7 @@ TL_INLINE void store_pair(char *const *out, size_t to, v128_t even, v128_t point
   wasm_v128_store(out[1] + to, tl_f32x4_nmadd(point, odd, even));
 }
 
-void tl_transform_filter(const tl_transform *transform, size_t taps) {
+void tl_transform_filter(const tl_transform *transform, size_t taps, size_t given) {
   tl_transform t = *transform;
   CONSTANT(a, A);
   CONSTANT(b, B);
@@ -35,7 +35,7 @@ void tl_transform_filter(const tl_transform *transform, size_t taps) {
   CONSTANT(b_scale, 1 / (2 * B * B * (B * B - A * A)));
   EACH_VECTOR(&t) {
     v128_t g[5];
-    EACH(i, 5) g[i] = i < taps ? wasm_v128_load(t.in[i] + from) : wasm_f32x4_const_splat(0);
+    EACH(i, 5) g[i] = i < given ? wasm_v128_load(t.in[i] + from) : wasm_f32x4_const_splat(0);
     wasm_v128_store(t.out[0] + to, wasm_f32x4_mul(g[0], zero_scale));
     EACH(pair, 2) {
       v128_t point = pair ? b : a;
@@ -43,7 +43,8 @@ void tl_transform_filter(const tl_transform *transform, size_t taps) {
       v128_t square = wasm_f32x4_mul(point, point);
       v128_t even = tl_f32x4_madd(tl_f32x4_madd(g[4], square, g[2]), square, g[0]);
       v128_t odd = tl_f32x4_madd(g[3], square, g[1]);
-      store_pair(t.out + 1 + 2 * pair, to, wasm_f32x4_mul(even, scale), point, wasm_f32x4_mul(odd, scale));
+      store_pair(t.out + 1 + 2 * pair, to, wasm_f32x4_mul(even, scale), point,
+                 wasm_f32x4_mul(odd, scale));
     }
     wasm_v128_store(t.out[5] + to, taps == 3 ? g[2] : g[4]);
   }

@@ -17,6 +17,7 @@ enum {
   LEAST_DEPTH = 24,           /* of the products, when only the lines are transformed */
   LEAST_CHANNELS_ACROSS = 12, /* which are the depth when the pixels are too */
   LEAST_LENGTH = 7,
+  MOST_GROUPS = 32,
   LEAST_ROWS = 40,
   /* The rows of a band's products: enough to pay for packing, and few enough for the cache. */
   BAND_ROWS = 48,
@@ -29,10 +30,13 @@ enum {
 typedef struct plan {
   const tl_winograd *winograd;
   size_t in_pixel, out_pixel;
+  size_t taps, groups; /* a filter over 5 high is cut into groups of 3, which add to the depth */
+  size_t runs[MOST_GROUPS]; /* where each group's line starts in a transformed strip */
   size_t strip_lines, image_strips, strips;
   size_t tile_pixels; /* 1 when nothing is transformed across */
   size_t tiles;       /* a strip */
   size_t bands, band_strips;
+  size_t padded_line;
   size_t in_line, out_line;     /* of a transformed strip */
   size_t in_plane, out_plane;   /* a band's strips at one point */
   size_t tap_row, filter_plane; /* the filter at one point down, before and after going across */
@@ -43,24 +47,24 @@ typedef struct plan {
   atomic_bool spoilt;
 } plan;
 
-/* How many outputs one transform gives along this axis; 1 if it does not suit. */
-static size_t outputs_of(const tl_sweep *sweep) {
-  bool suits = (sweep->size == 3 || sweep->size == 5) && sweep->stride == 1 && sweep->dilation == 1;
-  return suits && sweep->out >= LEAST_LENGTH ? TL_POINTS + 1 - sweep->size : 1;
+/* How many outputs one transform of `taps` gives along this axis; 1 if it does not suit. */
+static size_t outputs_of(const tl_sweep *sweep, size_t taps) {
+  bool suits = (taps == 3 || taps == 5) && sweep->stride == 1 && sweep->dilation == 1;
+  return suits && sweep->out >= LEAST_LENGTH ? TL_POINTS + 1 - taps : 1;
 }
 
 /* The six products of `strips` strips, with no operands yet. */
 static tl_product product_of(const plan *p, size_t strips) {
-  static const size_t ONE_RUN = 0;
   const tl_images *images = &p->winograd->images;
   size_t columns = p->winograd->out_channels;
   tl_product product = {.type = TL_FLOAT32,
                         .rows = strips * p->tiles,
                         .columns = columns,
                         .grid = {strips * p->tiles, 1, p->in_pixel},
-                        .runs = &ONE_RUN,
-                        .run_count = 1,
+                        .runs = p->runs,
+                        .run_count = p->groups,
                         .run_length = images->channels,
+                        .is_delicate = true,
                         .b_step = columns,
                         .out_step = columns,
                         .batch_count = TL_POINTS};
@@ -73,8 +77,9 @@ static tl_product product_of(const plan *p, size_t strips) {
 
 static bool pays_across(const plan *p) {
   const tl_images *images = &p->winograd->images;
-  return images->channels >= LEAST_CHANNELS_ACROSS &&
-         p->strips * divide_up(images->x.out, outputs_of(&images->x)) >= LEAST_ROWS &&
+  return p->groups == 1 && images->channels >= LEAST_CHANNELS_ACROSS &&
+         p->strips * divide_up(images->x.out, outputs_of(&images->x, images->x.size)) >=
+             LEAST_ROWS &&
          p->tap_row / images->x.size <= MOST_FILTER_BYTES / (TL_POINTS * TL_POINTS);
 }
 
@@ -84,15 +89,16 @@ static bool pays(const plan *p) {
   return line >= LEAST_LINE_MULTIPLICATIONS &&
          line * images->y.out * images->count >= LEAST_MULTIPLICATIONS &&
          p->winograd->out_channels >= LEAST_OUT_CHANNELS &&
-         images->channels * images->x.size >= LEAST_DEPTH && p->strips * p->tiles >= LEAST_ROWS;
+         images->channels * images->x.size * p->groups >= LEAST_DEPTH &&
+         p->strips * p->tiles >= LEAST_ROWS;
 }
 
 /* Whether the scratch is bounded, and a padded line of `width` pixels has a vector of input. */
 static bool fits(const plan *p, uint64_t width) {
   const tl_sweep *x = &p->winograd->images.x;
   size_t pixel = TL_MAX(p->in_pixel, p->out_pixel);
-  return p->tap_row <= MOST_FILTER_BYTES / TL_POINTS &&
-         width <= MOST_PLANE_BYTES / pixel / divide_up(BAND_ROWS, p->tiles) &&
+  return p->tap_row <= MOST_FILTER_BYTES / TL_POINTS / p->groups &&
+         width <= MOST_PLANE_BYTES / pixel / p->groups / divide_up(BAND_ROWS, p->tiles) &&
          TL_MIN((int64_t)x->in, (int64_t)width - x->before) * (int64_t)p->in_pixel >= VECTOR_BYTES;
 }
 
@@ -101,17 +107,21 @@ static bool choose_axes(plan *p, const tl_winograd *winograd) {
   const tl_images *images = &winograd->images;
   const tl_sweep *x = &images->x;
   p->winograd = winograd;
-  p->strip_lines = outputs_of(&images->y);
-  if (p->strip_lines == 1 || x->dilation > 1) return false;
+  p->taps = images->y.size > 5 ? 3 : images->y.size;
+  p->groups = divide_up(images->y.size, p->taps);
+  p->strip_lines = outputs_of(&images->y, p->taps);
+  if (p->strip_lines == 1 || p->groups > MOST_GROUPS || x->dilation > 1) return false;
   p->in_pixel = images->channels * sizeof(float);
   p->out_pixel = winograd->out_channels * sizeof(float);
   p->tap_row = x->size * images->channels * p->out_pixel;
   p->image_strips = divide_up(images->y.out, p->strip_lines);
   p->strips = images->count * p->image_strips;
-  p->tile_pixels = pays_across(p) ? outputs_of(x) : 1;
+  p->tile_pixels = pays_across(p) ? outputs_of(x, x->size) : 1;
   p->tiles = divide_up(x->out, p->tile_pixels);
   uint64_t width = ((uint64_t)p->tiles * p->tile_pixels - 1) * x->stride + x->size;
-  p->in_line = (size_t)width * p->in_pixel;
+  p->padded_line = (size_t)width * p->in_pixel;
+  p->in_line = p->groups * p->padded_line;
+  for (size_t group = 0; group < p->groups; group++) p->runs[group] = group * p->padded_line;
   p->out_line = p->tiles * p->tile_pixels * p->out_pixel;
   return pays(p) && fits(p, width);
 }
@@ -131,7 +141,8 @@ static size_t plan_bands(plan *p, size_t workers) {
   p->product_space = tl_product_scratch_bytes(&product);
   p->worker_space =
       TL_POINTS * (p->in_plane + p->out_plane) + p->spare_line + p->tile_space + p->product_space;
-  p->filter_plane = across ? p->tap_row / p->winograd->images.x.size * TL_POINTS : p->tap_row;
+  p->filter_plane =
+      across ? p->tap_row / p->winograd->images.x.size * TL_POINTS : p->groups * p->tap_row;
   return padded_bytes(TL_POINTS * p->filter_plane);
 }
 
@@ -156,37 +167,41 @@ static void transform_filter(void *job, size_t begin, size_t end, int worker) {
        at += bytes, left -= bytes) {
     bytes = left > PIECE_BYTES ? TL_MIN(PIECE_BYTES, left - VECTOR_BYTES) : left;
     bool across = p->tile_pixels > 1;
-    char *out = (char *)p->filter + at;
-    tl_transform t =
-        spaced((const char *)p->winograd->filter + at, p->tap_row, across ? between[0][0] : out,
-               across ? sizeof *between : p->filter_plane, bytes);
-    t.count = images->x.size;
-    t.in_step = tap_bytes;
-    t.out_step = across ? PIECE_BYTES : tap_bytes;
-    tl_transform_filter(&t, images->y.size);
-    if (!across) continue;
-    t = spaced(between[0][0], PIECE_BYTES, out, tap_bytes, bytes);
-    t.count = TL_POINTS;
-    t.in_step = sizeof *between;
-    t.out_step = p->filter_plane;
-    tl_transform_filter(&t, images->x.size);
+    for (size_t top = 0; top < images->y.size; top += p->taps) {
+      char *out = (char *)p->filter + top / p->taps * p->tap_row + at;
+      tl_transform t =
+          spaced((const char *)p->winograd->filter + top * p->tap_row + at, p->tap_row,
+                 across ? between[0][0] : out, across ? sizeof *between : p->filter_plane, bytes);
+      t.count = images->x.size;
+      t.in_step = tap_bytes;
+      t.out_step = across ? PIECE_BYTES : tap_bytes;
+      tl_transform_filter(&t, p->taps, TL_MIN(p->taps, images->y.size - top));
+      if (!across) continue;
+      t = spaced(between[0][0], PIECE_BYTES, out, tap_bytes, bytes);
+      t.count = TL_POINTS;
+      t.in_step = sizeof *between;
+      t.out_step = p->filter_plane;
+      tl_transform_filter(&t, images->x.size, images->x.size);
+    }
   }
 }
 
-/* Writes the strip's line of each plane, with its padding. */
-static void transform_strip(const plan *p, size_t strip, char *planes, const char *zeros) {
+/* Writes one group's line of a strip in each plane, with its padding. */
+static void transform_strip(const plan *p, size_t strip, size_t group, char *planes,
+                            const char *zeros) {
   const tl_images *images = &p->winograd->images;
   size_t line_bytes = images->x.in * p->in_pixel;
   size_t left = (size_t)images->x.before * p->in_pixel;
   tl_transform t =
-      spaced(zeros, 0, planes + left, p->in_plane, TL_MIN(line_bytes, p->in_line - left));
+      spaced(zeros, 0, planes + left, p->in_plane, TL_MIN(line_bytes, p->padded_line - left));
   for (size_t i = 0; i < TL_POINTS; i++) {
-    uint64_t y = (uint64_t)tl_sweep_input(&images->y, strip % p->image_strips * p->strip_lines, i);
+    uint64_t y = (uint64_t)tl_sweep_input(&images->y, strip % p->image_strips * p->strip_lines,
+                                          group * p->taps + i);
     size_t line = strip / p->image_strips * images->y.in + (size_t)y;
     if (y < images->y.in) t.in[i] = (const char *)images->in + line * line_bytes;
-    if (t.bytes == p->in_line) continue;
+    if (t.bytes == p->padded_line) continue;
     memset(t.out[i] - left, 0, left);
-    memset(t.out[i] + t.bytes, 0, p->in_line - left - t.bytes);
+    memset(t.out[i] + t.bytes, 0, p->padded_line - left - t.bytes);
   }
   tl_transform_input(&t);
 }
@@ -197,7 +212,7 @@ static size_t multiply_points(const plan *p, size_t strips, const char *a, size_
   tl_product product = product_of(p, strips);
   tl_operands points[TL_POINTS];
   for (size_t i = 0; i < TL_POINTS; i++) {
-    points[i] = (tl_operands){i * a_gap, i * product.run_length * p->out_pixel};
+    points[i] = (tl_operands){i * a_gap, i * p->groups * product.run_length * p->out_pixel};
   }
   product.a = a;
   product.b = filter;
@@ -240,7 +255,7 @@ static void finish_strip(plan *p, size_t strip, const char *planes, size_t gap, 
   float *out = (float *)images->out + offset;
   tl_transform t = spaced(planes, gap, spare, 0, images->x.out * p->out_pixel);
   for (size_t i = 0; i < lines; i++) t.out[i] = (char *)out + i * t.bytes;
-  if (!tl_transform_output(&t, images->y.size)) p->spoilt = true;
+  if (!tl_transform_output(&t, p->taps)) p->spoilt = true;
   tl_epilogue epilogue = tl_epilogue_at(&winograd->epilogue, offset, 0);
   tl_finish(&epilogue, out, lines * images->x.out, channels, channels);
 }
@@ -255,7 +270,8 @@ static void convolve_bands(void *job, size_t begin, size_t end, int worker) {
     size_t first = (size_t)((uint64_t)band * p->strips / p->bands);
     size_t strips = (size_t)((uint64_t)(band + 1) * p->strips / p->bands) - first;
     memset(spare, 0, p->in_line);
-    for (size_t i = 0; i < strips; i++) transform_strip(p, first + i, in + i * p->in_line, spare);
+    for (size_t i = 0; i < strips * p->groups; i++)
+      transform_strip(p, first + i / p->groups, i % p->groups, in + i * p->padded_line, spare);
     size_t gap = p->out_plane;
     if (p->tile_pixels == 1)
       gap = multiply_points(p, strips, in, p->in_plane, p->filter, out, rest + p->tile_space);

@@ -1,6 +1,6 @@
-/* Float32 convolution with fewer multiplications, for filters that are 3 or 5 high and move down by
- * one. Transforming the lines leaves six convolutions with filters one high. If those are 3 or 5
- * wide, transforming across leaves plain matrix products. */
+/* Float32 convolution with fewer multiplications, for filters that are 3, 5 or more high and move
+ * down by one. Transforming the lines leaves six convolutions with filters one high. If those are 3
+ * or 5 wide, transforming across leaves plain matrix products. */
 #pragma once
 
 #include "base/parallel.h"
