@@ -1,9 +1,8 @@
 /* The common pairs of dtypes have a loop each; the others go there in hops, block by block. */
 #include "kernels/cast.h"
 
-#include <string.h>
-
 #include "base/env.h"
+#include "kernels/fill.h"
 #include "kernels/simd.h"
 
 /* Loops convert whole groups of elements; a block of the widest dtype takes 4 kB. */
@@ -231,7 +230,7 @@ void tl_cast(void *out, tl_dtype to, const void *in, tl_dtype from, size_t count
   route way;
   find_route(&way, from, to);
   if (!way.length) {
-    if (count && out != in) memcpy(out, in, count * in_width);
+    if (out != in) tl_copy(out, in, count * in_width);
     return;
   }
   char *target = out;
@@ -245,7 +244,7 @@ void tl_cast(void *out, tl_dtype to, const void *in, tl_dtype from, size_t count
   }
   if (!count) return;
   _Alignas(16) char last[2][GROUP * WIDEST];
-  memcpy(last[0], source, count * in_width);
+  tl_copy(last[0], source, count * in_width);
   travel(&way, last[1], last[0], GROUP);
-  memcpy(target, last[1], count * out_width);
+  tl_copy(target, last[1], count * out_width);
 }

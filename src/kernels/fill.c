@@ -44,5 +44,10 @@ void tl_fill(void *out, size_t count, size_t width, const void *element) {
 }
 
 void tl_copy(void *out, const void *in, size_t bytes) {
-  if (bytes) memcpy(out, in, bytes);
+  /* memory.copy is a call, which takes longer than a few words do. */
+  if (bytes > 32 || bytes % 4) {
+    memcpy(out, in, bytes);
+    return;
+  }
+  for (size_t at = 0; at < bytes; at += 4) memcpy((char *)out + at, (const char *)in + at, 4);
 }

@@ -8,6 +8,7 @@ enum {
   TILE_BYTES = 16384, /* read and written, a tile stays in the L1 cache */
   SHORT_LOOP = 8,     /* a loop of fewer cells costs more to start than to run */
   FEWEST_WOVEN = 128, /* cells that repay planning a weave */
+  FEW_WORDS = 48,     /* are copied one by one sooner than a walk is planned */
 };
 
 /* The loops of a walk: over tiles, then over the axes outside the plane. */
@@ -149,11 +150,30 @@ static void copy_tiles(void *argument, size_t begin, size_t end, int worker) {
   }
 }
 
+/* `rank` is at least 1. */
+static void copy_words(char *out, const char *in, int rank, const tl_copy_axis *axes) {
+  ptrdiff_t out_step = 4 * axes->out, in_step = 4 * axes->in, to = 0, from = 0;
+  for (size_t left = axes->count; left; left--, to += out_step, from += in_step) {
+    if (rank > 2) {
+      copy_words(out + to, in + from, rank - 1, axes + 1);
+      continue;
+    }
+    tl_copy_axis inner = rank == 2 ? axes[1] : one_step;
+    for (ptrdiff_t i = 0, j = 0; inner.count--; i += 4 * inner.out, j += 4 * inner.in) {
+      memcpy(out + to + i, in + from + j, 4);
+    }
+  }
+}
+
 void tl_copy_strided(tl_threads *threads, void *out, const void *in, size_t width, int rank,
                      const tl_copy_axis *axes) {
   size_t cells = 1;
   for (int i = 0; i < rank; i++) cells *= axes[i].count;
   if (!cells) return;
+  if (width == 4 && rank && cells <= FEW_WORDS) {
+    copy_words(out, in, rank, axes);
+    return;
+  }
   size_t bytes = cells * width;
   walk job;
   job.out = out;

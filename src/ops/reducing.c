@@ -63,7 +63,7 @@ tl_code tl_reduce_axes(const tl_call *call, const tl_tensor *input, unsigned how
   for (;; pass.in = pass.out, pass.reducer = tl_reducer_merging(pass.reducer)) {
     pass.shape = (tl_around){results, 0, 1};
     int first = input->size ? take_longest_run(dims, rank, axes, &pass.shape) : 0;
-    pass.pieces = tl_reduce_pieces(pass.shape);
+    pass.pieces = tl_reduce_pieces(&pass.shape);
     if (pass.pieces > 1) {
       dims[first] = pass.pieces;
       axes |= 1 << first;

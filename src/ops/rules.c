@@ -67,6 +67,7 @@ tl_code tl_set_dtype(const tl_call *call, tl_fact *fact, tl_dtype dtype) {
 }
 
 tl_code tl_unify_rank(const tl_call *call, tl_fact *a, tl_fact *b) {
+  if (a->rank == b->rank) return TL_OK;
   TL_TRY(tl_set_rank(call, b, a->rank));
   return tl_set_rank(call, a, b->rank);
 }

@@ -118,9 +118,10 @@ void tl_reduce_into(const tl_reducer *reducer, void *totals, const void *in, siz
   tl_folds[fold->merge].columns(totals, partial, abreast, stride, count, 0);
 }
 
-size_t tl_reduce_pieces(tl_around shape) {
-  size_t rows = TL_MAX(PIECE_ELEMENTS / shape.inner, (size_t)LEAST_PIECE_ROWS);
-  return TL_MAX(shape.length / rows, (size_t)1);
+size_t tl_reduce_pieces(const tl_around *shape) {
+  if (shape->length <= LEAST_PIECE_ROWS) return 1;
+  size_t rows = TL_MAX(PIECE_ELEMENTS / shape->inner, (size_t)LEAST_PIECE_ROWS);
+  return TL_MAX(shape->length / rows, (size_t)1);
 }
 
 /* Else a row is folded as four quarters, which read 30% slower where they are short. */

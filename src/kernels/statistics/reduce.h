@@ -61,5 +61,5 @@ typedef struct tl_reduce_pass {
 } tl_reduce_pass;
 
 /* Into how many pieces a long axis is cut, so that threads can share it. */
-size_t tl_reduce_pieces(tl_around shape);
+size_t tl_reduce_pieces(const tl_around *shape);
 void tl_reduce(tl_threads *threads, tl_reduce_pass *pass);

@@ -24,23 +24,24 @@ static tl_code copy_parts(tl_call *call, tl_tensor *whole, int count, int64_t ax
   bool joins = whole == call->out[0];
   tl_tensor *const *parts = joins ? call->in : call->out;
   size_t rows = tl_extent(whole, 0, (int)(axis < 0 ? axis + whole->rank : axis));
-  size_t whole_row = tl_tensor_bytes(whole) / rows;
-  if (joins && count <= TL_MOST_WEAVE_LOADS && whole_row <= 16) {
+  size_t width = tl_width(whole->dtype);
+  size_t whole_row = whole->size / rows;
+  if (joins && count <= TL_MOST_WEAVE_LOADS && whole_row * width <= 16) {
     interleave(whole, parts, count, rows);
     return TL_OK;
   }
   for (size_t first = 0, band; first < rows; first += band) {
-    band = TL_MIN(BAND_BYTES / whole_row + FEWEST_ROWS, rows - first);
-    char *in_whole = (char *)whole->data + first * whole_row;
+    band = TL_MIN(BAND_BYTES / (whole_row * width) + FEWEST_ROWS, rows - first);
+    char *in_whole = (char *)whole->data + first * whole_row * width;
     for (int i = 0; i < count; i++) {
-      size_t row = tl_tensor_bytes(parts[i]) / rows;
-      char *in_part = (char *)parts[i]->data + first * row;
+      size_t row = parts[i]->size / rows;
+      char *in_part = (char *)parts[i]->data + first * row * width;
       tl_copy_axis axes[] = {
           {band, (ptrdiff_t)(joins ? row : whole_row), (ptrdiff_t)(joins ? whole_row : row)},
           {row, 1, 1}};
-      tl_copy_strided(call->env->threads, joins ? in_whole : in_part, joins ? in_part : in_whole, 1,
-                      2, axes);
-      in_whole += row;
+      tl_copy_strided(call->env->threads, joins ? in_whole : in_part, joins ? in_part : in_whole,
+                      width, 2, axes);
+      in_whole += row * width;
     }
   }
   return TL_OK;
@@ -48,7 +49,9 @@ static tl_code copy_parts(tl_call *call, tl_tensor *whole, int count, int64_t ax
 
 static tl_code unify_ranks(tl_call *call, tl_fact *whole, tl_fact **parts, int count) {
   /* Twice, so that what a late part tells reaches the early ones. */
-  for (int i = 0; i < 2 * count; i++) TL_TRY(tl_unify_rank(call, whole, parts[i % count]));
+  for (int pass = 0; pass < 2; pass++) {
+    for (int i = 0; i < count; i++) TL_TRY(tl_unify_rank(call, whole, parts[i]));
+  }
   return TL_OK;
 }
 
