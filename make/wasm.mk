@@ -29,11 +29,11 @@ scalar_level = $(SCALAR) $(if $(filter $(HOT),$1),-Os,$(COLD))
 build/%/relay.o: WASM_FLAGS += -fno-jump-tables
 optimisation = $(BY_HAND) $(FOR_SIZE) $(call $(if $(filter src/kernels/%,$1),kernel,scalar)_level,$1)
 
+# Writes text $2 to file $1 unless it is there, so that the file is as old as the last change.
+record = $(shell mkdir -p $(dir $1) && [ "$$(cat $1 2>/dev/null)" = '$2' ] || echo '$2' > $1)
+
 FAMILY_LIST := build/generated/op_families.h
-family_lines := $(foreach family,$(FAMILIES),TL_FAMILY($(family)))
-ifneq ($(family_lines),$(shell cat $(FAMILY_LIST) 2>/dev/null))
-$(shell mkdir -p build/generated && echo '$(family_lines)' > $(FAMILY_LIST))
-endif
+$(call record,$(FAMILY_LIST),$(foreach family,$(FAMILIES),TL_FAMILY($(family))))
 
 build/simd/%.o: %.c make/wasm.mk
 	@mkdir -p $(@D)
@@ -75,16 +75,19 @@ build/%.wasm:
 	@$(EMCC) $(LINK_FLAGS) $^ -o $@
 
 # NAMES=1 skips wasm-opt and keeps function names: quick to build, and readable in a profile.
+NAMES_CHOICE := build/generated/names
+$(call record,$(NAMES_CHOICE),NAMES=$(NAMES))
+
 WASM_FEATURES := --enable-simd --enable-relaxed-simd --enable-bulk-memory --enable-threads \
   --enable-nontrapping-float-to-int --enable-sign-ext --enable-mutable-globals
 # The stack lies lowest, and never fills. A large function compresses better out of its one caller.
 SHRINK := --traps-never-happen --low-memory-unused -ocimfs 60 --flatten --rereloop -Oz --gufa -Oz
-build/%.shrunk: build/%.wasm
+build/%.shrunk: build/%.wasm $(NAMES_CHOICE)
 	@$(if $(NAMES),cp $< $@,$(WASM_OPT) $(WASM_FEATURES) $(SHRINK) --strip-debug --strip-producers --strip-target-features $< -o $@)
 
 # The binaries and the bundles take the same short names from these.
 JS_SOURCES := $(shell find js -name '*.ts')
-NAME_SOURCES := $(JS_SOURCES) docs/ops.md scripts/short-names.mjs
+NAME_SOURCES := $(JS_SOURCES) docs/ops.md scripts/short-names.mjs $(NAMES_CHOICE)
 dist/%.wasm: build/%.shrunk package.json scripts/finish-wasm.mjs $(NAME_SOURCES) $(NODE_MODULES)
 	@mkdir -p dist
 	@cp $< $@

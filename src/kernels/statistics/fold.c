@@ -10,8 +10,9 @@ enum { INTEGER_CHAIN = 4096 };
 enum { LINED_CHAIN = 32 };
 
 /* How many rows a column takes at once. Each has a load instruction of its own, whose steady stride
- * the prefetcher can follow. */
-enum { DEPTH = 8 };
+ * the prefetcher can follow. Extremes of floats, whose totals cost little, are 10% faster by fours.
+ */
+enum { DEPTH = 8, EXTREME_DEPTH = 4 };
 
 /* Each kind: the widths of an element and of a total, and the kind that merges totals. */
 #define VECTOR_FOLDS(X)                                                                            \
@@ -237,15 +238,16 @@ TL_INLINE void fold_columns(tl_fold_kind kind, size_t width, size_t total_width,
   size_t lanes = 16 / lane_width;
   v128_t flip = wasm_u64x2_splat(flip_bits);
   v128_t identity = wasm_u64x2_splat(identities[kind]);
+  size_t most = kind >= TL_FOLD_MAX_F32 ? EXTREME_DEPTH : DEPTH;
   stride *= width;
   for (size_t depth; rows; rows -= depth, in += depth * stride) {
-    depth = rows < DEPTH ? rows : DEPTH;
+    depth = rows < most ? rows : most;
     size_t j = 0;
-    for (; is_common(kind) && depth == DEPTH && j + lanes <= count; j += lanes) {
+    for (; is_common(kind) && depth == most && j + lanes <= count; j += lanes) {
       const char *row = in + j * width;
       v128_t strip = load_columns(kind, row, flip);
       TL_UNROLL
-      for (int r = 1; r < DEPTH; r++) {
+      for (size_t r = 1; r < most; r++) {
         strip = combine(kind, strip, load_columns(kind, row += stride, flip));
       }
       flush(kind, totals + j * total_width, strip);
