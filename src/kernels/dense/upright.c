@@ -13,6 +13,8 @@ typedef struct job {
 /* The lines under a tile are kept in a ring, with their padding. */
 static size_t ring_lines(const tl_images *images) { return tl_group_length(images->y.size); }
 
+static size_t wrapped(size_t slot, size_t lines) { return slot < lines ? slot : slot - lines; }
+
 static uint64_t ring_step(const tl_depthwise *depthwise) {
   const tl_images *images = &depthwise->images;
   uint64_t values = ((uint64_t)images->x.out + images->x.size - 1) * images->channels;
@@ -40,19 +42,21 @@ static void convolve_tiles(void *shared, size_t begin, size_t end, int worker) {
                   .filter_step = TL_UPRIGHT_REPEATS * pixel_bytes,
                   .period = TL_LEAST_LANES * pixel_bytes,
                   .pixel_bytes = images->x.out * pixel_bytes};
+  size_t head = 0; /* where the ring has the tile's first line */
   for (size_t tile = begin; tile < end; tile++) {
     size_t image = tile / j->image_tiles;
     size_t top = tile % j->image_tiles * TL_TILE_PIXELS;
-    for (size_t y = top && tile > begin ? top + lines - TL_TILE_PIXELS : top; y < top + lines;
-         y++) {
-      tl_pad_line(ring + y % lines * step, step, images, pixel_bytes, image,
-                  tl_sweep_input(&images->y, y, 0));
+    size_t kept = top && tile > begin ? lines - TL_TILE_PIXELS : 0;
+    head = wrapped(head + TL_TILE_PIXELS, lines);
+    for (size_t y = kept; y < lines; y++) {
+      tl_pad_line(ring + wrapped(head + y, lines) * step, step, images, pixel_bytes, image,
+                  tl_sweep_input(&images->y, top, y));
     }
     const char **entry = table;
     for (size_t x = 0; x < images->x.size; x++) {
-      for (size_t y = top; y < top + images->y.size; y += s.taps) {
+      for (size_t y = 0; y < images->y.size; y += s.taps) {
         for (size_t i = 0; i < tl_group_length(s.taps); i++)
-          *entry++ = ring + (y + i) % lines * step + x * pixel_bytes;
+          *entry++ = ring + wrapped(head + y + i, lines) * step + x * pixel_bytes;
       }
     }
     size_t line = image * images->y.out + top;
