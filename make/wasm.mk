@@ -18,8 +18,9 @@ BY_HAND := -fno-vectorize -fno-slp-vectorize -fno-unroll-loops
 # Each of these was measured to shrink the gzipped download; link-time optimisation was not.
 FOR_SIZE := -mllvm -enable-pre=false -mllvm -enable-load-pre=false -mllvm -enable-gvn-hoist \
   -mllvm -jump-threading-threshold=0
-SCALAR := -mno-simd128 -fno-jump-tables -mllvm -disable-machine-cse -fno-builtin-calloc
-COLD := -Oz -mllvm -inline-threshold=-20 -mllvm -disable-lftr -fwrapv -fno-strict-aliasing
+SCALAR := -mno-simd128 -fno-jump-tables -mllvm -disable-machine-cse -fno-builtin-calloc \
+  -mllvm -disable-lftr
+COLD := -Oz -mllvm -inline-threshold=-20 -fwrapv -fno-strict-aliasing
 # Every eager call runs through these.
 HOT := src/base/memory.c src/tensor/tensor.c src/ops/execute.c src/ops/rules.c src/ops/attrs.c \
   src/api/builder.c src/api/eager.c src/api/handles.c src/api/exports/ops.c

@@ -26,28 +26,28 @@ void tl_text_append(tl_text *text, const char *bytes, size_t count) {
   text->data[text->length] = '\0';
 }
 
-static void append_string(tl_text *text, const char *string) {
+void tl_text_add(tl_text *text, const char *string) {
   tl_text_append(text, string, strlen(string));
 }
 
 /* The last `decimals` digits come after a point. */
 static void append_digits(tl_text *text, uint64_t value, int decimals) {
   if (value >= 10 || decimals > 0) append_digits(text, value / 10, decimals - 1);
-  if (decimals == 1) append_string(text, ".");
+  if (decimals == 1) tl_text_add(text, ".");
   tl_text_append(text, &"0123456789"[value % 10], 1);
 }
 
 static void append_integer(tl_text *text, int64_t value) {
-  if (value < 0) append_string(text, "-");
+  if (value < 0) tl_text_add(text, "-");
   append_digits(text, value < 0 ? 0 - (uint64_t)value : (uint64_t)value, 0);
 }
 
 /* Six decimals, with an exponent for very large and very small values. */
 static void append_real(tl_text *text, double value) {
-  if (value < 0) append_string(text, "-");
+  if (value < 0) tl_text_add(text, "-");
   value = fabs(value);
   if (!isfinite(value)) {
-    append_string(text, isnan(value) ? "NaN" : "Infinity");
+    tl_text_add(text, isnan(value) ? "NaN" : "Infinity");
     return;
   }
   int exponent = 0;
@@ -63,18 +63,18 @@ static void append_real(tl_text *text, double value) {
 }
 
 static void append_list(tl_text *text, int count, const int64_t *values) {
-  append_string(text, "[");
+  tl_text_add(text, "[");
   for (int i = 0; i < count; i++) tl_text_format(text, i ? ",%d" : "%d", values[i]);
-  append_string(text, "]");
+  tl_text_add(text, "]");
 }
 
 static void append_argument(tl_text *text, char directive, int64_t value) {
   const tl_bytes *bytes = tl_format_pointer(value);
   switch (directive) {
-  case 's': append_string(text, tl_format_pointer(value)); break;
+  case 's': tl_text_add(text, tl_format_pointer(value)); break;
   case 'd': append_integer(text, value); break;
   case 'g': append_real(text, (tl_format_value){value}.real); break;
-  case 't': append_string(text, tl_dtype_name((tl_dtype)value)); break;
+  case 't': tl_text_add(text, tl_dtype_name((tl_dtype)value)); break;
   case 'b': tl_text_append(text, bytes->data, bytes->size); break;
   default: text->extension(text, directive, value);
   }

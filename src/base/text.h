@@ -23,6 +23,7 @@ const char *tl_after_prefix(const char *text, const char *prefix);
 
 tl_text tl_text_over(char *buffer, size_t capacity);
 void tl_text_append(tl_text *text, const char *bytes, size_t count);
+void tl_text_add(tl_text *text, const char *string);
 
 /* A format and up to six arguments. Its directives are %d any integer, %g a float or double, %s a C
  * string, %b a tl_bytes pointer, %t a tl_dtype, and %v a count and then a pointer to that many

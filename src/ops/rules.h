@@ -40,7 +40,7 @@ tl_code tl_require_least(const tl_call *call, const char *what, tl_dim value, in
 tl_code tl_require_count(const tl_call *call, int input, const char *what, int least);
 
 /* The one element of an integer or bool fact, as far as it is known. It may be of any rank, as
- * TensorFlow mostly allows; where it insists on a scalar, call tl_set_rank too. */
+ * TensorFlow mostly allows; where it insists on a scalar, say so in the layout too. */
 tl_code tl_read_scalar(const tl_call *call, const tl_fact *fact, tl_dim *value);
 /* The items of an integer vector or scalar of at most TL_MAX_RANK, as far as they are known.
  * `*count` is TL_UNKNOWN_RANK when its length is not. */

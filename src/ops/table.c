@@ -22,4 +22,6 @@ const tl_op_def *tl_op_search(const tl_op_def *const *tables, const char *name, 
   return NULL;
 }
 
-const tl_op_def *tl_op_find(const char *name) { return tl_op_search(tl_op_families, name, NULL); }
+const tl_op_def *tl_op_find(const char *name) {
+  return tl_op_search(tl_op_families, name, &(size_t){0});
+}

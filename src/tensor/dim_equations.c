@@ -56,6 +56,7 @@ tl_verdict tl_dim_compare(tl_dim a, tl_dim b) { return compare_with_zero(differe
 static void solve(tl_dim zero) {
   /* Each binding can lengthen the chain that `rebuild` follows, so they are counted out. */
   enum { MOST_BINDINGS = 1000 };
+  /* NOLINTNEXTLINE(clang-analyzer-core.FixedAddressDereference): `zero` is symbolic */
   tl_symbols *symbols = tl_cell_of(zero)->owner;
   if (symbols->pauses || symbols->bindings >= MOST_BINDINGS) return;
   tl_dim chosen = TL_UNKNOWN;

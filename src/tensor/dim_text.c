@@ -11,14 +11,14 @@ static void write_operand(tl_text *text, tl_dim dim, tl_dim extra) {
     bare = term->factor == 1 && tl_cell_of(term->left)->kind == TL_CELL_SYMBOL &&
            tl_is_constant(term->right) && term->right + extra == 0;
   }
-  if (!bare) tl_text_format(text, "(");
+  if (!bare) tl_text_add(text, "(");
   write_sum(text, dim, extra);
-  if (!bare) tl_text_format(text, ")");
+  if (!bare) tl_text_add(text, ")");
 }
 
 static void write_quotient(tl_text *text, const tl_cell *cell, tl_dim extra) {
   write_operand(text, cell->left, extra);
-  tl_text_format(text, "/");
+  tl_text_add(text, "/");
   write_operand(text, cell->right, 0);
 }
 
@@ -28,18 +28,18 @@ static void write_monomial(tl_text *text, tl_dim monomial, bool alone) {
     tl_text_format(text, cell->name.size ? "%b" : "?", &cell->name);
   } else if (cell->kind == TL_CELL_PRODUCT) {
     write_monomial(text, cell->right, false);
-    tl_text_format(text, "*");
+    tl_text_add(text, "*");
     write_monomial(text, cell->left, false);
   } else if (cell->kind == TL_CELL_MAXIMUM) {
-    tl_text_format(text, "max(");
+    tl_text_add(text, "max(");
     write_sum(text, cell->left, 0);
-    tl_text_format(text, ",");
+    tl_text_add(text, ",");
     write_sum(text, cell->right, 0);
-    tl_text_format(text, ")");
+    tl_text_add(text, ")");
   } else {
-    if (!alone) tl_text_format(text, "(");
+    if (!alone) tl_text_add(text, "(");
     write_quotient(text, cell, 0);
-    if (!alone) tl_text_format(text, ")");
+    if (!alone) tl_text_add(text, ")");
   }
 }
 
@@ -48,7 +48,7 @@ static void write_terms(tl_text *text, tl_dim dim) {
   const tl_cell *term = tl_cell_of(dim);
   bool first = tl_is_constant(term->right);
   if (!first) write_terms(text, term->right);
-  tl_text_format(text, term->factor < 0 ? "-" : first ? "" : "+");
+  tl_text_add(text, term->factor < 0 ? "-" : first ? "" : "+");
   int64_t size = term->factor < 0 ? -term->factor : term->factor;
   if (size != 1) tl_text_format(text, "%d*", size);
   write_monomial(text, term->left, size == 1 && (term->factor > 0 || !first));
@@ -75,7 +75,7 @@ static void write_sum(tl_text *text, tl_dim dim, tl_dim extra) {
 
 void tl_dim_write(tl_text *text, tl_dim dim) {
   if (dim == TL_UNKNOWN) {
-    tl_text_format(text, "?");
+    tl_text_add(text, "?");
   } else {
     write_sum(text, dim, 0);
   }

@@ -23,11 +23,11 @@ static void write_fact_argument(tl_text *text, char directive, int64_t value) {
   }
   const tl_fact *fact = tl_format_pointer(value);
   if (directive == 'F') tl_text_format(text, "%t ", fact->dtype);
-  tl_text_format(text, tl_has_rank(fact) ? "[" : "[...");
+  tl_text_add(text, tl_has_rank(fact) ? "[" : "[...");
   for (int axis = 0; axis < fact->rank; axis++) {
     tl_text_format(text, axis ? ",%D" : "%D", fact->dims[axis]);
   }
-  tl_text_format(text, "]");
+  tl_text_add(text, "]");
 }
 
 tl_text tl_fact_text_over(char *buffer, size_t capacity) {

@@ -86,6 +86,8 @@ void tl_tensor_release(tl_env *env, tl_tensor *tensor) {
   tl_free(env, tensor);
 }
 
+size_t tl_tensor_bytes(const tl_tensor *tensor) { return tensor->size * tl_width(tensor->dtype); }
+
 size_t tl_extent(const tl_tensor *tensor, int begin, int end) {
   size_t product = 1;
   for (int axis = begin; axis < end; axis++) product *= (size_t)tensor->dims[axis];

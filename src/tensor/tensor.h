@@ -50,9 +50,7 @@ static inline bool tl_tensor_is_unique(tl_tensor *tensor) {
   return tensor->references == 1 && tl_storage_of(tensor)->references == 1;
 }
 
-static inline size_t tl_tensor_bytes(const tl_tensor *tensor) {
-  return tensor->size * tl_width(tensor->dtype);
-}
+size_t tl_tensor_bytes(const tl_tensor *tensor);
 
 /* The product of dims[begin, end). */
 size_t tl_extent(const tl_tensor *tensor, int begin, int end);

@@ -201,12 +201,13 @@ static void crop_boxes(void *context, size_t begin, size_t end, int worker) {
 static tl_code crop_eval(tl_call *call) {
   tl_dim batch = call->in[0]->dims[0];
   for (size_t i = 0; i < call->in[1]->size; i++) {
-    tl_dim image = tl_item(call->in[2], i / 4);
+    size_t box = i / 4;
+    tl_dim image = tl_item(call->in[2], box);
     if (image < 0 || image >= batch) {
       return tl_fail(call->env, TL_OUT_OF_RANGE, "box_ind %d is not in [0, %d)", image, batch);
     }
     if (!__builtin_isfinite(((const float *)call->in[1]->data)[i])) {
-      return tl_reject(call, "box %d is not finite", i / 4);
+      return tl_reject(call, "box %d is not finite", box);
     }
   }
   image_job job;

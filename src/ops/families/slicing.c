@@ -191,6 +191,7 @@ static tl_code slice_eval(tl_call *call) {
   tl_dense_axes(input, input, axes);
   for (int axis = 0; axis < input->rank; axis++) {
     const axis_span *span = &selection.spans[axis];
+    /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): a tensor has a span for each axis */
     offset += tl_narrow_axis(&axes[axis], span->begin, span->step, span->length);
   }
   tl_move_in_order(call, input, offset, input->rank, axes);
