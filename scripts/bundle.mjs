@@ -63,6 +63,7 @@ const bundle = (input, plugins = []) => ({
   plugins: [...plugins, shortLines],
   external: ['./embedded.js', /^node:/],
   makeAbsoluteExternalsRelative: false,
+  checks: { pluginTimings: false },
   // What the model loader shares with the main bundle stays there, and not in a third file.
   preserveEntrySignatures: 'allow-extension',
   transform: { target: 'es2022', define: { VERSION: JSON.stringify(version) } },
