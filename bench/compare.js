@@ -42,7 +42,7 @@ function transfers(arrays, result) {
 
 /**
  * Gives `{ times, ratio, share, notes, agreed }`. The first engine is ours. `share` is of the
- * machine's limit: its FMA peak for a case with `flops`, else its copy bandwidth.
+ * machine's limit: its FMA peak for a case with `flops` (NaN if unknown), else its copy bandwidth.
  */
 export async function compare(engines, testCase, { roundTrip, peaks }) {
   const random = randomFrom(1);
@@ -69,7 +69,7 @@ export async function compare(engines, testCase, { roundTrip, peaks }) {
   for (const entrant of entrants) await entrant.dispose();
   const [own, ...others] = Object.values(times);
   const peak = peaks?.[arrays[0]?.dtype];
-  const limit = Math.max(testCase.flops && peak ? testCase.flops / peak : 0, copy);
+  const limit = Math.max(testCase.flops ? testCase.flops / peak : 0, copy);
   return {
     times,
     ratio: others.length ? Math.min(...others) / own : undefined,

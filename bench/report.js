@@ -10,7 +10,7 @@ export function row(names, { name, times, ratio, share, notes }) {
   const cells = [
     ...names.map((it) => formatTime(times[it])),
     ratioText(ratio),
-    `${Math.round(share * 100)}%`,
+    share ? `${Math.round(share * 100)}%` : '-',
   ];
   const line = name.padEnd(NAME_WIDTH) + cells.map((cell) => cell.padStart(10)).join('');
   return [line, ...notes].join('  ');
