@@ -1,5 +1,7 @@
 #include "base/scratch.h"
 
+#include "base/parallel.h"
+
 /* A request that the kept block had no room for. */
 typedef struct tl_scratch_spill {
   struct tl_scratch_spill *older;
@@ -27,6 +29,10 @@ void *tl_scratch(tl_env *env, uint64_t bytes) {
   stack->used = (size_t)end;
   if (end <= LARGEST_KEPT_BYTES) stack->peak = TL_MAX(stack->peak, stack->used);
   return tl_align(start, TL_CACHE_LINE);
+}
+
+void *tl_worker_scratch(tl_env *env, const tl_threads *threads, uint64_t bytes) {
+  return tl_scratch(env, TL_MIN(bytes, UINT32_MAX) * (uint64_t)tl_worker_count(threads));
 }
 
 /* Best effort: the kernel is done, so a failure here must not replace its outcome. */

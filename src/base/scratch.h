@@ -8,6 +8,9 @@
  * memory. It ends at the enclosing tl_scratch_rewind, which the runtime calls after a kernel. */
 void *tl_scratch(tl_env *env, uint64_t bytes);
 
+/* The same, with `bytes` for each worker of `threads`. */
+void *tl_worker_scratch(tl_env *env, const tl_threads *threads, uint64_t bytes);
+
 void tl_scratch_shrink(tl_env *env, size_t mark);
 
 static inline size_t tl_scratch_mark(const tl_env *env) { return env->scratch.used; }

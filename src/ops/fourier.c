@@ -10,7 +10,7 @@ tl_code tl_fourier_run(const tl_call *call, tl_fourier *fourier, size_t rows, ui
   tl_fft_plan(fft);
   tl_threads *threads = rows > 1 ? env->threads : NULL;
   uint64_t worker_bytes = fft->work_bytes + own_bytes;
-  fourier->work = tl_scratch(env, worker_bytes * tl_worker_count(threads));
+  fourier->work = tl_worker_scratch(env, threads, worker_bytes);
   TL_TRY_ALLOC(fourier->work);
   void *tables = call->prepared ? call->prepared->data : tl_scratch(env, fft->table_bytes);
   TL_TRY_ALLOC(tables);

@@ -145,6 +145,23 @@ TL_INLINE v128_t add_line(v128_t total, const char *in) {
   return wasm_f32x4_add(total, wasm_f32x4_add(first, second));
 }
 
+/* Adds pairs of uint32 as if each were one uint64, and their high halves apart, to put that right
+ * at the end: a third fewer instructions than splitting each pair. */
+TL_INLINE void add_pairs(v128_t *lanes, const char *const *rows, size_t bytes, v128_t flip) {
+  v128_t highs[4] = {0};
+  for (size_t at = 0; at != bytes; at += 16) {
+    TL_UNROLL
+    for (int k = 0; k < 4; k++) {
+      v128_t x = wasm_v128_load(rows[k] + at) ^ flip;
+      lanes[k] = wasm_i64x2_add(lanes[k], x);
+      highs[k] = wasm_i64x2_add(highs[k], wasm_u64x2_shr(x, 32));
+    }
+  }
+  TL_UNROLL
+  for (int k = 0; k < 4; k++)
+    lanes[k] = wasm_i64x2_add(lanes[k], wasm_i64x2_sub(highs[k], wasm_i64x2_shl(highs[k], 32)));
+}
+
 TL_INLINE void fold_rows(tl_fold_kind kind, size_t width, size_t total_width, char *totals,
                          const char *in, size_t rows, size_t length, uint64_t flip_bits) {
   size_t bytes = length * width;
@@ -171,6 +188,10 @@ TL_INLINE void fold_rows(tl_fold_kind kind, size_t width, size_t total_width, ch
       for (; kind == TL_FOLD_SUM_F32 && stop - at >= 64; at += 64) {
         TL_UNROLL
         for (int k = 0; k < 4; k++) lanes[k] = add_line(lanes[k], row[k] + at);
+      }
+      if (kind == TL_FOLD_SUM_U32) {
+        add_pairs(lanes, row, stop, flip);
+        at = stop;
       }
       for (; at != stop; at += 16) {
         TL_UNROLL

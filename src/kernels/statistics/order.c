@@ -132,7 +132,8 @@ static void order_task(void *shared, size_t begin, size_t end, int worker) {
   size_t length = job->length, room = length + PADDING, size = group_size(job);
   size_t bytes = (size_t)tl_ordering_workspace(job);
   tl_keyed *items = (tl_keyed *)(job->workspace + (size_t)worker * bytes);
-  tl_sorter sort = {job->dtype, job->descending, items, items + room, .wide_keys = items + 2 * room};
+  tl_sorter sort = {job->dtype, job->descending, items, items + room,
+                    .wide_keys = items + 2 * room};
   for (size_t r = begin; r < end; r++) {
     const char *row = (const char *)job->in + r * length * tl_width(job->dtype);
     const tl_keyed *sorted;
@@ -148,5 +149,5 @@ static void order_task(void *shared, size_t begin, size_t end, int worker) {
 
 void tl_order(tl_threads *threads, tl_ordering *job) {
   size_t cost = TL_MIN(job->length, (size_t)1 << 24) * (group_size(job) ? 4 : 50);
-  tl_parallel_for(job->rows > 1 ? threads : NULL, job->rows, 1, cost, order_task, job);
+  tl_parallel_for(threads, job->rows, 1, cost, order_task, job);
 }

@@ -10,7 +10,7 @@ typedef struct tl_ordering {
   size_t rows;
   size_t length;
   const void *in;
-  char *workspace; /* tl_ordering_workspace bytes for each of tl_ordering_workers */
+  char *workspace; /* tl_ordering_workspace bytes for each worker */
 
   /* Either the first `kept` of each row, as [rows, kept] values or places; if descending, both...
    */
@@ -24,9 +24,5 @@ typedef struct tl_ordering {
 } tl_ordering;
 
 uint64_t tl_ordering_workspace(const tl_ordering *job);
-
-static inline int tl_ordering_workers(const tl_threads *threads, const tl_ordering *job) {
-  return job->rows > 1 ? tl_worker_count(threads) : 1;
-}
 
 void tl_order(tl_threads *threads, tl_ordering *job);

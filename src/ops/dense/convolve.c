@@ -78,7 +78,7 @@ static tl_code multiply_patches(tl_env *env, const tl_convolution *c) {
 static tl_code run_depthwise(tl_env *env, tl_depthwise *depthwise) {
   size_t pixel_bytes = depthwise->lanes * tl_width(depthwise->type);
   void *zeros = tl_scratch(env, pixel_bytes);
-  void *scratch = tl_worker_scratch(env, tl_table_bytes(&depthwise->images));
+  void *scratch = tl_worker_scratch(env, env->threads, tl_table_bytes(&depthwise->images));
   TL_TRY_ALLOC(zeros && scratch);
   depthwise->zeros = memset(zeros, 0, pixel_bytes);
   tl_convolve_depthwise(env->threads, depthwise, scratch);
@@ -125,7 +125,7 @@ static tl_code convolve_upright(tl_env *env, const tl_convolution *c) {
       tl_gathered(env, c->filter, tl_width(c->type), 4,
                   (size_t[]){images->x.size, images->y.size, TL_UPRIGHT_REPEATS, channels},
                   (size_t[]){channels, images->x.size * channels, 0, 1});
-  void *scratch = tl_worker_scratch(env, tl_upright_scratch_bytes(&depthwise));
+  void *scratch = tl_worker_scratch(env, env->threads, tl_upright_scratch_bytes(&depthwise));
   TL_TRY_ALLOC(depthwise.filter && scratch);
   tl_convolve_upright(env->threads, &depthwise, scratch);
   return TL_OK;

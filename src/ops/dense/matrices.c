@@ -6,7 +6,7 @@
 
 tl_code tl_run_product(tl_env *env, const tl_product *product) {
   size_t mark = tl_scratch_mark(env);
-  void *scratch = tl_worker_scratch(env, tl_product_scratch_bytes(product));
+  void *scratch = tl_worker_scratch(env, env->threads, tl_product_scratch_bytes(product));
   TL_TRY_ALLOC(scratch);
   tl_multiply(env->threads, product, scratch);
   tl_scratch_rewind(env, mark);

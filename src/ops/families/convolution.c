@@ -87,12 +87,17 @@ static tl_code convolve(tl_call *call, const tl_tensor *source, const tl_epilogu
   tl_convolution c = {
       .type = type,
       .images = tl_images_of(&window, images),
-      .filter = tl_stage_input(env, filter, type, false),
+      .filter = tl_elements_as(call, filter, type),
       .out_channels = (size_t)(forwards ? output : source)->dims[window.channel_axis],
       .epilogue = *epilogue,
   };
-  c.images.in = tl_stage_input(env, source, type, channels_first);
-  c.images.out = tl_stage_output(env, output, type, channels_first);
+  c.images.in = tl_elements_as(call, source, type);
+  if (channels_first) {
+    c.images.in = tl_transposed(env, c.images.in, tl_width(type), c.images.count,
+                                (size_t)source->dims[1], tl_extent(source, 2, 4));
+  }
+  c.images.out =
+      channels_first ? tl_room(call, output->size, tl_width(type)) : tl_staging(call, output, type);
   TL_TRY_ALLOC(c.filter && c.images.in && c.images.out);
   if (!forwards || !source->size) {
     size_t channels = (size_t)output->dims[window.channel_axis];
@@ -102,7 +107,14 @@ static tl_code convolve(tl_call *call, const tl_tensor *source, const tl_epilogu
     c.group_channels = tl_extent(filter, 2, 4) / c.out_channels;
     TL_TRY((forwards ? tl_convolve : tl_convolve_transposed)(env, &c));
   }
-  return tl_commit_output(env, output, c.images.out, type, channels_first);
+  const void *result = c.images.out;
+  if (channels_first) {
+    result = tl_transposed(env, result, tl_width(type), c.images.count, tl_extent(output, 2, 4),
+                           (size_t)output->dims[1]);
+    TL_TRY_ALLOC(result);
+  }
+  tl_unstage(output, result, type);
+  return TL_OK;
 }
 
 static tl_code convolve_forwards(tl_call *call, const tl_epilogue *epilogue) {

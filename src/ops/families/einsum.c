@@ -215,7 +215,7 @@ static tl_code einsum_eval(tl_call *call) {
   static const uint8_t output_order[] = {BATCH, IN_A | IN_OUTPUT, IN_B | IN_OUTPUT, 0};
   view order;
   view_of(&e, OUTPUT, output_order, &order);
-  void *out = tl_stage_output(env, output, type, false);
+  void *out = tl_staging(call, output, type);
   TL_TRY_ALLOC(out);
   tl_matrices m = {
       .type = type, .count = order.sizes[0], .rows = order.sizes[1], .columns = order.sizes[2]};
@@ -232,7 +232,8 @@ static tl_code einsum_eval(tl_call *call) {
       memset(out, 0, output->size * tl_width(type));
     tl_scatter(env, out, result, tl_width(type), order.rank, order.dims, order.strides);
   }
-  return tl_commit_output(env, output, out, type, false);
+  tl_unstage(output, out, type);
+  return TL_OK;
 }
 
 const tl_op_def tl_einsum_ops[] = {

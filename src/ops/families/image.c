@@ -42,7 +42,7 @@ static tl_code start_job(const tl_call *call, int method, image_job *job) {
   uint64_t bytes = floats * sizeof(float) + taps_bytes(dims[1]) + taps_bytes(dims[2]);
   bytes += -bytes % TL_CACHE_LINE;
   *job = (image_job){call, method, .worker_bytes = (size_t)bytes};
-  job->work = tl_scratch(call->env, bytes * tl_worker_count(call->env->threads));
+  job->work = tl_worker_scratch(call->env, call->env->threads, bytes);
   TL_TRY_ALLOC(job->work);
   return TL_OK;
 }

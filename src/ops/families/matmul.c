@@ -79,8 +79,8 @@ static size_t broadcast_index(const tl_tensor *input, const tl_tensor *output, s
 static tl_factor factor_of(tl_call *call, int input, tl_dtype type, bool adjoint) {
   const tl_tensor *tensor = call->in[input];
   bool flipped = is_flipped(call, input);
-  return (tl_factor){tl_stage_input(call->env, tensor, type, false),
-                     tl_extent(tensor, 0, tensor->rank - 2), flipped, flipped && adjoint};
+  return (tl_factor){tl_elements_as(call, tensor, type), tl_extent(tensor, 0, tensor->rank - 2),
+                     flipped, flipped && adjoint};
 }
 
 static tl_code multiply(tl_call *call, const tl_epilogue *epilogue, bool adjoint) {
@@ -95,7 +95,7 @@ static tl_code multiply(tl_call *call, const tl_epilogue *epilogue, bool adjoint
       .a = factor_of(call, 0, type, adjoint),
       .b = factor_of(call, 1, type, adjoint),
       .count = tl_extent(output, 0, output->rank - 2),
-      .out = tl_stage_output(env, output, type, false),
+      .out = tl_staging(call, output, type),
       .epilogue = *epilogue,
   };
   TL_TRY_ALLOC(m.a.data && m.b.data && m.out);
@@ -108,7 +108,8 @@ static tl_code multiply(tl_call *call, const tl_epilogue *epilogue, bool adjoint
     }
   }
   TL_TRY(tl_multiply_matrices(env, &m));
-  return tl_commit_output(env, output, m.out, type, false);
+  tl_unstage(output, m.out, type);
+  return TL_OK;
 }
 
 static tl_code multiply_plain(tl_call *call, const tl_epilogue *epilogue) {

@@ -16,10 +16,10 @@ static tl_code order_rows(tl_call *call, tl_ordering job, tl_tensor *values, tl_
   job.in = tl_elements_as(call, input, job.dtype);
   if (values) job.values = tl_staging(call, values, job.dtype);
   if (places) job.places = tl_staging(call, places, TL_UINT32);
-  uint64_t workers = (uint64_t)tl_ordering_workers(call->env->threads, &job);
-  job.workspace = tl_scratch(call->env, workers * tl_ordering_workspace(&job));
+  tl_threads *threads = job.rows > 1 ? call->env->threads : NULL;
+  job.workspace = tl_worker_scratch(call->env, threads, tl_ordering_workspace(&job));
   TL_TRY_ALLOC(job.in && job.workspace && (job.values || !values) && (job.places || !places));
-  tl_order(call->env->threads, &job);
+  tl_order(threads, &job);
   if (values) tl_unstage(values, job.values, job.dtype);
   if (places) tl_unstage(places, job.places, TL_UINT32);
   return TL_OK;

@@ -70,14 +70,15 @@ static tl_code pool_eval(tl_call *call) {
     images->count *= images->channels;
     images->channels = 1;
   }
-  images->in = tl_stage_input(env, input, pool.type, false);
-  images->out = tl_stage_output(env, call->out[0], pool.type, false);
-  void *scratch = tl_worker_scratch(env, tl_pool_scratch_bytes(&pool));
+  images->in = tl_elements_as(call, input, pool.type);
+  images->out = tl_staging(call, call->out[0], pool.type);
+  void *scratch = tl_worker_scratch(env, env->threads, tl_pool_scratch_bytes(&pool));
   TL_TRY_ALLOC(images->in && images->out && scratch);
   if (input->dtype == TL_UINT64) flip_top_bits((void *)images->in, input->size);
   tl_pool_images(env->threads, &pool, scratch);
   if (input->dtype == TL_UINT64) flip_top_bits(images->out, call->out[0]->size);
-  return tl_commit_output(env, call->out[0], images->out, pool.type, false);
+  tl_unstage(call->out[0], images->out, pool.type);
+  return TL_OK;
 }
 
 const tl_op_def tl_pooling_ops[] = {

@@ -9,12 +9,12 @@ static tl_code softmax_eval(tl_call *call) {
   tl_tensor *output = call->out[0];
   tl_around shape = tl_around_axis(input, input->rank - 1);
   tl_softmax_job job = {tl_wide_dtype(input->dtype), call->def->variant, shape.outer, shape.length};
-  uint64_t workers = job.rows > 4 ? (uint64_t)tl_worker_count(call->env->threads) : 1;
+  tl_threads *threads = job.rows > 4 ? call->env->threads : NULL;
   job.in = tl_elements_as(call, input, job.dtype);
   job.out = tl_staging(call, output, job.dtype);
-  job.workspace = tl_scratch(call->env, workers * tl_softmax_workspace(&job));
+  job.workspace = tl_worker_scratch(call->env, threads, tl_softmax_workspace(&job));
   TL_TRY_ALLOC(job.in && job.out && job.workspace);
-  tl_softmax(workers > 1 ? call->env->threads : NULL, &job);
+  tl_softmax(threads, &job);
   tl_unstage(output, job.out, job.dtype);
   return TL_OK;
 }
