@@ -1,4 +1,4 @@
-// Prints what a page downloads, gzipped: the JS and the largest wasm. With --check, it
+// Prints the most that a page downloads, gzipped: the JS and the largest wasm. With --check, it
 // fails above the limit.
 import { readdirSync, readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
@@ -8,10 +8,15 @@ const gzipped = (name) => gzipSync(readFileSync(`dist/${name}`), { level: 9 }).l
 const kB = (bytes) => `${(bytes / 1000).toFixed(1)} kB`;
 
 const js = gzipped('index.js');
-const binaries = readdirSync('dist').filter((name) => name.endsWith('.wasm'));
-const wasm = Math.max(...binaries.map(gzipped));
-console.log(
-  `Download, gzipped: ${kB(js + wasm)} (JS ${kB(js)}, wasm ${kB(wasm)}); limit ${kB(LIMIT)}`,
+const wasm = Math.max(
+  ...readdirSync('dist')
+    .filter((name) => name.endsWith('.wasm'))
+    .map(gzipped),
 );
-console.log(`Loading a model from files or a URL fetches ${kB(gzipped('models.js'))} more.`);
-if (process.argv.includes('--check') && js + wasm > LIMIT) process.exitCode = 1;
+const onDemand = gzipped('models.js') + gzipped('worker.js');
+const total = js + wasm + onDemand;
+console.log(
+  `Download, gzipped: ${kB(js + wasm)} (JS ${kB(js)}, wasm ${kB(wasm)}); ` +
+    `${kB(total)} with the model loader and the worker; limit ${kB(LIMIT)}`,
+);
+if (process.argv.includes('--check') && total > LIMIT) process.exitCode = 1;

@@ -22,7 +22,7 @@ enum { DEPTH = 8, EXTREME_DEPTH = 4 };
   X(SHORT_SUM_F32, 4, 4, SHORT_SUM_F32)                                                            \
   X(SUM_U8, 1, 8, SUM_I64)                                                                         \
   X(SUM_U16, 2, 8, SUM_I64)                                                                        \
-  X(SUM_U32, 4, 8, SUM_I64)                                                                        \
+  X(SUM_I32, 4, 8, SUM_I64)                                                                        \
   X(SUM_I64, 8, 8, SUM_I64)                                                                        \
   X(PROD_F64, 8, 8, PROD_F64)                                                                      \
   X(MAX_I8, 1, 1, MAX_I8)                                                                          \
@@ -60,7 +60,7 @@ TL_NOINLINE void tl_fold_start(tl_fold_kind kind, void *totals, size_t count) {
 TL_INLINE v128_t prepare(tl_fold_kind kind, v128_t x, v128_t flip) {
   if (kind == TL_FOLD_NAN_SUM_F64) return x & wasm_f64x2_eq(x, x);
   if (kind == TL_FOLD_MAX_F32 || kind == TL_FOLD_MIN_F32) return x;
-  bool flips = kind >= TL_FOLD_MAX_I8 || (kind >= TL_FOLD_SUM_U8 && kind <= TL_FOLD_SUM_U32);
+  bool flips = kind >= TL_FOLD_MAX_I8 || (kind >= TL_FOLD_SUM_U8 && kind <= TL_FOLD_SUM_I32);
   return flips ? x ^ flip : x;
 }
 
@@ -114,8 +114,8 @@ TL_INLINE v128_t add_neighbours(tl_fold_kind kind, v128_t x) {
   switch (kind) {
   case TL_FOLD_SUM_U8: return wasm_u32x4_extadd_pairwise_u16x8(wasm_u16x8_extadd_pairwise_u8x16(x));
   case TL_FOLD_SUM_U16: return wasm_u32x4_extadd_pairwise_u16x8(x);
-  case TL_FOLD_SUM_U32:
-    return wasm_i64x2_add(wasm_u64x2_shr(wasm_i64x2_shl(x, 32), 32), wasm_u64x2_shr(x, 32));
+  case TL_FOLD_SUM_I32:
+    return wasm_i64x2_add(wasm_i64x2_extend_low_i32x4(x), wasm_i64x2_extend_high_i32x4(x));
   default: return x;
   }
 }
@@ -145,21 +145,26 @@ TL_INLINE v128_t add_line(v128_t total, const char *in) {
   return wasm_f32x4_add(total, wasm_f32x4_add(first, second));
 }
 
-/* Adds pairs of uint32 as if each were one uint64, and their high halves apart, to put that right
- * at the end: a third fewer instructions than splitting each pair. */
-TL_INLINE void add_pairs(v128_t *lanes, const char *const *rows, size_t bytes, v128_t flip) {
-  v128_t highs[4] = {0};
-  for (size_t at = 0; at != bytes; at += 16) {
+/* Adds int32 in their own width, and their high halves apart to recover what wrapped. Widening each
+ * takes twice the instructions. It takes at most INTEGER_CHAIN vectors. */
+TL_INLINE void add_int32(v128_t *lanes, const char *const *rows, size_t at, size_t stop,
+                         v128_t flip) {
+  v128_t sums[4] = {0}, highs[4] = {0};
+  for (; at != stop; at += 16) {
     TL_UNROLL
     for (int k = 0; k < 4; k++) {
       v128_t x = wasm_v128_load(rows[k] + at) ^ flip;
-      lanes[k] = wasm_i64x2_add(lanes[k], x);
-      highs[k] = wasm_i64x2_add(highs[k], wasm_u64x2_shr(x, 32));
+      sums[k] = wasm_i32x4_add(sums[k], x);
+      highs[k] = wasm_i32x4_add(highs[k], wasm_i32x4_shr(x, 16));
     }
   }
   TL_UNROLL
-  for (int k = 0; k < 4; k++)
-    lanes[k] = wasm_i64x2_add(lanes[k], wasm_i64x2_sub(highs[k], wasm_i64x2_shl(highs[k], 32)));
+  for (int k = 0; k < 4; k++) {
+    v128_t lows = wasm_i32x4_sub(sums[k], wasm_i32x4_shl(highs[k], 16));
+    v128_t high = wasm_i64x2_shl(add_neighbours(TL_FOLD_SUM_I32, highs[k]), 16);
+    lanes[k] =
+        wasm_i64x2_add(lanes[k], wasm_i64x2_add(high, add_neighbours(TL_FOLD_SUM_I32, lows)));
+  }
 }
 
 TL_INLINE void fold_rows(tl_fold_kind kind, size_t width, size_t total_width, char *totals,
@@ -184,13 +189,15 @@ TL_INLINE void fold_rows(tl_fold_kind kind, size_t width, size_t total_width, ch
     v128_t low = {0}, high = {0};
     size_t at = 0;
     do {
-      size_t stop = widens(kind) && tail - at > chain ? at + chain : tail;
+      size_t stop =
+          (widens(kind) || kind == TL_FOLD_SUM_I32) && tail - at > chain ? at + chain : tail;
       for (; kind == TL_FOLD_SUM_F32 && stop - at >= 64; at += 64) {
         TL_UNROLL
         for (int k = 0; k < 4; k++) lanes[k] = add_line(lanes[k], row[k] + at);
       }
-      if (kind == TL_FOLD_SUM_U32) {
-        add_pairs(lanes, row, stop, flip);
+      if (kind == TL_FOLD_SUM_I32) {
+        flip_bits ? add_int32(lanes, row, at, stop, flip)
+                  : add_int32(lanes, row, at, stop, (v128_t){0});
         at = stop;
       }
       for (; at != stop; at += 16) {
@@ -223,7 +230,7 @@ TL_INLINE v128_t load_columns(tl_fold_kind kind, const char *in, v128_t flip) {
   switch (kind) {
   case TL_FOLD_SUM_U8: return wasm_u16x8_load8x8(in) ^ wasm_u16x8_extend_low_u8x16(flip);
   case TL_FOLD_SUM_U16: return wasm_u32x4_load16x4(in) ^ wasm_u32x4_extend_low_u16x8(flip);
-  case TL_FOLD_SUM_U32: return wasm_u64x2_load32x2(in) ^ wasm_u64x2_extend_low_u32x4(flip);
+  case TL_FOLD_SUM_I32: return wasm_i64x2_load32x2(in) ^ wasm_i64x2_extend_low_i32x4(flip);
   default: return prepare(kind, wasm_v128_load(in), flip);
   }
 }
@@ -255,7 +262,7 @@ TL_INLINE bool is_common(tl_fold_kind kind) {
 TL_INLINE void fold_columns(tl_fold_kind kind, size_t width, size_t total_width, char *totals,
                             const char *in, size_t rows, size_t stride, size_t count,
                             uint64_t flip_bits) {
-  size_t lane_width = kind >= TL_FOLD_SUM_U8 && kind <= TL_FOLD_SUM_U32 ? 2 * width : width;
+  size_t lane_width = kind >= TL_FOLD_SUM_U8 && kind <= TL_FOLD_SUM_I32 ? 2 * width : width;
   size_t lanes = 16 / lane_width;
   v128_t flip = wasm_u64x2_splat(flip_bits);
   v128_t identity = wasm_u64x2_splat(identities[kind]);

@@ -18,7 +18,7 @@ typedef enum tl_fold_kind {
   TL_FOLD_SHORT_SUM_F32, /* of at most TL_FLOAT_CHAIN terms, so totals stay float32 */
   TL_FOLD_SUM_U8,
   TL_FOLD_SUM_U16,
-  TL_FOLD_SUM_U32,
+  TL_FOLD_SUM_I32,
   TL_FOLD_SUM_I64,
   TL_FOLD_PROD_F64,
   TL_FOLD_PROD_I64,
@@ -35,7 +35,7 @@ typedef enum tl_fold_kind {
 } tl_fold_kind;
 
 /* Maxima and sums of narrow integers first XOR each element with `flip`, a pattern of 8 bytes.
- * That turns signed into unsigned and minima into maxima, so that one loop serves four. The
+ * That trades signed for unsigned and turns minima into maxima, so that one loop serves four. The
  * extremes of float32 do without, and are a fifth faster for it. */
 typedef struct tl_fold {
   /* Sets totals[r] from row r, for rows that are adjacent and not empty. */

@@ -53,8 +53,9 @@ tl_reducer tl_reducer_for(unsigned how, tl_dtype dtype) {
   how &= TL_REDUCE_KIND;
   if (how == TL_REDUCE_SUM) {
     reducer.total = floats ? TL_FLOAT64 : is_signed ? TL_INT64 : TL_UINT64;
-    reducer.flip = is_signed && width < 8 ? signs : 0;
+    reducer.flip = !floats && width < 8 && is_signed != (width == 4) ? signs : 0;
     reducer.undo = reducer.flip & (0 - reducer.flip);
+    if (!is_signed) reducer.undo = 0 - reducer.undo;
   } else if (how != TL_REDUCE_PROD) {
     if (how == TL_REDUCE_MIN) reducer.flip = !floats ? UINT64_MAX : width == 8 ? signs : 0;
     reducer.undo = reducer.flip ^= floats || is_signed ? 0 : signs;
