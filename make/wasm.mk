@@ -2,7 +2,9 @@
 # and only the parallel-for between one thread and several, so everything else is compiled once.
 
 FAMILIES := $(sort $(basename $(notdir $(wildcard src/ops/families/*.c))))
-KERNEL_SOURCES := $(sort $(shell find src/kernels -name '*.c'))
+# The most scalar kernels are linked first, beside the code that they compress best with.
+FIRST_KERNELS := $(sort $(wildcard src/kernels/*.c)) $(sort $(wildcard src/kernels/statistics/*.c))
+KERNEL_SOURCES := $(FIRST_KERNELS) $(filter-out $(FIRST_KERNELS),$(sort $(wildcard src/kernels/*/*.c)))
 SERIAL_SOURCES := src/base/parallel.c
 THREAD_SOURCES := src/base/parallel_pool.c src/api/exports/threads.c
 EXPORT_SOURCES := $(filter-out $(THREAD_SOURCES),$(sort $(wildcard src/api/exports/*.c)))
