@@ -8,5 +8,6 @@ tl_code tl_fact_parse(const tl_reasoner *reasoner, tl_dtype dtype, const char *s
                       tl_fact *fact);
 /* The dimension with bound symbols replaced; unknown if it has no name that a user could know. */
 tl_dim tl_dim_for_user(tl_dim dim);
-/* The shape of such dimensions as text, in place of the latest message; NULL for an unknown rank. */
+/* The shape of such dimensions as text, in place of the latest message; NULL for an unknown rank.
+ */
 const char *tl_fact_describe(tl_env *env, const tl_fact *fact);

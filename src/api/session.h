@@ -17,4 +17,3 @@ struct tl_session {
  * and has room for the fetches' after them. `profile` may be NULL. */
 tl_code tl_session_run_on(tl_session *session, const tl_plan_request *request, tl_tensor **tensors,
                           tl_handle *outputs, tl_profile *profile);
-

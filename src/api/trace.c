@@ -35,7 +35,8 @@ static tl_node *add_node(const tl_trace *trace, const char *name, const tl_opera
   return tl_graph_add_operation(graph, unique, operation, num_inputs, inputs);
 }
 
-/* Names output 0 of a node, which may be the NULL of a failure; by default, as the node is named. */
+/* Names output 0 of a node, which may be the NULL of a failure; by default, as the node is named.
+ */
 static tl_code add_port(const tl_trace *trace, tl_port_kind kind, const char *name,
                         const tl_node *node) {
   bool added = node && tl_graph_add_port(trace->graph, kind, name ? name : node->name, node->name);
@@ -111,7 +112,8 @@ static tl_traced *capture(tl_trace *trace, tl_traced *value) {
 
 static const tl_traced *value_of(tl_trace *trace, tl_handle handle) {
   const tl_context *context = &trace->context;
-  tl_slot *slot = tl_handles_find(context->env, context->handles, handle, TL_A_TENSOR | TL_A_TRACED);
+  tl_slot *slot =
+      tl_handles_find(context->env, context->handles, handle, TL_A_TENSOR | TL_A_TRACED);
   if (!slot) return NULL;
   if (slot->kind == TL_SLOT_TRACED) return capture(trace, slot->traced);
   return new_value(trace, constant_node(trace, slot->tensor), slot->tensor);

@@ -40,7 +40,7 @@ static inline uint32_t tl_span_size(tl_span span) { return (uint32_t)(span >> 32
 typedef struct tl_decoder {
   tl_source source; /* under 2 GiB */
   bool damaged;
-  bool in_parts; /* ... because a message that should come once came in several parts */
+  bool in_parts;     /* ... because a message that should come once came in several parts */
   uint32_t position; /* of the byte that was read last */
   uint32_t cached_at;
   uint32_t cached_size;

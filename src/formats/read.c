@@ -37,7 +37,8 @@ static tl_code read_attribute(tl_reader *reader, tl_graph *graph, tl_span entry)
   const char *name = text_of(reader, entry, ENTRY_KEY);
   if (!def || tl_attr_index(def, name) == TL_NO_ATTR) return TL_OK;
   tl_attr attr;
-  tl_code code = tl_read_attr(reader, tl_decode_message(&reader->decoder, entry, ENTRY_VALUE), &attr);
+  tl_code code =
+      tl_read_attr(reader, tl_decode_message(&reader->decoder, entry, ENTRY_VALUE), &attr);
   if (attr.kind == TL_ATTR_SHAPE && !attr.count && def == &tl_structure_ops[TL_PLACEHOLDER] &&
       reader->producer < VERSION_WITH_SCALAR_PLACEHOLDERS) {
     attr.count = TL_UNKNOWN_RANK;
@@ -90,14 +91,15 @@ static tl_code read_signature(tl_reader *reader, tl_graph *function, tl_span sig
     if (tag != SIGNATURE_INPUT && tag != SIGNATURE_OUTPUT) continue;
     bool input = tag == SIGNATURE_INPUT;
     const char *name = text_of(reader, argument, NAME);
-    tl_port *port =
-        tl_graph_add_port(function, input ? TL_PORT_INPUT : TL_PORT_OUTPUT, name, input ? name : "");
+    tl_port *port = tl_graph_add_port(function, input ? TL_PORT_INPUT : TL_PORT_OUTPUT, name,
+                                      input ? name : "");
     if (!port) return reader->env->code;
-    port->declared =
-        tl_dtype_from_tensorflow((uint32_t)tl_decode_last(&reader->decoder, argument, ARGUMENT_TYPE));
+    port->declared = tl_dtype_from_tensorflow(
+        (uint32_t)tl_decode_last(&reader->decoder, argument, ARGUMENT_TYPE));
     if (!input) continue;
     TL_TRY(tl_graph_add_node(function, name, "Placeholder"));
-    TL_TRY(tl_graph_set_attr(function, "dtype", &(tl_attr){TL_ATTR_TYPE, .integer = port->declared}));
+    TL_TRY(
+        tl_graph_set_attr(function, "dtype", &(tl_attr){TL_ATTR_TYPE, .integer = port->declared}));
   }
   return TL_OK;
 }
@@ -115,10 +117,12 @@ static tl_code read_library(tl_reader *reader, tl_graph *graph, tl_span file, bo
   for (tl_span library; tl_decode_next(decoder, &file, GRAPH_LIBRARY, &library);) {
     for (tl_span message; tl_decode_next(decoder, &library, LIBRARY_FUNCTION, &message);) {
       tl_span signature = tl_decode_message(decoder, message, FUNCTION_SIGNATURE);
-      tl_graph *function = declared ? graph->functions.items[index++]
-                                    : tl_graph_add_function(graph, text_of(reader, signature, NAME));
+      tl_graph *function = declared
+                               ? graph->functions.items[index++]
+                               : tl_graph_add_function(graph, text_of(reader, signature, NAME));
       if (!function) return reader->env->code;
-      if (declared ? read_body(reader, function, message) : read_signature(reader, function, signature)) {
+      if (declared ? read_body(reader, function, message)
+                   : read_signature(reader, function, signature)) {
         return tl_fail_within(reader->env, "function '%s'", function->name);
       }
     }
@@ -164,8 +168,8 @@ tl_graph *tl_graphdef_read(tl_env *env, size_t size, tl_read_bytes *read, const 
   if (reader.out_of_memory) {
     tl_fail(env, TL_RESOURCE_EXHAUSTED, "out of memory");
   } else if (decoder->in_parts) {
-    tl_fail(env, TL_UNIMPLEMENTED, "the message at byte %d is repeated, and would have to be merged",
-            decoder->position);
+    tl_fail(env, TL_UNIMPLEMENTED,
+            "the message at byte %d is repeated, and would have to be merged", decoder->position);
   } else if (decoder->damaged) {
     tl_fail(env, TL_DATA_LOSS, "not a GraphDef, or one cut off or damaged at byte %d of %d",
             decoder->position, size);

@@ -52,7 +52,8 @@ static void write_step(expander *state, const char *type) {
   tl_begin_node(writer, node, ++state->steps, type);
   for (int i = 0; i < 2; i++) {
     const operand *input = i ? &state->other : &state->latest;
-    if (def->inputs[i]) tl_write_step_output(writer, NODE_INPUT, input->edge, input->step, input->def);
+    if (def->inputs[i])
+      tl_write_step_output(writer, NODE_INPUT, input->edge, input->step, input->def);
     if (!def->types[i].name) continue;
     const tl_edge *typed = def->outputs.args[0] == TL_T + i ? &state->result : input->edge;
     tl_write_number_attr(writer, def->types[i].name, ATTR_TYPE, tl_data_type_of(writer, typed));

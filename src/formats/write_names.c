@@ -66,7 +66,8 @@ void tl_begin_node(tl_writer *writer, const tl_node *node, int step, const char 
 }
 
 void tl_write_sources(tl_writer *writer, const tl_node *node, int first) {
-  for (int i = first; i < node->num_sources; i++) tl_write_edge(writer, NODE_INPUT, &node->inputs[i]);
+  for (int i = first; i < node->num_sources; i++)
+    tl_write_edge(writer, NODE_INPUT, &node->inputs[i]);
 }
 
 void tl_write_result_name(tl_writer *writer, int number) {

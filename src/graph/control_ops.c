@@ -118,4 +118,6 @@ tl_control_kind tl_control_kind_of(const tl_op_def *def) {
   return ours ? (tl_control_kind)def->variant : TL_NOT_CONTROL;
 }
 
-tl_control_kind tl_node_kind(const tl_node *node) { return tl_control_kind_of(node->operation.def); }
+tl_control_kind tl_node_kind(const tl_node *node) {
+  return tl_control_kind_of(node->operation.def);
+}

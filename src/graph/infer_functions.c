@@ -8,7 +8,8 @@ enum { DEEPEST_CALL = 16, MOST_SPENT = 1 << 20 };
 static tl_code reason_within(tl_facts *body, tl_fact **arguments, tl_fact **results, bool certain) {
   const tl_catalog *inputs = &body->graph->ports[TL_PORT_INPUT];
   const tl_catalog *outputs = &body->graph->ports[TL_PORT_OUTPUT];
-  for (int i = 0; i < inputs->count; i++) tl_facts_feed(body, tl_port_edge(inputs, i), arguments[i]);
+  for (int i = 0; i < inputs->count; i++)
+    tl_facts_feed(body, tl_port_edge(inputs, i), arguments[i]);
   for (int i = 0; certain && i < outputs->count; i++) {
     TL_TRY(tl_facts_add(body, tl_port_edge(outputs, i), results[i]));
   }

@@ -120,8 +120,8 @@ static tl_code run_kernel(tl_reasoner *reasoner, tl_call *call, operands on) {
     tl_tensor *made = real->out[i];
     tl_fact *out = call->out[i];
     if (code == TL_OK && (int)made->size == small_size(out)) {
-      code = on == DATA ? set_data(reasoner, out, made->data)
-                        : set_items(reasoner, out, made->data);
+      code =
+          on == DATA ? set_data(reasoner, out, made->data) : set_items(reasoner, out, made->data);
     }
     if (on != SHAPES) tl_tensor_release(env, made);
   }

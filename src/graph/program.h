@@ -32,11 +32,11 @@ struct tl_value {
   tl_home home; /* only TL_FED and TL_CONSTANT mean anything before a plan lays the values out */
   int uses;     /* as an input, a guard or a fetch */
 
-  tl_step *branch;   /* the latest that tests it */
-  tl_value *next;    /* in a list: of constants, of the arena, or of what ends at one step */
-  tl_value *root;    /* itself, unless it is a view or is written over another */
-  tl_step *last_use; /* of a root, through its views too; NULL for a fetch */
-  size_t offset;     /* in the arena, in bytes */
+  tl_step *branch;      /* the latest that tests it */
+  tl_value *next;       /* in a list: of constants, of the arena, or of what ends at one step */
+  tl_value *root;       /* itself, unless it is a view or is written over another */
+  tl_step *last_use;    /* of a root, through its views too; NULL for a fetch */
+  size_t offset;        /* in the arena, in bytes */
   struct tl_flow *flow; /* in a stream, unless it is a constant */
 };
 

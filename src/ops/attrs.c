@@ -62,7 +62,6 @@ static bool is_list(tl_attr_kind kind) {
   return kind == TL_ATTR_STRINGS || kind == TL_ATTR_INTS || kind == TL_ATTR_TYPES;
 }
 
-
 static bool is_well_formed(const tl_attr *value) {
   int count = value->count;
   if (value->kind == TL_ATTR_TYPE) return tl_is_dtype_in(value->integer, TL_EVERYTHING);

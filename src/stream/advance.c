@@ -37,7 +37,8 @@ static tl_code check_ending(tl_env *env, const tl_stage *stage, const tl_lane *l
   int64_t total = lane->flow->stage->total;
   if (timing->centred && total > 0 && tl_same_padding(timing, total) != timing->before) {
     return tl_fail(env, TL_INVALID_ARGUMENT,
-                   "a total of %d frames needs other padding than the stream's `length` did", total);
+                   "a total of %d frames needs other padding than the stream's `length` did",
+                   total);
   }
   int64_t ready = tl_frames_of(timing, total, true);
   if (ready == stage->total || stage->total < 0 || stage->if_ended < 0) return TL_OK;

@@ -51,7 +51,8 @@ static tl_code describe_input(tl_schedule *schedule, int index, const tl_tensor 
   tl_dim *time = &fact->dims[time_axis];
   tl_dim length = request->length ? request->length : *time;
   input->stage.total = tl_is_constant(length) ? length : TL_TOO_SHORT;
-  bool kept = tl_is_constant(*time) ? assumed & DECLARED_LENGTH && *time > 1 : tl_dim_is_named(*time);
+  bool kept =
+      tl_is_constant(*time) ? assumed & DECLARED_LENGTH && *time > 1 : tl_dim_is_named(*time);
   if (!kept) *time = numbered_symbol(schedule, "T", index);
   return tl_symbols_status(schedule->program.reasoner->symbols);
 }
@@ -95,7 +96,8 @@ static tl_code build(tl_schedule *schedule, tl_graph *graph, const tl_stream_req
 }
 
 static bool same_tensor(const tl_tensor *a, const tl_tensor *b) {
-  return tl_fact_admits(a, b) && (a->data == b->data || !memcmp(a->data, b->data, tl_tensor_bytes(a)));
+  return tl_fact_admits(a, b) &&
+         (a->data == b->data || !memcmp(a->data, b->data, tl_tensor_bytes(a)));
 }
 
 static bool serves(const tl_schedule *schedule, const tl_stream_request *request,

@@ -113,7 +113,7 @@ static tl_code time_lane(const analysis *a, tl_lane *lane) {
   tl_call *call = a->call;
   tl_timing *timing = &lane->timing;
   if (is_scan(call)) {
-    
+
     timing->kind = TL_TIME_CARRIED;
     timing->out_axis = 0;
     TL_TRY(tl_time_in_batch(call, timing));
@@ -143,7 +143,8 @@ static tl_code add_lanes(const analysis *a) {
     tl_lane *lane = *end = tl_program_alloc(&a->schedule->program, 1, sizeof *lane);
     TL_TRY_ALLOC(lane);
     end = &lane->next;
-    lane->timing = (tl_timing){i, flow->axis, TL_TIME_LOCAL, TL_BY_SHAPE, 1, 1, .limit = TL_DIM_LIMIT};
+    lane->timing =
+        (tl_timing){i, flow->axis, TL_TIME_LOCAL, TL_BY_SHAPE, 1, 1, .limit = TL_DIM_LIMIT};
     lane->flow = flow;
     lane->cell = a->schedule->num_cells++;
     if (stage->follows_totals) continue;
@@ -217,10 +218,11 @@ static tl_code analyse_step(analysis *a, tl_step *step) {
   for (int i = 0; i < step->num_inputs; i++) {
     if (step->inputs[i]->flow) kinds |= step->inputs[i]->flow->kind;
   }
-  
+
   if (step->kind != TL_STEP_OP || step->place.guard || step->place.loop ||
       (!kinds && tl_control_kind_of(def))) {
-    return tl_fail(program->env, TL_INVALID_ARGUMENT, "loops and branches do not stream, but for a scan over time");
+    return tl_fail(program->env, TL_INVALID_ARGUMENT,
+                   "loops and branches do not stream, but for a scan over time");
   }
   if (!kinds) return tl_fold_step(program, step);
   if (kinds & TL_FLOW_AT_FLUSH) {

@@ -61,12 +61,14 @@ static void check_steps(sketch it, int rank, const int64_t *dims, const char *ex
   tl_fact x = {.dtype = TL_FLOAT32, .rank = rank};
   tl_program program = {0};
   for (int axis = 0; axis < rank; axis++) {
-    x.dims[axis] = dims[axis] < 0 ? tl_dim_symbol(reasoner->symbols, (tl_bytes){"T", 1}) : dims[axis];
+    x.dims[axis] =
+        dims[axis] < 0 ? tl_dim_symbol(reasoner->symbols, (tl_bytes){"T", 1}) : dims[axis];
     if (dims[axis] < 0) program.reasoner = reasoner;
   }
   tl_edge edges[] = {{{it.graph->nodes.items[0]}}, {{tl_graph_last_node(it.graph)}}};
   CHECK_OK(tl_graph_seal(it.graph));
-  CHECK_OK(tl_program_build(&program, it.graph, &(tl_plan_request){1, 1, edges}, (tl_fact *[]){&x}));
+  CHECK_OK(
+      tl_program_build(&program, it.graph, &(tl_plan_request){1, 1, edges}, (tl_fact *[]){&x}));
   char found[256];
   tl_text text = tl_fact_text_over(found, sizeof found);
   TL_FOR_EACH_STEP(&program, step) tl_text_format(&text, "%s ", step->operation.def->name);

@@ -47,7 +47,8 @@ void tl_js_forget_constants(void);
 /* Leaves the tickets of new handles at the start of the mailbox, which must have room. */
 void tl_js_post_tickets(const tl_handle *handles, int count);
 /* Reads a node and an output for each edge, and gives what follows them. */
-const double *tl_js_read_edges(const tl_graph *graph, const double *cursor, int count, tl_edge *edges);
+const double *tl_js_read_edges(const tl_graph *graph, const double *cursor, int count,
+                               tl_edge *edges);
 /* Gives the dtype, and leaves the shape as text in place of the latest message. */
 tl_dtype tl_js_post_fact(const tl_fact *fact);
 

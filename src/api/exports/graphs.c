@@ -2,10 +2,11 @@
 #include "api/exports/exports.h"
 #include "api/facts.h"
 
-const double *tl_js_read_edges(const tl_graph *graph, const double *cursor, int count, tl_edge *edges) {
+const double *tl_js_read_edges(const tl_graph *graph, const double *cursor, int count,
+                               tl_edge *edges) {
   for (int i = 0; i < count; i++, cursor += 2) {
- edges[i] = (tl_edge){{graph->nodes.items[(int)cursor[0]]}, (int)cursor[1]};
-}
+    edges[i] = (tl_edge){{graph->nodes.items[(int)cursor[0]]}, (int)cursor[1]};
+  }
   return cursor;
 }
 
@@ -18,18 +19,19 @@ TL_EXPORT("portName") const char *tl_js_port_name(const tl_graph *graph, bool in
 /* Leaves the address of its name in the mailbox. 0 past the last. */
 TL_EXPORT("functionAt") const tl_graph *tl_js_function_at(const tl_graph *graph, int index) {
   if (index >= graph->functions.count) return NULL;
- const tl_graph *function = graph->functions.items[index];
- tl_js.mailbox[0] = (uintptr_t)function->name;
- return function;
+  const tl_graph *function = graph->functions.items[index];
+  tl_js.mailbox[0] = (uintptr_t)function->name;
+  return function;
 }
 
 /* Gives the node, and leaves the output in the mailbox. */
 TL_EXPORT("findTensor")
 int32_t tl_js_find_tensor(const tl_graph *graph, const char *name, bool feed) {
   tl_edge edge;
- if (tl_graph_find(graph, name, feed ? TL_PORT_INPUT : TL_PORT_OUTPUT, &edge)) return -TL_NOT_FOUND;
- tl_js.mailbox[0] = edge.output;
- return edge.node->index;
+  if (tl_graph_find(graph, name, feed ? TL_PORT_INPUT : TL_PORT_OUTPUT, &edge))
+    return -TL_NOT_FOUND;
+  tl_js.mailbox[0] = edge.output;
+  return edge.node->index;
 }
 
 /* Leaves in the mailbox the addresses of the node's name, type and problem, the number of its

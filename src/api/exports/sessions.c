@@ -26,7 +26,8 @@ static tl_code serve(tl_session *session, tl_profile *profile) {
   int num_fetches = (int)*cursor++;
   int count = num_feeds + num_fetches;
   tl_env *env = session->context->env;
-  tl_handle *outputs = tl_scratch(env, (size_t)count * (sizeof *outputs + sizeof(tl_edge) + sizeof(void *)));
+  tl_handle *outputs =
+      tl_scratch(env, (size_t)count * (sizeof *outputs + sizeof(tl_edge) + sizeof(void *)));
   TL_TRY_ALLOC(outputs);
   tl_edge *edges = (tl_edge *)(outputs + count);
   tl_tensor **tensors = (tl_tensor **)(edges + count);
@@ -44,8 +45,8 @@ static tl_code serve(tl_session *session, tl_profile *profile) {
     }
   }
   tl_plan_request request = {num_feeds, num_fetches, edges};
-  tl_code code =
-      held < num_feeds ? env->code : tl_session_run_on(session, &request, tensors, outputs, profile);
+  tl_code code = held < num_feeds ? env->code
+                                  : tl_session_run_on(session, &request, tensors, outputs, profile);
   if (code == TL_OK) tl_js_post_tickets(outputs, num_fetches);
   while (held) tl_tensor_release(env, tensors[--held]);
   return code;

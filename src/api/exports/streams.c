@@ -18,7 +18,8 @@ int32_t tl_js_new_stream(tl_graph *graph, int num_streamed, int num_fixed, int n
   tl_code code = TL_OK;
   for (int i = 0; i < num_streamed; i++) axes[i] = (int)cursor[i];
   for (int i = num_streamed; code == TL_OK && i < num_feeds; i++) {
-    code = tl_context_tensor(tl_js.context, tl_js_handle((uint32_t)cursor[i]), TL_A_TENSOR, &fixed[i]);
+    code =
+        tl_context_tensor(tl_js.context, tl_js_handle((uint32_t)cursor[i]), TL_A_TENSOR, &fixed[i]);
   }
   tl_stream_request request = {
       {num_feeds, num_fetches, edges}, num_streamed, axes, fixed, (int64_t)length};

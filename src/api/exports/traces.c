@@ -5,8 +5,7 @@
 /* Starts the trace of a graph or, given a name, of a function within the current trace. */
 TL_EXPORT("beginTrace") int32_t tl_js_begin_trace(const char *name) {
   tl_context **current = &tl_js.op->context;
-  return TL_JS_ADDRESS(tl_trace_begin(*current, *name ? name : NULL, current),
-                       current);
+  return TL_JS_ADDRESS(tl_trace_begin(*current, *name ? name : NULL, current), current);
 }
 
 /* Deletes the current trace, and goes back to `outer` or, for NULL, to running ops. */

@@ -23,8 +23,6 @@ typedef struct tl_wire {
   tl_value *guard;
 } tl_wire;
 
-
-
 /* The matrix ops, for tl_step_among. A fused one has a bias, a residual and slopes at most. */
 #define TL_PRODUCTS "MatMul\0_FusedMatMul\0"
 #define TL_CONVOLUTIONS "Conv2D\0DepthwiseConv2dNative\0_FusedConv2D\0FusedDepthwiseConv2dNative\0"
@@ -61,7 +59,6 @@ tl_code tl_infer_step(tl_builder *builder, tl_step *step);
 static inline bool tl_is_constant_value(const tl_value *value) {
   return value->home == TL_CONSTANT;
 }
-
 
 /* ---- Control flow (flow.c) ---- */
 

@@ -5,8 +5,8 @@
 #include "graph/plan/scope.h"
 
 enum { DEEPEST_NESTING = 64 };
-/* Nodes and edges may be looked at this often in all, and WORK_A_VALUE more for each node and tensor in the
- * graph and its functions. */
+/* Nodes and edges may be looked at this often in all, and WORK_A_VALUE more for each node and
+ * tensor in the graph and its functions. */
 enum { SPARE_WORK = 1 << 20, WORK_A_VALUE = 64 };
 
 tl_code tl_spend(tl_builder *builder, int64_t work) {
@@ -137,7 +137,8 @@ static tl_code lower_if(const caller *it, tl_value **inputs, tl_wire *outputs) {
   return TL_OK;
 }
 
-static tl_code lower_switch(tl_builder *builder, const tl_node *node, tl_value **inputs, tl_wire *outputs) {
+static tl_code lower_switch(tl_builder *builder, const tl_node *node, tl_value **inputs,
+                            tl_wire *outputs) {
   const tl_fact *condition = &inputs[1]->fact;
   if (condition->rank > 0 || (condition->dtype && condition->dtype != TL_BOOL)) {
     return tl_fact_fail(builder->env, TL_INVALID_ARGUMENT,
@@ -253,8 +254,8 @@ static tl_code visit_node(tl_scope *scope, const tl_node *node) {
   return tl_fail_within_node(env, node);
 }
 
-/* The next thing that a node waits for, control edges first; NULL after the last. An Exit stands for
- * its whole loop, and so waits for every Enter. */
+/* The next thing that a node waits for, control edges first; NULL after the last. An Exit stands
+ * for its whole loop, and so waits for every Enter. */
 static const tl_edge *next_source(const tl_node *node, tl_visit *visit) {
   if (tl_node_kind(node) == TL_EXIT) node = tl_frame_of(node);
   if (!node || visit->cursor == node->num_sources) return NULL;

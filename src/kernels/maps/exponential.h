@@ -77,7 +77,8 @@ static TL_NOINLINE __attribute__((unused)) reals tl_expm1(reals x) {
 TL_INLINE reals decaying_exp(reals x) {
   enum { HEADROOM = BY_PRECISION(23, 53) };
   halvings split = count_halvings(at_least(x, SPLAT(-WILD_EXPONENT)), EXPONENT_BIAS + HEADROOM);
-  return exp_near_zero(split.remainder) * scaled(ZERO, split.rounded) * SPLAT(1.0 / (1LL << HEADROOM));
+  return exp_near_zero(split.remainder) * scaled(ZERO, split.rounded) *
+         SPLAT(1.0 / (1LL << HEADROOM));
 }
 
 TL_INLINE reals tl_sigmoid(reals x) {
@@ -122,7 +123,8 @@ TL_INLINE reals log_by_terms(reals x, int terms) {
   reals f = split.fraction;
   reals s = f / (f + SPLAT(2));
   reals z = s * s;
-  return madd(split.exponent, SPLAT(LN_2), nmadd(s, nmadd(polynomial(z, TABLE(log), terms), z, f), f));
+  return madd(split.exponent, SPLAT(LN_2),
+              nmadd(s, nmadd(polynomial(z, TABLE(log), terms), z, f), f));
 }
 
 TL_INLINE reals tl_log(reals x) { return log_by_terms(x, TERMS(log)); }

@@ -7,10 +7,10 @@
 #define QUICK_MAPS(X)                                                                              \
   X(ADD, 2, a + b)                                                                                 \
   X(SUB, 2, a - b)                                                                                 \
-  X(MUL, 2, (a * b))                                                                                  \
+  X(MUL, 2, (a * b))                                                                               \
   X(DIV, 2, a / b)                                                                                 \
   X(ABS, 1, quick_magnitude(a))                                                                    \
-  X(SQUARE, 1, (a * a))                                                                               \
+  X(SQUARE, 1, (a * a))                                                                            \
   X(SQRT, 1, square_root(a))                                                                       \
   X(RELU, 1, relu(a))                                                                              \
   X(RELU6, 1, relu6(a))
@@ -32,8 +32,8 @@ static TL_NOINLINE void add_leg(tl_relay_writer *writer, int action, const tl_op
   *writer->next++ = (tl_leg){action + !operand->moves, operand};
 }
 
-void tl_relay_add(tl_relay_writer *writer, tl_map map, const tl_operand *result, const tl_operand *a,
-                  const tl_operand *b) {
+void tl_relay_add(tl_relay_writer *writer, tl_map map, const tl_operand *result,
+                  const tl_operand *a, const tl_operand *b) {
   const tl_operand *held = writer->held;
   if (map == TL_MAP_MUL && a == b) map = TL_MAP_SQUARE;
   if ((b == held || !a->moves) && (map == TL_MAP_ADD || map == TL_MAP_MUL)) {

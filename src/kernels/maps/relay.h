@@ -24,8 +24,8 @@ bool tl_can_relay(tl_map map);
 /* Adds result = map(a, b); a map of one operand has it as both. Operands are borrowed, and may get
  * other data between runs, but not start or stop moving. Only the next map can read a result that
  * is not stored. */
-void tl_relay_add(tl_relay_writer *writer, tl_map map, const tl_operand *result, const tl_operand *a,
-                  const tl_operand *b);
+void tl_relay_add(tl_relay_writer *writer, tl_map map, const tl_operand *result,
+                  const tl_operand *a, const tl_operand *b);
 /* Stores the latest result. Once a relay `ends`, the writer may start another. */
 void tl_relay_store(tl_relay_writer *writer, bool ends);
 

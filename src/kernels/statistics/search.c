@@ -22,8 +22,8 @@ TL_NOINLINE void tl_bounds(uint32_t *out, tl_dtype dtype, const void *sorted, si
         const tl_wide *probe = (const tl_wide *)sorted + out[i] + half - 1;
         const tl_wide *value = (const tl_wide *)values + i;
         const tl_wide *low = upper ? value : probe, *high = upper ? probe : value;
-        bool below =
-            dtype == TL_FLOAT64 ? low->real < high->real : (low->integer ^ sign) < (high->integer ^ sign);
+        bool below = dtype == TL_FLOAT64 ? low->real < high->real
+                                         : (low->integer ^ sign) < (high->integer ^ sign);
         out[i] += (uint32_t)half & (0U - (below != upper));
       }
     }
