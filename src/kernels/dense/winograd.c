@@ -75,9 +75,10 @@ static tl_product product_of(const plan *p, size_t strips) {
   return product;
 }
 
+/* Without FMA, transforming both ways would round too much. */
 static bool pays_across(const plan *p) {
   const tl_images *images = &p->winograd->images;
-  return p->groups == 1 && images->channels >= LEAST_CHANNELS_ACROSS &&
+  return TL_HAS_FMA && p->groups == 1 && images->channels >= LEAST_CHANNELS_ACROSS &&
          p->strips * divide_up(images->x.out, outputs_of(&images->x, images->x.size)) >=
              LEAST_ROWS &&
          p->tap_row / images->x.size <= MOST_FILTER_BYTES / (TL_POINTS * TL_POINTS);
