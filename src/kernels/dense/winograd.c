@@ -299,7 +299,8 @@ bool tl_convolve_winograd(tl_threads *threads, const tl_winograd *winograd, void
   p.workers = (char *)scratch + plan_bands(&p, (size_t)tl_worker_count(threads));
   tl_parallel_for(threads, winograd->images.channels, 8, 16 * p.out_pixel, transform_filter, &p);
   if (p.bands > 1) {
-    tl_parallel_for(threads, p.bands, 1, LEAST_MULTIPLICATIONS / 16, convolve_bands, &p);
+    uint64_t cost = (uint64_t)p.band_strips * p.tiles * p.filter_plane / 2;
+    tl_parallel_for(threads, p.bands, 1, (size_t)TL_MIN(cost, INT32_MAX), convolve_bands, &p);
   } else {
     /* The products share out their work instead, in scratch that runs on into the idle workers'. */
     p.product_threads = threads;
