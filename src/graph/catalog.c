@@ -49,7 +49,9 @@ static tl_catalog_entry **link_to(tl_catalog *catalog, const char *name, const c
   tl_catalog_entry **link = &catalog->root;
   for (; *link; hash <<= 2) {
     const char *held = *(*link)->item;
-    if (strlen(held) == length && !memcmp(held, name, length)) break;
+    size_t same = 0;
+    while (same < length && held[same] == name[same]) same++;
+    if (same == length && !held[same]) break;
     link = &(*link)->children[hash >> 30];
   }
   return link;

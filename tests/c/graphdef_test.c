@@ -25,6 +25,9 @@ static void a_graph_runs_after_a_round_trip(tl_context *context) {
 
   tl_handle saved;
   tl_view view;
+  tl_context *other = tl_context_new(0);
+  CHECK(tl_graph_write(other, graph, &saved) == TL_INVALID_ARGUMENT);
+  tl_context_delete(other);
   CHECK_OK(tl_graph_write(context, graph, &saved));
   tl_graph_release(graph);
   CHECK_OK(tl_view_of(context, saved, TL_UINT8, &view));

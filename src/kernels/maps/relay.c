@@ -71,7 +71,8 @@ void tl_relay_run(tl_leg *legs, size_t count) {
   for (tl_leg *leg = legs; leg->data = leg->operand->data, leg->action != FINISH;) leg++;
   reals held[VECTORS] = {0};
   size_t at = 0;
-  for (const tl_leg *leg = legs;; leg++) {
+  for (const tl_leg *next = legs;;) {
+    const tl_leg *leg = next++;
     loose_reals *start = (loose_reals *)leg->data;
     loose_reals *moving = (loose_reals *)((uintptr_t)start + at);
     switch (leg->action) {
@@ -84,6 +85,6 @@ void tl_relay_run(tl_leg *legs, size_t count) {
     if (leg->action == STORE) continue;
     at += sizeof held;
     if (at == count * sizeof(real)) return;
-    leg = legs - 1;
+    next = legs;
   }
 }

@@ -278,3 +278,9 @@ test('a chain of 100,000 nodes loads, runs and saves', async () => {
   });
   await withGraph(tl, saved, (graph) => assertTensor(graph.run({ n0: 7 })[`n${count}`], 7));
 });
+
+test('one very long name does not slow the search for the others', async () => {
+  const links = Array.from({ length: 20_000 }, (_, i) => node(`n${i + 1}`, 'Neg', [`n${i}`]));
+  const file = message(placeholder('n'.repeat(2e6), 'int32'), placeholder('n0', 'int32'), links);
+  await withGraph(tl, file, (graph) => assertTensor(graph.run({ n0: 7 }, ['n20000']).n20000, 7));
+});
