@@ -43,6 +43,11 @@ for (const testCase of findCases(join(OWN_CASES, '../saved'))) {
     }));
 }
 
+test('a saved Assert still runs', () =>
+  withGraph(tl, join(OWN_CASES, '../saved/0.2/assert/graph.pb'), (graph) =>
+    assertFails(() => graph.run({ x: [[1, -2]] }), 'INVALID_ARGUMENT', /assertion failed/),
+  ));
+
 test('the fixtures hold every op that only a graph can run', async () => {
   const seen = new Set();
   for (const { path } of findCases(OWN_CASES)) {
