@@ -9,11 +9,6 @@ TL_INLINE v128_t load_columns(const float *values, size_t at, size_t vector) {
   return wasm_v128_load((const char *)values + at + vector * VECTOR_BYTES);
 }
 
-/* NaN stays NaN. */
-TL_INLINE v128_t clamp_to(v128_t x, v128_t limit) {
-  return wasm_f32x4_pmin(wasm_f32x4_pmax(x, wasm_f32x4_const_splat(0)), limit);
-}
-
 TL_INLINE void add_bias(const tl_epilogue *epilogue, size_t at, size_t across, size_t count,
                         v128_t *sums) {
   if (!epilogue->bias) return;
@@ -26,7 +21,10 @@ TL_INLINE void activate(const tl_epilogue *epilogue, size_t at, size_t across, s
   if (activation == TL_LINEAR) return;
   v128_t limit = wasm_v128_load32_splat(&epilogue->limit);
   if (activation == TL_CLAMP) {
-    EACH(i, count) sums[i] = clamp_to(sums[i], limit);
+    /* NaN stays NaN. */
+    EACH(i, count) sums[i] = wasm_f32x4_pmax(sums[i], wasm_f32x4_const_splat(0));
+    if (epilogue->limit == __builtin_inff()) return;
+    EACH(i, count) sums[i] = wasm_f32x4_pmin(sums[i], limit);
   } else {
     v128_t zero = wasm_f32x4_const_splat(0);
     EACH(v, across) {
