@@ -72,18 +72,15 @@ static TL_NOINLINE __attribute__((unused)) reals tl_expm1(reals x) {
   return ANY(large) ? WHERE(large, exp_anywhere(x, 0), result) : result;
 }
 
-/* e^x for x up to 0, with no branch. The power of two is made too large by HEADROOM halvings, which
- * keeps it normal, and at the lower limit gives it an exponent field of 0. */
-TL_INLINE reals decaying_exp(reals x) {
-  enum { HEADROOM = BY_PRECISION(23, 53) };
-  halvings split = count_halvings(at_least(x, SPLAT(-WILD_EXPONENT)), EXPONENT_BIAS + HEADROOM);
-  return exp_near_zero(split.remainder) * scaled(ZERO, split.rounded) *
-         SPLAT(1.0 / (1LL << HEADROOM));
-}
-
+/* Both terms of the quotient are made too large by HEADROOM halvings. That keeps e^-|x| a normal
+ * number, which is faster, and at the lower limit gives its power of two an exponent field of 0. */
 TL_INLINE reals tl_sigmoid(reals x) {
-  reals decay = decaying_exp((reals)(BITS(x) | BITS(SPLAT(-0.0))));
-  return WHERE(x < 0, decay, SPLAT(1)) / (decay + SPLAT(1));
+  enum { HEADROOM = BY_PRECISION(23, 53) };
+  reals falling = at_least((reals)(BITS(x) | BITS(SPLAT(-0.0))), SPLAT(-WILD_EXPONENT));
+  halvings split = count_halvings(falling, EXPONENT_BIAS + HEADROOM);
+  reals decay = exp_near_zero(split.remainder) * scaled(ZERO, split.rounded);
+  reals one = SPLAT(1LL << HEADROOM);
+  return WHERE(x < 0, decay, one) / (decay + one);
 }
 
 TL_INLINE reals tl_tanh(reals x) {
