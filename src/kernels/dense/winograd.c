@@ -75,10 +75,9 @@ static tl_product product_of(const plan *p, size_t strips) {
   return product;
 }
 
-/* Without FMA, transforming both ways would round too much. */
 static bool pays_across(const plan *p) {
   const tl_images *images = &p->winograd->images;
-  return TL_HAS_FMA && p->groups == 1 && images->channels >= LEAST_CHANNELS_ACROSS &&
+  return p->groups == 1 && images->channels >= LEAST_CHANNELS_ACROSS &&
          p->strips * divide_up(images->x.out, outputs_of(&images->x, images->x.size)) >=
              LEAST_ROWS &&
          p->tap_row / images->x.size <= MOST_FILTER_BYTES / (TL_POINTS * TL_POINTS);
@@ -117,7 +116,8 @@ static bool choose_axes(plan *p, const tl_winograd *winograd) {
   p->tap_row = x->size * images->channels * p->out_pixel;
   p->image_strips = divide_up(images->y.out, p->strip_lines);
   p->strips = images->count * p->image_strips;
-  p->tile_pixels = pays_across(p) ? outputs_of(x, x->size) : 1;
+  /* Without FMA, transforming both ways would round too much. */
+  p->tile_pixels = TL_HAS_FMA && pays_across(p) ? outputs_of(x, x->size) : 1;
   p->tiles = divide_up(x->out, p->tile_pixels);
   uint64_t width = ((uint64_t)p->tiles * p->tile_pixels - 1) * x->stride + x->size;
   p->padded_line = (size_t)width * p->in_pixel;
