@@ -83,8 +83,11 @@ $(call record,$(NAMES_CHOICE),NAMES=$(NAMES))
 
 WASM_FEATURES := --enable-simd --enable-relaxed-simd --enable-bulk-memory --enable-threads \
   --enable-nontrapping-float-to-int --enable-sign-ext --enable-mutable-globals
+# These passes save bytes that gzip would save better.
+SKIPPED := local-cse merge-locals merge-similar-functions precompute-propagate
 # The stack lies lowest, and never fills. A large function compresses better out of its one caller.
-SHRINK := --traps-never-happen --low-memory-unused -ocimfs 60 --flatten --rereloop -Oz --gufa -Oz -Oz --flatten -Oz
+SHRINK := --traps-never-happen --low-memory-unused -ocimfs 100 $(SKIPPED:%=--skip-pass=%) \
+  --flatten --rereloop -Oz --gufa -Oz -Oz --flatten -Oz
 build/%.shrunk: build/%.wasm $(NAMES_CHOICE)
 	@$(if $(NAMES),cp $< $@,$(WASM_OPT) $(WASM_FEATURES) $(SHRINK) --strip-debug --strip-producers --strip-target-features $< -o $@)
 
