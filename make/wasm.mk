@@ -83,10 +83,9 @@ $(call record,$(NAMES_CHOICE),NAMES=$(NAMES))
 
 WASM_FEATURES := --enable-simd --enable-relaxed-simd --enable-bulk-memory --enable-threads \
   --enable-nontrapping-float-to-int --enable-sign-ext --enable-mutable-globals
-# These passes save bytes that gzip would save better.
-SKIPPED := local-cse merge-locals merge-similar-functions precompute-propagate
-# The stack lies lowest, and never fills. A large function compresses better out of its one caller.
-SHRINK := --traps-never-happen --low-memory-unused -ocimfs 100 $(SKIPPED:%=--skip-pass=%) \
+# The stack lies lowest, and never fills. A large function compresses better out of its one caller,
+# and a repeated expression better than a local.
+SHRINK := --traps-never-happen --low-memory-unused -ocimfs 100 --skip-pass=local-cse \
   --flatten --rereloop -Oz --gufa -Oz -Oz --flatten -Oz
 build/%.shrunk: build/%.wasm $(NAMES_CHOICE)
 	@$(if $(NAMES),cp $< $@,$(WASM_OPT) $(WASM_FEATURES) $(SHRINK) --strip-debug --strip-producers --strip-target-features $< -o $@)
