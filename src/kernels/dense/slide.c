@@ -10,9 +10,8 @@ enum {
 };
 
 bool tl_can_slide(const tl_sweep *across, size_t pixel_bytes) {
-  return across->size == TAPS && across->stride == 1 && across->dilation == 1 &&
-         (uint64_t)across->before <= 1 && across->out < across->in + (size_t)across->before &&
-         pixel_bytes <= MOST_PIXEL_BYTES;
+  return across->size == TAPS && tl_sweep_is_dense(across) && (uint64_t)across->before <= 1 &&
+         across->out < across->in + (size_t)across->before && pixel_bytes <= MOST_PIXEL_BYTES;
 }
 
 /* Offsets are in bytes from the start of a line of input. An output is stored at `out` plus the

@@ -5,7 +5,7 @@
 enum { PIXELS = TL_TILE_PIXELS, SUMS = 2 * PIXELS, TILE_BYTES = 2 * VECTOR_BYTES, MOST_TAPS = 5 };
 
 size_t tl_shared_taps(tl_dtype type, const tl_sweep *sweep) {
-  if (type == TL_FLOAT64 || sweep->dilation > 1 || sweep->stride > 1) return 1;
+  if (type == TL_FLOAT64 || !tl_sweep_is_dense(sweep)) return 1;
   if (sweep->size % 5 == 0) return 5;
   return sweep->size % 3 ? 1 : 3;
 }

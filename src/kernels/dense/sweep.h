@@ -24,6 +24,11 @@ static inline int64_t tl_sweep_input(const tl_sweep *sweep, size_t output, size_
          sweep->before;
 }
 
+/* Whether neighbouring outputs, and neighbouring taps, read neighbouring inputs. */
+static inline bool tl_sweep_is_dense(const tl_sweep *sweep) {
+  return sweep->stride == 1 && sweep->dilation == 1;
+}
+
 /* Whether the axis might as well not be there, so that it can change places with the other. */
 static inline bool tl_sweep_is_flat(const tl_sweep *sweep) {
   return sweep->in == 1 && sweep->out == 1 && sweep->size == 1 && !sweep->before;

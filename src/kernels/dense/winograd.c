@@ -49,7 +49,7 @@ typedef struct plan {
 
 /* How many outputs one transform of `taps` gives along this axis; 1 if it does not suit. */
 static size_t outputs_of(const tl_sweep *sweep, size_t taps) {
-  bool suits = (taps == 3 || taps == 5) && sweep->stride == 1 && sweep->dilation == 1;
+  bool suits = (taps == 3 || taps == 5) && tl_sweep_is_dense(sweep);
   return suits && sweep->out >= LEAST_LENGTH ? TL_POINTS + 1 - taps : 1;
 }
 

@@ -115,8 +115,6 @@ static tl_code convolve_few_channels(tl_env *env, const tl_convolution *c) {
   return TL_OK;
 }
 
-static bool is_dense(const tl_sweep *sweep) { return sweep->stride == 1 && sweep->dilation == 1; }
-
 static tl_code convolve_upright(tl_env *env, const tl_convolution *c) {
   const tl_images *images = &c->images;
   size_t channels = images->channels;
@@ -143,8 +141,8 @@ static tl_code convolve_depthwise(tl_env *env, tl_convolution c) {
     images->channels = c.out_channels;
   }
   if (c.out_channels < TL_LEAST_LANES) {
-    if (is_dense(&images->y) && is_dense(&images->x) && images->y.out >= TL_TILE_PIXELS &&
-        images->x.out >= TL_LEAST_LANES)
+    if (tl_sweep_is_dense(&images->y) && tl_sweep_is_dense(&images->x) &&
+        images->y.out >= TL_TILE_PIXELS && images->x.out >= TL_LEAST_LANES)
       return convolve_upright(env, &c);
     return tl_convolve_in_bands(env, &c, TL_LEAST_LANES * c.out_channels * width,
                                 convolve_few_channels);
