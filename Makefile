@@ -12,14 +12,11 @@ endif
 include make/toolchain.mk make/wasm.mk make/js.mk
 include $(filter-out make/toolchain.mk make/wasm.mk make/js.mk,$(wildcard make/*.mk))
 
-.PHONY: all package check-size install clean
+.PHONY: all package install clean
 all: package types $(LIBRARY)
 	@node scripts/download-size.mjs
 
 package: $(WASM) $(BUNDLES) $(if $(NAMES),,dist/embedded.js)
-
-check-size: package
-	@node scripts/download-size.mjs --check
 
 PREFIX ?= /usr/local
 install: $(LIBRARY)

@@ -1,16 +1,24 @@
+import { PublicFunction } from './core/arguments.js';
 import type { DType, ViewOf } from './core/dtypes.js';
 import { instantiate } from './core/load.js';
 import { type ContextOptions, settle } from './core/options.js';
 import type { Resource } from './core/resource.js';
 import { Runtime } from './core/runtime.js';
-import * as functions from './functions/index.js';
+import type * as functions from './functions/index.js';
 import { installMethods } from './methods.js';
+import { type PublicGroup, publicFunctions } from './public.js';
 
 export interface MemoryInfo {
   /** Tensors and buffers not yet disposed or collected. */
   tensors: number;
-  /** The bytes that they hold, shared storage once. */
+  /** The bytes that they hold, shared storage once, with the text of strings. */
   bytes: number;
+  /** Graphs, streams and the traces of compiled functions, not yet disposed or collected. */
+  graphs: number;
+  /** What those hold beyond `bytes`: nodes, weights, plans and state. */
+  graphBytes: number;
+  /** Working space that is kept for the next call. */
+  workspaceBytes: number;
   /** The size of linear memory. */
   heapBytes: number;
 }
@@ -64,19 +72,32 @@ export type Context = Lifetimes & typeof functions;
 /** How tests and tools reach the runtime behind a context. */
 const RUNTIME = Symbol.for('tensorlet.runtime');
 
-function bind(rt: Runtime, group: object): object {
+function bind(rt: Runtime, group: PublicGroup): object {
   return Object.fromEntries(
     Object.entries(group).map(([name, member]) => [
       name,
-      typeof member === 'function' ? rt.enter.bind(rt, member) : bind(rt, member),
+      member instanceof PublicFunction
+        ? (...args: unknown[]) => rt.invoke(member, args)
+        : bind(rt, member),
     ]),
   );
 }
 
 function memoryOf(rt: Runtime): MemoryInfo {
-  if (rt.disposed) return { tensors: 0, bytes: 0, heapBytes: 0 };
+  if (rt.disposed) {
+    return { tensors: 0, bytes: 0, graphs: 0, graphBytes: 0, workspaceBytes: 0, heapBytes: 0 };
+  }
   rt.exports.forgetConstants();
-  const info = { tensors: rt.residentCount, bytes: rt.residentBytes, heapBytes: rt.heap.u8.length };
+  const { objects } = rt.eviction;
+  const info = {
+    tensors: rt.residentCount,
+    bytes: rt.residentBytes,
+    graphs: objects.size + rt.parkedObjects.parkedCount,
+    graphBytes: rt.parkedObjects.parkedBytes,
+    workspaceBytes: rt.exports.workspaceBytes(),
+    heapBytes: rt.heap.u8.length,
+  };
+  for (const object of objects) info.graphBytes += object.bytes;
   for (const scope of rt.openScopes()) {
     info.tensors += scope.parkedCount;
     info.bytes += scope.parkedBytes;
@@ -106,7 +127,7 @@ export async function createContext(options: ContextOptions = {}): Promise<Conte
 function contextOf(rt: Runtime, relaxedSimd: boolean): Context {
   const dispose = (): void => rt.dispose();
   return {
-    ...(bind(rt, functions) as typeof functions),
+    ...(bind(rt, publicFunctions()) as typeof functions),
     get features() {
       return { relaxedSimd, threads: rt.pool.size };
     },

@@ -1,8 +1,10 @@
 // Every function whose first argument is a tensor is also a method: x.sub(m).div(s).
+import { PublicFunction } from './core/arguments.js';
 import type { TensorLike } from './core/convert.js';
 import type { DType } from './core/dtypes.js';
 import { Tensor } from './core/tensor.js';
-import * as functions from './functions/index.js';
+import type * as functions from './functions/index.js';
+import { publicFunctions } from './public.js';
 
 const NOT_METHODS = [
   'addN',
@@ -78,27 +80,30 @@ declare module './core/tensor.js' {
   }
 }
 
-type AnyFunction = (...args: never[]) => unknown;
-
 const listOf = (x: Tensor, others: unknown): Tensor[] =>
   Array.isArray(others) && others[0] instanceof Tensor ? [x, ...others] : [x, others as Tensor];
 
 /** Where TF.js's method does not take the tensor as the function's first argument. */
-const REORDERED = {
-  concat: (x: Tensor, others: unknown, axis?: number) => functions.concat(listOf(x, others), axis),
-  stack: (x: Tensor, others: unknown, axis?: number) => functions.stack(listOf(x, others), axis),
-  where: (x: Tensor, condition: TensorLike, otherwise: TensorLike) =>
-    functions.where(condition, x, otherwise),
+const REORDERED: Record<string, (x: Tensor, args: unknown[]) => unknown[]> = {
+  concat: (x, [others, ...rest]) => [listOf(x, others), ...rest],
+  stack: (x, [others, ...rest]) => [listOf(x, others), ...rest],
+  where: (x, [condition, ...rest]) => [condition, x, ...rest],
 };
 
 export function installMethods(): void {
-  const prototype = Tensor.prototype as unknown as Record<string, AnyFunction>;
-  const members: Record<string, unknown> = { ...functions };
-  for (const name of NOT_METHODS) members[name] = REORDERED[name as keyof typeof REORDERED];
-  for (const [name, member] of Object.entries(members)) {
-    if (typeof member !== 'function' || name in prototype) continue;
-    prototype[name] = function (this: Tensor, ...args: unknown[]) {
-      return this.rt.enter(member as (...args: unknown[]) => unknown, this, ...args);
-    };
+  const prototype = Tensor.prototype as unknown as Record<string, unknown>;
+  const excluded: readonly string[] = NOT_METHODS;
+  for (const [name, fn] of Object.entries(publicFunctions())) {
+    if (!(fn instanceof PublicFunction) || name in prototype) continue;
+    const reorder = REORDERED[name];
+    if (reorder) {
+      prototype[name] = function (this: Tensor, ...args: unknown[]) {
+        return this.rt.invoke(fn, reorder(this, args));
+      };
+    } else if (!excluded.includes(name)) {
+      prototype[name] = function (this: Tensor, ...args: unknown[]) {
+        return this.rt.invoke(fn, [this, ...args]);
+      };
+    }
   }
 }

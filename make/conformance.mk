@@ -2,7 +2,7 @@
 
 .PHONY: conformance graph-fixtures check-export
 conformance: package
-	@$(NEW_NODE) tests/graphs/conformance.js "$(CASES)" "$(ONLY)"
+	@$(NEW_NODE) tests/graphs/conformance.js "$(CASES)" "$(ONLY)" $(if $(WHOLE),--whole)
 
 graph-fixtures:
 	$(ORACLE_PYTHON) tests/graphs/generate.py

@@ -7,9 +7,10 @@ FIRST_KERNELS := $(sort $(wildcard src/kernels/*.c)) $(sort $(wildcard src/kerne
 KERNEL_SOURCES := $(FIRST_KERNELS) $(filter-out $(FIRST_KERNELS),$(sort $(wildcard src/kernels/*/*.c)))
 SERIAL_SOURCES := src/base/parallel.c
 THREAD_SOURCES := src/base/parallel_pool.c src/api/exports/threads.c
-EXPORT_SOURCES := $(filter-out $(THREAD_SOURCES),$(sort $(wildcard src/api/exports/*.c)))
+EXPORT_SOURCES := $(filter-out $(THREAD_SOURCES),$(sort $(wildcard src/api/exports/*.c))) \
+  src/base/heap_linear.c
 LIBRARY_SOURCES := $(filter-out $(EXPORT_SOURCES) $(THREAD_SOURCES),$(sort $(shell find src -name '*.c')))
-COMMON_SOURCES := $(filter-out $(KERNEL_SOURCES) $(SERIAL_SOURCES),$(LIBRARY_SOURCES))
+COMMON_SOURCES := $(filter-out $(KERNEL_SOURCES) $(SERIAL_SOURCES) src/base/heap.c,$(LIBRARY_SOURCES))
 
 WARNINGS := -Wall -Wextra -Wshadow -Wvla -Werror -Wno-unused-parameter -Wno-missing-field-initializers
 C_FLAGS := -std=c11 $(WARNINGS) -Iinclude -Isrc -Ibuild/generated -ffp-contract=off -fno-math-errno
@@ -24,7 +25,7 @@ SCALAR := -mno-simd128 -fno-jump-tables -mllvm -disable-machine-cse -fno-builtin
   -mllvm -disable-lftr
 COLD := -Oz -mllvm -inline-threshold=-20 -fwrapv -fno-strict-aliasing
 # Every eager call runs through these.
-HOT := src/base/memory.c src/tensor/tensor.c src/ops/execute.c src/ops/rules.c src/ops/attrs.c \
+HOT := src/base/heap_linear.c src/base/memory.c src/tensor/tensor.c src/ops/execute.c src/ops/rules.c src/ops/attrs.c \
   src/api/builder.c src/api/eager.c src/api/handles.c src/api/exports/ops.c
 kernel_level = $(if $(filter src/kernels/dense/%,$1),-Os,-Oz)
 scalar_level = $(SCALAR) $(if $(filter $(HOT),$1),-Os,$(COLD))
@@ -61,7 +62,7 @@ $(LIBRARY): $(call objects,simd,$(LIBRARY_SOURCES))
 	@$(EMAR) rcs $@ $^
 
 # A bare module, with no JS glue: js/core/heap.ts supplies the memory and grows it.
-LINK_FLAGS := -O1 -sMALLOC=emmalloc -g2 --oformat=bare --no-entry -msimd128 -sIMPORTED_MEMORY -sALLOW_MEMORY_GROWTH \
+LINK_FLAGS := -O1 -sMALLOC=dlmalloc -g2 --oformat=bare --no-entry -msimd128 -sIMPORTED_MEMORY -sALLOW_MEMORY_GROWTH \
   -sINITIAL_MEMORY=512KB -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=256KB -sASSERTIONS=0 -Wl,--stack-first \
   -Wno-experimental
 SERIAL := build/tensorlet.wasm build/tensorlet-relaxed.wasm
@@ -90,13 +91,10 @@ SHRINK := --traps-never-happen --low-memory-unused -ocimfs 100 --skip-pass=local
 build/%.shrunk: build/%.wasm $(NAMES_CHOICE)
 	@$(if $(NAMES),cp $< $@,$(WASM_OPT) $(WASM_FEATURES) $(SHRINK) --strip-debug --strip-producers --strip-target-features $< -o $@)
 
-# The binaries and the bundles take the same short names from these.
-JS_SOURCES := $(shell find js -name '*.ts')
-NAME_SOURCES := $(JS_SOURCES) docs/ops.md scripts/short-names.mjs $(NAMES_CHOICE)
-dist/%.wasm: build/%.shrunk package.json scripts/finish-wasm.mjs $(NAME_SOURCES) $(NODE_MODULES)
+dist/%.wasm: build/%.shrunk package.json scripts/label-wasm.mjs
 	@mkdir -p dist
 	@cp $< $@
-	@node scripts/finish-wasm.mjs $@ $(if $(NAMES),--names)
+	@node scripts/label-wasm.mjs $@
 
 WASM ?= $(patsubst build/%,dist/%,$(SERIAL) $(THREADED))
 

@@ -1,11 +1,7 @@
-// Bundles js/ into dist/. With --names, the code stays readable.
+// Bundles js/ into dist/, with source maps.
 import { readFileSync } from 'node:fs';
-import { transformSync } from 'esbuild';
 import { build } from 'rolldown';
-import { minify as terser } from 'terser';
-import { SHORT_NAMES } from './short-names.mjs';
 
-const minify = !process.argv.includes('--names');
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 /** The other entry points import the main bundle, so that each class exists once. */
@@ -17,50 +13,12 @@ const shareBundles = {
   },
 };
 
-/**
- * The bundler makes the namespace of a module, such as `tl.image`, an object of getters. Ours never
- * change, so plain objects do, once they stand after what they hold.
- */
-const plainNamespaces = {
-  name: 'plain-namespaces',
-  renderChunk(code) {
-    const pattern = /^var (\w+) = .*__exportAll\((\{[^}]*\})\);$/gm;
-    const objects = [...code.matchAll(pattern)].map(
-      ([, name, getters]) => `const ${name} = ${getters.replaceAll('() => ', '')};`,
-    );
-    return [code.replace(pattern, ''), ...objects].join('\n');
-  },
-};
-
-/**
- * Terser moves each function that is named once into its namespace, which the bundler's own
- * minifier does not; that one then names variables better. finish-wasm.mjs renames the exports alike.
- */
-const shrink = {
-  name: 'shrink',
-  async renderChunk(code) {
-    const renamed = transformSync(code, {
-      mangleProps: new RegExp(`^(${[...SHORT_NAMES.keys()].join('|')})$`),
-      mangleCache: Object.fromEntries(SHORT_NAMES),
-    });
-    const compress = { passes: 2, reduce_funcs: false, inline: 1, unsafe_arrows: true };
-    return (await terser(renamed.code, { module: true, ecma: 2022, compress, mangle: false })).code;
-  },
-};
-
-/** Node prints the line that threw an uncaught error, which must not be the whole bundle. */
-const shortLines = {
-  name: 'short-lines',
-  generateBundle(_, chunks) {
-    for (const chunk of Object.values(chunks)) {
-      chunk.code = chunk.code.replace(/\bthrow\b.*?[;}](?=function |const |var )/g, '\n$&\n');
-    }
-  },
-};
-
 const bundle = (input, plugins = []) => ({
   input,
-  plugins: [...plugins, shortLines],
+  plugins,
+  // A library's build for browsers may rely on what an AudioWorklet lacks.
+  platform: 'neutral',
+  resolve: { mainFields: ['module', 'main'] },
   external: ['./embedded.js', /^node:/],
   makeAbsoluteExternalsRelative: false,
   checks: { pluginTimings: false },
@@ -70,13 +28,15 @@ const bundle = (input, plugins = []) => ({
   output: {
     dir: 'dist',
     chunkFileNames: ({ isDynamicEntry }) => (isDynamicEntry ? 'models.js' : '[name].js'),
-    minify,
+    // Node prints the line that threw an uncaught error, which must not be the whole bundle.
+    minify: { compress: true, mangle: true, codegen: { removeWhitespace: false } },
+    sourcemap: true,
     comments: false,
   },
 });
 
 await build([
-  bundle({ index: 'js/index.ts' }, [plainNamespaces, ...(minify ? [shrink] : [])]),
+  bundle({ index: 'js/index.ts' }),
   bundle({ worker: 'js/worker.ts' }),
   bundle({ npy: 'js/npy/index.ts' }, [shareBundles]),
   bundle({ cli: 'js/cli/main.ts' }, [shareBundles]),

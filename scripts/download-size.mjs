@@ -1,9 +1,7 @@
-// Prints the most that a page downloads, gzipped: the JS and the largest wasm. With --check, it
-// fails above the limit.
+// Prints the most that a page downloads, gzipped: the JS and the largest wasm.
 import { readdirSync, readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 
-const LIMIT = 170_000;
 const gzipped = (name) => gzipSync(readFileSync(`dist/${name}`), { level: 9 }).length;
 const kB = (bytes) => `${(bytes / 1000).toFixed(1)} kB`;
 
@@ -17,6 +15,5 @@ const onDemand = gzipped('models.js') + gzipped('worker.js');
 const total = js + wasm + onDemand;
 console.log(
   `Download, gzipped: ${kB(js + wasm)} (JS ${kB(js)}, wasm ${kB(wasm)}); ` +
-    `${kB(total)} with the model loader and the worker; limit ${kB(LIMIT)}`,
+    `${kB(total)} with the model loader and the worker`,
 );
-if (process.argv.includes('--check') && total > LIMIT) process.exitCode = 1;

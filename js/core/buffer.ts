@@ -48,7 +48,7 @@ export class TensorBuffer<D extends DType = DType> extends Resource<D> {
     rt.enter(() => {
       const slot = rt.slotOf(this);
       const paired = type.kind === 'c' && Array.isArray(values);
-      const source = toTensor(paired ? toTensor(values).data() : values, type, undefined, true);
+      const source = toTensor(paired ? toTensor(values).data() : values, type);
       source.checkHasData();
       const count = sizeAt(rt, source.slot);
       if (repeat && count !== 1) invalid(`fill takes one value, not [${source.shape}]`);
@@ -68,6 +68,10 @@ export class TensorBuffer<D extends DType = DType> extends Resource<D> {
       this.forget();
       return new Tensor(rt, ticket);
     });
+  }
+
+  get [Symbol.toStringTag](): 'TensorBuffer' {
+    return 'TensorBuffer';
   }
 
   override toString(): string {

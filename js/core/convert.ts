@@ -70,8 +70,7 @@ export const isStrided = (value: unknown): value is StridedArray =>
 
 /** Whether a value has no dtype of its own, and so takes the one that its place calls for. */
 export function isWeak(value: unknown): boolean {
-  if (value instanceof Tensor) return value.weak;
-  if (!Array.isArray(value)) return typeof value !== 'object';
+  if (!Array.isArray(value)) return typeof value !== 'object' || !value;
   return !ArrayBuffer.isView(value[0]) || value[0] instanceof Uint8Array;
 }
 
@@ -86,7 +85,7 @@ function storedType(type: DTypeInfo, own: DTypeInfo | undefined, paired: boolean
   return widens || type.kind === 'b' ? own : type;
 }
 
-function fromFlat(flat: Flat, given?: DTypeInfo, givenShape?: number[], gaps = false): Tensor {
+function fromFlat(flat: Flat, given?: DTypeInfo, givenShape?: number[]): Tensor {
   const rt = current;
   const { items } = flat;
   const own = dtypeOfArray(items);
@@ -102,7 +101,7 @@ function fromFlat(flat: Flat, given?: DTypeInfo, givenShape?: number[], gaps = f
   if (type.kind === 'S') return new Tensor(rt, upload(rt, type, shape, toStrings(flat)));
   const stored = storedType(type, own, paired);
   const placed = !paired && flat.shape.length < 2 ? { shape, items } : flat;
-  const numbers = stored === own ? items : toNumbers(placed, type, gaps && !!given);
+  const numbers = stored === own ? items : toNumbers(placed, type);
   return castTo(new Tensor(rt, upload(rt, stored, shape, numbers)), type);
 }
 
@@ -124,7 +123,7 @@ function fromStrided({ data, shape, stride, offset = 0 }: StridedArray, type?: D
   // Only the items that the view reaches have to be valid, so gather their indices.
   const picked = gather(Uint32Array.from(data.keys())).data();
   const items = Array.from(picked as Uint32Array, (index) => data[index]);
-  return fromFlat({ shape: dims, items }, type, undefined, true);
+  return fromFlat({ shape: dims, items }, type);
 }
 
 /** Converts a tensor as its values would be converted: what `type` cannot hold is an error. */
@@ -140,22 +139,22 @@ function retype(x: Tensor, type: DTypeInfo): Tensor {
 
 /**
  * The tensor that a value stands for, inside a public call. A tensor that is right already comes
- * back as it is. With `gaps` and a float `type`, null is NaN.
+ * back as it is.
  */
-export function toTensor(value: unknown, type?: DTypeInfo, shape?: unknown, gaps = false): Tensor {
+export function toTensor(value: unknown, type?: DTypeInfo, shape?: unknown): Tensor {
   if (value instanceof Tensor && (!type || type === value.type) && shape == null) {
     current.slotOf(value);
     return value;
   }
-  return convert(value, type, shape, gaps);
+  return convert(value, type, shape);
 }
 
-function convert(value: unknown, type?: DTypeInfo, shape?: unknown, gaps?: boolean): Tensor {
+function convert(value: unknown, type?: DTypeInfo, shape?: unknown): Tensor {
   const dims = shape == null ? undefined : integersOf('shape', shape);
   if (dims?.some((dim) => dim < 0)) invalid(`shape [${dims}] has a negative dimension`);
   if (value instanceof TensorBuffer) invalid('a buffer is not a tensor: freeze it first');
   if (!(value instanceof Tensor) && !isStrided(value)) {
-    return fromFlat(flatten(value, type === DTYPES.string), type, dims, gaps);
+    return fromFlat(flatten(value, type === DTYPES.string), type, dims);
   }
   let tensor = value instanceof Tensor ? value : fromStrided(value, type);
   current.slotOf(tensor);

@@ -48,7 +48,6 @@ function writeInputs(
   op: Signature,
   inputs: readonly unknown[],
   attrs: Attributes | undefined,
-  placed: boolean,
 ): number {
   rt.reserveMailbox(inputs.length + MOST_CONSTANTS * CONSTANT_ROOM + 2);
   const { f64 } = rt.heap;
@@ -58,8 +57,8 @@ function writeInputs(
   for (let i = 0; i < inputs.length; i++) {
     const input = inputs[i];
     if (input instanceof Tensor) {
-      if (!input.slot || input.rt !== rt || (input.weak && !placed)) return 0;
-      input.used = rt.clock;
+      if (!input.slot || input.rt !== rt) return 0;
+      input.touch();
       f64[at++] = input.slot;
       continue;
     }
@@ -80,8 +79,8 @@ function send(op: Signature, inputs: readonly unknown[], attrs?: Attributes, nam
   try {
     const ready = op.takesTensor ? placeAttributes(op, attrs) : attrs;
     const end =
-      writeInputs(rt, op, inputs, ready, false) ||
-      writeInputs(rt, op, placeInputs(op, inputs, ready), ready, true);
+      writeInputs(rt, op, inputs, ready) ||
+      writeInputs(rt, op, placeInputs(op, inputs, ready), ready);
     writeAttributes(rt, end, op, ready);
   } catch (error) {
     rethrow(name ? `${op.name} '${rt.heap.text(name)}'` : op.name, error);

@@ -23,6 +23,7 @@ export function readStored<T>(
     return Array.isArray(copy) ? copy.map(read) : copy;
   }
   resource.used = rt.clock;
+  resource.unread = false;
   const view = viewAt(rt, slot, type, offset, count);
   return type.kind === 'S' ? stringsOf(rt, view, read) : view.slice();
 }

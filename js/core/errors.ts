@@ -60,6 +60,18 @@ export function checkArray(what: string, list: unknown): void {
   if (!Array.isArray(list)) mustBe(what, 'an array', list);
 }
 
+/** Options may be left out, but none may go unread. */
+export function checkOptions(caller: string, options: unknown, known: readonly string[]): void {
+  if (options == null) return;
+  if (typeof options !== 'object' || Array.isArray(options)) {
+    mustBe(`the options of ${caller}`, 'an object', options);
+  }
+  for (const name in options) {
+    if (known.includes(name)) continue;
+    invalid(`${caller} has no option named ${show(name)}, only ${known.join(', ')}`);
+  }
+}
+
 export function checkChoice(what: string, value: unknown, ...choices: unknown[]): void {
   if (!choices.includes(value)) mustBe(what, choices.join(' or '), value);
 }
@@ -76,7 +88,11 @@ export function show(value: unknown, depth = 0): string {
   if (typeof value === 'bigint') return `${value}n`;
   if (typeof value === 'function') return 'a function';
   if (typeof value !== 'object' || !value) return String(value);
-  if (!Array.isArray(value) || depth > 1) return `an instance of ${value.constructor?.name}`;
+  const tag = (value as { [Symbol.toStringTag]?: unknown })[Symbol.toStringTag];
+  // It refuses to be used, and says what to do instead.
+  if (tag === 'SymbolicSize') value.valueOf();
+  if (tag === 'Tensor') return 'a tensor';
+  if (!Array.isArray(value) || depth > 1) return `an instance of ${tag ?? value.constructor?.name}`;
   const items = value.slice(0, 9).map((item) => show(item, depth + 1));
   return `[${items}${value.length > 9 ? ',...' : ''}]`;
 }

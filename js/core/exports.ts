@@ -7,12 +7,16 @@ export interface Exports {
   __wasm_call_ctors(): void;
   start(entropyHigh: number, entropyLow: number, engineSpills: boolean): number;
   /** Only the shared-memory binaries have it. */
-  useThreads(size: number): void;
+  useThreads(size: number): boolean;
   message(): number;
   mailbox(): number;
   reserveMailbox(count: number): number;
   allocate(bytes: number): number;
   free(block: number): void;
+  allocatedAt(): number;
+  takeRefusedBytes(): number;
+  compact(): void;
+  workspaceBytes(): number;
   allocatedBytes(): number;
   failAllocation(nth: number): number;
 
@@ -22,6 +26,7 @@ export interface Exports {
   shareHandle(slot: number): number;
   releaseHandle(slot: number): void;
   freezeBuffer(slot: number): number;
+  totalBytes(slot: number): number;
   isUnique(slot: number): boolean;
   unshare(slot: number): number;
   findBlock(slot: number): number;
@@ -66,6 +71,11 @@ export interface Exports {
 
   newSession(graph: number): number;
   deleteSession(session: number): void;
+  dropPlans(session: number): void;
+  sessionGraph(session: number): number;
+  sessionBytes(session: number): number;
+  archiveSession(session: number): void;
+  restoreSession(): number;
   run(session: number, loopLimit: number, elapsed: number): number;
 
   newStream(
@@ -78,6 +88,9 @@ export interface Exports {
   deleteStream(stream: number): void;
   describeStream(stream: number, index: number): number;
   advance(stream: number, chunks: number): number;
+  streamBytes(stream: number): number;
+  archiveStream(stream: number): void;
+  restoreStream(graph: number): number;
   resetStream(stream: number): void;
   stateBytes(stream: number): number;
 }

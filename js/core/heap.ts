@@ -4,13 +4,16 @@ export const PAGE_BYTES = 65536;
 /** The module's stack and data, as make/wasm.mk links it. */
 export const FIRST_PAGES = 8;
 
+/** Fills or copies `bytes`, which lie in linear memory. Only a file has an `offset`. */
+export type Transfer = (bytes: Uint8Array, offset: number) => void;
+
 /** Linear memory, with views that follow it as it grows. Addresses here are unsigned. */
 export class Heap {
   readonly memory: WebAssembly.Memory;
   private readonly mostPages: number;
   private stepPages = 0;
-  /** A file that C is reading piece by piece, so that it never sits whole in linear memory. */
-  source?: Uint8Array;
+  /** Serves C while it reads a file piece by piece, or reads or writes an archive. */
+  transfer?: Transfer;
   /** Reading this off a view is slow. */
   buffer!: ArrayBuffer;
   u8!: Uint8Array;
@@ -22,6 +25,11 @@ export class Heap {
     this.memory = memory;
     this.mostPages = mostPages;
     this.refresh();
+  }
+
+  /** The most bytes that it may grow to. */
+  get limit(): number {
+    return this.mostPages * PAGE_BYTES;
   }
 
   private refresh(): void {
@@ -53,8 +61,13 @@ export class Heap {
     return false;
   }
 
-  readSource(offset: number, to: number, count: number): void {
-    this.u8.set((this.source as Uint8Array).subarray(offset, offset + count), to);
+  withTransfer<R>(transfer: Transfer, body: () => R): R {
+    this.transfer = transfer;
+    try {
+      return body();
+    } finally {
+      this.transfer = undefined;
+    }
   }
 
   /** Sets an `int64_t`, by its index. */

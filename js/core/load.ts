@@ -13,6 +13,9 @@ export interface Instance {
   relaxedSimd: boolean;
 }
 
+/** One short of 4 GiB, so that the size of memory and the end of any block fit 32 bits. */
+const MOST_PAGES = 2 ** 16 - 1;
+
 /** Ends the workers of a context that was dropped without `dispose`. */
 let dropped: FinalizationRegistry<Pool> | undefined;
 
@@ -20,7 +23,7 @@ function heapFor({ shared }: Binary, memoryLimit: number): Heap | undefined {
   // A 32-bit or mobile host may refuse to reserve so much; less is better than nothing.
   const least = shared ? memoryLimit : Math.min(memoryLimit, 2 ** 28);
   for (let bytes = memoryLimit; bytes >= least; bytes /= 2) {
-    const maximum = Math.floor(bytes / PAGE_BYTES);
+    const maximum = Math.min(Math.floor(bytes / PAGE_BYTES), MOST_PAGES);
     try {
       return new Heap(new WebAssembly.Memory({ initial: FIRST_PAGES, maximum, shared }), maximum);
     } catch {
@@ -48,8 +51,10 @@ export async function instantiate(settings: Settings): Promise<Instance> {
       memory,
       emscripten_resize_heap: (bytes: number) => heap.growTo(bytes >>> 0),
       now: () => (globalThis.performance ?? Date).now(),
-      read_source: (offset: number, to: number, count: number) =>
-        heap.readSource(offset >>> 0, to >>> 0, count >>> 0),
+      transfer(address: number, count: number, offset: number) {
+        const start = address >>> 0;
+        heap.transfer?.(heap.u8.subarray(start, start + (count >>> 0)), offset >>> 0);
+      },
       start_workers(stacks: number, stackBytes: number) {
         pool.start({ module, memory }, stacks >>> 0, stackBytes);
         dropped ??= new FinalizationRegistry(stopPool);

@@ -1,6 +1,6 @@
 // Plain numbers and arrays are weakly typed: they take the dtype that their place in an op calls for.
 import type { Attributes } from './attributes.js';
-import { castTo, isWeak, toTensor } from './convert.js';
+import { isWeak, toTensor } from './convert.js';
 import {
   ALL_DTYPES,
   DTYPES,
@@ -50,7 +50,7 @@ export function fixedType(
   if (given !== undefined) return dtypeNamed(given);
   for (let i = 0; i < inputs.length; i++) {
     const input = inputs[i];
-    if (input instanceof Tensor && !input.weak && inputType(op, i, inputs.length) === place) {
+    if (input instanceof Tensor && inputType(op, i, inputs.length) === place) {
       return input.type;
     }
   }
@@ -60,13 +60,13 @@ export function fixedType(
 function typeForValues(attr: TypeAttr, values: unknown[]): DTypeInfo {
   let need = Need.Int32;
   for (const value of values) {
-    if (value instanceof Tensor) continue;
     const flat = flatten(value, false);
     const natural = naturalType(flat);
     if (natural && (natural !== int64 || attr.allowed & (1 << natural.code))) return natural;
     for (let i = 0; i < flat.items.length && need < Need.Float; i++) {
       const item = flat.items[i];
-      if (isNumeric(item)) need = Math.max(need, needOf(Number(item)));
+      if (item === null) need = Need.Float;
+      else if (isNumeric(item)) need = Math.max(need, needOf(Number(item)));
     }
   }
   return typeForNumbers(attr, need);
@@ -92,6 +92,6 @@ export function placeInputs(
         inputs.filter((_, i) => placeOf(i) === place),
       );
     types.set(place, type);
-    return input instanceof Tensor ? castTo(toTensor(input), type) : toTensor(input, type);
+    return toTensor(input, type);
   });
 }

@@ -1,4 +1,5 @@
 // Lays values out as NumPy's `str` does, with its default options.
+import { shapeText } from './dimensions.js';
 import { itemAt, readData } from './download.js';
 import type { DTypeInfo } from './dtypes.js';
 import type { Resource } from './resource.js';
@@ -94,9 +95,9 @@ function layOut(rows: number[][], next: () => string, axis: number): string {
 export function print(label: string, resource: Resource): string {
   const { type } = resource;
   if (resource.isDisposed) return `${label} ${type.name} (disposed)`;
-  const { shape, size } = resource;
-  const title = `${label} ${type.name} [${shape.map((dim) => dim ?? '?')}]`;
+  const title = `${label} ${type.name} ${shapeText(resource.staticShape)}`;
   if (resource.traced) return `${title} (traced)`;
+  const { shape, size } = resource;
   if (!size) return `${title}\n[]`;
   const rows = shape.map((dim) =>
     size > MOST_IN_FULL && dim > 2 * EDGE_ITEMS

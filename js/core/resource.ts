@@ -1,7 +1,9 @@
+import type { Tally } from './accounting.js';
+import { type Dimension, guardedShape, refuseSize, shapeText } from './dimensions.js';
 import { type DataOf, type DType, type DTypeInfo, dtypeWithCode, type ViewOf } from './dtypes.js';
 import { invalid, misuse, show } from './errors.js';
 import { shapeAt } from './header.js';
-import type { Parcel, Tally } from './parking.js';
+import type { Parcel } from './parking.js';
 import type { Runtime } from './runtime.js';
 import { type Link, type Scope, unlink } from './scope.js';
 
@@ -20,9 +22,13 @@ export abstract class Resource<D extends DType = DType> {
   /** @internal */ scope: Scope;
   /** @internal */ before!: Link;
   /** @internal */ after!: Link;
-  /** @internal The call that last used it. */ used: number;
-  /** @internal How many calls it may stay unused and still be taken for alive. */
-  patience: number;
+  // Its `History`, for eviction.ts.
+  /** @internal */ readonly born: number;
+  /** @internal */ used: number;
+  /** @internal */ patience: number;
+  /** @internal */ tenured: boolean;
+  /** @internal Neither it nor any value that it was made from has been used for anything else. */
+  unread: boolean;
   /** @internal */ parkedShape: readonly number[] | undefined;
   /** @internal */ parcel: Parcel | undefined;
   /** @internal */ tally: Tally | undefined;
@@ -34,8 +40,11 @@ export abstract class Resource<D extends DType = DType> {
     this.traced = (ticket & TRACED) !== 0;
     this.type = this.traced ? rt.tracer.dtypeAt(this.slot) : dtypeWithCode(ticket & (TRACED - 1));
     this.scope = rt.scope;
+    this.born = rt.clock;
     this.used = rt.clock;
     this.patience = 0;
+    this.tenured = false;
+    this.unread = rt.lastReuse !== rt.clock;
     this.parkedShape = undefined;
     this.parcel = undefined;
     this.tally = undefined;
@@ -46,26 +55,38 @@ export abstract class Resource<D extends DType = DType> {
     return this.type.name as D;
   }
 
-  /** Under a trace, a dimension that is not a number is its text, or null when unknown. */
+  /** Under a trace, it is an error to use a size that is not known until the graph runs. */
   get shape(): readonly number[] {
+    return this.traced ? guardedShape(this.staticShape) : (this.staticShape as number[]);
+  }
+
+  /** As `shape`, but a size that a trace does not know is its name, or null if it has none. */
+  get staticShape(): readonly Dimension[] {
     this.checkAlive();
-    if (this.traced) return this.rt.tracer.shapeAt(this.slot) as number[];
+    if (this.traced) return this.rt.tracer.shapeAt(this.slot);
     return this.slot ? shapeAt(this.rt, this.slot) : [...(this.parkedShape as number[])];
   }
 
   get rank(): number {
-    return this.shape.length;
+    return this.staticShape.length;
   }
 
-  /** The number of elements; NaN under a trace that does not know it. */
+  /** The number of elements. */
   get size(): number {
-    return this.shape.reduce((size, dim) => size * (dim ?? Number.NaN), 1);
+    const dims = this.staticShape;
+    if (dims.includes(0)) return 0;
+    let size = 1;
+    for (const dim of dims) {
+      size *= typeof dim === 'number' ? dim : refuseSize(`the size of ${shapeText(dims)}`);
+    }
+    return size;
   }
 
   /** The size of an axis; a negative one counts from the end. */
   dim(axis: number): number {
-    const dim = Number.isInteger(axis) ? this.shape.at(axis) : undefined;
-    return dim === undefined ? invalid(`axis ${show(axis)} is outside [${this.shape}]`) : dim;
+    const { shape } = this;
+    const dim = Number.isInteger(axis) ? shape.at(axis) : undefined;
+    return dim ?? invalid(`axis ${show(axis)} is outside ${shapeText(this.staticShape)}`);
   }
 
   get isDisposed(): boolean {
@@ -89,6 +110,18 @@ export abstract class Resource<D extends DType = DType> {
 
   [Symbol.dispose](): void {
     this.dispose();
+  }
+
+  /** Vue and its like wrap no object that has a tag in their proxies. */
+  abstract get [Symbol.toStringTag](): string;
+
+  /** @internal Notes that the current call uses it. */
+  touch(): void {
+    const { rt } = this;
+    if (this.used === rt.clock) return;
+    if (!this.unread) rt.lastReuse = rt.clock;
+    this.unread = false;
+    this.used = rt.clock;
   }
 
   /** @internal */

@@ -1,4 +1,6 @@
-import { DTYPES, type DTypeInfo } from './dtypes.js';
+import type { PublicFunction } from './arguments.js';
+import type { Dimension } from './dimensions.js';
+import { DTYPES, type DType, type DTypeInfo } from './dtypes.js';
 import {
   checkArray,
   checkFunction,
@@ -9,6 +11,7 @@ import {
   OUT_OF_MEMORY,
   TensorletError,
 } from './errors.js';
+import { Eviction } from './eviction.js';
 import type { Exports } from './exports.js';
 import { viewAt } from './header.js';
 import type { Heap } from './heap.js';
@@ -27,7 +30,8 @@ import { encodeText } from './text.js';
 /** Tells what is known of the values of a trace. */
 export interface Tracer {
   dtypeAt(slot: number): DTypeInfo;
-  shapeAt(slot: number): readonly (number | string | null)[];
+  shapeAt(slot: number): readonly Dimension[];
+  factAt(slot: number): { dtype: DType | 'variant' | null; shape: Dimension[] | null };
 }
 
 /**
@@ -46,12 +50,17 @@ export class Runtime {
   readonly pool: Pool;
   readonly defaultFloat: DTypeInfo;
   readonly parking = new Parking(this);
+  readonly eviction = new Eviction(this);
+  /** Holds only the totals of parked graphs and streams. */
+  readonly parkedObjects = new Scope(0);
   readonly signatures = new Map<string, Signature>();
   /** Set before any traced handle is made. */
   tracer!: Tracer;
   disposed = false;
   /** Counts public calls. What the current one has used is never parked. */
   clock = 0;
+  /** The latest call to read a value that had been read before. */
+  lastReuse = -1;
   scope = new Scope(0);
   /** Where the mailbox starts in `heap.f64`. */
   mailbox = 0;
@@ -62,6 +71,8 @@ export class Runtime {
   private borrows = 0;
   /** Where the handle table's count and bytes are in `heap.u32`. */
   private readonly usage: number;
+  /** The same for the allocator's count. */
+  private readonly allocated: number;
 
   constructor(instance: Instance, settings: Settings) {
     this.exports = instance.exports;
@@ -70,9 +81,10 @@ export class Runtime {
     this.exports.__wasm_call_ctors();
     this.usage =
       this.exports.start(Math.random() * 2 ** 32, Math.random() * 2 ** 32, isSpiderMonkey()) >>> 2;
+    this.allocated = this.exports.allocatedAt() >>> 2;
     this.reserveMailbox(512);
     this.pool = instance.pool;
-    if (this.pool.size > 1) this.exports.useThreads(this.pool.size);
+    if (this.pool.size > 1 && !this.exports.useThreads(this.pool.size)) this.pool.size = 1;
   }
 
   get residentCount(): number {
@@ -81,6 +93,11 @@ export class Runtime {
 
   get residentBytes(): number {
     return this.heap.u32[this.usage + 1];
+  }
+
+  /** Everything that is in use in linear memory. */
+  get allocatedBytes(): number {
+    return this.heap.u32[this.allocated];
   }
 
   openScopes(): Scope[] {
@@ -101,6 +118,22 @@ export class Runtime {
    * it returns as it is comes back as a new handle.
    */
   enter<A extends unknown[], R>(body: (...args: A) => R, ...args: A): R {
+    return this.apply(body, args);
+  }
+
+  /** The same for a function that a user called, whose arguments are checked first. */
+  invoke(fn: PublicFunction, args: unknown[]): unknown {
+    try {
+      fn.check(args);
+      return this.apply(fn.body, args as never[]);
+    } catch (error) {
+      const explained = fn.explain(error, args);
+      if (fn.isAsync) return Promise.reject(explained);
+      throw explained;
+    }
+  }
+
+  private apply<A extends unknown[], R>(body: (...args: A) => R, args: A): R {
     this.checkOpen();
     this.checkNotBorrowing();
     const outer = current;
@@ -116,7 +149,7 @@ export class Runtime {
       current = outer;
       this.calls--;
       this.close(scope, result);
-      if (!this.calls) this.parkIfDue();
+      this.sweepIfDue();
     }
   }
 
@@ -125,12 +158,15 @@ export class Runtime {
     this.checkOpen();
     checkCallback('tidy', body);
     const scope = this.open();
+    const isOutermost = this.eviction.beginTidy();
     let result: R | undefined;
     try {
       result = checkNotAsync('tidy', body());
       return result;
     } finally {
+      if (isOutermost) this.eviction.endTidy(scope);
       this.close(scope, result);
+      this.sweepIfDue();
     }
   }
 
@@ -157,17 +193,15 @@ export class Runtime {
     }
   }
 
-  private parkIfDue(): void {
-    const { parking } = this;
-    if (this.residentBytes > parking.mostBytes || this.residentCount > parking.mostCount) {
-      if (!this.disposed) parking.sweep(false);
-    }
+  private sweepIfDue(): void {
+    if (!this.calls && !this.borrows && !this.disposed) this.eviction.sweepIfDue();
   }
 
   /** Takes a resource out of every scope. */
   keep(resource: Resource): void {
     this.checkOwn(resource);
     resource.moveTo(this.scopes[0]);
+    resource.tenured = true;
   }
 
   checkOwn(resource: Resource): void {
@@ -184,18 +218,14 @@ export class Runtime {
       this.checkOwn(resource);
       this.parking.restore(resource);
     }
-    resource.used = this.clock;
+    resource.touch();
     return resource.slot;
   }
 
   share<T extends Tensor>(tensor: T): T {
     const slot = this.slotOf(tensor);
-    const shared = new Tensor(
-      this,
-      this.call(() => this.exports.shareHandle(slot)),
-    );
-    shared.weak = tensor.weak;
-    return shared as T;
+    const ticket = this.call(() => this.exports.shareHandle(slot));
+    return new Tensor(this, ticket) as T;
   }
 
   borrow<V, R>(resources: readonly Resource[], use: (views: V) => R, single = false): R {
@@ -217,7 +247,8 @@ export class Runtime {
     try {
       return checkNotAsync('borrow', use((single ? views[0] : views) as V));
     } finally {
-      if (!--this.borrows && !this.calls) this.parkIfDue();
+      this.borrows--;
+      this.sweepIfDue();
     }
   }
 
@@ -235,10 +266,20 @@ export class Runtime {
   recover(status: number, attempt: () => number, request: readonly number[] = []): number {
     this.findMailbox();
     this.post(request);
-    const result = status === OUT_OF_MEMORY && this.parking.sweep(true) ? attempt() : status;
+    const result = status === OUT_OF_MEMORY && this.makeRoom() ? attempt() : status;
     this.findMailbox();
     if (result >= 0) return result;
     throw new TensorletError(codeOf(result), this.heap.text(this.exports.message()));
+  }
+
+  /** Whether another try may succeed. Nothing moves for a request that could never fit. */
+  private makeRoom(): boolean {
+    const refused = this.exports.takeRefusedBytes();
+    if (!refused || refused >= this.heap.limit) return false;
+    this.eviction.sweep(true);
+    this.exports.compact();
+    this.findMailbox();
+    return true;
   }
 
   /** As `call`, for an export that returns an address, or 0 when out of memory. */
@@ -303,6 +344,7 @@ export class Runtime {
     for (const scope of this.openScopes()) {
       while (scope.after !== scope) (scope.after as Resource).forget();
     }
+    this.eviction.objects.clear();
     this.pool.stop();
     this.disposed = true;
     this.exports = this.heap = undefined as never;

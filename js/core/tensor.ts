@@ -1,6 +1,6 @@
 import { TensorBuffer } from './buffer.js';
 import { itemAt, nest, readData, readStored } from './download.js';
-import type { DataOf, DType, DTypeInfo, ItemOf } from './dtypes.js';
+import type { DataOf, DType, ItemOf } from './dtypes.js';
 import { invalid } from './errors.js';
 import { copyOf } from './header.js';
 import { print } from './print.js';
@@ -11,11 +11,6 @@ export type Nested<T> = T | Nested<T>[];
 
 /** Values of one dtype in a shape. A tensor never changes. */
 export class Tensor<out D extends DType = DType> extends Resource<D> {
-  /** @internal A traced plain number, which takes the dtype that its place calls for. */
-  weak = false;
-  /** @internal Of a weak one: whether an integer dtype holds its value in this call. */
-  fits?: (type: DTypeInfo) => boolean;
-
   /** A flat copy: bool as bytes, float16 as float32, complex as re, im, re, im. */
   data(): DataOf[D] {
     return readData(this) as DataOf[D];
@@ -55,6 +50,22 @@ export class Tensor<out D extends DType = DType> extends Resource<D> {
   /** The dtype, the shape and the values as NumPy prints them. */
   override toString(): string {
     return print('Tensor', this);
+  }
+
+  /** The one element, so that `x > 5` and `Math.abs(x)` mean what they seem to. */
+  override valueOf(): ItemOf<D> {
+    if (this.type.kind === 'c') invalid('a complex tensor is not a number: use real() or item()');
+    if (!this.traced && this.size !== 1) {
+      invalid(
+        `a tensor of shape [${this.shape}] is not a number: use its methods, such as ` +
+          'greater() and add(), or toString() for text',
+      );
+    }
+    return this.item();
+  }
+
+  get [Symbol.toStringTag](): 'Tensor' {
+    return 'Tensor';
   }
 
   /** For `JSON.stringify`: the nested values. */

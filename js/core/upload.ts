@@ -22,15 +22,23 @@ export function withStrings<R>(
   use: (address: number) => R,
 ): R {
   const tableBytes = 8 * strings.length;
-  const bytes = strings.reduce((total, string) => total + byteLength(string), tableBytes);
+  /** Where each array of bytes comes first. Later places share its string; see tensor/block.h. */
+  const firsts = new Map<Text, number>();
+  let bytes = tableBytes;
+  for (const [index, string] of strings.entries()) {
+    if (firsts.has(string)) continue;
+    if (typeof string !== 'string') firsts.set(string, index);
+    bytes += byteLength(string);
+  }
   return rt.withBlock(bytes, (address) => {
     const { u8, u32 } = rt.heap;
     let entry = address / 4;
     let at = address + tableBytes;
-    for (const string of strings) {
-      const size = writeText(string, u8, at);
-      u32[entry++] = at;
-      u32[entry++] = size;
+    for (const [index, string] of strings.entries()) {
+      const back = index - (firsts.get(string) ?? index);
+      const size = back ? 0 : writeText(string, u8, at);
+      u32[entry++] = back ? 0 : at;
+      u32[entry++] = back || size;
       at += size;
     }
     return use(address);

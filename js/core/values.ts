@@ -123,9 +123,9 @@ export const toStrings = (flat: Flat): Text[] =>
 
 /**
  * Numbers that a dtype's array can be set from; for float16, ones that are yet to be rounded.
- * With `nullIsNaN`, null is a gap, as JSON writes NaN.
+ * Among floats, null is NaN, as JSON writes it.
  */
-export function toNumbers(flat: Flat, type: DTypeInfo, nullIsNaN: boolean): ArrayLike<unknown> {
+export function toNumbers(flat: Flat, type: DTypeInfo): ArrayLike<unknown> {
   const { items } = flat;
   const { length } = items;
   const own = dtypeOfArray(items);
@@ -146,7 +146,7 @@ export function toNumbers(flat: Flat, type: DTypeInfo, nullIsNaN: boolean): Arra
     let value: number | bigint;
     if (isNumeric(item)) value = item;
     else if (typeof item === 'boolean') value = Number(item);
-    else value = item === null && isFloat && nullIsNaN ? Number.NaN : refuse(flat, i, type);
+    else value = item === null && isFloat ? Number.NaN : refuse(flat, i, type);
     if (type.kind === 'b') out[i] = Number(Number(value) !== 0);
     else if (!isFloat && !holds(type, value)) refuse(flat, i, type);
     else out[i] = wide ? BigInt(value) : Number(value);

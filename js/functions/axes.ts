@@ -1,10 +1,42 @@
-// Axes, as the everyday functions read them.
+// Axes and their sizes, as the everyday functions read them. A trace may not know a size.
+import { shapeText } from '../core/dimensions.js';
+import { run } from '../core/dispatch.js';
+import { invalid, show } from '../core/errors.js';
 import type { Tensor } from '../core/tensor.js';
 
-export const allAxes = (x: Tensor): number[] => x.shape.map((_, axis) => axis);
+export const allAxes = (x: Tensor): number[] => x.staticShape.map((_, axis) => axis);
 
 /** An axis counted from the start. One that `x` lacks is an error. */
 export function axisOf(x: Tensor, axis: number): number {
-  x.dim(axis);
-  return axis < 0 ? axis + x.rank : axis;
+  const { rank } = x;
+  if (!(Number.isInteger(axis) && axis >= -rank && axis < rank)) {
+    invalid(`axis ${show(axis)} is outside ${shapeText(x.staticShape)}`);
+  }
+  return axis < 0 ? axis + rank : axis;
 }
+
+/** The size of an axis; undefined under a trace that does not know it. */
+export function knownLength(x: Tensor, axis: number): number | undefined {
+  const dim = x.staticShape[axisOf(x, axis)];
+  return typeof dim === 'number' ? dim : undefined;
+}
+
+/** The same for the number of elements. */
+export const knownSize = (x: Tensor): number | undefined =>
+  x.staticShape.every((dim) => typeof dim === 'number') ? x.size : undefined;
+
+/** The size of an axis, as an int32 scalar where it is not known. */
+export const lengthOf = (x: Tensor, axis: number): number | Tensor =>
+  knownLength(x, axis) ?? run('GatherV2', [run('Shape', [x]), axisOf(x, axis), 0]);
+
+/** A shape, for an op, of sizes that may be such scalars. */
+export const shapeFrom = (sizes: readonly (number | Tensor)[]): number[] | Tensor =>
+  sizes.every((size) => typeof size === 'number')
+    ? (sizes as number[])
+    : run('Pack', sizes, { T: 'int32' });
+
+/** Whether it is known to have no elements. */
+export const isEmpty = (x: Tensor): boolean => x.staticShape.includes(0);
+
+/** Such as `float32 [2,T]`, for messages. */
+export const describe = (x: Tensor): string => `${x.dtype} ${shapeText(x.staticShape)}`;

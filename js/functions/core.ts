@@ -23,7 +23,7 @@ export function tensor<D extends DType>(
   dtype: D,
 ): Tensor<D>;
 export function tensor(values: unknown, shape?: unknown, dtype?: DType): Tensor {
-  return toTensor(values, optionalType(dtype), shape, true);
+  return toTensor(values, optionalType(dtype), shape);
 }
 
 /**

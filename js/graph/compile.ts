@@ -1,172 +1,117 @@
-import { castTo, isStrided, isWeak, type TensorLike, toTensor } from '../core/convert.js';
-import { DTYPES, type DTypeInfo, isNumeric } from '../core/dtypes.js';
-import { checkFunction, invalid, misuse, show } from '../core/errors.js';
+import { type AnyTypedArray, type StridedArray, toTensor } from '../core/convert.js';
+import { checkFunction, misuse, TensorletError } from '../core/errors.js';
 import { shapeAt } from '../core/header.js';
 import { current } from '../core/runtime.js';
 import { Tensor } from '../core/tensor.js';
-import { holdsAll } from '../functions/maps/promotion.js';
-import { isRecord } from './facts.js';
+import { factOf } from './facts.js';
 import { type Edge, Session } from './session.js';
-import { factOf, record, traceInput, traceOutput, tracesOf } from './tracing.js';
+import { isInput, isTensor, mapLeaves } from './structure.js';
+import { record, traceInput, traceOutput, tracesOf } from './tracing.js';
 
 const KEPT_TRACES = 32;
-const DEEPEST_NESTING = 32;
-/** In a signature: what is passed at run time with no dtype of its own, and what holds others. */
-const NUMBER = {};
-const WEAK = {};
-const ARRAY = {};
-const RECORD = {};
-const RECORD_END = {};
+/** Before another trace is made, the others are cut down to this, but for the latest. */
+const KEPT_TRACE_BYTES = 128 << 20;
 
-/** Without this, `1 - alpha` would quietly be NaN. */
-const PLAIN_NUMBER = {
-  weak: true,
-  valueOf: (): never =>
-    misuse(
-      'a number that a compiled function takes is a traced tensor: use tl.sub(1, a) for 1 - a',
-    ),
-};
-
-/** Plain numbers may stand where the function takes tensors. */
+/** A typed array may stand where the function takes a tensor. */
 type Loose<T> = T extends Tensor
-  ? TensorLike
-  : T extends object
+  ? T | AnyTypedArray | StridedArray
+  : T extends readonly unknown[] | Record<string, unknown>
     ? { [K in keyof T]: Loose<T[K]> }
     : T;
 
-export interface Compiled<Args extends unknown[], Result> extends Disposable {
+export interface Compiled<Args extends unknown[], Result> {
   (...args: { [K in keyof Args]: Loose<Args[K]> }): Result;
   /** Frees its traces, and the tensors that they captured. */
   dispose(): void;
+  [Symbol.dispose](): void;
 }
 
 type Callback = (...args: never[]) => unknown;
 
 interface Trace {
   signature: unknown[];
-  /** What promotion learnt of plain inputs, which must hold again for the trace to serve. */
-  guards: [input: number, type: DTypeInfo, fits: boolean][];
+  /** Inputs that the function also reached another way, and so captured: they must be the same. */
+  captured: [index: number, input: Tensor][];
   session: Session;
   edges: Edge[];
   /** What the function returned, around tensors that are long gone. */
   result: unknown;
 }
 
-const holdsNumbers = (value: unknown, depth = 0): boolean =>
-  Array.isArray(value)
-    ? depth < DEEPEST_NESTING &&
-      value.length > 0 &&
-      value.every((it) => holdsNumbers(it, depth + 1))
-    : isNumeric(value);
-
-/** Whether an argument is passed at run time. Any other is part of the signature. */
-const isInput = (value: unknown): boolean =>
-  value instanceof Tensor ||
-  holdsNumbers(value) ||
-  ArrayBuffer.isView(value) ||
-  (isRecord(value) && isStrided(value));
-
-const same = (x: Tensor): Tensor => x;
-const isTensor = (value: unknown): boolean => value instanceof Tensor;
-
-/** A copy of nested arrays and objects with the leaves replaced. `outline` gets all the rest. */
-function mapLeaves(
-  value: unknown,
-  isLeaf: (value: unknown) => boolean,
-  replace: (leaf: unknown) => unknown,
-  outline?: unknown[],
-  depth = 0,
-): unknown {
-  if (isLeaf(value)) return replace(value);
-  if (depth > DEEPEST_NESTING) invalid(`values nest over ${DEEPEST_NESTING} deep`);
-  const map = (item: unknown): unknown => mapLeaves(item, isLeaf, replace, outline, depth + 1);
-  if (Array.isArray(value)) {
-    outline?.push(ARRAY, value.length);
-    return value.map(map);
-  }
-  if (!isRecord(value)) {
-    outline?.push(value);
-    return value;
-  }
-  const copy: Record<string, unknown> = { ...(value as object) };
-  outline?.push(RECORD);
-  for (const key in copy) {
-    outline?.push(key);
-    copy[key] = map(copy[key]);
-  }
-  outline?.push(RECORD_END);
-  return copy;
+/** Without this, `values.length` and `values[0]` would quietly be undefined. */
+function guardAsArray(x: Tensor): Tensor {
+  const get = (): never =>
+    misuse('a typed array that a compiled function takes is a tensor: use x.size and x.slice()');
+  return Object.defineProperties(x, { length: { get }, 0: { get } });
 }
 
-/** A plain value keeps all its digits until its place calls for a dtype. */
-function toInput(value: unknown): Tensor {
-  if (value instanceof Tensor || !isWeak(value)) return toTensor(value);
-  const whole = [value].flat(Number.POSITIVE_INFINITY).some((it) => typeof it === 'bigint');
-  return Object.assign(toTensor(value, whole ? DTYPES.int64 : DTYPES.float64), PLAIN_NUMBER, {
-    fits: (type: DTypeInfo) => holdsAll(type, value),
-  });
+/** Calls `fn` on copies of the arguments, with stand-ins for the inputs. */
+function invoke(fn: Callback, args: unknown[], standIn: (input: unknown) => Tensor): unknown {
+  const replace = (input: unknown): Tensor =>
+    ArrayBuffer.isView(input) ? guardAsArray(standIn(input)) : standIn(input);
+  try {
+    return fn(...(mapLeaves(args, { isLeaf: isInput, replace }) as never[]));
+  } catch (cause) {
+    if (!(cause instanceof TypeError && /private|Receiver must be/.test(cause.message)))
+      throw cause;
+    throw new TensorletError(
+      'INVALID_ARGUMENT',
+      'a compiled function cannot see into the private members of an argument: ' +
+        'pass its tensors themselves, or leave the object in the closure if they never change',
+      { cause },
+    );
+  }
 }
 
-/** Calls `fn` on stand-ins for the inputs, and hands each tensor of its result to `finish`. */
-function invoke(
-  fn: Callback,
-  args: unknown[],
-  standIn: (input: Tensor) => Tensor,
-  finish: (output: Tensor) => unknown,
-): unknown {
-  const given = args.map((arg) => mapLeaves(arg, isInput, (leaf) => standIn(toInput(leaf))));
-  const result = fn(...(given as never[]));
-  const outline: unknown[] = [];
-  const settle = (x: Tensor): Tensor =>
-    x.weak && x.type.kind === 'f' ? castTo(x, current.defaultFloat) : x;
-  const copy = mapLeaves(result, isTensor, (leaf) => finish(settle(leaf as Tensor)), outline);
-  const odd = outline.find((it) => typeof it === 'object' && it && !isRecord(it));
-  return odd ? invalid(`a compiled function cannot return ${show(odd)}`) : copy;
-}
-
-function traceCall(fn: Callback, args: unknown[], signature: unknown[]): Trace {
+function traceCall(fn: Callback, args: unknown[], inputs: Tensor[], signature: unknown[]): Trace {
+  const rt = current;
   let result: unknown;
   let outputs = 0;
-  let inputs = 0;
-  const guards: Trace['guards'] = [];
-  const standIn = (x: Tensor): Tensor => {
-    const input = inputs++;
-    const fits = (type: DTypeInfo): boolean => {
-      const answer = holdsAll(type, x);
-      guards.push([input, type, answer]);
-      return answer;
-    };
-    return Object.assign(traceInput(factOf(x)), x.weak && { ...PLAIN_NUMBER, fits });
-  };
+  const facts = inputs.map(factOf);
+  // Using an input itself, and not its stand-in, moves this on again.
+  for (const input of inputs) input.used = rt.clock - 1;
   const address = record(() => {
-    result = invoke(fn, args, standIn, (output) => {
+    let next = 0;
+    const replace = (output: unknown): unknown => {
       traceOutput(output);
       outputs++;
       return output;
-    });
+    };
+    const returned = invoke(fn, args, () => traceInput(facts[next++]));
+    result = mapLeaves(returned, { isLeaf: isTensor, replace });
   });
-  const session = new Session(current, address);
+  const captured = [...inputs.entries()].filter(([, input]) => input.used === rt.clock);
+  const session = new Session(rt, address);
   const edgesOf = (feed: boolean): Edge[] =>
     session.ports(feed).map((name) => session.find(name, feed));
   const edges = edgesOf(true).concat(outputs ? edgesOf(false) : []);
-  return { signature, guards, session, edges, result };
+  return { signature, captured, session, edges, result };
 }
 
-function matches({ signature, guards }: Trace, wanted: unknown[], inputs: unknown[]): boolean {
+function matches({ signature, captured }: Trace, wanted: unknown[], inputs: Tensor[]): boolean {
   if (signature.length !== wanted.length) return false;
-  for (let i = 0; i < wanted.length; i++) if (signature[i] !== wanted[i]) return false;
-  for (const [input, type, fits] of guards)
-    if (holdsAll(type, inputs[input]) !== fits) return false;
+  for (let i = 0; i < wanted.length; i++) if (!Object.is(signature[i], wanted[i])) return false;
+  for (const [index, input] of captured) if (inputs[index] !== input) return false;
   return true;
 }
 
+function makeRoom(traces: Trace[]): void {
+  let bytes = 0;
+  const first = traces.findIndex(({ session }, index) => {
+    bytes += session.cell.bytes;
+    return index === KEPT_TRACES - 1 || (index > 0 && bytes > KEPT_TRACE_BYTES);
+  });
+  for (const { session } of first < 0 ? [] : traces.splice(first)) session.dispose();
+}
+
 /**
- * A function that gives what `fn` gives, but is traced once for each signature of dtypes and shapes
- * and then runs as one fused graph. Tensors and numbers, also within arrays and objects, are inputs
- * at run time; strings, booleans and other values are part of the signature.
+ * A function that gives what `fn` gives, but is traced once for each signature and then runs as one
+ * fused graph. Tensors and typed arrays, also within arrays, objects and maps, are inputs at run
+ * time. Their dtypes and shapes, and all other values, numbers too, make up the signature: pass a
+ * number that changes often as `tl.scalar(value)`.
  * @example
  * const distance = tl.compile((a, b) => a.sub(b).square().sum());
- * distance(tl.tensor([1, 2]), 4); // 13
+ * distance(tl.tensor([1, 2]), tl.scalar(4)); // 13
  */
 export function compile<Result>(fn: (...args: Tensor[]) => Result): Compiled<Tensor[], Result>;
 export function compile<Args extends unknown[], Result>(
@@ -182,32 +127,34 @@ export function compile(fn: Callback): Compiled<unknown[], unknown> {
   /** Puts the trace that it ran first. */
   function run(args: unknown[]): Tensor[] {
     const kept = cache ?? misuse('this compiled function was disposed');
-    const signature: unknown[] = [];
-    const inputs: (Tensor | number)[] = [];
-    const take = (leaf: unknown): void => {
-      const input = typeof leaf === 'number' || leaf instanceof Tensor ? leaf : toInput(leaf);
-      inputs.push(input);
-      if (typeof input === 'number') return void signature.push(NUMBER);
-      if (input.weak) signature.push(WEAK);
+    const outline: unknown[] = [];
+    const inputs: Tensor[] = [];
+    const replace = (leaf: unknown): void => {
+      const input = leaf instanceof Tensor ? leaf : toTensor(leaf);
       input.checkHasData();
-      signature.push(input.type);
-      for (const dim of shapeAt(rt, rt.slotOf(input))) signature.push(dim);
+      inputs.push(input);
+      const shape = shapeAt(rt, rt.slotOf(input));
+      outline.push(input.type, shape.length);
+      for (const dim of shape) outline.push(dim);
     };
-    for (const arg of args) mapLeaves(arg, isInput, take, signature);
+    const walk = { isLeaf: isInput, replace, outline };
+    for (const arg of args) mapLeaves(arg, walk);
     let place = 0;
-    while (place < kept.length && !matches(kept[place], signature, inputs)) place++;
-    if (place || !kept.length) {
-      kept.unshift(kept.splice(place, 1)[0] ?? traceCall(fn, args, signature));
-      if (kept.length > KEPT_TRACES) kept.pop()?.session.dispose();
+    while (place < kept.length && !matches(kept[place], outline, inputs)) place++;
+    if (place === kept.length) {
+      makeRoom(kept);
+      kept.unshift(traceCall(fn, args, inputs, outline));
+    } else if (place) {
+      kept.unshift(...kept.splice(place, 1));
     }
     return kept[0].session.run(kept[0].edges, inputs, Number.POSITIVE_INFINITY);
   }
 
   function compiled(...args: unknown[]): unknown {
-    if (traces.open && cache) return rt.enter(invoke, fn, args, same, same);
+    if (traces.open && cache) return rt.enter(invoke, fn, args, (input) => toTensor(input));
     const outputs = rt.enter(run, args);
     let next = 0;
-    return mapLeaves(cache?.[0].result, isTensor, () => outputs[next++]);
+    return mapLeaves(cache?.[0].result, { isLeaf: isTensor, replace: () => outputs[next++] });
   }
 
   function dispose(): void {

@@ -1,12 +1,13 @@
 // Dtypes and shapes that may be symbolic or unknown, on their way to and from C.
+import { type Dimension, SymbolicSize } from '../core/dimensions.js';
 import { type DType, dtypeNamed, dtypeWithCode, VARIANT_CODE } from '../core/dtypes.js';
-import { mustBe, textOf } from '../core/errors.js';
+import { checkOptions, mustBe, textOf } from '../core/errors.js';
 import { classOf } from '../core/host.js';
 import type { Runtime } from '../core/runtime.js';
+import { Tensor } from '../core/tensor.js';
 import { callWithText } from './native.js';
 
-/** A number, a symbolic expression such as `'T-2'`, or null for unknown. */
-export type Dimension = number | string | null;
+export type { Dimension };
 
 /** What is known of a tensor; null where nothing is. A tensor list is a `'variant'`. */
 export interface Fact {
@@ -36,6 +37,10 @@ export function readFact(rt: Runtime, code: number): Fact {
   return { dtype, shape: text === '[...]' ? null : shape };
 }
 
+/** What is known of a tensor, traced or not. */
+export const factOf = (x: Tensor): PartialFact =>
+  x.traced ? x.rt.tracer.factAt(x.slot) : { dtype: x.dtype, shape: x.shape };
+
 /** The keys of a record that came from a user. */
 export const namesOf = (what: string, record: object): string[] =>
   isRecord(record) ? Object.keys(record) : mustBe(what, 'an object of names', record);
@@ -55,6 +60,9 @@ export const isRecord = (value: unknown): boolean =>
   !!value &&
   !Object.getPrototypeOf(Object.getPrototypeOf(value) ?? value);
 
+const dimensionText = (dim: unknown): string =>
+  dim === -1 ? '?' : dim instanceof SymbolicSize ? `${dim}` : textOf(dim ?? '?');
+
 /** Calls an export that takes a name, a dtype and a shape. */
 export function callWithFact(
   rt: Runtime,
@@ -62,13 +70,13 @@ export function callWithFact(
   name: string,
   fact: PartialFact,
 ): number {
+  if (fact instanceof Tensor) return callWithFact(rt, attempt, name, factOf(fact));
   if (classOf(fact) !== 'Object' || !Array.isArray(fact.shape ?? [])) {
     mustBe(`'${name}'`, '{ dtype, shape }', fact);
   }
+  checkOptions(`'${name}'`, fact, ['dtype', 'shape', 'name']);
   const { dtype, shape } = fact;
   const code = dtype === 'variant' ? VARIANT_CODE : dtype == null ? 0 : dtypeNamed(dtype).code;
-  const text = shape
-    ? `[${Array.from(shape, (dim) => (dim === -1 ? '?' : textOf(dim ?? '?')))}]`
-    : '';
+  const text = shape ? `[${Array.from(shape, dimensionText)}]` : '';
   return callWithText(rt, (a, b) => attempt(a, code, b), name, text);
 }

@@ -1,5 +1,5 @@
 import type { TensorLike } from '../core/convert.js';
-import { checkArray, mustBe } from '../core/errors.js';
+import { checkArray, checkOptions, mustBe } from '../core/errors.js';
 import type { Runtime } from '../core/runtime.js';
 import { Tensor } from '../core/tensor.js';
 import { integersOf } from '../core/values.js';
@@ -34,9 +34,11 @@ export interface RunOptions {
   loopLimit?: number;
 }
 
+const RUN_OPTIONS: (keyof RunOptions)[] = ['loopLimit'];
+
 /**
  * A traced or loaded graph. A tensor's name is `node`, `node:1`, or a name from the signature.
- * Forgetting to dispose one is no leak: it ends when it is collected.
+ * Forgetting to dispose one is no leak.
  */
 export class Graph {
   readonly #session: Session;
@@ -51,47 +53,49 @@ export class Graph {
   }
 
   get inputs(): Port[] {
-    return this.#describe(this.#session.ports(true), true);
+    const session = this.#session;
+    return session.rt.enter(() => this.#describe(session.ports(true), true));
   }
 
   /** Those of the signature or, where there is none, the tensors that nothing consumes. */
   get outputs(): Port[] {
-    return this.#describe(this.#outputNames, false);
+    return this.#session.rt.enter(() => this.#describe(this.#outputNames, false));
   }
 
   /** Every node, in the order of the file or of the trace. */
   get nodes(): GraphNode[] {
-    return this.#nodesOf(this.#session.graph);
+    const session = this.#session;
+    return session.rt.enter(() => this.#nodesOf(session.graph));
   }
 
   /** The bodies of loops, branches and calls. */
   get functions(): { name: string; nodes: GraphNode[] }[] {
-    const { rt, graph } = this.#session;
-    for (const functions = []; ; ) {
-      const body = rt.exports.functionAt(graph, functions.length);
-      if (!body) return functions;
-      functions.push({ name: rt.heap.text(rt.readMailbox(1)[0]), nodes: this.#nodesOf(body) });
-    }
+    const { rt } = this.#session;
+    return rt.enter(() => {
+      for (const functions = []; ; ) {
+        const body = rt.exports.functionAt(this.#session.graph, functions.length);
+        if (!body) return functions;
+        functions.push({ name: rt.heap.text(rt.readMailbox(1)[0]), nodes: this.#nodesOf(body) });
+      }
+    });
   }
 
   #nodesOf(graph: number): GraphNode[] {
     const { rt } = this.#session;
-    return rt.enter(() => {
-      const rows: number[][] = [];
-      for (;;) {
-        const count = rt.call(() => rt.exports.describeNode(graph, rows.length));
-        if (!count) break;
-        rows.push(rt.readMailbox(count));
-      }
-      const text = (address: number): string => rt.heap.text(address);
-      return rows.map(([name, op, problem, outputCount, ...edges]) => ({
-        name: text(name),
-        op: text(op),
-        inputs: edges.flatMap((at, i) => (i % 2 ? [] : `${text(rows[at][0])}:${edges[i + 1]}`)),
-        outputCount,
-        ...(problem && { problem: text(problem) }),
-      }));
-    });
+    const rows: number[][] = [];
+    for (;;) {
+      const count = rt.call(() => rt.exports.describeNode(graph, rows.length));
+      if (!count) break;
+      rows.push(rt.readMailbox(count));
+    }
+    const text = (address: number): string => rt.heap.text(address);
+    return rows.map(([name, op, problem, outputCount, ...edges]) => ({
+      name: text(name),
+      op: text(op),
+      inputs: edges.flatMap((at, i) => (i % 2 ? [] : `${text(rows[at][0])}:${edges[i + 1]}`)),
+      outputCount,
+      ...(problem && { problem: text(problem) }),
+    }));
   }
 
   /**
@@ -132,12 +136,15 @@ export class Graph {
           factAt([node, i]),
         ]),
       );
-    return Object.fromEntries(this.#session.withFacts(list, entriesOf('facts', known)));
+    const session = this.#session;
+    const given = entriesOf('facts', known ?? {});
+    return Object.fromEntries(session.rt.enter(() => session.withFacts(list, given)));
   }
 
   /** A stream over the inputs in `axes`. It fails, naming the node, if the fetches cannot stream. */
   stream(options: StreamOptions): Stream {
-    const { rt, graph } = this.#session;
+    const { rt } = this.#session;
+    checkOptions('stream', options, ['axes', 'fetches', 'fixed', 'length']);
     return rt.enter(() => {
       const axes = entriesOf('axes', options?.axes);
       const fixed = entriesOf('fixed', options.fixed ?? {});
@@ -154,17 +161,18 @@ export class Graph {
       const slots = fixed.map(([, value], i) => rt.slotOf(toFeed(fed[axes.length + i], value)));
       const edges = fed.map(({ edge }) => edge).concat(fetched);
       const request = [...edges.flat(), ...streamed.map(({ axis }) => axis), ...slots];
+      const { graph } = this.#session;
       const attempt = (): number =>
         rt.exports.newStream(graph, axes.length, fixed.length, fetches.length, length);
       const address = make(rt, attempt, request);
-      return new Stream(rt, address, streamed, fetches);
+      return new Stream(this.#session, address, streamed, fetches);
     });
   }
 
   /** The bytes of a GraphDef, which TensorFlow and `loadGraph` read. */
   save(): Uint8Array<ArrayBuffer> {
-    const { rt, graph } = this.#session;
-    const save = (): number => rt.exports.saveGraph(graph);
+    const { rt } = this.#session;
+    const save = (): number => rt.exports.saveGraph(this.#session.graph);
     return rt.enter(() => new Tensor<'uint8'>(rt, rt.call(save)).data());
   }
 
@@ -177,6 +185,10 @@ export class Graph {
     this.#session.dispose();
   }
 
+  get [Symbol.toStringTag](): 'Graph' {
+    return 'Graph';
+  }
+
   [Symbol.dispose](): void {
     this.dispose();
   }
@@ -185,7 +197,7 @@ export class Graph {
     const session = this.#session;
     const list = (factAt: (edge: Edge) => Fact): Port[] =>
       names.map((name) => ({ name, ...factAt(session.find(name, feed)) }));
-    return session.rt.enter(() => session.withFacts(list));
+    return session.withFacts(list);
   }
 
   #lookUpFeeds(names: string[]): Input[] {
@@ -210,15 +222,17 @@ export class Graph {
 
   #run(feeds: Feeds, fetches?: Fetches, options?: RunOptions, elapsed = 0): Record<string, Tensor> {
     const session = this.#session;
+    checkOptions('run', options, RUN_OPTIONS);
     const limit = options?.loopLimit;
-    if (limit !== undefined && !(typeof limit === 'number' && limit >= 1)) {
+    if (limit != null && !(typeof limit === 'number' && limit >= 1)) {
       mustBe('loopLimit', '1 or more', limit);
     }
-    session.rt.checkNotBorrowing();
-    const fed = this.#lookUpFeeds(namesOf('feeds', feeds));
-    const [names, fetched] = this.#lookUpFetches(fetches);
-    const edges = [...fed.map(({ edge }) => edge), ...fetched];
+    let names: readonly string[] = [];
     const outputs = session.rt.enter(() => {
+      const fed = this.#lookUpFeeds(namesOf('feeds', feeds ?? {}));
+      const [fetchNames, fetched] = this.#lookUpFetches(fetches);
+      names = fetchNames;
+      const edges = [...fed.map(({ edge }) => edge), ...fetched];
       const inputs = fed.map((input) => toFeed(input, feeds[input.name]));
       return session.run(edges, inputs, limit ?? 0, elapsed);
     });

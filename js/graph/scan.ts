@@ -1,4 +1,5 @@
 import { castTo, isWeak, type TensorLike, toTensor } from '../core/convert.js';
+import { shapeText } from '../core/dimensions.js';
 import { run, runAll } from '../core/dispatch.js';
 import { DTYPES } from '../core/dtypes.js';
 import { checkFunction, invalid } from '../core/errors.js';
@@ -6,11 +7,12 @@ import { current } from '../core/runtime.js';
 import type { Tensor } from '../core/tensor.js';
 import { allAxes, axisOf } from '../functions/axes.js';
 import { buffer } from '../functions/core.js';
-import { asType, commonType } from '../functions/maps/promotion.js';
+import { asType, commonType, Use } from '../functions/maps/promotion.js';
 import { zeros } from '../functions/movement/creating.js';
-import { defineFunction, factOf, tracesOf } from './tracing.js';
+import { factOf } from './facts.js';
+import { defineFunction, tracesOf } from './tracing.js';
 
-type State = Pick<Tensor, 'type' | 'dtype' | 'shape'>;
+type State = Pick<Tensor, 'type' | 'dtype' | 'staticShape'>;
 type Step = (state: Tensor, item: Tensor) => Tensor;
 
 const shapeOf = (x: Tensor): Tensor => run('Shape', [x]);
@@ -22,11 +24,13 @@ function moveAxis(x: Tensor, from: number, to: number): Tensor {
   return run('Transpose', [x, order]);
 }
 
-function refuseState(from: Tensor, to: State): never {
-  invalid(`scan's state went from ${from.dtype} [${from.shape}] to ${to.dtype} [${to.shape}]`);
+const describe = (state: State): string => `${state.dtype} ${shapeText(state.staticShape)}`;
+
+function refuseState(from: State, to: State): never {
+  invalid(`the state went from ${describe(from)} to ${describe(to)}`);
 }
 
-const isLike = (a: State, b: State): boolean => a.type === b.type && `${a.shape}` === `${b.shape}`;
+const isLike = (a: State, b: State): boolean => describe(a) === describe(b);
 
 function scanNow(step: Step, x: Tensor, initial: Tensor): Tensor {
   const [length, ...frame] = x.shape;
@@ -74,18 +78,18 @@ function defineLoop(name: string, [x, initial, ...captured]: Tensor[]): Tensor[]
 /** src/stream/scan.c knows a scan by these names, and by the order of its arguments. */
 function scanTraced(step: Step, x: Tensor, initial: Tensor, widened = false): Tensor {
   const name = `tensorlet_scan${tracesOf(current).functions++}`;
-  const frame = { dtype: x.dtype, shape: x.shape.slice(1) };
+  const frame = { dtype: x.dtype, shape: x.staticShape.slice(1) };
   let next!: State;
   const captured = defineFunction(`${name}_step`, [factOf(initial), frame], ([state, item]) => {
     const result = step(state, item);
-    next = { type: result.type, dtype: result.dtype, shape: result.shape };
+    next = { type: result.type, dtype: result.dtype, staticShape: result.staticShape };
     return [result];
   });
   if (!isLike(next, initial)) {
     if (widened) refuseState(initial, next);
     // A state that starts as a plain 0 takes its dtype and its shape from the first step.
-    const dims = next.shape.map((dim) =>
-      typeof dim === 'number' ? dim : run('Gather', [shapeOf(x), x.shape.indexOf(dim, 1)]),
+    const dims = next.staticShape.map((dim) =>
+      typeof dim === 'number' ? dim : run('Gather', [shapeOf(x), x.staticShape.indexOf(dim, 1)]),
     );
     const start = castTo(initial, next.type);
     const shape = dims.length ? run('Pack', dims, { T: 'int32' }) : [];
@@ -111,7 +115,7 @@ export function scan(
   const items = toTensor(x);
   const along = axisOf(items, axis);
   const start = isWeak(initial)
-    ? asType(initial, commonType([items, initial], true))
+    ? asType(initial, commonType([items, initial], Use.Arithmetic))
     : toTensor(initial);
   const walk = tracesOf(current).open ? scanTraced : scanNow;
   const states = walk((state, item) => toTensor(fn(state, item)), moveAxis(items, along, 0), start);

@@ -1,17 +1,23 @@
 // A graph in linear memory: its names, its facts and its runs.
 
 import { takeTensors } from '../core/dispatch.js';
-import { DTYPES } from '../core/dtypes.js';
 import type { Runtime } from '../core/runtime.js';
 import type { Tensor } from '../core/tensor.js';
 import { callWithFact, type Fact, type PartialFact, readFact } from './facts.js';
-import { callWithText, make, Owned } from './native.js';
+import { callWithText, make } from './native.js';
+import { type Kind, Owned } from './owned.js';
 
 export type Edge = [node: number, output: number];
 
-export class Session extends Owned {
-  readonly #graph: number;
+const sessionKind = (rt: Runtime): Kind => ({
+  bytes: (session) => rt.exports.sessionBytes(session),
+  archive: (session) => rt.exports.archiveSession(session),
+  restore: () => rt.exports.restoreSession(),
+  delete: (session) => rt.exports.deleteSession(session),
+});
 
+/** Its methods are for use inside a public call. */
+export class Session extends Owned {
   /** Takes over a sealed graph. */
   constructor(rt: Runtime, graph: number) {
     let session: number;
@@ -20,12 +26,18 @@ export class Session extends Owned {
     } finally {
       rt.exports.releaseGraph(graph);
     }
-    super(rt, 'deleteSession', session);
-    this.#graph = graph;
+    super(rt, sessionKind(rt), session);
   }
 
   get graph(): number {
-    return this.address && this.#graph;
+    const { address } = this;
+    return this.rt.exports.sessionGraph(address);
+  }
+
+  /** Streams may keep the graph, but have no use for its plans. */
+  override dispose(): void {
+    super.dispose();
+    if (this.cell.address && !this.rt.disposed) this.rt.exports.dropPlans(this.cell.address);
   }
 
   /** The names of the signature's inputs, or of its outputs. */
@@ -61,24 +73,13 @@ export class Session extends Owned {
     }
   }
 
-  /**
-   * Runs inside a public call. `edges` are the feeds' and then the fetches'; a number among
-   * the inputs is a float64 scalar.
-   */
-  run(
-    edges: readonly Edge[],
-    inputs: readonly (Tensor | number)[],
-    loopLimit: number,
-    elapsed = 0,
-  ): Tensor[] {
+  /** `edges` are the feeds' and then the fetches'. */
+  run(edges: readonly Edge[], inputs: readonly Tensor[], loopLimit: number, elapsed = 0): Tensor[] {
     const { rt, address } = this;
     const count = edges.length - inputs.length;
     const request = [inputs.length, count];
     for (const edge of edges) request.push(edge[0], edge[1]);
-    for (const input of inputs) {
-      if (typeof input === 'number') request.push(-DTYPES.float64.code, 0, input);
-      else request.push(rt.slotOf(input));
-    }
+    for (const input of inputs) request.push(rt.slotOf(input));
     rt.call(() => rt.exports.run(address, loopLimit, elapsed), request);
     return takeTensors(rt, count);
   }

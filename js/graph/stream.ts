@@ -6,7 +6,8 @@ import type { Tensor } from '../core/tensor.js';
 import { readFact, zip } from './facts.js';
 import { toFeed } from './feeds.js';
 import type { Feeds, Fetches, Port } from './graph.js';
-import { Owned } from './native.js';
+import { type Kind, Owned } from './owned.js';
+import type { Session } from './session.js';
 
 export interface StreamOptions {
   /** Each streamed input's time axis. */
@@ -30,6 +31,13 @@ export interface StreamOutput extends StreamInput {
 
 export type Frames = Record<string, Tensor>;
 
+const streamKind = (rt: Runtime): Kind => ({
+  bytes: (stream) => rt.exports.streamBytes(stream),
+  archive: (stream) => rt.exports.archiveStream(stream),
+  restore: (session) => rt.exports.restoreStream(rt.exports.sessionGraph(session)),
+  delete: (stream) => rt.exports.deleteStream(stream),
+});
+
 /** An empty array has no frames to show their shape, so it takes the declared one. */
 function toChunk(input: StreamInput, value: unknown): Tensor {
   const chunk = toFeed(input, value);
@@ -50,12 +58,13 @@ export class Stream {
 
   /** @internal Takes over a stream in linear memory. */
   constructor(
-    rt: Runtime,
+    session: Session,
     address: number,
     inputs: readonly StreamInput[],
     fetches: readonly string[],
   ) {
-    this.#native = new Owned(rt, 'deleteStream', address);
+    const { rt } = session;
+    this.#native = new Owned(rt, streamKind(rt), address, session);
     this.#inputs = inputs;
     this.#fetches = [...fetches];
     try {
@@ -88,14 +97,14 @@ export class Stream {
 
   /** Goes back to before the first push. */
   reset(): void {
-    const { rt, address } = this.#native;
-    rt.exports.resetStream(address);
+    const { rt } = this.#native;
+    rt.enter(() => rt.exports.resetStream(this.#native.address));
   }
 
   /** The bytes of the frames that are held back just now, and of the running state. */
   get stateBytes(): number {
-    const { rt, address } = this.#native;
-    return rt.exports.stateBytes(address);
+    const { rt } = this.#native;
+    return rt.enter(() => rt.exports.stateBytes(this.#native.address));
   }
 
   /** Pushes each chunk that is written, and flushes on close. The stream stays the caller's. */
@@ -115,16 +124,21 @@ export class Stream {
     this.#native.dispose();
   }
 
+  get [Symbol.toStringTag](): 'Stream' {
+    return 'Stream';
+  }
+
   [Symbol.dispose](): void {
     this.dispose();
   }
 
   #advance(chunks?: Feeds): Frames {
-    const { rt, address } = this.#native;
+    const { rt } = this.#native;
     const outputs = rt.enter(() => {
       const slots = chunks
         ? this.#inputs.map((input) => rt.slotOf(toChunk(input, chunks[input.name])))
         : [];
+      const { address } = this.#native;
       rt.call(() => rt.exports.advance(address, slots.length), slots);
       return takeTensors(rt, this.#fetches.length);
     });

@@ -38,9 +38,6 @@ export function tracesOf(rt: Runtime): Traces {
   return rt.tracer as Traces;
 }
 
-/** What is known of a tensor, traced or not. */
-export const factOf = (x: Tensor): PartialFact => (x.traced ? tracesOf(x.rt).factAt(x.slot) : x);
-
 /** An input of the open trace. */
 export function traceInput(fact: PartialFact, name = ''): Tensor {
   const rt = current;

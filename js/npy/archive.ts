@@ -1,74 +1,26 @@
 // Named arrays: an .npz file, which is a zip archive of .npy files.
-import { type UnzipFileInfo, unzipSync, ZipPassThrough, zipSync } from 'fflate';
-import { type Context, Tensor, TensorletError } from '../index.js';
+import { zipSync } from 'fflate';
+import { type Context, Tensor } from '../index.js';
 import { readArray, writeArray } from './array.js';
-import { bytesOf, checkMagic, type FileBytes, fail, viewOf, within } from './input.js';
+import { bytesOf, checkMagic, checkOption, type FileBytes, fail, within } from './input.js';
+import { checkReadable, isCompressed, listEntries, readEntry, type ZipEntry } from './zip.js';
 
 const SUFFIX = '.npy';
 const DEFAULT_MAX_BYTES = 2 ** 30;
-/** No deflate stream expands by more. */
-const LARGEST_RATIO = 1032;
 /** What a zip archive holds without its 64-bit extension, which fflate does not write. */
 const MOST_ARRAYS = 65535;
-const END_SIGNATURE = 0x06054b50;
-const ENTRY_SIGNATURE = 0x02014b50;
 
-/** The CRC-32 of each entry of the central directory, which fflate neither checks nor tells. */
-function storedChecksums(bytes: Uint8Array): number[] {
-  const view = viewOf(bytes);
-  let end = bytes.length - 22;
-  while (end >= 0 && view.getUint32(end, true) !== END_SIGNATURE) end--;
-  if (end < 0)
-    fail('DATA_LOSS', `the archive is cut off: its ${bytes.length} bytes have no directory`);
-  const checksums = [];
-  let at = view.getUint32(end + 16, true);
-  while (at + 46 <= end && view.getUint32(at, true) === ENTRY_SIGNATURE) {
-    checksums.push(view.getInt32(at + 16, true));
-    // The lengths of the name, the extra field and the comment.
-    at += [28, 30, 32].reduce((size, field) => size + view.getUint16(at + field, true), 46);
+/** The entries of the arrays, once it is known that all can be read within `maxBytes`. */
+function findArrays(bytes: Uint8Array, maxBytes: number): ZipEntry[] {
+  const entries = listEntries(bytes);
+  const arrays = entries.filter(
+    ({ name }) => name.endsWith(SUFFIX) && !name.startsWith('__MACOSX/'),
+  );
+  if (entries.length && !arrays.length) {
+    fail('INVALID_ARGUMENT', `the archive holds no ${SUFFIX} files`);
   }
-  return checksums;
-}
-
-function checksumOf(data: Uint8Array): number {
-  const stream = new ZipPassThrough('');
-  stream.ondata = () => {};
-  stream.push(data, true);
-  return stream.crc | 0;
-}
-
-function unzip(
-  bytes: Uint8Array,
-  filter: (entry: UnzipFileInfo) => boolean,
-): Record<string, Uint8Array> {
-  try {
-    return unzipSync(bytes, { filter });
-  } catch (error) {
-    if (error instanceof TensorletError) throw error;
-    return fail('DATA_LOSS', `the archive is damaged: ${(error as Error).message}`);
-  }
-}
-
-/** The checksum of each array's entry, once every declared size has been found believable. */
-function survey(bytes: Uint8Array, maxBytes: number): Map<string, number> {
-  const checksums = storedChecksums(bytes);
-  const arrays = new Map<string, number>();
-  let entries = 0;
-  let packed = 0;
-  let expanded = 0;
-  unzip(bytes, ({ name, size, originalSize, compression }) => {
-    packed += size;
-    const impossible = packed > bytes.length || originalSize > size * LARGEST_RATIO;
-    if (++entries > checksums.length || impossible) {
-      fail('DATA_LOSS', `the archive is damaged: ${bytes.length} bytes cannot hold what it lists`);
-    }
-    if (!name.endsWith(SUFFIX) || name.startsWith('__MACOSX/')) return false;
-    arrays.set(name, checksums[entries - 1]);
-    if (compression) expanded += originalSize;
-    return false;
-  });
-  if (entries < checksums.length) fail('DATA_LOSS', 'the archive is damaged: entries are missing');
-  if (entries && !arrays.size) fail('INVALID_ARGUMENT', `the archive holds no ${SUFFIX} files`);
+  for (const entry of arrays) within(entry.name, () => checkReadable(entry));
+  const expanded = arrays.filter(isCompressed).reduce((total, { size }) => total + size, 0);
   if (!(expanded <= maxBytes)) {
     fail('RESOURCE_EXHAUSTED', `it expands to ${expanded} bytes, above maxBytes of ${maxBytes}`);
   }
@@ -89,14 +41,14 @@ export function fromNpz(
   return within('fromNpz', () => {
     const archive = bytesOf(bytes);
     checkMagic(archive, 'PK', 'an .npz');
-    const arrays = survey(archive, options?.maxBytes ?? DEFAULT_MAX_BYTES);
-    const files = unzip(archive, ({ name }) => arrays.has(name));
-    const read = ([name, checksum]: [string, number]): [string, Tensor] =>
-      within(name, () => {
-        if (checksumOf(files[name]) !== checksum) fail('DATA_LOSS', 'its checksum is wrong');
-        return [name.slice(0, -SUFFIX.length), readArray(tl, files[name])];
-      });
-    return Object.fromEntries(tl.tidy(() => Array.from(arrays, read)));
+    checkOption(options, 'maxBytes', 'number');
+    const arrays = findArrays(archive, options?.maxBytes ?? DEFAULT_MAX_BYTES);
+    const read = (entry: ZipEntry): [string, Tensor] =>
+      within(entry.name, () => [
+        entry.name.slice(0, -SUFFIX.length),
+        readArray(tl, readEntry(archive, entry)),
+      ]);
+    return Object.fromEntries(tl.tidy(() => arrays.map(read)));
   });
 }
 
@@ -116,6 +68,7 @@ export function toNpz(
     ) {
       fail('INVALID_ARGUMENT', 'takes a record of tensors, such as { x }');
     }
+    checkOption(options, 'compress', 'boolean');
     const files = Object.entries(tensors).map(([name, x]) => [
       name + SUFFIX,
       within(name, () => writeArray(x)),

@@ -60,3 +60,14 @@ export function checkLength(bytes: Uint8Array, needed: number, what: string): vo
     `the file is cut off: it has ${bytes.length} bytes, but ${what} needs ${needed}`,
   );
 }
+
+/** Checks the options of a function that has only one. */
+export function checkOption(options: unknown, name: string, type: 'number' | 'boolean'): void {
+  if (typeof (options ?? {}) !== 'object')
+    fail('INVALID_ARGUMENT', `the options must be { ${name} }`);
+  for (const [key, value] of Object.entries(options ?? {})) {
+    if (key !== name) fail('INVALID_ARGUMENT', `there is no option named "${key}", only ${name}`);
+    if (value != null && typeof value !== type)
+      fail('INVALID_ARGUMENT', `${name} must be a ${type}`);
+  }
+}

@@ -4,6 +4,7 @@
 
 #include "api/handles.h"
 #include "ops/op.h"
+#include "tensor/block.h"
 
 struct tl_op {
   tl_context *context;
@@ -51,6 +52,9 @@ tl_code tl_context_adopt(tl_context *context, tl_slot_kind kind, tl_tensor *tens
 /* As tl_tensor_new_strided, from the elements of a tensor. */
 tl_code tl_gather_strided(tl_context *context, const tl_tensor *flat, int rank, const int64_t *dims,
                           const int64_t *strides, int64_t offset, tl_handle *tensor);
+/* Writes `count` elements to a tensor that a handle holds or, with `repeat`, one throughout. */
+tl_code tl_write_held_block(tl_context *context, tl_tensor *tensor, tl_block block,
+                            const void *elements, size_t count, bool repeat);
 /* Fails unless the graph was made in this context, or in a trace of it. */
 tl_code tl_check_owner(const tl_context *context, const tl_graph *graph);
 

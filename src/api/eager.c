@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "api/context.h"
+#include "base/heap.h"
 #include "base/scratch.h"
 #include "graph/control.h"
 #include "ops/execute.h"
@@ -50,7 +51,7 @@ void tl_eager_delete(tl_context *context) {
 }
 
 tl_context *tl_context_new(size_t memory_limit) {
-  eager_context *eager = malloc(sizeof *eager);
+  eager_context *eager = tl_heap_alloc(sizeof *eager);
   if (!eager) return NULL;
   *eager = (eager_context){.context = {&eager->env, &eager->handles, tl_execute_now}};
   eager->env.memory_limit = memory_limit ? memory_limit : UINT32_MAX;

@@ -2,6 +2,8 @@
 
 #include <stdatomic.h>
 
+#include "tensor/box.h"
+
 /* From the top of a handle: 26 bits of generation, 14 of table, 24 of index. */
 enum { TABLE_BITS = 14 };
 #define GENERATION ((uint64_t)1 << (TL_INDEX_BITS + TABLE_BITS))
@@ -29,14 +31,32 @@ tl_code tl_handles_reserve(tl_env *env, tl_handles *handles, size_t count) {
   return tl_reserve(env, &handles->slots, &handles->capacity, needed, sizeof(tl_slot));
 }
 
+void tl_handles_count_strings(tl_handles *handles, const tl_tensor *tensor, size_t first,
+                              size_t count, bool held) {
+  tl_box *const *boxes = (tl_box *const *)tensor->data + first;
+  for (size_t i = 0; i < count; i++) {
+    tl_box *box = boxes[i];
+    if (box && held && !box->handles++) handles->bytes += box->size;
+    if (box && !held && !--box->handles) handles->bytes -= box->size;
+  }
+}
+
 static void hold(tl_handles *handles, tl_tensor *tensor) {
   tl_tensor *storage = tl_storage_of(tensor);
-  if (!storage->handles++) handles->bytes += tl_tensor_bytes(storage);
+  if (storage->handles++) return;
+  handles->bytes += tl_tensor_bytes(storage);
+  if (storage->dtype == TL_STRING)
+    tl_handles_count_strings(handles, storage, 0, storage->size, true);
 }
 
 static void let_go(tl_env *env, tl_handles *handles, tl_tensor *tensor) {
   tl_tensor *storage = tl_storage_of(tensor);
-  if (!--storage->handles) handles->bytes -= tl_tensor_bytes(storage);
+  if (!--storage->handles) {
+    handles->bytes -= tl_tensor_bytes(storage);
+    if (storage->dtype == TL_STRING) {
+      tl_handles_count_strings(handles, storage, 0, storage->size, false);
+    }
+  }
   tl_tensor_release(env, tensor);
 }
 

@@ -44,6 +44,11 @@ void tl_handles_remove(tl_env *env, tl_handles *handles, tl_slot *slot);
 /* Puts another tensor in a slot, taking over the reference. */
 void tl_handles_replace(tl_env *env, tl_handles *handles, tl_slot *slot, tl_tensor *tensor);
 
+/* Adds the text of some elements of a string tensor to `bytes`, or takes it off. Whoever changes
+ * the elements under a handle calls it before and after. */
+void tl_handles_count_strings(tl_handles *handles, const tl_tensor *tensor, size_t first,
+                              size_t count, bool held);
+
 static inline uint32_t tl_index_of(tl_handle handle) {
   return (uint32_t)handle & ((1U << TL_INDEX_BITS) - 1);
 }

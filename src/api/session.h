@@ -2,16 +2,21 @@
 #pragma once
 
 #include "api/context.h"
+#include "base/cache.h"
 #include "graph/plan.h"
 
 enum { TL_KEPT_PLANS = 8 };
 
 struct tl_session {
+  tl_cache cache;
   tl_context *context;
   tl_graph *graph;
   uint64_t loop_limit;
   tl_plan *plans[TL_KEPT_PLANS]; /* the latest used first */
 };
+
+/* What the graph and the plans hold. */
+size_t tl_session_bytes(const tl_session *session);
 
 /* As tl_session_run, with the names and the handles looked up. `tensors` holds those of the feeds,
  * and has room for the fetches' after them. `profile` may be NULL. */

@@ -93,28 +93,31 @@ static tl_code read_chunks(tl_stream *stream, const tl_schedule *schedule,
   return TL_OK;
 }
 
+tl_code tl_stream_start(tl_stream *stream) {
+  const tl_schedule *declared = stream->declared;
+  tl_tensor *const *shapes = declared->runs ? NULL : stream->tensors;
+  tl_stream_state *state =
+      tl_stream_state_new(tl_schedule_get(declared->program.graph, &declared->request, shapes));
+  if (!state) return stream->context->env->code;
+  /* The last state lives until here, so that its schedule need not be made again. */
+  tl_stream_state_delete(stream->state);
+  stream->state = state;
+  return TL_OK;
+}
+
 static tl_code advance(tl_stream *stream, const tl_handle *chunks, tl_handle *outputs) {
   tl_context *context = stream->context;
   const tl_schedule *declared = stream->declared;
-  tl_stream_state *state = stream->state;
-  bool started = state && state->started;
-  if (started && state->ended) {
+  bool started = stream->state && stream->state->started;
+  if (started && stream->state->ended) {
     return tl_fail(context->env, TL_FAILED_PRECONDITION, "the stream was flushed: reset it first");
   }
-  TL_TRY(read_chunks(stream, started ? state->schedule : declared, chunks));
-  /* The last state lives until here, so that its schedule need not be made again. */
-  if (!started) {
-    tl_tensor *const *shapes = declared->runs ? NULL : stream->tensors;
-    state =
-        tl_stream_state_new(tl_schedule_get(declared->program.graph, &declared->request, shapes));
-    if (!state) return context->env->code;
-    tl_stream_state_delete(stream->state);
-    stream->state = state;
-  }
+  TL_TRY(read_chunks(stream, started ? stream->state->schedule : declared, chunks));
+  if (!started) TL_TRY(tl_stream_start(stream));
   int count = declared->program.request.num_fetches;
   tl_tensor **results = stream->tensors + declared->request.num_streamed;
   TL_TRY(tl_handles_reserve(context->env, context->handles, (size_t)count));
-  TL_TRY(tl_stream_advance(state, chunks ? stream->tensors : NULL, results));
+  TL_TRY(tl_stream_advance(stream->state, chunks ? stream->tensors : NULL, results));
   tl_context_adopt_all(context, count, results, outputs);
   return TL_OK;
 }

@@ -118,12 +118,22 @@ static tl_code open_for_writing(tl_context *context, tl_handle buffer, int prefi
   return TL_OK;
 }
 
+tl_code tl_write_held_block(tl_context *context, tl_tensor *tensor, tl_block block,
+                            const void *elements, size_t count, bool repeat) {
+  size_t strings = tensor->dtype == TL_STRING ? block.count : 0;
+  if (strings) tl_handles_count_strings(context->handles, tensor, block.offset, strings, false);
+  tl_code code = repeat ? tl_block_fill(context->env, tensor, block, elements)
+                        : tl_block_write(context->env, tensor, block, elements, count);
+  if (strings) tl_handles_count_strings(context->handles, tensor, block.offset, strings, true);
+  return code;
+}
+
 tl_code tl_buffer_assign(tl_context *context, tl_handle buffer, int prefix_length,
                          const int64_t *prefix, const void *elements, size_t count) {
   tl_tensor *tensor;
   tl_block block;
   TL_TRY(open_for_writing(context, buffer, prefix_length, prefix, &tensor, &block));
-  return tl_block_write(context->env, tensor, block, elements, count);
+  return tl_write_held_block(context, tensor, block, elements, count, false);
 }
 
 tl_code tl_buffer_fill(tl_context *context, tl_handle buffer, int prefix_length,
@@ -131,7 +141,7 @@ tl_code tl_buffer_fill(tl_context *context, tl_handle buffer, int prefix_length,
   tl_tensor *tensor;
   tl_block block;
   TL_TRY(open_for_writing(context, buffer, prefix_length, prefix, &tensor, &block));
-  return tl_block_fill(context->env, tensor, block, element);
+  return tl_write_held_block(context, tensor, block, element, 1, true);
 }
 
 tl_code tl_buffer_freeze(tl_context *context, tl_handle buffer, tl_handle *tensor) {

@@ -37,6 +37,9 @@ typedef struct tl_env {
   uint64_t random_draws; /* advances with each unseeded draw; starts at the host's entropy */
   void *plan_arena;      /* shared by all plans, which free it */
   size_t plan_arena_bytes;
+  bool plan_running;
+  struct tl_cache *caches;          /* see base/cache.h */
+  uint64_t refused_bytes;           /* the size of the latest allocation that failed */
   uint64_t *spares[TL_SPARE_SIZES]; /* see tl_free_spares */
   tl_code code;
   char message[TL_MESSAGE_CAPACITY];

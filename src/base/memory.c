@@ -3,6 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/cache.h"
+#include "base/heap.h"
+
 /* Small blocks come in steps. A sanitized build keeps none, so that a use after free is seen. */
 enum { STEP = 16, LARGEST_SPARE = TL_SANITIZED ? 0 : (TL_SPARE_SIZES - 1) * STEP };
 /* A block of this size should not find the free space cut up by spares. */
@@ -25,7 +28,7 @@ static uint64_t *take_block(tl_env *env, size_t bytes) {
     bytes = steps_of(bytes) * STEP;
   }
   if (bytes >= LARGE_BYTES) tl_free_spares(env);
-  return malloc(sizeof(uint64_t) + bytes);
+  return tl_heap_alloc(sizeof(uint64_t) + bytes);
 }
 
 /* Each block has its size in front: what malloc says of a block may change while it lives. */
@@ -42,7 +45,12 @@ void *tl_try_alloc(tl_env *env, uint64_t bytes) {
 void *tl_alloc(tl_env *env, uint64_t bytes) {
   bool allowed = ++env->allocations != env->failing_allocation || !env->failing_allocation;
   void *block = allowed ? tl_try_alloc(env, bytes) : NULL;
+  if (!block && allowed && bytes < env->memory_limit) {
+    tl_give_way(env);
+    block = tl_try_alloc(env, bytes);
+  }
   if (!block) {
+    env->refused_bytes = bytes;
     tl_fail(env, TL_RESOURCE_EXHAUSTED, "out of memory: %d more bytes do not fit beside %d in use",
             (int64_t)TL_MIN(bytes, INT64_MAX), env->allocated_bytes);
   }
@@ -64,6 +72,20 @@ void tl_free(tl_env *env, void *block) {
   } else {
     free(header);
   }
+}
+
+bool tl_move_down(tl_env *env, void *pointer) {
+  char *old;
+  memcpy(&old, pointer, sizeof old);
+  char *copy = old ? tl_try_alloc(env, tl_allocated_size(old)) : NULL;
+  bool lower = copy && (uintptr_t)copy < (uintptr_t)old;
+  if (lower) {
+    memcpy(copy, old, tl_allocated_size(old));
+    memcpy(pointer, &copy, sizeof copy);
+  }
+  tl_free(env, lower ? old : copy);
+  tl_free_spares(env);
+  return lower;
 }
 
 tl_code tl_reserve(tl_env *env, void *items, size_t *capacity, size_t count, size_t item_size) {
@@ -108,6 +130,14 @@ void *tl_arena_copy(tl_env *env, tl_arena *arena, const void *source, size_t byt
   void *copy = tl_arena_alloc(env, arena, (uint64_t)bytes + 1);
   if (copy && bytes) memcpy(copy, source, bytes);
   return copy;
+}
+
+size_t tl_arena_bytes(const tl_arena *arena) {
+  size_t bytes = 0;
+  for (const tl_arena_chunk *chunk = arena->chunks; chunk; chunk = chunk->older) {
+    bytes += tl_allocated_size(chunk);
+  }
+  return bytes;
 }
 
 void tl_arena_clear(tl_env *env, tl_arena *arena) {

@@ -25,7 +25,7 @@ enum { TL_CACHE_LINE = 64 };
     if (!(pointer)) return TL_RESOURCE_EXHAUSTED;                                                  \
   } while (0)
 
-/* Aligned to 8 bytes. */
+/* Aligned to 8 bytes. Caches give way before it fails; see base/cache.h. */
 void *tl_alloc(tl_env *env, uint64_t bytes);
 void *tl_alloc_zeroed(tl_env *env, uint64_t bytes);
 /* For what is only nice to have: a failure records nothing. */
@@ -41,6 +41,10 @@ void tl_free(tl_env *env, void *block);
 
 /* tl_free keeps one block of each small size for the next tl_alloc. This gives them back. */
 void tl_free_spares(tl_env *env);
+
+/* Moves the block that `pointer` points at (a T **) to a lower address if there is room, so that a
+ * small block that lives long does not cut the free space in two. Gives whether it moved. */
+bool tl_move_down(tl_env *env, void *pointer);
 
 /* Grows the array that `items` points at (a T **) to hold `count` items, doubling as it goes.
  * On failure the array is as it was. */
@@ -60,6 +64,7 @@ typedef struct tl_arena {
 void *tl_arena_alloc(tl_env *env, tl_arena *arena, uint64_t bytes);
 /* A copy with a NUL after it. */
 void *tl_arena_copy(tl_env *env, tl_arena *arena, const void *source, size_t bytes);
+size_t tl_arena_bytes(const tl_arena *arena);
 /* Ends every block but keeps the first chunk, so that light reuse allocates nothing. */
 void tl_arena_clear(tl_env *env, tl_arena *arena);
 void tl_arena_free(tl_env *env, tl_arena *arena);

@@ -4,6 +4,8 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+
+#include "base/heap.h"
 #include <string.h>
 
 #include "base/memory.h"
@@ -43,6 +45,7 @@ struct tl_threads {
   _Alignas(TL_CACHE_LINE) int size; /* threads, the caller included */
   uint64_t cost_to_skip;            /* of shareable work, before the workers are next asked */
   void (*start_workers)(void *stacks, size_t stack_bytes);
+  void *stacks;
   struct {
     _Alignas(TL_CACHE_LINE) uint32_t held; /* grains in progress */
     size_t pages;
@@ -51,10 +54,12 @@ struct tl_threads {
 
 tl_threads *tl_threads_new(int size, void (*start_workers)(void *stacks, size_t stack_bytes)) {
   size_t bytes = sizeof(tl_threads) + (size_t)(size + 1) * TL_CACHE_LINE;
-  void *block = malloc(bytes);
+  /* The stacks come now, so that they never lie in the middle of the free space. */
+  void *block = tl_heap_alloc(bytes + (size_t)(size - 1) * STACK_BYTES + 16);
   if (!block) return NULL;
   tl_threads *threads = tl_align(memset(block, 0, bytes), TL_CACHE_LINE);
   threads->size = size;
+  threads->stacks = tl_align((char *)block + bytes, 16);
   threads->cost_to_skip = COST_BEFORE_START;
   threads->start_workers = start_workers;
   return threads;
@@ -124,9 +129,7 @@ static bool should_share(tl_threads *threads, uint64_t cost) {
   threads->cost_to_skip -= TL_MIN(cost, threads->cost_to_skip);
   if (threads->cost_to_skip) return false;
   if (!threads->start_workers) return true;
-  void *stacks = malloc((size_t)(threads->size - 1) * STACK_BYTES + 16);
-  if (!stacks) return false;
-  threads->start_workers(tl_align(stacks, 16), STACK_BYTES);
+  threads->start_workers(threads->stacks, STACK_BYTES);
   threads->start_workers = NULL;
   return true;
 }

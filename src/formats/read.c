@@ -151,6 +151,8 @@ static tl_code read_graph(tl_reader *reader, tl_graph *graph) {
   for (tl_port_kind kind = 0; kind <= TL_PORT_REQUIRED; kind++) {
     TL_TRY(read_ports(reader, graph, file, GRAPH_PORTS(kind), kind));
   }
+  bool saved_here = graph->ports[TL_PORT_OUTPUT].count || graph->ports[TL_PORT_INPUT].count;
+  graph->imported = !saved_here || tl_decode_last(decoder, file, GRAPH_IMPORTED);
   decoder->damaged |= !graph->nodes.count;
   return tl_graph_seal(graph);
 }

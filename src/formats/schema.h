@@ -9,6 +9,8 @@
 /* Tensorlet's own fields of a GraphDef, which TensorFlow skips: for each tl_port_kind, entries of a
  * name and a tensor. */
 #define GRAPH_PORTS(kind) TL_BYTES_FIELD(1001 + (kind))
+/* Set in a saved graph that came from another tool in the first place. */
+#define GRAPH_IMPORTED TL_TAG(1004, TL_VARINT)
 
 enum {
   GRAPH_NODE = TL_BYTES_FIELD(1),

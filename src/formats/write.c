@@ -93,6 +93,7 @@ static tl_code write_body(tl_writer *writer, tl_graph *graph) {
 static tl_code write_file(tl_writer *writer, tl_graph *graph) {
   tl_encoder *encoder = &writer->encoder;
   TL_TRY(write_body(writer, graph));
+  if (graph->imported) tl_encode_number(encoder, GRAPH_IMPORTED, true);
   tl_encode_open(encoder, GRAPH_LIBRARY);
   for (int i = 0; i < graph->functions.count; i++) {
     tl_encode_open(encoder, LIBRARY_FUNCTION);

@@ -116,6 +116,8 @@ void tl_write_attr(tl_writer *writer, const char *name, const tl_attr_def *def,
                    const tl_attr *value) {
   /* An empty list stands for TensorFlow's default, such as dilations of 1. */
   if (def->optional && value->kind == TL_ATTR_INTS && !value->count) return;
+  /* An attribute of our own starts with an underscore, which makes TensorFlow pass over it. */
+  if (*name == '_' && value->kind == TL_ATTR_BOOL && !value->integer) return;
   begin_attr(writer, name);
   if (def->choices) {
     tl_bytes choice = tl_word_at(def->choices, (int)value->integer);

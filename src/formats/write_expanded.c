@@ -40,18 +40,18 @@ typedef struct expander {
   int steps;      /* written so far; -1 before the last */
   int inputs;     /* of the node, used so far */
   operand latest;
-  operand other;
+  operand others[2];
 } expander;
 
-/* Applies one op to `latest` and, if it takes two inputs, to `other`. It gets whichever of the
+/* Applies one op to `latest` and, if it takes more inputs, to `others`. It gets whichever of the
  * node's attributes it has, and gives the node's dtype. */
 static void write_step(expander *state, const char *type) {
   tl_writer *writer = state->writer;
   const tl_node *node = state->result.node;
   const tl_op_def *def = tl_op_find(type);
   tl_begin_node(writer, node, ++state->steps, type);
-  for (int i = 0; i < 2; i++) {
-    const operand *input = i ? &state->other : &state->latest;
+  for (int i = 0; i < TL_MAX_TYPES; i++) {
+    const operand *input = i ? &state->others[i - 1] : &state->latest;
     if (def->inputs[i])
       tl_write_step_output(writer, NODE_INPUT, input->edge, input->step, input->def);
     if (!def->types[i].name) continue;
@@ -77,17 +77,16 @@ static tl_code apply(expander *state, const char *type) {
       (is_binary && state->inputs == node->num_inputs)) {
     return tl_refuse_to_save(state->writer, node);
   }
-  state->other = (operand){&node->inputs[is_binary ? state->inputs++ : 0]};
+  state->others[0] = (operand){&node->inputs[is_binary ? state->inputs++ : 0]};
   if (strcmp(type, "Prelu") == 0) {
-    /* relu(x) - alpha * relu(-x) */
+    /* select(zeros_like(x) < x, x, x * alpha) */
     operand x = state->latest;
-    write_step(state, "Neg");
-    write_step(state, "Relu");
     write_step(state, "Mul");
-    state->other = state->latest;
-    state->latest = x;
-    write_step(state, "Relu");
-    type = "Sub";
+    state->others[1] = state->latest;
+    state->latest = state->others[0] = x;
+    write_step(state, "ZerosLike");
+    write_step(state, "Less");
+    type = "SelectV2";
   }
   write_step(state, type);
   return TL_OK;

@@ -27,6 +27,12 @@ void tl_graph_release(tl_graph *graph) {
   tl_free(env, graph);
 }
 
+size_t tl_graph_bytes(const tl_graph *graph) {
+  size_t bytes = sizeof *graph + tl_arena_bytes(&graph->arena);
+  for (int i = 0; i < graph->num_tensors; i++) bytes += tl_tensor_share(graph->tensors[i]);
+  return bytes;
+}
+
 static const char *copy_text(tl_graph *graph, const char *text) {
   return tl_graph_copy(graph, text, strlen(text));
 }

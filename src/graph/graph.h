@@ -55,7 +55,8 @@ typedef struct tl_port {
 } tl_port;
 
 /* A function's arguments are Placeholder nodes, listed in order as its inputs. Where a graph was
- * given no signature, sealing lists the placeholders, and the outputs that nothing consumes.
+ * given no signature, sealing lists the tensors that nothing consumes, and the placeholders that
+ * they need.
  * Required nodes are part of every run for their effect, as an Assert is. */
 typedef enum tl_port_kind { TL_PORT_INPUT, TL_PORT_OUTPUT, TL_PORT_REQUIRED } tl_port_kind;
 
@@ -72,6 +73,9 @@ struct tl_graph {
 
   /* Only the outermost graph has these. */
   uint32_t references;
+  /* A network from another tool, whose plans may round differently to gain speed: they fold scales
+   * into weights, and convolve by Winograd's method. */
+  bool imported;
   tl_catalog functions; /* of tl_graph */
   tl_tensor **tensors;  /* those of attributes */
   int num_tensors;
@@ -96,6 +100,9 @@ const tl_op_def *tl_graph_op_at(size_t index);
 tl_graph *tl_graph_create(tl_env *env);
 /* For a function, this and tl_graph_release act on the graph whose library it is in. */
 tl_graph *tl_graph_retain(tl_graph *graph);
+
+/* What the graph and its functions hold, with their share of the constants. */
+size_t tl_graph_bytes(const tl_graph *graph);
 
 /* An unknown type makes a node that cannot run, and is no error here. */
 tl_code tl_graph_add_node(tl_graph *graph, const char *name, const char *type);

@@ -23,6 +23,8 @@ typedef struct tl_profile {
 tl_code tl_plan_create(tl_graph *graph, const tl_plan_request *request, tl_tensor *const *inputs,
                        tl_plan **plan);
 void tl_plan_delete(tl_plan *plan);
+/* As tl_program_bytes; 0 for NULL. */
+size_t tl_plan_bytes(const tl_plan *plan);
 bool tl_plan_matches(const tl_plan *plan, const tl_plan_request *request, tl_tensor *const *inputs);
 /* `outputs` gets an owned reference for each fetch, or nothing on failure. `loop_limit` is as in
  * tl_session_set_loop_limit, and `profile` may be NULL. */

@@ -111,6 +111,8 @@ tl_code tl_program_build(tl_program *program, tl_graph *graph, const tl_plan_req
                          tl_fact *const *inputs);
 /* Harmless for one that is still zeroed. */
 void tl_program_end(tl_program *program);
+/* What it holds, with its share of the constants. */
+size_t tl_program_bytes(const tl_program *program);
 bool tl_program_answers(const tl_program *program, const tl_plan_request *request);
 /* Zeroed, and ends with the program. NULL when out of memory. */
 void *tl_program_alloc(tl_program *program, int count, size_t item_size);

@@ -37,6 +37,10 @@ int tl_word_index(const char *words, tl_bytes word) {
   }
 }
 
+size_t tl_attr_bytes(const tl_attr *value) {
+  return (size_t)TL_MAX(value->count, 0) * (value->kind >= TL_ATTR_INTS ? sizeof(int64_t) : 1);
+}
+
 static void set_default(tl_attr *value, const tl_attr_def *def) {
   value->kind = def->choices ? TL_ATTR_INT : (tl_attr_kind)def->kind;
   if (value->kind < TL_ATTR_FLOAT) {
@@ -109,8 +113,7 @@ tl_code tl_operation_set(tl_env *env, tl_arena *arena, tl_operation *operation, 
   TL_TRY(convert(env, def->name, (tl_attr_kind)def->kind, &value));
   if (def->choices) TL_TRY(choose(env, def, &value));
   if (value.kind >= TL_ATTR_STRING && value.kind <= TL_ATTR_SHAPE) {
-    size_t width = value.kind >= TL_ATTR_INTS ? sizeof(int64_t) : 1;
-    value.text = tl_arena_copy(env, arena, value.text, (size_t)TL_MAX(value.count, 0) * width);
+    value.text = tl_arena_copy(env, arena, value.text, tl_attr_bytes(&value));
     TL_TRY_ALLOC(value.text);
   }
   operation->attrs[index] = value;

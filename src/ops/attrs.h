@@ -17,6 +17,9 @@ tl_bytes tl_word_at(const char *words, int index);
 /* -1 when the word is not among them. */
 int tl_word_index(const char *words, tl_bytes word);
 
+/* The size of the text or the list that a value points at. */
+size_t tl_attr_bytes(const tl_attr *value);
+
 /* Sets every default. `attrs` has room for tl_attr_count(def). */
 void tl_operation_init(tl_operation *operation, const tl_op_def *def, tl_attr *attrs);
 /* Checks the value and copies its list or text into `arena`. A tensor is only borrowed. The index

@@ -145,6 +145,7 @@ struct tl_call {
   const tl_tensor *prepared; /* NULL outside a plan */
   tl_carry *carry;           /* NULL outside a stream */
   const tl_excerpt *excerpt; /* NULL outside a stream; see ops/timing.h */
+  bool approximates;         /* it is part of an imported network; see tl_graph */
 };
 
 static inline tl_call tl_call_of(tl_env *env, const tl_operation *operation) {

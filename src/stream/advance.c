@@ -153,6 +153,7 @@ static tl_code run_stages(tl_stream_state *state, uint64_t hash) {
   const tl_schedule *schedule = state->schedule;
   tl_env *env = schedule->program.env;
   size_t allocations = env->allocations;
+  hash += (uint64_t)env->scratch.capacity << 32;
   bool saves = hash != state->steady || schedule->may_fail;
   if (saves) TL_TRY(save_carries(state));
   TL_FOR_EACH_STAGE(schedule, stage) {
@@ -179,10 +180,8 @@ static void commit(tl_stream_state *state) {
   TL_FOR_EACH_STAGE(state->schedule, stage) {
     state->cells[stage->cell].total = stage->total;
     TL_FOR_EACH_LANE(stage, lane) {
-      tl_queue *queue = &state->cells[lane->cell].queue;
-      queue->start += queue->count + lane->flow->stage->added - lane->kept;
-      queue->count = lane->kept;
-      if (!queue->count) queue->start = 0;
+      tl_queue_keep(state->schedule->program.env, &state->cells[lane->cell].queue, lane->flow,
+                    lane->flow->stage->added, lane->kept);
     }
   }
 }
@@ -198,7 +197,7 @@ tl_code tl_stream_advance(tl_stream_state *state, tl_tensor *const *chunks, tl_t
     set_frames(&flow->chunk, flow, (size_t)flow->stage->total);
   }
   size_t mark = tl_scratch_mark(env);
-  uint64_t hash = ((uint64_t)env->scratch.capacity << 32 | mark) + !chunks + 1;
+  uint64_t hash = (uint64_t)mark + !chunks + 1;
   TL_FOR_EACH_STAGE(schedule, stage) {
     if (plan_stage(state, stage, !chunks, &hash) == TL_OK) continue;
     return stage->step ? tl_fail_within_step(env, stage->step) : env->code;

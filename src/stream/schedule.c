@@ -159,3 +159,13 @@ void tl_schedule_release(tl_schedule *schedule) {
   *link = schedule->next;
   destroy(schedule);
 }
+
+size_t tl_schedule_share(const tl_schedule *schedule) {
+  const tl_stream_request *request = &schedule->request;
+  size_t bytes = sizeof *schedule + tl_program_bytes(&schedule->program);
+  TL_FOR_EACH_STAGE(schedule, stage) bytes += tl_plan_bytes(stage->scan);
+  for (int i = request->num_streamed; i < request->edges.num_feeds; i++) {
+    bytes += tl_tensor_share(request->fixed[i]);
+  }
+  return bytes / schedule->references;
+}

@@ -104,6 +104,8 @@ typedef struct tl_schedule {
 tl_schedule *tl_schedule_get(tl_graph *graph, const tl_stream_request *request,
                              tl_tensor *const *chunks);
 void tl_schedule_release(tl_schedule *schedule);
+/* The bytes that one reference answers for. */
+size_t tl_schedule_share(const tl_schedule *schedule);
 
 /* Turns the program into stages, or says why it cannot stream (stages.c). The `total` of each input
  * is its length where that is known, and else TL_TOO_SHORT. */

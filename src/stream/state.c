@@ -35,3 +35,51 @@ size_t tl_stream_state_size(const tl_stream_state *state) {
   }
   return bytes;
 }
+
+size_t tl_stream_state_memory(const tl_stream_state *state) {
+  if (!state) return 0;
+  size_t bytes = tl_allocated_size(state) + tl_schedule_share(state->schedule);
+  for (int i = 0; i < state->schedule->num_cells; i++) {
+    bytes += state->cells[i].carry.bytes + tl_allocated_size(state->cells[i].queue.data);
+  }
+  return bytes;
+}
+
+void tl_archive_write_state(const tl_archive *archive, const tl_stream_state *state) {
+  TL_TRANSFER(archive, state->ended);
+  TL_FOR_EACH_STAGE(state->schedule, stage) {
+    const tl_stream_cell *cell = &state->cells[stage->cell];
+    TL_TRANSFER(archive, cell->total);
+    TL_TRANSFER(archive, cell->carry);
+    if (cell->carry.state) archive->transfer(cell->carry.state, cell->carry.bytes);
+    TL_FOR_EACH_LANE(stage, lane) {
+      const tl_queue *queue = &state->cells[lane->cell].queue;
+      TL_TRANSFER(archive, queue->count);
+      tl_queue_transfer(archive, queue, lane->flow);
+    }
+  }
+}
+
+tl_code tl_archive_read_state(const tl_archive *archive, tl_stream_state *state) {
+  state->started = true;
+  TL_TRANSFER(archive, state->ended);
+  TL_FOR_EACH_STAGE(state->schedule, stage) {
+    tl_stream_cell *cell = &state->cells[stage->cell];
+    TL_TRANSFER(archive, cell->total);
+    TL_TRANSFER(archive, cell->carry);
+    if (cell->carry.state) {
+      cell->carry.state = tl_alloc(archive->env, (uint64_t)cell->carry.bytes + TL_OVERREAD);
+      TL_TRY_ALLOC(cell->carry.state);
+      archive->transfer(cell->carry.state, cell->carry.bytes);
+    }
+    TL_FOR_EACH_LANE(stage, lane) {
+      tl_queue *queue = &state->cells[lane->cell].queue;
+      size_t count = 0;
+      TL_TRANSFER(archive, count);
+      if (count) TL_TRY(tl_queue_reserve(archive->env, queue, lane->flow, count));
+      queue->count = count;
+      tl_queue_transfer(archive, queue, lane->flow);
+    }
+  }
+  return TL_OK;
+}

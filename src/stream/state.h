@@ -27,6 +27,13 @@ void tl_stream_state_delete(tl_stream_state *state);
 /* Of the frames that are held back, and of carried state. */
 size_t tl_stream_state_size(const tl_stream_state *state);
 
+/* All that it has allocated, with its share of the schedule; 0 for NULL. */
+size_t tl_stream_state_memory(const tl_stream_state *state);
+
+void tl_archive_write_state(const tl_archive *archive, const tl_stream_state *state);
+/* Fills a new state of a schedule like the one that was written. */
+tl_code tl_archive_read_state(const tl_archive *archive, tl_stream_state *state);
+
 /* Takes a chunk that fits each streamed input or, for NULL, the end of them all. `outputs` gets an
  * owned reference for each fetch. On failure the state is as it was. */
 tl_code tl_stream_advance(tl_stream_state *state, tl_tensor *const *chunks, tl_tensor **outputs);

@@ -53,7 +53,14 @@ static tl_code write_strings(tl_env *env, tl_box **target, const tl_bytes *strin
   tl_box **boxes = tl_scratch(env, (uint64_t)count * sizeof(void *));
   TL_TRY_ALLOC(boxes);
   size_t made = 0;
-  while (made < count && tl_box_string(env, strings[made], &boxes[made]) == TL_OK) made++;
+  for (; made < count; made++) {
+    tl_bytes string = strings[made];
+    if (!string.data && string.size && string.size <= made) {
+      boxes[made] = boxes[made - string.size];
+    } else if (tl_box_string(env, string, &boxes[made]) != TL_OK) {
+      break;
+    }
+  }
   tl_boxes_retain(boxes, made);
   if (made < count) {
     tl_boxes_release(env, boxes, made);

@@ -15,6 +15,7 @@ tl_code tl_block_find(tl_env *env, const tl_tensor *tensor, int prefix_length,
 tl_code tl_block_read(tl_env *env, const tl_tensor *tensor, tl_block block, void *elements,
                       size_t count);
 /* The tensor must not be shared. On failure it is as it was. */
+/* A string with no `data` and a `size` of n is the one n places before it, and shares its text. */
 tl_code tl_block_write(tl_env *env, tl_tensor *tensor, tl_block block, const void *elements,
                        size_t count);
 tl_code tl_block_fill(tl_env *env, tl_tensor *tensor, tl_block block, const void *element);

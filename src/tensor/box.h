@@ -8,6 +8,7 @@ typedef struct tl_box {
   size_t references;
   void (*finish)(tl_env *env, struct tl_box *box); /* lets go of what the payload holds */
   size_t size;
+  size_t handles; /* how many of the references are in tensors that a handle holds */
   _Alignas(8) char payload[];
 } tl_box;
 

@@ -17,6 +17,7 @@ tl_code tl_count_elements(tl_env *env, int rank, const tl_dim *dims, size_t *cou
     product = TL_MIN(product * (uint32_t)dims[axis], (uint64_t)TL_LARGEST_DIM + 1);
   }
   if (too_long || product > TL_LARGEST_DIM) {
+    env->refused_bytes = UINT64_MAX;
     return tl_fail(env, TL_RESOURCE_EXHAUSTED, "shape %v is too large for 4 GiB of memory", rank,
                    dims);
   }
@@ -87,6 +88,23 @@ void tl_tensor_release(tl_env *env, tl_tensor *tensor) {
 }
 
 size_t tl_tensor_bytes(const tl_tensor *tensor) { return tensor->size * tl_width(tensor->dtype); }
+
+size_t tl_tensor_total_bytes(const tl_tensor *tensor) {
+  size_t bytes = tl_tensor_bytes(tensor);
+  tl_box *const *boxes = tensor->data;
+  for (size_t i = 0; tensor->dtype == TL_STRING && i < tensor->size; i++) {
+    if (boxes[i]) bytes += (sizeof(tl_box) + boxes[i]->size) / boxes[i]->references;
+  }
+  return bytes;
+}
+
+size_t tl_tensor_share(tl_tensor *tensor) {
+  if (!tensor) return 0;
+  const tl_tensor *storage = tl_storage_of(tensor);
+  if (storage->handles) return 0;
+  size_t bytes = (sizeof *storage + tl_tensor_total_bytes(storage)) / storage->references;
+  return storage == tensor ? bytes : bytes / tensor->references;
+}
 
 size_t tl_extent(const tl_tensor *tensor, int begin, int end) {
   size_t product = 1;

@@ -51,6 +51,11 @@ static inline bool tl_tensor_is_unique(tl_tensor *tensor) {
 }
 
 size_t tl_tensor_bytes(const tl_tensor *tensor);
+/* The same, with the text of its strings. A string that several elements share is split evenly. */
+size_t tl_tensor_total_bytes(const tl_tensor *tensor);
+/* The part of the storage that one reference answers for, so that the parts add up to the whole.
+ * 0 for NULL, and for storage that a handle holds, which the handle table counts. */
+size_t tl_tensor_share(tl_tensor *tensor);
 
 /* The product of dims[begin, end). */
 size_t tl_extent(const tl_tensor *tensor, int begin, int end);

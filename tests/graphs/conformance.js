@@ -1,10 +1,11 @@
-// make conformance CASES=<folder> [ONLY=<regex>]: runs every case under the folder.
+// make conformance CASES=<folder> [ONLY=<regex>] [WHOLE=1]: runs every case under the folder, and
+// streams those that say how unless WHOLE is set.
 import assert from 'node:assert/strict';
 import { createContext, TensorletError } from 'tensorlet';
 import { usage } from '../js/support/context.js';
 import { checkGraph, findCases, OWN_CASES } from './cases.js';
 
-const [root, only = ''] = process.argv.slice(2);
+const [root, only = '', whole] = process.argv.slice(2);
 const cases = findCases(root || OWN_CASES).filter(({ name }) => new RegExp(only).test(name));
 let tl = await createContext();
 let failed = 0;
@@ -13,7 +14,7 @@ for (const testCase of cases) {
   try {
     const before = usage(tl);
     const graph = await tl.loadGraph(testCase.path);
-    checkGraph(tl, graph, testCase);
+    checkGraph(tl, graph, whole ? { ...testCase, stream: undefined } : testCase);
     graph.dispose();
     assert.deepEqual(usage(tl), before, 'memory leaked');
   } catch (error) {

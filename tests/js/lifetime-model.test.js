@@ -70,7 +70,7 @@ function machine(tl, random) {
     }),
     onAny((it) => it.real.borrow(() => assertFails(() => tl.tensor(1), 'FAILED_PRECONDITION'))),
     () => assertFails(() => tl.zeros([1 << 22]), 'RESOURCE_EXHAUSTED'),
-    () => runtimeOf(tl).parking.sweep(true),
+    () => runtimeOf(tl).eviction.sweep(true),
     tidy,
   ];
 
@@ -108,7 +108,7 @@ test('tensors above the 2 GiB address work', async () => {
   const tl = await createContext();
   // Uninitialised, so the host need not find the pages.
   const floor = runtimeOf(tl).exports.allocate(2.1 * 2 ** 30) >>> 0;
-  const filler = Array.from({ length: 4096 }, () => runtimeOf(tl).exports.allocate(40));
+  const filler = Array.from({ length: 32768 }, () => runtimeOf(tl).exports.allocate(40));
   const x = tl.range(0, 250_000, 1, 'float32').reshape([500, 500]);
   assert.ok(
     floor && filler.at(-1) >>> 0 > 2 ** 31 && x.borrow((view) => view.byteOffset) > 2 ** 31,
@@ -140,14 +140,15 @@ test('tensors above the 2 GiB address work', async () => {
   tl.dispose();
 });
 
-test('a live set of 1 GB, used in rotation with no scopes, does not thrash', () => {
+test('a live set of 1 GB that looks forgotten, used in rotation with no scopes, does not thrash', () => {
   const moves = runScript(`
     const tl = await createContext();
     const { parking } = tl[Symbol.for('tensorlet.runtime')];
     const restore = parking.restore.bind(parking);
     const moves = [];
     parking.restore = (resource) => moves[moves.length - 1]++ + restore(resource);
-    const live = Array.from({ length: 250 }, (_, i) => tl.fill([1e6], i, 'float32'));
+    const base = tl.ones([1e6], 'float32');
+    const live = Array.from({ length: 250 }, (_, i) => base.mul(i));
     for (let round = 0; round < 4; round++) {
       moves.push(0);
       for (const x of live) x.add(1);

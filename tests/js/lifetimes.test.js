@@ -90,13 +90,14 @@ test('more may be alive than the memory limit holds', async () => {
   const strings = tl.tensor(['a', '', 'é']);
   const buffer = all[1].toBuffer();
   const views = [all[0].reshape([2, -1]), all[0].bitcast('uint8')];
-  const expected = { tensors: 44, bytes: (40 << 20) + 12 };
+  const expected = { tensors: 44, bytes: (40 << 20) + 3 * 4 + 3 };
   for (const [i, x] of all.entries())
     assert.equal(
       tl.tidy(() => x.max().item()),
       i,
     );
-  assert.deepEqual({ ...tl.memory(), heapBytes: 0 }, { ...expected, heapBytes: 0 });
+  const { tensors, bytes } = tl.memory();
+  assert.deepEqual({ tensors, bytes }, expected);
   assert.deepEqual(
     views.map((view) => tl.tidy(() => view.max().item())),
     [0, 0],

@@ -187,3 +187,71 @@ leakTest('a damaged file gives a result or a TensorletError: .npz', (tl) => {
   const archives = [...ours, bytesOf(recorded.smallArchive)];
   assertSurvivesDamage(tl, fromNpz, (random) => Buffer.from(random.pick(archives)));
 });
+
+/** An archive of one stored entry, with every size in its 64-bit place, as `zip -fz` writes. */
+function zip64(name, data, method = 0) {
+  const little = (bytes, value) => {
+    const field = Buffer.alloc(8);
+    field.writeBigUInt64LE(BigInt(value));
+    return field.subarray(0, bytes);
+  };
+  const record = (...fields) =>
+    Buffer.concat(fields.map((it) => (it.length === 2 ? little(...it) : it)));
+  const checksum = Buffer.from(zipSync({ [name]: data })).readUInt32LE(14);
+  const escaped = [4, 2 ** 32 - 1];
+  const common = [
+    [2, 45],
+    [2, 0],
+    [2, method],
+    [4, 0],
+    [4, checksum],
+  ];
+  const local = record(
+    [4, 0x04034b50],
+    ...common,
+    escaped,
+    escaped,
+    [2, name.length],
+    [2, 20],
+    Buffer.from(name),
+    [2, 1],
+    [2, 16],
+    [8, data.length],
+    [8, data.length],
+    data,
+  );
+  const entry = record(
+    [4, 0x02014b50],
+    [2, 45],
+    ...common,
+    [4, data.length],
+    escaped,
+    [2, name.length],
+    [2, 12],
+    [6, 0],
+    [8, 0],
+    Buffer.from(name),
+    [2, 1],
+    [2, 8],
+    [8, data.length],
+  );
+  const end64 = record(
+    [4, 0x06064b50],
+    [8, 44],
+    [4, 45],
+    [8, 0],
+    [8, 1],
+    [8, 1],
+    [8, entry.length],
+    [8, local.length],
+  );
+  const locator = record([4, 0x07064b50], [4, 0], [8, local.length + entry.length], [4, 1]);
+  const end = record([4, 0x06054b50], [4, 0], [2, 1], [2, 1], [4, entry.length], escaped, [2, 0]);
+  return Buffer.concat([local, entry, end64, locator, end]);
+}
+
+leakTest('a zip64 archive is read, and another compression is named', (tl) => {
+  assertTensor(fromNpz(tl, zip64('x.npy', sample)).x, fromNpy(tl, sample).array());
+  assertFails(() => fromNpz(tl, zip64('x.npy', sample, 12)), 'UNIMPLEMENTED', /x.npy.*bzip2/);
+  assertFails(() => toNpz({}, { compressed: true }), 'INVALID_ARGUMENT', /"compressed"/);
+});

@@ -116,8 +116,8 @@ leakTest(
     assertTensor(tl.resampleTimes(times, 2), [start, start + 2n, start + 4n]);
     assertTensor(tl.resample([1, 2], [1700000000999, 1700000001000], 1000, 'last'), [1, 2]);
     assertTensor(tl.resample([], [], 1), []);
-    assertFails(() => tl.resample([1, 2], [1, NaN], 1), 'INVALID_ARGUMENT', /cannot be cut/);
-    assertFails(() => tl.resample([1, 2], [0, 1e18], 1), 'INVALID_ARGUMENT', /cannot be cut/);
+    assertTensor(tl.resample([1, 2], [1, NaN], 1), [1]);
+    assertFails(() => tl.resample([1, 2], [0, 1e18], 1), 'INVALID_ARGUMENT', /more than the limit/);
     assertFails(() => tl.resample([1], [1], 1, 'median'), 'INVALID_ARGUMENT', /median/);
   },
   { defaultFloat: 'float32' },

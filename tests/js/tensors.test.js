@@ -81,7 +81,7 @@ leakTest('bad values are errors that give their position', (tl) => {
   for (const [args, message] of [
     [[[[1], [2, 3]]], /ragged.*\[1\]/],
     [[[1, [2]]], /\[1\].*ragged/],
-    [[[1, null]], /\[1\] is null/],
+    [[[1, null], null, 'int32'], /\[1\] is null/],
     [
       [
         [
@@ -108,13 +108,15 @@ leakTest('bad values are errors that give their position', (tl) => {
     [[[1], [1.5]], /whole numbers/],
     [[[1], null, 'float'], /"float" is not a dtype/],
     [[{}], /Object/],
-    [[], /undefined/],
+    [[], /values is missing/],
     [[cyclic], /nest/],
   ]) {
     assertFails(() => tl.tensor(...args), INVALID, message);
   }
   assertTensor(tl.tensor([1, null], null, 'float32'), [1, NaN]);
-  assertFails(() => tl.op('AddV2', [tl.tensor([1, 2]), [1, null]]), INVALID, /AddV2.*null/);
+  assertTensor(tl.op('AddV2', [tl.tensor([1, 2]), [1, null]])[0], [2, NaN]);
+  const whole = tl.tensor([1, 2], null, 'int32');
+  assertFails(() => tl.op('AddV2', [whole, [1, null]]), INVALID, /AddV2.*null/);
 });
 
 leakTest('a tensor describes itself', (tl) => {

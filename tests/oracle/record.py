@@ -33,7 +33,7 @@ PYTHON_NAMES = {
     "SplitV": {"split_dim": "axis"},
     "Select": {"t": "x", "e": "y"},
     "Where": {"input": "condition"},
-} | {op: {"reduction_indices": "axis"} for op in ("Sum", "Mean", "Min", "Max", "Prod", "All", "Any")}
+} | {op: {"reduction_indices": "axis"} for op in ("Sum", "Mean", "Min", "Max", "Prod", "All", "Any", "EuclideanNorm")}
 
 
 def encode(value: Any) -> list:

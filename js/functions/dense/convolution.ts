@@ -5,9 +5,10 @@ import { run } from '../../core/dispatch.js';
 import { textOf } from '../../core/errors.js';
 import type { Tensor } from '../../core/tensor.js';
 import { integersOf } from '../../core/values.js';
-import { promote, toFloat } from '../maps/promotion.js';
+import { promote, toFloat, Use } from '../maps/promotion.js';
 import {
   batched,
+  checkRank,
   type DataFormat,
   type Padding,
   type Pair,
@@ -19,7 +20,7 @@ import {
 
 /** Integers become floats, so that sums neither wrap nor fail. */
 const floats = (x: TensorLike, filter: TensorLike): Tensor[] =>
-  promote([x, filter], true).map((it) => toFloat(it));
+  promote([x, filter], Use.Arithmetic).map((it) => toFloat(it));
 
 function convolve(
   op: string,
@@ -32,6 +33,7 @@ function convolve(
   rounding?: RoundingMode,
 ): Tensor {
   const [input, weights] = floats(x, filter);
+  checkRank('filter', weights, [4], '[height, width, inChannels, outChannels]');
   const attrs = {
     ...windowAttributes(strides, pad, rounding, format),
     dilations: perAxis(dilations, format),
@@ -73,6 +75,8 @@ export function conv1d(
   dimRoundingMode?: RoundingMode,
 ): Tensor {
   const [input, weights] = floats(x, filter);
+  checkRank('x', input, [2, 3], '[batch, width, channels] or [width, channels]');
+  checkRank('filter', weights, [3], '[width, inChannels, outChannels]');
   const format = textOf(dataFormat).replace('W', 'HW') as DataFormat;
   const sides =
     typeof pad === 'number'
@@ -150,6 +154,7 @@ export function conv2dTranspose(
   dimRoundingMode?: RoundingMode,
 ): Tensor {
   const [input, weights] = floats(x, filter);
+  checkRank('filter', weights, [4], '[height, width, outChannels, inChannels]');
   const sizes = integersOf('outputShape', outputShape);
   const shape = sizes.length === 3 ? [1, ...sizes] : sizes;
   const attrs = windowAttributes(strides, pad, dimRoundingMode);

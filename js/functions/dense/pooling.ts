@@ -1,7 +1,7 @@
 // Maxima and means over windows of a batch of NHWC images, or of one. Padding takes no part.
 import { type Like, type TensorLike, toTensor } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
-import { checkChoice, invalid } from '../../core/errors.js';
+import { invalid } from '../../core/errors.js';
 import type { Tensor } from '../../core/tensor.js';
 import { toFloat } from '../maps/promotion.js';
 import {
@@ -13,6 +13,13 @@ import {
   type RoundingMode,
   windowAttributes,
 } from './window.js';
+
+/** Otherwise a window could hold nothing but padding. */
+function checkSides(sides: number[], window: number[]): void {
+  const side = sides.findIndex((amount, i) => amount >= window[i >> 1]);
+  if (side < 0) return;
+  invalid(`the padding of axis ${side >> 1} must be less than the window, ${window[side >> 1]}`);
+}
 
 /** Pools padded images by `reduce`, which knows no padding and gives means if `averages`. */
 function poolPadded(
@@ -73,6 +80,7 @@ export function avgPool(
     filterSize,
   );
   if (sides) attrs.padding = 'VALID';
+  if (sides) checkSides(sides, perAxis(filterSize));
   const average = (images: Tensor): Tensor =>
     run('AvgPool', [images], { ...attrs, ksize: perAxis(filterSize) });
   return sides ? poolPadded(toFloat(x), sides, true, average) : batched(toFloat(x), average);
@@ -93,18 +101,21 @@ export function pool(
   dimRoundingMode?: RoundingMode,
 ): Tensor {
   const averages = poolingType === 'avg';
-  checkChoice('poolingType', poolingType, 'avg', 'max');
   const gaps = perAxis(dilations);
   if (`${gaps}` === '1,1,1,1')
     return (averages ? avgPool : maxPool)(input, windowShape, strides, pad, dimRoundingMode);
   const spans = perAxis(windowShape).map((size, axis) => (size - 1) * gaps[axis]);
   if (`${pairOf(strides)}` !== '1,1' || !(Math.min(...gaps) > 0 && Math.min(...spans) >= 0)) {
-    invalid('pool: a dilated window needs positive sizes and strides of 1');
+    invalid('a dilated window needs positive sizes and strides of 1');
   }
   const halves = spans.flatMap((span) =>
     pad === 'same' ? [span >> 1, span - (span >> 1)] : [0, 0],
   );
   const sides = windowAttributes(1, pad, dimRoundingMode).explicit_paddings ?? halves;
+  checkSides(
+    sides,
+    spans.map((span) => span + 1),
+  );
   // Along each axis, joins a slice for each tap.
   const fold = (x: Tensor, span: number, axis: number): Tensor => {
     const at = (index: number): number[] => spans.map((_, i) => (i === axis ? index : 0));

@@ -1,8 +1,9 @@
 // TF.js's ways to describe a window, as the attributes of TensorFlow's ops.
 import { run } from '../../core/dispatch.js';
-import { invalid, show, textOf } from '../../core/errors.js';
+import { invalid, mustBe, show, textOf } from '../../core/errors.js';
 import type { Tensor } from '../../core/tensor.js';
 import { integersOf } from '../../core/values.js';
+import { describe } from '../axes.js';
 
 /** One number for both axes, or one for the height and one for the width. */
 export type Pair = number | readonly number[];
@@ -12,8 +13,10 @@ export type DataFormat = 'NHWC' | 'NCHW';
 /** How the size of the output is rounded when the padding is given in numbers. */
 export type RoundingMode = 'floor' | 'round' | 'ceil';
 
-export const pairOf = (value: Pair): number[] =>
-  integersOf('a window', typeof value === 'number' ? [value, value] : value);
+export function pairOf(value: Pair): number[] {
+  const pair = integersOf('a window', typeof value === 'number' ? [value, value] : value);
+  return pair.length === 2 ? pair : mustBe('a window or a step', 'one number or two', value);
+}
 
 /** A value for each of the four axes. */
 export const perAxis = (value: Pair, format?: DataFormat): number[] =>
@@ -54,6 +57,13 @@ export function windowAttributes(
 export const withAxis = (x: Tensor, axis: number, body: (wide: Tensor) => Tensor): Tensor =>
   run('Squeeze', [body(run('ExpandDims', [x, axis]))], { squeeze_dims: [axis] });
 
+export function checkRank(name: string, x: Tensor, ranks: number[], form: string): void {
+  if (!ranks.includes(x.rank)) invalid(`${name} must be ${form}, not ${describe(x)}`);
+}
+
 /** Lets one image stand for a batch of one. */
-export const batched = (x: Tensor, body: (images: Tensor) => Tensor): Tensor =>
-  x.rank === 3 ? withAxis(x, 0, body) : body(x);
+export function batched(x: Tensor, body: (images: Tensor) => Tensor): Tensor {
+  if (x.rank === 4) return body(x);
+  checkRank('x', x, [3], 'an image of [height, width, channels], or a batch of them');
+  return withAxis(x, 0, body);
+}

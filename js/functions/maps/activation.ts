@@ -3,11 +3,12 @@
 import type { Like, TensorLike } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
 import type { Tensor } from '../../core/tensor.js';
-import { arithmetic, type FloatLike, onFloats, type Promoted, unless } from './apply.js';
+import { type FloatLike, onFloats, type Promoted, unless, widening } from './apply.js';
 import { add, mul, neg, rsqrt, sub } from './arithmetic.js';
 import { greater, lessEqual } from './comparison.js';
 import { where } from './logic.js';
-import { promote, tensorOf, toFloat } from './promotion.js';
+import { promote, tensorOf, toFloat, Use } from './promotion.js';
+import { productRange, typeHolding } from './widening.js';
 
 /**
  * max(x, 0).
@@ -32,9 +33,9 @@ export function relu6<X extends TensorLike>(x: X): Like<X> {
  * @example
  * tl.leakyRelu([-1, 2], 0.1); // [-0.1, 2]
  */
-export function leakyRelu<X extends TensorLike>(x: X, alpha = 0.2): FloatLike<X> {
+export function leakyRelu<X extends TensorLike>(x: X, alpha: number | Tensor = 0.2): FloatLike<X> {
   const value = toFloat(x);
-  // The op's attribute is a float32, and cannot be a traced number.
+  // The op's attribute is a float32, and cannot be a tensor.
   const fits = typeof alpha === 'number' && value.dtype === 'float32';
   return (fits ? run('LeakyRelu', [value], { alpha }) : prelu(value, alpha)) as never;
 }
@@ -45,7 +46,7 @@ export function leakyRelu<X extends TensorLike>(x: X, alpha = 0.2): FloatLike<X>
  * tl.prelu([-1, -1, 2], [0.1, 0.5, 0.5]); // [-0.1, -0.5, 2]
  */
 export function prelu<X extends TensorLike, A extends TensorLike>(x: X, alpha: A): Promoted<X, A> {
-  return arithmetic('Prelu', x, alpha);
+  return widening('Prelu', x, alpha, (a, b) => typeHolding(productRange(a, b)));
 }
 
 /**
@@ -107,7 +108,7 @@ export function logSigmoid<X extends TensorLike>(x: X): FloatLike<X> {
  * @example
  * tl.step([-1, 0, 2]); // [0, 0, 1]
  */
-export function step<X extends TensorLike>(x: X, alpha = 0): Promoted<X, number> {
+export function step<X extends TensorLike>(x: X, alpha: number | Tensor = 0): Promoted<X, number> {
   const value = tensorOf(x);
   return where(greater(value, 0), 1, where(lessEqual(value, 0), alpha, value)) as never;
 }
@@ -123,9 +124,9 @@ export function batchNorm<X extends TensorLike>(
   variance: TensorLike,
   offset?: TensorLike | null,
   scale?: TensorLike | null,
-  varianceEpsilon = 0.001,
+  varianceEpsilon: number | Tensor = 0.001,
 ): FloatLike<X> {
-  const [value, centre, spread] = promote([toFloat(x), mean, variance]);
+  const [value, centre, spread] = promote([toFloat(x), mean, variance], Use.Arithmetic);
   const gain: Tensor = rsqrt(add(spread, varianceEpsilon));
   const scaled: Tensor = mul(sub(value, centre), scale == null ? gain : mul(gain, scale));
   return (offset == null ? scaled : add(scaled, offset)) as never;

@@ -1,8 +1,8 @@
-// Arithmetic. Operands broadcast, and promote as promotion.ts says.
+// Arithmetic. Operands broadcast, promote as promotion.ts says, and widen as widening.ts does.
 
-import type { Like, TensorLike } from '../../core/convert.js';
+import { isWeak, type Like, type TensorLike } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
-import { DTYPES } from '../../core/dtypes.js';
+import { DTYPES, type DTypeInfo } from '../../core/dtypes.js';
 import { checkArray, invalid } from '../../core/errors.js';
 import type { Tensor } from '../../core/tensor.js';
 import {
@@ -10,13 +10,35 @@ import {
   arithmetic,
   type FloatLike,
   inexact,
+  type Magnitude,
   onFloats,
   type Promoted,
   partOf,
-  type RealLike,
   unless,
+  widening,
 } from './apply.js';
-import { asType, promote, promoteTypes, tensorOf } from './promotion.js';
+import { asType, isTensor, promote, promoteTypes, tensorOf, Use, weakType } from './promotion.js';
+import {
+  differenceRange,
+  isNarrow,
+  productRange,
+  type Range,
+  rangeOf,
+  squareRange,
+  typeHolding,
+  type Widened,
+  widenedSum,
+  wraps,
+} from './widening.js';
+
+const inInt32 = (): DTypeInfo => DTYPES.int32;
+const forProduct = (a: Range, b: Range): DTypeInfo => typeHolding(productRange(a, b));
+const forSquaredDifference = (a: Range, b: Range): DTypeInfo =>
+  typeHolding(squareRange(differenceRange(a, b)));
+
+/** The negative of the least 8- or 16-bit integer does not fit its dtype. */
+const negatable = (x: Tensor): Tensor =>
+  x.type.kind === 'i' && isNarrow(x.type) ? asType(x, DTYPES.int32) : x;
 
 /**
  * a + b. Strings are joined, and two bools give their logical or, as in NumPy.
@@ -25,8 +47,10 @@ import { asType, promote, promoteTypes, tensorOf } from './promotion.js';
  */
 export function add<A extends TensorLike, B extends TensorLike>(a: A, b: B): Promoted<A, B> {
   if (areAlike(a, b) && a.type.kind === 'f') return run('AddV2', [a, b]) as never;
-  const pair = promote([a, b], true);
-  return arithmetic(pair[0].dtype === 'string' ? 'Add' : 'AddV2', pair[0], pair[1], 'LogicalOr');
+  const isText = [a, b].some(
+    (it) => (isTensor(it) ? it.type : isWeak(it) && weakType(it)) === DTYPES.string,
+  );
+  return widening(isText ? 'Add' : 'AddV2', a, b, inInt32, 'LogicalOr');
 }
 
 /**
@@ -35,7 +59,7 @@ export function add<A extends TensorLike, B extends TensorLike>(a: A, b: B): Pro
  * tl.sub([1, 2], 10); // [-9, -8]
  */
 export function sub<A extends TensorLike, B extends TensorLike>(a: A, b: B): Promoted<A, B> {
-  return arithmetic('Sub', a, b);
+  return widening('Sub', a, b, inInt32);
 }
 
 /**
@@ -44,7 +68,7 @@ export function sub<A extends TensorLike, B extends TensorLike>(a: A, b: B): Pro
  * tl.mul(tl.tensor([1, 3], [2], 'int32'), 0.5); // [0.5, 1.5]
  */
 export function mul<A extends TensorLike, B extends TensorLike>(a: A, b: B): Promoted<A, B> {
-  return arithmetic('Mul', a, b, 'LogicalAnd');
+  return widening('Mul', a, b, forProduct, 'LogicalAnd');
 }
 
 /**
@@ -71,7 +95,7 @@ export function divNoNan<A extends TensorLike, B extends TensorLike>(a: A, b: B)
  * tl.floorDiv([7, -7], 2); // [3, -4]
  */
 export function floorDiv<A extends TensorLike, B extends TensorLike>(a: A, b: B): Promoted<A, B> {
-  return arithmetic('FloorDiv', a, b);
+  return widening('FloorDiv', a, b, inInt32);
 }
 
 /**
@@ -84,12 +108,13 @@ export function mod<A extends TensorLike, B extends TensorLike>(a: A, b: B): Pro
 }
 
 /**
- * a to the power b. Integers to a negative integer power are an error.
+ * a to the power b. 8- and 16-bit integers give float64; wider ones to a negative integer power are
+ * an error.
  * @example
  * tl.pow([2, 9], [3, 0.5]); // [8, 3]
  */
 export function pow<A extends TensorLike, B extends TensorLike>(a: A, b: B): Promoted<A, B> {
-  return arithmetic('Pow', a, b);
+  return widening('Pow', a, b, () => DTYPES.float64);
 }
 
 /**
@@ -101,7 +126,7 @@ export function squaredDifference<A extends TensorLike, B extends TensorLike>(
   a: A,
   b: B,
 ): Promoted<A, B> {
-  return arithmetic('SquaredDifference', a, b);
+  return widening('SquaredDifference', a, b, forSquaredDifference);
 }
 
 /**
@@ -129,10 +154,11 @@ export function minimum<A extends TensorLike, B extends TensorLike>(a: A, b: B):
  */
 export function addN(tensors: readonly TensorLike[]): Tensor {
   checkArray('tensors', tensors);
-  return run(
-    'AddN',
-    promote(tensors, true).map((x) => (x.type.kind === 'b' ? asType(x, DTYPES.int32) : x)),
-  );
+  const widen = (x: Tensor): Tensor => {
+    if (x.type.kind === 'b') return asType(x, DTYPES.int32);
+    return tensors.some(wraps) ? x : widenedSum(x, tensors.length);
+  };
+  return run('AddN', promote(tensors, Use.Arithmetic).map(widen));
 }
 
 /**
@@ -141,7 +167,7 @@ export function addN(tensors: readonly TensorLike[]): Tensor {
  * tl.neg([1, -2]); // [-1, 2]
  */
 export function neg<X extends TensorLike>(x: X): Promoted<X, number> {
-  const value = tensorOf(x);
+  const value = negatable(tensorOf(x));
   return run('Neg', [asType(value, promoteTypes(value.type, DTYPES.int8))]) as never;
 }
 
@@ -150,8 +176,8 @@ export function neg<X extends TensorLike>(x: X): Promoted<X, number> {
  * @example
  * tl.abs([1, -2]); // [1, 2]
  */
-export function abs<X extends TensorLike>(x: X): RealLike<X> {
-  const value = tensorOf(x);
+export function abs<X extends TensorLike>(x: X): Magnitude<X> {
+  const value = negatable(tensorOf(x));
   return value.type.kind === 'c' ? partOf('ComplexAbs', value) : unless('bu', 'Abs', value);
 }
 
@@ -170,8 +196,10 @@ export function sign<X extends TensorLike>(x: X): Like<X> {
  * @example
  * tl.square([2, -3]); // [4, 9]
  */
-export function square<X extends TensorLike>(x: X): Like<X> {
-  return unless('b', 'Square', x);
+export function square<X extends TensorLike>(x: X): Widened<X, 'int32' | 'uint32'> {
+  const value = tensorOf(x);
+  if (!isNarrow(value.type)) return unless('b', 'Square', value);
+  return run('Square', [asType(value, typeHolding(squareRange(rangeOf(value.type))))]);
 }
 
 /**
@@ -239,7 +267,7 @@ export function clipByValue<X extends TensorLike>(
   most: TensorLike,
 ): Promoted<X, number> {
   if (typeof least === 'number' && typeof most === 'number' && least > most) {
-    invalid(`clipByValue: the lower bound ${least} is above the upper bound ${most}`);
+    invalid(`the lower bound ${least} is above the upper bound ${most}`);
   }
   if (areAlike(x, least) && typeof least === 'number' && typeof most === 'number') {
     return run('ClipByValue', [x, least, most]) as never;

@@ -13,6 +13,7 @@ import {
   tensorOf,
   toFloat,
   typed,
+  Use,
   weakType,
 } from './promotion.js';
 
@@ -26,8 +27,7 @@ export function cast<D extends DType>(x: TensorLike, dtype: D): Tensor<D> {
   const given = typed(x);
   // Plain numbers keep all their digits until the cast, whatever the default float.
   const value = isTensor(given) ? given : asType(given, weakType(given) ?? DTYPES.float64);
-  const type = dtypeNamed(dtype);
-  return (value.weak ? run('Cast', [value], { DstT: dtype }) : castTo(value, type)) as Tensor<D>;
+  return castTo(value, dtypeNamed(dtype)) as Tensor<D>;
 }
 
 /**
@@ -36,7 +36,7 @@ export function cast<D extends DType>(x: TensorLike, dtype: D): Tensor<D> {
  * tl.complex([1, 2], [3, 4]); // [[1, 3], [2, 4]]
  */
 export function complex(re: TensorLike, im: TensorLike): Tensor<'complex64' | 'complex128'> {
-  const parts = promote([re, im], true).map((part) => toFloat(part));
+  const parts = promote([re, im], Use.Arithmetic).map((part) => toFloat(part));
   const type = promoteTypes(parts[0].type, DTYPES.float32);
   const Tout = promoteTypes(type, DTYPES.complex64).name;
   return run(

@@ -13,7 +13,7 @@ import { current } from '../../core/runtime.js';
 import { Tensor } from '../../core/tensor.js';
 import { flatten, naturalType } from '../../core/values.js';
 
-export const isTensor = (value: unknown): value is Tensor => value instanceof Tensor && !value.weak;
+export const isTensor = (value: unknown): value is Tensor => value instanceof Tensor;
 
 /** Whether NumPy calls the cast safe, as it does from 64-bit integers to float64. */
 function fits(from: DTypeInfo, to: DTypeInfo): boolean {
@@ -33,21 +33,41 @@ export function promoteTypes(a: DTypeInfo, b: DTypeInfo): DTypeInfo {
   return ALL_DTYPES.find((type) => fits(a, type) && fits(b, type)) as DTypeInfo;
 }
 
-/** Whether an integer dtype holds all of a weak value. Asking of a traced number ties the
- * trace to the answer, so that is done only where floats would lose digits. */
-export function holdsAll(type: DTypeInfo, value: unknown): boolean {
-  if (value instanceof Tensor) {
-    return !isInexact(value.type) || (type.width === 8 && !!value.fits?.(type));
+/** What values are brought together for. It decides when plain numbers widen the dtype beside them. */
+export const enum Use {
+  /** As `where` and `pad` do. Plain numbers may round to a float dtype, but not whole ones in arrays. */
+  Picking,
+  /** As `concat` does. Plain numbers are data, and keep every digit. */
+  Joining,
+  /** Plain numbers round to a float dtype, and make floats of integers under 64 bits. */
+  Arithmetic,
+}
+
+const itemsOf = (value: unknown): unknown[] => flatten(value, false).items as unknown[];
+
+/** Whether an integer dtype holds all of a weak value. */
+export const holdsAll = (type: DTypeInfo, value: unknown): boolean =>
+  itemsOf(value).every(
+    (item) => item !== null && holds(type, typeof item === 'boolean' ? +item : (item as number)),
+  );
+
+/** Whether a float dtype would change a number that must stay as it is. */
+function losesDigits(type: DTypeInfo, value: unknown, use: Use): boolean {
+  const bytes = type.width / type.lanes;
+  if (bytes === 8 || use === Use.Arithmetic || (use === Use.Picking && !Array.isArray(value))) {
+    return false;
   }
-  const items = flatten(value, false).items as number[];
-  return items.every((item) => holds(type, typeof item === 'boolean' ? +item : item));
+  const items = itemsOf(value).map(Number);
+  const rounded = toTensor(items, DTYPES[bytes === 2 ? 'float16' : 'float32']).data();
+  return items.some(
+    (item, i) =>
+      !Object.is(item, rounded[i]) && (use === Use.Joining || Number.isSafeInteger(item)),
+  );
 }
 
 /** The dtype of weak booleans, bigints or strings; undefined for plain numbers. */
-export function weakType(value: unknown): DTypeInfo | undefined {
-  if (value instanceof Tensor) return isInexact(value.type) ? undefined : value.type;
-  return typeof value === 'number' ? undefined : naturalType(flatten(value, false));
-}
+export const weakType = (value: unknown): DTypeInfo | undefined =>
+  typeof value === 'number' ? undefined : naturalType(flatten(value, false));
 
 /** Tensors of all but the weak values. */
 export const typed = (value: unknown): unknown =>
@@ -59,11 +79,8 @@ export function asType(value: unknown, type: DTypeInfo): Tensor {
   return isWeak(value) ? toTensor(value, type) : castTo(toTensor(value), type);
 }
 
-/**
- * The dtype in which values that went through `typed` meet. Plain numbers leave an integer dtype
- * as it is if it holds them; in `arithmetic`, only a 64-bit one.
- */
-export function commonType(values: readonly unknown[], arithmetic = false): DTypeInfo {
+/** The dtype in which values that went through `typed` meet. */
+export function commonType(values: readonly unknown[], use = Use.Picking): DTypeInfo {
   let type: DTypeInfo | undefined;
   for (const value of values) {
     if (!isWeak(value)) type = promoteTypes(type ?? (value as Tensor).type, (value as Tensor).type);
@@ -73,25 +90,39 @@ export function commonType(values: readonly unknown[], arithmetic = false): DTyp
     if (!isWeak(value)) continue;
     const own = weakType(value);
     if (!own) numbers.push(value);
-    else if (!type || type.kind === 'b' || own.kind === 'S') type = promoteTypes(type ?? own, own);
+    else if (
+      !type ||
+      type.kind === 'b' ||
+      own.kind === 'S' ||
+      (use === Use.Joining && isInexact(type) && own.kind !== 'b')
+    ) {
+      type = promoteTypes(type ?? own, own);
+    }
   }
-  if (type && (!numbers.length || isInexact(type) || type.kind === 'S')) return type;
-  if (!type || !isInteger(type) || (arithmetic && type.width < 8)) return current.defaultFloat;
+  const { defaultFloat } = current;
+  if (!type) return defaultFloat;
+  if (!numbers.length || type.kind === 'S') return type;
+  const found = type;
+  if (isInexact(found)) {
+    const widens = numbers.some((value) => losesDigits(found, value, use));
+    return widens ? promoteTypes(found, defaultFloat) : found;
+  }
+  const arithmetic = use === Use.Arithmetic;
+  if (!isInteger(found) || (arithmetic && found.width < 8)) return defaultFloat;
   // In arithmetic a negative number beside uint64 is an error later, not a loss of digits.
   const stays = (value: unknown): boolean =>
-    holdsAll(type, value) ||
-    (arithmetic && !(value instanceof Tensor) && holdsAll(DTYPES.int64, value));
-  return numbers.every(stays) ? type : current.defaultFloat;
+    holdsAll(found, value) || (arithmetic && holdsAll(DTYPES.int64, value));
+  return numbers.every(stays) ? found : defaultFloat;
 }
 
-/** Tensors of one dtype, for functions that join or pick values, or else for `arithmetic`. */
-export function promote(values: readonly unknown[], arithmetic = false): readonly Tensor[] {
+/** Tensors of one dtype. */
+export function promote(values: readonly unknown[], use = Use.Picking): readonly Tensor[] {
   const first = values[0] as Tensor;
   if (values.every((value) => isTensor(value) && value.type === first.type)) {
     return values as readonly Tensor[];
   }
   const given = values.map(typed);
-  const type = commonType(given, arithmetic);
+  const type = commonType(given, use);
   return given.map((value) => asType(value, type));
 }
 

@@ -4,7 +4,6 @@ import { type DTypeOf, type Like, type TensorLike, toTensor } from '../../core/c
 import { run } from '../../core/dispatch.js';
 import type { DType } from '../../core/dtypes.js';
 import { isNumeric, optionalType } from '../../core/dtypes.js';
-import { checkChoice } from '../../core/errors.js';
 import { current } from '../../core/runtime.js';
 import type { Tensor } from '../../core/tensor.js';
 import { integersOf } from '../../core/values.js';
@@ -158,7 +157,6 @@ export function meshgrid(
   options?: { indexing?: 'xy' | 'ij' },
 ): Tensor[] {
   const indexing = options?.indexing ?? 'xy';
-  checkChoice('indexing', indexing, 'xy', 'ij');
   if (x === undefined || y === undefined) return x === undefined ? [] : [flatten(x)];
   const lines = [flatten(x), flatten(y)];
   const down = indexing === 'xy' ? 1 : 0;

@@ -1,12 +1,14 @@
 // Reading, writing and finding elements by index.
 
 import { castTo, isWeak, type Like, type TensorLike, toTensor } from '../../core/convert.js';
+import { shapeText } from '../../core/dimensions.js';
 import { run } from '../../core/dispatch.js';
 import { DTYPES } from '../../core/dtypes.js';
 import { invalid } from '../../core/errors.js';
 import { Tensor } from '../../core/tensor.js';
-import { axisOf } from '../axes.js';
+import { allAxes, axisOf, knownLength, knownSize } from '../axes.js';
 import { promote } from '../maps/promotion.js';
+import { type Widened, widenedSum, wraps } from '../maps/widening.js';
 import { asIndices, type Integers } from './arguments.js';
 import { concat } from './joining.js';
 import { flatten, reshape } from './shapes.js';
@@ -41,6 +43,9 @@ function asTuples(indices: TensorLike): unknown {
   return flat ? run('ExpandDims', [toTensor(tuples, DTYPES.int64), 1]) : tuples;
 }
 
+/** At most how many updates can meet in one place. */
+const countOf = (tuples: unknown): number => knownSize(toTensor(tuples)) ?? Infinity;
+
 /**
  * Zeros with `updates` at the tuples of `indices`. Updates to one place add up.
  * @example
@@ -50,16 +55,20 @@ export function scatterND<X extends TensorLike>(
   indices: TensorLike,
   updates: X,
   shape: Integers,
-): Like<X> {
+): Widened<X> {
   const tuples = asTuples(indices);
   // The op wants both in one dtype.
   const sizes = tuples instanceof Tensor && !isWeak(shape) ? toTensor(shape, tuples.type) : shape;
-  return run('ScatterNd', [tuples, updates, sizes]);
+  return run('ScatterNd', [tuples, widenedSum(updates, countOf(tuples)), sizes]);
 }
 
 function scatterOnto(op: string, x: TensorLike, indices: TensorLike, updates: TensorLike): never {
-  const [target, values] = promote([x, updates]);
-  return run(op, [target, asTuples(indices), values]) as never;
+  const tuples = asTuples(indices);
+  const widens = op === 'TensorScatterAdd' && !wraps(updates);
+  const [target, values] = promote([x, updates]).map((it) =>
+    widens ? widenedSum(it, countOf(tuples) + 1) : it,
+  );
+  return run(op, [target, tuples, values]) as never;
 }
 
 /**
@@ -82,7 +91,7 @@ export const tensorScatterAdd = <X extends TensorLike>(
   x: X,
   indices: TensorLike,
   updates: TensorLike,
-): Like<X> => scatterOnto('TensorScatterAdd', x, indices, updates);
+): Widened<X> => scatterOnto('TensorScatterAdd', x, indices, updates);
 
 /**
  * The index of each element that is true or not zero, one a row. It is TF.js's `whereAsync`.
@@ -103,9 +112,14 @@ export function booleanMask<X extends TensorLike>(x: X, mask: TensorLike, axis =
   const flags = toTensor(mask);
   const first = axisOf(input, axis);
   const end = first + flags.rank;
-  const differs = (dim: number, i: number): boolean => Math.abs(dim - input.shape[first + i]) > 0;
-  if (first === end || end > input.rank || flags.shape.some(differs)) {
-    invalid(`booleanMask: mask [${flags.shape}] does not fit [${input.shape}] at axis ${axis}`);
+  const differs = (axis: number): boolean => {
+    const lengths = [knownLength(flags, axis), knownLength(input, first + axis)];
+    return !lengths.includes(undefined) && lengths[0] !== lengths[1];
+  };
+  if (first === end || end > input.rank || allAxes(flags).some(differs)) {
+    invalid(
+      `mask ${shapeText(flags.staticShape)} does not fit ${shapeText(input.staticShape)} at axis ${axis}`,
+    );
   }
   const shape = run('Shape', [input]);
   const row = flatten(flags);

@@ -3,14 +3,14 @@ import { type Like, type TensorLike, toTensor } from '../../core/convert.js';
 import { run, runAll } from '../../core/dispatch.js';
 import { mustBe } from '../../core/errors.js';
 import type { Tensor } from '../../core/tensor.js';
-import { promote } from '../maps/promotion.js';
+import { promote, Use } from '../maps/promotion.js';
 import type { Integers } from './arguments.js';
 
 function partsOf(tensors: readonly TensorLike[]): readonly Tensor[] {
   if (!Array.isArray(tensors) || !tensors.length) {
-    mustBe('what is joined', 'an array of at least one tensor', tensors);
+    mustBe('tensors', 'an array of at least one tensor', tensors);
   }
-  return promote(tensors);
+  return promote(tensors, Use.Joining);
 }
 
 /**
@@ -39,7 +39,7 @@ export const stack = <X extends TensorLike>(tensors: readonly X[], axis = 0): Li
  */
 export function unstack<X extends TensorLike>(x: X, axis = 0): Like<X>[] {
   const input = toTensor(x);
-  return runAll('Unpack', [input], { axis, num: input.dim(axis) });
+  return runAll('Unpack', [input], { axis, num: Number(input.dim(axis)) });
 }
 
 /**

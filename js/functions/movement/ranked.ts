@@ -1,6 +1,7 @@
 // TF.js's constructors that insist on a rank.
 
 import { type DTypeOf, type TensorLike, toTensor } from '../../core/convert.js';
+import { shapeText } from '../../core/dimensions.js';
 import type { DType } from '../../core/dtypes.js';
 import { optionalType } from '../../core/dtypes.js';
 import { invalid } from '../../core/errors.js';
@@ -15,10 +16,10 @@ type Constructor = <V extends TensorLike, D extends DType = DTypeOf<V> & DType>(
 const ofRank =
   (rank: number): Constructor =>
   (values, shape, dtype) => {
-    const x = toTensor(values, optionalType(dtype), shape, true);
+    const x = toTensor(values, optionalType(dtype), shape);
     return x.rank === rank
       ? (x as never)
-      : invalid(`tensor${rank}d cannot make shape [${x.shape}]`);
+      : invalid(`the values have shape ${shapeText(x.staticShape)}, not rank ${rank}`);
   };
 
 /**
@@ -36,32 +37,32 @@ export const tensor1d = <V extends TensorLike, D extends DType = DTypeOf<V> & DT
  * @example
  * tl.tensor2d([1, 2], [2, 1]); // [[1], [2]]
  */
-export const tensor2d = ofRank(2);
+export const tensor2d: Constructor = ofRank(2);
 
 /**
  * `tensor` for rank 3.
  * @example
  * tl.tensor3d([1, 2], [1, 1, 2]); // [[[1, 2]]]
  */
-export const tensor3d = ofRank(3);
+export const tensor3d: Constructor = ofRank(3);
 
 /**
  * `tensor` for rank 4.
  * @example
  * tl.tensor4d([1, 2], [1, 1, 1, 2]); // [[[[1, 2]]]]
  */
-export const tensor4d = ofRank(4);
+export const tensor4d: Constructor = ofRank(4);
 
 /**
  * `tensor` for rank 5.
  * @example
  * tl.tensor5d([1, 2], [1, 1, 1, 1, 2]); // [[[[[1, 2]]]]]
  */
-export const tensor5d = ofRank(5);
+export const tensor5d: Constructor = ofRank(5);
 
 /**
  * `tensor` for rank 6.
  * @example
  * tl.tensor6d([1, 2], [1, 1, 1, 1, 1, 2]); // [[[[[[1, 2]]]]]]
  */
-export const tensor6d = ofRank(6);
+export const tensor6d: Constructor = ofRank(6);

@@ -6,6 +6,7 @@ import { DTYPES } from '../../core/dtypes.js';
 import { invalid } from '../../core/errors.js';
 import { current } from '../../core/runtime.js';
 import type { Tensor } from '../../core/tensor.js';
+import { describe, knownLength } from '../axes.js';
 import { batched } from '../dense/window.js';
 import { toFloat } from '../maps/promotion.js';
 
@@ -70,18 +71,12 @@ export function cropAndResize(
   });
 }
 
-/** Boxes are two opposite corners, y before x. The thresholds default to 0.5 and -Infinity. */
-type Suppression<Last extends unknown[] = []> = [
+function suppress(
   boxes: TensorLike,
   scores: TensorLike,
-  maxOutputSize: number,
-  iouThreshold?: number,
-  scoreThreshold?: number,
-  ...Last,
-];
-
-function suppress(
-  [boxes, scores, most, iou = 0.5, least = -Infinity]: Suppression<unknown[]>,
+  most: number | Tensor,
+  iou = 0.5,
+  least = -Infinity,
   sigma = 0,
   pad_to_max_output_size = false,
 ): Tensor<never>[] {
@@ -93,12 +88,19 @@ function suppress(
 
 /**
  * The indices of the best boxes, leaving out each that overlaps a better one by more than
- * `iouThreshold`.
+ * `iouThreshold`. Boxes are two opposite corners, y before x. The thresholds default to 0.5 and
+ * -Infinity.
  * @example
  * tl.image.nonMaxSuppression([[0, 0, 2, 2], [0, 0, 2, 3], [5, 5, 6, 6]], [1, 3, 2], 9); // [1, 2]
  */
-export function nonMaxSuppression(...args: Suppression): Tensor<'int32'> {
-  return suppress(args)[0];
+export function nonMaxSuppression(
+  boxes: TensorLike,
+  scores: TensorLike,
+  maxOutputSize: number | Tensor,
+  iouThreshold?: number,
+  scoreThreshold?: number,
+): Tensor<'int32'> {
+  return suppress(boxes, scores, maxOutputSize, iouThreshold, scoreThreshold)[0];
 }
 
 /**
@@ -106,11 +108,25 @@ export function nonMaxSuppression(...args: Suppression): Tensor<'int32'> {
  * @example
  * tl.image.nonMaxSuppressionWithScore([[0, 0, 1, 1]], [0.5], 9).selectedScores; // [0.5]
  */
-export function nonMaxSuppressionWithScore(...args: Suppression<[softNmsSigma?: number]>): {
+export function nonMaxSuppressionWithScore(
+  boxes: TensorLike,
+  scores: TensorLike,
+  maxOutputSize: number | Tensor,
+  iouThreshold?: number,
+  scoreThreshold?: number,
+  softNmsSigma?: number,
+): {
   selectedIndices: Tensor<'int32'>;
   selectedScores: Tensor<'float32'>;
 } {
-  const [selectedIndices, selectedScores] = suppress(args, args[5]);
+  const [selectedIndices, selectedScores] = suppress(
+    boxes,
+    scores,
+    maxOutputSize,
+    iouThreshold,
+    scoreThreshold,
+    softNmsSigma,
+  );
   return { selectedIndices, selectedScores };
 }
 
@@ -119,13 +135,32 @@ export function nonMaxSuppressionWithScore(...args: Suppression<[softNmsSigma?: 
  * @example
  * tl.image.nonMaxSuppressionPadded([[0, 0, 1, 1]], [1], 2, 0.5, 0, true).selectedIndices; // [0, 0]
  */
-export function nonMaxSuppressionPadded(...args: Suppression<[padToMaxOutputSize?: boolean]>): {
+export function nonMaxSuppressionPadded(
+  boxes: TensorLike,
+  scores: TensorLike,
+  maxOutputSize: number | Tensor,
+  iouThreshold?: number,
+  scoreThreshold?: number,
+  padToMaxOutputSize?: boolean,
+): {
   selectedIndices: Tensor<'int32'>;
   validOutputs: Tensor<'int32'>;
 } {
-  const [selectedIndices, , validOutputs] = suppress(args, 0, args[5]);
+  const [selectedIndices, , validOutputs] = suppress(
+    boxes,
+    scores,
+    maxOutputSize,
+    iouThreshold,
+    scoreThreshold,
+    0,
+    padToMaxOutputSize,
+  );
   return { selectedIndices, validOutputs };
 }
+
+type Promised<F extends (...args: never[]) => unknown> = (
+  ...args: Parameters<F>
+) => Promise<ReturnType<F>>;
 
 /** The result outlives the call's scope, which cannot see inside a promise. */
 function promised<A extends unknown[], R extends Tensor | Record<string, Tensor>>(
@@ -145,21 +180,24 @@ function promised<A extends unknown[], R extends Tensor | Record<string, Tensor>
  * @example
  * tl.image.nonMaxSuppressionAsync([[0, 0, 1, 1]], [1], 9);
  */
-export const nonMaxSuppressionAsync = promised(nonMaxSuppression);
+export const nonMaxSuppressionAsync: Promised<typeof nonMaxSuppression> =
+  promised(nonMaxSuppression);
 
 /**
  * `nonMaxSuppressionWithScore` as a promise.
  * @example
  * tl.image.nonMaxSuppressionWithScoreAsync([[0, 0, 1, 1]], [1], 9);
  */
-export const nonMaxSuppressionWithScoreAsync = promised(nonMaxSuppressionWithScore);
+export const nonMaxSuppressionWithScoreAsync: Promised<typeof nonMaxSuppressionWithScore> =
+  promised(nonMaxSuppressionWithScore);
 
 /**
  * `nonMaxSuppressionPadded` as a promise.
  * @example
  * tl.image.nonMaxSuppressionPaddedAsync([[0, 0, 1, 1]], [1], 9);
  */
-export const nonMaxSuppressionPaddedAsync = promised(nonMaxSuppressionPadded);
+export const nonMaxSuppressionPaddedAsync: Promised<typeof nonMaxSuppressionPadded> =
+  promised(nonMaxSuppressionPadded);
 
 /**
  * Mirrors each row.
@@ -172,9 +210,8 @@ export function flipLeftRight<X extends TensorLike>(image: X): Like<X> {
 
 function withChannels(image: TensorLike, channels: number): Tensor {
   const x = toTensor(image);
-  const found = x.dim(-1);
-  if (typeof found === 'number' && found !== channels) {
-    invalid(`the last axis of [${x.shape}] must have size ${channels}`);
+  if ((knownLength(x, -1) ?? channels) !== channels) {
+    invalid(`the last axis of ${describe(x)} must have size ${channels}`);
   }
   return x;
 }

@@ -1,7 +1,7 @@
 // Canvas pixels in and out.
 import { castTo, type TensorLike, toTensor } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
-import { DTYPES, isNumeric } from '../../core/dtypes.js';
+import { DTYPES } from '../../core/dtypes.js';
 import { checkChoice, invalid, mustBe } from '../../core/errors.js';
 import type { Tensor } from '../../core/tensor.js';
 
@@ -37,12 +37,12 @@ export function fromImageData(image: Pixels, channels = 4): Tensor<'uint8'> {
  */
 export function toImageData(image: TensorLike, white?: number): HostImageData {
   let x = toTensor(image);
+  x.checkHasData();
   if (x.rank === 2) x = run('ExpandDims', [x, 2]);
   const [height, width, channels] = x.shape;
   if (x.rank !== 3 || !(channels >= 1 && channels <= 4) || !x.size || x.type.kind === 'c') {
     invalid(`${x.dtype} [${x.shape}] is not an image of 1 to 4 channels`);
   }
-  if (white != null && !isNumeric(white)) mustBe('white', 'a number', white);
   const scale = 255 / Number(white ?? (x.dtype === 'bool' ? 1 : 255));
   if (x.dtype !== 'uint8' || scale !== 1) {
     // The cast saturates, and makes 0 of NaN.

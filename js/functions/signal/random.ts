@@ -21,6 +21,28 @@ function seedsOf(seed?: Seed): { seed?: number; seed2?: number } {
 
 const typeOf = (dtype?: DType): DTypeInfo => optionalType(dtype) ?? current.defaultFloat;
 
+/** For each width of float: the bits of its significand after the first, and its largest exponent. */
+const FORMATS: Record<number, [number, number]> = { 2: [10, 15], 4: [23, 127], 8: [52, 1023] };
+
+function largestOf({ width }: DTypeInfo): number {
+  const [bits, exponent] = FORMATS[width];
+  return (2 - 2 ** -bits) * 2 ** exponent;
+}
+
+/** The first value of a float dtype from `bound` towards `other`; with `inclusive`, maybe itself. */
+function nearest(type: DTypeInfo, bound: number, other: number, inclusive: boolean): number {
+  if (bound === other) return bound;
+  if (bound < other) return -nearest(type, -bound, -other, inclusive);
+  const [bits, mostExponent] = FORMATS[type.width];
+  const size = Math.abs(bound);
+  let exponent = Math.floor(Math.log2(size));
+  // Just below a power of two, values lie twice as close.
+  if (2 ** exponent > size || (2 ** exponent === bound && !inclusive)) exponent--;
+  const spacing = 2 ** (Math.max(exponent, 1 - mostExponent) - bits);
+  const steps = inclusive ? Math.floor(bound / spacing) : Math.ceil(bound / spacing) - 1;
+  return Math.min(steps * spacing, largestOf(type));
+}
+
 /** Integers are drawn as float64, and rounded down before `offset` is added. */
 function draw(
   op: string,
@@ -56,7 +78,20 @@ export function randomUniform<D extends DType = Float>(
     Number.isFinite(maxval) &&
     (!isInteger(type) || (fits(minval) && fits(maxval - 1) && minval < maxval));
   if (!valid) invalid(`cannot draw ${type.name} from [${show(minval)}, ${show(maxval)})`);
-  return draw('RandomUniform', shape, maxval - minval, minval, type, seed);
+  if (isInteger(type)) return draw('RandomUniform', shape, maxval - minval, minval, type, seed);
+  const unit = draw('RandomUniform', shape, 1, 0, type, seed);
+  if (minval === 0 && maxval === 1) return unit;
+  // In halves where the width of the range would overflow.
+  const parts = Math.abs(maxval - minval) > largestOf(type) ? 2 : 1;
+  let x: Tensor = run('AddV2', [
+    run('Mul', [unit, maxval / parts - minval / parts]),
+    minval / parts,
+  ]);
+  if (parts > 1) x = run('Mul', [x, parts]);
+  // Rounding may have carried a number onto a bound, or past it.
+  const [first, last] = [nearest(type, minval, maxval, true), nearest(type, maxval, minval, false)];
+  if ((last - first) * (maxval - minval) < 0) return x as Tensor<D>;
+  return run('ClipByValue', [x, Math.min(first, last), Math.max(first, last)]);
 }
 
 /**

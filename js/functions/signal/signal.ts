@@ -1,11 +1,12 @@
 // Frames, windows and the short-time Fourier transform.
 
 import { castTo, type Like, type TensorLike, toTensor } from '../../core/convert.js';
-import { run, runAll } from '../../core/dispatch.js';
+import { run } from '../../core/dispatch.js';
 import { DTYPES, type FloatDType, isInexact, optionalType } from '../../core/dtypes.js';
 import { checkFunction, checkWhole, invalid } from '../../core/errors.js';
 import { current } from '../../core/runtime.js';
 import type { Tensor } from '../../core/tensor.js';
+import { allAxes, isEmpty, knownLength, lengthOf, shapeFrom } from '../axes.js';
 import { asType, toFloat } from '../maps/promotion.js';
 import { zeros } from '../movement/creating.js';
 import { extendTo, padEndOf } from './axis.js';
@@ -41,19 +42,36 @@ export function hammingWindow(windowLength: number, dtype?: FloatDType): Tensor<
   return raisedCosine(windowLength, 0.54, dtype);
 }
 
+/**
+ * An image has two axes for signals. One that may be time keeps the first to itself, so that it can
+ * stream, and all the others share the second.
+ */
+function cutMany(x: Tensor, leading: number[], length: number, step: number): Tensor {
+  const first = leading.find((axis) => knownLength(x, axis) === undefined) ?? 0;
+  const order = [first, ...leading.filter((axis) => axis !== first)];
+  const sizes = order.map((axis) => lengthOf(x, axis));
+  const rows = sizes
+    .slice(1)
+    .reduce((a, b) =>
+      typeof a === 'number' && typeof b === 'number' ? a * b : run('Mul', [a, b]),
+    );
+  const moved = first ? run('Transpose', [x, [...order, x.rank - 1]]) : x;
+  const merged = run('Reshape', [moved, shapeFrom([sizes[0], rows, lengthOf(x, -1)])]);
+  const frames = cut(merged, length, step);
+  const apart = run('Reshape', [frames, shapeFrom([...sizes, lengthOf(frames, 2), length])]);
+  const back = [...leading.map((axis) => order.indexOf(axis)), x.rank - 1, x.rank];
+  return first ? run('Transpose', [apart, back]) : apart;
+}
+
 /** A signal is one row of an image, and its frames are that image's patches. */
 function cut(x: Tensor, length: number, step: number): Tensor {
-  if (x.size === 0) {
-    const frames = Math.floor((x.dim(-1) - length) / step) + 1;
-    return zeros([...x.shape.slice(0, -1), frames, length], x.dtype);
+  const samples = knownLength(x, -1);
+  const leading = allAxes(x).slice(0, -1);
+  if (isEmpty(x) && samples !== undefined) {
+    const frames = Math.floor((samples - length) / step) + 1;
+    return zeros(shapeFrom([...leading.map((axis) => lengthOf(x, axis)), frames, length]), x.dtype);
   }
-  if (x.rank > 3) {
-    const parts = runAll('Unpack', [x], { num: x.dim(0) });
-    return run(
-      'Pack',
-      parts.map((part) => cut(part, length, step)),
-    );
-  }
+  if (x.rank > 3) return cutMany(x, leading, length, step);
   const added = [0, 1].slice(0, 3 - x.rank);
   const images = [-1, ...added].reduce((it, axis) => run('ExpandDims', [it, axis]), x);
   const frames = run('ExtractImagePatches', [images], {
@@ -82,10 +100,10 @@ export function frame<X extends TensorLike>(
   checkWhole('frameLength', frameLength);
   checkWhole('frameStep', frameStep);
   let x = toTensor(signal);
-  const samples = x.dim(-1);
+  const samples = knownLength(x, -1);
   if (padEnd) x = padEndOf(x, frameLength - 1, padValue);
   // One sample short of a frame gives none; the op refuses to be much shorter.
-  else if (typeof samples === 'number') x = extendTo(x, frameLength - 1);
+  else if (samples !== undefined) x = extendTo(x, frameLength - 1);
   return cut(x, frameLength, frameStep) as Like<X>;
 }
 

@@ -1,9 +1,11 @@
 // A sparse tensor is three dense ones: indices [n, rank], values [n] and a shape.
-import { type Like, type TensorLike, toTensor } from '../../core/convert.js';
+import { type TensorLike, toTensor } from '../../core/convert.js';
 import { run, runAll } from '../../core/dispatch.js';
 import { DTYPES } from '../../core/dtypes.js';
 import type { Tensor } from '../../core/tensor.js';
+import { knownSize } from '../axes.js';
 import { promote, toFloat } from '../maps/promotion.js';
+import { type Widened, widenedSum } from '../maps/widening.js';
 
 type Indices = Tensor<'int64'>;
 
@@ -57,8 +59,9 @@ export function sparseSegmentSum<X extends TensorLike>(
   data: X,
   indices: TensorLike,
   segmentIds: TensorLike,
-): Like<X> {
-  return run('SparseSegmentSum', [data, indices, segmentIds]);
+): Widened<X> {
+  const terms = knownSize(toTensor(indices)) ?? Infinity;
+  return run('SparseSegmentSum', [widenedSum(data, terms), indices, segmentIds]);
 }
 
 /**

@@ -2,8 +2,9 @@
 
 import { castTo, type Like, type TensorLike, toTensor } from '../../core/convert.js';
 import { run, runAll } from '../../core/dispatch.js';
-import { DTYPES, isInexact } from '../../core/dtypes.js';
+import { DTYPES, type DTypeInfo, isInexact } from '../../core/dtypes.js';
 import { Tensor } from '../../core/tensor.js';
+import { isEmpty, lengthOf, shapeFrom } from '../axes.js';
 import { asType, typed } from '../maps/promotion.js';
 import { zeros } from '../movement/creating.js';
 import { unstack } from '../movement/joining.js';
@@ -24,7 +25,12 @@ function indicesOf(value: unknown): Tensor {
   return fits ? castTo(x, DTYPES.int32) : toTensor(x, DTYPES.int32);
 }
 
-function grouped(op: string, x: unknown, ids: unknown, ...count: number[]): Tensor<never> {
+function grouped(
+  op: string,
+  x: unknown,
+  ids: unknown,
+  ...count: (number | Tensor)[]
+): Tensor<never> {
   const given = typed(ids);
   const wide = given instanceof Tensor && given.type === DTYPES.int64;
   return apply(op, x, wide ? given : indicesOf(given), ...count);
@@ -32,7 +38,7 @@ function grouped(op: string, x: unknown, ids: unknown, ...count: number[]): Tens
 
 /**
  * The distinct values of a vector in the order that they first appear, the index among them of each
- * element, and how often each appears. Of more axes, the distinct slices along `axis`.
+ * element, and how often each appears. NaN is one value, as in NumPy. Of more axes, the distinct slices along `axis`.
  * @example
  * tl.unique([5, 2, 5, 7]).values; // [5, 2, 7]
  * tl.unique([5, 2, 5, 7]).indices; // [0, 1, 0, 2]
@@ -43,14 +49,13 @@ export function unique<X extends TensorLike>(
   axis = 0,
 ): { values: Like<X>; indices: Tensor<'int32'>; counts: Tensor<'int32'> } {
   const input = toTensor(x);
-  const length = input.dim(axis);
-  const [values, indices, counts] = runAll('UniqueWithCounts', [
-    input.rank > 1 ? sliceKeys(input, axis) : input,
-  ]);
+  const length = lengthOf(input, axis);
+  const keys = input.rank > 1 ? sliceKeys(input, axis) : input;
+  const [values, indices, counts] = runAll('UniqueWithCounts', [keys], { _equal_nan: true });
   if (input.rank < 2) return { values, indices, counts };
   const firsts = apply(
     'UnsortedSegmentMin',
-    apply('Range', 0, length, 1),
+    run('Range', [0, length, 1], { Tidx: 'int32' }),
     indices,
     apply('Size', counts),
   );
@@ -59,14 +64,15 @@ export function unique<X extends TensorLike>(
 
 /** A number for each slice along an axis, the same for equal slices. */
 function sliceKeys(x: Tensor, axis: number): Tensor {
-  const length = x.dim(axis);
-  const numbered = (values: Tensor): Tensor => runAll('Unique', [values], { out_idx: 'int64' })[1];
+  const length = toTensor(lengthOf(x, axis), DTYPES.int64);
+  const numbered = (values: Tensor): Tensor =>
+    runAll('Unique', [values], { out_idx: 'int64', _equal_nan: true })[1];
   const join = (keys: Tensor, part: Tensor): Tensor =>
     part.rank > 1
       ? unstack(part).reduce(join, keys)
       : numbered(apply('AddV2', apply('Mul', keys, length), numbered(part)));
-  const same = zeros([length], 'int64');
-  return x.size === 0 ? same : join(same, swapWithLast(x, axis));
+  const same = zeros(shapeFrom([lengthOf(x, axis)]), 'int64');
+  return isEmpty(x) ? same : join(same, swapWithLast(x, axis));
 }
 
 /**
@@ -75,8 +81,28 @@ function sliceKeys(x: Tensor, axis: number): Tensor {
  * tl.bincount([1, 1, 3], null, 4); // [0, 2, 0, 1]
  * tl.bincount([1, 1, 3], [0.5, 2, 1], 4); // [0, 2.5, 0, 1]
  */
-export const bincount = (x: TensorLike, weights: TensorLike | null, size: number): Tensor =>
+export const bincount = (
+  x: TensorLike,
+  weights: TensorLike | null,
+  size: number | Tensor,
+): Tensor =>
   apply('Bincount', indicesOf(x), size, weights == null ? indicesOf([]) : summable(weights));
+
+/**
+ * As NumPy's edges, which for narrow floats have the dtype of the values, so that a value that
+ * looks like an edge is one. Ends that come from those values are stepped between in their dtype too.
+ */
+function equalEdges(ends: Tensor[], count: Tensor, type: DTypeInfo, fromValues: boolean): Tensor {
+  const exact = apply('LinSpace', ...ends, count);
+  if (type.kind !== 'f' || type.width === 8) return exact;
+  if (!fromValues) return castTo(exact, type);
+  const [first, last] = ends.map((end) => castTo(end, type));
+  const bins = apply('Sub', count, 1);
+  const step = apply('RealDiv', apply('Sub', last, first), castTo(bins, type));
+  const places = castTo(run('Range', [0, bins, 1], { Tidx: 'int32' }), type);
+  const starts = apply('Minimum', apply('AddV2', apply('Mul', places, step), first), last);
+  return apply('ConcatV2', starts, apply('ExpandDims', last, 0), 0);
+}
 
 /**
  * Counts the values into bins, as NumPy does, skipping NaN. `bins` is their edges, or a number of
@@ -88,7 +114,7 @@ export const bincount = (x: TensorLike, weights: TensorLike | null, size: number
 export function histogram(
   x: TensorLike,
   bins: TensorLike = 10,
-  range?: readonly [number, number],
+  range?: readonly [number, number] | Tensor,
 ): { counts: Tensor<'int32'>; edges: Tensor<'float64'> } {
   const input = toTensor(x);
   let edges = asType(bins, DTYPES.float64) as Tensor<'float64'>;
@@ -101,7 +127,8 @@ export function histogram(
     const [from, to] = [low, high].map((end) => apply('SelectV2', some, end, 0.5));
     const margin = apply('Mul', castTo(apply('Equal', from, to), DTYPES.float64), 0.5);
     const count = apply('AddV2', indicesOf(bins), 1);
-    edges = apply('LinSpace', apply('Sub', from, margin), apply('AddV2', to, margin), count);
+    const ends = [apply('Sub', from, margin), apply('AddV2', to, margin)];
+    edges = castTo(equalEdges(ends, count, input.type, !range), DTYPES.float64) as typeof edges;
     edges = run('CheckNumerics', [edges], { message: 'the range of a histogram must be finite' });
   }
   return { counts: apply('Histogram', input, edges), edges };
@@ -147,7 +174,7 @@ export const segmentMax = <X extends TensorLike>(x: X, segmentIds: TensorLike): 
 export const unsortedSegmentSum = <X extends TensorLike>(
   x: X,
   segmentIds: TensorLike,
-  numSegments: number,
+  numSegments: number | Tensor,
 ): Summed<X> => grouped('UnsortedSegmentSum', summable(x), segmentIds, numSegments);
 
 /**
@@ -158,7 +185,7 @@ export const unsortedSegmentSum = <X extends TensorLike>(
 export const unsortedSegmentMin = <X extends TensorLike>(
   x: X,
   segmentIds: TensorLike,
-  numSegments: number,
+  numSegments: number | Tensor,
 ): Like<X> => grouped('UnsortedSegmentMin', x, segmentIds, numSegments);
 
 /**
@@ -169,5 +196,5 @@ export const unsortedSegmentMin = <X extends TensorLike>(
 export const unsortedSegmentMax = <X extends TensorLike>(
   x: X,
   segmentIds: TensorLike,
-  numSegments: number,
+  numSegments: number | Tensor,
 ): Like<X> => grouped('UnsortedSegmentMax', x, segmentIds, numSegments);

@@ -1,12 +1,13 @@
 // Statistics that are built from the reductions.
 
-import { castTo, type TensorLike } from '../../core/convert.js';
+import { castTo, type TensorLike, toTensor } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
-import type { FloatDType } from '../../core/dtypes.js';
+import { DTYPES, type FloatDType } from '../../core/dtypes.js';
 import { invalid, show } from '../../core/errors.js';
-import type { Tensor } from '../../core/tensor.js';
+import { Tensor } from '../../core/tensor.js';
+import { allAxes, knownLength, lengthOf, shapeFrom } from '../axes.js';
 import { abs } from '../maps/arithmetic.js';
-import { promote, toFloat } from '../maps/promotion.js';
+import { promote, toFloat, Use } from '../maps/promotion.js';
 import { concat } from '../movement/joining.js';
 import {
   type Averaged,
@@ -25,6 +26,35 @@ const dropUnless = (
   kept: Tensor<never>,
   axis?: Axes,
 ): Tensor<never> => (keepDims ? kept : reduce('Sum', kept, axis));
+
+export interface SpreadOptions {
+  readonly keepDims?: boolean;
+  /** The divisor is the number of values less this: 0 unless set, and 1 for a sample's. */
+  readonly ddof?: number;
+}
+
+const spreadOptions = (given?: boolean | SpreadOptions): SpreadOptions =>
+  typeof given === 'object' ? given : { keepDims: given };
+
+/** How many values each result of a reduction covers. */
+function countAlong(x: Tensor, axis?: Axes): Tensor {
+  const sizes =
+    axis instanceof Tensor
+      ? apply('GatherV2', apply('Shape', x), apply('FloorMod', axis, x.rank), 0)
+      : shapeFrom(
+          Array.from(typeof axis === 'number' ? [axis] : (axis ?? allAxes(x)), (it) =>
+            lengthOf(x, it),
+          ),
+        );
+  return reduce('Prod', toTensor(sizes, DTYPES.float64));
+}
+
+/** Turns a mean of `count` squares into their sum over `count - ddof`. */
+function corrected(mean: Tensor, count: Tensor, ddof: number): Tensor<never> {
+  const values = castTo(count, mean.type);
+  const freedom = apply('Maximum', apply('Sub', values, ddof), 0);
+  return apply('RealDiv', apply('Mul', mean, values), freedom);
+}
 
 /**
  * The mean and the variance.
@@ -46,23 +76,33 @@ export function moments<X extends TensorLike>(
 }
 
 /**
- * The mean squared distance from the mean: it divides by n.
+ * The mean squared distance from the mean: it divides by n, or by n - `ddof`.
  * @example
  * tl.variance([1, 2, 3, 4]); // 1.25
+ * tl.variance([1, 2, 3], null, { ddof: 1 }); // 1
  */
-export const variance = <X extends TensorLike>(
+export function variance<X extends TensorLike>(
   x: X,
   axis?: Axes,
-  keepDims?: boolean,
-): Measured<X> => moments(x, axis, keepDims).variance;
+  options?: boolean | SpreadOptions,
+): Measured<X> {
+  const { keepDims, ddof } = spreadOptions(options);
+  const input = measurable(x);
+  const spread = moments(input, axis, keepDims).variance;
+  if (!ddof) return spread as Tensor as Measured<X>;
+  return corrected(spread, countAlong(input, axis), ddof);
+}
 
 /**
  * The square root of `variance`.
  * @example
  * tl.std([2, 4, 4, 4, 5, 5, 7, 9]); // 2
  */
-export const std = <X extends TensorLike>(x: X, axis?: Axes, keepDims?: boolean): Measured<X> =>
-  apply('Sqrt', variance(x, axis, keepDims));
+export const std = <X extends TensorLike>(
+  x: X,
+  axis?: Axes,
+  options?: boolean | SpreadOptions,
+): Measured<X> => apply('Sqrt', variance(x, axis, options));
 
 /**
  * The mean of what is not NaN; NaN where there is nothing else.
@@ -82,10 +122,25 @@ function meanOfPresent(x: Tensor, axis?: Axes, keepDims?: boolean): Tensor<never
  * @example
  * tl.nanStd([1, NaN, 3]); // 1
  */
-export function nanStd<X extends TensorLike>(x: X, axis?: Axes, keepDims?: boolean): Measured<X> {
+export function nanStd<X extends TensorLike>(
+  x: X,
+  axis?: Axes,
+  options?: boolean | SpreadOptions,
+): Measured<X> {
+  const { keepDims, ddof } = spreadOptions(options);
   const input = measurable(x);
   const mean = meanOfPresent(input, axis, true);
-  const spread = meanOfPresent(apply('SquaredDifference', input, mean), axis, true);
+  let spread = meanOfPresent(apply('SquaredDifference', input, mean), axis, true);
+  if (ddof) {
+    const count = sum(apply('Equal', input, input), axis, true);
+    // As in NumPy, too few values give NaN here, and not an infinity.
+    spread = apply(
+      'SelectV2',
+      apply('Greater', castTo(count, spread.type), ddof),
+      corrected(spread, count, ddof),
+      Number.NaN,
+    );
+  }
   // Zero, but NaN beside an infinity, whose own square would pass for a gap.
   const undefinedness = apply('Sub', mean, mean);
   return dropUnless(keepDims, apply('Sqrt', apply('AddV2', spread, undefinedness)), axis);
@@ -93,7 +148,7 @@ export function nanStd<X extends TensorLike>(x: X, axis?: Axes, keepDims?: boole
 
 /**
  * Pearson's correlation of each row with each other. The rows of `y` come after those of `x`; with
- * `rowVar` false, the variables are columns.
+ * `rowVar` false, the variables are columns. A variable that never changes gives NaN.
  * @example
  * tl.corrcoef([1, 2, 3], [6, 4, 2]); // [[1, -1], [-1, 1]]
  */
@@ -102,7 +157,7 @@ export function corrcoef<X extends TensorLike>(
   y?: TensorLike | null,
   rowVar = true,
 ): Measured<X> {
-  const parts = promote(y == null ? [x] : [x, y]).map(measurable);
+  const parts = promote(y == null ? [x] : [x, y], Use.Joining).map(measurable);
   const rows = concat(
     parts.map((part) =>
       part.rank < 2
@@ -112,7 +167,13 @@ export function corrcoef<X extends TensorLike>(
           : apply('Transpose', part, [1, 0]),
     ),
   );
-  const centred = apply('Sub', rows, reduce('Mean', rows, 1, true));
+  // Less its first value, a flat row is exactly zero, however its mean would round.
+  const shifted = apply(
+    'Sub',
+    rows,
+    run('StridedSlice', [rows, [0, 0], [0, 1], [1, 1]], { end_mask: 1 }),
+  );
+  const centred = apply('Sub', shifted, reduce('Mean', shifted, 1, true));
   const unit = apply('RealDiv', centred, norm(centred, 2, 1, true));
   const matrix = apply('ClipByValue', run('MatMul', [unit, unit], { transpose_b: true }), -1, 1);
   return y == null && parts[0].rank < 2 ? apply('Squeeze', matrix) : matrix;
@@ -132,19 +193,34 @@ export function norm<X extends TensorLike>(
 ): Measured<X> {
   const input = measurable(x);
   const p = ord === 'euclidean' || ord === 'fro' ? 2 : ord;
-  const ofMatrices = Array.isArray(axis) && axis.length === 2 && p !== 2;
+  const ofMatrices = Array.isArray(axis) && axis.length === 2 && typeof ord === 'number';
   const infinite = p === Infinity || p === -Infinity;
-  if (!infinite && (ofMatrices ? p !== 1 : typeof p !== 'number' || !(p > 0))) {
-    invalid(`there is no ${ofMatrices ? 'matrix' : 'vector'} norm of order ${show(ord)}`);
+  if (!infinite && (ofMatrices ? p !== 1 : !(p > 0))) {
+    const remedy =
+      ofMatrices && p === 2 ? ": it needs an SVD. For the Frobenius norm, use 'fro'" : '';
+    invalid(`there is no ${ofMatrices ? 'matrix' : 'vector'} norm of order ${show(ord)}${remedy}`);
   }
   const sizes = p === 2 && input.type.kind === 'f' ? input : abs(input);
   if (ofMatrices || infinite) {
     const lines = ofMatrices ? reduce('Sum', sizes, axis[+infinite], true) : sizes;
     return reduce(p < 0 ? 'Min' : 'Max', lines, axis, keepDims);
   }
-  const powers = p === 1 ? sizes : p === 2 ? apply('Square', sizes) : apply('Pow', sizes, p);
-  const total = reduce('Sum', powers, axis, keepDims);
-  return p === 2 ? apply('Sqrt', total) : apply('Pow', total, 1 / p);
+  if (p === 1 || p === 2) return reduce(p === 1 ? 'Sum' : 'EuclideanNorm', sizes, axis, keepDims);
+  const powerNorm = (values: Tensor): Tensor =>
+    apply('Pow', reduce('Sum', apply('Pow', values, p), axis, true), 1 / p);
+  if ([axis ?? allAxes(sizes)].flat().some((it) => knownLength(sizes, it) === undefined)) {
+    // The axis may be the time of a stream, whose largest value comes too late to scale by.
+    return dropUnless(
+      keepDims,
+      castTo(powerNorm(castTo(sizes, DTYPES.float64)), sizes.type) as never,
+      axis,
+    );
+  }
+  // Divided by the largest, the powers neither overflow nor all vanish.
+  const largest = reduce('Max', sizes, axis, true);
+  const usable = apply('LogicalAnd', apply('IsFinite', largest), apply('Greater', largest, 0));
+  const scale = apply('SelectV2', usable, largest, 1);
+  return dropUnless(keepDims, apply('Mul', powerNorm(apply('RealDiv', sizes, scale)), scale), axis);
 }
 
 /**
@@ -156,7 +232,7 @@ export const euclideanNorm = <X extends TensorLike>(
   x: X,
   axis?: number | readonly number[] | null,
   keepDims?: boolean,
-): Measured<X> => norm(x, 2, axis, keepDims);
+): Measured<X> => norm(x, 'euclidean', axis, keepDims);
 
 /**
  * log(sum(exp(x))), without overflow.

@@ -3,10 +3,9 @@
 import { type Like, type TensorLike, toTensor } from '../../core/convert.js';
 import { run, runAll } from '../../core/dispatch.js';
 import { DTYPES } from '../../core/dtypes.js';
-import { checkChoice } from '../../core/errors.js';
 import type { Tensor } from '../../core/tensor.js';
-import { allAxes, axisOf } from '../axes.js';
-import { asType, promote } from '../maps/promotion.js';
+import { allAxes, axisOf, lengthOf, shapeFrom } from '../axes.js';
+import { asType, promote, Use } from '../maps/promotion.js';
 import { type Averaged, apply, averageable, isLast, swapWithLast } from './arguments.js';
 
 /** Applies an op of the last axis to another. */
@@ -34,7 +33,7 @@ export const argSort = (x: TensorLike, axis = -1): Tensor<'int32'> => along('Arg
  */
 export function topk<X extends TensorLike>(
   x: X,
-  k = 1,
+  k: number | Tensor = 1,
   sorted?: boolean,
 ): { values: Like<X>; indices: Tensor<'int32'> } {
   const [values, indices] = runAll('TopKV2', [x, k], { sorted });
@@ -86,7 +85,7 @@ export const median = <X extends TensorLike>(x: X, axis?: Axis): Averaged<X> =>
 
 /**
  * Where values would go in a sorted vector, or in each row of a sorted tensor: before their equals,
- * or on the right side after them.
+ * or on the right side after them. NaN is the largest value, as in `sort`.
  * @example
  * tl.searchSorted([1, 3, 3, 7], [3, 8], 'right'); // [3, 4]
  */
@@ -95,10 +94,12 @@ export function searchSorted(
   values: TensorLike,
   side: 'left' | 'right' = 'left',
 ): Tensor<'int32'> {
-  checkChoice('side', side, 'left', 'right');
-  const pair = promote([sortedSequence, values]);
-  const rows = pair.map((x) => apply('Reshape', x, pair[0].rank < 2 ? [1, -1] : [-1, x.dim(-1)]));
-  const places = run(side === 'left' ? 'LowerBound' : 'UpperBound', rows);
+  const pair = promote([sortedSequence, values], Use.Joining);
+  const asRows = (x: Tensor): Tensor =>
+    apply('Reshape', x, pair[0].rank < 2 ? [1, -1] : shapeFrom([-1, lengthOf(x, -1)]));
+  const places = run(side === 'left' ? 'LowerBound' : 'UpperBound', pair.map(asRows), {
+    _nan_last: true,
+  });
   return apply('Reshape', places, apply('Shape', pair[1]));
 }
 

@@ -1,12 +1,12 @@
 // Puts a series onto another grid.
 import { castTo, type Like, type TensorLike } from '../../core/convert.js';
 import { run, runAll } from '../../core/dispatch.js';
-import { DTYPES, isInteger, isNumeric } from '../../core/dtypes.js';
+import { DTYPES, isInteger } from '../../core/dtypes.js';
 import { mustBe } from '../../core/errors.js';
 import { Tensor } from '../../core/tensor.js';
 import { asType, typed, weakType } from '../maps/promotion.js';
 import { apply } from './arguments.js';
-import { max, min } from './reductions.js';
+import { nanMax, nanMin } from './reductions.js';
 
 const { float32, float64, int32, int64 } = DTYPES;
 
@@ -21,24 +21,47 @@ export const interp = (x: TensorLike, xp: TensorLike, fp: TensorLike): Tensor<'f
 
 export type Summary = 'sum' | 'mean' | 'min' | 'max' | 'count' | 'last';
 
-/** As int64 where that keeps them exact, and else as float64. */
-function timesOf(times: TensorLike, interval: number | bigint): Tensor {
-  if (!(isNumeric(interval) && interval > 0 && interval < Infinity))
-    mustBe('the interval', 'a positive number', interval);
-  const given = typed(times);
-  const own = given instanceof Tensor ? given.type : weakType(given);
-  return asType(given, own && isInteger(own) && Number(interval) % 1 === 0 ? int64 : float64);
-}
+/** NumPy's and pandas's mark for a missing time. */
+const NOT_A_TIME = -(2n ** 63n);
 
 /** How many intervals after 0 the bucket of each time starts. */
-const bucketOf = (times: Tensor, interval: number | bigint): Tensor =>
-  times.type === int64
-    ? apply('FloorDiv', times, interval)
-    : apply('Floor', apply('RealDiv', times, interval));
+interface Buckets {
+  /** int64 where that keeps the times exact, and else float64 with NaN for a missing time. */
+  readonly numbers: Tensor;
+  /** Of int64 numbers: which are of real times. */
+  readonly present?: Tensor;
+}
+
+function bucketsOf(times: TensorLike, interval: number | bigint): Buckets {
+  if (!(interval > 0 && interval < Infinity)) mustBe('interval', 'a positive number', interval);
+  const given = typed(times);
+  const own = given instanceof Tensor ? given.type : weakType(given);
+  const isWhole = Number(interval) % 1 === 0;
+  const present = own === int64 ? apply('NotEqual', asType(given, int64), NOT_A_TIME) : undefined;
+  if (own && isInteger(own) && isWhole) {
+    return { numbers: apply('FloorDiv', asType(given, int64), interval), present };
+  }
+  let quotients = apply('RealDiv', asType(given, float64), Number(interval));
+  if (present) quotients = apply('SelectV2', present, quotients, Number.NaN);
+  if (isWhole) return { numbers: apply('Floor', quotients) };
+  // 0.3 is a little under three times 0.1. A time within its own rounding of an edge is on it.
+  const precision = own === float32 ? 2 ** -24 : 2 ** -51;
+  const margin = apply('Minimum', apply('Mul', apply('Abs', quotients), precision), 2 ** -10);
+  return { numbers: apply('Floor', apply('AddV2', quotients, margin)) };
+}
+
+/** The first and the last bucket that has a time. With no times, the last is before the first. */
+function spanOf({ numbers, present }: Buckets): [first: Tensor, last: Tensor] {
+  const known = (filler: bigint): Tensor =>
+    present ? apply('SelectV2', present, numbers, filler) : numbers;
+  const ends = [nanMin(known(-NOT_A_TIME - 1n)), nanMax(known(NOT_A_TIME))];
+  const some = apply('LessEqual', ...ends);
+  return [apply('SelectV2', some, ends[0], 0), apply('SelectV2', some, ends[1], -1)];
+}
 
 /**
  * Summarises the rows of `x` in buckets of time that start at multiples of `interval`, from the
- * earliest time's to the latest's. NaN is skipped. An empty bucket has a sum and a count of 0, and
+ * earliest time's to the latest's. NaN is skipped, and so is a row whose time is NaN or NaT. An empty bucket has a sum and a count of 0, and
  * is NaN otherwise.
  * @example
  * tl.resample([1, 2, 3, 4], [10, 14, 21, 45], 10, 'sum'); // [3, 3, 0, 4]
@@ -51,18 +74,15 @@ export function resample(
 ): Tensor<'float32' | 'float64' | 'int32'> {
   const input = typed(x) as Tensor;
   const type = how === 'count' ? int32 : input?.type === float32 ? float32 : float64;
-  let instants = timesOf(times, interval);
-  let step = Number(interval);
-  if (instants.type === int64) {
-    // Counted from the first bucket, integer times fit float64.
-    const buckets = bucketOf(instants, interval);
-    instants = castTo(apply('Sub', buckets, min(buckets)), float64);
-    step = 1;
+  const buckets = bucketsOf(times, interval);
+  let { numbers } = buckets;
+  if (numbers.type === int64) {
+    // Counted from the first bucket, they fit float64.
+    numbers = castTo(apply('Sub', numbers, spanOf(buckets)[0]), float64);
+    if (buckets.present) numbers = apply('SelectV2', buckets.present, numbers, Number.NaN);
   }
-  return castTo(
-    run('Resample', [asType(input, float64), instants, step], { how }),
-    type,
-  ) as Tensor<never>;
+  const summaries = run('Resample', [asType(input, float64), numbers, 1], { how });
+  return castTo(summaries, type) as Tensor<never>;
 }
 
 /**
@@ -74,9 +94,7 @@ export function resampleTimes(
   times: TensorLike,
   interval: number | bigint,
 ): Tensor<'float64' | 'int64'> {
-  const instants = timesOf(times, interval);
-  if (instants.size === 0) return instants as Tensor<never>;
-  const [first, last] = [min(instants), max(instants)].map((end) => bucketOf(end, interval));
+  const [first, last] = spanOf(bucketsOf(times, interval));
   return apply('Mul', apply('Range', first, apply('AddV2', last, 1), 1), interval);
 }
 
@@ -88,7 +106,7 @@ export function resampleTimes(
  */
 export function downsampleMinMax<X extends TensorLike>(
   x: X,
-  buckets: number,
+  buckets: number | Tensor,
   axis = 0,
 ): { min: Like<X>; max: Like<X> } {
   const [least, most] = runAll('DownsampleMinMax', [x, axis, buckets]);

@@ -3,10 +3,11 @@
 import { type Like, type TensorLike, toTensor } from '../../core/convert.js';
 import { run } from '../../core/dispatch.js';
 import { DTYPES, isInexact } from '../../core/dtypes.js';
-import { checkWhole } from '../../core/errors.js';
-import { Tensor } from '../../core/tensor.js';
-import { axisOf } from '../axes.js';
+import { checkWhole, invalid } from '../../core/errors.js';
+import type { Tensor } from '../../core/tensor.js';
+import { axisOf, isEmpty, knownLength } from '../axes.js';
 import { asType } from '../maps/promotion.js';
+import { type Widened, widenedSum } from '../maps/widening.js';
 import { slice } from '../movement/slicing.js';
 import { apply, type Measured, measurable } from './arguments.js';
 
@@ -17,16 +18,18 @@ export interface RollingOptions {
 
 export type Rolling = <X extends TensorLike>(
   x: X,
-  window: number,
+  window: number | Tensor,
   axis?: number | RollingOptions,
   options?: RollingOptions,
 ) => Measured<X>;
 
 const rolling =
   (op: string): Rolling =>
-  (x: TensorLike, window: number, axis: unknown = 0, options?: RollingOptions): Tensor<never> => {
-    if (axis && typeof axis === 'object' && !(axis instanceof Tensor)) [axis, options] = [0, axis];
-    return apply(op, measurable(x), axis, window, options?.minPeriods ?? window);
+  (x, window, axis = 0, options = undefined): Tensor<never> => {
+    if (typeof axis === 'object' && options) invalid('the options are given twice');
+    const { minPeriods } = (typeof axis === 'object' ? axis : options) ?? {};
+    const size = typeof window === 'number' ? window : toTensor(window, DTYPES.int64);
+    return apply(op, measurable(x), typeof axis === 'object' ? 0 : axis, size, minPeriods ?? size);
   };
 
 /**
@@ -82,7 +85,7 @@ export const ewm = <X extends TensorLike>(x: X, alpha: number | Tensor, axis = 0
  */
 export function fillForward<X extends TensorLike>(x: X, axis = 0): Like<X> {
   const input = toTensor(x);
-  input.dim(axis);
+  axisOf(input, axis);
   if (!isInexact(input.type)) return input as Like<X>;
   return apply('FillForward', input, axis);
 }
@@ -92,10 +95,10 @@ export function fillForward<X extends TensorLike>(x: X, axis = 0): Like<X> {
  * @example
  * tl.diff([1, 4, 9, 16]); // [3, 5, 7]
  */
-export function diff<X extends TensorLike>(x: X, n = 1, axis = -1): Like<X> {
-  let result = toTensor(x);
-  checkWhole('the order of a difference', n, 0);
-  const length = result.dim(axis);
+export function diff<X extends TensorLike>(x: X, n = 1, axis = -1): Widened<X> {
+  checkWhole('n', n, 0);
+  let result = n ? widenedSum(x, 2 ** n) : toTensor(x);
+  const length = knownLength(result, axis);
   const along = axisOf(result, axis);
   const list = (others: number, own: number): number[] => [...Array(along).fill(others), own];
   const cut = (begin: number, end: number): Tensor =>
@@ -103,10 +106,10 @@ export function diff<X extends TensorLike>(x: X, n = 1, axis = -1): Like<X> {
       end_mask: 2 ** (along + begin) - 1,
     });
   // Nothing is left after as many differences as there are values.
-  const order = typeof length === 'number' ? Math.min(n, length) : n;
-  if (result.size === 0) return slice(result, list(0, order)) as Like<X>;
+  const order = Math.min(n, length ?? n);
+  if (isEmpty(result)) return slice(result, list(0, order)) as Widened<X>;
   for (let left = order; left; left--) {
     result = apply(result.type === DTYPES.bool ? 'NotEqual' : 'Sub', cut(1, 0), cut(0, -1));
   }
-  return result as Like<X>;
+  return result as Widened<X>;
 }

@@ -1,15 +1,18 @@
 // Fetches a model's files, and builds the graph of whichever kind they are.
-import { checkFunction, invalid, rethrow, show, TensorletError } from '../../core/errors.js';
+import { invalid, rethrow, show, TensorletError } from '../../core/errors.js';
 import type { Runtime } from '../../core/runtime.js';
 import { decodeText } from '../../core/text.js';
 import { Graph } from '../graph.js';
 import { make } from '../native.js';
 import { fromGraphDef } from './graphdef.js';
-import { identify, isJson, LAYERS_MODEL, refuse } from './identify.js';
+import { identify, isHtml, isJson, LAYERS_MODEL, refuse } from './identify.js';
 import type { LoadOptions } from './index.js';
 import { type GraphSource, type ModelFile, open } from './sources.js';
-import { buildModel, type ModelJson } from './tfjs.js';
+import { buildModel } from './tfjs.js';
+import type { ModelJson } from './tfjs-schema.js';
 import { cutWeights, leastBytes, type Weights } from './weights.js';
+
+const SHARD_NAME = /shard\d+of\d+|\.bin$/;
 
 type Report = (fraction: number) => void;
 
@@ -65,15 +68,29 @@ async function fetchWeights(file: ModelFile, model: ModelJson, report: Report): 
   return weights;
 }
 
-/** Gives the step that builds the graph, once every file has arrived. */
-async function fetchModel(rt: Runtime, file: ModelFile, report: Report): Promise<() => Graph> {
+/** Reads the file or, where the address may be a folder's and gives no file, its model.json. */
+async function findModel(
+  file: ModelFile,
+  report: Report,
+): Promise<{ file: ModelFile; bytes: Uint8Array }> {
   let arrived = 0;
   let holdsWeights: boolean | undefined;
-  const bytes = await file.read((piece, size) => {
+  const reading = file.read((piece, size) => {
     arrived += piece.length;
-    holdsWeights ??= !isJson(piece);
-    if (holdsWeights) report(arrived / size);
+    holdsWeights ??= !isJson(piece) && !isHtml(piece);
+    if (holdsWeights && size) report(arrived / size);
   });
+  const { inFolder } = file;
+  if (inFolder && (await reading.then(isHtml, () => true))) {
+    const bytes = await inFolder.read(() => {}).catch(() => undefined);
+    if (bytes && isJson(bytes)) return { file: inFolder, bytes };
+  }
+  return { file, bytes: await reading };
+}
+
+/** Gives the step that builds the graph, once every file has arrived. */
+async function fetchModel(rt: Runtime, given: ModelFile, report: Report): Promise<() => Graph> {
+  const { file, bytes } = await findModel(given, report);
   if (isJson(bytes)) {
     const model = parseModel(file.name, bytes);
     const weights = await fetchWeights(file, model, report);
@@ -84,6 +101,8 @@ async function fetchModel(rt: Runtime, file: ModelFile, report: Report): Promise
       return within(file.name, () => fromGraphDef(rt, bytes));
     } catch (error) {
       const other = identify(bytes);
+      const isShard = SHARD_NAME.test(file.name) && (!other || other.startsWith('text'));
+      if (isShard) refuse(file.name, 'a shard of weights: load its model.json');
       if (other) refuse(file.name, other);
       throw error;
     }
@@ -95,12 +114,11 @@ export async function load(
   source: GraphSource,
   options?: LoadOptions,
 ): Promise<Graph> {
-  const { onProgress, signal } = options ?? {};
-  if (onProgress != null) checkFunction('onProgress', onProgress);
+  const { onProgress, signal, fromTFHub } = options ?? {};
   if (signal != null && !signal.throwIfAborted) invalid(`signal is ${show(signal)}`);
   const report: Report = (fraction) => fraction < 1 && onProgress?.(fraction);
   // The download is not part of the public call, and an abort outranks what it broke.
-  const build = await fetchModel(rt, open(source, signal), report).finally(() =>
+  const build = await fetchModel(rt, open(source, signal, !!fromTFHub), report).finally(() =>
     signal?.throwIfAborted(),
   );
   onProgress?.(1);

@@ -10,6 +10,8 @@ export interface LoadOptions {
   onProgress?: (fraction: number) => void;
   /** Ends the load, which then rejects with the signal's reason. */
   signal?: AbortSignal;
+  /** The URL is that of a model on TF Hub or Kaggle. It saves a request; they load without it. */
+  fromTFHub?: boolean;
 }
 
 /**

@@ -5,7 +5,7 @@ import { bytesOf, classOf, nodeModule } from '../../core/host.js';
 /** A path, a URL, bytes, or dropped files: the model and its weight shards. */
 export type GraphSource = string | URL | ArrayBuffer | ArrayBufferView | Blob | ArrayLike<File>;
 
-/** Told of each piece that arrives, and of the file's size where the server gives it. */
+/** Told of each piece that arrives, and of the file's size where that is known; else 0. */
 export type OnPiece = (piece: Uint8Array, size: number) => void;
 
 export interface ModelFile {
@@ -14,6 +14,8 @@ export interface ModelFile {
   read(onPiece: OnPiece): Promise<Uint8Array>;
   /** A file that this one names. */
   beside(path: string): ModelFile;
+  /** The model.json under this address, if it may be that of a folder. */
+  readonly inFolder?: ModelFile;
 }
 
 export function join(pieces: readonly Uint8Array[]): Uint8Array {
@@ -31,10 +33,16 @@ function missing(message: string, cause?: unknown): never {
   throw new TensorletError('NOT_FOUND', message, { cause });
 }
 
+/** The stated length is that of the encoded body, and another origin may hide the encoding. */
+function sizeOf({ headers, type }: Response): number {
+  const encoding = headers.get('content-encoding') ?? (type === 'cors' ? 'hidden' : 'identity');
+  return encoding === 'identity' ? Number(headers.get('content-length')) : 0;
+}
+
 async function download(url: URL, onPiece: OnPiece, signal?: AbortSignal): Promise<Uint8Array> {
   const response = await fetch(url, { signal });
   if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  const size = Number(response.headers.get('content-length'));
+  const size = sizeOf(response);
   const pieces: Uint8Array[] = [];
   const reader = response.body?.getReader();
   for (let next = await reader?.read(); next?.value; next = await reader?.read()) {
@@ -53,11 +61,18 @@ const guarded =
 function shardAt(path: string, model: URL): URL {
   const isFile = model.protocol === 'file:';
   try {
+    // Firebase and Cloud Storage spell an object's whole path as one segment.
+    const folder = isFile ? undefined : model.pathname.match(/^(.*%2f)[^/]*$/i)?.[1];
+    if (folder && !/^\/|(^|\/)\.\.(\/|$)|[\\:]/.test(path)) {
+      const object = new URL(model);
+      object.pathname = folder + encodeURIComponent(path.replace(/^\.\//, ''));
+      return object;
+    }
     const url = new URL(isFile ? path.replace(/[%?#]/g, encodeURIComponent) : path, model);
     // A signed URL carries its token in the query.
     url.search ||= model.search;
     const inside = url.href.startsWith(new URL('.', model).href);
-    if (inside && (isFile || !/%2f|%5c/i.test(path))) return url;
+    if (inside && !folder && (isFile || !/%2f|%5c/i.test(path))) return url;
   } catch {
     // A data: or blob: URL has no folder.
   }
@@ -90,23 +105,41 @@ function amongFiles(file: Blob, files: readonly File[]): ModelFile {
   };
 }
 
+/** In Node, the path that a source stands for. As in TF.js, `file://` may precede a relative one. */
+function pathOf(text: string): string | undefined {
+  if (!nodeModule('fs')) return undefined;
+  if (/^file:\/\/(?!\/|localhost\/)/i.test(text)) return text.slice('file://'.length);
+  if (/^file:/i.test(text)) return nodeModule('url').fileURLToPath(text);
+  return /^(\w+:\/\/|(data|blob):)/i.test(text) ? undefined : text;
+}
+
 function locate(text: string): URL {
-  const fs = nodeModule('fs');
-  if (fs && !/^(\w+:\/\/|(file|data|blob):)/i.test(text)) {
-    const inFolder = [`${text}/model.json`, `${text}/saved_model.pb`].find(fs.existsSync);
-    return nodeModule('url').pathToFileURL(inFolder ?? text);
-  }
   try {
-    return new URL(text, globalThis.document?.baseURI ?? globalThis.location?.href);
+    const path = pathOf(text);
+    if (!path) return new URL(text, globalThis.document?.baseURI ?? globalThis.location?.href);
+    const inFolder = [`${path}/model.json`, `${path}/saved_model.pb`];
+    return nodeModule('url').pathToFileURL(inFolder.find(nodeModule('fs').existsSync) ?? path);
   } catch {
     invalid(`${show(text)} is not a URL`);
   }
 }
 
-export function open(source: GraphSource, signal?: AbortSignal): ModelFile {
+function atAddress(text: string, signal?: AbortSignal, fromTFHub?: boolean): ModelFile {
+  const url = locate(text);
+  const name = text.replace(/^(data:).*|\?.*/s, '$1');
+  const file = atUrl(url, name, signal);
+  if (!/^https?:/.test(url.protocol) || /\.(json|pb)$/i.test(url.pathname)) return file;
+  const model = new URL(url);
+  model.pathname = `${url.pathname.replace(/\/$/, '')}/model.json`;
+  // TF Hub serves a page unless it is asked for the file, and other servers ignore this.
+  if (fromTFHub || !url.search) model.searchParams.set('tfjs-format', 'file');
+  const inFolder = atUrl(model, `${name.replace(/\/$/, '')}/model.json`, signal);
+  return fromTFHub ? inFolder : { ...file, inFolder };
+}
+
+export function open(source: GraphSource, signal?: AbortSignal, fromTFHub?: boolean): ModelFile {
   if ((source && typeof source === 'string') || classOf(source) === 'URL') {
-    const text = String(source);
-    return atUrl(locate(text), text.replace(/^(data:).*|\?.*/s, '$1'), signal);
+    return atAddress(String(source), signal, fromTFHub);
   }
   const bytes = bytesOf(source);
   if (bytes) return { ...amongFiles({} as Blob, []), read: async () => bytes };

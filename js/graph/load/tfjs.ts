@@ -14,51 +14,16 @@ import { current } from '../../core/runtime.js';
 import { AttrKind } from '../../core/signature.js';
 import { encodeText } from '../../core/text.js';
 import { callWithText, make } from '../native.js';
-import { toWeight, type WeightGroup, type Weights } from './weights.js';
-
-/** Base64, or byte values in the oldest models. */
-type Bytes = string | number[];
-
-/** A name such as DT_FLOAT, or its number in the oldest models. */
-type DataType = string | number;
-
-interface AttrValue {
-  b?: boolean;
-  i?: string | number;
-  f?: string | number;
-  s?: Bytes;
-  type?: DataType;
-  func?: { name: string };
-  shape?: { unknownRank?: boolean; dim?: { size?: string | number }[] };
-  list?: { i?: (string | number)[]; type?: DataType[]; s?: Bytes[] };
-}
-
-interface NodeDef {
-  name: string;
-  op: string;
-  input?: string[];
-  attr?: Record<string, AttrValue>;
-}
-
-interface FunctionDef {
-  signature: {
-    name: string;
-    inputArg?: { name: string; type: DataType }[];
-    outputArg?: { name: string }[];
-  };
-  nodeDef?: NodeDef[];
-  ret: Record<string, string>;
-  controlRet?: Record<string, string>;
-}
-
-type Ports = Record<string, { name?: string }>;
-
-export interface ModelJson {
-  modelTopology: { node: NodeDef[]; library?: { function?: FunctionDef[] } };
-  weightsManifest?: WeightGroup[];
-  signature?: { inputs?: Ports; outputs?: Ports };
-  userDefinedMetadata?: Pick<ModelJson, 'signature'>;
-}
+import { repairFunction, repairNodes } from './tfjs-rewrites.js';
+import {
+  type AttrValue,
+  bytesOf,
+  type DataType,
+  type FunctionDef,
+  type ModelJson,
+  type NodeDef,
+} from './tfjs-schema.js';
+import { toWeight, type Weights } from './weights.js';
 
 /** `tl_port_kind`. */
 const enum Port {
@@ -77,9 +42,6 @@ function dtypeCode(dataType: DataType): number {
     ? VARIANT_CODE
     : (DTYPES[RENAMED[name] ?? name]?.code ?? 0);
 }
-
-const bytesOf = (text: Bytes): number[] =>
-  Array.isArray(text) ? text : Array.from(atob(text), (letter) => letter.charCodeAt(0));
 
 /** JSON spells 64-bit integers as text, so that they keep their digits. */
 function int64(text: string | number = 0): bigint {
@@ -151,17 +113,47 @@ function addFunction(graph: number, definition: FunctionDef, weights: Weights): 
   }
 }
 
+/** The signature's names, each with its tensor. */
+function portsOf(model: ModelJson, names: Set<string>): [name: string, tensor: string][][] {
+  const { inputs, outputs } = model.userDefinedMetadata?.signature ?? model.signature ?? {};
+  return [inputs, outputs].map((ports) =>
+    Object.entries(ports ?? {})
+      .map(([key, { name = key }]): [string, string] => [key, name])
+      // The signature may list a tensor that the converter has pruned.
+      .filter(([, tensor]) => names.has(tensor.replace(/:\d+$/, ''))),
+  );
+}
+
+/**
+ * For each output, its key in the dictionary that the model returned; none if those are not given,
+ * or are the signature's already. The keys are in the order of TensorFlow's Identity, Identity_1 and
+ * so on, which a signature may not keep.
+ */
+function structuredNames(keys: unknown, outputs: [string, string][]): string[] {
+  if (!Array.isArray(keys) || keys.length !== outputs.length) return [];
+  if (outputs.every(([name]) => keys.includes(name))) return [];
+  const numberOf = ([, tensor]: [string, string]): number =>
+    Number(tensor.match(/^Identity_(\d+)(:0)?$/)?.[1] ?? 0);
+  const inOrder = outputs.toSorted((a, b) => numberOf(a) - numberOf(b));
+  return outputs.map((output) => `${keys[inOrder.indexOf(output)]}`);
+}
+
 /** Fills and seals an empty graph, inside a public call. An initializer graph is left out. */
 export function buildModel(graph: number, model: ModelJson, weights: Weights): void {
   const { node: nodes, library } = model.modelTopology;
-  const { inputs, outputs } = model.signature ?? model.userDefinedMetadata?.signature ?? {};
-  addNodes(graph, nodes, weights);
-  for (const definition of library?.function ?? []) addFunction(graph, definition, weights);
-  // The signature may list a tensor that the converter has pruned.
+  addNodes(graph, repairNodes(nodes, weights), weights);
+  for (const definition of library?.function ?? []) {
+    addFunction(graph, repairFunction(definition, weights), weights);
+  }
   const names = new Set(nodes.map((node) => node.name));
-  for (const [kind, ports] of [inputs, outputs].entries()) {
-    for (const [key, { name = key }] of Object.entries(ports ?? {})) {
-      if (names.has(name.replace(/:\d+$/, ''))) addPort(graph, kind, key, name);
+  const [inputs, outputs] = portsOf(model, names);
+  for (const [name, tensor] of inputs) addPort(graph, Port.Input, name, tensor);
+  const structured = structuredNames(model.userDefinedMetadata?.structuredOutputKeys, outputs);
+  for (const [i, [name, tensor]] of outputs.entries()) {
+    addPort(graph, Port.Output, structured[i] ?? name, tensor);
+    if (structured.length && !structured.includes(name) && !names.has(name.split(':')[0])) {
+      // The signature's own name stays one that can be fetched.
+      addNode(graph, { name, op: 'Identity', input: [tensor] }, weights);
     }
   }
   current.call(() => current.exports.sealGraph(graph));

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "api/context.h"
-#include "graph/graph.h"
+#include "graph/archive.h"
 
 #define TL_EXPORT(name) __attribute__((export_name(name)))
 
@@ -29,6 +29,13 @@ typedef struct tl_instance {
 
 extern tl_instance tl_js;
 
+/* Copies between linear memory and the file or the archive that JS has open. Only a file has an
+ * `offset`. */
+__attribute__((import_module("env"), import_name("transfer"))) void
+tl_js_transfer(void *bytes, size_t count, size_t offset);
+/* The archive that JS has open. */
+tl_archive tl_js_archive(void);
+
 static inline tl_handle tl_js_handle(uint32_t slot) {
   return tl_handle_at(tl_js.context->handles, slot);
 }
@@ -40,8 +47,6 @@ int32_t tl_js_ticket(tl_code code, const tl_handle *handle);
 tl_code tl_js_read_integers(const double **cursor, int capacity, int *count, int64_t *values);
 /* Reads a kind and a value, as js/core/attributes.ts writes them. A list stays in the mailbox. */
 tl_attr tl_js_read_attr(const double **cursor);
-/* Reads a rank, dimensions and values, and makes a tensor of them; NULL on failure. */
-tl_tensor *tl_js_read_constant(const double **cursor, tl_dtype dtype);
 /* Releases the recent constants, so that only what JS holds is counted. */
 void tl_js_forget_constants(void);
 /* Leaves the tickets of new handles at the start of the mailbox, which must have room. */

@@ -5,11 +5,8 @@
 #include "formats/quantized.h"
 #include "formats/values.h"
 
-/* Copies from the file that JS is loading. */
-__attribute__((import_name("read_source"))) void read_source(size_t offset, void *to, size_t count);
-
 static void read_from_js(const void *source, size_t offset, void *to, size_t count) {
-  read_source(offset, to, count);
+  tl_js_transfer(to, count, offset);
 }
 
 /* For NULL, the negative of the latest error. */
@@ -28,7 +25,9 @@ TL_EXPORT("saveGraph") int32_t tl_js_save_graph(tl_graph *graph) {
 }
 
 TL_EXPORT("buildGraph") int32_t tl_js_build_graph(void) {
-  return give(tl_graph_create(tl_js.context->env));
+  tl_graph *graph = tl_graph_create(tl_js.context->env);
+  if (graph) graph->imported = true;
+  return give(graph);
 }
 
 TL_EXPORT("buildFunction") int32_t tl_js_build_function(tl_graph *graph, const char *name) {

@@ -1,5 +1,6 @@
 /* The instance: its start, its errors, its mailbox and its memory. */
 #include "api/exports/exports.h"
+#include "base/cache.h"
 #include "base/scratch.h"
 #include "kernels/dense/tiles.h"
 
@@ -40,6 +41,29 @@ tl_handles *tl_js_start(uint32_t entropy_high, uint32_t entropy_low, bool engine
   return tl_js.context->handles;
 }
 
+/* The address of the count of allocated bytes, which JS reads after every call. */
+TL_EXPORT("allocatedAt") const size_t *tl_js_allocated_at(void) {
+  return &tl_js.context->env->allocated_bytes;
+}
+
+/* The size of the allocation that failed since this was last asked, or 0. */
+TL_EXPORT("takeRefusedBytes") double tl_js_take_refused_bytes(void) {
+  uint64_t bytes = tl_js.context->env->refused_bytes;
+  tl_js.context->env->refused_bytes = 0;
+  return (double)bytes;
+}
+
+TL_EXPORT("workspaceBytes") double tl_js_workspace_bytes(void) {
+  const tl_env *env = tl_js.context->env;
+  return tl_allocated_size(env->plan_arena) + tl_allocated_size(env->scratch.block);
+}
+
+static void transfer(void *bytes, size_t count) {
+  if (count) tl_js_transfer(bytes, count, 0);
+}
+
+tl_archive tl_js_archive(void) { return (tl_archive){tl_js.context->env, transfer}; }
+
 TL_EXPORT("message") const char *tl_js_message(void) { return tl_message(tl_js.context); }
 
 /* Makes the mailbox hold `count` doubles, keeping what it has. 0 when out of memory. */
@@ -56,8 +80,7 @@ TL_EXPORT("allocate") void *tl_js_allocate(double bytes) {
 
 TL_EXPORT("free") void tl_js_free(void *block) { tl_free(tl_js.context->env, block); }
 
-/* For leak checks: what is allocated, less the space that the instance keeps for reuse. */
-TL_EXPORT("allocatedBytes") size_t tl_js_allocated_bytes(void) {
+static void free_request_space(void) {
   tl_op *op = tl_js.op;
   tl_env *env = tl_js.context->env;
   tl_js_forget_constants();
@@ -65,6 +88,21 @@ TL_EXPORT("allocatedBytes") size_t tl_js_allocated_bytes(void) {
   tl_free(env, op->inputs);
   op->inputs = NULL;
   op->input_capacity = 0;
+}
+
+/* Joins up the free space, as far as the instance's own blocks go. It may move the mailbox. */
+TL_EXPORT("compact") void tl_js_compact(void) {
+  tl_env *env = tl_js.context->env;
+  free_request_space();
+  tl_give_way(env);
+  /* One move may open up the space for another. */
+  while (tl_move_down(env, &tl_js.context->handles->slots) || tl_move_down(env, &tl_js.mailbox)) {
+  }
+}
+
+/* For leak checks: what is allocated, less the space that the instance keeps for reuse. */
+TL_EXPORT("allocatedBytes") size_t tl_js_allocated_bytes(void) {
+  free_request_space();
   return tl_context_memory(tl_js.context).allocated_bytes - tl_allocated_size(tl_js.mailbox);
 }
 

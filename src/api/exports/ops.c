@@ -13,7 +13,8 @@
 #include "graph/graph.h"
 #include "ops/attrs.h"
 
-tl_tensor *tl_js_read_constant(const double **cursor, tl_dtype dtype) {
+/* Reads a rank, dimensions and values, and makes a tensor of them; NULL on failure. */
+static tl_tensor *read_constant(const double **cursor, tl_dtype dtype) {
   int rank;
   int64_t dims[TL_MAX_RANK];
   if (tl_js_read_integers(cursor, TL_MAX_RANK, &rank, dims) != TL_OK) return NULL;
@@ -70,7 +71,7 @@ static tl_code find_constant(request *r, tl_handle *handle) {
     if (recent->handle) r->displaced[r->num_displaced++] = recent->handle;
     recent->handle = 0;
     tl_dtype dtype = (tl_dtype) - *cells++;
-    tl_tensor *made = tl_js_read_constant(&cells, dtype);
+    tl_tensor *made = read_constant(&cells, dtype);
     TL_TRY(tl_context_adopt(tl_js.context, TL_SLOT_TENSOR, made, &recent->handle));
   }
   *handle = recent->handle;

@@ -1,7 +1,6 @@
 /* Running graphs, for JS. js/graph/session.ts writes the request:
  *
- *   request = feed count, fetch count, edge..., input...     (the feeds' edges, then the fetches')
- *   input   = as in ops.c
+ *   request = feed count, fetch count, edge..., slot...     (the feeds' edges, then the fetches')
  */
 #include "api/exports/exports.h"
 #include "api/session.h"
@@ -20,6 +19,31 @@ TL_EXPORT("deleteSession") void tl_js_delete_session(tl_session *session) {
   tl_session_delete(session);
 }
 
+TL_EXPORT("dropPlans") void tl_js_drop_plans(tl_session *session) {
+  session->cache.trim(&session->cache);
+}
+
+TL_EXPORT("sessionGraph") tl_graph *tl_js_session_graph(const tl_session *session) {
+  return session->graph;
+}
+
+TL_EXPORT("sessionBytes") double tl_js_session_bytes(const tl_session *session) {
+  return tl_session_bytes(session);
+}
+
+TL_EXPORT("archiveSession") void tl_js_archive_session(const tl_session *session) {
+  tl_archive archive = tl_js_archive();
+  tl_archive_write_graph(&archive, session->graph);
+}
+
+TL_EXPORT("restoreSession") int32_t tl_js_restore_session(void) {
+  tl_archive archive = tl_js_archive();
+  tl_graph *graph = tl_archive_read_graph(&archive);
+  int32_t session = graph ? tl_js_new_session(graph) : -TL_RESOURCE_EXHAUSTED;
+  tl_graph_release(graph);
+  return session;
+}
+
 static tl_code serve(tl_session *session, tl_profile *profile) {
   const double *cursor = tl_js.mailbox;
   int num_feeds = (int)*cursor++;
@@ -32,23 +56,13 @@ static tl_code serve(tl_session *session, tl_profile *profile) {
   tl_edge *edges = (tl_edge *)(outputs + count);
   tl_tensor **tensors = (tl_tensor **)(edges + count);
   cursor = tl_js_read_edges(session->graph, cursor, count, edges);
-  int held = 0;
-  for (; held < num_feeds; held++) {
-    int slot = (int)*cursor++;
-    tl_tensor **input = &tensors[held];
-    if (slot < 0) {
-      *input = tl_js_read_constant(&cursor, (tl_dtype)-slot);
-      if (!*input) break;
-    } else {
-      if (tl_context_tensor(tl_js.context, tl_js_handle((uint32_t)slot), TL_A_TENSOR, input)) break;
-      tl_tensor_retain(*input);
-    }
+  for (int i = 0; i < num_feeds; i++) {
+    tl_handle feed = tl_js_handle((uint32_t)cursor[i]);
+    TL_TRY(tl_context_tensor(tl_js.context, feed, TL_A_TENSOR, &tensors[i]));
   }
   tl_plan_request request = {num_feeds, num_fetches, edges};
-  tl_code code = held < num_feeds ? env->code
-                                  : tl_session_run_on(session, &request, tensors, outputs, profile);
+  tl_code code = tl_session_run_on(session, &request, tensors, outputs, profile);
   if (code == TL_OK) tl_js_post_tickets(outputs, num_fetches);
-  while (held) tl_tensor_release(env, tensors[--held]);
   return code;
 }
 

@@ -60,3 +60,18 @@ TL_EXPORT("resetStream") void tl_js_reset_stream(tl_stream *stream) { tl_stream_
 TL_EXPORT("stateBytes") double tl_js_state_bytes(const tl_stream *stream) {
   return tl_stream_state_bytes(stream);
 }
+
+TL_EXPORT("streamBytes") double tl_js_stream_bytes(const tl_stream *stream) {
+  return tl_stream_memory(stream);
+}
+
+TL_EXPORT("archiveStream") void tl_js_archive_stream(const tl_stream *stream) {
+  tl_archive archive = tl_js_archive();
+  tl_archive_write_stream(&archive, stream);
+}
+
+TL_EXPORT("restoreStream") int32_t tl_js_restore_stream(tl_graph *graph) {
+  tl_archive archive = tl_js_archive();
+  tl_stream *stream;
+  return TL_JS_ADDRESS(tl_archive_read_stream(&archive, tl_js.context, graph, &stream), &stream);
+}

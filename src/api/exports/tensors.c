@@ -104,7 +104,10 @@ int32_t tl_js_assign(uint32_t slot, const void *elements, size_t count, bool rep
   if (find_block(slot, &block) != TL_OK || (!tl_js_is_unique(slot) && tl_js_unshare(slot))) {
     return -(int32_t)env->code;
   }
-  tl_tensor *tensor = tl_js_header(slot);
-  return -(int32_t)(repeat ? tl_block_fill(env, tensor, block, elements)
-                           : tl_block_write(env, tensor, block, elements, count));
+  return -(int32_t)tl_write_held_block(tl_js.context, tl_js_header(slot), block, elements, count,
+                                       repeat);
+}
+
+TL_EXPORT("totalBytes") double tl_js_total_bytes(uint32_t slot) {
+  return tl_tensor_total_bytes(tl_js_header(slot));
 }

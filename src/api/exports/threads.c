@@ -5,8 +5,10 @@
 __attribute__((import_module("env"), import_name("start_workers"))) void
 tl_js_start_workers(void *stacks, size_t stack_bytes);
 
-TL_EXPORT("useThreads") void tl_js_use_threads(int size) {
+/* False if there is no room for their stacks. */
+TL_EXPORT("useThreads") bool tl_js_use_threads(int size) {
   tl_js.context->env->threads = tl_threads_new(size, tl_js_start_workers);
+  return tl_js.context->env->threads;
 }
 
 TL_EXPORT("serve") void tl_js_serve(int worker) {

@@ -1,5 +1,6 @@
-/* Folds what follows a convolution or a matrix product into it: scales into its weights, and a
- * bias, a residual and an activation into its epilogue. */
+/* Folds what follows a convolution or a matrix product into it: a bias, a residual and an
+ * activation into its epilogue, which rounds as the ops would. Only in an imported network do
+ * scales go into its weights, and several shifts into one bias. */
 #include <math.h>
 #include <string.h>
 
@@ -140,6 +141,9 @@ static tl_value *new_vector(const fusion *it) {
 static tl_code absorb_affine(fusion *it, const tl_value *other) {
   const tl_value *old_bias = it->arguments[BIAS];
   if (old_bias && !tl_is_constant_value(old_bias)) return TL_OK;
+  bool only_shifts = other && !tl_step_among(it->user, "Mul\0RealDiv\0");
+  bool exact = only_shifts && !old_bias && !it->arguments[RESIDUAL];
+  if (!exact && !it->builder->program->graph->library->imported) return TL_OK;
   tl_value *bias = new_vector(it);
   tl_value *scaling = new_vector(it);
   TL_TRY_ALLOC(bias && scaling);

@@ -160,6 +160,15 @@ void tl_program_end(tl_program *program) {
   tl_graph_release(program->graph);
 }
 
+size_t tl_program_bytes(const tl_program *program) {
+  size_t bytes = tl_arena_bytes(&program->arena);
+  for (const tl_value *constant = program->constants; constant; constant = constant->next) {
+    bytes += tl_tensor_share(constant->tensor);
+  }
+  TL_FOR_EACH_STEP(program, step) bytes += tl_tensor_share(step->prepared);
+  return bytes;
+}
+
 bool tl_program_answers(const tl_program *program, const tl_plan_request *request) {
   const tl_plan_request *own = &program->request;
   bool same = own->num_feeds == request->num_feeds && own->num_fetches == request->num_fetches;
@@ -181,5 +190,6 @@ tl_code tl_ready_step(tl_program *program, tl_step *step, bool prepares) {
                           &step->operation, step->num_inputs, step->num_outputs);
   TL_TRY_ALLOC(step->call);
   step->call->prepared = step->prepared;
+  step->call->approximates = program->graph->library->imported;
   return TL_OK;
 }

@@ -1,6 +1,7 @@
 /* Plans: a program, laid out and run. */
 #include <string.h>
 
+#include "base/cache.h"
 #include "base/scratch.h"
 #include "graph/plan/builder.h"
 #include "graph/plan/layout.h"
@@ -9,6 +10,8 @@
 
 /* A small loop gets there in a few seconds. */
 enum { DEFAULT_LOOP_LIMIT = 10000000 };
+/* Beside a run that needs more, allocating the arena anew costs nothing. */
+enum { LARGEST_KEPT_ARENA = 16 << 20 };
 
 struct tl_plan {
   tl_program program;
@@ -44,18 +47,16 @@ tl_code tl_plan_create(tl_graph *graph, const tl_plan_request *request, tl_tenso
   return code;
 }
 
-static void free_arena(tl_env *env) {
-  tl_free(env, env->plan_arena);
-  env->plan_arena = NULL;
-  env->plan_arena_bytes = 0;
-}
-
 void tl_plan_delete(tl_plan *plan) {
   if (!plan) return;
   tl_env *env = plan->program.env;
-  if (plan->arena_bytes == env->plan_arena_bytes) free_arena(env);
+  if (plan->arena_bytes == env->plan_arena_bytes) tl_free_plan_arena(env);
   tl_program_end(&plan->program);
   tl_free(env, plan);
+}
+
+size_t tl_plan_bytes(const tl_plan *plan) {
+  return plan ? sizeof *plan + tl_program_bytes(&plan->program) : 0;
 }
 
 bool tl_plan_matches(const tl_plan *plan, const tl_plan_request *request,
@@ -213,7 +214,7 @@ static tl_code run_steps(const tl_plan *plan, uint64_t limit, tl_profile *profil
 /* Runs never overlap, so all plans share one arena, as large as the largest of them needs. */
 static tl_code reserve_arena(tl_env *env, size_t bytes) {
   if (bytes <= env->plan_arena_bytes) return TL_OK;
-  free_arena(env);
+  tl_free_plan_arena(env);
   env->plan_arena = tl_alloc(env, (uint64_t)bytes + TL_CACHE_LINE + TL_OVERREAD);
   TL_TRY_ALLOC(env->plan_arena);
   env->plan_arena_bytes = bytes;
@@ -227,7 +228,10 @@ tl_code tl_plan_run(tl_plan *plan, tl_tensor *const *inputs, tl_tensor **outputs
   int count = program->request.num_fetches;
   TL_TRY(reserve_arena(env, plan->arena_bytes));
   for (int i = 0; i < program->request.num_feeds; i++) program->feeds[i]->tensor = inputs[i];
+  env->plan_running = true;
   tl_code code = run_steps(plan, loop_limit ? loop_limit : DEFAULT_LOOP_LIMIT, profile);
+  env->plan_running = false;
+  if (env->plan_arena_bytes > LARGEST_KEPT_ARENA) tl_free_plan_arena(env);
   for (int i = 0; code == TL_OK && i < count; i++) {
     if (program->fetches[i]->tensor) continue;
     fail_absent(env);

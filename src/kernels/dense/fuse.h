@@ -31,8 +31,7 @@ TL_INLINE void activate(const tl_epilogue *epilogue, size_t at, size_t across, s
       v128_t slope = epilogue->slopes ? load_columns(epilogue->slopes, at, v) : limit;
       EACH(row, count / across) {
         v128_t x = sums[row * across + v];
-        sums[row * across + v] =
-            tl_f32x4_madd(wasm_f32x4_pmin(x, zero), slope, wasm_f32x4_pmax(x, zero));
+        sums[row * across + v] = tl_select32(x, wasm_f32x4_mul(x, slope), wasm_f32x4_gt(x, zero));
       }
     }
   }

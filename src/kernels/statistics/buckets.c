@@ -16,6 +16,7 @@ void tl_number_buckets(int32_t *ids, const double *times, size_t count, double i
     v128_t bucket = wasm_f64x2_floor(wasm_f64x2_div(wasm_v128_load(times + i), divisor));
     /* Adding 2^52 leaves a small whole number in the low 32 bits. */
     bucket = wasm_f64x2_add(wasm_f64x2_sub(bucket, origin), wasm_f64x2_splat(0x1p52));
+    bucket = wasm_v128_or(bucket, wasm_f64x2_ne(bucket, bucket)); /* NaN gives -1 */
     wasm_v128_store32_lane(ids + i, bucket, 0);
     if (i + 1 < count) wasm_v128_store32_lane(ids + i + 1, bucket, 2);
   }
@@ -46,6 +47,7 @@ void tl_summarise(double *out, uint32_t *counts, size_t buckets, tl_summary how,
   memset(out, how <= TL_SUMMARY_MEAN ? 0 : 0xff, size * sizeof *out);
   for (size_t r = 0, run; r < rows; r += run) {
     run = tl_run_length(ids + r, TL_MIN(rows - r, (size_t)LONGEST_RUN));
+    if (ids[r] < 0) continue;
     size_t at = (size_t)ids[r] * inner;
     for (size_t j = 0; j < inner; j++) {
       counts[at + j] += take_run(out + at + j, how, in + r * inner + j, run, inner);

@@ -21,11 +21,14 @@ static size_t number_within(const tl_distinct *job, int bits, size_t most_values
   uint32_t *table = job->table, *numbers = job->numbers, mask = UINT32_MAX >> (32 - bits);
   bool floats = job->floats, hashed = job->same;
   memset(table, 0, ((size_t)mask + 1) * sizeof *table);
-  uint32_t values = 0;
+  uint32_t values = 0, first_nan = 0;
   for (uint32_t i = 0, count = (uint32_t)job->count; i < count; i++) {
     uint64_t key = keys[i];
     uint32_t held = 0;
-    if (!floats || key << 1 <= infinity) {
+    if (floats && key << 1 > infinity) {
+      held = job->equal_nan ? first_nan : 0;
+      if (!first_nan) first_nan = i + 1;
+    } else {
       int ignored = floats && !(key << 1); /* the sign of a zero */
       uint32_t slot = home_of(key << ignored, bits);
       for (; (held = table[slot]); slot = (slot + 1) & mask) {

@@ -6,7 +6,8 @@
 typedef struct tl_distinct {
   const uint64_t *keys; /* integers, the bits of float64s, or hashes */
   size_t count;
-  bool floats; /* then the two zeros are one value, and each NaN is its own */
+  bool floats;    /* then the two zeros are one value */
+  bool equal_nan; /* every NaN is one value too, and not each its own */
   /* For hashes: whether the elements at two places are equal. */
   bool (*same)(const void *elements, size_t a, size_t b);
   const void *elements;

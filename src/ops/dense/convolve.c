@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "kernels/dense/depthwise.h"
+#include "kernels/dense/outliers.h"
 #include "kernels/dense/patches.h"
 #include "kernels/dense/upright.h"
 #include "kernels/dense/winograd.h"
@@ -164,16 +165,19 @@ static bool reads_padding(const tl_sweep *sweep) {
          tl_sweep_input(sweep, sweep->out - 1, sweep->size - 1) >= (int64_t)sweep->in;
 }
 
-/* Sets `done` if the convolution suits Winograd's method and comes out finite. */
+/* Sets `done` if the convolution suits Winograd's method, and its values do. */
 static tl_code try_winograd(tl_env *env, const tl_convolution *c, bool *done) {
-  if (c->type != TL_FLOAT32 || c->group_channels != c->images.channels) return TL_OK;
+  if (!c->approximates || c->type != TL_FLOAT32 || c->group_channels != c->images.channels) {
+    return TL_OK;
+  }
   tl_winograd winograd = {c->images, c->filter, c->out_channels, c->epilogue};
   if (tl_sweep_is_flat(&c->images.y)) { /* It transforms down, so one line is stood upright. */
     winograd.images.y = c->images.x;
     winograd.images.x = c->images.y;
   }
   uint64_t bytes = tl_winograd_scratch_bytes(env->threads, &winograd);
-  if (!bytes) return TL_OK;
+  size_t inputs = c->images.count * c->images.y.in * c->images.x.in * c->images.channels;
+  if (!bytes || tl_has_outliers(c->images.in, inputs)) return TL_OK;
   void *scratch = tl_scratch(env, bytes);
   TL_TRY_ALLOC(scratch);
   *done = tl_convolve_winograd(env->threads, &winograd, scratch);

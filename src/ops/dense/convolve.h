@@ -13,6 +13,9 @@ typedef struct tl_convolution {
   size_t group_channels; /* how many channels of the input go into one of the output */
   size_t out_channels;
   tl_epilogue epilogue;
+  /* Allows Winograd's method, in which an output carries rounding errors from outside its window.
+   */
+  bool approximates;
 } tl_convolution;
 
 typedef tl_code tl_convolver(tl_env *env, const tl_convolution *convolution);

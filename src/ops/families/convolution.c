@@ -90,6 +90,7 @@ static tl_code convolve(tl_call *call, const tl_tensor *source, const tl_epilogu
       .filter = tl_elements_as(call, filter, type),
       .out_channels = (size_t)(forwards ? output : source)->dims[window.channel_axis],
       .epilogue = *epilogue,
+      .approximates = call->approximates,
   };
   c.images.in = tl_elements_as(call, source, type);
   if (channels_first) {

@@ -32,6 +32,7 @@ static tl_code unique_eval(tl_call *call) {
   tl_dtype index_type = call->types[1];
   tl_distinct job = {.count = input->size,
                      .floats = tl_dtype_in(input->dtype, TL_FLOATS),
+                     .equal_nan = call->attrs[0].integer,
                      .elements = input->data};
   if (input->dtype == TL_STRING) job.same = same_string;
   job.keys = job.same ? hash_strings(call, input)
@@ -100,6 +101,7 @@ static tl_code histogram_eval(tl_call *call) {
   {.name = (op_name),                                                                              \
    .inputs = {TL_IN("x", TL_T)},                                                                   \
    .outputs = {(names), {TL_T, __VA_ARGS__}},                                                      \
+   .attrs = TL_ATTRS({"_equal_nan", TL_ATTR_BOOL, .optional = true}),                              \
    .types = {{"T", TL_VALUES & ~TL_COMPLEXES}, TL_INDEX_TYPE("out_idx")},                          \
    .flags = TL_OP_SIZED_BY_DATA,                                                                   \
    .layout = (sizes),                                                                              \

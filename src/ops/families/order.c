@@ -1,6 +1,8 @@
 /* Ops that sort the last axis, or search it when it is sorted. */
 #include "kernels/statistics/order.h"
 
+#include <math.h>
+
 #include "kernels/statistics/radix.h"
 #include "kernels/statistics/search.h"
 #include "ops/reducing.h"
@@ -76,6 +78,24 @@ static tl_code quantile_eval(tl_call *call) {
   return order_rows(call, job, call->out[0], NULL);
 }
 
+/* Searches as if NaN were the largest value, where sorting puts it. */
+static void bound_with_nan_last(uint32_t *places, const double *sorted, size_t length,
+                                const double *values, size_t count, bool upper) {
+  size_t numbers = 0;
+  for (size_t end = length; numbers < end;) {
+    size_t middle = numbers + (end - numbers) / 2;
+    if (isnan(sorted[middle])) {
+      end = middle;
+    } else {
+      numbers = middle + 1;
+    }
+  }
+  tl_bounds(places, TL_FLOAT64, sorted, numbers, values, count, upper);
+  for (size_t i = 0; i < count; i++) {
+    if (isnan(values[i])) places[i] = (uint32_t)(upper ? length : numbers);
+  }
+}
+
 static tl_code bound_eval(tl_call *call) {
   tl_tensor *output = call->out[0];
   tl_dtype dtype = tl_long_dtype(call->types[0]);
@@ -85,8 +105,13 @@ static tl_code bound_eval(tl_call *call) {
   TL_TRY_ALLOC(sorted && values && places);
   size_t length = (size_t)call->in[0]->dims[1], count = (size_t)output->dims[1];
   for (size_t at = 0; at < output->size; at += count, sorted += length * tl_width(dtype)) {
-    tl_bounds(places + at, dtype, sorted, length, values + at * tl_width(dtype), count,
-              call->def->variant);
+    const void *row = values + at * tl_width(dtype);
+    if (dtype == TL_FLOAT64 && call->attrs[0].integer) {
+      bound_with_nan_last(places + at, (const double *)sorted, length, row, count,
+                          call->def->variant);
+    } else {
+      tl_bounds(places + at, dtype, sorted, length, row, count, call->def->variant);
+    }
   }
   tl_unstage(output, places, TL_UINT32);
   return TL_OK;
@@ -107,6 +132,7 @@ static tl_code bound_eval(tl_call *call) {
   {.name = (op_name),                                                                              \
    .inputs = {TL_IN("sorted_inputs", TL_T), TL_IN("values", TL_T)},                                \
    .outputs = {"output", {TL_U}},                                                                  \
+   .attrs = TL_ATTRS({"_nan_last", TL_ATTR_BOOL, .optional = true}),                               \
    .types = {{"T", TL_REALS}, TL_INDEX_TYPE("out_type")},                                          \
    .variant = (upper),                                                                             \
    .layout = "[n,?] [n,m] -> [n,m]",                                                               \

@@ -99,6 +99,7 @@ const tl_op_def tl_reduction_ops[] = {
     {REDUCTION("Prod", TL_REDUCE_PROD), KEEPING(TL_NUMBERS), .on_dims = tl_dim_mul},
     {REDUCTION("Max", TL_REDUCE_MAX), KEEPING(TL_REALS), .on_dims = tl_dim_max},
     {REDUCTION("Min", TL_REDUCE_MIN), KEEPING(TL_REALS), .on_dims = tl_dim_min},
+    {REDUCTION("EuclideanNorm", TL_REDUCE_NORM), KEEPING(TL_SET(TL_FLOAT32) | TL_SET(TL_FLOAT64))},
     {REDUCTION("Any", TL_REDUCE_MAX), LOGICAL},
     {REDUCTION("All", TL_REDUCE_MIN), LOGICAL},
     {REDUCTION("WideSum", TL_REDUCE_SUM), WIDENING(TL_INDICES | TL_SET(TL_UINT64), TL_INT64)},

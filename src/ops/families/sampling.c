@@ -20,18 +20,21 @@ static tl_code interp_eval(tl_call *call) {
   return TL_OK;
 }
 
-/* The buckets run from that of the earliest time to that of the latest. */
+/* The buckets run from that of the earliest time to that of the latest. A row whose time is NaN
+ * is left out. */
 static tl_code resample_eval(tl_call *call) {
   tl_tensor shape = *call->in[0];
   tl_tensor *times = call->in[1];
   double interval = *(const double *)call->in[2]->data, earliest, latest;
-  TL_TRY(tl_reduce_axes(call, times, TL_REDUCE_MIN, 1, &earliest, TL_FLOAT64));
-  TL_TRY(tl_reduce_axes(call, times, TL_REDUCE_MAX, 1, &latest, TL_FLOAT64));
+  TL_TRY(
+      tl_reduce_axes(call, times, TL_REDUCE_SKIPS_NAN | TL_REDUCE_MIN, 1, &earliest, TL_FLOAT64));
+  TL_TRY(tl_reduce_axes(call, times, TL_REDUCE_SKIPS_NAN | TL_REDUCE_MAX, 1, &latest, TL_FLOAT64));
   double first = floor(earliest / interval);
-  double buckets = times->size ? floor(latest / interval) - first + 1 : 0;
-  if (!(interval > 0 && buckets < INT32_MAX)) {
-    return tl_reject(call, "times from %g to %g cannot be cut into intervals of %g", earliest,
-                     latest, interval);
+  double buckets = earliest <= latest ? floor(latest / interval) - first + 1 : 0;
+  if (!(interval > 0)) return tl_reject(call, "the interval must be positive, not %g", interval);
+  if (!(buckets < INT32_MAX)) {
+    return tl_reject(call, "the times span %g intervals, which is more than the limit of %d",
+                     isnan(buckets) ? (double)INFINITY : buckets, INT32_MAX - 1);
   }
   shape.dims[0] = (tl_dim)buckets;
   TL_TRY(tl_create_output(call, 0, TL_FLOAT64, shape.rank, shape.dims));

@@ -276,7 +276,69 @@ test('a GraphDef that starts like JSON is still a GraphDef', async () => {
 
 test('what is no source is refused', async () => {
   for (const source of [undefined, null, '', 7, {}, [], ['model.json']]) {
-    await assertRefused(tl, source, 'INVALID_ARGUMENT', /a path, a URL, bytes or files/);
+    await assertRefused(
+      tl,
+      source,
+      'INVALID_ARGUMENT',
+      /a path, a URL, bytes or files|source is missing/,
+    );
   }
   await assertRefused(tl, 'no/such/model.pb', 'NOT_FOUND', /no\/such\/model\.pb/);
+});
+
+/** Answers each request with what `reply` gives for its URL, or a 404. */
+async function serveWith(t, reply) {
+  const server = createServer((request, response) => {
+    const [body, headers] = reply(request.url) ?? [];
+    response.writeHead(body ? 200 : 404, headers).end(body);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  t.after(() => server.close().closeAllConnections());
+  return `http://127.0.0.1:${server.address().port}`;
+}
+
+const fileOfModel = (name) => name && [readFileSync(join(tfjs.folder, name))];
+
+test('a model loads from an object store that spells its path as one segment', async (t) => {
+  const base = await serveWith(t, (url) =>
+    fileOfModel(url.match(/^\/o\/m%2F(.*)\?alt=media$/)?.[1]),
+  );
+  await assertLoads(`${base}/o/m%2Fmodel.json?alt=media`, tfjs);
+});
+
+test('a model loads from the address of its page on a hub', async (t) => {
+  const base = await serveWith(
+    t,
+    (url) => fileOfModel(url.match(/^\/hub\/1\/(.*)\?tfjs-format=file$/)?.[1]) ?? [HTML],
+  );
+  await assertLoads(`${base}/hub/1`, tfjs);
+  await assertLoads(`${base}/hub/1/`, tfjs, { fromTFHub: true });
+  await assertRefused(tl, `${base}/other`, 'INVALID_ARGUMENT', /other is an HTML page/);
+  await assert.rejects(tl.loadGraph(tfjs.path, { fromHub: true }), /no option named "fromHub"/);
+});
+
+test('a file URL may be relative, or name a folder', async () => {
+  await assertLoads(`file://./${relative('.', tfjs.path)}`, tfjs);
+  await assertLoads(pathToFileURL(tfjs.folder), tfjs);
+  await assertLoads(`${pathToFileURL(tfjs.folder)}/`, tfjs);
+});
+
+test('progress is not guessed from the length of an encoded reply', async (t) => {
+  const padded = message(readFileSync(frozen.path), delimited(99, Buffer.alloc(1e6)));
+  const body = gzipSync(padded);
+  const headers = { 'content-encoding': 'gzip', 'content-length': body.length };
+  const base = await serveWith(t, () => [body, headers]);
+  const fractions = [];
+  await assertLoads(`${base}/model.pb`, frozen, { onProgress: (it) => fractions.push(it) });
+  assert.deepEqual(fractions, [1]);
+});
+
+test('a picture, a table or a lone shard is told apart', async () => {
+  for (const [contents, name, reason] of [
+    [Uint8Array.of(0x89, 0x50, 0x4e, 0x47, 13, 10, 26, 10, 0), 'cat.png', /cat.png is a picture/],
+    ['a,b\n1,2\n', 'table.csv', /table.csv is text, but no model/],
+    [Float32Array.of(0.1, 0.2, 0.3), 'group1-shard1of1.bin', /a shard of weights/],
+  ]) {
+    await assertRefused(tl, new File([contents], name), 'INVALID_ARGUMENT', reason);
+  }
 });

@@ -71,6 +71,6 @@ export function assertContained(tl, label, body) {
 /** A context in which running out of memory is not tried again, and moves nothing. */
 export async function contextWithoutParking(options) {
   const tl = await createContext({ threads: 1, ...options });
-  runtimeOf(tl).parking.sweep = () => false;
+  runtimeOf(tl).makeRoom = () => false;
   return tl;
 }

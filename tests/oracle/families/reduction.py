@@ -31,6 +31,9 @@ def reductions(rng: np.random.Generator, dtype: str, dims: list, axes: list) -> 
     close = {"ulps": 1, "atol": 0.07 if dtype == "float16" else 0}
     yield Case("Sum", [x, *rest], attrs, **close)
     yield Case("Mean", [x, *rest], attrs, **close | {"ulps": 2})
+    if dtype in ("float32", "float64"):
+        for keeps in (False, True):
+            yield Case("EuclideanNorm", [x, *rest], {"keep_dims": keeps}, ulps=2)
     signs = rng.choice([1, 1, 1, -1, 2], dims).astype(dtype)
     factors = x if dtype in INTEGERS or (x.size < 5 and dtype != "float16") else signs
     if dtype != "float16" or x.size < 30:

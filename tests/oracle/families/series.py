@@ -76,7 +76,7 @@ def resamplings(rng: np.random.Generator) -> Iterator[Case]:
         inputs = [x, times.astype("float64"), np.float64(interval)]
         expected = [np.ascontiguousarray(want, "float64")]
         yield Case("Resample", inputs, {"how": how}, ulps=1, expected=expected)
-    for times, interval in (([1, 2], 0), ([1, 2], -1), ([1], 1), ([1, np.nan], 1), ([0, 1e18], 1)):
+    for times, interval in (([1, 2], 0), ([1, 2], -1), ([1], 1), ([1, np.inf], 1), ([0, 1e18], 1)):
         inputs = [np.float64([1, 2]), np.float64(times), np.float64(interval)]
         yield Case("Resample", inputs, expected="error")
 

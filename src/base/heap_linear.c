@@ -1,0 +1,64 @@
+/* dlmalloc, with linear memory grown ahead of it.
+ *
+ * Once sbrk has refused it, dlmalloc never again extends the free block at the top of the heap, and
+ * so wastes up to half of the 4 GiB. It is therefore allowed to call sbrk only for memory that the
+ * host has given already. */
+#include <emscripten/heap.h>
+#include <malloc.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#include "base/heap.h"
+
+/* Of dlmalloc, but in no header. 1 forbids it to call sbrk, and SIZE_MAX allows it. */
+size_t malloc_set_footprint_limit(size_t bytes);
+
+enum {
+  /* More than dlmalloc adds to a request for its headers and for rounding to 4 kB. */
+  PADDING_BYTES = 16 << 10,
+  /* Finding the size of the top block walks the heap, which only a request this large pays for. */
+  LARGE_BYTES = 4 << 20,
+  /* A block this large gets a gap below it for the small blocks that come after. Above it, they
+   * would cut its space off from the top once it is freed. */
+  HUGE_BYTES = 64 << 20,
+  GAP_BYTES = 1 << 20,
+};
+
+/* Whether linear memory has, or could be given, that many bytes past the end of the heap. */
+static bool extend(uint64_t bytes) {
+  uint64_t end = *emscripten_get_sbrk_ptr() + bytes + PADDING_BYTES;
+  return end <= emscripten_get_heap_size() || (end <= SIZE_MAX && emscripten_resize_heap(end));
+}
+
+static void *grow_and_take(size_t bytes) {
+  if (bytes >= LARGE_BYTES || !extend(bytes)) {
+    size_t top = (size_t)mallinfo().keepcost;
+    if (!extend(bytes > top ? bytes - top : 0)) return NULL;
+  }
+  malloc_set_footprint_limit(SIZE_MAX);
+  void *block = malloc(bytes);
+  malloc_set_footprint_limit(1);
+  return block;
+}
+
+static void *take(size_t bytes) {
+  void *block = malloc(bytes);
+  return block ? block : grow_and_take(bytes);
+}
+
+void *tl_heap_alloc(size_t bytes) {
+  if (bytes < HUGE_BYTES) return take(bytes);
+  /* Volatile, or the compiler would leave out a block that is only freed. */
+  void *volatile gap = take(GAP_BYTES);
+  void *block = take(bytes);
+  free(gap);
+  return block ? block : take(bytes);
+}
+
+/* The first block sets dlmalloc up, which the limit needs. */
+__attribute__((constructor)) static void forbid_growth(void) {
+  void *volatile first = malloc(1);
+  free(first);
+  malloc_set_footprint_limit(1);
+}

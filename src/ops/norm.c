@@ -1,0 +1,78 @@
+/* Euclidean norms whose squares neither overflow nor vanish. The plain sum is tried first. If any
+ * norm is too large or too small to trust, each vector is scaled by a power of two, which leaves
+ * the digits of the others as they were. */
+#include <math.h>
+
+#include "kernels/cast.h"
+#include "ops/elementwise.h"
+#include "ops/reducing.h"
+
+typedef struct norms {
+  const tl_call *call;
+  const tl_tensor *input;
+  int axes;
+  tl_tensor terms; /* room in the shape of the input */
+  tl_tensor kept;  /* room for one value a vector, with the reduced axes as 1 */
+  double *results;
+} norms;
+
+/* Reduces `map` of each element into `results`; with `scaled`, of its product with `kept`. */
+static tl_code reduce_terms(norms *it, tl_map map, bool scaled, unsigned how) {
+  tl_formula formula;
+  tl_formula_init(&formula);
+  int x = tl_formula_tensor(&formula, it->input);
+  if (scaled)
+    x = tl_formula_apply(&formula, TL_MAP_MUL, x, tl_formula_tensor(&formula, &it->kept), 0);
+  tl_formula_apply(&formula, map, x, x, 0);
+  if (it->terms.size) tl_formula_eval(it->call, &formula, it->terms.data, &it->terms);
+  return tl_reduce_axes(it->call, &it->terms, how, it->axes, it->results, TL_FLOAT64);
+}
+
+/* Below the least, squares that were lost as subnormals could matter. */
+static bool can_trust_sums(const norms *it) {
+  bool single = it->input->dtype == TL_FLOAT32;
+  double least = single ? 0x1p-90 : 0x1p-900;
+  double most = single ? 0x1p120 : 0x1p1000;
+  for (size_t i = 0; i < it->kept.size; i++) {
+    if (it->results[i] < least || it->results[i] > most) return false;
+  }
+  return true;
+}
+
+static tl_code find_scaled(norms *it) {
+  size_t count = it->kept.size;
+  int limit = it->input->dtype == TL_FLOAT32 ? 120 : 1000;
+  double *scales = tl_room(it->call, count, sizeof *scales);
+  it->kept.data = tl_room(it->call, count, tl_width(it->kept.dtype));
+  TL_TRY_ALLOC(scales && it->kept.data);
+  TL_TRY(reduce_terms(it, TL_MAP_ABS, false, TL_REDUCE_MAX));
+  for (size_t i = 0; i < count; i++) {
+    int exponent = 0;
+    if (isfinite(it->results[i])) frexp(it->results[i], &exponent);
+    scales[i] = ldexp(1, TL_MAX(-limit, TL_MIN(-exponent, limit)));
+  }
+  tl_cast(it->kept.data, it->kept.dtype, scales, TL_FLOAT64, count);
+  TL_TRY(reduce_terms(it, TL_MAP_MUL, true, TL_REDUCE_SUM));
+  for (size_t i = 0; i < count; i++) it->results[i] = sqrt(it->results[i]) / scales[i];
+  return TL_OK;
+}
+
+tl_code tl_reduce_to_norms(const tl_call *call, const tl_tensor *input, int axes, void *out,
+                           tl_dtype dtype) {
+  norms it = {call, input, axes, *input, *input};
+  for (int axis = 0; axis < input->rank; axis++) {
+    if (axes >> axis & 1) it.kept.dims[axis] = 1;
+  }
+  it.kept.size = tl_extent(&it.kept, 0, it.kept.rank);
+  it.terms.data = tl_room(call, input->size, tl_width(input->dtype));
+  it.results = tl_room(call, it.kept.size, sizeof *it.results);
+  TL_TRY_ALLOC(it.terms.data && it.results);
+  TL_TRY(reduce_terms(&it, TL_MAP_MUL, false, TL_REDUCE_SUM));
+  if (can_trust_sums(&it)) {
+    for (size_t i = 0; i < it.kept.size; i++) it.results[i] = sqrt(it.results[i]);
+  } else {
+    TL_TRY(find_scaled(&it));
+  }
+  tl_cast(out, dtype, it.results, TL_FLOAT64, it.kept.size);
+  return TL_OK;
+}
