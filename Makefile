@@ -14,7 +14,6 @@ include $(filter-out make/toolchain.mk make/wasm.mk make/js.mk,$(wildcard make/*
 
 .PHONY: all package install clean
 all: package types $(LIBRARY)
-	@node scripts/download-size.mjs
 
 package: $(WASM) $(BUNDLES) $(if $(NAMES),,dist/embedded.js)
 

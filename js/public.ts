@@ -1,29 +1,9 @@
-// Every function, with the checks of its arguments.
-import { type DeclaredParameters, PublicFunction } from './core/arguments.js';
-import * as functions from './functions/index.js';
-import parameters from './functions/parameters.json' with { type: 'json' };
-
-export interface PublicGroup {
-  readonly [name: string]: PublicFunction | PublicGroup;
-}
-
-const publish = (group: object): PublicGroup =>
-  Object.fromEntries(
-    Object.entries(group).map(([name, member]) => [
-      name,
-      typeof member === 'function'
-        ? new PublicFunction(
-            name,
-            member,
-            (parameters as Record<string, unknown>)[name] as DeclaredParameters,
-          )
-        : publish(member),
-    ]),
-  );
-
-let published: PublicGroup | undefined;
-
-export function publicFunctions(): PublicGroup {
-  published ??= publish(functions);
-  return published;
-}
+// What both entry points export.
+/// <reference lib="esnext.disposable" preserve="true" />
+export type { Dimension } from './base/dimensions.js';
+export type { DataOf, DType, ItemOf } from './base/dtypes.js';
+export { type ErrorCode, TensorletError } from './base/errors.js';
+export type { CoreContext, MemoryInfo } from './context/context.js';
+export { TensorBuffer } from './tensor/buffer.js';
+export { Tensor } from './tensor/tensor.js';
+export type { Attributes, StridedArray, TensorLike } from './tensor/types.js';

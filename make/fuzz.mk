@@ -8,7 +8,8 @@ NATIVE_CC = bin=$(FUZZ_TOOLS) && $$bin/clang -isystem $$bin/../include \
   -Dwasm_f32x4_const_splat=wasm_f32x4_splat
 
 # Tracing the comparisons of every loop would only slow the kernels down.
-build/native/src/kernels/%.o: COVERAGE := -fno-sanitize-coverage=trace-cmp
+KERNEL_SOURCES := $(foreach source,$(LIBRARY_SOURCES),$(if $(findstring /kernels/,$(source)),$(source)))
+$(call objects,native,$(KERNEL_SOURCES)): COVERAGE := -fno-sanitize-coverage=trace-cmp
 build/native/%.o: %.c
 	@mkdir -p $(@D)
 	@echo "clang $<"

@@ -1,6 +1,6 @@
 # Style and static checks. `make format` mends what it can.
 
-C_FILES := $(sort $(shell find include src tests examples bench/*.c -name '*.[ch]' -not -path '*/node_modules/*'))
+C_FILES := $(sort $(shell find include src modules tests examples bench/*.c -name '*.[ch]' -not -path '*/node_modules/*'))
 # Pinned, since each version formats a little differently. Without conda, those on PATH.
 CLANG_TOOLS = $$(scripts/conda-prefix.sh --available && scripts/conda-prefix.sh clang-tools-21 clang-tools=21)
 WITH_CLANG_TOOLS = PATH="$(CLANG_TOOLS):$$PATH"

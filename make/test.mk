@@ -12,6 +12,7 @@ test:
 	@$(MAKE) --no-print-directory test-js
 	@$(MAKE) --no-print-directory test-browser
 	@$(MAKE) --no-print-directory test-hosts
+	@$(MAKE) --no-print-directory size
 
 C_TESTS := $(basename $(notdir $(wildcard tests/c/*_test.c)))
 PROGRAM_FLAGS := -O1 -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=2GB -sSTACK_SIZE=1MB -sEXIT_RUNTIME -sNODERAWFS
@@ -43,6 +44,10 @@ HOST_MODULES := tests/hosts/node_modules/.package-lock.json
 $(HOST_MODULES): tests/hosts/package-lock.json
 	cd tests/hosts && npm ci --ignore-scripts
 	@touch $@
+
+.PHONY: size
+size: package $(HOST_MODULES)
+	@$(NEW_NODE) scripts/download-size.mjs
 
 test-hosts: all $(HOST_MODULES)
 	OTHER_NODE="$$(command -v node)" && export OTHER_NODE && $(WITH_TOOLCHAIN) scripts/browsers.sh node $(NODE_TEST) --test-concurrency=1 \

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 await build({
-  entryPoints: ['js/core/embedded.ts'],
+  entryPoints: ['js/wasm/embedded.ts'],
   outdir: 'dist',
   format: 'esm',
   minify: true,

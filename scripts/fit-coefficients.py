@@ -1,4 +1,4 @@
-"""Fits the polynomials of the elementwise kernels, and writes src/kernels/maps/coefficients.{h,c}.
+"""Fits the polynomials of the elementwise kernels, and writes src/kernels/elementwise/coefficients.{h,c}.
 
     python scripts/fit-coefficients.py    (needs mpmath; run clang-format afterwards)
 
@@ -21,7 +21,7 @@ from mpmath import mpf
 
 mp.mp.prec = 400
 SCRIPT = Path(__file__)
-FOLDER = SCRIPT.parent.parent / "src/kernels/maps"
+FOLDER = SCRIPT.parent.parent / "src/kernels/elementwise"
 SIGNIFICAND = {32: 24, 64: 53}
 C_TYPE = {32: "float", 64: "double"}
 GRID = 240
@@ -163,7 +163,7 @@ def tables():
 def main() -> None:
     banner = "/* Written by scripts/fit-coefficients.py. Polynomials start at their constant term. */\n"
     header = [banner + "#pragma once\n\n#include <stdint.h>\n"]
-    source = [banner + '#include "kernels/maps/coefficients.h"\n']
+    source = [banner + '#include "kernels/elementwise/coefficients.h"\n']
 
     def emit(declaration: str, entries: list[str]) -> None:
         header.append(f"extern const {declaration}[{len(entries)}];")

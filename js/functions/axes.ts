@@ -1,8 +1,8 @@
 // Axes and their sizes, as the everyday functions read them. A trace may not know a size.
-import { shapeText } from '../core/dimensions.js';
-import { run } from '../core/dispatch.js';
-import { invalid, show } from '../core/errors.js';
-import type { Tensor } from '../core/tensor.js';
+import { shapeText } from '../base/dimensions.js';
+import { invalid, show } from '../base/errors.js';
+import { run } from '../tensor/dispatch.js';
+import type { Tensor } from '../tensor/tensor.js';
 
 export const allAxes = (x: Tensor): number[] => x.staticShape.map((_, axis) => axis);
 

@@ -1,15 +1,16 @@
 // Making tensors and buffers, and calling raw ops.
-import type { Attributes } from '../core/attributes.js';
-import { TensorBuffer } from '../core/buffer.js';
-import { type Like, type TensorLike, toTensor } from '../core/convert.js';
-import { runAll } from '../core/dispatch.js';
-import { type DType, optionalType } from '../core/dtypes.js';
-import { checkArray } from '../core/errors.js';
-import { addressAt, sizeAt } from '../core/header.js';
-import { current } from '../core/runtime.js';
-import type { Tensor } from '../core/tensor.js';
-import { createHandle } from '../core/upload.js';
-import { integersOf } from '../core/values.js';
+
+import { type DefaultFloat, type DType, optionalType } from '../base/dtypes.js';
+import { checkArray } from '../base/errors.js';
+import { integersOf } from '../base/values.js';
+import { current } from '../lifetimes/runtime.js';
+import { TensorBuffer } from '../tensor/buffer.js';
+import { toTensor } from '../tensor/convert.js';
+import { runAll } from '../tensor/dispatch.js';
+import type { Tensor } from '../tensor/tensor.js';
+import type { Attributes, Like, TensorLike } from '../tensor/types.js';
+import { createHandle } from '../wasm/handles.js';
+import { addressAt, sizeAt } from '../wasm/header.js';
 
 /**
  * Copies values into a tensor. A typed array keeps its dtype unless one is given.
@@ -42,7 +43,7 @@ export function scalar(value: TensorLike, dtype?: DType): Tensor {
  * @example
  * tl.buffer([2], 'int32').freeze(); // [0, 0]
  */
-export function buffer<D extends DType = 'float32' | 'float64'>(
+export function buffer<D extends DType = DefaultFloat>(
   shape: readonly number[],
   dtype?: D,
 ): TensorBuffer<D> {

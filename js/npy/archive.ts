@@ -1,6 +1,7 @@
 // Named arrays: an .npz file, which is a zip archive of .npy files.
 import { zipSync } from 'fflate';
-import { type Context, Tensor } from '../index.js';
+import type { CoreContext } from '../context/context.js';
+import { Tensor } from '../tensor/tensor.js';
 import { readArray, writeArray } from './array.js';
 import { bytesOf, checkMagic, checkOption, type FileBytes, fail, within } from './input.js';
 import { checkReadable, isCompressed, listEntries, readEntry, type ZipEntry } from './zip.js';
@@ -34,7 +35,7 @@ function findArrays(bytes: Uint8Array, maxBytes: number): ZipEntry[] {
  * fromNpz(tl, toNpz({ x: tl.tensor([1, 2]) })).x; // [1, 2]
  */
 export function fromNpz(
-  tl: Context,
+  tl: CoreContext,
   bytes: FileBytes,
   options?: { maxBytes?: number },
 ): Record<string, Tensor> {

@@ -1,11 +1,12 @@
 // One array: an .npy file.
-import { type Context, Tensor } from '../index.js';
+import type { CoreContext } from '../context/context.js';
+import { Tensor } from '../tensor/tensor.js';
 import { CODES, type Element, readHeader, writeHeader } from './header.js';
 import { bytesOf, checkLength, type FileBytes, fail, within } from './input.js';
 import { readStrings, writeStrings } from './strings.js';
 
 /** The elements as a vector. */
-function readNumbers(tl: Context, data: Uint8Array, element: Element): Tensor {
+function readNumbers(tl: CoreContext, data: Uint8Array, element: Element): Tensor {
   const { dtype, kind, width, bigEndian } = element;
   if (dtype === 'bool') return tl.tensor(data, null, dtype);
   if (width === 1) return tl.bitcast(data, dtype);
@@ -13,7 +14,7 @@ function readNumbers(tl: Context, data: Uint8Array, element: Element): Tensor {
   return tl.bitcast((bigEndian ? numbers.reverse(1) : numbers).reshape([-1, width]), dtype);
 }
 
-export function readArray(tl: Context, bytes: Uint8Array): Tensor {
+export function readArray(tl: CoreContext, bytes: Uint8Array): Tensor {
   const header = readHeader(bytes);
   const { dtype, shape, fortranOrder, offset } = header;
   const count = shape.includes(0) ? 0 : shape.reduce((size, dim) => size * dim, 1);
@@ -51,7 +52,7 @@ export function writeArray(x: Tensor): Uint8Array<ArrayBuffer> {
  * @example
  * fromNpy(tl, toNpy(tl.tensor([1, 2]))); // [1, 2]
  */
-export const fromNpy = (tl: Context, bytes: FileBytes): Tensor =>
+export const fromNpy = (tl: CoreContext, bytes: FileBytes): Tensor =>
   within('fromNpy', () => readArray(tl, bytesOf(bytes)));
 
 /**

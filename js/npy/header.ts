@@ -1,6 +1,6 @@
 // The header of an .npy file: a Python dict that gives the dtype, the order and the shape.
 import { strToU8 } from 'fflate';
-import type { DType } from '../index.js';
+import type { DType } from '../base/dtypes.js';
 import { checkLength, checkMagic, fail, latin1, viewOf } from './input.js';
 
 const MAGIC = '\x93NUMPY';

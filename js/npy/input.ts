@@ -1,6 +1,6 @@
 // Takes a file's bytes from a user, and says what is wrong with them.
 import { strFromU8 } from 'fflate';
-import { type ErrorCode, TensorletError } from '../index.js';
+import { type ErrorCode, TensorletError } from '../base/errors.js';
 
 export type FileBytes = ArrayBufferView | ArrayBufferLike;
 

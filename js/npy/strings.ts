@@ -1,6 +1,6 @@
 // NumPy's strings of a fixed width: bytes (S) or code points (U), padded with zeros.
 import { strToU8 } from 'fflate';
-import type { Tensor } from '../index.js';
+import type { Tensor } from '../tensor/tensor.js';
 import type { Element } from './header.js';
 import { fail, viewOf } from './input.js';
 

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "api/context.h"
-#include "graph/graph.h"
 #include "ops/attrs.h"
 #include "ops/execute.h"
 
@@ -37,7 +36,7 @@ void tl_op_start(tl_op *op, const tl_op_def *def) {
 }
 
 tl_code tl_op_reset(tl_op *op, const char *type) {
-  const tl_op_def *def = tl_graph_op_find(type);
+  const tl_op_def *def = tl_op_find(type);
   op->operation.def = NULL;
   if (!def) return tl_fail(op->context->env, TL_NOT_FOUND, "there is no op named '%s'", type);
   tl_op_start(op, def);
@@ -110,9 +109,9 @@ tl_code tl_op_check(tl_op *op, int *num_outputs) {
   const tl_op_def *def = op->operation.def;
   tl_code code = tl_operation_check(env, &op->operation, op->num_inputs, num_outputs);
   if (code == TL_OK && op->listed != -1) {
-    int length = tl_list_length(def->inputs, op->num_inputs);
+    int length = tl_list_length(def->inputs.args, op->num_inputs);
     if (op->listed != length) {
-      code = tl_fail(env, TL_INVALID_ARGUMENT, "attribute '%s' is for %d inputs, not %d",
+      code = tl_fail(env, TL_INVALID_ARGUMENT, "attribute '%s' is for %" PRId64 " inputs, not %d",
                      def->list_attr, op->listed, length);
     }
   }

@@ -1,10 +1,8 @@
 /* What every kind of context does alike. */
 #include "api/context.h"
 
-#include "graph/graph.h"
-
 void tl_context_delete(tl_context *context) {
-  if (context) (context->execute == tl_execute_now ? tl_eager_delete : tl_trace_delete)(context);
+  if (context) context->destroy(context);
 }
 
 const char *tl_message(const tl_context *context) { return context->env->message; }
@@ -14,11 +12,6 @@ tl_memory tl_context_memory(const tl_context *context) {
   size_t working =
       tl_allocated_size(handles->slots) + tl_allocated_size(context->env->scratch.block);
   return (tl_memory){handles->count, handles->bytes, context->env->allocated_bytes - working};
-}
-
-tl_code tl_check_owner(const tl_context *context, const tl_graph *graph) {
-  if (graph->env == context->env) return TL_OK;
-  return tl_fail(context->env, TL_INVALID_ARGUMENT, "the graph belongs to another context");
 }
 
 tl_code tl_context_tensor(tl_context *context, tl_handle handle, unsigned kinds,

@@ -24,13 +24,11 @@ struct tl_context {
   tl_handles *handles;
   /* Runs or records a checked op. Its outputs' handles are already reserved. */
   tl_code (*execute)(tl_op *op, tl_handle *outputs, int num_outputs);
+  void (*destroy)(tl_context *context);
 };
 
 /* The eager context's `execute`. */
 tl_code tl_execute_now(tl_op *op, tl_handle *outputs, int num_outputs);
-/* tl_context_delete for each kind of context. */
-void tl_eager_delete(tl_context *context);
-void tl_trace_delete(tl_context *context);
 
 enum {
   TL_A_TENSOR = 1 << TL_SLOT_TENSOR,
@@ -55,8 +53,6 @@ tl_code tl_gather_strided(tl_context *context, const tl_tensor *flat, int rank, 
 /* Writes `count` elements to a tensor that a handle holds or, with `repeat`, one throughout. */
 tl_code tl_write_held_block(tl_context *context, tl_tensor *tensor, tl_block block,
                             const void *elements, size_t count, bool repeat);
-/* Fails unless the graph was made in this context, or in a trace of it. */
-tl_code tl_check_owner(const tl_context *context, const tl_graph *graph);
 
 /* The builder's steps without their look-ups by name; see ops/attrs.h for the index. */
 void tl_op_start(tl_op *op, const tl_op_def *def);

@@ -4,7 +4,6 @@
 #include "api/context.h"
 #include "base/heap.h"
 #include "base/scratch.h"
-#include "graph/control.h"
 #include "ops/execute.h"
 
 typedef struct eager_context {
@@ -30,7 +29,7 @@ static tl_code execute_on(tl_op *op, tl_tensor **tensors, tl_handle *outputs, in
 
 tl_code tl_execute_now(tl_op *op, tl_handle *outputs, int num_outputs) {
   tl_env *env = op->context->env;
-  if (tl_control_kind_of(op->operation.def) || tl_list_kind_of(op->operation.def)) {
+  if (op->operation.def->flags & TL_OP_GRAPH_ONLY) {
     return tl_fail(env, TL_INVALID_ARGUMENT, "it runs only in a graph");
   }
   size_t mark = tl_scratch_mark(env);
@@ -43,7 +42,7 @@ tl_code tl_execute_now(tl_op *op, tl_handle *outputs, int num_outputs) {
   return code;
 }
 
-void tl_eager_delete(tl_context *context) {
+static void destroy(tl_context *context) {
   tl_handles_free(context->env, context->handles);
   tl_scratch_free(context->env);
   tl_free_spares(context->env);
@@ -53,7 +52,7 @@ void tl_eager_delete(tl_context *context) {
 tl_context *tl_context_new(size_t memory_limit) {
   eager_context *eager = tl_heap_alloc(sizeof *eager);
   if (!eager) return NULL;
-  *eager = (eager_context){.context = {&eager->env, &eager->handles, tl_execute_now}};
+  *eager = (eager_context){.context = {&eager->env, &eager->handles, tl_execute_now, destroy}};
   eager->env.memory_limit = memory_limit ? memory_limit : UINT32_MAX;
   tl_handles_init(&eager->handles);
   return &eager->context;

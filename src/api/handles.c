@@ -101,6 +101,6 @@ tl_slot *tl_handles_find(tl_env *env, const tl_handles *handles, tl_handle handl
   tl_slot_kind kind = TL_SLOT_FREE;
   if (handle && tl_handle_at(handles, index) == handle) kind = handles->slots[index].kind;
   if (kinds >> kind & 1) return &handles->slots[index];
-  tl_fail(env, TL_FAILED_PRECONDITION, problems[kind]);
+  tl_fail(env, TL_FAILED_PRECONDITION, "%s", problems[kind]);
   return NULL;
 }

@@ -45,8 +45,9 @@ static tl_code find_reach(tl_env *env, int rank, const int64_t *dims, const int6
   }
   *reach = (tl_block){(size_t)lowest, (size_t)(highest - lowest + 1)};
   if (lowest >= 0 && highest < (tl_dim)count) return TL_OK;
-  return tl_fail(env, TL_OUT_OF_RANGE, "shape %v with strides %v from %d reaches outside %d values",
-                 rank, dims, rank, strides, offset, count);
+  return tl_fail(
+      env, TL_OUT_OF_RANGE, "shape %s with strides %s from %" PRId64 " reaches outside %zu values",
+      tl_list_phrase(rank, dims).text, tl_list_phrase(rank, strides).text, offset, count);
 }
 
 tl_code tl_gather_strided(tl_context *context, const tl_tensor *flat, int rank, const int64_t *dims,
@@ -168,7 +169,8 @@ tl_code tl_view_of(tl_context *context, tl_handle handle, tl_dtype dtype, tl_vie
   tl_tensor *tensor;
   TL_TRY(tl_context_tensor(context, handle, TL_A_TENSOR | TL_A_BUFFER, &tensor));
   if (dtype && dtype != tensor->dtype) {
-    tl_fact_fail(context->env, TL_INVALID_ARGUMENT, "%F cannot be viewed as %t", tensor, dtype);
+    tl_fail(context->env, TL_INVALID_ARGUMENT, "%s cannot be viewed as %s",
+            tl_fact_phrase(tensor).text, tl_dtype_name(dtype));
     return TL_INVALID_ARGUMENT;
   }
   *view = (tl_view){.dtype = tensor->dtype, .rank = tensor->rank, .size = tensor->size};

@@ -2,18 +2,24 @@
 
 #include <string.h>
 
-tl_code tl_fail_with(tl_env *env, tl_code code, TL_FORMAT_PARAMETERS) {
+tl_code tl_fail(tl_env *env, tl_code code, const char *format, ...) {
   tl_text text = tl_text_over(env->message, sizeof env->message);
-  tl_text_write(&text, TL_FORMAT_PASSED_ON);
+  va_list arguments;
+  va_start(arguments, format);
+  tl_text_vformat(&text, format, arguments);
+  va_end(arguments);
   env->code = code;
   return code;
 }
 
-tl_code tl_fail_within_with(tl_env *env, TL_FORMAT_PARAMETERS) {
+tl_code tl_fail_within(tl_env *env, const char *format, ...) {
   /* Long names must not push the cause out of the message. */
   char place[256];
   tl_text text = tl_text_over(place, sizeof place);
-  tl_text_write(&text, TL_FORMAT_PASSED_ON);
+  va_list arguments;
+  va_start(arguments, format);
+  tl_text_vformat(&text, format, arguments);
+  va_end(arguments);
   size_t prefix = text.length + 2;
   size_t cause = strlen(env->message) + 1;
   if (prefix + cause <= sizeof env->message) {

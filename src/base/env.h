@@ -43,11 +43,10 @@ typedef struct tl_env {
   uint64_t *spares[TL_SPARE_SIZES]; /* see tl_free_spares */
   tl_code code;
   char message[TL_MESSAGE_CAPACITY];
+  char description[TL_MESSAGE_CAPACITY]; /* the latest shape that a caller asked for as text */
 } tl_env;
 
-/* Records an error and returns `code`. The format is that of tl_text_format. */
-#define tl_fail(env, code, ...) tl_fail_with(env, code, TL_FORMAT(__VA_ARGS__))
-tl_code tl_fail_with(tl_env *env, tl_code code, TL_FORMAT_PARAMETERS);
+/* Records an error and returns `code`. */
+TL_PRINTF(3) tl_code tl_fail(tl_env *env, tl_code code, const char *format, ...);
 /* Puts where it happened in front of the latest message, and returns its code. */
-#define tl_fail_within(env, ...) tl_fail_within_with(env, TL_FORMAT(__VA_ARGS__))
-tl_code tl_fail_within_with(tl_env *env, TL_FORMAT_PARAMETERS);
+TL_PRINTF(2) tl_code tl_fail_within(tl_env *env, const char *format, ...);

@@ -6,3 +6,7 @@
 
 /* As malloc: NULL on failure, and `free` takes the block back. */
 void *tl_heap_alloc(size_t bytes);
+
+/* Where the block is after moving it to a lower address, if there is room, so that a small block
+ * that lives long does not cut the free space in two. Only heap_linear.c has it. */
+void *tl_heap_move_down(void *block);

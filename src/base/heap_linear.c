@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/heap.h"
 
@@ -54,6 +55,34 @@ void *tl_heap_alloc(size_t bytes) {
   void *block = take(bytes);
   free(gap);
   return block ? block : take(bytes);
+}
+
+/* dlmalloc has no way to ask for a low address, so this takes the free blocks, the largest first,
+ * until it has one. */
+void *tl_heap_move_down(void *block) {
+  size_t bytes = malloc_usable_size(block);
+  void *moved = NULL;
+  void **higher = NULL;
+  for (size_t size = emscripten_get_heap_size(); !moved && size >= bytes;) {
+    void **taken = (void **)malloc(size);
+    if (!taken) {
+      size = size > bytes && size / 2 < bytes ? bytes : size / 2;
+    } else if ((uintptr_t)taken < (uintptr_t)block) {
+      moved = realloc((void *)taken, bytes);
+    } else {
+      *taken = (void *)higher;
+      higher = taken;
+    }
+  }
+  while (higher) {
+    void **next = (void **)*higher;
+    free((void *)higher);
+    higher = next;
+  }
+  if (!moved) return block;
+  memcpy(moved, block, bytes);
+  free(block);
+  return moved;
 }
 
 /* The first block sets dlmalloc up, which the limit needs. */

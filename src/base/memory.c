@@ -51,7 +51,8 @@ void *tl_alloc(tl_env *env, uint64_t bytes) {
   }
   if (!block) {
     env->refused_bytes = bytes;
-    tl_fail(env, TL_RESOURCE_EXHAUSTED, "out of memory: %d more bytes do not fit beside %d in use",
+    tl_fail(env, TL_RESOURCE_EXHAUSTED,
+            "out of memory: %" PRId64 " more bytes do not fit beside %zu in use",
             (int64_t)TL_MIN(bytes, INT64_MAX), env->allocated_bytes);
   }
   return block;
@@ -72,20 +73,6 @@ void tl_free(tl_env *env, void *block) {
   } else {
     free(header);
   }
-}
-
-bool tl_move_down(tl_env *env, void *pointer) {
-  char *old;
-  memcpy(&old, pointer, sizeof old);
-  char *copy = old ? tl_try_alloc(env, tl_allocated_size(old)) : NULL;
-  bool lower = copy && (uintptr_t)copy < (uintptr_t)old;
-  if (lower) {
-    memcpy(copy, old, tl_allocated_size(old));
-    memcpy(pointer, &copy, sizeof copy);
-  }
-  tl_free(env, lower ? old : copy);
-  tl_free_spares(env);
-  return lower;
 }
 
 tl_code tl_reserve(tl_env *env, void *items, size_t *capacity, size_t count, size_t item_size) {

@@ -42,10 +42,6 @@ void tl_free(tl_env *env, void *block);
 /* tl_free keeps one block of each small size for the next tl_alloc. This gives them back. */
 void tl_free_spares(tl_env *env);
 
-/* Moves the block that `pointer` points at (a T **) to a lower address if there is room, so that a
- * small block that lives long does not cut the free space in two. Gives whether it moved. */
-bool tl_move_down(tl_env *env, void *pointer);
-
 /* Grows the array that `items` points at (a T **) to hold `count` items, doubling as it goes.
  * On failure the array is as it was. */
 tl_code tl_reserve(tl_env *env, void *items, size_t *capacity, size_t count, size_t item_size);

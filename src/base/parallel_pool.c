@@ -25,10 +25,13 @@ enum {
   STALL_PENALTY = 8,
   LONGEST_SKIP = 200 * 1000 * 1000,
   STACK_BYTES = 64 << 10,
+  GRAIN_BITS = 28,
+  MOST_GRAINS = (1 << GRAIN_BITS) - 1,
 };
 
 struct tl_threads {
-  /* The grains not yet claimed: the first in the low half, one past the last in the high half.
+  /* The grains not yet claimed: from the lowest bits, the first, one past the last, and how many
+   * modules a thread must have linked to run them.
    * The caller takes from the front and workers from the back, so that from one op to the next
    * each finds much of its data in its own cache. Whoever holds a claim may read the job. */
   _Alignas(TL_CACHE_LINE) _Atomic uint64_t unclaimed;
@@ -46,9 +49,11 @@ struct tl_threads {
   uint64_t cost_to_skip;            /* of shareable work, before the workers are next asked */
   void (*start_workers)(void *stacks, size_t stack_bytes);
   void *stacks;
+  uint32_t modules; /* that the caller has linked */
   struct {
     _Alignas(TL_CACHE_LINE) uint32_t held; /* grains in progress */
     size_t pages;
+    uint32_t modules;
   } workers[];
 };
 
@@ -67,18 +72,26 @@ tl_threads *tl_threads_new(int size, void (*start_workers)(void *stacks, size_t 
 
 int tl_worker_count(const tl_threads *threads) { return threads ? threads->size : 1; }
 
+void tl_threads_add_module(tl_threads *threads) {
+  threads->workers[0].modules = ++threads->modules;
+}
+
+static uint32_t first_of(uint64_t unclaimed) { return unclaimed & MOST_GRAINS; }
+static uint32_t end_of(uint64_t unclaimed) { return unclaimed >> GRAIN_BITS & MOST_GRAINS; }
+static uint32_t modules_of(uint64_t unclaimed) { return (uint32_t)(unclaimed >> 2 * GRAIN_BITS); }
+
 /* Claims shrink as the job runs out, so that the threads finish together. */
 static uint32_t claim(tl_threads *threads, int worker, uint32_t *first) {
   uint64_t seen = threads->unclaimed;
   for (;;) {
-    uint32_t left = (uint32_t)(seen >> 32) - (uint32_t)seen;
-    if (!left) return 0;
+    uint32_t left = end_of(seen) - first_of(seen);
+    if (!left || modules_of(seen) != threads->workers[worker].modules) return 0;
     uint32_t share = left / (2 * (uint32_t)threads->size);
     uint32_t least = threads->least_claim;
     uint32_t taken = TL_MIN(left, TL_MAX(share, least));
-    uint64_t rest = worker ? seen - ((uint64_t)taken << 32) : seen + taken;
+    uint64_t rest = worker ? seen - ((uint64_t)taken << GRAIN_BITS) : seen + taken;
     if (atomic_compare_exchange_weak(&threads->unclaimed, &seen, rest)) {
-      *first = (uint32_t)(worker ? rest >> 32 : seen);
+      *first = worker ? end_of(rest) : first_of(seen);
       return taken;
     }
   }
@@ -100,12 +113,14 @@ static bool work(tl_threads *threads, int worker) {
   return true;
 }
 
-void tl_threads_serve(tl_threads *threads, int worker) {
+void tl_threads_serve(tl_threads *threads, int worker, uint32_t modules) {
+  threads->workers[worker].modules = modules;
   for (;;) {
     int jobs = threads->jobs;
     for (int idle = 0; idle < SPINS_BEFORE_SLEEP; idle++) {
       uint64_t seen = threads->unclaimed;
-      if ((uint32_t)seen != seen >> 32 && work(threads, worker)) idle = 0;
+      if (modules_of(seen) > modules) return;
+      if (first_of(seen) != end_of(seen) && work(threads, worker)) idle = 0;
     }
     threads->sleepers++;
     __builtin_wasm_memory_atomic_wait32((int *)&threads->jobs, jobs, -1);
@@ -142,6 +157,7 @@ void tl_parallel_for(tl_threads *threads, size_t count, size_t grain, size_t ite
     if (count) task(job, 0, count, 0);
     return;
   }
+  while (count / grain >= MOST_GRAINS) grain *= 2;
   uint32_t grains = (count - 1) / grain + 1;
   threads->task = task;
   threads->job = job;
@@ -150,7 +166,7 @@ void tl_parallel_for(tl_threads *threads, size_t count, size_t grain, size_t ite
   threads->pages = __builtin_wasm_memory_size(0);
   threads->least_claim = (uint32_t)(LEAST_CLAIM_COST / ((uint64_t)grain * item_cost)) + 1;
   threads->unfinished = grains;
-  threads->unclaimed = (uint64_t)grains << 32;
+  threads->unclaimed = ((uint64_t)threads->modules << GRAIN_BITS | grains) << GRAIN_BITS;
   threads->jobs++;
   if (threads->sleepers) __builtin_wasm_memory_atomic_notify((int *)&threads->jobs, grains - 1);
   while (work(threads, 0)) continue;

@@ -1,6 +1,6 @@
 #include "base/text.h"
 
-#include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 bool tl_same_bytes(tl_bytes a, tl_bytes b) {
@@ -30,66 +30,24 @@ void tl_text_add(tl_text *text, const char *string) {
   tl_text_append(text, string, strlen(string));
 }
 
-/* The last `decimals` digits come after a point. */
-static void append_digits(tl_text *text, uint64_t value, int decimals) {
-  if (value >= 10 || decimals > 0) append_digits(text, value / 10, decimals - 1);
-  if (decimals == 1) tl_text_add(text, ".");
-  tl_text_append(text, &"0123456789"[value % 10], 1);
+void tl_text_vformat(tl_text *text, const char *format, va_list arguments) {
+  size_t room = text->capacity - text->length;
+  size_t length = (size_t)vsnprintf(text->data + text->length, room, format, arguments);
+  text->length += length < room ? length : room - 1;
 }
 
-static void append_integer(tl_text *text, int64_t value) {
-  if (value < 0) tl_text_add(text, "-");
-  append_digits(text, value < 0 ? 0 - (uint64_t)value : (uint64_t)value, 0);
+void tl_text_format(tl_text *text, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  tl_text_vformat(text, format, arguments);
+  va_end(arguments);
 }
 
-/* Six decimals, with an exponent for very large and very small values. */
-static void append_real(tl_text *text, double value) {
-  if (value < 0) tl_text_add(text, "-");
-  value = fabs(value);
-  if (!isfinite(value)) {
-    tl_text_add(text, isnan(value) ? "NaN" : "Infinity");
-    return;
-  }
-  int exponent = 0;
-  if (value >= 1e13 || (value > 0 && value < 1e-3)) {
-    for (; value >= 10; exponent++) value /= 10;
-    for (; value < 1; exponent--) value *= 10;
-  }
-  uint64_t digits = (uint64_t)(value * 1e6 + 0.5);
-  int decimals = 6;
-  for (; decimals && digits % 10 == 0; decimals--) digits /= 10;
-  append_digits(text, digits, decimals);
-  if (exponent) tl_text_format(text, "e%d", exponent);
-}
-
-static void append_list(tl_text *text, int count, const int64_t *values) {
-  tl_text_add(text, "[");
-  for (int i = 0; i < count; i++) tl_text_format(text, i ? ",%d" : "%d", values[i]);
-  tl_text_add(text, "]");
-}
-
-static void append_argument(tl_text *text, char directive, int64_t value) {
-  const tl_bytes *bytes = tl_format_pointer(value);
-  switch (directive) {
-  case 's': tl_text_add(text, tl_format_pointer(value)); break;
-  case 'd': append_integer(text, value); break;
-  case 'g': append_real(text, (tl_format_value){value}.real); break;
-  case 't': tl_text_add(text, tl_dtype_name((tl_dtype)value)); break;
-  case 'b': tl_text_append(text, bytes->data, bytes->size); break;
-  default: text->extension(text, directive, value);
-  }
-}
-
-void tl_text_write(tl_text *text, TL_FORMAT_PARAMETERS) {
-  const int64_t *next = (const int64_t[]){a, b, c, d, e, f};
-  for (; *format; format++) {
-    if (*format != '%') {
-      tl_text_append(text, format, 1);
-    } else if (*++format == 'v') {
-      append_list(text, (int)next[0], tl_format_pointer(next[1]));
-      next += 2;
-    } else {
-      append_argument(text, *format, *next++);
-    }
-  }
+tl_phrase tl_list_phrase(int count, const int64_t *values) {
+  tl_phrase phrase;
+  tl_text text = tl_text_over(phrase.text, sizeof phrase.text);
+  tl_text_add(&text, "[");
+  for (int i = 0; i < count; i++) tl_text_format(&text, "%s%" PRId64, i ? "," : "", values[i]);
+  tl_text_add(&text, "]");
+  return phrase;
 }

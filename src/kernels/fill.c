@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/env.h"
-#include "kernels/maps/loop.h"
+#include "kernels/elementwise/loop.h"
 
 /* memory.copy stores wider vectors than wasm has, so a long fill stores a little, doubles
  * that up to a block, and copies the block. It stays in the L1 cache: 4 MB take 33 us, and 58 by a

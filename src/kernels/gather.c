@@ -2,7 +2,7 @@
 
 #include "kernels/cast.h"
 #include "kernels/cell.h"
-#include "kernels/maps/map.h"
+#include "kernels/elementwise/elementwise_op.h"
 #include "kernels/plane.h"
 
 bool tl_indices_within(const int32_t *indices, size_t count, size_t limit) {
@@ -66,7 +66,7 @@ static void add_halves(uint16_t *out, const uint16_t *in, size_t length) {
 
 void tl_scatter_cells(tl_dtype dtype, bool adds, void *out, const void *in, const uint32_t *places,
                       size_t count, size_t cell) {
-  tl_map map = dtype == TL_BOOL ? TL_MAP_OR : TL_MAP_ADD;
+  tl_primitive primitive = dtype == TL_BOOL ? TL_PRIMITIVE_OR : TL_PRIMITIVE_ADD;
   if (tl_dtype_in(dtype, TL_COMPLEXES)) dtype = dtype == TL_COMPLEX64 ? TL_FLOAT32 : TL_FLOAT64;
   size_t length = cell / tl_width(dtype);
   /* Single elements, as in a histogram, do not repay a call of the vector loop. */
@@ -84,7 +84,7 @@ void tl_scatter_cells(tl_dtype dtype, bool adds, void *out, const void *in, cons
     } else if (dtype == TL_FLOAT16) {
       add_halves(to, (const uint16_t *)from, length);
     } else {
-      tl_map_binary(map, dtype, to, to, from, length);
+      tl_elementwise_binary(primitive, dtype, to, to, from, length);
     }
   }
 }

@@ -18,9 +18,10 @@ TL_NOINLINE void tl_plane_move(const tl_plane *plane, char *out, const char *in,
   }
 }
 
-void tl_plane_weave(const tl_plane *plane, char *out, const char *in, size_t rows, size_t columns) {
+void tl_plane_shuffle(const tl_plane *plane, char *out, const char *in, size_t rows,
+                      size_t columns) {
   for (; rows--; in += plane->rows.in, out += plane->rows.out) {
-    tl_weave_columns(&plane->weave, out, in, columns);
+    tl_shuffle_columns(&plane->shuffle, out, in, columns);
   }
 }
 

@@ -1,14 +1,14 @@
 /* The two innermost loops of a strided copy, in several forms. kernels/strided.c chooses. */
 #pragma once
 
-#include "kernels/weave.h"
+#include "kernels/byte_shuffle.h"
 
 /* Here strides count bytes. */
 typedef struct tl_plane {
   size_t cell; /* bytes that are adjacent in both input and output */
   tl_copy_axis rows;
   tl_copy_axis columns;
-  tl_weave weave;
+  tl_shuffle shuffle;
 } tl_plane;
 
 /* Copies a part of the plane. */
@@ -28,5 +28,5 @@ tl_plane_copy tl_plane_transpose;
 /* The same for cells of 4 bytes in three rows, or in three columns of a dense output. */
 tl_plane_copy tl_plane_transpose_three;
 
-/* For a plane whose `weave` is planned. */
-tl_plane_copy tl_plane_weave;
+/* For a plane whose `shuffle` is planned. */
+tl_plane_copy tl_plane_shuffle;

@@ -5,10 +5,10 @@
 #include "kernels/simd.h"
 
 enum {
-  TILE_BYTES = 16384, /* read and written, a tile stays in the L1 cache */
-  SHORT_LOOP = 8,     /* a loop of fewer cells costs more to start than to run */
-  FEWEST_WOVEN = 128, /* cells that repay planning a weave */
-  FEW_WORDS = 48,     /* are copied one by one sooner than a walk is planned */
+  TILE_BYTES = 16384,    /* read and written, a tile stays in the L1 cache */
+  SHORT_LOOP = 8,        /* a loop of fewer cells costs more to start than to run */
+  FEWEST_SHUFFLED = 128, /* cells that repay planning a shuffle */
+  FEW_WORDS = 48,        /* are copied one by one sooner than a walk is planned */
 };
 
 /* The loops of a walk: over tiles, then over the axes outside the plane. */
@@ -101,15 +101,15 @@ static void choose_plane(walk *job, size_t cells) {
   } else if (transposes && cell == 4 &&
              (rows.count == 3 || (plane->columns.count == 3 && rows.out == 12))) {
     job->copy = tl_plane_transpose_three;
-  } else if (dense && cells >= FEWEST_WOVEN) {
+  } else if (dense && cells >= FEWEST_SHUFFLED) {
     if (job->rank > OUTER &&
-        tl_plan_weave(&plane->weave, plane->cell, &plane->columns, &job->loops[OUTER])) {
+        tl_plan_shuffle(&plane->shuffle, plane->cell, &plane->columns, &job->loops[OUTER])) {
       take(job, OUTER, &plane->columns);
       column_bytes = (size_t)plane->columns.out;
       across = closest_in_input(job);
-      job->copy = tl_plane_weave;
-    } else if (tl_plan_weave(&plane->weave, plane->cell, &one_step, &plane->columns)) {
-      job->copy = tl_plane_weave;
+      job->copy = tl_plane_shuffle;
+    } else if (tl_plan_shuffle(&plane->shuffle, plane->cell, &one_step, &plane->columns)) {
+      job->copy = tl_plane_shuffle;
     }
   }
   take(job, TL_MAX(across, OUTER), &plane->rows);

@@ -86,7 +86,8 @@ static tl_code convert(tl_env *env, const char *name, tl_attr_kind wanted, tl_at
   if (is_list(value->kind) && is_list(wanted) && !value->count) value->kind = wanted;
   if (value->kind != wanted || !is_well_formed(value)) {
     tl_bytes kind = tl_word_at(kinds, (int)wanted);
-    return tl_fail(env, TL_INVALID_ARGUMENT, "attribute '%s' must be %b", name, &kind);
+    return tl_fail(env, TL_INVALID_ARGUMENT, "attribute '%s' must be %.*s", name, (int)kind.size,
+                   kind.data);
   }
   if (wanted == TL_ATTR_FLOAT) value->real = (float)value->real;
   if (wanted == TL_ATTR_BOOL) value->integer = value->integer != 0;
@@ -97,8 +98,8 @@ static tl_code choose(tl_env *env, const tl_attr_def *def, tl_attr *value) {
   tl_bytes given = {value->text, (size_t)value->count};
   *value = (tl_attr){TL_ATTR_INT, .integer = tl_word_index(def->choices, given)};
   if (value->integer >= 0) return TL_OK;
-  return tl_fail(env, TL_INVALID_ARGUMENT, "attribute '%s' is '%b', not one of %s", def->name,
-                 &given, def->choices);
+  return tl_fail(env, TL_INVALID_ARGUMENT, "attribute '%s' is '%.*s', not one of %s", def->name,
+                 (int)given.size, given.data, def->choices);
 }
 
 tl_code tl_operation_set(tl_env *env, tl_arena *arena, tl_operation *operation, int index,
@@ -140,8 +141,8 @@ int tl_arg_at(const tl_arg *args, int total, int *place) {
 tl_code tl_operation_check(tl_env *env, const tl_operation *operation, int num_inputs,
                            int *num_outputs) {
   const tl_op_def *def = operation->def;
-  int singles = count_singles(def->inputs);
-  bool is_open = def->inputs[singles];
+  int singles = count_singles(def->inputs.args);
+  bool is_open = def->inputs.args[singles];
   int least = singles + (is_open ? def->shortest_list : 0);
   if (is_open ? num_inputs < least : num_inputs != least) {
     return tl_fail(env, TL_INVALID_ARGUMENT, "takes %s%d inputs, not %d",
@@ -156,8 +157,8 @@ tl_code tl_operation_check(tl_env *env, const tl_operation *operation, int num_i
     if (!attr->counts_outputs) continue;
     listed = value->kind == TL_ATTR_INT ? value->integer : value->count;
     if (listed < def->shortest_list || listed > MOST_OUTPUTS) {
-      return tl_fail(env, TL_INVALID_ARGUMENT, "attribute '%s' is %d, outside %d to %d", attr->name,
-                     listed, def->shortest_list, MOST_OUTPUTS);
+      return tl_fail(env, TL_INVALID_ARGUMENT, "attribute '%s' is %" PRId64 ", outside %d to %d",
+                     attr->name, listed, def->shortest_list, MOST_OUTPUTS);
     }
   }
   singles = count_singles(def->outputs.args);

@@ -3,7 +3,7 @@
 tl_code tl_resolve_axis(const tl_call *call, int64_t axis, int rank, int *resolved) {
   *resolved = 0;
   if (axis < -rank || axis >= rank) {
-    return tl_reject(call, "axis %d is out of range for rank %d", axis, rank);
+    return tl_reject(call, "axis %" PRId64 " is out of range for rank %d", axis, rank);
   }
   *resolved = (int)(axis < 0 ? axis + rank : axis);
   return TL_OK;
@@ -48,8 +48,8 @@ tl_code tl_unify_per_axis(const tl_call *call) {
   }
   TL_TRY(tl_unify_rank(call, input, call->out[0]));
   if (!tl_has_rank(input) || tl_set_dim(call, list, 0, input->rank) == TL_OK) return TL_OK;
-  return tl_reject(call, "input 1 has %D items for the %d axes of %S", list->dims[0], input->rank,
-                   input);
+  return tl_reject(call, "input 1 has %s items for the %d axes of %s",
+                   tl_dim_phrase(list->dims[0]).text, input->rank, tl_shape_phrase(input).text);
 }
 
 tl_code tl_unify_run(const tl_call *call, tl_fact *a, int first_a, tl_fact *b, int first_b,
@@ -87,7 +87,8 @@ tl_code tl_unify_except(const tl_call *call, int axis, tl_dim dim) {
 tl_code tl_set_ones(const tl_call *call, tl_fact *fact, int axes) {
   for (int axis = 0; axis < fact->rank; axis++) {
     if (!(axes >> axis & 1) || tl_set_dim(call, fact, axis, 1) == TL_OK) continue;
-    return tl_reject(call, "axis %d of %S has size %D, not %D", axis, fact, fact->dims[axis], 1);
+    return tl_reject(call, "axis %d of %s has size %s, not %s", axis, tl_shape_phrase(fact).text,
+                     tl_dim_phrase(fact->dims[axis]).text, tl_dim_phrase(1).text);
   }
   return TL_OK;
 }

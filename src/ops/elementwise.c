@@ -55,28 +55,29 @@ tl_code tl_broadcast_shape(tl_call *call) {
   return TL_OK;
 }
 
-int tl_formula_tensor(tl_formula *formula, const tl_tensor *tensor) {
-  return tl_formula_input(formula, tensor->dtype, tensor->rank, tensor->dims, tensor->data);
+int tl_expression_tensor(tl_expression *expression, const tl_tensor *tensor) {
+  return tl_expression_input(expression, tensor->dtype, tensor->rank, tensor->dims, tensor->data);
 }
 
-int tl_formula_vector(tl_formula *formula, tl_dtype dtype, const void *data, const tl_tensor *whole,
-                      int axis, tl_dim *dims) {
+int tl_expression_vector(tl_expression *expression, tl_dtype dtype, const void *data,
+                         const tl_tensor *whole, int axis, tl_dim *dims) {
   for (int i = 0; i < whole->rank; i++) dims[i] = i == axis ? whole->dims[i] : 1;
-  return tl_formula_input(formula, dtype, whole->rank, dims, data);
+  return tl_expression_input(expression, dtype, whole->rank, dims, data);
 }
 
-void tl_formula_eval(const tl_call *call, const tl_formula *formula, void *out,
-                     const tl_tensor *like) {
-  if (like->size) tl_formula_run(formula, call->env->threads, out, like->rank, like->dims);
+void tl_expression_eval(const tl_call *call, const tl_expression *expression, void *out,
+                        const tl_tensor *like) {
+  if (like->size) tl_expression_run(expression, call->env->threads, out, like->rank, like->dims);
 }
 
 /* One call of one loop, where that is all it takes. */
 static bool runs_directly(const tl_call *call) {
   const tl_tensor *output = call->out[0];
   tl_dtype dtype = call->in[call->num_inputs - 1]->dtype;
-  tl_map map = tl_map_of(call->def);
-  bool mirrored = map == TL_MAP_GREATER || map == TL_MAP_GREATER_EQUAL;
-  tl_loop *loop = tl_find_loop(mirrored ? map - (TL_MAP_GREATER - TL_MAP_LESS) : map, dtype);
+  tl_primitive primitive = tl_primitive_of(call->def);
+  bool mirrored = primitive == TL_PRIMITIVE_GREATER || primitive == TL_PRIMITIVE_GREATER_EQUAL;
+  tl_loop *loop = tl_find_loop(
+      mirrored ? primitive - (TL_PRIMITIVE_GREATER - TL_PRIMITIVE_LESS) : primitive, dtype);
   if (!loop || output->size > FEW_ELEMENTS) return false;
   _Alignas(16) char room[TL_MOST_OPERANDS][TL_REPEAT_BYTES];
   tl_operand operands[TL_MOST_OPERANDS];
@@ -94,34 +95,35 @@ static bool runs_directly(const tl_call *call) {
   return true;
 }
 
-tl_code tl_map_eval(tl_call *call) {
+tl_code tl_elementwise_eval(tl_call *call) {
   if (runs_directly(call)) return TL_OK;
-  tl_formula formula;
-  tl_formula_init(&formula);
-  for (int i = 0; i < call->num_inputs; i++) tl_formula_tensor(&formula, call->in[i]);
-  tl_formula_apply(&formula, tl_map_of(call->def), 0, 1, 2);
-  tl_formula_eval(call, &formula, call->out[0]->data, call->out[0]);
+  tl_expression expression;
+  tl_expression_init(&expression);
+  for (int i = 0; i < call->num_inputs; i++) tl_expression_tensor(&expression, call->in[i]);
+  tl_expression_apply(&expression, tl_primitive_of(call->def), 0, 1, 2);
+  tl_expression_eval(call, &expression, call->out[0]->data, call->out[0]);
   return TL_OK;
 }
 
 void *tl_broadcast_boxes(const tl_call *call, const tl_tensor *strings) {
   void *boxes = tl_scratch(call->env, (uint64_t)call->out[0]->size * sizeof(void *));
-  tl_formula formula;
-  tl_formula_init(&formula);
-  tl_formula_cast(&formula, tl_formula_tensor(&formula, strings), TL_STRING);
-  if (boxes) tl_formula_eval(call, &formula, boxes, call->out[0]);
+  tl_expression expression;
+  tl_expression_init(&expression);
+  tl_expression_cast(&expression, tl_expression_tensor(&expression, strings), TL_STRING);
+  if (boxes) tl_expression_eval(call, &expression, boxes, call->out[0]);
   return boxes;
 }
 
-tl_code tl_find_element(const tl_call *call, const tl_tensor *tensor, tl_map map, double value,
-                        bool *found) {
+tl_code tl_find_element(const tl_call *call, const tl_tensor *tensor, tl_primitive primitive,
+                        double value, bool *found) {
   void *answers = tl_scratch(call->env, tensor->size);
   TL_TRY_ALLOC(answers);
-  tl_formula formula;
-  tl_formula_init(&formula);
-  int x = tl_formula_tensor(&formula, tensor);
-  tl_formula_apply(&formula, map, x, tl_formula_constant(&formula, tensor->dtype, value), 0);
-  tl_formula_eval(call, &formula, answers, tensor);
+  tl_expression expression;
+  tl_expression_init(&expression);
+  int x = tl_expression_tensor(&expression, tensor);
+  tl_expression_apply(&expression, primitive, x,
+                      tl_expression_constant(&expression, tensor->dtype, value), 0);
+  tl_expression_eval(call, &expression, answers, tensor);
   *found = tl_count_true(answers, tensor->size);
   return TL_OK;
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "kernels/cast.h"
-#include "kernels/statistics/search.h"
+#include "statistics/kernels/search.h"
 
 tl_code tl_create_output(tl_call *call, int index, tl_dtype dtype, int rank, const tl_dim *dims) {
   tl_tensor *output = tl_tensor_create(call->env, dtype, rank, dims);
@@ -70,10 +70,4 @@ void tl_unstage(const tl_tensor *output, const void *staged, tl_dtype dtype) {
 tl_code tl_check_fraction(const tl_call *call, const char *name, double value) {
   if (value >= 0 && value <= 1) return TL_OK;
   return tl_reject(call, "'%s' must be from 0 to 1, not %g", name, value);
-}
-
-tl_code tl_check_rising(const tl_call *call, const char *name, const double *values, size_t count) {
-  size_t bad = tl_first_disorder(values, count);
-  if (bad == count) return TL_OK;
-  return tl_reject(call, "%s must rise, but value %d is %g", name, bad, values[bad]);
 }

@@ -31,5 +31,3 @@ void *tl_staging(const tl_call *call, const tl_tensor *output, tl_dtype dtype);
 void tl_unstage(const tl_tensor *output, const void *staged, tl_dtype dtype);
 
 tl_code tl_check_fraction(const tl_call *call, const char *name, double value);
-/* Refuses a NaN, and a value below the one before it. */
-tl_code tl_check_rising(const tl_call *call, const char *name, const double *values, size_t count);

@@ -2,8 +2,8 @@
 
 #include "base/parallel.h"
 #include "ops/attrs.h"
-#include "ops/layout.h"
 #include "ops/rules.h"
+#include "ops/shape_signature.h"
 #include "tensor/box.h"
 
 /* Gives each fact its argument's dtype, or gives an unsettled type the fact's. */
@@ -27,7 +27,7 @@ static tl_code match_dtypes(tl_call *call, const tl_arg *args, tl_fact **facts, 
 }
 
 static bool is_input_type(const tl_op_def *def, int type) {
-  for (const tl_arg *arg = def->inputs; *arg; arg++) {
+  for (const tl_arg *arg = def->inputs.args; *arg; arg++) {
     if (tl_arg_type(*arg) == type) return true;
   }
   return false;
@@ -43,7 +43,7 @@ static tl_code check_types(tl_call *call) {
     }
     if (!call->types[i]) return tl_reject(call, "attribute '%s' is missing", types[i].name);
     if (!tl_dtype_in(call->types[i], types[i].allowed)) {
-      return tl_reject(call, "%s cannot be %t", types[i].name, call->types[i]);
+      return tl_reject(call, "%s cannot be %s", types[i].name, tl_dtype_name(call->types[i]));
     }
   }
   return TL_OK;
@@ -51,14 +51,14 @@ static tl_code check_types(tl_call *call) {
 
 tl_code tl_call_infer(tl_call *call) {
   const tl_op_def *def = call->def;
-  TL_TRY(match_dtypes(call, def->inputs, call->in, call->num_inputs));
+  TL_TRY(match_dtypes(call, def->inputs.args, call->in, call->num_inputs));
   if (call->symbols) {
     TL_TRY(match_dtypes(call, def->outputs.args, call->out, call->num_outputs));
-    TL_TRY(match_dtypes(call, def->inputs, call->in, call->num_inputs));
+    TL_TRY(match_dtypes(call, def->inputs.args, call->in, call->num_inputs));
   }
   TL_TRY(check_types(call));
   TL_TRY(match_dtypes(call, def->outputs.args, call->out, call->num_outputs));
-  if (def->layout) TL_TRY(tl_unify_layout(call));
+  if (def->shape_signature) TL_TRY(tl_unify_signature(call));
   return def->shape(call);
 }
 
@@ -128,5 +128,6 @@ tl_code tl_call_execute(tl_call *call) {
 }
 
 tl_code tl_fail_within_op(tl_env *env, const tl_op_def *def, const char *name) {
-  return tl_fail_within(env, name && *name ? "%s '%s'" : "%s", def->name, name);
+  return name && *name ? tl_fail_within(env, "%s '%s'", def->name, name)
+                       : tl_fail_within(env, "%s", def->name);
 }

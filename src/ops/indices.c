@@ -8,8 +8,8 @@ static tl_code reject_tuple(const tl_call *call, const tl_tensor *indices, size_
   const char *first =
       (const char *)indices->data + position * (size_t)depth * tl_width(indices->dtype);
   tl_cast(tuple, TL_INT64, first, indices->dtype, (size_t)depth);
-  return tl_reject(call, "index %v, at position %d, is outside %v", depth, tuple, position, depth,
-                   dims);
+  return tl_reject(call, "index %s, at position %zu, is outside %s",
+                   tl_list_phrase(depth, tuple).text, position, tl_list_phrase(depth, dims).text);
 }
 
 tl_code tl_find_places(const tl_call *call, const tl_tensor *indices, size_t count, int depth,

@@ -16,15 +16,16 @@ typedef struct norms {
   double *results;
 } norms;
 
-/* Reduces `map` of each element into `results`; with `scaled`, of its product with `kept`. */
-static tl_code reduce_terms(norms *it, tl_map map, bool scaled, unsigned how) {
-  tl_formula formula;
-  tl_formula_init(&formula);
-  int x = tl_formula_tensor(&formula, it->input);
+/* Reduces `primitive` of each element into `results`; with `scaled`, of its product with `kept`. */
+static tl_code reduce_terms(norms *it, tl_primitive primitive, bool scaled, unsigned how) {
+  tl_expression expression;
+  tl_expression_init(&expression);
+  int x = tl_expression_tensor(&expression, it->input);
   if (scaled)
-    x = tl_formula_apply(&formula, TL_MAP_MUL, x, tl_formula_tensor(&formula, &it->kept), 0);
-  tl_formula_apply(&formula, map, x, x, 0);
-  if (it->terms.size) tl_formula_eval(it->call, &formula, it->terms.data, &it->terms);
+    x = tl_expression_apply(&expression, TL_PRIMITIVE_MUL, x,
+                            tl_expression_tensor(&expression, &it->kept), 0);
+  tl_expression_apply(&expression, primitive, x, x, 0);
+  if (it->terms.size) tl_expression_eval(it->call, &expression, it->terms.data, &it->terms);
   return tl_reduce_axes(it->call, &it->terms, how, it->axes, it->results, TL_FLOAT64);
 }
 
@@ -45,14 +46,14 @@ static tl_code find_scaled(norms *it) {
   double *scales = tl_room(it->call, count, sizeof *scales);
   it->kept.data = tl_room(it->call, count, tl_width(it->kept.dtype));
   TL_TRY_ALLOC(scales && it->kept.data);
-  TL_TRY(reduce_terms(it, TL_MAP_ABS, false, TL_REDUCE_MAX));
+  TL_TRY(reduce_terms(it, TL_PRIMITIVE_ABS, false, TL_REDUCE_MAX));
   for (size_t i = 0; i < count; i++) {
     int exponent = 0;
     if (isfinite(it->results[i])) frexp(it->results[i], &exponent);
     scales[i] = ldexp(1, TL_MAX(-limit, TL_MIN(-exponent, limit)));
   }
   tl_cast(it->kept.data, it->kept.dtype, scales, TL_FLOAT64, count);
-  TL_TRY(reduce_terms(it, TL_MAP_MUL, true, TL_REDUCE_SUM));
+  TL_TRY(reduce_terms(it, TL_PRIMITIVE_MUL, true, TL_REDUCE_SUM));
   for (size_t i = 0; i < count; i++) it->results[i] = sqrt(it->results[i]) / scales[i];
   return TL_OK;
 }
@@ -67,7 +68,7 @@ tl_code tl_reduce_to_norms(const tl_call *call, const tl_tensor *input, int axes
   it.terms.data = tl_room(call, input->size, tl_width(input->dtype));
   it.results = tl_room(call, it.kept.size, sizeof *it.results);
   TL_TRY_ALLOC(it.terms.data && it.results);
-  TL_TRY(reduce_terms(&it, TL_MAP_MUL, false, TL_REDUCE_SUM));
+  TL_TRY(reduce_terms(&it, TL_PRIMITIVE_MUL, false, TL_REDUCE_SUM));
   if (can_trust_sums(&it)) {
     for (size_t i = 0; i < it.kept.size; i++) it.results[i] = sqrt(it.results[i]);
   } else {

@@ -1,13 +1,13 @@
 /* One constant descriptor an op. Eager calls, tracing, inference, planning and streaming all read
- * it. A file src/ops/families/NAME.c defines `const tl_op_def tl_NAME_ops[]`, ended by {0}, and
- * the build puts it in the table. */
+ * it. A file NAME.c in src/ops/families, or in a module's ops folder, defines
+ * `const tl_op_def tl_NAME_ops[]`, ended by {0}, and the build puts it in the table. */
 #pragma once
 
 #include "tensor/fact.h"
 
 typedef struct tl_call tl_call;
 typedef struct tl_timing tl_timing;
-typedef struct tl_excerpt tl_excerpt;
+typedef struct tl_time_window tl_time_window;
 
 enum { TL_MAX_ATTRS = 12, TL_MAX_TYPES = 3, TL_MAX_ARGS = 7 };
 
@@ -26,15 +26,11 @@ enum { TL_LIST = 64 };
 
 static inline int tl_arg_type(tl_arg arg) { return arg & ~TL_LIST; }
 
-/* Nothing that runs needs an input's name, so only the op reference keeps it; see make/docs.mk. */
-#ifndef TL_IN
-#define TL_IN(name, arg) (arg)
-#endif
-
-typedef struct tl_outputs_def {
+/* The inputs of an op, or its outputs. */
+typedef struct tl_args_def {
   const char *names; /* "values|indices" */
   tl_arg args[TL_MAX_ARGS + 1];
-} tl_outputs_def;
+} tl_args_def;
 
 /* A dtype attribute, such as T. It is read off the inputs, or set, or else `fallback`. */
 typedef struct tl_type_def {
@@ -46,7 +42,7 @@ typedef struct tl_type_def {
 #define TL_INDEX_TYPE(name) {name, TL_INDICES, TL_INT32}
 
 typedef struct tl_attr_def {
-  char name[33];
+  const char *name;
   uint8_t kind; /* a tl_attr_kind */
   bool optional;
   bool counts_outputs; /* its value, or its length, is the length of the output list */
@@ -81,39 +77,43 @@ enum {
   /* TensorFlow has no attribute for types[1] or types[2], or for types[0]. */
   TL_OP_HIDES_U_V = 1 << 9,
   TL_OP_HIDES_T = 1 << 10,
+  /* It cannot run by itself, as control flow and tensor lists cannot. */
+  TL_OP_GRAPH_ONLY = 1 << 11,
+  /* A trace records it even when all its inputs are constants. */
+  TL_OP_ALWAYS_RECORDED = 1 << 12,
 };
 
-/* The name lies inline, and the members are in this order, because that compresses best. */
 typedef struct tl_op_def {
-  tl_outputs_def outputs;
-  const tl_attr_def *attrs;
+  const char *name;
+  tl_args_def inputs;
+  tl_args_def outputs;
   tl_type_def types[TL_MAX_TYPES];
+  const tl_attr_def *attrs;
   /* The attribute that the input list determines: its length (N), or for TL_MIXED its dtypes. */
   const char *list_attr;
-  tl_arg inputs[TL_MAX_ARGS + 1];
-  char name[32];
   uint8_t shortest_list; /* of the inputs, or of the outputs where an attribute counts them */
-  uint16_t flags;
-  /* Optional: ranks and shared sizes, which hold by the time `shape` runs; see ops/layout.h. */
-  const char *layout;
+  uint16_t flags;        /* TL_OP_* */
+  uint16_t variant;      /* tells apart the ops that share a rule and a kernel */
 
-  /* Optional, once a plan: works ahead on concrete shapes and constant inputs (those with `data`),
-   * for example packing weights. What it makes comes back as call->prepared. In a stream the
-   * time dimension is symbolic: prepare nothing that depends on it. */
-  tl_code (*prepare)(tl_call *call, tl_tensor **prepared);
-  /* Says how the op treats a streamed axis. NULL: it does not stream. */
-  tl_code (*time)(tl_call *call, tl_timing *timing);
+  /* Optional: ranks and shared sizes, which hold by the time `shape` runs; see
+   * ops/shape_signature.h. */
+  const char *shape_signature;
   /* Adds what follows to the facts of the inputs and outputs, and rejects what cannot run. It may
    * be rerun, and any part of any fact may be unknown; see ops/rules.h. Dtypes are settled before
    * it runs. It allocates nothing and never sets `data` or `items`. */
   tl_code (*shape)(tl_call *call);
-  uint16_t variant; /* tells apart the ops that share a rule and a kernel */
+  /* Optional: the arithmetic of a binary op or a reduction, on symbolic items. */
+  tl_dim (*on_dims)(tl_dim a, tl_dim b);
+  /* Says how the op treats a streamed axis. NULL: it does not stream. */
+  tl_code (*time)(tl_call *call, tl_timing *timing);
+  /* Optional, once a plan: works ahead on concrete shapes and constant inputs (those with `data`),
+   * for example packing weights. What it makes comes back as call->prepared. In a stream the
+   * time dimension is symbolic: prepare nothing that depends on it. */
+  tl_code (*prepare)(tl_call *call, tl_tensor **prepared);
   /* Fills the outputs, which the runtime has allocated; see ops/eval.h. It checks what depends on
    * data, such as indices. Boxed elements are stored without being retained; the runtime does that
    * after. */
   tl_code (*eval)(tl_call *call);
-  /* Optional: the arithmetic of a binary op or a reduction, on symbolic items. */
-  tl_dim (*on_dims)(tl_dim a, tl_dim b);
 } tl_op_def;
 
 #define TL_ATTRS(...) ((const tl_attr_def[]){__VA_ARGS__, {0}})
@@ -142,10 +142,10 @@ struct tl_call {
   int num_outputs;
   tl_tensor **in;
   tl_tensor **out;
-  const tl_tensor *prepared; /* NULL outside a plan */
-  tl_carry *carry;           /* NULL outside a stream */
-  const tl_excerpt *excerpt; /* NULL outside a stream; see ops/timing.h */
-  bool approximates;         /* it is part of an imported network; see tl_graph */
+  const tl_tensor *prepared;         /* NULL outside a plan */
+  tl_carry *carry;                   /* NULL outside a stream */
+  const tl_time_window *time_window; /* NULL outside a stream; see ops/timing.h */
+  bool approximates;                 /* it is part of an imported network; see tl_graph */
 };
 
 static inline tl_call tl_call_of(tl_env *env, const tl_operation *operation) {
@@ -156,10 +156,22 @@ static inline tl_call tl_call_of(tl_env *env, const tl_operation *operation) {
                    .types = {types[0], types[1], types[2]}};
 }
 
-/* The table of each family, and then NULL. */
-extern const tl_op_def *const tl_op_families[];
+/* ---- The table of ops (table.c) ---- */
 
-/* The op of that name or, with no name, the one that `*index` counts down to. NULL for none. */
-const tl_op_def *tl_op_search(const tl_op_def *const *tables, const char *name, size_t *index);
-/* Among the families. */
+typedef struct tl_op_family {
+  const char *module;
+  const tl_op_def *ops;
+} tl_op_family;
+
+/* Those of the modules that were linked together with the core, ended by {0}. The build writes it.
+ */
+extern const tl_op_family tl_linked_families[];
+/* Adds those of a module that was linked at run time, which each module may do once. */
+void tl_add_op_families(const tl_op_family *families);
+
+/* NULL when there is none of that name. */
 const tl_op_def *tl_op_find(const char *name);
+/* NULL past the last. */
+const tl_op_def *tl_op_at(size_t index);
+/* The name of the module that the op at that index is in. */
+const char *tl_op_module_at(size_t index);

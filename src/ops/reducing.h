@@ -1,7 +1,7 @@
 /* Reductions over any set of axes, and seeing a tensor around one. */
 #pragma once
 
-#include "kernels/statistics/reduce.h"
+#include "kernels/reduction/reduce.h"
 #include "ops/axes.h"
 #include "ops/eval.h"
 

@@ -1,9 +1,5 @@
 #include "ops/rules.h"
 
-tl_code tl_reject_with(const tl_call *call, TL_FORMAT_PARAMETERS) {
-  return tl_fact_fail_with(call->env, TL_INVALID_ARGUMENT, TL_FORMAT_PASSED_ON);
-}
-
 /* Says which argument the latest message is about. */
 static tl_code blame(const tl_call *call, const tl_fact *fact) {
   for (int i = 0; i < call->num_inputs; i++) {
@@ -15,7 +11,7 @@ static tl_code blame(const tl_call *call, const tl_fact *fact) {
 tl_code tl_set_rank(const tl_call *call, tl_fact *fact, int rank) {
   if (rank == fact->rank || rank == TL_UNKNOWN_RANK) return TL_OK;
   if (tl_has_rank(fact)) {
-    tl_reject(call, "%S has rank %d, not %d", fact, fact->rank, rank);
+    tl_reject(call, "%s has rank %d, not %d", tl_shape_phrase(fact).text, fact->rank, rank);
     return blame(call, fact);
   }
   if (rank < 0 || rank > TL_MAX_RANK) {
@@ -38,12 +34,13 @@ tl_code tl_set_dim(const tl_call *call, tl_fact *fact, int axis, tl_dim dim) {
   tl_dim held = fact->dims[axis];
   if (dim == held || dim == TL_UNKNOWN) return TL_OK;
   if (dim < 0) {
-    tl_reject(call, "axis %d would have the negative size %D", axis, dim);
+    tl_reject(call, "axis %d would have the negative size %s", axis, tl_dim_phrase(dim).text);
     return blame(call, fact);
   }
   if (held != TL_UNKNOWN) {
     if (!tl_dim_equate(held, dim)) {
-      tl_reject(call, "axis %d of %S has size %D, not %D", axis, fact, held, dim);
+      tl_reject(call, "axis %d of %s has size %s, not %s", axis, tl_shape_phrase(fact).text,
+                tl_dim_phrase(held).text, tl_dim_phrase(dim).text);
       return blame(call, fact);
     }
     dim = prefer(held, dim);
@@ -62,7 +59,7 @@ tl_code tl_set_shape(const tl_call *call, tl_fact *fact, int rank, const tl_dim 
 tl_code tl_set_dtype(const tl_call *call, tl_fact *fact, tl_dtype dtype) {
   if (!fact->dtype) fact->dtype = dtype;
   if (fact->dtype == dtype || !dtype) return TL_OK;
-  tl_reject(call, "%F must be %t", fact, dtype);
+  tl_reject(call, "%s must be %s", tl_fact_phrase(fact).text, tl_dtype_name(dtype));
   return blame(call, fact);
 }
 
@@ -74,19 +71,22 @@ tl_code tl_unify_rank(const tl_call *call, tl_fact *a, tl_fact *b) {
 
 tl_code tl_unify_dim(const tl_call *call, tl_fact *a, int axis_a, tl_fact *b, int axis_b) {
   if (tl_set_dim(call, b, axis_b, a->dims[axis_a]) != TL_OK) {
-    return tl_reject(call, "axis %d of %S does not match axis %d of %S", axis_a, a, axis_b, b);
+    return tl_reject(call, "axis %d of %s does not match axis %d of %s", axis_a,
+                     tl_shape_phrase(a).text, axis_b, tl_shape_phrase(b).text);
   }
   a->dims[axis_a] = b->dims[axis_b];
   return TL_OK;
 }
 
 tl_code tl_unify_shape(const tl_call *call, tl_fact *a, tl_fact *b) {
-  if (tl_unify_rank(call, a, b) != TL_OK) return tl_reject(call, "%S does not match %S", a, b);
+  if (tl_unify_rank(call, a, b) != TL_OK)
+    return tl_reject(call, "%s does not match %s", tl_shape_phrase(a).text,
+                     tl_shape_phrase(b).text);
   for (int axis = 0; axis < a->rank; axis++) TL_TRY(tl_unify_dim(call, a, axis, b, axis));
   return TL_OK;
 }
 
-tl_code tl_shape_by_layout(tl_call *call) { return TL_OK; }
+tl_code tl_shape_by_signature(tl_call *call) { return TL_OK; }
 
 tl_code tl_shape_like_input(tl_call *call) {
   return tl_unify_shape(call, call->in[0], call->out[0]);
@@ -94,23 +94,24 @@ tl_code tl_shape_like_input(tl_call *call) {
 
 tl_code tl_require_rank(const tl_call *call, const tl_fact *fact, int least) {
   if (!tl_has_rank(fact) || fact->rank >= least) return TL_OK;
-  return tl_reject(call,
-                   fact->rank ? "the rank of %S must be at least %d"
-                              : "a scalar will not do: the rank of %S must be at least %d",
-                   fact, least);
+  return tl_reject(call, "%sthe rank of %s must be at least %d",
+                   fact->rank ? "" : "a scalar will not do: ", tl_shape_phrase(fact).text, least);
 }
 
 tl_code tl_require_size(const tl_call *call, const tl_fact *fact, int axis, int least) {
   if (fact->dims[axis] >= least) return TL_OK;
-  tl_reject(call,
-            fact->dims[axis] ? "axis %d of %S must be at least %d long" : "axis %d of %S is empty",
-            axis, fact, least);
+  if (fact->dims[axis]) {
+    tl_reject(call, "axis %d of %s must be at least %d long", axis, tl_shape_phrase(fact).text,
+              least);
+  } else {
+    tl_reject(call, "axis %d of %s is empty", axis, tl_shape_phrase(fact).text);
+  }
   return blame(call, fact);
 }
 
 tl_code tl_require_least(const tl_call *call, const char *what, tl_dim value, int least) {
   if (value >= least) return TL_OK;
-  return tl_reject(call, "%s must be at least %d, not %d", what, least, value);
+  return tl_reject(call, "%s must be at least %d, not %" PRId64, what, least, value);
 }
 
 tl_code tl_require_count(const tl_call *call, int input, const char *what, int least) {
@@ -121,7 +122,7 @@ tl_code tl_read_scalar(const tl_call *call, const tl_fact *fact, tl_dim *value) 
   tl_dim size = tl_fact_size(fact);
   *value = size == 1 ? tl_item(fact, 0) : TL_UNKNOWN;
   if (size == 1 || !tl_is_constant(size)) return TL_OK;
-  tl_reject(call, "%S must be a single value", fact);
+  tl_reject(call, "%s must be a single value", tl_shape_phrase(fact).text);
   return blame(call, fact);
 }
 
@@ -129,7 +130,8 @@ tl_code tl_read_vector(const tl_call *call, const tl_fact *fact, int *count, tl_
   tl_dim size = tl_fact_size(fact);
   *count = TL_UNKNOWN_RANK;
   if (fact->rank > 1 || (tl_is_constant(size) && size > TL_MAX_RANK)) {
-    tl_reject(call, "%S must be a vector of at most %d values", fact, TL_MAX_RANK);
+    tl_reject(call, "%s must be a vector of at most %d values", tl_shape_phrase(fact).text,
+              TL_MAX_RANK);
     return blame(call, fact);
   }
   if (tl_is_constant(size)) *count = (int)size;
@@ -175,9 +177,11 @@ tl_code tl_set_broadcast(const tl_call *call, tl_fact *out, int count, tl_fact *
     const tl_fact *fact = facts[i];
     if (!tl_has_rank(fact)) return TL_OK;
     if (!tl_broadcast_dims(rank, dims, fact->rank, fact->dims, dims)) {
-      return i == 1 ? tl_reject(call, "shapes %S and %S do not broadcast", facts[0], fact)
-                    : tl_reject(call, "shape %S does not broadcast with %S and %S", fact, facts[0],
-                                facts[1]);
+      return i == 1 ? tl_reject(call, "shapes %s and %s do not broadcast",
+                                tl_shape_phrase(facts[0]).text, tl_shape_phrase(fact).text)
+                    : tl_reject(call, "shape %s does not broadcast with %s and %s",
+                                tl_shape_phrase(fact).text, tl_shape_phrase(facts[0]).text,
+                                tl_shape_phrase(facts[1]).text);
     }
     rank = TL_MAX(rank, fact->rank);
   }

@@ -10,10 +10,8 @@
 #include "base/scratch.h"
 #include "ops/op.h"
 
-/* Fails with TL_INVALID_ARGUMENT. The format is that of tl_fact_fail. The op's name is put in
- * front on the way up. */
-#define tl_reject(call, ...) tl_reject_with(call, TL_FORMAT(__VA_ARGS__))
-tl_code tl_reject_with(const tl_call *call, TL_FORMAT_PARAMETERS);
+/* Fails with TL_INVALID_ARGUMENT. The op's name is put in front on the way up. */
+#define tl_reject(call, ...) tl_fail((call)->env, TL_INVALID_ARGUMENT, __VA_ARGS__)
 
 /* An unknown `rank` adds nothing. */
 tl_code tl_set_rank(const tl_call *call, tl_fact *fact, int rank);
@@ -27,8 +25,8 @@ tl_code tl_unify_rank(const tl_call *call, tl_fact *a, tl_fact *b);
 tl_code tl_unify_dim(const tl_call *call, tl_fact *a, int axis_a, tl_fact *b, int axis_b);
 tl_code tl_unify_shape(const tl_call *call, tl_fact *a, tl_fact *b);
 
-/* The shape rule of an op whose layout says it all. */
-tl_code tl_shape_by_layout(tl_call *call);
+/* The shape rule of an op whose shape signature says it all. */
+tl_code tl_shape_by_signature(tl_call *call);
 /* The shape rule of an op whose output 0 has the shape of input 0. */
 tl_code tl_shape_like_input(tl_call *call);
 
@@ -40,7 +38,7 @@ tl_code tl_require_least(const tl_call *call, const char *what, tl_dim value, in
 tl_code tl_require_count(const tl_call *call, int input, const char *what, int least);
 
 /* The one element of an integer or bool fact, as far as it is known. It may be of any rank, as
- * TensorFlow mostly allows; where it insists on a scalar, say so in the layout too. */
+ * TensorFlow mostly allows; where it insists on a scalar, say so in the shape signature too. */
 tl_code tl_read_scalar(const tl_call *call, const tl_fact *fact, tl_dim *value);
 /* The items of an integer vector or scalar of at most TL_MAX_RANK, as far as they are known.
  * `*count` is TL_UNKNOWN_RANK when its length is not. */

@@ -2,26 +2,36 @@
 
 #include "ops/op.h"
 
-/* The build writes op_families.h: one TL_FAMILY(name) for each file in families/. */
-#define TL_FAMILY(name) extern const tl_op_def tl_##name##_ops[];
-#include "op_families.h"
-#undef TL_FAMILY
+enum { MOST_MODULES = 32 };
 
-const tl_op_def *const tl_op_families[] = {
-#define TL_FAMILY(name) tl_##name##_ops,
-#include "op_families.h"
-    NULL,
-};
+static const tl_op_family *modules[MOST_MODULES + 1] = {tl_linked_families};
 
-const tl_op_def *tl_op_search(const tl_op_def *const *tables, const char *name, size_t *index) {
-  for (; *tables; tables++) {
-    for (const tl_op_def *def = *tables; *def->name; def++) {
-      if (name ? *def->name == *name && !strcmp(def->name, name) : !(*index)--) return def;
+void tl_add_op_families(const tl_op_family *families) {
+  int count = 0;
+  while (modules[count]) count++;
+  if (count < MOST_MODULES) modules[count] = families;
+}
+
+typedef struct found_op {
+  const tl_op_def *def;
+  const char *module;
+} found_op;
+
+/* By its name or, with no name, by its index. */
+static found_op search(const char *name, size_t index) {
+  for (const tl_op_family *const *module = modules; *module; module++) {
+    for (const tl_op_family *family = *module; family->ops; family++) {
+      for (const tl_op_def *def = family->ops; def->name; def++) {
+        bool matches = name ? *def->name == *name && !strcmp(def->name, name) : !index--;
+        if (matches) return (found_op){def, family->module};
+      }
     }
   }
-  return NULL;
+  return (found_op){0};
 }
 
-const tl_op_def *tl_op_find(const char *name) {
-  return tl_op_search(tl_op_families, name, &(size_t){0});
-}
+const tl_op_def *tl_op_find(const char *name) { return search(name, 0).def; }
+
+const tl_op_def *tl_op_at(size_t index) { return search(NULL, index).def; }
+
+const char *tl_op_module_at(size_t index) { return search(NULL, index).module; }

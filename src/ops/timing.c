@@ -3,8 +3,8 @@
 tl_code tl_time_by_shape(tl_call *call, tl_timing *timing) { return TL_OK; }
 
 tl_code tl_time_not_local(const tl_call *call, const tl_timing *timing) {
-  return tl_reject(call, "it is not local in time, which is axis %d of %S", timing->axis,
-                   call->in[timing->input]);
+  return tl_reject(call, "it is not local in time, which is axis %d of %s", timing->axis,
+                   tl_shape_phrase(call->in[timing->input]).text);
 }
 
 static tl_code refuse_last(const tl_call *call, const tl_timing *timing, int count) {

@@ -37,15 +37,15 @@ struct tl_timing {
 
 /* What the kernel of an op with a window gets in a stream: input 0 holds exactly the frames that
  * the outputs need, but for this padding, which replaces whatever the op says for that axis. */
-struct tl_excerpt {
+struct tl_time_window {
   int axis;
   int64_t before;
   int64_t after;
 };
 
-/* NULL unless `axis` of input 0 is an excerpt. */
-static inline const tl_excerpt *tl_excerpt_at(const tl_call *call, int axis) {
-  return call->excerpt && call->excerpt->axis == axis ? call->excerpt : NULL;
+/* NULL unless `axis` of input 0 is a window. */
+static inline const tl_time_window *tl_time_window_at(const tl_call *call, int axis) {
+  return call->time_window && call->time_window->axis == axis ? call->time_window : NULL;
 }
 
 /* For an op in which no element depends on those elsewhere on an axis that it keeps whole. */

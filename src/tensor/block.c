@@ -10,14 +10,14 @@
 tl_code tl_block_find(tl_env *env, const tl_tensor *tensor, int prefix_length,
                       const int64_t *prefix, tl_block *block) {
   if (prefix_length < 0 || prefix_length > tensor->rank) {
-    return tl_fact_fail(env, TL_INVALID_ARGUMENT, "an index of length %d does not fit %S",
-                        prefix_length, tensor);
+    return tl_fail(env, TL_INVALID_ARGUMENT, "an index of length %d does not fit %s", prefix_length,
+                   tl_shape_phrase(tensor).text);
   }
   size_t row = 0;
   for (int axis = 0; axis < prefix_length; axis++) {
     if (prefix[axis] < 0 || prefix[axis] >= tensor->dims[axis]) {
-      return tl_fact_fail(env, TL_OUT_OF_RANGE, "index %v is outside %S", prefix_length, prefix,
-                          tensor);
+      return tl_fail(env, TL_OUT_OF_RANGE, "index %s is outside %s",
+                     tl_list_phrase(prefix_length, prefix).text, tl_shape_phrase(tensor).text);
     }
     row = row * (size_t)tensor->dims[axis] + (size_t)prefix[axis];
   }
@@ -32,8 +32,8 @@ static void *start_of(const tl_tensor *tensor, tl_block block) {
 
 static tl_code check_count(tl_env *env, const tl_tensor *tensor, tl_block block, size_t count) {
   if (count == block.count) return TL_OK;
-  return tl_fact_fail(env, TL_INVALID_ARGUMENT, "%d values do not fit a block of %d in %S", count,
-                      block.count, tensor);
+  return tl_fail(env, TL_INVALID_ARGUMENT, "%zu values do not fit a block of %zu in %s", count,
+                 block.count, tl_shape_phrase(tensor).text);
 }
 
 tl_code tl_block_read(tl_env *env, const tl_tensor *tensor, tl_block block, void *elements,

@@ -25,7 +25,8 @@ static void write_quotient(tl_text *text, const tl_cell *cell, tl_dim extra) {
 static void write_monomial(tl_text *text, tl_dim monomial, bool alone) {
   const tl_cell *cell = tl_cell_of(monomial);
   if (cell->kind == TL_CELL_SYMBOL) {
-    tl_text_format(text, cell->name.size ? "%b" : "?", &cell->name);
+    tl_text_append(text, cell->name.data, cell->name.size);
+    if (!cell->name.size) tl_text_add(text, "?");
   } else if (cell->kind == TL_CELL_PRODUCT) {
     write_monomial(text, cell->right, false);
     tl_text_add(text, "*");
@@ -50,7 +51,7 @@ static void write_terms(tl_text *text, tl_dim dim) {
   if (!first) write_terms(text, term->right);
   tl_text_add(text, term->factor < 0 ? "-" : first ? "" : "+");
   int64_t size = term->factor < 0 ? -term->factor : term->factor;
-  if (size != 1) tl_text_format(text, "%d*", size);
+  if (size != 1) tl_text_format(text, "%" PRId64 "*", size);
   write_monomial(text, term->left, size == 1 && (term->factor > 0 || !first));
 }
 
@@ -58,7 +59,7 @@ static void write_terms(tl_text *text, tl_dim dim) {
 static void write_sum(tl_text *text, tl_dim dim, tl_dim extra) {
   tl_dim constant = tl_dim_add(tl_constant_part(dim), extra);
   if (tl_is_constant(dim)) {
-    tl_text_format(text, "%d", constant);
+    tl_text_format(text, "%" PRId64, constant);
     return;
   }
   const tl_cell *term = tl_cell_of(dim);
@@ -70,7 +71,7 @@ static void write_sum(tl_text *text, tl_dim dim, tl_dim extra) {
     return;
   }
   write_terms(text, dim);
-  if (constant) tl_text_format(text, constant < 0 ? "%d" : "+%d", constant);
+  if (constant) tl_text_format(text, "%+" PRId64, constant);
 }
 
 void tl_dim_write(tl_text *text, tl_dim dim) {

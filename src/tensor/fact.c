@@ -16,30 +16,33 @@ tl_dim tl_item(const tl_fact *fact, size_t index) {
   return fact->items ? fact->items[index] : TL_UNKNOWN;
 }
 
-static void write_fact_argument(tl_text *text, char directive, int64_t value) {
-  if (directive == 'D') {
-    tl_dim_write(text, value);
-    return;
-  }
-  const tl_fact *fact = tl_format_pointer(value);
-  if (directive == 'F') tl_text_format(text, "%t ", fact->dtype);
+void tl_shape_write(tl_text *text, const tl_fact *fact) {
   tl_text_add(text, tl_has_rank(fact) ? "[" : "[...");
   for (int axis = 0; axis < fact->rank; axis++) {
-    tl_text_format(text, axis ? ",%D" : "%D", fact->dims[axis]);
+    if (axis) tl_text_add(text, ",");
+    tl_dim_write(text, fact->dims[axis]);
   }
   tl_text_add(text, "]");
 }
 
-tl_text tl_fact_text_over(char *buffer, size_t capacity) {
-  tl_text text = tl_text_over(buffer, capacity);
-  text.extension = write_fact_argument;
-
-  return text;
+tl_phrase tl_dim_phrase(tl_dim dim) {
+  tl_phrase phrase;
+  tl_text text = tl_text_over(phrase.text, sizeof phrase.text);
+  tl_dim_write(&text, dim);
+  return phrase;
 }
 
-tl_code tl_fact_fail_with(tl_env *env, tl_code code, TL_FORMAT_PARAMETERS) {
-  tl_text text = tl_fact_text_over(env->message, sizeof env->message);
-  tl_text_write(&text, TL_FORMAT_PASSED_ON);
-  env->code = code;
-  return code;
+tl_phrase tl_shape_phrase(const tl_fact *fact) {
+  tl_phrase phrase;
+  tl_text text = tl_text_over(phrase.text, sizeof phrase.text);
+  tl_shape_write(&text, fact);
+  return phrase;
+}
+
+tl_phrase tl_fact_phrase(const tl_fact *fact) {
+  tl_phrase phrase;
+  tl_text text = tl_text_over(phrase.text, sizeof phrase.text);
+  tl_text_format(&text, "%s ", tl_dtype_name(fact->dtype));
+  tl_shape_write(&text, fact);
+  return phrase;
 }

@@ -25,9 +25,10 @@ tl_dim tl_fact_size(const tl_fact *fact);
  * index against the shape. */
 tl_dim tl_item(const tl_fact *fact, size_t index);
 
-/* A text that also knows %D, a tl_dim; %S, the shape of a fact pointer, as [1,T-2,?]; and %F, its
- * dtype and shape. */
-tl_text tl_fact_text_over(char *buffer, size_t capacity);
-/* As tl_fail, with those directives. */
-#define tl_fact_fail(env, code, ...) tl_fact_fail_with(env, code, TL_FORMAT(__VA_ARGS__))
-tl_code tl_fact_fail_with(tl_env *env, tl_code code, TL_FORMAT_PARAMETERS);
+/* Such as [1,T-2,?], or [...] where the rank is not known. */
+void tl_shape_write(tl_text *text, const tl_fact *fact);
+
+/* For messages: a dimension, a shape, and a dtype with its shape. */
+tl_phrase tl_dim_phrase(tl_dim dim);
+tl_phrase tl_shape_phrase(const tl_fact *fact);
+tl_phrase tl_fact_phrase(const tl_fact *fact);

@@ -11,15 +11,16 @@ tl_code tl_count_elements(tl_env *env, int rank, const tl_dim *dims, size_t *cou
   bool too_long = false;
   for (int axis = 0; axis < rank; axis++) {
     if (dims[axis] < 0) {
-      return tl_fail(env, TL_INVALID_ARGUMENT, "shape %v has a negative dimension", rank, dims);
+      return tl_fail(env, TL_INVALID_ARGUMENT, "shape %s has a negative dimension",
+                     tl_list_phrase(rank, dims).text);
     }
     too_long |= dims[axis] > TL_LARGEST_DIM;
     product = TL_MIN(product * (uint32_t)dims[axis], (uint64_t)TL_LARGEST_DIM + 1);
   }
   if (too_long || product > TL_LARGEST_DIM) {
     env->refused_bytes = UINT64_MAX;
-    return tl_fail(env, TL_RESOURCE_EXHAUSTED, "shape %v is too large for 4 GiB of memory", rank,
-                   dims);
+    return tl_fail(env, TL_RESOURCE_EXHAUSTED, "shape %s is too large for 4 GiB of memory",
+                   tl_list_phrase(rank, dims).text);
   }
   *count = (size_t)product;
   return TL_OK;
@@ -30,7 +31,7 @@ static tl_tensor *create_header(tl_env *env, tl_dtype dtype, int rank, const tl_
                                 size_t size, uint64_t room) {
   tl_tensor *tensor = tl_alloc(env, sizeof *tensor + room);
   if (!tensor) {
-    tl_fail_within(env, "%t %v", dtype, rank, dims);
+    tl_fail_within(env, "%s %s", tl_dtype_name(dtype), tl_list_phrase(rank, dims).text);
     return NULL;
   }
   tensor->dtype = dtype;

@@ -1,7 +1,7 @@
 /* Which steps the rewrites leave. tests/js/plan/ checks the values that they compute. */
 #include "api/context.h"
 #include "check.h"
-#include "graph/program.h"
+#include "graphs/plan/program.h"
 
 typedef struct sketch {
   tl_context *context;
@@ -57,25 +57,25 @@ static void add_convolution(sketch it, const char *name, const char *inputs) {
 /* Builds the last node for an x of that shape, where -1 is the symbol T, and ends the sketch. */
 static void check_steps(sketch it, int rank, const int64_t *dims, const char *expected) {
   tl_context *context = it.context;
-  tl_reasoner *reasoner = tl_reasoner_new(context->env);
+  tl_inference *inference = tl_inference_new(context->env);
   tl_fact x = {.dtype = TL_FLOAT32, .rank = rank};
   tl_program program = {0};
   for (int axis = 0; axis < rank; axis++) {
     x.dims[axis] =
-        dims[axis] < 0 ? tl_dim_symbol(reasoner->symbols, (tl_bytes){"T", 1}) : dims[axis];
-    if (dims[axis] < 0) program.reasoner = reasoner;
+        dims[axis] < 0 ? tl_dim_symbol(inference->symbols, (tl_bytes){"T", 1}) : dims[axis];
+    if (dims[axis] < 0) program.inference = inference;
   }
   tl_edge edges[] = {{{it.graph->nodes.items[0]}}, {{tl_graph_last_node(it.graph)}}};
   CHECK_OK(tl_graph_seal(it.graph));
   CHECK_OK(
       tl_program_build(&program, it.graph, &(tl_plan_request){1, 1, edges}, (tl_fact *[]){&x}));
   char found[256];
-  tl_text text = tl_fact_text_over(found, sizeof found);
+  tl_text text = tl_text_over(found, sizeof found);
   TL_FOR_EACH_STEP(&program, step) tl_text_format(&text, "%s ", step->operation.def->name);
-  tl_text_format(&text, "%S", &program.fetches[0]->fact);
+  tl_text_format(&text, "%s", tl_shape_phrase(&program.fetches[0]->fact).text);
   check_at(!strcmp(found, expected), expected, found, __FILE__, __LINE__);
   tl_program_end(&program);
-  tl_reasoner_delete(reasoner);
+  tl_inference_delete(inference);
   tl_graph_release(it.graph);
 }
 

@@ -1,22 +1,26 @@
 /* What shape rules are built on: messages, symbolic dimensions and layouts. */
 #include "api/context.h"
 #include "check.h"
-#include "ops/layout.h"
+#include "ops/shape_signature.h"
 
 #define CHECK_TEXT(expected, ...)                                                                  \
   do {                                                                                             \
     char found[128];                                                                               \
-    tl_text text = tl_fact_text_over(found, sizeof found);                                         \
+    tl_text text = tl_text_over(found, sizeof found);                                              \
     tl_text_format(&text, __VA_ARGS__);                                                            \
     check_at(!strcmp(found, expected), expected, found, __FILE__, __LINE__);                       \
   } while (0)
 
-static void numbers_of_every_width_are_written(tl_context *context) {
-  const int64_t list[] = {1, -2};
-  CHECK_TEXT("-1 4294967295 -9223372036854775808", "%d %d %d", (int8_t)-1, UINT32_MAX, INT64_MIN);
-  CHECK_TEXT("0 0.05 -12.5 100 1.5e-7 2e20", "%g %g %g %g %g %g", 0.0, 0.05F, -12.5, 1e2, 1.5e-7,
-             2e20);
-  CHECK_TEXT("[1,-2] [] int8", "%v %v %t", 2, list, 0, list, TL_INT8);
+static void text_that_does_not_fit_is_cut(tl_context *context) {
+  const int64_t list[] = {1, INT64_MIN};
+  CHECK_TEXT("[1,-9223372036854775808] []", "%s %s", tl_list_phrase(2, list).text,
+             tl_list_phrase(0, list).text);
+  char little[6];
+  tl_text cut = tl_text_over(little, sizeof little);
+  tl_text_format(&cut, "%s", "abc");
+  tl_text_format(&cut, "%d", 12345);
+  tl_text_add(&cut, "more");
+  CHECK(!strcmp(little, "abc12") && cut.length == 5);
 }
 
 static void equal_expressions_are_one_dimension(tl_context *context) {
@@ -27,13 +31,13 @@ static void equal_expressions_are_one_dimension(tl_context *context) {
   CHECK(tl_dim_mul(tl_dim_add(t, n), tl_dim_sub(t, n)) == squares);
   CHECK(tl_dim_max(t, n) == tl_dim_max(n, t));
   CHECK(tl_dim_fresh(symbols) != tl_dim_fresh(symbols));
-  CHECK_TEXT("2*T+N-3", "%D", tl_dim_add(tl_dim_sub(n, 3), tl_dim_mul(2, t)));
+  CHECK_TEXT("2*T+N-3", "%s", tl_dim_phrase(tl_dim_add(tl_dim_sub(n, 3), tl_dim_mul(2, t))).text);
   CHECK(tl_dim_equate(n, tl_dim_add(t, 1)));
-  CHECK_TEXT("-2*T-1", "%D", tl_dim_resolve(squares));
+  CHECK_TEXT("-2*T-1", "%s", tl_dim_phrase(tl_dim_resolve(squares)).text);
   tl_symbols_delete(symbols);
 }
 
-static void a_layout_spreads_what_is_known(tl_context *context) {
+static void a_signature_spreads_what_is_known(tl_context *context) {
   tl_fact facts[5];
   tl_fact *in[] = {&facts[0], &facts[1], &facts[2]};
   tl_fact *out[] = {&facts[3], &facts[4]};
@@ -41,17 +45,18 @@ static void a_layout_spreads_what_is_known(tl_context *context) {
   *in[2] = (tl_fact){.dims = {7}, .rank = 1};
   tl_call call = {.env = context->env,
                   .symbols = tl_symbols_new(context->env),
-                  .def = &(tl_op_def){.layout = "[n,4] * [n] -> [K,n] [K]"},
+                  .def = &(tl_op_def){.shape_signature = "[n,4] * [n] -> [K,n] [K]"},
                   .num_inputs = 3,
                   .in = in,
                   .out = out};
-  CHECK_OK(tl_unify_layout(&call));
-  CHECK_TEXT("[7,4] [...] [?,7]", "%S %S %S", in[0], in[1], out[0]);
+  CHECK_OK(tl_unify_signature(&call));
+  CHECK_TEXT("[7,4] [...] [?,7]", "%s %s %s", tl_shape_phrase(in[0]).text,
+             tl_shape_phrase(in[1]).text, tl_shape_phrase(out[0]).text);
   CHECK(tl_is_symbolic(out[0]->dims[0]) && out[0]->dims[0] == out[1]->dims[0]);
   in[2]->dims[0] = 8;
-  CHECK_FAILS(tl_unify_layout(&call), TL_INVALID_ARGUMENT, "[7,4] does not match axis 0 of [8]");
+  CHECK_FAILS(tl_unify_signature(&call), TL_INVALID_ARGUMENT, "[7,4] does not match axis 0 of [8]");
   tl_symbols_delete(call.symbols);
 }
 
-RUN_TESTS(TEST(numbers_of_every_width_are_written), TEST(equal_expressions_are_one_dimension),
-          TEST(a_layout_spreads_what_is_known))
+RUN_TESTS(TEST(text_that_does_not_fit_is_cut), TEST(equal_expressions_are_one_dimension),
+          TEST(a_signature_spreads_what_is_known))

@@ -2,7 +2,7 @@
  * seeds.js writes the recorded cases in the form that this reads. */
 #include <string.h>
 
-#include "graph/graph.h"
+#include "graphs/graph/graph.h"
 #include "kernels/fingerprint.h"
 #include "ops/attrs.h"
 #include "target.h"
@@ -48,8 +48,8 @@ static const tl_op_def *next_op(reader *in) {
   char name[64] = {0};
   tl_bytes text = next_bytes(in, next_byte(in) % sizeof name);
   memcpy(name, text.data, text.size);
-  const tl_op_def *def = tl_graph_op_find(name);
-  return def ? def : tl_graph_op_at((uint8_t)name[0]);
+  const tl_op_def *def = tl_op_find(name);
+  return def ? def : tl_op_at((uint8_t)name[0]);
 }
 
 static int64_t changed(int64_t value, const int64_t change[2]) {
@@ -171,7 +171,8 @@ static const char *shape_text(const tl_view *view, int symbolic, char *buffer, s
   tl_text text = tl_text_over(buffer, capacity);
   tl_text_format(&text, "[");
   for (int axis = 0; axis < view->rank; axis++) {
-    tl_text_format(&text, axis == symbolic ? "%sT" : "%s%d", axis ? "," : "", view->dims[axis]);
+    if (axis) tl_text_add(&text, ",");
+    tl_text_add(&text, axis == symbolic ? "T" : tl_dim_phrase(view->dims[axis]).text);
   }
   tl_text_format(&text, "]");
   return buffer;

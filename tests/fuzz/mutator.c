@@ -2,9 +2,9 @@
  * plain bytes get past the reader. */
 #include <string.h>
 
-#include "formats/schema.h"
-#include "graph/graph.h"
+#include "graphs/graph/graph.h"
 #include "target.h"
+#include "tensorflow/graphdef/schema.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
 
@@ -65,7 +65,7 @@ static void write_mutated(mutation *m, tl_span message, int depth);
 static void write_mutated_field(mutation *m, field old, int depth) {
   tl_encoder *out = &m->encoder;
   field donor = pick_at(m, depth);
-  const tl_op_def *op = tl_graph_op_at(below(m, 300));
+  const tl_op_def *op = tl_op_at(below(m, 300));
   uint32_t choice = below(m, 12);
   if (choice == 0) return;
   if (choice == 1) {

@@ -70,7 +70,11 @@ for (const page of ['README.md', ...filesIn('docs', '.md')]) {
   }
 }
 
-for (const file of filesIn('js', '.ts')) {
+const sources = [...filesIn('js', '.ts'), ...filesIn('modules', '.ts')].filter(
+  (file) => !file.includes('/generated/'),
+);
+
+for (const file of sources) {
   const examples = examplesIn(file);
   if (!examples.length) continue;
   test(`the examples in ${file}`, async () => {
@@ -80,7 +84,7 @@ for (const file of filesIn('js', '.ts')) {
 
 test('every function has an example', async () => {
   const tl = await library.createContext();
-  const examples = filesIn('js', '.ts').flatMap(examplesIn).join('\n');
+  const examples = sources.flatMap(examplesIn).join('\n');
   const names = Object.entries(tl).flatMap(([name, member]) =>
     typeof member === 'function'
       ? [name]

@@ -13,14 +13,8 @@ test('docs/ops.md is what the op table says; `make docs` renews it', () => {
   assert.ok(read('docs/ops.md') === String(generated));
 });
 
-test('the table of parameters is what the types say; `make generated` renews it', () => {
-  const args = ['scripts/parameters.mjs', 'js/functions/index.ts'];
-  const generated = execFileSync(process.execPath, args, { cwd });
-  assert.ok(read('js/functions/parameters.json') === String(generated));
-});
-
 test('neither the coefficients nor scripts/fit-coefficients.py have changed since it last ran', () => {
-  const written = ['h', 'c'].map((suffix) => `src/kernels/maps/coefficients.${suffix}`);
+  const written = ['h', 'c'].map((suffix) => `src/kernels/elementwise/coefficients.${suffix}`);
   const text = ['scripts/fit-coefficients.py', ...written].map(read).join('');
   const digest = createHash('sha256').update(text.replace(/\s/g, '')).digest('hex');
   assert.equal(digest, read('scripts/fit-coefficients.sha256').trim());

@@ -198,7 +198,7 @@ test('options are checked', async () => {
     { defaultFloat: 'int32' },
     { thread: 1 },
     { wasm: 3 },
-    null,
+    'fast',
   ]) {
     await assert.rejects(createContext(options), { name: 'TensorletError', code: INVALID });
   }

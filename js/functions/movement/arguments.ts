@@ -1,13 +1,12 @@
 // What the functions of this folder share in reading their arguments.
-import { type AnyTypedArray, castTo, isWeak, toTensor } from '../../core/convert.js';
-import { DTYPES, isInteger } from '../../core/dtypes.js';
-import type { Tensor } from '../../core/tensor.js';
+
+import { DTYPES, isInteger } from '../../base/dtypes.js';
+import { castTo, isWeak, toTensor } from '../../tensor/convert.js';
+import type { Tensor } from '../../tensor/tensor.js';
+import type { AnyTypedArray } from '../../tensor/types.js';
 
 /** Whole numbers, such as a shape. A tensor of them need not be known until a graph runs. */
 export type Integers = readonly (number | bigint)[] | AnyTypedArray | Tensor;
-
-/** The dtype of plain numbers. */
-export type DefaultFloat = 'float32' | 'float64';
 
 /** A single number as a list of one. */
 export const listOf = (value: unknown): unknown => (typeof value === 'number' ? [value] : value);

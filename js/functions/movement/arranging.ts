@@ -1,8 +1,10 @@
 // Reordering and repeating elements.
-import { type Like, type TensorLike, toTensor } from '../../core/convert.js';
-import { run } from '../../core/dispatch.js';
-import { DTYPES } from '../../core/dtypes.js';
-import type { Tensor } from '../../core/tensor.js';
+
+import { DTYPES } from '../../base/dtypes.js';
+import { toTensor } from '../../tensor/convert.js';
+import { run } from '../../tensor/dispatch.js';
+import type { Tensor } from '../../tensor/tensor.js';
+import type { Like, TensorLike } from '../../tensor/types.js';
 import { allAxes } from '../axes.js';
 import { type Integers, listOf } from './arguments.js';
 

@@ -1,17 +1,16 @@
 // Tensors made from a few values.
 
-import { type DTypeOf, type Like, type TensorLike, toTensor } from '../../core/convert.js';
-import { run } from '../../core/dispatch.js';
-import type { DType } from '../../core/dtypes.js';
-import { isNumeric, optionalType } from '../../core/dtypes.js';
-import { current } from '../../core/runtime.js';
-import type { Tensor } from '../../core/tensor.js';
-import { integersOf } from '../../core/values.js';
-import { promote, toFloat } from '../maps/promotion.js';
-import { asIndices, type DefaultFloat, type Integers } from './arguments.js';
+import { type DefaultFloat, type DType, isNumeric, optionalType } from '../../base/dtypes.js';
+import { integersOf } from '../../base/values.js';
+import { current } from '../../lifetimes/runtime.js';
+import { toTensor } from '../../tensor/convert.js';
+import { run } from '../../tensor/dispatch.js';
+import type { Tensor } from '../../tensor/tensor.js';
+import type { DTypeOf, Like, TensorLike } from '../../tensor/types.js';
+import { promote, toFloat } from '../elementwise/promotion.js';
+import { asIndices, type Integers } from './arguments.js';
 import { broadcastTo, tile } from './arranging.js';
 import { concat } from './joining.js';
-import { bandPart } from './linalg.js';
 import { expandDims, flatten, reshape } from './shapes.js';
 
 /**
@@ -19,7 +18,7 @@ import { expandDims, flatten, reshape } from './shapes.js';
  * @example
  * tl.fill([2], 7, 'int32'); // [7, 7]
  */
-export function fill<V extends TensorLike, D extends DType = DTypeOf<V> & DType>(
+export function fill<V extends TensorLike, D extends DType = DTypeOf<V>>(
   shape: Integers,
   value: V,
   dtype?: D,
@@ -143,7 +142,10 @@ export function diag<X extends TensorLike>(x: X): Like<X> {
   const input = toTensor(x);
   const twice = (of: Tensor): Tensor => tile(run('Shape', [of]), [2]);
   const row = flatten(input);
-  return reshape(bandPart(broadcastTo(row, twice(row)), 0, 0), twice(input)) as Like<X>;
+  return reshape(
+    run('MatrixBandPart', [broadcastTo(row, twice(row)), 0, 0]),
+    twice(input),
+  ) as Like<X>;
 }
 
 /**

@@ -1,9 +1,7 @@
 export * from './arranging.js';
-export * from './blocks.js';
 export * from './creating.js';
 export * from './indexing.js';
 export * from './joining.js';
-export * as linalg from './linalg.js';
 export * from './padding.js';
 export * from './ranked.js';
 export * from './shapes.js';

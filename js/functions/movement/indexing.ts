@@ -1,14 +1,16 @@
 // Reading, writing and finding elements by index.
 
-import { castTo, isWeak, type Like, type TensorLike, toTensor } from '../../core/convert.js';
-import { shapeText } from '../../core/dimensions.js';
-import { run } from '../../core/dispatch.js';
-import { DTYPES } from '../../core/dtypes.js';
-import { invalid } from '../../core/errors.js';
-import { Tensor } from '../../core/tensor.js';
+import { shapeText } from '../../base/dimensions.js';
+import { DTYPES } from '../../base/dtypes.js';
+import { invalid } from '../../base/errors.js';
+import { castTo, isWeak, toTensor } from '../../tensor/convert.js';
+import { run } from '../../tensor/dispatch.js';
+import { Tensor } from '../../tensor/tensor.js';
+import type { Like, TensorLike } from '../../tensor/types.js';
 import { allAxes, axisOf, knownLength, knownSize } from '../axes.js';
-import { promote } from '../maps/promotion.js';
-import { type Widened, widenedSum, wraps } from '../maps/widening.js';
+import { promote } from '../elementwise/promotion.js';
+import type { Picked, Widened } from '../elementwise/result-types.js';
+import { widenedSum, wraps } from '../elementwise/widening.js';
 import { asIndices, type Integers } from './arguments.js';
 import { concat } from './joining.js';
 import { flatten, reshape } from './shapes.js';
@@ -76,22 +78,22 @@ function scatterOnto(op: string, x: TensorLike, indices: TensorLike, updates: Te
  * @example
  * tl.tensorScatterUpdate([1, 2, 3], [[1]], [9]); // [1, 9, 3]
  */
-export const tensorScatterUpdate = <X extends TensorLike>(
+export const tensorScatterUpdate = <X extends TensorLike, U extends TensorLike>(
   x: X,
   indices: TensorLike,
-  updates: TensorLike,
-): Like<X> => scatterOnto('TensorScatterUpdate', x, indices, updates);
+  updates: U,
+): Picked<X, U> => scatterOnto('TensorScatterUpdate', x, indices, updates);
 
 /**
  * `x` with `updates` added at the tuples of `indices`, in their common dtype.
  * @example
  * tl.tensorScatterAdd([1, 2, 3], [[1], [1]], [10, 20]); // [1, 32, 3]
  */
-export const tensorScatterAdd = <X extends TensorLike>(
+export const tensorScatterAdd = <X extends TensorLike, U extends TensorLike>(
   x: X,
   indices: TensorLike,
-  updates: TensorLike,
-): Widened<X> => scatterOnto('TensorScatterAdd', x, indices, updates);
+  updates: U,
+): Widened<Picked<X, U>> => scatterOnto('TensorScatterAdd', x, indices, updates);
 
 /**
  * The index of each element that is true or not zero, one a row. It is TF.js's `whereAsync`.

@@ -1,9 +1,12 @@
 // Joining tensors, and taking them apart.
-import { type Like, type TensorLike, toTensor } from '../../core/convert.js';
-import { run, runAll } from '../../core/dispatch.js';
-import { mustBe } from '../../core/errors.js';
-import type { Tensor } from '../../core/tensor.js';
-import { promote, Use } from '../maps/promotion.js';
+
+import { mustBe } from '../../base/errors.js';
+import { toTensor } from '../../tensor/convert.js';
+import { run, runAll } from '../../tensor/dispatch.js';
+import type { Tensor } from '../../tensor/tensor.js';
+import type { Like, TensorLike } from '../../tensor/types.js';
+import { promote, Use } from '../elementwise/promotion.js';
+import type { Joined } from '../elementwise/result-types.js';
 import type { Integers } from './arguments.js';
 
 function partsOf(tensors: readonly TensorLike[]): readonly Tensor[] {
@@ -18,9 +21,9 @@ function partsOf(tensors: readonly TensorLike[]): readonly Tensor[] {
  * @example
  * tl.concat([[1, 2], [3]]); // [1, 2, 3]
  */
-export function concat<X extends TensorLike>(tensors: readonly X[], axis = 0): Like<X> {
+export function concat<X extends TensorLike>(tensors: readonly X[], axis = 0): Joined<X> {
   const parts = partsOf(tensors);
-  if (parts.length === 1) return split(parts[0], 1, axis)[0] as Like<X>;
+  if (parts.length === 1) return split(parts[0], 1, axis)[0] as never;
   return run('ConcatV2', [...parts, axis]);
 }
 
@@ -29,7 +32,7 @@ export function concat<X extends TensorLike>(tensors: readonly X[], axis = 0): L
  * @example
  * tl.stack([[1, 2], [3, 4]], 1); // [[1, 3], [2, 4]]
  */
-export const stack = <X extends TensorLike>(tensors: readonly X[], axis = 0): Like<X> =>
+export const stack = <X extends TensorLike>(tensors: readonly X[], axis = 0): Joined<X> =>
   run('Pack', partsOf(tensors), { axis });
 
 /**

@@ -1,9 +1,10 @@
 // Borders.
 
-import type { Like, TensorLike } from '../../core/convert.js';
-import { run } from '../../core/dispatch.js';
-import { textOf } from '../../core/errors.js';
-import { promote } from '../maps/promotion.js';
+import { textOf } from '../../base/errors.js';
+import { run } from '../../tensor/dispatch.js';
+import type { Like, TensorLike } from '../../tensor/types.js';
+import { promote } from '../elementwise/promotion.js';
+import type { Picked } from '../elementwise/result-types.js';
 import type { Margins } from './arguments.js';
 
 /**
@@ -11,7 +12,11 @@ import type { Margins } from './arguments.js';
  * @example
  * tl.pad([1, 2], [[1, 2]]); // [0, 1, 2, 0, 0]
  */
-export function pad<X extends TensorLike>(x: X, paddings: Margins, value?: TensorLike): Like<X> {
+export function pad<X extends TensorLike, V extends TensorLike = X>(
+  x: X,
+  paddings: Margins,
+  value?: V,
+): Picked<X, V> {
   if (value === undefined) return run('Pad', [x, paddings]);
   const [input, constant] = promote([x, value]);
   return run('PadV2', [input, paddings, constant]);

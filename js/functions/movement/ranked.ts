@@ -1,13 +1,13 @@
 // TF.js's constructors that insist on a rank.
 
-import { type DTypeOf, type TensorLike, toTensor } from '../../core/convert.js';
-import { shapeText } from '../../core/dimensions.js';
-import type { DType } from '../../core/dtypes.js';
-import { optionalType } from '../../core/dtypes.js';
-import { invalid } from '../../core/errors.js';
-import type { Tensor } from '../../core/tensor.js';
+import { shapeText } from '../../base/dimensions.js';
+import { type DType, optionalType } from '../../base/dtypes.js';
+import { invalid } from '../../base/errors.js';
+import { toTensor } from '../../tensor/convert.js';
+import type { Tensor } from '../../tensor/tensor.js';
+import type { DTypeOf, TensorLike } from '../../tensor/types.js';
 
-type Constructor = <V extends TensorLike, D extends DType = DTypeOf<V> & DType>(
+type Constructor = <V extends TensorLike, D extends DType = DTypeOf<V>>(
   values: V,
   shape?: readonly number[] | null,
   dtype?: D,
@@ -27,7 +27,7 @@ const ofRank =
  * @example
  * tl.tensor1d([1, 2], 'int32'); // [1, 2]
  */
-export const tensor1d = <V extends TensorLike, D extends DType = DTypeOf<V> & DType>(
+export const tensor1d = <V extends TensorLike, D extends DType = DTypeOf<V>>(
   values: V,
   dtype?: D,
 ): Tensor<D> => ofRank(1)(values, null, dtype);

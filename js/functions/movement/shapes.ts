@@ -1,8 +1,9 @@
 // The same storage under another shape.
-import type { Like, TensorLike } from '../../core/convert.js';
-import { run } from '../../core/dispatch.js';
-import type { DType } from '../../core/dtypes.js';
-import type { Tensor } from '../../core/tensor.js';
+
+import type { DType } from '../../base/dtypes.js';
+import { run } from '../../tensor/dispatch.js';
+import type { Tensor } from '../../tensor/tensor.js';
+import type { Like, TensorLike } from '../../tensor/types.js';
 import { type Integers, listOf } from './arguments.js';
 
 /**

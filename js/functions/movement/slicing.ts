@@ -1,6 +1,8 @@
 // Regular parts of a tensor.
-import { type Like, type TensorLike, toTensor } from '../../core/convert.js';
-import { run } from '../../core/dispatch.js';
+
+import { toTensor } from '../../tensor/convert.js';
+import { run } from '../../tensor/dispatch.js';
+import type { Like, TensorLike } from '../../tensor/types.js';
 import { type Integers, perAxis } from './arguments.js';
 
 /**

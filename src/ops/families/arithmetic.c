@@ -7,7 +7,7 @@
 /* Add also joins strings. */
 static tl_code add_eval(tl_call *call) {
   tl_tensor *output = call->out[0];
-  if (output->dtype != TL_STRING) return tl_map_eval(call);
+  if (output->dtype != TL_STRING) return tl_elementwise_eval(call);
   tl_box **heads = tl_broadcast_boxes(call, call->in[0]);
   tl_box **tails = tl_broadcast_boxes(call, call->in[1]);
   TL_TRY_ALLOC(heads && tails);
@@ -21,14 +21,15 @@ static tl_code add_eval(tl_call *call) {
 
 /* Integers cannot be divided by zero, or raised to a negative power. */
 static tl_code checked_eval(tl_call *call) {
-  bool is_power = tl_map_of(call->def) == TL_MAP_POW;
+  bool is_power = tl_primitive_of(call->def) == TL_PRIMITIVE_POW;
   bool found = false;
   if (tl_dtype_in(call->types[0], TL_INTEGERS)) {
-    TL_TRY(tl_find_element(call, call->in[1], is_power ? TL_MAP_LESS : TL_MAP_EQUAL, 0, &found));
+    TL_TRY(tl_find_element(call, call->in[1], is_power ? TL_PRIMITIVE_LESS : TL_PRIMITIVE_EQUAL, 0,
+                           &found));
   }
-  if (!found) return tl_map_eval(call);
-  return tl_reject(call, is_power ? "%t to a negative power" : "%t division by zero",
-                   call->types[0]);
+  if (!found) return tl_elementwise_eval(call);
+  return tl_reject(call, "%s %s", tl_dtype_name(call->types[0]),
+                   is_power ? "to a negative power" : "division by zero");
 }
 
 static tl_code add_n_shape(tl_call *call) {
@@ -43,15 +44,15 @@ static tl_code add_n_eval(tl_call *call) {
   tl_tensor *output = call->out[0];
   int next = 1;
   do {
-    tl_formula formula;
-    tl_formula_init(&formula);
-    int sum = tl_formula_tensor(&formula, next == 1 ? call->in[0] : output);
-    if (call->num_inputs == 1) tl_formula_cast(&formula, sum, output->dtype);
+    tl_expression expression;
+    tl_expression_init(&expression);
+    int sum = tl_expression_tensor(&expression, next == 1 ? call->in[0] : output);
+    if (call->num_inputs == 1) tl_expression_cast(&expression, sum, output->dtype);
     for (int end = TL_MIN(next + INPUTS_A_PASS, call->num_inputs); next < end; next++) {
-      sum = tl_formula_apply(&formula, TL_MAP_ADD, sum, tl_formula_tensor(&formula, call->in[next]),
-                             0);
+      sum = tl_expression_apply(&expression, TL_PRIMITIVE_ADD, sum,
+                                tl_expression_tensor(&expression, call->in[next]), 0);
     }
-    tl_formula_eval(call, &formula, output->data, output);
+    tl_expression_eval(call, &expression, output->data, output);
   } while (next < call->num_inputs);
   return TL_OK;
 }
@@ -68,10 +69,10 @@ static tl_code check_numerics_eval(tl_call *call) {
   const tl_tensor *input = call->in[0];
   bool has_nan;
   bool has_infinity;
-  TL_TRY(tl_find_element(call, input, TL_MAP_IS_NAN, 0, &has_nan));
-  TL_TRY(tl_find_element(call, input, TL_MAP_IS_INF, 0, &has_infinity));
+  TL_TRY(tl_find_element(call, input, TL_PRIMITIVE_IS_NAN, 0, &has_nan));
+  TL_TRY(tl_find_element(call, input, TL_PRIMITIVE_IS_INF, 0, &has_infinity));
   if (has_nan || has_infinity) {
-    return tl_reject(call, "%s: %F holds %s", call->attrs[0].text, input,
+    return tl_reject(call, "%s: %s holds %s", call->attrs[0].text, tl_fact_phrase(input).text,
                      has_nan ? "NaN" : "an infinity");
   }
   memmove(call->out[0]->data, input->data, tl_tensor_bytes(input));
@@ -81,11 +82,11 @@ static tl_code check_numerics_eval(tl_call *call) {
 const tl_op_def tl_arithmetic_ops[] = {
     {TL_BINARY("Add", ADD, TL_NUMBERS | TL_SET(TL_STRING)), .eval = add_eval,
      .on_dims = tl_dim_add},
-    {TL_BINARY("AddV2", ADD, TL_NUMBERS), .eval = tl_map_eval, .on_dims = tl_dim_add},
-    {TL_BINARY("Sub", SUB, TL_NUMBERS), .eval = tl_map_eval, .on_dims = tl_dim_sub},
-    {TL_BINARY("Mul", MUL, TL_NUMBERS), .eval = tl_map_eval, .on_dims = tl_dim_mul},
-    {TL_BINARY("Maximum", MAXIMUM, TL_REALS), .eval = tl_map_eval, .on_dims = tl_dim_max},
-    {TL_BINARY("Minimum", MINIMUM, TL_REALS), .eval = tl_map_eval, .on_dims = tl_dim_min},
+    {TL_BINARY("AddV2", ADD, TL_NUMBERS), .eval = tl_elementwise_eval, .on_dims = tl_dim_add},
+    {TL_BINARY("Sub", SUB, TL_NUMBERS), .eval = tl_elementwise_eval, .on_dims = tl_dim_sub},
+    {TL_BINARY("Mul", MUL, TL_NUMBERS), .eval = tl_elementwise_eval, .on_dims = tl_dim_mul},
+    {TL_BINARY("Maximum", MAXIMUM, TL_REALS), .eval = tl_elementwise_eval, .on_dims = tl_dim_max},
+    {TL_BINARY("Minimum", MINIMUM, TL_REALS), .eval = tl_elementwise_eval, .on_dims = tl_dim_min},
     {TL_BINARY("FloorDiv", FLOOR_DIV, TL_REALS), .eval = checked_eval, .on_dims = tl_dim_div},
     {TL_BINARY("FloorMod", FLOOR_MOD, TL_REALS), .eval = checked_eval, .on_dims = tl_dim_mod},
     {TL_BINARY("Div", DIV, TL_NUMBERS), .eval = checked_eval},
@@ -107,14 +108,14 @@ const tl_op_def tl_arithmetic_ops[] = {
     TL_UNARY_OP("Rint", ROUND, TL_FLOATS),
     {
         TL_ELEMENTWISE("ClipByValue", CLIP, TL_NUMBERS),
-        .inputs = {TL_IN("t", TL_T), TL_IN("clip_value_min", TL_T), TL_IN("clip_value_max", TL_T)},
+        .inputs = {"t|clip_value_min|clip_value_max", {TL_T, TL_T, TL_T}},
         .outputs = {"output", {TL_T}},
         .shape = clip_shape,
-        .eval = tl_map_eval,
+        .eval = tl_elementwise_eval,
     },
     {
         .name = "AddN",
-        .inputs = {TL_IN("inputs", TL_T | TL_LIST)},
+        .inputs = {"inputs", {TL_T | TL_LIST}},
         .outputs = {"sum", {TL_T}},
         .types = {{"T", TL_NUMBERS}},
         .list_attr = "N",
@@ -125,7 +126,7 @@ const tl_op_def tl_arithmetic_ops[] = {
     },
     {
         TL_ELEMENTWISE("CheckNumerics", NONE, TL_FLOATS),
-        .inputs = {TL_IN("tensor", TL_T)},
+        .inputs = {"tensor", {TL_T}},
         .outputs = {"output", {TL_T}},
         .attrs = TL_ATTRS({"message", TL_ATTR_STRING}),
         .shape = tl_shape_like_input,

@@ -129,7 +129,9 @@ static tl_code broadcast_to_shape(tl_call *call) {
     if (length == 1 || !tl_is_constant(length)) continue;
     fits = tl_set_dim(call, output, axis + extra, length) == TL_OK;
   }
-  return fits ? TL_OK : tl_reject(call, "%S does not broadcast to %S", input, output);
+  return fits ? TL_OK
+              : tl_reject(call, "%s does not broadcast to %s", tl_shape_phrase(input).text,
+                          tl_shape_phrase(output).text);
 }
 
 static tl_code broadcast_to_time(tl_call *call, tl_timing *timing) {
@@ -144,29 +146,29 @@ static tl_code broadcast_to_time(tl_call *call, tl_timing *timing) {
 const tl_op_def tl_arranging_ops[] = {
     {
         .name = "Transpose",
-        .inputs = {TL_IN("x", TL_T), TL_IN("perm", TL_U)},
+        .inputs = {"x|perm", {TL_T, TL_U}},
         .outputs = {"y", {TL_T}},
         .types = {TL_ANY_T, TL_INDEX_TYPE("Tperm")},
         .flags = TL_OP_MOVES,
-        .layout = "* [?]",
+        .shape_signature = "* [?]",
         .shape = transpose_shape,
         .time = tl_time_by_shape,
         .eval = transpose_eval,
     },
     {
         .name = "ReverseV2",
-        .inputs = {TL_IN("tensor", TL_T), TL_IN("axis", TL_U)},
+        .inputs = {"tensor|axis", {TL_T, TL_U}},
         TL_MOVED_OUTPUT,
         .types = {{"T", TL_VALUES}, TL_INDEX_TYPE("Tidx")},
         .flags = TL_OP_MOVES,
-        .layout = "* [?]",
+        .shape_signature = "* [?]",
         .shape = tl_shape_like_input,
         .time = reorder_time,
         .eval = reverse_eval,
     },
     {
         .name = "Roll",
-        .inputs = {TL_IN("input", TL_T), TL_IN("shift", TL_U), TL_IN("axis", TL_V)},
+        .inputs = {"input|shift|axis", {TL_T, TL_U, TL_V}},
         TL_MOVED_OUTPUT,
         .types = {TL_ANY_T, {"Tshift", TL_INDICES}, {"Taxis", TL_INDICES}},
         .flags = TL_OP_MOVES | TL_OP_RUNS_EMPTY,
@@ -176,18 +178,18 @@ const tl_op_def tl_arranging_ops[] = {
     },
     {
         .name = "Tile",
-        .inputs = {TL_IN("input", TL_T), TL_IN("multiples", TL_U)},
+        .inputs = {"input|multiples", {TL_T, TL_U}},
         TL_MOVED_OUTPUT,
         .types = {TL_ANY_T, TL_INDEX_TYPE("Tmultiples")},
         .flags = TL_OP_MOVES,
-        .layout = "* [?]",
+        .shape_signature = "* [?]",
         .shape = tile_shape,
         .time = tl_time_by_shape,
         .eval = repeat_eval,
     },
     {
         .name = "BroadcastTo",
-        .inputs = {TL_IN("input", TL_T), TL_IN("shape", TL_U)},
+        .inputs = {"input|shape", {TL_T, TL_U}},
         TL_MOVED_OUTPUT,
         .types = {TL_ANY_T, TL_INDEX_TYPE("Tidx")},
         .flags = TL_OP_MOVES,

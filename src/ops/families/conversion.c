@@ -5,7 +5,8 @@
 static tl_code cast_shape(tl_call *call) {
   tl_dtype from = call->types[0];
   if (from && (from == TL_STRING) != (call->types[1] == TL_STRING)) {
-    return tl_reject(call, "%t cannot be cast to %t", from, call->types[1]);
+    return tl_reject(call, "%s cannot be cast to %s", tl_dtype_name(from),
+                     tl_dtype_name(call->types[1]));
   }
   return tl_shape_like_input(call);
 }
@@ -21,29 +22,32 @@ static int dropped_bits(tl_dtype from, tl_dtype to) {
 static tl_code cast_eval(tl_call *call) {
   const tl_tensor *input = call->in[0];
   tl_tensor *output = call->out[0];
-  tl_formula formula;
-  tl_formula_init(&formula);
+  tl_expression expression;
+  tl_expression_init(&expression);
   int dropped = call->attrs[0].integer ? dropped_bits(input->dtype, output->dtype) : 0;
-  int x = tl_formula_tensor(&formula, input);
+  int x = tl_expression_tensor(&expression, input);
   if (dropped > 0) {
     /* Truncating: the bits are cleared as an integer's. */
     tl_dtype bits = input->dtype == TL_FLOAT32 ? TL_INT32 : TL_INT64;
-    formula.terms[x].dtype = bits;
-    x = tl_formula_apply(&formula, TL_MAP_AND, x,
-                         tl_formula_constant(&formula, bits, -(double)(1LL << dropped)), 0);
-    formula.terms[x].dtype = input->dtype;
+    expression.terms[x].dtype = bits;
+    x = tl_expression_apply(&expression, TL_PRIMITIVE_AND, x,
+                            tl_expression_constant(&expression, bits, -(double)(1LL << dropped)),
+                            0);
+    expression.terms[x].dtype = input->dtype;
   }
-  tl_formula_cast(&formula, x, output->dtype);
-  tl_formula_eval(call, &formula, output->data, output);
+  tl_expression_cast(&expression, x, output->dtype);
+  tl_expression_eval(call, &expression, output->data, output);
   return TL_OK;
 }
 
 /* Tout has TensorFlow's default, which only suits single precision. */
 static tl_code parts_shape(tl_call *call) {
-  tl_map map = tl_map_of(call->def) == TL_MAP_COMPLEX ? TL_MAP_COMPLEX : TL_MAP_IMAG;
+  tl_primitive primitive =
+      tl_primitive_of(call->def) == TL_PRIMITIVE_COMPLEX ? TL_PRIMITIVE_COMPLEX : TL_PRIMITIVE_IMAG;
   tl_dtype from = call->types[0];
-  if (from && call->types[1] != tl_map_result(map, from)) {
-    return tl_reject(call, "Tout must be %t for %t", tl_map_result(map, from), from);
+  if (from && call->types[1] != tl_primitive_result(primitive, from)) {
+    return tl_reject(call, "Tout must be %s for %s",
+                     tl_dtype_name(tl_primitive_result(primitive, from)), tl_dtype_name(from));
   }
   return tl_broadcast_shape(call);
 }
@@ -55,19 +59,19 @@ static tl_code real_eval(tl_call *call) {
 
 enum { PARTS = TL_SET(TL_FLOAT32) | TL_SET(TL_FLOAT64) };
 
-#define TO_REAL(op_name, map)                                                                      \
-  TL_ELEMENTWISE(op_name, map, TL_COMPLEXES), .types[1] = {"Tout", PARTS, TL_FLOAT32},             \
-                                              .shape = parts_shape
+#define TO_REAL(op_name, primitive)                                                                \
+  TL_ELEMENTWISE(op_name, primitive, TL_COMPLEXES), .types[1] = {"Tout", PARTS, TL_FLOAT32},       \
+                                                    .shape = parts_shape
 
 const tl_op_def tl_conversion_ops[] = {
     {
         .name = "Cast",
-        .inputs = {TL_IN("x", TL_T)},
+        .inputs = {"x", {TL_T}},
         .outputs = {"y", {TL_U}},
         .attrs = TL_ATTRS({"Truncate", TL_ATTR_BOOL, .optional = true}),
         .types = {{"SrcT", TL_VALUES}, {"DstT", TL_VALUES}},
         .flags = TL_OP_IN_PLACE,
-        .variant = TL_MAP_MARK | TL_MAP_CAST,
+        .variant = TL_PRIMITIVE_MARK | TL_PRIMITIVE_CAST,
         .shape = cast_shape,
         .time = tl_time_by_shape,
         .eval = cast_eval,
@@ -75,20 +79,20 @@ const tl_op_def tl_conversion_ops[] = {
     {
         TL_ELEMENTWISE("Complex", COMPLEX, PARTS),
         .types[1] = {"Tout", TL_COMPLEXES, TL_COMPLEX64},
-        .inputs = {TL_IN("real", TL_T), TL_IN("imag", TL_T)},
+        .inputs = {"real|imag", {TL_T, TL_T}},
         .outputs = {"out", {TL_U}},
         .shape = parts_shape,
-        .eval = tl_map_eval,
+        .eval = tl_elementwise_eval,
     },
-    {TO_REAL("Real", CAST), .inputs = {TL_IN("input", TL_T)}, .outputs = {"output", {TL_U}},
+    {TO_REAL("Real", CAST), .inputs = {"input", {TL_T}}, .outputs = {"output", {TL_U}},
      .eval = real_eval},
-    {TO_REAL("Imag", IMAG), .inputs = {TL_IN("input", TL_T)}, .outputs = {"output", {TL_U}},
-     .eval = tl_map_eval},
-    {TO_REAL("Angle", ANGLE), .inputs = {TL_IN("input", TL_T)}, .outputs = {"output", {TL_U}},
-     .eval = tl_map_eval},
-    {TO_REAL("ComplexAbs", MODULUS), .inputs = {TL_IN("x", TL_T)}, .outputs = {"y", {TL_U}},
-     .eval = tl_map_eval},
-    {TL_ELEMENTWISE("Conj", CONJ, TL_COMPLEXES), .inputs = {TL_IN("input", TL_T)},
-     .outputs = {"output", {TL_T}}, .shape = tl_shape_like_input, .eval = tl_map_eval},
+    {TO_REAL("Imag", IMAG), .inputs = {"input", {TL_T}}, .outputs = {"output", {TL_U}},
+     .eval = tl_elementwise_eval},
+    {TO_REAL("Angle", ANGLE), .inputs = {"input", {TL_T}}, .outputs = {"output", {TL_U}},
+     .eval = tl_elementwise_eval},
+    {TO_REAL("ComplexAbs", MODULUS), .inputs = {"x", {TL_T}}, .outputs = {"y", {TL_U}},
+     .eval = tl_elementwise_eval},
+    {TL_ELEMENTWISE("Conj", CONJ, TL_COMPLEXES), .inputs = {"input", {TL_T}},
+     .outputs = {"output", {TL_T}}, .shape = tl_shape_like_input, .eval = tl_elementwise_eval},
     {0},
 };

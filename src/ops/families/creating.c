@@ -141,13 +141,13 @@ static tl_code one_hot_eval(tl_call *call) {
 }
 
 #define LIKE                                                                                       \
-  .inputs = {TL_IN("x", TL_T)}, .outputs = {"y", {TL_T}}, .flags = TL_OP_IN_PLACE,                 \
+  .inputs = {"x", {TL_T}}, .outputs = {"y", {TL_T}}, .flags = TL_OP_IN_PLACE,                      \
   .shape = tl_shape_like_input, .time = tl_time_by_shape
 
 const tl_op_def tl_creating_ops[] = {
     {
         .name = "Fill",
-        .inputs = {TL_IN("dims", TL_U), TL_IN("value", TL_T)},
+        .inputs = {"dims|value", {TL_U, TL_T}},
         TL_MOVED_OUTPUT,
         .types = {TL_ANY_T, TL_INDEX_TYPE("index_type")},
         .flags = TL_OP_MOVES,
@@ -158,31 +158,30 @@ const tl_op_def tl_creating_ops[] = {
     {.name = "OnesLike", LIKE, .types = {{"T", TL_PLAIN}}, .eval = ones_eval},
     {
         .name = "Range",
-        .inputs = {TL_IN("start", TL_T), TL_IN("limit", TL_T), TL_IN("delta", TL_T)},
+        .inputs = {"start|limit|delta", {TL_T, TL_T, TL_T}},
         TL_MOVED_OUTPUT,
         .types = {{"Tidx", TL_REALS & ~TL_SET(TL_UINT64), TL_INT32}},
-        .layout = "-> [?]",
+        .shape_signature = "-> [?]",
         .shape = range_shape,
         .eval = range_eval,
     },
     {
         .name = "LinSpace",
-        .inputs = {TL_IN("start", TL_T), TL_IN("stop", TL_T), TL_IN("num", TL_U)},
+        .inputs = {"start|stop|num", {TL_T, TL_T, TL_U}},
         TL_MOVED_OUTPUT,
         .types = {{"T", TL_FLOATS}, TL_INDEX_TYPE("Tidx")},
-        .layout = "[] [] [] -> [?]",
+        .shape_signature = "[] [] [] -> [?]",
         .shape = linspace_shape,
         .eval = linspace_eval,
     },
     {
         .name = "OneHot",
-        .inputs = {TL_IN("indices", TL_U), TL_IN("depth", TL_INT32), TL_IN("on_value", TL_T),
-                   TL_IN("off_value", TL_T)},
+        .inputs = {"indices|depth|on_value|off_value", {TL_U, TL_INT32, TL_T, TL_T}},
         TL_MOVED_OUTPUT,
         .attrs = TL_ATTRS({"axis", TL_ATTR_INT, .optional = true, .number = -1}),
         .types = {{"T", TL_VALUES},
                   {"TI", TL_INDICES | TL_SET(TL_INT8) | TL_SET(TL_UINT8), TL_INT64}},
-        .layout = "* [] [] []",
+        .shape_signature = "* [] [] []",
         .shape = one_hot_shape,
         .time = tl_time_by_shape,
         .eval = one_hot_eval,

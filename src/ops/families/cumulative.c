@@ -4,7 +4,7 @@
 
 #include "kernels/cast.h"
 #include "kernels/fill.h"
-#include "kernels/statistics/cumulate.h"
+#include "kernels/reduction/cumulate.h"
 #include "ops/reducing.h"
 #include "ops/timing.h"
 
@@ -56,7 +56,10 @@ static tl_code cumulative_eval(tl_call *call) {
   return TL_OK;
 }
 
-#define INPUTS {TL_IN("x", TL_T), TL_IN("axis", TL_U)}
+#define INPUTS                                                                                     \
+  {                                                                                                \
+    "x|axis", { TL_T, TL_U }                                                                       \
+  }
 static const tl_attr_def directions[] = {{"exclusive", TL_ATTR_BOOL, .optional = true},
                                          {"reverse", TL_ATTR_BOOL, .optional = true},
                                          {0}};
@@ -71,8 +74,8 @@ static const tl_attr_def directions[] = {{"exclusive", TL_ATTR_BOOL, .optional =
 const tl_op_def tl_cumulative_ops[] = {
     {RECURRENCE("Cumsum", TL_RUNNING_SUM, TL_NUMBERS), CUMULATIVE},
     {RECURRENCE("Cumprod", TL_RUNNING_PRODUCT, TL_NUMBERS), CUMULATIVE},
-    {RECURRENCE("Ewm", TL_EWM, TL_FLOATS), OURS, .layout = "* * []", .shape = tl_shape_along_axis,
-     .inputs = {TL_IN("x", TL_T), TL_IN("axis", TL_U), TL_IN("alpha", TL_FLOAT64)}},
+    {RECURRENCE("Ewm", TL_EWM, TL_FLOATS), OURS, .shape_signature = "* * []",
+     .shape = tl_shape_along_axis, .inputs = {"x|axis|alpha", {TL_T, TL_U, TL_FLOAT64}}},
     {RECURRENCE("FillForward", TL_FILL_FORWARD, TL_FLOATS), OURS, .shape = tl_shape_along_axis,
      .inputs = INPUTS},
     {0},

@@ -19,8 +19,8 @@ static tl_code read_gather_axes(const tl_call *call, int *axis, int *batch) {
   int64_t given = call->attrs[0].integer;
   int64_t count = given < 0 ? given + indices->rank : given;
   if (count < 0 || count > indices->rank || (*axis >= 0 && count > *axis)) {
-    return tl_reject(call, "batch_dims %d does not fit axis %d and indices %S", given, *axis,
-                     indices);
+    return tl_reject(call, "batch_dims %" PRId64 " does not fit axis %d and indices %s", given,
+                     *axis, tl_shape_phrase(indices).text);
   }
   *batch = (int)count;
   return TL_OK;
@@ -76,7 +76,9 @@ static tl_code unify_slices(tl_call *call, tl_fact *whole, tl_fact *indices, tl_
   int outer = indices->rank - 1;
   tl_dim depth = indices->dims[outer];
   if (!tl_is_constant(depth)) return TL_OK;
-  if (depth > whole->rank) return tl_reject(call, "%D indices are too many for %S", depth, whole);
+  if (depth > whole->rank)
+    return tl_reject(call, "%s indices are too many for %s", tl_dim_phrase(depth).text,
+                     tl_shape_phrase(whole).text);
   int inner = whole->rank - (int)depth;
   TL_TRY(tl_set_rank(call, slices, outer + inner));
   TL_TRY(tl_unify_run(call, indices, 0, slices, 0, outer));
@@ -95,7 +97,7 @@ static tl_code find_picks(tl_call *call, const tl_tensor *whole, const tl_tensor
   picks->cell = cell_from(whole, depth);
   TL_TRY(tl_find_places(call, indices, picks->count, depth, whole->dims, lenient, &picks->places));
   if (whole->size || !picks->count) return TL_OK;
-  return tl_reject(call, "the empty %S has no slices", whole);
+  return tl_reject(call, "the empty %s has no slices", tl_shape_phrase(whole).text);
 }
 
 static tl_code gather_nd_shape(tl_call *call) {
@@ -189,13 +191,12 @@ static tl_code where_eval(tl_call *call) {
                      .choices = "DEFAULT|ERROR|IGNORE|"})
 #define SCATTERS                                                                                   \
   TL_MOVED_OUTPUT, POLICY, .flags = TL_OP_RUNS_EMPTY, .shape = scatter_shape, .eval = scatter_eval
-#define ONTO_TENSOR                                                                                \
-  .inputs = {TL_IN("tensor", TL_T), TL_IN("indices", TL_U), TL_IN("updates", TL_T)}
+#define ONTO_TENSOR .inputs = {"tensor|indices|updates", {TL_T, TL_U, TL_T}}
 
 const tl_op_def tl_indexing_ops[] = {
     {
         .name = "Gather",
-        .inputs = {TL_IN("params", TL_T), TL_IN("indices", TL_U)},
+        .inputs = {"params|indices", {TL_T, TL_U}},
         TL_MOVED_OUTPUT,
         .attrs = TL_ATTRS({"validate_indices", TL_ATTR_BOOL, .optional = true, .number = 1}),
         .types = {PARAMS, {"Tindices", TL_INDICES}},
@@ -206,9 +207,9 @@ const tl_op_def tl_indexing_ops[] = {
     },
     {
         .name = "GatherV2",
-        .inputs = {TL_IN("params", TL_T), TL_IN("indices", TL_U), TL_IN("axis", TL_V)},
+        .inputs = {"params|indices|axis", {TL_T, TL_U, TL_V}},
         TL_MOVED_OUTPUT,
-        .layout = "* * []",
+        .shape_signature = "* * []",
         .attrs = TL_ATTRS({"batch_dims", TL_ATTR_INT, .optional = true}),
         .types = {PARAMS, {"Tindices", SHORT_INDICES}, {"Taxis", TL_INDICES}},
         .flags = TL_OP_MOVES,
@@ -218,7 +219,7 @@ const tl_op_def tl_indexing_ops[] = {
     },
     {
         .name = "GatherNd",
-        .inputs = {TL_IN("params", TL_T), TL_IN("indices", TL_U)},
+        .inputs = {"params|indices", {TL_T, TL_U}},
         TL_MOVED_OUTPUT,
         POLICY,
         .types = {PARAMS, {"Tindices", SHORT_INDICES}},
@@ -229,10 +230,10 @@ const tl_op_def tl_indexing_ops[] = {
     },
     {
         .name = "ScatterNd",
-        .inputs = {TL_IN("indices", TL_U), TL_IN("updates", TL_T), TL_IN("shape", TL_U)},
+        .inputs = {"indices|updates|shape", {TL_U, TL_T, TL_U}},
         .types = {{"T", TL_VALUES}, {"Tindices", SHORT_INDICES}},
         .variant = SCATTER_ND,
-        .layout = "* * [?]",
+        .shape_signature = "* * [?]",
         SCATTERS,
     },
     {
@@ -251,11 +252,11 @@ const tl_op_def tl_indexing_ops[] = {
     },
     {
         .name = "Where",
-        .inputs = {TL_IN("input", TL_T)},
+        .inputs = {"input", {TL_T}},
         .outputs = {"index", {TL_INT64}},
         .types = {{"T", TL_PLAIN}},
         .flags = TL_OP_SIZED_BY_DATA,
-        .layout = "-> [N,?]",
+        .shape_signature = "-> [N,?]",
         .shape = where_shape,
         .eval = where_eval,
     },

@@ -1,18 +1,18 @@
 /* Ops that join tensors along an axis, or take one apart. */
-#include "kernels/weave.h"
+#include "kernels/byte_shuffle.h"
 #include "ops/moving.h"
 #include "ops/timing.h"
 
 static void interleave(tl_tensor *whole, tl_tensor *const *parts, int count, size_t rows) {
-  tl_weave weave;
-  weave.column_bytes = tl_tensor_bytes(whole) / rows;
-  weave.count = count;
+  tl_shuffle shuffle;
+  shuffle.column_bytes = tl_tensor_bytes(whole) / rows;
+  shuffle.count = count;
   for (int i = 0; i < count; i++) {
-    weave.loads[i].offset = (uintptr_t)parts[i]->data;
-    weave.loads[i].stride = (ptrdiff_t)(tl_tensor_bytes(parts[i]) / rows);
+    shuffle.loads[i].offset = (uintptr_t)parts[i]->data;
+    shuffle.loads[i].stride = (ptrdiff_t)(tl_tensor_bytes(parts[i]) / rows);
   }
-  tl_plan_interleave(&weave);
-  tl_weave_columns(&weave, whole->data, NULL, rows);
+  tl_plan_interleave(&shuffle);
+  tl_shuffle_columns(&shuffle, whole->data, NULL, rows);
 }
 
 /* Copies between a whole and its parts: the first inputs if the whole is the output, and else the
@@ -26,7 +26,7 @@ static tl_code copy_parts(tl_call *call, tl_tensor *whole, int count, int64_t ax
   size_t rows = tl_extent(whole, 0, (int)(axis < 0 ? axis + whole->rank : axis));
   size_t width = tl_width(whole->dtype);
   size_t whole_row = whole->size / rows;
-  if (joins && count <= TL_MOST_WEAVE_LOADS && whole_row * width <= 16) {
+  if (joins && count <= TL_MOST_SHUFFLE_LOADS && whole_row * width <= 16) {
     interleave(whole, parts, count, rows);
     return TL_OK;
   }
@@ -71,8 +71,8 @@ static tl_code unify_parts(tl_call *call, tl_fact *whole, tl_fact **parts, int c
   tl_code code = open ? tl_set_dim(call, open, axis, tl_dim_sub(whole->dims[axis], total))
                       : tl_set_dim(call, whole, axis, total);
   if (code == TL_OK) return TL_OK;
-  return tl_reject(call, "%d parts that add up to %D do not fit axis %d of %S", count, total, axis,
-                   whole);
+  return tl_reject(call, "%d parts that add up to %s do not fit axis %d of %s", count,
+                   tl_dim_phrase(total).text, axis, tl_shape_phrase(whole).text);
 }
 
 static tl_code concat_shape(tl_call *call) {
@@ -158,7 +158,7 @@ static tl_code split_eval(tl_call *call) {
 const tl_op_def tl_joining_ops[] = {
     {
         .name = "ConcatV2",
-        .inputs = {TL_IN("values", TL_T | TL_LIST), TL_IN("axis", TL_U)},
+        .inputs = {"values|axis", {TL_T | TL_LIST, TL_U}},
         TL_MOVED_OUTPUT,
         .types = {TL_ANY_T, TL_INDEX_TYPE("Tidx")},
         .list_attr = "N",
@@ -170,7 +170,7 @@ const tl_op_def tl_joining_ops[] = {
     },
     {
         .name = "Pack",
-        .inputs = {TL_IN("values", TL_T | TL_LIST)},
+        .inputs = {"values", {TL_T | TL_LIST}},
         TL_MOVED_OUTPUT,
         .attrs = TL_ATTRS({"axis", TL_ATTR_INT, .optional = true}),
         .types = {TL_ANY_T},
@@ -183,7 +183,7 @@ const tl_op_def tl_joining_ops[] = {
     },
     {
         .name = "Unpack",
-        .inputs = {TL_IN("value", TL_T)},
+        .inputs = {"value", {TL_T}},
         OUTPUT_LIST,
         .attrs = TL_ATTRS({"axis", TL_ATTR_INT, .optional = true},
                           {"num", TL_ATTR_INT, .counts_outputs = true}),
@@ -195,14 +195,14 @@ const tl_op_def tl_joining_ops[] = {
     },
     {
         .name = "Split",
-        .inputs = {TL_IN("split_dim", TL_INT32), TL_IN("value", TL_T)},
+        .inputs = {"split_dim|value", {TL_INT32, TL_T}},
         .types = {TL_ANY_T},
         .variant = SPLIT,
         SPLITS,
     },
     {
         .name = "SplitV",
-        .inputs = {TL_IN("value", TL_T), TL_IN("size_splits", TL_U), TL_IN("split_dim", TL_INT32)},
+        .inputs = {"value|size_splits|split_dim", {TL_T, TL_U, TL_INT32}},
         .types = {TL_ANY_T, {"Tlen", TL_INDICES | TL_SET(TL_INT8), TL_INT64}},
         .variant = SPLIT_V,
         SPLITS,

@@ -20,12 +20,12 @@ static tl_code equal_shape(tl_call *call) {
 
 static tl_code equal_eval(tl_call *call) {
   bool *answers = call->out[0]->data;
-  bool if_different = tl_map_of(call->def) == TL_MAP_NOT_EQUAL;
+  bool if_different = tl_primitive_of(call->def) == TL_PRIMITIVE_NOT_EQUAL;
   if (tolerates_mismatch(call)) {
     *answers = if_different;
     return TL_OK;
   }
-  if (call->types[0] != TL_STRING) return tl_map_eval(call);
+  if (call->types[0] != TL_STRING) return tl_elementwise_eval(call);
   tl_box **xs = tl_broadcast_boxes(call, call->in[0]);
   tl_box **ys = tl_broadcast_boxes(call, call->in[1]);
   TL_TRY_ALLOC(xs && ys);
@@ -49,44 +49,47 @@ static tl_code select_shape(tl_call *call) {
 
 static tl_code select_eval(tl_call *call) {
   tl_tensor *output = call->out[0];
-  if (call->in[0]->rank != 1) return tl_map_eval(call);
-  tl_formula formula;
+  if (call->in[0]->rank != 1) return tl_elementwise_eval(call);
+  tl_expression expression;
   tl_dim dims[TL_MAX_RANK];
-  tl_formula_init(&formula);
-  int condition = tl_formula_vector(&formula, TL_BOOL, call->in[0]->data, output, 0, dims);
-  int then = tl_formula_tensor(&formula, call->in[1]);
-  tl_formula_apply(&formula, TL_MAP_SELECT, condition, then,
-                   tl_formula_tensor(&formula, call->in[2]));
-  tl_formula_eval(call, &formula, output->data, output);
+  tl_expression_init(&expression);
+  int condition = tl_expression_vector(&expression, TL_BOOL, call->in[0]->data, output, 0, dims);
+  int then = tl_expression_tensor(&expression, call->in[1]);
+  tl_expression_apply(&expression, TL_PRIMITIVE_SELECT, condition, then,
+                      tl_expression_tensor(&expression, call->in[2]));
+  tl_expression_eval(call, &expression, output->data, output);
   return TL_OK;
 }
 
-#define CHOICES_INPUTS {TL_IN("condition", TL_BOOL), TL_IN("t", TL_T), TL_IN("e", TL_T)}
+#define CHOICES_INPUTS                                                                             \
+  {                                                                                                \
+    "condition|t|e", { TL_BOOL, TL_T, TL_T }                                                       \
+  }
 static const tl_attr_def equality_attrs[] = {
     {"incompatible_shape_error", TL_ATTR_BOOL, .optional = true, .number = 1}, {0}};
 
-#define TEST(op_name, map)                                                                         \
-  {TL_ELEMENTWISE(op_name, map, TL_FLOATS), .inputs = {TL_IN("x", TL_T)},                          \
-   .outputs = {"y", {TL_BOOL}}, .shape = tl_shape_like_input, .eval = tl_map_eval}
-#define ORDER(op_name, map)                                                                        \
-  {TL_ELEMENTWISE(op_name, map, TL_REALS), .inputs = {TL_IN("x", TL_T), TL_IN("y", TL_T)},         \
-   .outputs = {"z", {TL_BOOL}}, .shape = tl_broadcast_shape, .eval = tl_map_eval}
-#define EQUALITY(op_name, map)                                                                     \
-  {TL_ELEMENTWISE(op_name, map, TL_VALUES),                                                        \
-   .inputs = {TL_IN("x", TL_T), TL_IN("y", TL_T)},                                                 \
+#define TEST(op_name, primitive)                                                                   \
+  {TL_ELEMENTWISE(op_name, primitive, TL_FLOATS), .inputs = {"x", {TL_T}},                         \
+   .outputs = {"y", {TL_BOOL}}, .shape = tl_shape_like_input, .eval = tl_elementwise_eval}
+#define ORDER(op_name, primitive)                                                                  \
+  {TL_ELEMENTWISE(op_name, primitive, TL_REALS), .inputs = {"x|y", {TL_T, TL_T}},                  \
+   .outputs = {"z", {TL_BOOL}}, .shape = tl_broadcast_shape, .eval = tl_elementwise_eval}
+#define EQUALITY(op_name, primitive)                                                               \
+  {TL_ELEMENTWISE(op_name, primitive, TL_VALUES),                                                  \
+   .inputs = {"x|y", {TL_T, TL_T}},                                                                \
    .outputs = {"z", {TL_BOOL}},                                                                    \
    .attrs = equality_attrs,                                                                        \
    .shape = equal_shape,                                                                           \
    .eval = equal_eval}
-#define LOGICAL(op_name, map, output, ...)                                                         \
+#define LOGICAL(op_name, primitive, output, ...)                                                   \
   {.name = (op_name),                                                                              \
    .inputs = {__VA_ARGS__},                                                                        \
    .outputs = {(output), {TL_BOOL}},                                                               \
-   .variant = TL_MAP_MARK | TL_MAP_##map,                                                          \
+   .variant = TL_PRIMITIVE_MARK | TL_PRIMITIVE_##primitive,                                        \
    .flags = TL_OP_IN_PLACE,                                                                        \
    .time = tl_time_by_shape,                                                                       \
    .shape = tl_broadcast_shape,                                                                    \
-   .eval = tl_map_eval}
+   .eval = tl_elementwise_eval}
 
 const tl_op_def tl_logic_ops[] = {
     TEST("IsNan", IS_NAN),
@@ -98,9 +101,9 @@ const tl_op_def tl_logic_ops[] = {
     ORDER("GreaterEqual", GREATER_EQUAL),
     EQUALITY("Equal", EQUAL),
     EQUALITY("NotEqual", NOT_EQUAL),
-    LOGICAL("LogicalAnd", AND, "z", TL_IN("x", TL_BOOL), TL_IN("y", TL_BOOL)),
-    LOGICAL("LogicalOr", OR, "z", TL_IN("x", TL_BOOL), TL_IN("y", TL_BOOL)),
-    LOGICAL("LogicalNot", INVERT, "y", TL_IN("x", TL_BOOL)),
+    LOGICAL("LogicalAnd", AND, "z", "x|y", {TL_BOOL, TL_BOOL}),
+    LOGICAL("LogicalOr", OR, "z", "x|y", {TL_BOOL, TL_BOOL}),
+    LOGICAL("LogicalNot", INVERT, "y", "x", {TL_BOOL}),
     TL_BINARY_OP("BitwiseAnd", AND, TL_INTEGERS),
     TL_BINARY_OP("BitwiseOr", OR, TL_INTEGERS),
     TL_BINARY_OP("BitwiseXor", XOR, TL_INTEGERS),
@@ -110,6 +113,6 @@ const tl_op_def tl_logic_ops[] = {
     {TL_ELEMENTWISE("Select", SELECT, TL_VALUES), .inputs = CHOICES_INPUTS,
      .outputs = {"output", {TL_T}}, .shape = select_shape, .eval = select_eval},
     {TL_ELEMENTWISE("SelectV2", SELECT, TL_VALUES), .inputs = CHOICES_INPUTS,
-     .outputs = {"output", {TL_T}}, .shape = tl_broadcast_shape, .eval = tl_map_eval},
+     .outputs = {"output", {TL_T}}, .shape = tl_broadcast_shape, .eval = tl_elementwise_eval},
     {0},
 };

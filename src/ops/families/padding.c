@@ -19,7 +19,8 @@ static tl_code pad_shape(tl_call *call) {
     TL_TRY(tl_read_margins(call, paddings, axis, &margins));
     tl_dim wider = TL_MAX(margins.before, margins.after);
     if (mirrors(call) && tl_dim_sub(length, wider) < edge_skipped(call)) {
-      return tl_reject(call, "axis %d of %S is too short to mirror %D", axis, input, wider);
+      return tl_reject(call, "axis %d of %s is too short to mirror %s", axis,
+                       tl_shape_phrase(input).text, tl_dim_phrase(wider).text);
     }
     if (length != TL_UNKNOWN) {
       TL_TRY(tl_set_dim(call, output, axis, tl_dim_add(length, margins.both)));
@@ -40,8 +41,8 @@ static tl_code pad_time(tl_call *call, tl_timing *timing) {
 }
 
 static ptrdiff_t margin_of(const tl_call *call, int axis, bool after) {
-  const tl_excerpt *excerpt = tl_excerpt_at(call, axis);
-  if (excerpt) return (ptrdiff_t)(after ? excerpt->after : excerpt->before);
+  const tl_time_window *time_window = tl_time_window_at(call, axis);
+  if (time_window) return (ptrdiff_t)(after ? time_window->after : time_window->before);
   return (ptrdiff_t)tl_item(call->in[1], 2 * (size_t)axis + after);
 }
 
@@ -99,7 +100,8 @@ static tl_code band_shape(tl_call *call) {
   for (int side = 0; tl_has_rank(input) && side < 2; side++) {
     tl_dim diagonals = tl_item(call->in[1 + side], 0);
     if (tl_dim_sub(input->dims[input->rank - 2 + side], diagonals) < 0) {
-      return tl_reject(call, "%D diagonals are too many for %S", diagonals, input);
+      return tl_reject(call, "%s diagonals are too many for %s", tl_dim_phrase(diagonals).text,
+                       tl_shape_phrase(input).text);
     }
   }
   return TL_OK;
@@ -133,32 +135,32 @@ static tl_code band_eval(tl_call *call) {
 const tl_op_def tl_padding_ops[] = {
     {
         .name = "Pad",
-        .inputs = {TL_IN("input", TL_T), TL_IN("paddings", TL_U)},
-        .layout = "* [?,2]",
+        .inputs = {"input|paddings", {TL_T, TL_U}},
+        .shape_signature = "* [?,2]",
         .time = pad_time,
         PADS,
     },
     {
         .name = "PadV2",
-        .inputs = {TL_IN("input", TL_T), TL_IN("paddings", TL_U), TL_IN("constant_values", TL_T)},
-        .layout = "* [?,2] []",
+        .inputs = {"input|paddings|constant_values", {TL_T, TL_U, TL_T}},
+        .shape_signature = "* [?,2] []",
         .time = pad_time,
         PADS,
     },
     {
         .name = "MirrorPad",
-        .inputs = {TL_IN("input", TL_T), TL_IN("paddings", TL_U)},
+        .inputs = {"input|paddings", {TL_T, TL_U}},
         .attrs = TL_ATTRS({"mode", TL_ATTR_STRING, .choices = "REFLECT|SYMMETRIC"}),
-        .layout = "* [?,2]",
+        .shape_signature = "* [?,2]",
         .time = tl_time_by_shape,
         PADS,
     },
     {
         .name = "MatrixBandPart",
-        .inputs = {TL_IN("input", TL_T), TL_IN("num_lower", TL_U), TL_IN("num_upper", TL_U)},
+        .inputs = {"input|num_lower|num_upper", {TL_T, TL_U, TL_U}},
         .outputs = {"band", {TL_T}},
         .types = {{"T", TL_VALUES}, {"Tindex", TL_INDICES, TL_INT64}},
-        .layout = "* [] []",
+        .shape_signature = "* [] []",
         .shape = band_shape,
         .time = tl_time_not_last_two,
         .eval = band_eval,

@@ -1,5 +1,5 @@
 /* Ops that take some axes down to one value each. */
-#include "kernels/statistics/locate.h"
+#include "kernels/reduction/locate.h"
 #include "ops/reducing.h"
 #include "ops/timing.h"
 
@@ -67,8 +67,14 @@ static tl_code arg_eval(tl_call *call) {
   return TL_OK;
 }
 
-#define REDUCE_INPUTS {TL_IN("input", TL_T), TL_IN("reduction_indices", TL_U)}
-#define ARG_INPUTS {TL_IN("input", TL_T), TL_IN("dimension", TL_U)}
+#define REDUCE_INPUTS                                                                              \
+  {                                                                                                \
+    "input|reduction_indices", { TL_T, TL_U }                                                      \
+  }
+#define ARG_INPUTS                                                                                 \
+  {                                                                                                \
+    "input|dimension", { TL_T, TL_U }                                                              \
+  }
 static const tl_attr_def reduce_attrs[] = {{"keep_dims", TL_ATTR_BOOL, .optional = true}, {0}};
 
 #define AXIS_TYPE TL_INDEX_TYPE("Tidx")

@@ -25,7 +25,8 @@ static tl_code shape_shape(tl_call *call) {
 static tl_code store_dims(tl_call *call, tl_tensor *output, const tl_dim *dims) {
   for (size_t i = 0; i < output->size; i++) {
     if (output->dtype == TL_INT32 && dims[i] > INT32_MAX) {
-      return tl_reject(call, "%D does not fit int32: set out_type to int64", dims[i]);
+      return tl_reject(call, "%s does not fit int32: set out_type to int64",
+                       tl_dim_phrase(dims[i]).text);
     }
     tl_store_index(output->dtype, output->data, i, dims[i]);
   }
@@ -115,8 +116,8 @@ static tl_code reshape_shape(tl_call *call) {
     dims[axis] = asked.dims[axis];
     if (dims[axis] >= 0) continue;
     if (dims[axis] < -1 || open >= 0) {
-      return tl_reject(call, "a shape may hold one -1 and no other negative size: axis %d is %D",
-                       axis, dims[axis]);
+      return tl_reject(call, "a shape may hold one -1 and no other negative size: axis %d is %s",
+                       axis, tl_dim_phrase(dims[axis]).text);
     }
     open = axis;
     dims[axis] = TL_UNKNOWN;
@@ -133,7 +134,8 @@ static tl_code reshape_shape(tl_call *call) {
   if (have == TL_UNKNOWN) return solve_for_size(call, input, want);
   if (want == TL_UNKNOWN) return solve_for_size(call, output, have);
   if (tl_dim_equate(have, want)) return TL_OK;
-  return tl_reject(call, "the %D elements of %S do not fit shape %S", have, input, &asked);
+  return tl_reject(call, "the %s elements of %s do not fit shape %s", tl_dim_phrase(have).text,
+                   tl_shape_phrase(input).text, tl_shape_phrase(&asked).text);
 }
 
 /* A wider element is a last axis of narrower ones. */
@@ -150,7 +152,8 @@ static tl_code bitcast_shape(tl_call *call) {
   if (tl_has_rank(wide)) TL_TRY(tl_set_rank(call, narrow, wide->rank + 1));
   if (!tl_has_rank(narrow)) return TL_OK;
   if (!narrow->rank || tl_set_dim(call, narrow, narrow->rank - 1, ratio) != TL_OK) {
-    return tl_reject(call, "%F needs a last axis of %D to be %t", narrow, ratio, wide->dtype);
+    return tl_reject(call, "%s needs a last axis of %s to be %s", tl_fact_phrase(narrow).text,
+                     tl_dim_phrase(ratio).text, tl_dtype_name(wide->dtype));
   }
   return tl_unify_dropped(call, narrow, 1 << (narrow->rank - 1), wide);
 }
@@ -183,11 +186,11 @@ static tl_code reshape_time(tl_call *call, tl_timing *timing) {
     if (tl_dim_product(axis, output->dims) != rows) continue;
     if (product_without(output->rank, output->dims, axis, false) == frame) return TL_OK;
   }
-  return tl_reject(call, "%S does not keep time, which is axis %d of %S, whole", output,
-                   timing->axis, input);
+  return tl_reject(call, "%s does not keep time, which is axis %d of %s, whole",
+                   tl_shape_phrase(output).text, timing->axis, tl_shape_phrase(input).text);
 }
 
-#define UNARY .inputs = {TL_IN("input", TL_T)}, .outputs = {"output", {TL_T}}
+#define UNARY .inputs = {"input", {TL_T}}, .outputs = {"output", {TL_T}}
 #define FORWARDS(op_name)                                                                          \
   {.name = (op_name),                                                                              \
    UNARY,                                                                                          \
@@ -204,7 +207,7 @@ const tl_op_def tl_shape_ops[] = {
     FORWARDS("Snapshot"),
     {
         .name = "IdentityN",
-        .inputs = {TL_IN("input", TL_MIXED | TL_LIST)},
+        .inputs = {"input", {TL_MIXED | TL_LIST}},
         .outputs = {"output", {TL_MIXED | TL_LIST}},
         .list_attr = "T",
         .shortest_list = 1,
@@ -213,7 +216,7 @@ const tl_op_def tl_shape_ops[] = {
     },
     {
         .name = "Shape",
-        .inputs = {TL_IN("input", TL_T)},
+        .inputs = {"input", {TL_T}},
         .outputs = {"output", {TL_U}},
         REPORTS,
         .shape = shape_shape,
@@ -221,7 +224,7 @@ const tl_op_def tl_shape_ops[] = {
     },
     {
         .name = "ShapeN",
-        .inputs = {TL_IN("input", TL_T | TL_LIST)},
+        .inputs = {"input", {TL_T | TL_LIST}},
         .outputs = {"output", {TL_U | TL_LIST}},
         .list_attr = "N",
         .shortest_list = 1,
@@ -231,26 +234,26 @@ const tl_op_def tl_shape_ops[] = {
     },
     {
         .name = "Size",
-        .inputs = {TL_IN("input", TL_T)},
+        .inputs = {"input", {TL_T}},
         .outputs = {"output", {TL_U}},
         REPORTS,
-        .layout = "-> []",
-        .shape = tl_shape_by_layout,
+        .shape_signature = "-> []",
+        .shape = tl_shape_by_signature,
         .eval = size_eval,
     },
     {
         .name = "Rank",
-        .inputs = {TL_IN("input", TL_T)},
+        .inputs = {"input", {TL_T}},
         .outputs = {"output", {TL_INT32}},
         .types = {{"T", TL_EVERYTHING}},
         .flags = TL_OP_READS_SHAPES,
-        .layout = "-> []",
-        .shape = tl_shape_by_layout,
+        .shape_signature = "-> []",
+        .shape = tl_shape_by_signature,
         .eval = rank_eval,
     },
     {
         .name = "ExpandDims",
-        .inputs = {TL_IN("input", TL_T), TL_IN("dim", TL_U)},
+        .inputs = {"input|dim", {TL_T, TL_U}},
         .outputs = {"output", {TL_T}},
         .types = {{"T", TL_EVERYTHING}, TL_INDEX_TYPE("Tdim")},
         .flags = TL_OP_SHARES,
@@ -268,7 +271,7 @@ const tl_op_def tl_shape_ops[] = {
     },
     {
         .name = "Reshape",
-        .inputs = {TL_IN("tensor", TL_T), TL_IN("shape", TL_U)},
+        .inputs = {"tensor|shape", {TL_T, TL_U}},
         .outputs = {"output", {TL_T}},
         .types = {{"T", TL_EVERYTHING}, TL_INDEX_TYPE("Tshape")},
         .flags = TL_OP_SHARES,
@@ -277,7 +280,7 @@ const tl_op_def tl_shape_ops[] = {
     },
     {
         .name = "Bitcast",
-        .inputs = {TL_IN("input", TL_T)},
+        .inputs = {"input", {TL_T}},
         .outputs = {"output", {TL_U}},
         .types = {{"T", TL_NUMBERS}, {"type", TL_NUMBERS}},
         .flags = TL_OP_SHARES,
@@ -286,10 +289,10 @@ const tl_op_def tl_shape_ops[] = {
     },
     {
         .name = "BroadcastArgs",
-        .inputs = {TL_IN("s0", TL_T), TL_IN("s1", TL_T)},
+        .inputs = {"s0|s1", {TL_T, TL_T}},
         .outputs = {"r0", {TL_T}},
         .types = {TL_INDEX_TYPE("T")},
-        .layout = "[?] [?] -> [?]",
+        .shape_signature = "[?] [?] -> [?]",
         .shape = broadcast_args_shape,
         .eval = broadcast_args_eval,
     },

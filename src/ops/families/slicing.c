@@ -28,13 +28,14 @@ static tl_code select_by_sizes(const tl_call *call, slicing *selection) {
   TL_TRY(tl_unify_per_axis(call));
   selection->out_rank = input->rank;
   for (int axis = 0; axis < input->rank; axis++) {
-    bool excerpted = tl_excerpt_at(call, axis);
-    tl_dim begin = excerpted ? 0 : tl_item(call->in[1], (size_t)axis);
-    tl_dim size = excerpted ? -1 : tl_item(call->in[2], (size_t)axis);
+    bool windowed = tl_time_window_at(call, axis);
+    tl_dim begin = windowed ? 0 : tl_item(call->in[1], (size_t)axis);
+    tl_dim size = windowed ? -1 : tl_item(call->in[2], (size_t)axis);
     tl_dim end = size == -1 ? input->dims[axis] : tl_dim_add(begin, size);
     tl_dim length = size == -1 ? tl_dim_sub(end, begin) : size;
     if (begin < 0 || length < 0 || tl_dim_sub(input->dims[axis], end) < 0) {
-      return tl_reject(call, "size %D from %D is outside axis %d of %S", size, begin, axis, input);
+      return tl_reject(call, "size %s from %s is outside axis %d of %s", tl_dim_phrase(size).text,
+                       tl_dim_phrase(begin).text, axis, tl_shape_phrase(input).text);
     }
     selection->spans[axis] =
         (axis_span){begin, 1, length, size == -1 ? begin : TL_UNKNOWN, end, axis};
@@ -73,13 +74,14 @@ static tl_code select_span(const tl_call *call, int entry, int axis, axis_span *
     span->begin = begin < 0 ? tl_dim_add(begin, length) : begin;
     span->length = 1;
     if (span->begin >= 0 && tl_dim_sub(length, span->begin) > 0) return TL_OK;
-    return tl_reject(call, "index %D is outside axis %d of %S", begin, axis, call->in[0]);
+    return tl_reject(call, "index %s is outside axis %d of %s", tl_dim_phrase(begin).text, axis,
+                     tl_shape_phrase(call->in[0]).text);
   }
   if (!tl_is_constant(step)) return TL_OK;
   tl_dim far = step > 0 ? TL_DIM_LIMIT : -TL_DIM_LIMIT;
-  bool excerpted = tl_excerpt_at(call, axis);
-  if (excerpted || is_masked(call, BEGIN_MASK, entry)) begin = -far;
-  if (excerpted || is_masked(call, END_MASK, entry)) end = far;
+  bool windowed = tl_time_window_at(call, axis);
+  if (windowed || is_masked(call, BEGIN_MASK, entry)) begin = -far;
+  if (windowed || is_masked(call, END_MASK, entry)) end = far;
   span->begin = place_bound(begin, length, step > 0 ? 0 : -1);
   if (step == 1 && (begin >= 0 || begin == -far) && (end < 0 || end == far)) {
     span->trimmed = tl_dim_sub(TL_MAX(begin, 0), TL_MIN(end, 0));
@@ -103,7 +105,8 @@ static tl_code select_by_strides(const tl_call *call, slicing *selection) {
     indexed += !is_masked(call, ELLIPSIS_MASK, entry) && !is_masked(call, NEW_AXIS_MASK, entry);
   }
   if (indexed > input->rank || listed > entries) {
-    return tl_reject(call, "%D indices are too many for %S", listed, input);
+    return tl_reject(call, "%s indices are too many for %s", tl_dim_phrase(listed).text,
+                     tl_shape_phrase(input).text);
   }
   selection->out_rank = 0;
   /* The axes that no entry indexes are kept whole, at the ellipsis or else at the end. */
@@ -206,21 +209,20 @@ static tl_code slice_eval(tl_call *call) {
 const tl_op_def tl_slicing_ops[] = {
     {
         .name = "Slice",
-        .inputs = {TL_IN("input", TL_T), TL_IN("begin", TL_U), TL_IN("size", TL_U)},
+        .inputs = {"input|begin|size", {TL_T, TL_U, TL_U}},
         .types = {TL_ANY_T, {"Index", TL_INDICES}},
         .variant = SLICE,
-        .layout = "* [n] [n]",
+        .shape_signature = "* [n] [n]",
         SLICES,
     },
     {
         .name = "StridedSlice",
-        .inputs = {TL_IN("input", TL_T), TL_IN("begin", TL_U), TL_IN("end", TL_U),
-                   TL_IN("strides", TL_U)},
+        .inputs = {"input|begin|end|strides", {TL_T, TL_U, TL_U, TL_U}},
         .attrs = TL_ATTRS(MASK("begin_mask"), MASK("end_mask"), MASK("ellipsis_mask"),
                           MASK("new_axis_mask"), MASK("shrink_axis_mask")),
         .types = {TL_ANY_T, {"Index", TL_INDICES | TL_SET(TL_INT16)}},
         .variant = STRIDED_SLICE,
-        .layout = "* [n] [n] [n]",
+        .shape_signature = "* [n] [n] [n]",
         SLICES,
     },
     {0},

@@ -1,5 +1,5 @@
 /* Softmax and LogSoftmax, along the last axis. */
-#include "kernels/statistics/softmax.h"
+#include "kernels/reduction/softmax.h"
 
 #include "ops/reducing.h"
 #include "ops/timing.h"
@@ -21,7 +21,7 @@ static tl_code softmax_eval(tl_call *call) {
 
 #define SOFTMAX(op_name, output, logarithms)                                                       \
   {.name = (op_name),                                                                              \
-   .inputs = {TL_IN("logits", TL_T)},                                                              \
+   .inputs = {"logits", {TL_T}},                                                                   \
    .outputs = {(output), {TL_T}},                                                                  \
    .types = {{"T", TL_FLOATS}},                                                                    \
    .variant = (logarithms),                                                                        \

@@ -23,10 +23,10 @@ const tl_op_def tl_transcendental_ops[] = {
     TL_UNARY_OP("Erfc", ERFC, TL_FLOATS),
     {
         TL_ELEMENTWISE("Atan2", ATAN2, TL_FLOATS),
-        .inputs = {TL_IN("y", TL_T), TL_IN("x", TL_T)},
+        .inputs = {"y|x", {TL_T, TL_T}},
         .outputs = {"z", {TL_T}},
         .shape = tl_broadcast_shape,
-        .eval = tl_map_eval,
+        .eval = tl_elementwise_eval,
     },
     {0},
 };

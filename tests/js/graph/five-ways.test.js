@@ -1,8 +1,9 @@
 // Eager, compiled, traced, saved and streamed code give the same answer.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { createContext, TensorletError } from 'tensorlet';
+import { everyFunction } from '../../../scripts/generate/declarations.mjs';
+import { parametersOf } from '../../../scripts/generate/parameters.mjs';
 import { usage } from '../support/context.js';
 import { seeded, seeds } from '../support/random.js';
 
@@ -156,9 +157,7 @@ test('random programs give the same bits all five ways', async () => {
 });
 
 test('every function of tensors alone gives one answer on every kind of dtype', async () => {
-  const table = JSON.parse(
-    readFileSync(new URL('../../../js/functions/parameters.json', import.meta.url)),
-  );
+  const table = Object.fromEntries(everyFunction().map((fn) => [fn.name, parametersOf(fn)]));
   const EAGER_ONLY = ['toImageData', 'unstack', 'scalar', 'range', 'linspace'];
   let checked = 0;
   for (const [name, parameters] of Object.entries(table)) {

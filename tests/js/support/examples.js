@@ -11,6 +11,12 @@ export const filesIn = (folder, ending) =>
     .filter((name) => name.endsWith(ending))
     .map((name) => `${folder}/${name}`);
 
+/** The TypeScript of the core's functions and of the modules. */
+export const functionFiles = () => [
+  ...filesIn('js/functions', '.ts'),
+  ...filesIn('modules', '.ts'),
+];
+
 export const examplesIn = (file) =>
   [...read(file).matchAll(/@example\n(.*?)\*\//gs)].map(([, text]) =>
     text.replace(/^ *\* ?/gm, ''),
@@ -34,6 +40,8 @@ export async function visitExampleCalls(tl, visit) {
       }),
     );
   const scope = { tl: watched(tl), console: { log() {} } };
-  for (const code of filesIn('js/functions', '.ts').flatMap(examplesIn))
+  for (const code of functionFiles()
+    .filter((file) => !/graphs|tensorflow/.test(file))
+    .flatMap(examplesIn))
     await evaluate(code, scope);
 }

@@ -1,0 +1,235 @@
+// Checks the arguments of a public call against the function's declared parameters, so that none is
+// ignored or misread. scripts/generate/parameters.mjs writes the tables from the TypeScript types.
+import { shapeText } from '../base/dimensions.js';
+import { invalid, misuse, mustBe, show, TensorletError } from '../base/errors.js';
+import { classOf } from '../base/host.js';
+import type { Runtime } from '../lifetimes/runtime.js';
+import { Tensor } from '../tensor/tensor.js';
+
+/** Alternatives: `number|list`, choices such as `'left'`, and objects of options. */
+export type Declared = string | readonly (string | DeclaredOptions)[];
+type DeclaredOptions = { readonly [name: string]: Declared };
+/** By name, in order. An optional one ends in `?`, and a rest parameter starts with `...`. */
+export type DeclaredParameters = Readonly<Record<string, Declared>>;
+
+const enum Kind {
+  Tensor = 1 << 0,
+  Number = 1 << 1,
+  BigInt = 1 << 2,
+  Boolean = 1 << 3,
+  String = 1 << 4,
+  List = 1 << 5,
+  Function = 1 << 6,
+  Object = 1 << 7,
+  Null = 1 << 8,
+  Undefined = 1 << 9,
+  Symbol = 1 << 10,
+}
+
+const VALUE = Kind.Tensor | Kind.Number | Kind.BigInt | Kind.Boolean | Kind.String | Kind.List;
+
+/** What each name in a table accepts as it is, and how a message says so. */
+const KINDS: Record<string, [accepted: number, wanted: string]> = {
+  value: [VALUE, 'a tensor, a number or an array'],
+  tensor: [Kind.Tensor, 'a tensor'],
+  number: [Kind.Number, 'a number'],
+  bigint: [Kind.BigInt, 'a bigint'],
+  boolean: [Kind.Boolean, 'true or false'],
+  string: [Kind.String, 'a string'],
+  list: [Kind.List, 'an array'],
+  function: [Kind.Function, 'a function'],
+  object: [Kind.Object, 'an object'],
+  null: [Kind.Null, 'null'],
+  any: [~Kind.Undefined, 'given'],
+};
+
+interface Parameter {
+  readonly name: string;
+  readonly optional: boolean;
+  /** The kinds that need no second look. */
+  readonly accepted: number;
+  /** Of each alternative: the name of its kind, or the choice in quotes. */
+  readonly kinds: readonly string[];
+  readonly options?: ReadonlyMap<string, Parameter>;
+}
+
+function kindOf(value: unknown): Kind {
+  if (typeof value === 'object') {
+    if (value instanceof Tensor) return Kind.Tensor;
+    if (!value) return Kind.Null;
+    return Array.isArray(value) || ArrayBuffer.isView(value) ? Kind.List : Kind.Object;
+  }
+  if (typeof value === 'number') return Kind.Number;
+  if (value === undefined) return Kind.Undefined;
+  if (typeof value === 'boolean') return Kind.Boolean;
+  if (typeof value === 'string') return Kind.String;
+  if (typeof value === 'bigint') return Kind.BigInt;
+  return typeof value === 'function' ? Kind.Function : Kind.Symbol;
+}
+
+function parse(key: string, declared: Declared): Parameter {
+  const alternatives = typeof declared === 'string' ? declared.split('|') : declared;
+  const kinds = alternatives.filter((it) => typeof it === 'string');
+  const members = alternatives.find((it) => typeof it === 'object');
+  const optional = key.endsWith('?');
+  return {
+    name: key.replace(/[.?]/g, ''),
+    optional,
+    accepted: kinds.reduce(
+      (all, kind) => all | (KINDS[kind]?.[0] ?? 0),
+      optional ? Kind.Undefined : 0,
+    ),
+    kinds,
+    options:
+      members &&
+      new Map(Object.entries(members).map(([name, type]) => [name, parse(`${name}?`, type)])),
+  };
+}
+
+function settleOptions(known: ReadonlyMap<string, Parameter>, given: object): object {
+  const settled: Record<string, unknown> = {};
+  for (const name in given) {
+    const option =
+      known.get(name) ??
+      invalid(`there is no option named ${show(name)}, only ${[...known.keys()].join(', ')}`);
+    const value = given[name as keyof object];
+    settled[name] = kindOf(value) & option.accepted ? value : settle(option, value);
+  }
+  return settled;
+}
+
+/** The one number that a tensor or a bigint stands for, if it does. */
+function numberIn(name: string, value: unknown): number | undefined {
+  if (value instanceof Tensor) {
+    if (value.traced) misuse(`${name} must be known while tracing: pass a number, not a tensor`);
+    return value.size === 1 ? numberIn(name, value.item()) : undefined;
+  }
+  if (typeof value === 'number') return value;
+  return typeof value === 'bigint' && Number.isSafeInteger(Number(value))
+    ? Number(value)
+    : undefined;
+}
+
+/** An argument that is not of a kind that its parameter names: converts it, or refuses it. */
+function settle(parameter: Parameter, value: unknown): unknown {
+  const { name, accepted, kinds, options } = parameter;
+  const kind = kindOf(value);
+  if (kind === Kind.Null && parameter.optional) return undefined;
+  if (kind === Kind.Undefined) invalid(`${name} is missing`);
+  if (kind === Kind.String && kinds.includes(`'${value}'`)) return value;
+  if (kind === Kind.Object) {
+    // A strided array, or what will be refused with a better reason when it is converted.
+    if (kinds.includes('value') && Symbol.toStringTag in (value as object)) return value;
+    if (kinds.includes('value') && 'stride' in (value as object)) return value;
+    if (options && !(Symbol.toStringTag in (value as object))) {
+      return settleOptions(options, value as object);
+    }
+  }
+  if (accepted & Kind.Boolean && (value === 0 || value === 1)) return value === 1;
+  const number = accepted & Kind.Number ? numberIn(name, value) : undefined;
+  if (number !== undefined) return number;
+  const wanted = kinds.map((it) => KINDS[it]?.[1] ?? it);
+  if (options) wanted.push(`{ ${[...options.keys()].join(', ')} }`);
+  return mustBe(name, wanted.join(' or '), value);
+}
+
+/** What `map`, `forEach` and `reduce` add to the arguments of their callback. */
+const endsAsCallback = (args: readonly unknown[]): boolean =>
+  args.length > 2 &&
+  Array.isArray(args.at(-1)) &&
+  Object.is((args.at(-1) as unknown[])[args.at(-2) as number], args.at(-3));
+
+function describe(value: unknown): string {
+  try {
+    return value instanceof Tensor ? `${value.dtype} ${shapeText(value.staticShape)}` : show(value);
+  } catch {
+    // It is disposed, or a trace knows too little of it.
+    return '?';
+  }
+}
+
+/** The errors that name a public function already. */
+const named = new WeakSet<object>();
+
+/** A function as users call it. */
+export class PublicFunction {
+  readonly name: string;
+  readonly body: (...args: never[]) => unknown;
+  private readonly declared: DeclaredParameters;
+  /** Read at the first call. */
+  private parameters: Parameter[] | undefined;
+  private least = 0;
+  private most = 0;
+
+  constructor(name: string, body: (...args: never[]) => unknown, declared: DeclaredParameters) {
+    this.name = name;
+    this.body = body;
+    this.declared = declared;
+  }
+
+  call(rt: Runtime, args: unknown[]): unknown {
+    try {
+      this.check(args);
+      return rt.apply(this.body, args as never[]);
+    } catch (error) {
+      const explained = this.explain(error, args);
+      if (classOf(this.body) === 'AsyncFunction') return Promise.reject(explained);
+      throw explained;
+    }
+  }
+
+  private read(): Parameter[] {
+    const keys = Object.keys(this.declared);
+    const parameters = keys.map((key) => parse(key, this.declared[key]));
+    const hasRest = keys.at(-1)?.startsWith('...');
+    this.least = parameters.findLastIndex(({ optional }) => !optional) + (hasRest ? 0 : 1);
+    this.most = hasRest ? Number.POSITIVE_INFINITY : parameters.length;
+    this.parameters = parameters;
+    return parameters;
+  }
+
+  /** Refuses bad arguments, and replaces null by undefined so that defaults apply. */
+  private check(args: unknown[]): void {
+    const parameters = this.parameters ?? this.read();
+    if (args.length < this.least || args.length > this.most) this.checkCount(args, parameters);
+    const last = parameters.length - 1;
+    for (let i = 0; i < args.length; i++) {
+      const parameter = parameters[Math.min(i, last)];
+      if (!(kindOf(args[i]) & parameter.accepted)) args[i] = settle(parameter, args[i]);
+    }
+  }
+
+  private checkCount(args: unknown[], parameters: Parameter[]): void {
+    if (args.length < this.least) {
+      args.length = this.least;
+      return;
+    }
+    const extra = args.slice(this.most).find((arg) => arg != null);
+    if (extra !== undefined && !endsAsCallback(args)) {
+      const names = parameters.map(({ name }) => name).join(', ');
+      invalid(`it takes (${names}), and has no use for ${show(extra)} after them`);
+    }
+    args.length = this.most;
+  }
+
+  /**
+   * An error of ours, under this function's name. One that an op gave knows nothing of the
+   * parameters, so it gets `args` too.
+   */
+  private explain(error: unknown, args: readonly unknown[]): unknown {
+    if (!(error instanceof TensorletError) || named.has(error)) return error;
+    let { message } = error;
+    if (/^[A-Z_]\w*( '.*')?: /.test(message) && this.name !== 'op') {
+      const parameters = this.parameters as Parameter[];
+      const shown = args.flatMap((arg, i) =>
+        arg === undefined || !parameters[i] ? [] : `${parameters[i].name} = ${describe(arg)}`,
+      );
+      message += `, in ${this.name}(${shown.join(', ')})`;
+    } else if (this.name !== 'op') {
+      message = `${this.name}: ${message}`;
+    }
+    const explained = new TensorletError(error.code, message, { cause: error.cause });
+    named.add(explained);
+    return explained;
+  }
+}

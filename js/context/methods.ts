@@ -1,0 +1,78 @@
+// Every function whose first argument is a tensor is also a method: x.sub(m).div(s). Contexts share
+// the class, so a module's methods are there from the first context that has the module.
+import type { DType } from '../base/dtypes.js';
+import { refuseMissing } from '../base/missing.js';
+import type { Joined, Picked } from '../functions/elementwise/result-types.js';
+import { bufferOf, type TensorBuffer } from '../tensor/buffer.js';
+import { Tensor } from '../tensor/tensor.js';
+import type { TensorLike } from '../tensor/types.js';
+import type { PublicFunction } from './arguments.js';
+import { type ModuleCode, publish } from './module.js';
+
+interface ReorderedMethods {
+  /** `tl.concat([this, ...others], axis)`. */
+  concat<X extends TensorLike, Y extends TensorLike>(
+    this: X,
+    others: Y | readonly Y[],
+    axis?: number,
+  ): Joined<X | Y>;
+  /** `tl.stack([this, ...others], axis)`. */
+  stack<X extends TensorLike, Y extends TensorLike>(
+    this: X,
+    others: Y | readonly Y[],
+    axis?: number,
+  ): Joined<X | Y>;
+  /** `tl.where(condition, this, otherwise)`. */
+  where<X extends TensorLike, Y extends TensorLike>(
+    this: X,
+    condition: TensorLike,
+    otherwise: Y,
+  ): Picked<X, Y>;
+}
+
+declare module '../tensor/tensor.js' {
+  interface Tensor<out D extends DType> extends ReorderedMethods {
+    /** A buffer with these values. Writing to it never shows in the tensor. */
+    toBuffer(): TensorBuffer<D>;
+  }
+}
+
+const listOf = (x: Tensor, others: unknown): Tensor[] =>
+  Array.isArray(others) && others[0] instanceof Tensor ? [x, ...others] : [x, others as Tensor];
+
+/** Where TF.js's method does not take the tensor as the function's first argument. */
+const REORDERED: Record<string, (x: Tensor, args: unknown[]) => unknown[]> = {
+  concat: (x, [others, ...rest]) => [listOf(x, others), ...rest],
+  stack: (x, [others, ...rest]) => [listOf(x, others), ...rest],
+  where: (x, [condition, ...rest]) => [condition, x, ...rest],
+};
+
+const methods = (): Record<string, unknown> => Tensor.prototype as never;
+const installed = new Set<ModuleCode>();
+
+export function installMethods(code: ModuleCode): void {
+  if (installed.has(code)) return;
+  installed.add(code);
+  const functions = publish(code) as Record<string, PublicFunction>;
+  for (const name of code.methods.split(' ').filter(Boolean)) {
+    const fn = functions[name];
+    methods()[name] = function (this: Tensor, ...args: unknown[]) {
+      return fn.call(this.rt, [this, ...args]);
+    };
+  }
+  for (const [name, reorder] of Object.entries(REORDERED)) {
+    if (!functions[name]) continue;
+    methods()[name] = function (this: Tensor, ...args: unknown[]) {
+      return functions[name].call(this.rt, reorder(this, args));
+    };
+  }
+  Tensor.prototype.toBuffer ??= function (this: Tensor) {
+    return bufferOf(this);
+  };
+  code.install?.();
+}
+
+/** Until its module is installed, the method says where to find it. */
+export function installMissingMethod(name: string, module: string): void {
+  methods()[name] ??= () => refuseMissing(name, module);
+}

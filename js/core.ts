@@ -1,0 +1,83 @@
+// `tensorlet/core`: tensors and their basic ops, and whichever modules `use` names.
+import type { DefaultFloat } from './base/dtypes.js';
+import { mustBe } from './base/errors.js';
+import { refuseMissing } from './base/missing.js';
+import { type CoreContext, type Members, makeContext } from './context/context.js';
+import { installMissingMethod } from './context/methods.js';
+import type { Module } from './context/module.js';
+import { MODULE_FUNCTIONS } from './generated/catalog.js';
+import { coreCode } from './generated/core.code.js';
+import { CORE_BINARY } from './generated/core-binary.js';
+import { Runtime } from './lifetimes/runtime.js';
+import { instantiate } from './wasm/load.js';
+import { type ContextOptions as CommonOptions, settle } from './wasm/options.js';
+
+export * from './public.js';
+export type { Module };
+
+/** By a module's name, its functions and those of the modules that it needs. */
+// biome-ignore lint/suspicious/noEmptyInterface: `tensorlet/modules` adds the members
+// biome-ignore lint/correctness/noUnusedVariables: they use it
+export interface ModuleFunctions<F extends DefaultFloat> {}
+
+type Intersection<Union> = (Union extends unknown ? (it: Union) => void : never) extends (
+  it: infer All,
+) => void
+  ? All
+  : never;
+
+/** A context with the modules of these names. `F` is its default float. */
+export type Context<
+  Names extends string = never,
+  F extends DefaultFloat = DefaultFloat,
+> = CoreContext<F> & Intersection<ModuleFunctions<F>[Names & keyof ModuleFunctions<F>]>;
+
+export interface ContextOptions<
+  Names extends string = string,
+  F extends DefaultFloat = DefaultFloat,
+> extends CommonOptions<F> {
+  /** Modules from `tensorlet/modules`. */
+  use?: readonly Module<Names>[];
+}
+
+/** A stand-in for every function of every module, which says where to find it. */
+function missingFunctions(): Members {
+  const members: Members = {};
+  for (const [module, paths] of Object.entries(MODULE_FUNCTIONS)) {
+    for (const path of paths.split(' ')) {
+      const [name, group] = path.split('.').reverse();
+      if (group) members[group] ??= {};
+      else installMissingMethod(name, module);
+      ((group ? members[group] : members) as Members)[name] = () => refuseMissing(path, module);
+    }
+  }
+  return members;
+}
+
+/**
+ * Loads the core and the modules in `use`, and starts a context.
+ * @example
+ * import { createContext } from 'tensorlet/core';
+ * import { series } from 'tensorlet/modules';
+ * const tl = await createContext({ use: [series] });
+ */
+export async function createContext<
+  Names extends string = never,
+  F extends DefaultFloat = 'float64',
+>(options: ContextOptions<Names, F> = {}): Promise<Context<NoInfer<Names>, NoInfer<F>>> {
+  const settings = settle(options, ['use']);
+  const use = options?.use ?? [];
+  if (!Array.isArray(use) || !use.every((module) => module?.binary)) {
+    mustBe('use', "an array of modules from 'tensorlet/modules'", use);
+  }
+  const modules: readonly Module[] = use;
+  const loaded = await instantiate(
+    settings,
+    CORE_BINARY,
+    modules.map(({ binary }) => binary),
+  );
+  loaded.linker.onDemand = modules.flatMap(({ onDemand }) => onDemand ?? []);
+  const code = [coreCode, ...modules.flatMap((module) => module.code)];
+  const rt = new Runtime(loaded, settings);
+  return makeContext(rt, loaded.relaxedSimd, code, missingFunctions()) as never;
+}

@@ -1,3 +1,0 @@
-export * from './convolution.js';
-export * from './matrix.js';
-export * from './pooling.js';

@@ -1,0 +1,67 @@
+// Copies values out of linear memory, or out of a spilled.
+import { DTYPES, type DTypeInfo, type TypedArray } from '../base/dtypes.js';
+import { decodeText } from '../base/text.js';
+import { checkNestable } from '../base/values.js';
+import type { Resource } from '../lifetimes/resource.js';
+import type { Runtime } from '../lifetimes/runtime.js';
+import { stringsOf, viewAt } from '../wasm/header.js';
+
+/** A tensor or a buffer. */
+export type Readable = Resource & { readonly rt: Runtime };
+
+/** A copy of `count` elements as they are stored: float16 as bits, strings as `read` gives them. */
+export function readStored<T>(
+  resource: Readable,
+  read: (bytes: Uint8Array) => T,
+  offset = 0,
+  count?: number,
+): TypedArray | T[] {
+  resource.checkHasData();
+  const { rt, slot, type } = resource;
+  if (!slot) {
+    const end = count === undefined ? undefined : (offset + count) * type.lanes;
+    const copy = rt.parking.elementsAs(resource).slice(offset * type.lanes, end);
+    return Array.isArray(copy) ? copy.map(read) : copy;
+  }
+  resource.used = rt.clock;
+  resource.unread = false;
+  const view = viewAt(rt, slot, type, offset, count);
+  return type.kind === 'S' ? stringsOf(rt, view, read) : view.slice();
+}
+
+/** A copy of `count` elements as `data()` gives them. */
+export function readData(
+  resource: Readable,
+  offset?: number,
+  count?: number,
+): TypedArray | string[] {
+  const stored = readStored(resource, decodeText, offset, count);
+  const { rt, type } = resource;
+  if (type !== DTYPES.float16) return stored;
+  const { length } = stored;
+  const widen = (floats: number): Float32Array<ArrayBuffer> => {
+    const halves = floats + 4 * length;
+    new Uint16Array(rt.heap.buffer, halves, length).set(stored as Uint16Array);
+    rt.exports.widenHalves(floats, halves, length);
+    return new Float32Array(rt.heap.buffer, floats, length).slice();
+  };
+  return rt.enter(() => rt.withBlock(6 * length, widen));
+}
+
+/** Element `index` of what `data()` gave. */
+export function itemAt(data: ArrayLike<unknown>, type: DTypeInfo, index: number): unknown {
+  if (type.kind === 'c') return [data[2 * index], data[2 * index + 1]];
+  return type.kind === 'b' ? data[index] !== 0 : data[index];
+}
+
+export function nest(data: ArrayLike<unknown>, type: DTypeInfo, shape: readonly number[]): unknown {
+  checkNestable(shape);
+  let index = 0;
+  const build = (axis: number): unknown => {
+    if (axis === shape.length) return itemAt(data, type, index++);
+    const row = [];
+    for (let i = 0; i < shape[axis]; i++) row.push(build(axis + 1));
+    return row;
+  };
+  return build(0);
+}

@@ -1,0 +1,159 @@
+/* Building a graph, and its lifetime. */
+#include "graphs/graph/graph.h"
+
+#include <string.h>
+
+#include "ops/attrs.h"
+
+tl_graph *tl_graph_create(tl_env *env) {
+  tl_graph *graph = tl_alloc_zeroed(env, sizeof *graph);
+  if (!graph) return NULL;
+  graph->env = env;
+  graph->library = graph;
+  return tl_graph_retain(graph);
+}
+
+tl_graph *tl_graph_retain(tl_graph *graph) {
+  graph->library->references++;
+  return graph;
+}
+
+void tl_graph_release(tl_graph *graph) {
+  if (!graph || --graph->library->references) return;
+  graph = graph->library;
+  tl_env *env = graph->env;
+  for (int i = 0; i < graph->num_tensors; i++) tl_tensor_release(env, graph->tensors[i]);
+  tl_arena_free(env, &graph->arena);
+  tl_free(env, graph);
+}
+
+size_t tl_graph_bytes(const tl_graph *graph) {
+  size_t bytes = sizeof *graph + tl_arena_bytes(&graph->arena);
+  for (int i = 0; i < graph->num_tensors; i++) bytes += tl_tensor_share(graph->tensors[i]);
+  return bytes;
+}
+
+static const char *copy_text(tl_graph *graph, const char *text) {
+  return tl_graph_copy(graph, text, strlen(text));
+}
+
+/* With no `def`, a node that cannot run. */
+static tl_node *new_node(tl_graph *graph, const tl_op_def *def, const char *type) {
+  size_t attrs = def ? (size_t)tl_attr_count(def) : 0;
+  tl_node *node = tl_graph_alloc(graph, sizeof *node + attrs * sizeof(tl_attr));
+  if (!node) return NULL;
+  if (def) tl_operation_init(&node->operation, def, node->attrs);
+  node->index = graph->nodes.count;
+  node->type = def ? def->name : copy_text(graph, type);
+  return node->type ? node : NULL;
+}
+
+static tl_code set_attr(tl_graph *graph, tl_node *node, int index, const tl_attr *value) {
+  tl_graph *library = graph->library;
+  if (value->kind == TL_ATTR_TENSOR) {
+    TL_TRY(tl_graph_append_pointer(graph, &library->tensors, &library->num_tensors, value->tensor));
+    tl_tensor_retain(value->tensor);
+  }
+  return tl_operation_set(graph->env, &library->arena, &node->operation, index, *value);
+}
+
+tl_code tl_graph_add_node(tl_graph *graph, const char *name, const char *type) {
+  tl_node *node = new_node(graph, tl_op_find(type), type);
+  return tl_symbol_table_add(graph, &graph->nodes, "nodes", name, node) ? TL_OK : graph->env->code;
+}
+
+tl_node *tl_graph_add_operation(tl_graph *graph, const char *name, const tl_operation *operation,
+                                int num_inputs, const tl_edge *inputs) {
+  tl_node *node = new_node(graph, operation->def, "");
+  if (!node) return NULL;
+  memcpy(node->operation.types, operation->types, sizeof operation->types);
+  for (int i = tl_attr_count(operation->def); i--;) {
+    const tl_attr *value = &operation->attrs[i];
+    node->attrs[i] = *value;
+    bool points = value->kind >= TL_ATTR_STRING;
+    if (points && set_attr(graph, node, i, value)) return NULL;
+  }
+  node->num_inputs = node->num_sources = num_inputs;
+  node->inputs = tl_graph_copy(graph, inputs, (size_t)num_inputs * sizeof *inputs);
+  return node->inputs ? tl_symbol_table_add(graph, &graph->nodes, "nodes", name, node) : NULL;
+}
+
+tl_node *tl_graph_last_node(const tl_graph *graph) {
+  return graph->nodes.items[graph->nodes.count - 1];
+}
+
+tl_code tl_graph_refuse(tl_graph *graph, tl_node *node) {
+  node->problem = copy_text(graph, graph->env->message);
+  TL_TRY_ALLOC(node->problem);
+  node->operation.def = NULL;
+  return TL_OK;
+}
+
+tl_code tl_graph_set_attr(tl_graph *graph, const char *name, const tl_attr *value) {
+  tl_node *node = tl_graph_last_node(graph);
+  int index = node->operation.def ? tl_attr_index(node->operation.def, name) : TL_NO_ATTR;
+  if (index == TL_NO_ATTR || index == TL_LIST_ATTR) return TL_OK;
+  tl_code code = set_attr(graph, node, index, value);
+  return code == TL_INVALID_ARGUMENT ? tl_graph_refuse(graph, node) : code;
+}
+
+tl_code tl_graph_refer(tl_graph *graph, tl_edge *edge, const char *reference) {
+  edge->output = TL_UNRESOLVED;
+  edge->reference = copy_text(graph, reference);
+  return edge->reference ? TL_OK : TL_RESOURCE_EXHAUSTED;
+}
+
+tl_code tl_graph_add_input(tl_graph *graph, const char *reference) {
+  tl_node *node = tl_graph_last_node(graph);
+  tl_edge input;
+  TL_TRY(tl_graph_refer(graph, &input, reference));
+  tl_edge *last = tl_graph_append(graph, &node->inputs, &node->num_sources, sizeof input);
+  TL_TRY_ALLOC(last);
+  tl_edge *place = *reference == '^' ? last : &node->inputs[node->num_inputs++];
+  *last = *place;
+  *place = input;
+  return TL_OK;
+}
+
+tl_port *tl_graph_add_port(tl_graph *graph, tl_port_kind kind, const char *name,
+                           const char *reference) {
+  tl_port *port = tl_graph_alloc(graph, sizeof *port);
+  if (!port || tl_graph_refer(graph, &port->edge, reference)) return NULL;
+  return tl_symbol_table_add(graph, &graph->ports[kind], kind ? "outputs" : "inputs", name, port);
+}
+
+tl_graph *tl_graph_add_function(tl_graph *graph, const char *name) {
+  tl_graph *function = tl_graph_alloc(graph, sizeof *function);
+  if (!function) return NULL;
+  function->env = graph->env;
+  function->library = graph->library;
+  return tl_symbol_table_add(graph, &graph->library->functions, "functions", name, function);
+}
+
+bool tl_function_fits(const tl_graph *function, int num_inputs, int num_outputs) {
+  return function && function->ports[TL_PORT_INPUT].count == num_inputs &&
+         function->ports[TL_PORT_OUTPUT].count == num_outputs;
+}
+
+bool tl_node_is(const tl_node *node, const char *type) { return !strcmp(node->type, type); }
+
+tl_tensor *tl_node_constant(const tl_node *node) {
+  return node->operation.def == &tl_structure_ops[TL_CONST] ? node->attrs[0].tensor : NULL;
+}
+
+tl_code tl_fail_within_node(tl_env *env, const tl_node *node) {
+  return tl_fail_within(env, "%s '%s'", node->type, node->name);
+}
+
+const char *tl_graph_port_name(const tl_graph *graph, tl_port_kind kind, int index) {
+  const tl_symbol_table *ports = &graph->ports[kind];
+  return index >= 0 && index < ports->count ? ((tl_port *)ports->items[index])->name : NULL;
+}
+
+const char *tl_graph_input(const tl_graph *graph, int index) {
+  return tl_graph_port_name(graph, TL_PORT_INPUT, index);
+}
+
+const char *tl_graph_output(const tl_graph *graph, int index) {
+  return tl_graph_port_name(graph, TL_PORT_OUTPUT, index);
+}

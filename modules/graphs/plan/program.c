@@ -1,0 +1,196 @@
+/* The order of the passes, and pruning. */
+#include <string.h>
+
+#include "base/scratch.h"
+#include "graphs/plan/builder.h"
+
+/* Past this many kinds of op, the list of those that we cannot run is cut. */
+enum { MOST_LISTED = 64 };
+
+bool tl_step_is(const tl_step *step, const char *name) {
+  return step && step->operation.def && !strcmp(step->operation.def->name, name);
+}
+
+bool tl_step_among(const tl_step *step, const char *names) {
+  while (*names && !tl_step_is(step, names)) names += strlen(names) + 1;
+  return *names;
+}
+
+void *tl_program_alloc(tl_program *program, int count, size_t item_size) {
+  return tl_arena_alloc(program->env, &program->arena, (uint64_t)count * item_size);
+}
+
+tl_code tl_fail_within_step(tl_env *env, const tl_step *step) {
+  const tl_place *place = &step->place;
+  tl_code code = tl_fail_within_node(env, place->node);
+  return place->origin == place->node ? code : tl_fail_within_node(env, place->origin);
+}
+
+tl_step *tl_private_producer(const tl_value *value, int uses, const tl_step *user) {
+  tl_step *step = value->producer;
+  bool sole = step && value->uses == uses && step->operation.def && step->num_outputs == 1 &&
+              !step->required && !step->rejected && step->place.guard == user->place.guard &&
+              step->place.loop == user->place.loop;
+  return sole ? step : NULL;
+}
+
+static void need_step(tl_step *step, tl_step **worklist) {
+  if (!step || step->needed) return;
+  step->needed = true;
+  step->link = *worklist;
+  *worklist = step;
+}
+
+static void need_value(tl_value *value, tl_step **worklist) {
+  if (!value) return;
+  value->uses++;
+  need_step(value->producer, worklist);
+  need_step(value->update, worklist);
+}
+
+/* Drops the steps and constants that nothing needs, unused variables of loops among them, and
+ * counts the uses of each value that is an input. */
+static void prune(tl_program *program) {
+  tl_step *worklist = NULL;
+  TL_FOR_EACH_STEP(program, step) {
+    for (int i = 0; i < step->num_inputs; i++) step->inputs[i]->uses = 0;
+    step->needed = false;
+    if (step->required) need_step(step, &worklist);
+  }
+  for (int i = 0; i < program->request.num_fetches; i++) need_value(program->fetches[i], &worklist);
+  while (worklist) {
+    tl_step *step = worklist;
+    worklist = step->link;
+    for (int i = 0; i < step->num_inputs; i++) need_value(step->inputs[i], &worklist);
+    need_value(step->place.guard, &worklist);
+    need_step(step->place.loop, &worklist);
+    need_step(step->repeat, &worklist);
+  }
+  for (tl_step **link = &program->first; *link;) {
+    if ((*link)->needed) {
+      link = &(*link)->next;
+    } else {
+      *link = (*link)->next;
+    }
+  }
+  for (tl_value *constant = program->constants; constant; constant = constant->next) {
+    if (constant->uses) continue;
+    tl_tensor_release(program->env, constant->tensor);
+    constant->tensor = NULL;
+  }
+}
+
+static tl_code list_unsupported(const tl_program *program) {
+  const tl_node *listed[MOST_LISTED];
+  int count = 0;
+  TL_FOR_EACH_STEP(program, step) {
+    if (step->kind != TL_STEP_OP || step->operation.def) continue;
+    int i = 0;
+    while (i < count && strcmp(listed[i]->type, step->place.node->type) != 0) i++;
+    if (i == count && count < MOST_LISTED) listed[count++] = step->place.node;
+  }
+  if (!count) return TL_OK;
+  tl_text text = tl_text_over(program->env->message, TL_MESSAGE_CAPACITY);
+  tl_text_format(&text, "the fetches need ops that Tensorlet cannot run");
+  for (int i = 0; i < count; i++) {
+    const tl_node *node = listed[i];
+    tl_text_format(&text, "%s %s ('%s'", i ? "," : ":", node->type, node->name);
+    if (node->problem) tl_text_format(&text, ": %s", node->problem);
+    tl_text_add(&text, ")");
+  }
+  return program->env->code = TL_UNIMPLEMENTED;
+}
+
+static tl_code check_steps(tl_builder *builder) {
+  TL_TRY(list_unsupported(builder->program));
+  TL_FOR_EACH_STEP(builder->program, step) {
+    tl_code code = TL_OK;
+    if (tl_step_is(step, "Placeholder")) {
+      code = tl_fail(builder->env, TL_INVALID_ARGUMENT, "it must be fed a value");
+    } else if (step->rejected && !step->place.guard) {
+      code = tl_infer_step(builder, step);
+    }
+    if (code != TL_OK) return tl_fail_within_step(builder->env, step);
+  }
+  return TL_OK;
+}
+
+static tl_code run_passes(tl_builder *builder) {
+  TL_TRY(tl_lower(builder));
+  prune(builder->program);
+  TL_TRY(check_steps(builder));
+  TL_TRY(tl_fuse_matrix_ops(builder));
+  prune(builder->program);
+  TL_TRY(tl_fuse_chains(builder));
+  prune(builder->program);
+  return TL_OK;
+}
+
+tl_code tl_program_build(tl_program *program, tl_graph *graph, const tl_plan_request *request,
+                         tl_fact *const *inputs) {
+  tl_env *env = program->env = graph->env;
+  int count = request->num_feeds + request->num_fetches;
+  tl_builder builder = {env, program, program->inference, .end = &program->first};
+  program->graph = tl_graph_retain(graph);
+  program->request = *request;
+  program->request.edges =
+      tl_arena_copy(env, &program->arena, request->edges, (size_t)count * sizeof(tl_edge));
+  program->feeds = tl_program_alloc(program, count, sizeof(tl_value *));
+  TL_TRY_ALLOC(program->request.edges && program->feeds);
+  program->fetches = program->feeds + request->num_feeds;
+  for (int i = 0; i < request->num_feeds; i++) {
+    bool fixed = i >= request->num_feeds - program->num_fixed;
+    tl_value *feed = fixed ? tl_new_constant(&builder, tl_tensor_retain(inputs[i]))
+                           : tl_new_value(&builder, inputs[i]);
+    TL_TRY_ALLOC(feed);
+    if (!fixed) feed->home = TL_FED;
+    program->feeds[i] = feed;
+  }
+  size_t mark = tl_scratch_mark(env);
+  tl_code code = run_passes(&builder);
+  tl_scratch_rewind(env, mark);
+  return code;
+}
+
+void tl_program_end(tl_program *program) {
+  for (tl_value *constant = program->constants; constant; constant = constant->next) {
+    tl_tensor_release(program->env, constant->tensor);
+  }
+  TL_FOR_EACH_STEP(program, step) tl_tensor_release(program->env, step->prepared);
+  tl_arena_free(program->env, &program->arena);
+  tl_graph_release(program->graph);
+}
+
+size_t tl_program_bytes(const tl_program *program) {
+  size_t bytes = tl_arena_bytes(&program->arena);
+  for (const tl_value *constant = program->constants; constant; constant = constant->next) {
+    bytes += tl_tensor_share(constant->tensor);
+  }
+  TL_FOR_EACH_STEP(program, step) bytes += tl_tensor_share(step->prepared);
+  return bytes;
+}
+
+bool tl_program_answers(const tl_program *program, const tl_plan_request *request) {
+  const tl_plan_request *own = &program->request;
+  bool same = own->num_feeds == request->num_feeds && own->num_fetches == request->num_fetches;
+  for (int i = 0; same && i < own->num_feeds + own->num_fetches; i++) {
+    const tl_edge *edge = &request->edges[i];
+    same = edge->node == own->edges[i].node && edge->output == own->edges[i].output;
+  }
+  return same;
+}
+
+tl_code tl_ready_step(tl_program *program, tl_step *step, bool prepares) {
+  if (prepares && step->operation.def->prepare) {
+    tl_call *on_facts = tl_call_on_facts(program, step);
+    TL_TRY_ALLOC(on_facts);
+    TL_TRY(on_facts->def->prepare(on_facts, &step->prepared));
+  }
+  size_t arguments = ((size_t)step->num_inputs + (size_t)step->num_outputs) * sizeof(void *);
+  step->call = tl_call_at(tl_program_alloc(program, 1, sizeof(tl_call) + arguments), program->env,
+                          &step->operation, step->num_inputs, step->num_outputs);
+  TL_TRY_ALLOC(step->call);
+  step->call->prepared = step->prepared;
+  step->call->approximates = program->graph->library->imported;
+  return TL_OK;
+}

@@ -1,0 +1,2 @@
+export * as image from './image.js';
+export * from './pixels.js';

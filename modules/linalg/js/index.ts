@@ -1,0 +1,2 @@
+export * from './correlation.js';
+export * as linalg from './linalg.js';

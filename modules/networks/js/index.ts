@@ -1,0 +1,3 @@
+export * from './blocks.js';
+export * from './convolution.js';
+export * from './pooling.js';

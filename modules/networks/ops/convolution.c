@@ -1,0 +1,194 @@
+/* Convolutions of images: plain, grouped, depthwise, fused and transposed. */
+#include "networks/convolve.h"
+#include "products/fusion.h"
+#include "products/matrices.h"
+#include "products/staging.h"
+#include "windows/window.h"
+
+/* Gives the three facts rank 4, and ties all but their channels together. */
+static tl_code unify_geometry(tl_call *call, tl_fact *images, tl_fact *result, int *channel_axis) {
+  tl_fact *filter = call->in[1];
+  tl_window window;
+  TL_TRY(tl_set_rank(call, images, 4));
+  TL_TRY(tl_set_rank(call, filter, 4));
+  TL_TRY(tl_set_rank(call, result, 4));
+  if (!filter->dims[0] || !filter->dims[1])
+    return tl_reject(call, "the filter %s is empty", tl_shape_phrase(filter).text);
+  TL_TRY(tl_read_window(call, images, filter, &window));
+  *channel_axis = window.channel_axis;
+  if (call->def->variant && window.channel_axis == 1) return tl_reject(call, "takes only NHWC");
+  return tl_unify_windowed(call, &window, images, result);
+}
+
+static tl_code reject_channels(const tl_call *call, const tl_fact *images) {
+  return tl_reject(call, "the filter %s does not fit the channels of %s",
+                   tl_shape_phrase(call->in[1]).text, tl_shape_phrase(images).text);
+}
+
+static tl_code conv_shape(tl_call *call) {
+  tl_fact *input = call->in[0];
+  tl_fact *filter = call->in[1];
+  int axis = 0;
+  TL_TRY(unify_geometry(call, input, call->out[0], &axis));
+  tl_dim channels = input->dims[axis];
+  tl_dim taken = filter->dims[2];
+  tl_dim made = filter->dims[3];
+  if (!taken) return reject_channels(call, input);
+  if (channels && tl_is_constant(channels) && tl_is_constant(taken) &&
+      (channels % taken || (tl_is_constant(made) && made % (channels / taken)))) {
+    return reject_channels(call, input);
+  }
+  TL_TRY(tl_unify_dim(call, filter, 3, call->out[0], axis));
+  return tl_check_fusion(call);
+}
+
+static tl_code depthwise_shape(tl_call *call) {
+  tl_fact *filter = call->in[1];
+  int axis = 0;
+  TL_TRY(unify_geometry(call, call->in[0], call->out[0], &axis));
+  if (tl_unify_dim(call, call->in[0], axis, filter, 2) != TL_OK)
+    return reject_channels(call, call->in[0]);
+  TL_TRY(tl_set_dim(call, call->out[0], axis, tl_dim_mul(filter->dims[2], filter->dims[3])));
+  return tl_check_fusion(call);
+}
+
+/* `input_sizes` is the whole shape of the result, or its height and width. */
+static tl_code transposed_shape(tl_call *call) {
+  tl_fact *filter = call->in[1];
+  tl_fact *given = call->in[2];
+  tl_fact *output = call->out[0];
+  tl_dim sizes[TL_MAX_RANK];
+  int count;
+  TL_TRY(tl_set_rank(call, call->in[0], 1));
+  TL_TRY(tl_read_vector(call, call->in[0], &count, sizes));
+  if (count == 2) {
+    int first = call->attrs[TL_FORMAT_ATTR].integer ? 2 : 1;
+    TL_TRY(tl_set_rank(call, output, 4));
+    for (int i = 0; i < 2; i++) TL_TRY(tl_set_dim(call, output, first + i, sizes[i]));
+  } else {
+    TL_TRY(tl_set_shape(call, output, count, sizes));
+  }
+  int axis = 0;
+  TL_TRY(unify_geometry(call, output, given, &axis));
+  if (tl_unify_dim(call, output, axis, filter, 2) != TL_OK) return reject_channels(call, output);
+  return tl_unify_dim(call, given, axis, filter, 3) == TL_OK ? TL_OK : reject_channels(call, given);
+}
+
+/* `source` is what the op reads: the convolution's input, or for a transposed one its output. */
+static tl_code convolve(tl_call *call, const tl_tensor *source, const tl_epilogue *epilogue) {
+  tl_env *env = call->env;
+  const tl_tensor *filter = call->in[1];
+  tl_tensor *output = call->out[0];
+  bool forwards = call->def->shape != transposed_shape;
+  const tl_tensor *images = forwards ? source : output;
+  tl_window window;
+  TL_TRY(tl_read_window(call, images, filter, &window));
+  bool channels_first = window.channel_axis == 1;
+  tl_dtype type = tl_working_dtype(output->dtype);
+  tl_convolution c = {
+      .type = type,
+      .images = tl_images_of(&window, images),
+      .filter = tl_elements_as(call, filter, type),
+      .out_channels = (size_t)(forwards ? output : source)->dims[window.channel_axis],
+      .epilogue = *epilogue,
+      .approximates = call->approximates,
+  };
+  c.images.in = tl_elements_as(call, source, type);
+  if (channels_first) {
+    c.images.in = tl_transposed(env, c.images.in, tl_width(type), c.images.count,
+                                (size_t)source->dims[1], tl_extent(source, 2, 4));
+  }
+  c.images.out =
+      channels_first ? tl_room(call, output->size, tl_width(type)) : tl_staging(call, output, type);
+  TL_TRY_ALLOC(c.filter && c.images.in && c.images.out);
+  if (!forwards || !source->size) {
+    size_t channels = (size_t)output->dims[window.channel_axis];
+    tl_finish_zeros(epilogue, c.images.out, output->size / channels, channels, tl_width(type));
+  }
+  if (source->size) {
+    c.group_channels = tl_extent(filter, 2, 4) / c.out_channels;
+    TL_TRY((forwards ? tl_convolve : tl_convolve_transposed)(env, &c));
+  }
+  const void *result = c.images.out;
+  if (channels_first) {
+    result = tl_transposed(env, result, tl_width(type), c.images.count, tl_extent(output, 2, 4),
+                           (size_t)output->dims[1]);
+    TL_TRY_ALLOC(result);
+  }
+  tl_unstage(output, result, type);
+  return TL_OK;
+}
+
+static tl_code convolve_forwards(tl_call *call, const tl_epilogue *epilogue) {
+  return convolve(call, call->in[0], epilogue);
+}
+
+static tl_code conv_eval(tl_call *call) { return tl_run_fused(call, convolve_forwards); }
+
+static tl_code transposed_eval(tl_call *call) {
+  return convolve(call, call->in[2], &(tl_epilogue){0});
+}
+
+#define GEOMETRY                                                                                   \
+  TL_WINDOW_ATTRS("SAME|VALID|EXPLICIT"), {"dilations", TL_ATTR_INTS, .optional = true}, {         \
+    "explicit_paddings", TL_ATTR_INTS, .optional = true                                            \
+  }
+#define CUDNN {"use_cudnn_on_gpu", TL_ATTR_BOOL, .optional = true, .number = 1}
+#define FUSED                                                                                      \
+  .inputs = FUSED_INPUTS, .outputs = {"output", {TL_T}}, .attrs = FUSED_ATTRS,                     \
+  .types = {{"T", TL_SET(TL_FLOAT32)}}, .list_attr = "num_args", .variant = TL_WINDOW_ATTR_COUNT,  \
+  .eval = conv_eval
+
+#define INPUTS                                                                                     \
+  {                                                                                                \
+    "input|filter", { TL_T, TL_T }                                                                 \
+  }
+#define FUSED_INPUTS                                                                               \
+  {                                                                                                \
+    "input|filter|args", { TL_T, TL_T, TL_T | TL_LIST }                                            \
+  }
+static const tl_attr_def ATTRS[] = {GEOMETRY, CUDNN, {0}};
+static const tl_attr_def FUSED_ATTRS[] = {
+    GEOMETRY,
+    TL_FUSION_ATTRS,
+    CUDNN,
+    {"filter_format", TL_ATTR_STRING, .optional = true, .choices = "HWIO"},
+    {0}};
+
+const tl_op_def tl_convolution_ops[] = {
+    {
+        .name = "Conv2D",
+        .inputs = INPUTS,
+        .outputs = {"output", {TL_T}},
+        .attrs = ATTRS,
+        .types = {{"T", TL_FLOATS | TL_SET(TL_INT32)}},
+        .shape = conv_shape,
+        .time = tl_time_windowed,
+        .eval = conv_eval,
+    },
+    {
+        .name = "DepthwiseConv2dNative",
+        .inputs = INPUTS,
+        .outputs = {"output", {TL_T}},
+        .attrs = TL_ATTRS(GEOMETRY),
+        .types = {{"T", TL_FLOATS}},
+        .shape = depthwise_shape,
+        .time = tl_time_windowed,
+        .eval = conv_eval,
+    },
+    {
+        .name = "Conv2DBackpropInput",
+        .inputs = {"input_sizes|filter|out_backprop", {TL_INT32, TL_T, TL_T}},
+        .outputs = {"output", {TL_T}},
+        .attrs = ATTRS,
+        .types = {{"T", TL_FLOATS | TL_SET(TL_INT32)}},
+        .shape = transposed_shape,
+        .eval = transposed_eval,
+    },
+    {.name = "_FusedConv2D", FUSED, .shape = conv_shape, .time = tl_time_windowed},
+    {.name = "FusedDepthwiseConv2dNative",
+     FUSED,
+     .shape = depthwise_shape,
+     .time = tl_time_windowed},
+    {0},
+};

@@ -1,0 +1,38 @@
+/* The steps of an epilogue on sums that are in registers: `count` vectors, in rows of `across`,
+ * whose first column is `at` bytes into a row. */
+#pragma once
+
+#include "kernels/tile_helpers.h"
+#include "products/kernels/epilogue.h"
+
+TL_INLINE v128_t load_columns(const float *values, size_t at, size_t vector) {
+  return wasm_v128_load((const char *)values + at + vector * VECTOR_BYTES);
+}
+
+TL_INLINE void add_bias(const tl_epilogue *epilogue, size_t at, size_t across, size_t count,
+                        v128_t *sums) {
+  if (!epilogue->bias) return;
+  EACH(i, count) sums[i] = wasm_f32x4_add(sums[i], load_columns(epilogue->bias, at, i % across));
+}
+
+TL_INLINE void activate(const tl_epilogue *epilogue, size_t at, size_t across, size_t count,
+                        v128_t *sums) {
+  tl_activation activation = epilogue->activation;
+  if (activation == TL_LINEAR) return;
+  v128_t limit = wasm_v128_load32_splat(&epilogue->limit);
+  if (activation == TL_CLAMP) {
+    /* NaN stays NaN. */
+    EACH(i, count) sums[i] = wasm_f32x4_pmax(sums[i], wasm_f32x4_const_splat(0));
+    if (epilogue->limit == __builtin_inff()) return;
+    EACH(i, count) sums[i] = wasm_f32x4_pmin(sums[i], limit);
+  } else {
+    v128_t zero = wasm_f32x4_const_splat(0);
+    EACH(v, across) {
+      v128_t slope = epilogue->slopes ? load_columns(epilogue->slopes, at, v) : limit;
+      EACH(row, count / across) {
+        v128_t x = sums[row * across + v];
+        sums[row * across + v] = tl_select32(x, wasm_f32x4_mul(x, slope), wasm_f32x4_gt(x, zero));
+      }
+    }
+  }
+}

@@ -1,0 +1,221 @@
+#include "products/kernels/gemm_microkernels.h"
+
+#include "base/engine.h"
+#include <string.h>
+
+#include "base/env.h"
+#include "products/kernels/epilogue_inline.h"
+
+/* V8 has 15 vector registers to give. Twelve sums, two vectors of B and one of A fill them, and
+ * reach the FMA peak of a Zen 5 where eight sums reach 92%. Without FMA each product needs a
+ * register too, and twelve sums spill and run at half the speed. */
+enum { TALL_ROWS = TL_HAS_FMA ? 6 : 4, SHORT_ROWS = 4, MOST_SUMS = 12 };
+enum { VECTORS = TL_PANEL_BYTES / VECTOR_BYTES };
+/* Rows of B that a wide kernel reads side by side; two or eight were 10% slower. */
+enum { STREAMS = 4 };
+
+/* `sums` holds `height` rows of a panel. */
+TL_INLINE void sum_tile(tl_dtype type, size_t height, const tl_tiles *tiles,
+                        const char *const *rows, const char *b, v128_t *sums) {
+  EACH(i, height * VECTORS) sums[i] = wasm_i32x4_const_splat(0);
+  size_t b_step = tiles->b_step;
+  const size_t *run = tiles->runs;
+  do {
+    size_t at = *run;
+    size_t end = at + tiles->run_length * lane_bytes(type);
+    do {
+      v128_t across[VECTORS];
+      EACH(v, VECTORS) across[v] = wasm_v128_load(b + v * VECTOR_BYTES);
+      EACH(r, height) {
+        v128_t a = lanes_splat(type, rows[r] + at);
+        EACH(v, VECTORS)
+        sums[r * VECTORS + v] = lanes_madd(type, a, across[v], sums[r * VECTORS + v]);
+      }
+      b += b_step;
+      at += lane_bytes(type);
+    } while (at != end);
+  } while (++run != tiles->runs + tiles->run_count);
+}
+
+/* Rows [first, first + height) against every panel. Where there are not that many, the last row
+ * stands in for the rest, and is stored more than once. */
+TL_INLINE void multiply_strip(tl_dtype type, size_t height, const tl_tiles *tiles, size_t first) {
+  bool fuses = type == TL_FLOAT32;
+  const char *rows[TALL_ROWS];
+  size_t places[TALL_ROWS];
+  EACH(r, height) {
+    size_t row = TL_MIN(first + r, tiles->row_count - 1);
+    rows[r] = tiles->rows[row];
+    places[r] = row * tiles->out_step;
+  }
+  for (size_t panel = 0; panel < tiles->panels; panel++) {
+    v128_t sums[MOST_SUMS];
+    sum_tile(type, height, tiles, rows, tiles->b + panel * tiles->panel_step, sums);
+    size_t across = panel * TL_PANEL_BYTES;
+    if (fuses) add_bias(&tiles->epilogue, across, VECTORS, height * VECTORS, sums);
+    if (tiles->addend) {
+      EACH(i, height * VECTORS) {
+        const char *addend = tiles->addend + across + places[i / VECTORS];
+        sums[i] = lanes_add(type, sums[i], wasm_v128_load(addend + i % VECTORS * VECTOR_BYTES));
+      }
+    }
+    if (fuses) activate(&tiles->epilogue, across, VECTORS, height * VECTORS, sums);
+    char *out = tiles->out + across;
+    EACH(i, height * VECTORS)
+    wasm_v128_store(out + places[i / VECTORS] + i % VECTORS * VECTOR_BYTES, sums[i]);
+  }
+}
+
+TL_INLINE void multiply_strips(tl_dtype type, size_t height, const tl_tiles *tiles, size_t begin,
+                               size_t end) {
+  for (size_t first = begin; first < end; first += height) {
+    multiply_strip(type, height, tiles, first);
+  }
+}
+
+/* Adds `depths` rows of B, each times its element of `a`, onto `bytes` of sums. */
+TL_INLINE void add_rows(tl_dtype type, size_t depths, const char *a, const char *b, size_t b_step,
+                        char *sums, size_t bytes) {
+  v128_t factors[STREAMS];
+  EACH(k, depths) factors[k] = lanes_splat(type, a + k * lane_bytes(type));
+  for (size_t at = 0; at != bytes; at += VECTOR_BYTES) {
+    v128_t sum = wasm_v128_load(sums + at);
+    EACH(k, depths) sum = lanes_madd(type, factors[k], wasm_v128_load(b + k * b_step + at), sum);
+    wasm_v128_store(sums + at, sum);
+  }
+}
+
+/* Reads B in the order in which it lies, which is a quarter faster from afar than in tiles. */
+TL_INLINE void multiply_wide(tl_dtype type, const tl_tiles *tiles) {
+  _Alignas(TL_CACHE_LINE) char sums[TL_WIDE_PANELS * TL_PANEL_BYTES];
+  size_t bytes = tiles->panels * TL_PANEL_BYTES;
+  size_t b_step = tiles->b_step;
+  for (size_t row = 0; row < tiles->row_count; row++) {
+    memset(sums, 0, bytes);
+    const char *b = tiles->b;
+    for (size_t run = 0; run < tiles->run_count; run++) {
+      const char *a = tiles->rows[row] + tiles->runs[run];
+      for (size_t left = tiles->run_length, depths; left; left -= depths) {
+        depths = left < STREAMS ? 1 : STREAMS;
+        left < STREAMS ? add_rows(type, 1, a, b, b_step, sums, bytes)
+                       : add_rows(type, STREAMS, a, b, b_step, sums, bytes);
+        a += depths * lane_bytes(type);
+        b += depths * b_step;
+      }
+    }
+    char *out = tiles->out + row * tiles->out_step;
+    if (tiles->addend) {
+      tl_elementwise_binary(TL_PRIMITIVE_ADD, type, out, sums, out, bytes / lane_bytes(type));
+    } else {
+      memcpy(out, sums, bytes);
+    }
+  }
+}
+
+/* Lane 0 gets the sum of all lanes. */
+TL_INLINE v128_t add_across(tl_dtype type, v128_t x) {
+  x = lanes_add(type, x, wasm_i64x2_shuffle(x, x, 1, 1));
+  return lane_bytes(type) == 4 ? lanes_add(type, x, wasm_i32x4_shuffle(x, x, 1, 1, 1, 1)) : x;
+}
+
+/* Two vectors of partial sums for each of SHORT_ROWS rows. */
+TL_INLINE void sum_dots(tl_dtype type, const tl_tiles *tiles, const char *const *rows,
+                        const char *b, v128_t sums[][2]) {
+  size_t bytes = tiles->run_length * lane_bytes(type);
+  v128_t in_tail = wasm_i32x4_lt(wasm_i32x4_const(0, 4, 8, 12),
+                                 wasm_i32x4_splat((int32_t)(bytes % VECTOR_BYTES)));
+  EACH(r, SHORT_ROWS) sums[r][0] = sums[r][1] = wasm_i32x4_const_splat(0);
+  for (size_t run = 0; run < tiles->run_count; run++) {
+    size_t at = tiles->runs[run];
+    for (size_t end = at + (bytes & -TL_PANEL_BYTES); at != end; at += TL_PANEL_BYTES) {
+      EACH(v, 2) {
+        v128_t down = wasm_v128_load(b + v * VECTOR_BYTES);
+        EACH(r, SHORT_ROWS) {
+          v128_t a = wasm_v128_load(rows[r] + at + v * VECTOR_BYTES);
+          sums[r][v] = lanes_madd(type, a, down, sums[r][v]);
+        }
+      }
+      b += TL_PANEL_BYTES;
+    }
+    if (bytes & VECTOR_BYTES) {
+      v128_t down = wasm_v128_load(b);
+      EACH(r, SHORT_ROWS)
+      sums[r][0] = lanes_madd(type, wasm_v128_load(rows[r] + at), down, sums[r][0]);
+      b += VECTOR_BYTES;
+      at += VECTOR_BYTES;
+    }
+    if (bytes % VECTOR_BYTES) {
+      /* Both sides are masked, since what follows either may be NaN. */
+      v128_t down = wasm_v128_and(wasm_v128_load(b), in_tail);
+      EACH(r, SHORT_ROWS) {
+        v128_t a = wasm_v128_and(wasm_v128_load(rows[r] + at), in_tail);
+        sums[r][1] = lanes_madd(type, a, down, sums[r][1]);
+      }
+      b += bytes % VECTOR_BYTES;
+    }
+  }
+}
+
+TL_INLINE void multiply_dots(tl_dtype type, const tl_tiles *tiles) {
+  for (size_t first = 0; first < tiles->row_count; first += SHORT_ROWS) {
+    size_t height = TL_MIN(tiles->row_count - first, SHORT_ROWS);
+    const char *rows[SHORT_ROWS];
+    EACH(r, SHORT_ROWS) rows[r] = tiles->rows[first + TL_MIN(r, height - 1)];
+    for (size_t column = 0; column < tiles->panels; column++) {
+      v128_t sums[SHORT_ROWS][2];
+      sum_dots(type, tiles, rows, tiles->b + column * tiles->panel_step, sums);
+      EACH(r, SHORT_ROWS) {
+        if (r >= height) continue;
+        size_t place = (first + r) * tiles->out_step + column * lane_bytes(type);
+        v128_t sum = add_across(type, lanes_add(type, sums[r][0], sums[r][1]));
+        if (tiles->addend) sum = lanes_add(type, sum, lanes_splat(type, tiles->addend + place));
+        tl_store_partial(tiles->out + place, sum, lane_bytes(type));
+      }
+    }
+  }
+}
+
+#define STRIPS(name, type, height)                                                                 \
+  static void name(const tl_tiles *tiles) {                                                        \
+    multiply_strips(type, height, tiles, 0, tiles->row_count);                                     \
+  }
+#define WIDE(name, type)                                                                           \
+  static void name(const tl_tiles *tiles) { multiply_wide(type, tiles); }
+#define DOTS(name, type)                                                                           \
+  static void name(const tl_tiles *tiles) { multiply_dots(type, tiles); }
+
+STRIPS(f64_4x4, TL_FLOAT64, SHORT_ROWS)
+STRIPS(i32_4x8, TL_INT32, SHORT_ROWS)
+STRIPS(i64_1x4, TL_INT64, 1)
+WIDE(f32_wide, TL_FLOAT32)
+WIDE(f64_wide, TL_FLOAT64)
+DOTS(i32_dots, TL_INT32)
+DOTS(f32_dots, TL_FLOAT32)
+DOTS(f64_dots, TL_FLOAT64)
+
+static TL_NOINLINE void f32_4x8(const tl_tiles *tiles, size_t begin) {
+  multiply_strips(TL_FLOAT32, SHORT_ROWS, tiles, begin, tiles->row_count);
+}
+
+/* Ends with up to two short strips, where they waste fewer rows than a tall one. */
+static void f32_tall(const tl_tiles *tiles) {
+  size_t count = tiles->row_count;
+  size_t tall = 0;
+  if (TALL_ROWS > SHORT_ROWS && !tl_engine_spills) {
+    size_t spare = count % TALL_ROWS;
+    if (spare && spare <= 2 && count > TALL_ROWS) spare += TALL_ROWS;
+    tall = spare == TALL_ROWS - 1 ? count : count - spare;
+    multiply_strips(TL_FLOAT32, TALL_ROWS, tiles, 0, tall);
+  }
+  if (tall < count) f32_4x8(tiles, tall);
+}
+
+const tl_tile_kernels *tl_tile_kernels_of(tl_dtype type) {
+  static const tl_tile_kernels f32 = {f32_tall, f32_wide, f32_dots};
+  static const tl_tile_kernels f64 = {f64_4x4, f64_wide, f64_dots};
+  static const tl_tile_kernels i32 = {i32_4x8, NULL, i32_dots};
+  static const tl_tile_kernels i64 = {i64_1x4};
+  if (type == TL_FLOAT32) return &f32;
+  if (type == TL_FLOAT64) return &f64;
+  return type == TL_INT32 ? &i32 : &i64;
+}

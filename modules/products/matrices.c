@@ -1,0 +1,113 @@
+#include "products/matrices.h"
+
+#include <string.h>
+
+#include "products/staging.h"
+
+tl_code tl_run_product(tl_env *env, const tl_product *product) {
+  size_t mark = tl_scratch_mark(env);
+  void *scratch = tl_worker_scratch(env, env->threads, tl_product_scratch_bytes(product));
+  TL_TRY_ALLOC(scratch);
+  tl_multiply(env->threads, product, scratch);
+  tl_scratch_rewind(env, mark);
+  return TL_OK;
+}
+
+void tl_finish_zeros(const tl_epilogue *epilogue, void *out, size_t rows, size_t columns,
+                     size_t width) {
+  memset(out, 0, rows * columns * width);
+  tl_finish(epilogue, out, rows, columns, columns);
+}
+
+/* A complex product is a real one in which each element of B is a 2 by 2 block. */
+static tl_code make_real(tl_env *env, tl_matrices *m) {
+  size_t lines = m->b.count * m->depth;
+  const double *in = m->b.data;
+  if (m->b.transposed)
+    in = tl_transposed(env, in, 2 * sizeof *in, m->b.count, m->columns, m->depth);
+  double *out = tl_scratch(env, (uint64_t)lines * m->columns * 4 * sizeof *out);
+  TL_TRY_ALLOC(in && out);
+  double a_sign = m->a.conjugated ? -1 : 1;
+  double b_sign = m->b.conjugated ? -1 : 1;
+  m->b = (tl_factor){out, m->b.count};
+  m->type = TL_FLOAT64;
+  m->depth *= 2;
+  m->columns *= 2;
+  for (; lines; lines--, out += m->columns) {
+    for (const double *end = in + m->columns; in < end; in += 2, out += 2) {
+      out[0] = in[0];
+      out[1] = in[1] * b_sign;
+      out[m->columns] = -out[1] * a_sign;
+      out[m->columns + 1] = in[0] * a_sign;
+    }
+  }
+  return TL_OK;
+}
+
+/* A product with one row or one column has the same layout as its transpose, B'A'. */
+static void swap_factors(tl_matrices *m) {
+  tl_matrices old = *m;
+  m->a = (tl_factor){old.b.data, old.b.count, !old.b.transposed};
+  m->b = (tl_factor){old.a.data, old.a.count, !old.a.transposed};
+  m->rows = old.columns;
+  m->columns = old.rows;
+  for (size_t i = 0; m->pairs && i < m->count; i++) {
+    m->pairs[i] = (tl_operands){m->pairs[i].b, m->pairs[i].a};
+  }
+}
+
+/* Lists the byte offsets of each product's factors, unless the batch is one tall product. */
+static tl_code set_batch(tl_env *env, const tl_matrices *m, tl_product *product) {
+  if (m->b.count == 1) {
+    product->rows = product->grid.width = m->rows * m->count;
+    return TL_OK;
+  }
+  tl_operands *batch = m->pairs ? m->pairs : tl_scratch(env, (uint64_t)m->count * sizeof *batch);
+  TL_TRY_ALLOC(batch);
+  size_t line_bytes = m->depth * tl_width(m->type);
+  for (size_t i = 0; i < m->count; i++) {
+    tl_operands pair = m->pairs ? batch[i] : (tl_operands){m->a.count > 1 ? i : 0, i};
+    batch[i] = (tl_operands){pair.a * m->rows * line_bytes, pair.b * m->columns * line_bytes};
+  }
+  product->batch = batch;
+  product->batch_count = m->count;
+  return TL_OK;
+}
+
+tl_code tl_multiply_matrices(tl_env *env, tl_matrices *m) {
+  size_t width = tl_width(m->type);
+  if (!m->depth) {
+    tl_finish_zeros(&m->epilogue, m->out, m->count * m->rows, m->columns, width);
+    return TL_OK;
+  }
+  bool is_complex = m->type == TL_COMPLEX128;
+  bool one_row = m->rows == 1 && (m->count == 1 || m->b.count > 1);
+  bool swaps =
+      !is_complex && ((one_row && m->b.transposed) || (m->columns == 1 && m->a.transposed));
+  size_t columns = m->columns;
+  if (swaps) swap_factors(m);
+  if (m->a.transposed)
+    m->a.data = tl_transposed(env, m->a.data, width, m->a.count, m->depth, m->rows);
+  TL_TRY_ALLOC(m->a.data);
+  if (is_complex) TL_TRY(make_real(env, m));
+  tl_product product = {
+      .type = m->type,
+      .rows = m->rows,
+      .columns = m->columns,
+      .a = m->a.data,
+      .grid = {m->rows, 1, m->depth * tl_width(m->type)},
+      .runs = &(size_t){0},
+      .run_count = 1,
+      .run_length = m->depth,
+      .b = m->b.data,
+      .b_transposed = m->b.transposed,
+      .b_step = m->b.transposed ? m->depth : m->columns,
+      .out = m->out,
+      .out_step = m->columns,
+  };
+  if (!swaps) product.epilogue = m->epilogue;
+  TL_TRY(set_batch(env, m, &product));
+  TL_TRY(tl_run_product(env, &product));
+  if (swaps) tl_finish(&m->epilogue, m->out, m->rows * m->columns / columns, columns, columns);
+  return TL_OK;
+}

@@ -1,0 +1,1 @@
+export * as sparse from './sparse.js';

@@ -1,0 +1,28 @@
+/* Sorts, top-k and quantiles of adjacent rows. Equal elements keep their order, the two zeros are
+ * equal, and NaN is above everything. */
+#pragma once
+
+#include "kernels/reduction/reduce.h"
+
+typedef struct tl_ordering {
+  tl_dtype dtype; /* any real of 32 or 64 bits */
+  bool descending;
+  size_t rows;
+  size_t length;
+  const void *in;
+  char *workspace; /* tl_ordering_workspace bytes for each worker */
+
+  /* Either the first `kept` of each row, as [rows, kept] values or places; if descending, both...
+   */
+  size_t kept;
+  void *values;
+  uint32_t *places;
+
+  /* ...or, for floats, `values` as [kept, rows] quantiles at these fractions. */
+  const double *fractions;
+  bool skips_nan;
+} tl_ordering;
+
+uint64_t tl_ordering_workspace(const tl_ordering *job);
+
+void tl_order(tl_threads *threads, tl_ordering *job);

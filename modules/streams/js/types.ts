@@ -1,0 +1,2 @@
+export type {} from './install.js';
+export { type Frames, Stream, type StreamOptions, type StreamOutput } from './stream.js';

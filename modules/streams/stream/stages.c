@@ -1,0 +1,267 @@
+/* Follows time through a program, step by step, and refuses what cannot stream. */
+#include "graphs/graph/control.h"
+#include "ops/execute.h"
+#include "streams/stream/schedule.h"
+
+enum { MOST_FRAME_ELEMENTS = 1 << 27 };
+
+typedef struct analysis {
+  tl_schedule *schedule;
+  tl_stage **end; /* the link that the next stage goes in */
+  tl_stage *stage;
+  tl_call *call; /* on the facts of the stage's step */
+  bool carries;  /* some stage so far has carried state */
+} analysis;
+
+static void add_stage(analysis *a, tl_stage *stage) {
+  *a->end = a->stage = stage;
+  a->end = &stage->next;
+  stage->cell = a->schedule->num_cells++;
+}
+
+/* The value comes from the latest stage. */
+static tl_code add_flow(const analysis *a, tl_value *value, tl_flow_kind kind, int axis) {
+  tl_flow *flow = value->flow = tl_program_alloc(&a->schedule->program, 1, sizeof *flow);
+  TL_TRY_ALLOC(flow);
+  tl_tensor *chunk = value->tensor = &flow->chunk;
+  tl_copy_shape(chunk, &value->fact);
+  /* A plan may hold the header for a moment, and must not find itself the last to do so. */
+  chunk->references = 2;
+  flow->stage = a->stage;
+  flow->kind = kind;
+  flow->axis = axis;
+  flow->rows = tl_extent(chunk, 0, axis);
+  flow->bytes = tl_extent(chunk, axis + 1, chunk->rank) * tl_width(chunk->dtype);
+  return TL_OK;
+}
+
+/* What a stage input's symbol stands for. Names repeat in a very wide join, since only so many
+ * symbols can be bound. */
+static tl_dim time_of(const tl_call *probe, const tl_stage_input *operand) {
+  char name = (char)('0' + operand->timing.input % 64);
+  return tl_dim_resolve(tl_dim_symbol(probe->symbols, (tl_bytes){&name, 1}));
+}
+
+/* Runs the shape rule with a new symbol for each streamed axis. They must all turn out to be one
+ * axis of each output that is used; `axes` gets which. */
+static tl_code probe_with(const analysis *a, tl_call *probe, int *axes) {
+  const tl_stage *stage = a->stage;
+  for (int i = 0; i < probe->num_inputs; i++) {
+    tl_fact *fact = probe->in[i];
+    *fact = stage->step->inputs[i]->fact;
+    fact->items = NULL;
+    for (int axis = 0; axis < fact->rank; axis++) {
+      if (!tl_is_constant(fact->dims[axis])) fact->dims[axis] = TL_UNKNOWN;
+    }
+  }
+  TL_FOR_EACH_STAGE_INPUT(stage, operand) {
+    probe->in[operand->timing.input]->dims[operand->timing.axis] = time_of(probe, operand);
+  }
+  tl_code code = tl_call_infer(probe);
+  tl_dim time = time_of(probe, stage->stage_inputs);
+  bool kept = code == TL_OK && tl_is_symbolic(time);
+  TL_FOR_EACH_STAGE_INPUT(stage, operand) kept &= time_of(probe, operand) == time;
+  for (int i = 0; kept && i < probe->num_outputs; i++) {
+    const tl_fact *out = probe->out[i];
+    int places = 0;
+    axes[i] = -1;
+    for (int axis = 0; axis < out->rank; axis++) {
+      tl_dim dim = tl_dim_resolve(out->dims[axis]);
+      if (dim == time) axes[i] = axis;
+      places += tl_dim_mentions(dim, time);
+    }
+    kept = (places == 1 && axes[i] >= 0) || (i && !places && !stage->step->outputs[i]->uses);
+  }
+  TL_TRY(tl_symbols_status(probe->symbols));
+  if (kept || code == TL_RESOURCE_EXHAUSTED) return code;
+  return tl_time_not_local(a->call, &stage->stage_inputs->timing);
+}
+
+/* -1 for an output with no time. Only an op with one streamed input may name the axis itself. */
+static tl_code find_out_axes(const analysis *a, int *axes) {
+  const tl_stage *stage = a->stage;
+  const tl_step *step = stage->step;
+  bool timeless = stage->follows_totals || stage->kind == TL_TIME_TOTAL;
+  int named = timeless ? -1 : stage->stage_inputs->timing.out_axis;
+  for (int i = 0; i < step->num_outputs; i++) axes[i] = named;
+  if (timeless || (named != TL_BY_SHAPE && !stage->stage_inputs->next)) return TL_OK;
+  tl_env *env = a->call->env;
+  tl_call *probe = tl_blank_call(env, &step->operation, step->num_inputs, step->num_outputs);
+  TL_TRY_ALLOC(probe);
+  probe->symbols = tl_symbols_new(env);
+  TL_TRY_ALLOC(probe->symbols);
+  tl_code code = probe_with(a, probe, axes);
+  tl_symbols_delete(probe->symbols);
+  return code;
+}
+
+static tl_code centre_window(const analysis *a, tl_stage_input *operand) {
+  tl_timing *timing = &operand->timing;
+  const tl_stage *from = operand->flow->stage;
+  const tl_stage *source = from->source ? from->source : a->schedule->stages;
+  timing->before = tl_same_padding(timing, TL_MAX(from->total, 1));
+  bool known = from->total > 0 || source->total != TL_TOO_SHORT;
+  if (known || timing->before == tl_same_padding(timing, timing->stride)) return TL_OK;
+  return tl_reject(a->call, "its SAME padding depends on the total length: give `length`");
+}
+
+/* Every other call has been inlined. */
+static bool is_scan(const tl_call *call) { return tl_control_kind_of(call->def) == TL_CALL; }
+
+static tl_code time_stage_input(const analysis *a, tl_stage_input *operand) {
+  tl_stage *stage = a->stage;
+  tl_call *call = a->call;
+  tl_timing *timing = &operand->timing;
+  if (is_scan(call)) {
+
+    timing->kind = TL_TIME_CARRIED;
+    timing->out_axis = 0;
+    TL_TRY(tl_time_in_batch(call, timing));
+  } else {
+    TL_TRY(call->def->time ? call->def->time(call, timing)
+                           : tl_reject(call, "this op does not stream"));
+  }
+  if (timing->centred) TL_TRY(centre_window(a, operand));
+  stage->kind = TL_MAX(stage->kind, timing->kind);
+  const tl_stage *from = operand->flow->stage;
+  tl_dim rate = timing->limit == TL_DIM_LIMIT ? tl_dim_mul(from->rate, timing->stride) : 0;
+  if (operand == stage->stage_inputs) {
+    stage->source = from->source;
+    stage->rate = rate;
+  }
+  if (from->source != stage->source) stage->source = NULL;
+  if (!stage->source || rate == stage->rate) return TL_OK;
+  return tl_reject(call, "its inputs come at different rates");
+}
+
+static tl_code add_stage_inputs(const analysis *a) {
+  tl_stage *stage = a->stage;
+  tl_stage_input **end = &stage->stage_inputs;
+  for (int i = 0; i < stage->step->num_inputs; i++) {
+    tl_flow *flow = stage->step->inputs[i]->flow;
+    if (!flow || flow->kind == TL_FLOW_LENGTH) continue;
+    tl_stage_input *operand = *end = tl_program_alloc(&a->schedule->program, 1, sizeof *operand);
+    TL_TRY_ALLOC(operand);
+    end = &operand->next;
+    operand->timing =
+        (tl_timing){i, flow->axis, TL_TIME_LOCAL, TL_BY_SHAPE, 1, 1, .limit = TL_DIM_LIMIT};
+    operand->flow = flow;
+    operand->cell = a->schedule->num_cells++;
+    if (stage->follows_totals) continue;
+    TL_TRY(time_stage_input(a, operand));
+    /* A kernel may reject an index or an integer divisor. */
+    bool checked = !tl_dtype_in(flow->chunk.dtype, TL_FLOATS | TL_COMPLEXES);
+    a->schedule->may_fail |= checked && (a->carries || stage->kind != TL_TIME_LOCAL);
+  }
+  return TL_OK;
+}
+
+/* The kernel gets such an input with zeros for the length. */
+static tl_code stand_in_for_lengths(const analysis *a) {
+  const tl_step *step = a->stage->step;
+  for (int i = 0; i < step->num_inputs; i++) {
+    tl_flow *flow = step->inputs[i]->flow;
+    const tl_fact *fact = &step->inputs[i]->fact;
+    if (!flow || flow->kind != TL_FLOW_LENGTH) continue;
+    if (!a->stage->stage_inputs->timing.takes_length || !fact->items) {
+      return tl_reject(a->call, "input %d depends on the total length", i);
+    }
+    size_t bytes = fact->size * sizeof(int64_t) + TL_OVERREAD;
+    flow->chunk.size = fact->size;
+    flow->chunk.data = tl_program_alloc(&a->schedule->program, 1, bytes);
+    TL_TRY_ALLOC(flow->chunk.data);
+    for (size_t k = 0; k < fact->size; k++) {
+      tl_dim item = fact->items[k];
+      if (tl_is_constant(item)) tl_store_index(fact->dtype, flow->chunk.data, k, item);
+    }
+  }
+  return TL_OK;
+}
+
+/* Frames are small enough that their bytes, times a count of them, cannot wrap. */
+static tl_code add_output(const analysis *a, tl_value *output, int axis) {
+  TL_TRY(add_flow(a, output, axis < 0 ? TL_FLOW_AT_FLUSH : TL_FLOW_FRAMES, axis));
+  tl_fact *frame = output->tensor;
+  if (axis >= 0) frame->dims[axis] = 1;
+  bool sized = tl_constant_size(frame) <= MOST_FRAME_ELEMENTS || !a->schedule->runs;
+  if (sized && tl_has_rank(frame) && tl_dtype_in(frame->dtype, TL_PLAIN)) return TL_OK;
+  return tl_reject(a->call, "the frames of %s are too large, or vary in size",
+                   tl_fact_phrase(&output->fact).text);
+}
+
+static tl_code build_stage(analysis *a, tl_step *step, bool follows_totals) {
+  tl_schedule *schedule = a->schedule;
+  tl_program *program = &schedule->program;
+  tl_stage *stage = tl_program_alloc(program, 1, sizeof *stage);
+  int *axes = tl_program_alloc(program, step->num_outputs, sizeof *axes);
+  a->call = tl_call_on_facts(program, step);
+  TL_TRY_ALLOC(stage && axes && a->call);
+  add_stage(a, stage);
+  stage->step = step;
+  stage->follows_totals = follows_totals;
+  TL_TRY(add_stage_inputs(a));
+  TL_TRY(stand_in_for_lengths(a));
+  TL_TRY(find_out_axes(a, axes));
+  for (int i = 0; i < step->num_outputs; i++) TL_TRY(add_output(a, step->outputs[i], axes[i]));
+  TL_TRY(tl_ready_step(program, step, schedule->runs));
+  if (is_scan(a->call) && schedule->runs) TL_TRY(tl_prepare_scan(program->graph, stage));
+  a->carries |= stage->kind != TL_TIME_LOCAL;
+  schedule->may_fail |=
+      a->carries && (follows_totals || stage->scan || tl_step_is(step, "CheckNumerics"));
+  tl_count_frames(stage, true);
+  return TL_OK;
+}
+
+static tl_code analyse_step(analysis *a, tl_step *step) {
+  tl_program *program = &a->schedule->program;
+  const tl_op_def *def = step->operation.def;
+  unsigned kinds = 0;
+  for (int i = 0; i < step->num_inputs; i++) {
+    if (step->inputs[i]->flow) kinds |= step->inputs[i]->flow->kind;
+  }
+
+  if (step->kind != TL_STEP_OP || step->place.guard || step->place.loop ||
+      (!kinds && tl_control_kind_of(def))) {
+    return tl_fail(program->env, TL_INVALID_ARGUMENT,
+                   "loops and branches do not stream, but for a scan over time");
+  }
+  if (!kinds) return tl_fold_step(program, step);
+  if (kinds & TL_FLOW_AT_FLUSH) {
+    if (!(kinds & TL_FLOW_FRAMES)) return build_stage(a, step, true);
+    return tl_fail(program->env, TL_INVALID_ARGUMENT, "it needs a total over all of time");
+  }
+  bool measures = def->flags & TL_OP_READS_SHAPES && !def->time;
+  if (kinds & TL_FLOW_FRAMES && !measures) return build_stage(a, step, false);
+  for (int i = 0; i < step->num_outputs; i++) {
+    TL_TRY(add_flow(a, step->outputs[i], TL_FLOW_LENGTH, -1));
+  }
+  return TL_OK;
+}
+
+tl_code tl_build_stages(tl_schedule *schedule) {
+  const tl_stream_request *request = &schedule->request;
+  tl_program *program = &schedule->program;
+  tl_env *env = program->env;
+  analysis a = {schedule, &schedule->stages};
+  for (int i = 0; i < request->num_streamed; i++) {
+    tl_stage *stage = &schedule->inputs[i].stage;
+    add_stage(&a, stage);
+    stage->source = stage;
+    stage->rate = 1;
+    tl_count_frames(stage, true);
+    TL_TRY(add_flow(&a, program->feeds[i], TL_FLOW_FRAMES, request->axes[i]));
+  }
+  TL_FOR_EACH_STEP(program, step) {
+    size_t mark = tl_scratch_mark(env);
+    tl_code code = analyse_step(&a, step);
+    tl_scratch_rewind(env, mark);
+    if (code != TL_OK) return tl_fail_within_step(env, step);
+  }
+  for (int i = 0; i < request->edges.num_fetches; i++) {
+    const tl_flow *flow = program->fetches[i]->flow;
+    if (flow && flow->kind != TL_FLOW_LENGTH) continue;
+    return tl_fail(env, TL_INVALID_ARGUMENT, "'%s' is not made from the frames of a streamed input",
+                   request->edges.edges[request->edges.num_feeds + i].node->name);
+  }
+  return TL_OK;
+}

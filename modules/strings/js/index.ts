@@ -1,0 +1,1 @@
+export * as string from './string.js';

@@ -1,0 +1,1 @@
+export { loadGraph } from './load-graph.js';

@@ -1,0 +1,23 @@
+// Adds `save` to graphs.
+import { refuseMissing } from '../../../js/base/missing.js';
+import { Tensor } from '../../../js/tensor/tensor.js';
+import type { OutputTypes } from '../../graphs/js/feeds.js';
+import { Graph } from '../../graphs/js/graph.js';
+
+declare module '../../graphs/js/graph.js' {
+  interface Graph<Inputs extends string, Outputs extends OutputTypes> {
+    /** The bytes of a GraphDef, which TensorFlow and `loadGraph` read. */
+    save(): Uint8Array<ArrayBuffer>;
+  }
+}
+
+export function install(): void {
+  Graph.prototype.save = function save(this: Graph) {
+    const { session } = this;
+    const { rt } = session;
+    // Contexts share the class.
+    if (!rt.linker.has('tensorflow')) refuseMissing('save', 'tensorflow');
+    const write = (): number => rt.exports.saveGraph(session.graph);
+    return rt.enter(() => new Tensor<'uint8'>(rt, rt.call(write)).data());
+  };
+}

@@ -1,0 +1,163 @@
+// Where a model's files come from: a path, a URL, bytes or dropped files.
+import { invalid, show, TensorletError } from '../../../js/base/errors.js';
+import { bytesOf, classOf, nodeModule } from '../../../js/base/host.js';
+
+/** A path, a URL, bytes, or dropped files: the model and its weight shards. */
+export type GraphSource = string | URL | ArrayBuffer | ArrayBufferView | Blob | ArrayLike<File>;
+
+export interface LoadOptions {
+  /** Told the share of the weights that has arrived, rising to 1. */
+  onProgress?: (fraction: number) => void;
+  /** Ends the load, which then rejects with the signal's reason. */
+  signal?: AbortSignal;
+  /** The URL is that of a model on TF Hub or Kaggle. It saves a request; they load without it. */
+  fromTFHub?: boolean;
+}
+
+/** Told of each piece that arrives, and of the file's size where that is known; else 0. */
+export type OnPiece = (piece: Uint8Array, size: number) => void;
+
+export interface ModelFile {
+  /** For messages. */
+  readonly name: string;
+  read(onPiece: OnPiece): Promise<Uint8Array>;
+  /** A file that this one names. */
+  beside(path: string): ModelFile;
+  /** The model.json under this address, if it may be that of a folder. */
+  readonly inFolder?: ModelFile;
+}
+
+export function join(pieces: readonly Uint8Array[]): Uint8Array {
+  if (pieces.length === 1) return pieces[0];
+  const whole = new Uint8Array(pieces.reduce((size, piece) => size + piece.length, 0));
+  let at = 0;
+  for (const piece of pieces) {
+    whole.set(piece, at);
+    at += piece.length;
+  }
+  return whole;
+}
+
+function missing(message: string, cause?: unknown): never {
+  throw new TensorletError('NOT_FOUND', message, { cause });
+}
+
+/** The stated length is that of the encoded body, and another origin may hide the encoding. */
+function sizeOf({ headers, type }: Response): number {
+  const encoding = headers.get('content-encoding') ?? (type === 'cors' ? 'hidden' : 'identity');
+  return encoding === 'identity' ? Number(headers.get('content-length')) : 0;
+}
+
+async function download(url: URL, onPiece: OnPiece, signal?: AbortSignal): Promise<Uint8Array> {
+  const response = await fetch(url, { signal });
+  if (!response.ok) throw new Error(`the server answered ${response.status}`);
+  const size = sizeOf(response);
+  const pieces: Uint8Array[] = [];
+  const reader = response.body?.getReader();
+  for (let next = await reader?.read(); next?.value; next = await reader?.read()) {
+    pieces.push(next.value);
+    onPiece(next.value, size);
+  }
+  return join(pieces);
+}
+
+/** Reports a failure to read as ours. */
+const guarded =
+  (name: string, read: ModelFile['read']): ModelFile['read'] =>
+  (onPiece) =>
+    read(onPiece).catch((error) => missing(`cannot read ${name}: ${error?.message}`, error));
+
+function shardAt(path: string, model: URL): URL {
+  const isFile = model.protocol === 'file:';
+  try {
+    // Firebase and Cloud Storage spell an object's whole path as one segment.
+    const folder = isFile ? undefined : model.pathname.match(/^(.*%2f)[^/]*$/i)?.[1];
+    if (folder && !/^\/|(^|\/)\.\.(\/|$)|[\\:]/.test(path)) {
+      const object = new URL(model);
+      object.pathname = folder + encodeURIComponent(path.replace(/^\.\//, ''));
+      return object;
+    }
+    const url = new URL(isFile ? path.replace(/[%?#]/g, encodeURIComponent) : path, model);
+    // A signed URL carries its token in the query.
+    url.search ||= model.search;
+    const inside = url.href.startsWith(new URL('.', model).href);
+    if (inside && !folder && (isFile || !/%2f|%5c/i.test(path))) return url;
+  } catch {
+    // A data: or blob: URL has no folder.
+  }
+  invalid(`the shard ${show(path)} lies outside the model's folder`);
+}
+
+function atUrl(url: URL, name: string, signal?: AbortSignal): ModelFile {
+  return {
+    name,
+    read: guarded(name, async (onPiece) =>
+      url.protocol === 'file:'
+        ? nodeModule('fs').promises.readFile(url, { signal })
+        : download(url, onPiece, signal),
+    ),
+    beside: (path) => atUrl(shardAt(path, url), path, signal),
+  };
+}
+
+function amongFiles(file: Blob, files: readonly File[]): ModelFile {
+  const { name = 'the file' } = file as File;
+  return {
+    name,
+    read: guarded(name, async () => new Uint8Array(await file.arrayBuffer())),
+    beside: (path) =>
+      amongFiles(
+        files.find((other) => `/${path}`.endsWith(`/${other.name}`)) ??
+          missing(`the shard ${show(path)} is missing: pass it with ${name}, or a path or a URL`),
+        files,
+      ),
+  };
+}
+
+/** In Node, the path that a source stands for. As in TF.js, `file://` may precede a relative one. */
+function pathOf(text: string): string | undefined {
+  if (!nodeModule('fs')) return undefined;
+  if (/^file:\/\/(?!\/|localhost\/)/i.test(text)) return text.slice('file://'.length);
+  if (/^file:/i.test(text)) return nodeModule('url').fileURLToPath(text);
+  return /^(\w+:\/\/|(data|blob):)/i.test(text) ? undefined : text;
+}
+
+function locate(text: string): URL {
+  try {
+    const path = pathOf(text);
+    if (!path) return new URL(text, globalThis.document?.baseURI ?? globalThis.location?.href);
+    const inFolder = [`${path}/model.json`, `${path}/saved_model.pb`];
+    return nodeModule('url').pathToFileURL(inFolder.find(nodeModule('fs').existsSync) ?? path);
+  } catch {
+    invalid(`${show(text)} is not a URL`);
+  }
+}
+
+function atAddress(text: string, signal?: AbortSignal, fromTFHub?: boolean): ModelFile {
+  const url = locate(text);
+  const name = text.replace(/^(data:).*|\?.*/s, '$1');
+  const file = atUrl(url, name, signal);
+  if (!/^https?:/.test(url.protocol) || /\.(json|pb)$/i.test(url.pathname)) return file;
+  const model = new URL(url);
+  model.pathname = `${url.pathname.replace(/\/$/, '')}/model.json`;
+  // TF Hub serves a page unless it is asked for the file, and other servers ignore this.
+  if (fromTFHub || !url.search) model.searchParams.set('tfjs-format', 'file');
+  const inFolder = atUrl(model, `${name.replace(/\/$/, '')}/model.json`, signal);
+  return fromTFHub ? inFolder : { ...file, inFolder };
+}
+
+export function open(source: GraphSource, signal?: AbortSignal, fromTFHub?: boolean): ModelFile {
+  if ((source && typeof source === 'string') || classOf(source) === 'URL') {
+    return atAddress(String(source), signal, fromTFHub);
+  }
+  const bytes = bytesOf(source);
+  if (bytes) return { ...amongFiles({} as Blob, []), read: async () => bytes };
+  const files = ((source as FileList)?.[0] ? Array.from(source as FileList) : [source]) as File[];
+  if (!files.every((file) => file?.arrayBuffer)) {
+    invalid(`a model comes from a path, a URL, bytes or files, not ${show(source)}`);
+  }
+  const [model = files[0]] = [/^model\.json$/, /\.pb$/, /\.json$/].flatMap((pattern) =>
+    files.filter(({ name }) => pattern.test(name)),
+  );
+  return amongFiles(model, files);
+}

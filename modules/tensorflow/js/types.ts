@@ -1,0 +1,2 @@
+export type {} from './install.js';
+export type { GraphSource, LoadOptions } from './sources.js';

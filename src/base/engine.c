@@ -1,0 +1,3 @@
+#include "base/engine.h"
+
+bool tl_engine_spills;
