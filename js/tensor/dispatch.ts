@@ -44,16 +44,26 @@ function placeAttributes(op: Signature, attrs?: Attributes): Attributes {
 
 function send(op: Signature, inputs: readonly unknown[], attrs?: Attributes, name = 0): number {
   const rt = current;
+  let placed: Tensor[] | undefined;
   try {
     const ready = op.takesTensor ? placeAttributes(op, attrs) : attrs;
-    const end =
-      writeInputs(rt, op, inputs, ready) ||
-      writeInputs(rt, op, placeInputs(op, inputs, ready), ready);
+    let end = writeInputs(rt, op, inputs, ready);
+    if (!end) {
+      placed = placeInputs(op, inputs, ready);
+      end = writeInputs(rt, op, placed, ready);
+    }
     writeAttributes(rt, end, op, ready);
   } catch (error) {
     rethrow(name ? `${op.name} '${rt.heap.text(name)}'` : op.name, error);
   }
-  return rt.exports.execute(op.id, name);
+  const status = rt.exports.execute(op.id, name);
+  // A second try makes them anew. These could lie in the middle of the room that it needs.
+  if (status < 0 && placed) disposeMade(placed, inputs);
+  return status;
+}
+
+function disposeMade(placed: readonly Tensor[], inputs: readonly unknown[]): void {
+  for (const [i, tensor] of placed.entries()) if (isWeak(inputs[i])) tensor.dispose();
 }
 
 /** Apart from `execute`, where a closure would cost every call an allocation. */
