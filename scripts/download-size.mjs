@@ -2,7 +2,7 @@
 // largest variant of each binary. It fails if the core is over its limit.
 import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { gzipSync } from 'node:zlib';
 
 const { build } = await import(createRequire(resolve('tests/hosts/package.json')).resolve('vite'));
@@ -25,10 +25,13 @@ const APPS = {
 async function measure(source) {
   writeFileSync(`${ROOT}/main.js`, source);
   const { output } = await build({ root: ROOT, logLevel: 'error', build: { write: false } });
+  const scripts = output.map((file) => file.code).join();
   const sizes = new Map();
   for (const file of output) {
     // Of the scripts that load on demand, only the worker is fetched at the start.
     if (file.isDynamicEntry || !/\.(js|wasm)$/.test(file.fileName)) continue;
+    // Vite copies the binaries of all modules, though nothing refers to those that are not used.
+    if (!file.code && !scripts.includes(basename(file.fileName))) continue;
     const name = (file.names?.[0] ?? file.fileName).replace(/-relaxed|-threads/g, '');
     const bytes = gzipSync(file.code ?? file.source, { level: 9 }).length;
     sizes.set(name, Math.max(bytes, sizes.get(name) ?? 0));

@@ -33,7 +33,6 @@ tl_dim tl_dim_min(tl_dim a, tl_dim b);
 tl_dim tl_dim_product(int count, const tl_dim *dims);
 
 typedef enum tl_verdict { TL_EQUAL, TL_DIFFERENT, TL_UNDECIDED } tl_verdict;
-
 tl_verdict tl_dim_compare(tl_dim a, tl_dim b);
 /* Records that two known dimensions are one, binding a symbol where that is exact. False when
  * they cannot be. */
@@ -41,29 +40,29 @@ bool tl_dim_equate(tl_dim a, tl_dim b);
 /* Replaces bound symbols by what they were bound to. */
 tl_dim tl_dim_resolve(tl_dim dim);
 
-/* NULL when out of memory. */
-tl_symbols *tl_symbols_new(tl_env *env);
-void tl_symbols_delete(tl_symbols *symbols);
-/* Arithmetic that runs out of memory gives TL_UNKNOWN; this then reports it, once. */
-tl_code tl_symbols_status(tl_symbols *symbols);
-/* With 1, stops binding symbols until a matching -1: for reasoning about what may never run. */
-void tl_symbols_pause(tl_symbols *symbols, int change);
-/* Grows whenever a symbol is bound. */
-size_t tl_symbols_bindings(const tl_symbols *symbols);
-
-/* The symbol of that name; it stands for a length, so it is never negative. Of two symbols that
- * are equated, the older one stays. */
-tl_dim tl_dim_symbol(tl_symbols *symbols, tl_bytes name);
 /* A new symbol with no name, for a size that depends on data. It gives way to any named one. */
 tl_dim tl_dim_fresh(tl_symbols *symbols);
 /* Whether the expression is free of fresh symbols, so that its text means something to a user. */
 bool tl_dim_is_named(tl_dim dim);
-/* Whether `dim` changes with `symbol`. */
-bool tl_dim_mentions(tl_dim dim, tl_dim symbol);
-
-/* Reads integers, names, + - * / % and brackets, max(a,b) and min(a,b). */
-tl_code tl_dim_parse(tl_symbols *symbols, const char *text, tl_dim *dim);
-/* Reads a shape such as [T-2,8,?] into room for TL_MAX_RANK dimensions. */
-tl_code tl_dims_parse(tl_symbols *symbols, const char *text, int *rank, tl_dim *dims);
-/* Writes what tl_dim_parse reads, and ? for an unknown. */
+/* Writes an expression as users do, and ? for an unknown. */
 void tl_dim_write(tl_text *text, tl_dim dim);
+
+/* The algebra of expressions is in the graphs module, which alone makes them. The functions above
+ * come here when an operand is symbolic and none is unknown. A tl_symbols starts with a pointer to
+ * this table, and so does an expression, whose tl_dim is its address above TL_DIM_LIMIT. */
+typedef struct tl_algebra {
+  tl_dim (*add)(tl_dim a, tl_dim b);
+  tl_dim (*multiply)(tl_dim a, tl_dim b);
+  tl_dim (*divide)(tl_dim a, tl_dim b);
+  tl_dim (*maximum)(tl_dim a, tl_dim b);
+  tl_verdict (*compare)(tl_dim a, tl_dim b);
+  bool (*equate)(tl_dim a, tl_dim b);
+  tl_dim (*resolve)(tl_dim dim);
+  bool (*is_named)(tl_dim dim);
+  void (*write)(tl_text *text, tl_dim dim);
+  tl_dim (*fresh)(tl_symbols *symbols);
+} tl_algebra;
+
+static inline void *tl_expression_at(tl_dim dim) {
+  return (void *)(uintptr_t)(dim - TL_DIM_LIMIT); /* NOLINT(performance-no-int-to-ptr) */
+}

@@ -1,6 +1,7 @@
 /* What shape rules are built on: messages, symbolic dimensions and layouts. */
 #include "api/context.h"
 #include "check.h"
+#include "graphs/symbols/symbols.h"
 #include "ops/shape_signature.h"
 
 #define CHECK_TEXT(expected, ...)                                                                  \

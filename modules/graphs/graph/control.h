@@ -21,6 +21,16 @@ typedef enum tl_control_kind {
   TL_LOOP_COND,
 } tl_control_kind;
 
+/* A Scan walks along axis 0 of its first inputs, the items. The next are the first states, one for
+ * each output, and the rest are passed to every step. Each output stacks the values of one state.
+ * It is a TL_CALL of a function that does all that with a While, which is how a plan runs it and a
+ * file holds it. These attributes follow those of a call. */
+enum {
+  TL_SCAN_STEP = 2, /* a function from the states, one of each item and the rest, to the states */
+  TL_SCAN_ITEMS,    /* how many inputs are items */
+};
+bool tl_is_scan(const tl_op_def *def);
+
 typedef enum tl_list_kind {
   TL_NOT_LIST,
   TL_LIST_RESERVE,

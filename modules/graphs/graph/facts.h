@@ -1,6 +1,7 @@
 /* What inference, planning and streaming do with single facts. */
 #pragma once
 
+#include "graphs/symbols/symbols.h"
 #include "ops/op.h"
 
 /* The more telling of two dimensions that are equal; `held` where they tell the same. */

@@ -1,7 +1,7 @@
 import { shapeText } from '../../../js/base/dimensions.js';
-import { DTYPES } from '../../../js/base/dtypes.js';
+import { DTYPES, type DefaultFloat, type DType } from '../../../js/base/dtypes.js';
 import { checkFunction, invalid } from '../../../js/base/errors.js';
-import { allAxes, axisOf } from '../../../js/functions/axes.js';
+import { allAxes, axisOf, knownLength } from '../../../js/functions/axes.js';
 import { buffer } from '../../../js/functions/core.js';
 import { asType, commonType, Use } from '../../../js/functions/elementwise/promotion.js';
 import { zeros } from '../../../js/functions/movement/creating.js';
@@ -11,10 +11,14 @@ import { run, runAll } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { TensorLike } from '../../../js/tensor/types.js';
 import { factOf } from './facts.js';
+import { builderOf, type TensorsOf, valuesOf } from './nests.js';
 import { defineFunction, tracesOf } from './tracing.js';
+import type { Promoted } from '../../../js/functions/elementwise/result-types.js';
 
 type State = Pick<Tensor, 'type' | 'dtype' | 'staticShape'>;
-type Step = (state: Tensor, item: Tensor) => Tensor;
+type Step = (states: Tensor[], items: Tensor[]) => Tensor[];
+
+const UNEQUAL_LENGTHS = 'the tensors in x must be equally long';
 
 const shapeOf = (x: Tensor): Tensor => run('Shape', [x]);
 
@@ -25,6 +29,8 @@ function moveAxis(x: Tensor, from: number, to: number): Tensor {
   return run('Transpose', [x, order]);
 }
 
+const formOf = ({ type, dtype, staticShape }: Tensor): State => ({ type, dtype, staticShape });
+
 const describe = (state: State): string => `${state.dtype} ${shapeText(state.staticShape)}`;
 
 function refuseState(from: State, to: State): never {
@@ -33,92 +39,148 @@ function refuseState(from: State, to: State): never {
 
 const isLike = (a: State, b: State): boolean => describe(a) === describe(b);
 
-function scanNow(step: Step, x: Tensor, initial: Tensor): Tensor {
-  const [length, ...frame] = x.shape;
-  const advance = (state: Tensor, t: number): Tensor =>
-    step(state, length ? run('Gather', [x, t]) : zeros(frame, x.dtype));
-  // Even with no items, a step tells the dtype and the shape of the states.
+function scanNow(step: Step, xs: Tensor[], initial: Tensor[]): Tensor[] {
+  const [length] = xs[0].shape;
+  const itemOf = (x: Tensor, t: number): Tensor =>
+    length ? run('Gather', [x, t]) : zeros(x.shape.slice(1), x.dtype);
+  const advance = (states: Tensor[], t: number): Tensor[] => step(states, xs.map((x) => itemOf(x, t)));
+  // Even with no items, a step tells the dtypes and the shapes of the states.
   const first = current.enter(advance, initial, 0);
-  const states = buffer([length, ...first.shape], first.dtype);
+  const forms = first.map(formOf);
+  const stacks = first.map((state) => buffer([length, ...state.shape], state.dtype));
   // With no values in the items or the states, every further step would be the same.
-  const steps = x.size || first.size ? length : Math.min(length, 2);
-  for (let t = 0, state = first; t < steps; t++) {
-    const next = t ? current.enter(advance, state, t) : first;
-    if (!isLike(next, first)) refuseState(first, next);
-    states.assign([t], next);
-    // The step may have kept it.
-    if (t > 1 && state.scope === states.scope) state.dispose();
-    state = next;
+  const steps = [...xs, ...first].some((x) => x.size) ? length : Math.min(length, 2);
+  for (let t = 0, states = first; t < steps; t++) {
+    const next = t ? current.enter(advance, states, t) : first;
+    for (const [i, state] of next.entries()) {
+      if (!isLike(state, forms[i])) refuseState(forms[i], state);
+      stacks[i].assign([t], state);
+    }
+    for (const state of t ? states : []) {
+      // The step may have kept it, or passed it on.
+      if (state.scope === stacks[0].scope && !next.includes(state) && !xs.includes(state)) state.dispose();
+    }
+    states = next;
   }
-  return states.freeze();
+  return stacks.map((stack) => stack.freeze());
 }
 
-function call(name: string, inputs: Tensor[], like: Tensor): Tensor {
-  return run('StatefulPartitionedCall', inputs, { f: name, Tout: [like.dtype] });
+const dtypesOf = (tensors: Tensor[]): DType[] => tensors.map(({ dtype }) => dtype);
+
+/** Consecutive parts of these lengths, and the rest. */
+function divide(tensors: Tensor[], ...lengths: number[]): Tensor[][] {
+  const rest = [...tensors];
+  return [...lengths.map((length) => rest.splice(0, length)), rest];
 }
 
-/** A While that fills a tensor list, which is how TensorFlow itself would write it. */
-function defineLoop(name: string, [x, initial, ...captured]: Tensor[]): Tensor[] {
-  const length = run('Gather', [shapeOf(x), 0]);
-  const element = { element_dtype: initial.dtype };
-  const list = run('TensorListReserve', [shapeOf(initial), length], element);
-  const variables = [toTensor(0, DTYPES.int32), length, list, initial, x, ...captured];
+/** What a Scan does, as TensorFlow itself would write it: a While that fills tensor lists. */
+function defineLoop(name: string, xs: Tensor[], initial: Tensor[], captured: Tensor[]): Tensor[] {
+  const length = run('Gather', [shapeOf(xs[0]), 0]);
+  for (const x of xs.slice(1)) {
+    const other = run('Gather', [shapeOf(x), 0]);
+    runAll('Assert', [run('Equal', [length, other]), UNEQUAL_LENGTHS, length, other]);
+  }
+  const onLists = (op: string, inputsOf: (i: number) => Tensor[]): Tensor[] =>
+    initial.map(({ dtype }, i) => run(op, inputsOf(i), { element_dtype: dtype }));
+  const empty = onLists('TensorListReserve', (i) => [shapeOf(initial[i]), length]);
+  const variables = [toTensor(0, DTYPES.int32), length, ...empty, ...initial, ...xs, ...captured];
   const facts = variables.map(factOf);
   defineFunction(`${name}_cond`, facts, ([t, end]) => [run('Less', [t, end])]);
-  defineFunction(`${name}_body`, facts, ([t, end, states, state, items, ...rest]) => {
-    const next = call(`${name}_step`, [state, run('Gather', [items, t]), ...rest], state);
-    const filled = run('TensorListSetItem', [states, t, next], element);
-    return [run('AddV2', [t, 1]), end, filled, next, items, ...rest];
+  defineFunction(`${name}_body`, facts, ([t, end, ...others]) => {
+    const [lists, states, sources, rest] = divide(others, initial.length, initial.length, xs.length);
+    const items = sources.map((x) => run('Gather', [x, t]));
+    const attrs = { f: `${name}_step`, Tout: dtypesOf(states) };
+    const next = runAll('StatefulPartitionedCall', [...states, ...items, ...rest], attrs);
+    const filled = onLists('TensorListSetItem', (i) => [lists[i], t, next[i]]);
+    return [run('AddV2', [t, 1]), end, ...filled, ...next, ...sources, ...rest];
   });
-  const [, , states] = runAll('While', variables, { cond: `${name}_cond`, body: `${name}_body` });
-  const stacked = run('TensorListStack', [states, shapeOf(initial)], element);
-  const shape = run('ConcatV2', [run('Pack', [length]), shapeOf(initial), 0]);
-  return [run('Reshape', [stacked, shape])];
+  const [, , ...lists] = runAll('While', variables, { cond: `${name}_cond`, body: `${name}_body` });
+  return onLists('TensorListStack', (i) => [lists[i], shapeOf(initial[i])]).map((stacked, i) =>
+    run('Reshape', [stacked, run('ConcatV2', [run('Pack', [length]), shapeOf(initial[i]), 0])]),
+  );
 }
 
-/** src/stream/scan.c knows a scan by these names, and by the order of its arguments. */
-function scanTraced(step: Step, x: Tensor, initial: Tensor, widened = false): Tensor {
-  const name = `tensorlet_scan${tracesOf(current).functions++}`;
-  const frame = { dtype: x.dtype, shape: x.staticShape.slice(1) };
-  let next!: State;
-  const captured = defineFunction(`${name}_step`, [factOf(initial), frame], ([state, item]) => {
-    const result = step(state, item);
-    next = { type: result.type, dtype: result.dtype, staticShape: result.staticShape };
-    return [result];
+/** A state that starts as a plain 0 takes its dtype and its shape from the first step. */
+function widen(state: Tensor, to: State, sources: Tensor[]): Tensor {
+  const dims = to.staticShape.map((dim) => {
+    if (typeof dim === 'number') return dim;
+    const source = sources.find((it) => it.staticShape.includes(dim)) ?? refuseState(state, to);
+    return run('Gather', [shapeOf(source), source.staticShape.lastIndexOf(dim)]);
   });
-  if (!isLike(next, initial)) {
-    if (widened) refuseState(initial, next);
-    // A state that starts as a plain 0 takes its dtype and its shape from the first step.
-    const dims = next.staticShape.map((dim) =>
-      typeof dim === 'number' ? dim : run('Gather', [shapeOf(x), x.staticShape.indexOf(dim, 1)]),
-    );
-    const start = castTo(initial, next.type);
-    const shape = dims.length ? run('Pack', dims, { T: 'int32' }) : [];
-    return scanTraced(step, x, run('BroadcastTo', [start, shape]), true);
-  }
-  const inputs = [x, initial, ...captured];
-  defineFunction(name, inputs.map(factOf), (parameters) => defineLoop(name, parameters));
-  return call(name, inputs, initial);
+  const shape = dims.length ? run('Pack', dims, { T: 'int32' }) : [];
+  return run('BroadcastTo', [castTo(state, to.type), shape]);
 }
+
+/** The names are those of a saved graph; see modules/tensorflow/graphdef/scans.h. */
+function scanTraced(step: Step, xs: Tensor[], initial: Tensor[], widened = false): Tensor[] {
+  const name = `tensorlet_scan${tracesOf(current).functions++}`;
+  const frames = xs.map((x) => ({ dtype: x.dtype, shape: x.staticShape.slice(1) }));
+  let next: State[] = [];
+  const captured = defineFunction(`${name}_step`, [...initial.map(factOf), ...frames], (given) => {
+    const [states, items] = divide(given, initial.length);
+    const results = step(states, items);
+    next = results.map(formOf);
+    return results;
+  });
+  const inputs = [...xs, ...initial, ...captured];
+  const changed = initial.findIndex((state, i) => !isLike(state, next[i]));
+  if (changed >= 0) {
+    if (widened) refuseState(initial[changed], next[changed]);
+    const start = initial.map((it, i) => (isLike(it, next[i]) ? it : widen(it, next[i], inputs)));
+    return scanTraced(step, xs, start, true);
+  }
+  defineFunction(name, inputs.map(factOf), (parameters) => {
+    const [items, states, rest] = divide(parameters, xs.length, initial.length);
+    return defineLoop(name, items, states, rest);
+  });
+  const attrs = { f: name, Tout: dtypesOf(initial), _step: `${name}_step`, _items: xs.length };
+  return runAll('Scan', inputs, attrs);
+}
+
+function checkLengths(xs: Tensor[]): void {
+  const lengths = new Set(xs.map((x) => knownLength(x, 0)).filter((it) => it !== undefined));
+  if (lengths.size > 1) invalid(`${UNEQUAL_LENGTHS}, not ${[...lengths]}`);
+}
+
+type ValuesOf<Nest> = Nest extends TensorLike
+  ? Nest
+  : Nest extends readonly (infer Item)[]
+    ? Extract<Item, TensorLike>
+    : Extract<Nest[keyof Nest], TensorLike>;
+
+/** A plain number in a state takes its dtype from the items. */
+export type StateOf<Initial, X, F extends DefaultFloat = DefaultFloat> = Initial extends Tensor<infer D>
+  ? Tensor<D>
+  : Initial extends TensorLike
+    ? Tensor<Promoted<ValuesOf<X>, Initial, F>['dtype']>
+    : { -readonly [Key in keyof Initial]: StateOf<Initial[Key], X, F> };
 
 /**
- * Walks along an axis with `state = fn(state, x[t])`, and stacks every state along that axis.
+ * Walks along an axis with `state = fn(state, x[t])`, and stacks every state along that axis. `x`
+ * and the state may be arrays or objects of tensors; the result has the form of the state.
  * @example
  * tl.scan((peak, x) => tl.maximum(peak.mul(0.5), x), [4, 1, 0, 3], 0); // [4, 2, 1, 3]
+ * const step = ({ sum, weight }, { x, w }) => ({ sum: sum.add(x.mul(w)), weight: weight.add(w) });
+ * tl.scan(step, { x: [1, 2], w: [3, 4] }, { sum: 0, weight: 0 }); // {"sum": [3, 11], "weight": [3, 7]}
  */
-export function scan(
-  fn: (state: Tensor, item: Tensor) => TensorLike,
-  x: TensorLike,
-  initial: TensorLike,
+export function scan<const X, const Initial, const Next>(
+  fn: (state: StateOf<Initial, X>, item: TensorsOf<X>) => Next,
+  x: X,
+  initial: Initial,
   axis = 0,
-): Tensor {
+): TensorsOf<Next> {
   checkFunction('scan', fn);
-  const items = toTensor(x);
-  const along = axisOf(items, axis);
-  const start = isWeak(initial)
-    ? asType(initial, commonType([items, initial], Use.Arithmetic))
-    : toTensor(initial);
-  const walk = tracesOf(current).open ? scanTraced : scanNow;
-  const states = walk((state, item) => toTensor(fn(state, item)), moveAxis(items, along, 0), start);
-  return moveAxis(states, 0, Math.min(along, states.rank - 1));
+  const items = valuesOf(x).map((value) => toTensor(value));
+  const starts = valuesOf(initial).map((value) =>
+    isWeak(value) ? asType(value, commonType([...items, value], Use.Arithmetic)) : toTensor(value),
+  );
+  if (!items.length || !starts.length) invalid('x and initial must each hold a tensor');
+  const along = axisOf(items[0], axis);
+  const xs = items.map((it) => moveAxis(it, axisOf(it, axis), 0));
+  checkLengths(xs);
+  const [stateOf, itemOf] = [builderOf(initial), builderOf(x)];
+  const step: Step = (states, frame) =>
+    valuesOf(fn(stateOf(states) as never, itemOf(frame) as never), initial).map((it) => toTensor(it));
+  const stacks = (tracesOf(current).open ? scanTraced : scanNow)(step, xs, starts);
+  return stateOf(stacks.map((it) => moveAxis(it, 0, Math.min(along, it.rank - 1)))) as never;
 }

@@ -3,6 +3,7 @@
 #include "graphs/graph/control.h"
 #include "graphs/graph/facts.h"
 #include "ops/rules.h"
+#include "ops/timing.h"
 
 /* Those of a While's inputs, or those that a call or an If declares. */
 static tl_code set_dtypes(tl_call *call) {
@@ -31,6 +32,38 @@ static tl_code merge_shape(tl_call *call) {
   return tl_set_shape(call, call->out[0], common.rank, common.dims);
 }
 
+static tl_code scan_shape(tl_call *call) {
+  int64_t items = call->attrs[TL_SCAN_ITEMS].integer;
+  if (items < 1 || items > call->num_inputs - call->num_outputs) {
+    return tl_reject(call, "its inputs must be at least one item, and a state for each output");
+  }
+  TL_TRY(set_dtypes(call));
+  for (int i = 0; i < items; i++) {
+    TL_TRY(tl_require_rank(call, call->in[i], 1));
+    if (tl_has_rank(call->in[0]) && tl_has_rank(call->in[i])) {
+      TL_TRY(tl_unify_dim(call, call->in[0], 0, call->in[i], 0));
+    }
+  }
+  for (int i = 0; i < call->num_outputs; i++) {
+    const tl_fact *state = call->in[items + i];
+    tl_fact *out = call->out[i];
+    if (!tl_has_rank(state)) continue;
+    TL_TRY(tl_set_rank(call, out, state->rank + 1));
+    if (tl_has_rank(call->in[0])) TL_TRY(tl_set_dim(call, out, 0, call->in[0]->dims[0]));
+    for (int axis = 0; axis < state->rank; axis++) {
+      TL_TRY(tl_set_dim(call, out, axis + 1, state->dims[axis]));
+    }
+  }
+  return TL_OK;
+}
+
+static tl_code scan_time(tl_call *call, tl_timing *timing) {
+  timing->kind = TL_TIME_CARRIED;
+  timing->out_axis = 0;
+  bool walks = timing->input < call->attrs[TL_SCAN_ITEMS].integer && timing->axis == 0;
+  return walks ? TL_OK : tl_time_not_local(call, timing);
+}
+
 #define CALL_INPUTS                                                                                \
   {                                                                                                \
     "args", { TL_MIXED | TL_LIST }                                                                 \
@@ -43,6 +76,14 @@ static tl_code merge_shape(tl_call *call) {
 static const tl_attr_def call_attrs[] = {
     {"f", TL_ATTR_FUNC},
     {"Tout", TL_ATTR_TYPES, .counts_outputs = true},
+    {0},
+};
+/* TensorFlow passes over attributes that start with an underscore. */
+static const tl_attr_def scan_attrs[] = {
+    {"f", TL_ATTR_FUNC},
+    {"Tout", TL_ATTR_TYPES, .counts_outputs = true},
+    [TL_SCAN_STEP] = {"_step", TL_ATTR_FUNC},
+    [TL_SCAN_ITEMS] = {"_items", TL_ATTR_INT, .optional = true, .number = 1},
     {0},
 };
 static const tl_attr_def if_attrs[] = {
@@ -84,6 +125,17 @@ static const tl_attr_def while_attrs[] = {
 const tl_op_def tl_control_ops[] = {
     CALL("PartitionedCall"),
     CALL("StatefulPartitionedCall"),
+    {
+        .name = "Scan",
+        .variant = TL_CALL,
+        .flags = TL_OP_GRAPH_ONLY | TL_OP_IMPURE | TL_OP_OURS,
+        .inputs = CALL_INPUTS,
+        .outputs = {"output", {TL_MIXED | TL_LIST}},
+        .attrs = scan_attrs,
+        .list_attr = "Tin",
+        .shape = scan_shape,
+        .time = scan_time,
+    },
     IF("If"),
     IF("StatelessIf"),
     WHILE("While"),
@@ -128,3 +180,5 @@ tl_control_kind tl_control_kind_of(const tl_op_def *def) {
 tl_control_kind tl_node_kind(const tl_node *node) {
   return tl_control_kind_of(node->operation.def);
 }
+
+bool tl_is_scan(const tl_op_def *def) { return def && def->attrs == scan_attrs; }

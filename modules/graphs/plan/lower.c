@@ -160,18 +160,13 @@ static bool only_forwards(const tl_node *node) {
          tl_node_is(node, "NoOp") || tl_node_kind(node) >= TL_ENTER;
 }
 
-static bool stays_a_call(const tl_builder *builder, const tl_node *node) {
-  const char *prefix = builder->program->opaque_calls;
-  return prefix && tl_after_prefix(node->attrs[0].text, prefix);
-}
-
 /* `values` holds the inputs, and has room after them for the outputs. */
 static tl_code lower_op(tl_builder *builder, const tl_node *node, tl_value **values,
                         tl_wire *outputs) {
   tl_control_kind kind = tl_node_kind(node);
   caller it = {builder, node, node->num_inputs - (kind == TL_IF)};
   tl_tensor *constant = tl_node_constant(node);
-  if (kind == TL_CALL && !stays_a_call(builder, node)) {
+  if (kind == TL_CALL && !(builder->program->keeps_scans && tl_is_scan(node->operation.def))) {
     return inline_function(&it, 0, values, node->num_outputs, outputs);
   }
   if (kind == TL_IF) return lower_if(&it, values, outputs);

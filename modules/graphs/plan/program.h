@@ -100,7 +100,7 @@ typedef struct tl_program {
    * depends on data is TL_UNKNOWN, and facts are certain enough to lay out memory by. */
   tl_inference *inference;
   int num_fixed;            /* the last feeds, which always have one value, and so are constants */
-  const char *opaque_calls; /* a call of a function whose name starts so stays one step */
+  bool keeps_scans; /* a Scan stays one step */
 } tl_program;
 
 /* Fills a zeroed program, which then holds a reference to the graph. `inputs` has the dtype and the

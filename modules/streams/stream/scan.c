@@ -1,74 +1,128 @@
-/* A scan is a call of (items, initial, captured...), whose function has a sibling, NAME_step, of
- * (state, item, captured...). A stream runs that once a frame. */
+/* A stream runs the step of a Scan once a frame, and carries its states from push to push. */
 #include <string.h>
 
+#include "graphs/graph/control.h"
 #include "ops/eval.h"
 #include "streams/stream/schedule.h"
 
-/* Replaces the first two of `inputs` by headers for the state and for one item. */
-static void lay_out_step(tl_tensor **inputs, tl_tensor *state, tl_tensor *item) {
-  const tl_tensor *items = inputs[0];
-  *state = *inputs[1];
-  *item = *items;
-  tl_set_row_shape(item, items);
-  item->size = tl_extent(item, 0, item->rank);
-  /* The plan may hold them for a moment, and must not find itself the last to do so. */
-  state->references = item->references = 2;
-  state->base = NULL;
-  inputs[0] = state;
-  inputs[1] = item;
+typedef struct step_arguments {
+  int num_states;
+  int num_items;
+  tl_tensor *states;
+  tl_tensor *items;
+} step_arguments;
+
+/* The plan may hold a header for a moment, and must not find itself the last to do so. */
+enum { LENT = 2 };
+
+/* Turns the inputs of the Scan into those of its step: the states, and the first of each item. */
+static step_arguments lay_out_step(const tl_stage *stage, tl_call *call) {
+  step_arguments it = {call->num_outputs, (int)call->attrs[TL_SCAN_ITEMS].integer, stage->scan_headers};
+  it.items = it.states + it.num_states;
+  for (int i = 0; i < it.num_states; i++) it.states[i] = *call->in[it.num_items + i];
+  for (int i = 0; i < it.num_items; i++) {
+    tl_tensor *item = &it.items[i];
+    *item = *call->in[i];
+    tl_set_row_shape(item, call->in[i]);
+    item->size = tl_extent(item, 0, item->rank);
+  }
+  for (int i = 0; i < it.num_states + it.num_items; i++) {
+    call->in[i] = &stage->scan_headers[i];
+    call->in[i]->references = LENT;
+    call->in[i]->base = NULL;
+  }
+  return it;
 }
 
-tl_code tl_prepare_scan(const tl_graph *graph, tl_stage *stage) {
-  const tl_step *step = stage->step;
-  int count = step->num_inputs;
-  char name[64];
-  tl_text text = tl_text_over(name, sizeof name);
-  tl_text_format(&text, "%s_step", step->operation.attrs[0].text);
-  tl_graph *function = tl_graph_function(graph, name);
-  bool fits = count >= 2 && step->num_outputs == 1 && tl_function_fits(function, count, 1) &&
-              step->inputs[0]->fact.rank > 0 && tl_dtype_in(step->inputs[1]->fact.dtype, TL_PLAIN);
-  if (!fits) return tl_fail(graph->env, TL_INVALID_ARGUMENT, "this op does not stream");
-  tl_edge *edges = tl_scratch(graph->env, (size_t)(count + 1) * sizeof *edges);
-  TL_TRY_ALLOC(edges);
-  tl_tensor **inputs = step->call->in;
-  for (int i = 0; i < count; i++) {
-    edges[i] = *tl_port_edge(&function->ports[TL_PORT_INPUT], i);
-    inputs[i] = step->inputs[i]->tensor;
+static bool can_stream(const tl_step *step, const tl_graph *function) {
+  int items = (int)step->operation.attrs[TL_SCAN_ITEMS].integer;
+  bool can = step->num_outputs && tl_function_fits(function, step->num_inputs, step->num_outputs);
+  for (int i = 0; i < items; i++) can &= step->inputs[i]->flow != NULL;
+  for (int i = 0; i < step->num_outputs; i++) {
+    can &= tl_dtype_in(step->inputs[items + i]->fact.dtype, TL_PLAIN);
   }
-  edges[count] = *tl_port_edge(&function->ports[TL_PORT_OUTPUT], 0);
-  tl_tensor state;
-  tl_tensor item;
-  lay_out_step(inputs, &state, &item);
-  return tl_plan_create(function, &(tl_plan_request){count, 1, edges}, inputs, &stage->scan);
+  return can;
+}
+
+tl_code tl_prepare_scan(tl_program *program, tl_stage *stage) {
+  const tl_step *step = stage->step;
+  tl_call *call = step->call;
+  tl_graph *function = tl_graph_function(program->graph, call->attrs[TL_SCAN_STEP].text);
+  if (!can_stream(step, function)) {
+    return tl_reject(call, "it streams only if all its items do, and no state is a string");
+  }
+  tl_plan_request request = {call->num_inputs, call->num_outputs};
+  tl_edge *edges = tl_scratch(program->env, (size_t)(request.num_feeds + request.num_fetches) * sizeof *edges);
+  stage->scan_headers = tl_program_alloc(program, call->num_inputs + 1, sizeof(tl_tensor));
+  TL_TRY_ALLOC(edges && stage->scan_headers);
+  request.edges = edges;
+  for (int i = 0; i < call->num_inputs; i++) {
+    *edges++ = *tl_port_edge(&function->ports[TL_PORT_INPUT], i);
+    call->in[i] = step->inputs[i]->tensor;
+  }
+  for (int i = 0; i < call->num_outputs; i++) {
+    *edges++ = *tl_port_edge(&function->ports[TL_PORT_OUTPUT], i);
+  }
+  lay_out_step(stage, call);
+  return tl_plan_create(function, &request, call->in, &stage->scan);
+}
+
+static size_t carried_bytes(const tl_tensor *state) {
+  return (tl_tensor_bytes(state) + sizeof(double) - 1) / sizeof(double) * sizeof(double);
+}
+
+static tl_code refuse_change(const tl_call *call) {
+  return tl_reject(call, "a state changes its dtype or its shape");
+}
+
+static void *row_of(const tl_call *call, const step_arguments *it, int state, size_t frame) {
+  return (char *)call->out[state]->data + frame * tl_tensor_bytes(&it->states[state]);
+}
+
+/* Writes one frame of each output, and moves the arguments on. `next` is room for the results. */
+static tl_code run_step(const tl_stage *stage, tl_call *call, const step_arguments *it, size_t frame,
+                        tl_tensor **next) {
+  tl_tensor *room = it->items + it->num_items;
+  room->data = row_of(call, it, 0, frame);
+  room->references = LENT;
+  tl_plan_offer(stage->scan, room);
+  TL_TRY(tl_plan_run(stage->scan, call->in, next, 0, NULL));
+  bool same = true;
+  for (int i = 0; i < it->num_states; i++) {
+    void *row = row_of(call, it, i, frame);
+    same &= tl_fact_admits(&it->states[i], next[i]);
+    if (same && next[i]->data != row) memcpy(row, next[i]->data, tl_tensor_bytes(next[i]));
+    tl_tensor_release(call->env, next[i]);
+  }
+  /* Only now, since a result may be the header of another state. */
+  for (int i = 0; i < it->num_states; i++) it->states[i].data = row_of(call, it, i, frame);
+  for (int i = 0; i < it->num_items; i++) {
+    it->items[i].data = (char *)it->items[i].data + tl_tensor_bytes(&it->items[i]);
+  }
+  return same ? TL_OK : refuse_change(call);
 }
 
 tl_code tl_run_scan(const tl_stage *stage, tl_call *call) {
-  tl_tensor state;
-  tl_tensor item;
-  tl_tensor *states = call->out[0];
-  size_t frames = (size_t)states->dims[0];
-  lay_out_step(call->in, &state, &item);
-  size_t bytes = tl_tensor_bytes(&state);
-  void *carried = tl_carried_state(call, bytes);
-  TL_TRY_ALLOC(carried);
-  if (stage->total > (int64_t)stage->added) state.data = carried;
-  const char *changes = "the state changes its dtype or its shape";
-  if (tl_tensor_bytes(states) != frames * bytes) return tl_reject(call, "%s", changes);
-  tl_tensor row = state;
-  for (size_t frame = 0; frame < frames; frame++) {
-    tl_tensor *next;
-    row.data = (char *)states->data + frame * bytes;
-    row.references = 2; /* one for the run, and one that keeps the header from being freed */
-    tl_plan_offer(stage->scan, &row);
-    TL_TRY(tl_plan_run(stage->scan, call->in, &next, 0, NULL));
-    bool same = tl_fact_admits(&state, next);
-    if (same && next->data != row.data) memcpy(row.data, next->data, bytes);
-    tl_tensor_release(call->env, next);
-    if (!same) return tl_reject(call, "%s", changes);
-    state.data = row.data;
-    item.data = (char *)item.data + tl_tensor_bytes(&item);
+  size_t frames = (size_t)call->out[0]->dims[0];
+  step_arguments it = lay_out_step(stage, call);
+  uint64_t bytes = 0;
+  for (int i = 0; i < it.num_states; i++) {
+    if (tl_tensor_bytes(call->out[i]) != frames * tl_tensor_bytes(&it.states[i])) return refuse_change(call);
+    bytes += carried_bytes(&it.states[i]);
   }
-  memcpy(carried, state.data, bytes);
+  char *carried = tl_carried_state(call, bytes);
+  tl_tensor **next = (tl_tensor **)tl_scratch(call->env, (size_t)it.num_states * sizeof *next);
+  TL_TRY_ALLOC(carried && next);
+  bool has_begun = stage->total > (int64_t)stage->added;
+  for (size_t i = 0, at = 0; has_begun && i < (size_t)it.num_states; i++) {
+    it.states[i].data = carried + at;
+    at += carried_bytes(&it.states[i]);
+  }
+  it.items[it.num_items] = it.states[0];
+  for (size_t frame = 0; frame < frames; frame++) TL_TRY(run_step(stage, call, &it, frame, next));
+  for (int i = 0; i < it.num_states; i++) {
+    memcpy(carried, it.states[i].data, tl_tensor_bytes(&it.states[i]));
+    carried += carried_bytes(&it.states[i]);
+  }
   return TL_OK;
 }

@@ -90,7 +90,7 @@ static tl_code build(tl_schedule *schedule, tl_graph *graph, const tl_stream_req
   /* An op that would fix the length of time is refused by name, and must not bind its symbol. */
   tl_symbols_pause(inference->symbols, 1);
   program->num_fixed = count - streamed;
-  program->opaque_calls = TL_SCAN_PREFIX;
+  program->keeps_scans = true;
   TL_TRY(tl_program_build(program, graph, &request->edges, feeds));
   schedule->request.edges = program->request;
   return tl_build_stages(schedule);

@@ -6,9 +6,6 @@
 #include "graphs/plan/program.h"
 #include "ops/timing.h"
 
-/* The functions that js/graph/scan.ts defines start with this. */
-#define TL_SCAN_PREFIX "tensorlet_scan"
-
 /* As a count of frames: so little has been pushed that a whole run would fail before here. */
 enum { TL_TOO_SHORT = -1 };
 
@@ -54,7 +51,8 @@ struct tl_stage {
   tl_time_kind kind;
   int cell;               /* where a stream keeps its total and its carried state */
   bool follows_totals;    /* its stage inputs are all TL_FLOW_AT_FLUSH */
-  tl_plan *scan;          /* of a scan: one step of it */
+  tl_plan *scan; /* of a Scan: one step of it */
+  tl_tensor *scan_headers; /* and room for the arguments of that, and for one row */
   const tl_stage *source; /* the input that its frames come from; NULL for several */
   tl_dim rate;            /* frames of that input to one of its own; 0 if it ends early */
 
@@ -126,7 +124,7 @@ int64_t tl_delay_of(const tl_schedule *schedule, const tl_stage *last);
 /* ---- Stages with no kernel of their own ---- */
 
 /* Plans one step of a scan whose inputs are known (scan.c). */
-tl_code tl_prepare_scan(const tl_graph *graph, tl_stage *stage);
+tl_code tl_prepare_scan(tl_program *program, tl_stage *stage);
 tl_code tl_run_scan(const tl_stage *stage, tl_call *call);
 /* Adds a chunk to a total, and gives the result once the stage has `added` it (totals.c). */
 tl_code tl_run_total(const tl_stage *stage, tl_call *call);

@@ -105,22 +105,11 @@ static tl_code centre_window(const analysis *a, tl_stage_input *operand) {
   return tl_reject(a->call, "its SAME padding depends on the total length: give `length`");
 }
 
-/* Every other call has been inlined. */
-static bool is_scan(const tl_call *call) { return tl_control_kind_of(call->def) == TL_CALL; }
-
 static tl_code time_stage_input(const analysis *a, tl_stage_input *operand) {
   tl_stage *stage = a->stage;
   tl_call *call = a->call;
   tl_timing *timing = &operand->timing;
-  if (is_scan(call)) {
-
-    timing->kind = TL_TIME_CARRIED;
-    timing->out_axis = 0;
-    TL_TRY(tl_time_in_batch(call, timing));
-  } else {
-    TL_TRY(call->def->time ? call->def->time(call, timing)
-                           : tl_reject(call, "this op does not stream"));
-  }
+  TL_TRY(call->def->time ? call->def->time(call, timing) : tl_reject(call, "this op does not stream"));
   if (timing->centred) TL_TRY(centre_window(a, operand));
   stage->kind = TL_MAX(stage->kind, timing->kind);
   const tl_stage *from = operand->flow->stage;
@@ -204,7 +193,7 @@ static tl_code build_stage(analysis *a, tl_step *step, bool follows_totals) {
   TL_TRY(find_out_axes(a, axes));
   for (int i = 0; i < step->num_outputs; i++) TL_TRY(add_output(a, step->outputs[i], axes[i]));
   TL_TRY(tl_ready_step(program, step, schedule->runs));
-  if (is_scan(a->call) && schedule->runs) TL_TRY(tl_prepare_scan(program->graph, stage));
+  if (tl_is_scan(a->call->def) && schedule->runs) TL_TRY(tl_prepare_scan(program, stage));
   a->carries |= stage->kind != TL_TIME_LOCAL;
   schedule->may_fail |=
       a->carries && (follows_totals || stage->scan || tl_step_is(step, "CheckNumerics"));

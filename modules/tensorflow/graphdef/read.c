@@ -3,6 +3,7 @@
 
 #include "ops/attrs.h"
 #include "tensorflow/graphdef/graphdef.h"
+#include "tensorflow/graphdef/scans.h"
 #include "tensorflow/graphdef/values.h"
 
 /* A constant may list one value for any number of elements. Together, constants may take this much
@@ -65,6 +66,12 @@ static tl_code add_call(tl_reader *reader, tl_graph *graph, const char *name,
   return tl_graph_refuse(graph, tl_graph_last_node(graph));
 }
 
+static tl_code add_scan(tl_graph *graph, const char *name, const tl_attr *step) {
+  TL_TRY_ALLOC(step->text);
+  TL_TRY(tl_graph_add_node(graph, name, "Scan"));
+  return tl_graph_set_attr(graph, "_step", step);
+}
+
 static tl_code read_nodes(tl_reader *reader, tl_graph *graph, tl_span message, uint32_t tag) {
   tl_decoder *decoder = &reader->decoder;
   for (tl_span node; tl_decode_next(decoder, &message, tag, &node);) {
@@ -73,8 +80,9 @@ static tl_code read_nodes(tl_reader *reader, tl_graph *graph, tl_span message, u
     const char *type = text_of(reader, node, NODE_OP);
     const tl_graph *callee = tl_graph_function(graph, type);
     decoder->damaged |= !*name || !*type;
-    tl_code code =
-        callee ? add_call(reader, graph, name, callee) : tl_graph_add_node(graph, name, type);
+    tl_attr step;
+    tl_code code = callee ? add_call(reader, graph, name, callee)
+        : tl_read_scan(reader, type, node, &step) ? add_scan(graph, name, &step) : tl_graph_add_node(graph, name, type);
     tl_span field;
     for (uint32_t found; code == TL_OK && (found = tl_decode_next(decoder, &node, 0, &field));) {
       if (found == NODE_ATTR) code = read_attribute(reader, graph, field);

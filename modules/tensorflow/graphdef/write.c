@@ -1,5 +1,6 @@
 /* Writes a graph as a GraphDef that TensorFlow can import. */
 #include "tensorflow/graphdef/graphdef.h"
+#include "tensorflow/graphdef/scans.h"
 #include "tensorflow/graphdef/writer.h"
 
 tl_code tl_refuse_to_save(const tl_writer *writer, const tl_node *node) {
@@ -10,7 +11,7 @@ tl_code tl_refuse_to_save(const tl_writer *writer, const tl_node *node) {
 static tl_code write_node(tl_writer *writer, const tl_node *node) {
   if (tl_is_expanded(node)) return tl_write_expanded(writer, node);
   if (tl_is_argument(writer->graph, node)) return TL_OK;
-  tl_begin_node(writer, node, 0, node->type);
+  tl_begin_node(writer, node, 0, tl_is_scan(node->operation.def) ? TL_SCAN_AS_SAVED : node->type);
   tl_write_sources(writer, node, 0);
   tl_write_attrs(writer, node);
   tl_encode_close(&writer->encoder);

@@ -1,11 +1,11 @@
-/* How symbolic dimensions are stored, for the files that implement tensor/dim.h.
+/* How symbolic dimensions are stored, for the files of this folder.
  *
  * An expression is a list of terms, newest monomial first, that ends in a constant. A monomial is
  * an atom, or an atom times a monomial of atoms no newer than it. Every cell is interned, and a
  * symbolic tl_dim is its cell's address above TL_DIM_LIMIT. */
 #pragma once
 
-#include "tensor/dim.h"
+#include "graphs/symbols/symbols.h"
 
 typedef enum tl_cell_kind {
   TL_CELL_TERM,     /* factor * monomial `left` + expression `right` */
@@ -16,6 +16,7 @@ typedef enum tl_cell_kind {
 } tl_cell_kind;
 
 typedef struct tl_cell {
+  const tl_algebra *algebra;
   tl_dim left;
   tl_dim right;
   int64_t factor;
@@ -29,6 +30,7 @@ typedef struct tl_cell {
 } tl_cell;
 
 struct tl_symbols {
+  const tl_algebra *algebra;
   tl_env *env;
   tl_arena arena;
   tl_cell *root;
@@ -39,7 +41,7 @@ struct tl_symbols {
 };
 
 static inline tl_cell *tl_cell_of(tl_dim dim) {
-  return (tl_cell *)(uintptr_t)(dim - TL_DIM_LIMIT); /* NOLINT(performance-no-int-to-ptr) */
+  return tl_expression_at(dim);
 }
 
 /* One part is symbolic or unknown. TL_UNKNOWN when a part is unknown, the tree too heavy or memory
@@ -53,3 +55,14 @@ tl_dim tl_constant_part(tl_dim dim);
 bool tl_never_negative(tl_dim dim);
 /* The greatest common divisor of `start` and the factors of an expression's terms. */
 int64_t tl_common_factor(tl_dim dim, int64_t start);
+
+/* The members of the tl_algebra. */
+tl_dim tl_symbolic_add(tl_dim a, tl_dim b);
+tl_dim tl_symbolic_multiply(tl_dim a, tl_dim b);
+tl_dim tl_symbolic_divide(tl_dim a, tl_dim b);
+tl_dim tl_symbolic_maximum(tl_dim a, tl_dim b);
+tl_verdict tl_symbolic_compare(tl_dim a, tl_dim b);
+bool tl_symbolic_equate(tl_dim a, tl_dim b);
+tl_dim tl_symbolic_resolve(tl_dim dim);
+bool tl_symbolic_is_named(tl_dim dim);
+void tl_symbolic_write(tl_text *text, tl_dim dim);

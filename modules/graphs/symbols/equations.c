@@ -1,5 +1,5 @@
 /* Comparing dimensions, and learning what symbols stand for. */
-#include "tensor/symbols.h"
+#include "graphs/symbols/cells.h"
 
 /* Rebuilds a tree with every bound symbol replaced. */
 static tl_dim rebuild(tl_dim dim) {
@@ -19,8 +19,8 @@ static tl_dim rebuild(tl_dim dim) {
   }
 }
 
-tl_dim tl_dim_resolve(tl_dim dim) {
-  return tl_is_symbolic(dim) && tl_cell_of(dim)->owner->bindings ? rebuild(dim) : dim;
+tl_dim tl_symbolic_resolve(tl_dim dim) {
+  return tl_cell_of(dim)->owner->bindings ? rebuild(dim) : dim;
 }
 
 /* Whether the tree holds the atom `symbol` or, when that is TL_UNKNOWN, any fresh symbol. */
@@ -31,7 +31,7 @@ static bool contains(tl_dim dim, tl_dim symbol) {
   return contains(cell->left, symbol) || contains(cell->right, symbol);
 }
 
-bool tl_dim_is_named(tl_dim dim) { return dim != TL_UNKNOWN && !contains(dim, TL_UNKNOWN); }
+bool tl_symbolic_is_named(tl_dim dim) { return !contains(dim, TL_UNKNOWN); }
 
 bool tl_dim_mentions(tl_dim dim, tl_dim symbol) {
   return tl_is_symbolic(symbol) && contains(dim, tl_cell_of(symbol)->left);
@@ -49,7 +49,7 @@ static tl_verdict compare_with_zero(tl_dim dim) {
   return different ? TL_DIFFERENT : TL_UNDECIDED;
 }
 
-tl_verdict tl_dim_compare(tl_dim a, tl_dim b) { return compare_with_zero(difference_of(a, b)); }
+tl_verdict tl_symbolic_compare(tl_dim a, tl_dim b) { return compare_with_zero(difference_of(a, b)); }
 
 /* Solves `zero` = 0 for a symbol that stands alone in one term: a fresh one if there is any,
  * else the newest. */
@@ -79,7 +79,7 @@ static void solve(tl_dim zero) {
   symbols->bindings++;
 }
 
-bool tl_dim_equate(tl_dim a, tl_dim b) {
+bool tl_symbolic_equate(tl_dim a, tl_dim b) {
   tl_dim difference = difference_of(a, b);
   tl_verdict verdict = compare_with_zero(difference);
   if (verdict == TL_UNDECIDED && tl_is_symbolic(difference)) solve(difference);

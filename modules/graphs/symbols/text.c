@@ -1,6 +1,6 @@
 /* Dimensions as text, in both directions. */
 #include "base/text.h"
-#include "tensor/symbols.h"
+#include "graphs/symbols/cells.h"
 
 static void write_sum(tl_text *text, tl_dim dim, tl_dim extra);
 
@@ -74,12 +74,8 @@ static void write_sum(tl_text *text, tl_dim dim, tl_dim extra) {
   if (constant) tl_text_format(text, "%+" PRId64, constant);
 }
 
-void tl_dim_write(tl_text *text, tl_dim dim) {
-  if (dim == TL_UNKNOWN) {
-    tl_text_add(text, "?");
-  } else {
-    write_sum(text, dim, 0);
-  }
+void tl_symbolic_write(tl_text *text, tl_dim dim) {
+  write_sum(text, dim, 0);
 }
 
 /* A mistake gives TL_UNKNOWN, which arithmetic carries to the end. */

@@ -1,26 +1,12 @@
 /* Arithmetic that keeps expressions canonical. */
-#include "tensor/symbols.h"
-
-bool tl_is_symbolic(tl_dim dim) { return !tl_is_constant(dim) && dim != TL_UNKNOWN; }
-
-tl_dim tl_dim_of(int64_t value) { return TL_MAX(-TL_DIM_LIMIT, TL_MIN(value, TL_DIM_LIMIT)); }
-
-static tl_dim multiply_constants(tl_dim a, tl_dim b) {
-  double rough = (double)a * (double)b;
-  if (__builtin_fabs(rough) < 0x1p62) return tl_dim_of(a * b);
-  return rough < 0 ? -TL_DIM_LIMIT : TL_DIM_LIMIT;
-}
-
-static tl_dim divide_constants(tl_dim a, tl_dim b) { return a / b - (a % b && (a < 0) != (b < 0)); }
+#include "graphs/symbols/cells.h"
 
 /* Any expression is newer than a constant. */
 static bool is_newer(tl_dim a, tl_dim b) {
   return !tl_is_constant(a) && (tl_is_constant(b) || tl_cell_of(a)->serial > tl_cell_of(b)->serial);
 }
 
-tl_dim tl_dim_add(tl_dim a, tl_dim b) {
-  if (tl_is_constant(a) && tl_is_constant(b)) return tl_dim_of(a + b);
-  if (a == TL_UNKNOWN || b == TL_UNKNOWN) return TL_UNKNOWN;
+tl_dim tl_symbolic_add(tl_dim a, tl_dim b) {
   if (tl_is_constant(a)) return tl_dim_add(b, a);
   const tl_cell *first = tl_cell_of(a);
   int64_t factor = first->factor;
@@ -33,10 +19,6 @@ tl_dim tl_dim_add(tl_dim a, tl_dim b) {
     }
   }
   return tl_term(factor, first->left, tl_dim_add(first->right, b));
-}
-
-tl_dim tl_dim_sub(tl_dim a, tl_dim b) {
-  return tl_dim_add(a, tl_is_constant(b) ? -b : tl_dim_mul(b, -1));
 }
 
 /* Splits a monomial into its newest atom and the others, which are 1 when there are none. */
@@ -76,16 +58,13 @@ static tl_dim single_term(int64_t factor, tl_dim monomial) {
 
 /* factor * monomial * dim, where the monomial may be 1. */
 static tl_dim scale(int64_t factor, tl_dim monomial, tl_dim dim) {
-  if (tl_is_constant(dim)) return single_term(multiply_constants(factor, dim), monomial);
+  if (tl_is_constant(dim)) return single_term(tl_dim_mul(factor, dim), monomial);
   const tl_cell *term = tl_cell_of(dim);
   tl_dim first = scale(factor, multiply_monomials(monomial, term->left), term->factor);
   return tl_dim_add(first, scale(factor, monomial, term->right));
 }
 
-tl_dim tl_dim_mul(tl_dim a, tl_dim b) {
-  if (tl_is_constant(a) && tl_is_constant(b)) return multiply_constants(a, b);
-  if (a == 0 || b == 0) return 0;
-  if (a == TL_UNKNOWN || b == TL_UNKNOWN) return TL_UNKNOWN;
+tl_dim tl_symbolic_multiply(tl_dim a, tl_dim b) {
   if (tl_is_constant(a)) return scale(a, 1, b);
   const tl_cell *term = tl_cell_of(a);
   tl_dim first = scale(term->factor, term->left, b);
@@ -98,10 +77,10 @@ static tl_dim atom_of(tl_cell_kind kind, tl_dim left, tl_dim right) {
 
 /* Rounds every factor, and the constant, down after dividing it. */
 static tl_dim divide_factors(tl_dim dim, int64_t divisor) {
-  if (tl_is_constant(dim)) return divide_constants(dim, divisor);
+  if (tl_is_constant(dim)) return tl_dim_div(dim, divisor);
   const tl_cell *term = tl_cell_of(dim);
   tl_dim rest = divide_factors(term->right, divisor);
-  return tl_term(divide_constants(term->factor, divisor), term->left, rest);
+  return tl_term(tl_dim_div(term->factor, divisor), term->left, rest);
 }
 
 /* The quotient atom keeps only factors in [0, divisor), in lowest terms. */
@@ -118,7 +97,7 @@ static tl_dim divide_by_positive(tl_dim a, int64_t divisor) {
   if (term->factor == 1 && inner->kind == TL_CELL_QUOTIENT && tl_is_constant(inner->right)) {
     /* (x/m + y)/n is (x + m*y)/(m*n). */
     part = tl_dim_add(inner->left, tl_dim_mul(term->right, inner->right));
-    part = tl_dim_div(part, multiply_constants(inner->right, divisor));
+    part = tl_dim_div(part, tl_dim_mul(inner->right, divisor));
   } else {
     part = atom_of(TL_CELL_QUOTIENT, part, divisor);
   }
@@ -144,40 +123,19 @@ static tl_dim divide_exactly(tl_dim a, tl_dim b) {
   return a == 0 ? quotient : TL_UNKNOWN;
 }
 
-tl_dim tl_dim_div(tl_dim a, tl_dim b) {
-  if (a == TL_UNKNOWN || b == TL_UNKNOWN || b == 0) return TL_UNKNOWN;
+tl_dim tl_symbolic_divide(tl_dim a, tl_dim b) {
   if (tl_is_symbolic(b)) {
     tl_dim exact = divide_exactly(a, b);
     return exact != TL_UNKNOWN ? exact : atom_of(TL_CELL_QUOTIENT, a, b);
   }
-  if (tl_is_constant(a)) return divide_constants(a, b);
   if (b < 0) return tl_dim_div(tl_dim_sub(0, a), -b);
   if (tl_cell_of(a)->factor > 0) return divide_by_positive(a, b);
   /* So that rounding T/2 up gives (T+1)/2, and not T-T/2. */
   return tl_dim_sub(0, tl_dim_div(tl_dim_sub(b - 1, a), b));
 }
 
-tl_dim tl_dim_div_up(tl_dim a, tl_dim b) {
-  return tl_dim_div(tl_dim_add(a, tl_dim_add(b, b < 0 ? 1 : -1)), b);
-}
-
-tl_dim tl_dim_mod(tl_dim a, tl_dim b) { return tl_dim_sub(a, tl_dim_mul(tl_dim_div(a, b), b)); }
-
-tl_dim tl_dim_max(tl_dim a, tl_dim b) {
-  if (tl_is_constant(a) && tl_is_constant(b)) return TL_MAX(a, b);
+tl_dim tl_symbolic_maximum(tl_dim a, tl_dim b) {
   if (tl_never_negative(tl_dim_sub(a, b))) return a;
   if (tl_never_negative(tl_dim_sub(b, a))) return b;
-  if (a == TL_UNKNOWN || b == TL_UNKNOWN) return TL_UNKNOWN;
   return is_newer(b, a) ? tl_dim_max(b, a) : atom_of(TL_CELL_MAXIMUM, a, b);
-}
-
-tl_dim tl_dim_min(tl_dim a, tl_dim b) {
-  if (tl_is_constant(a) && tl_is_constant(b)) return TL_MIN(a, b);
-  return tl_dim_sub(tl_dim_add(a, b), tl_dim_max(a, b));
-}
-
-tl_dim tl_dim_product(int count, const tl_dim *dims) {
-  tl_dim product = 1;
-  for (int i = 0; i < count; i++) product = tl_dim_mul(product, dims[i]);
-  return product;
 }

@@ -1,4 +1,4 @@
-#include "tensor/symbols.h"
+#include "graphs/symbols/cells.h"
 
 #include <string.h>
 
@@ -8,9 +8,17 @@
 /* Shapes of real models stay under 40 cells. */
 enum { HEAVIEST_TREE = 96 };
 
+static tl_dim fresh_symbol(tl_symbols *symbols) { return tl_dim_symbol(symbols, (tl_bytes){0}); }
+
+static const tl_algebra algebra = {
+    .add = tl_symbolic_add, .multiply = tl_symbolic_multiply, .divide = tl_symbolic_divide,
+    .maximum = tl_symbolic_maximum, .compare = tl_symbolic_compare, .equate = tl_symbolic_equate, .resolve = tl_symbolic_resolve,
+    .is_named = tl_symbolic_is_named, .write = tl_symbolic_write, .fresh = fresh_symbol,
+};
+
 tl_symbols *tl_symbols_new(tl_env *env) {
   tl_symbols *symbols = tl_alloc_zeroed(env, sizeof *symbols);
-  if (symbols) symbols->env = env;
+  if (symbols) *symbols = (tl_symbols){.algebra = &algebra, .env = env};
   return symbols;
 }
 
@@ -31,13 +39,16 @@ void tl_symbols_pause(tl_symbols *symbols, int change) { symbols->pauses += chan
 size_t tl_symbols_bindings(const tl_symbols *symbols) { return symbols->bindings; }
 
 /* The bucket that holds an equal cell, or the empty one where it belongs. */
+/* The fields that, with the name, tell cells apart. They have no padding between them. */
+enum { KEY_BYTES = offsetof(tl_cell, weight) - offsetof(tl_cell, left) };
+
 static bool same_cell(const tl_cell *a, const tl_cell *b) {
-  return !memcmp(a, b, offsetof(tl_cell, weight)) && tl_same_bytes(a->name, b->name);
+  return !memcmp(&a->left, &b->left, KEY_BYTES) && tl_same_bytes(a->name, b->name);
 }
 
 static tl_dim intern(tl_symbols *symbols, const tl_cell *wanted) {
   tl_cell **place = &symbols->root;
-  uint64_t hash = tl_fingerprint((const char *)wanted, offsetof(tl_cell, weight));
+  uint64_t hash = tl_fingerprint((const char *)&wanted->left, KEY_BYTES);
   for (; *place && !same_cell(*place, wanted); hash >>= 2) place = &(*place)->branches[hash & 3];
   if (!*place) {
     tl_cell *cell =
@@ -52,6 +63,7 @@ static tl_dim intern(tl_symbols *symbols, const tl_cell *wanted) {
     cell->binding = TL_UNKNOWN;
     cell->serial = ++symbols->count;
     cell->owner = symbols;
+    cell->algebra = &algebra;
     *place = cell;
   }
   return TL_DIM_LIMIT + (tl_dim)(uintptr_t)*place;
@@ -63,7 +75,7 @@ static uint32_t weight_of(tl_dim dim) {
 }
 
 tl_dim tl_cell_intern(tl_cell_kind kind, tl_dim left, tl_dim right, int64_t factor) {
-  tl_cell cell = {left, right, factor, kind, 1 + weight_of(left) + weight_of(right)};
+  tl_cell cell = {.left = left, .right = right, .factor = factor, .kind = kind, .weight = 1 + weight_of(left) + weight_of(right)};
   if (cell.weight > HEAVIEST_TREE) return TL_UNKNOWN;
   return intern(tl_cell_of(TL_MAX(left, right))->owner, &cell);
 }
@@ -76,10 +88,8 @@ tl_dim tl_term(int64_t factor, tl_dim monomial, tl_dim rest) {
 
 tl_dim tl_dim_symbol(tl_symbols *symbols, tl_bytes name) {
   uint64_t number = name.size ? tl_fingerprint(name.data, name.size) : symbols->count;
-  return tl_term(1, intern(symbols, &(tl_cell){0, 0, (int64_t)number, TL_CELL_SYMBOL, 1, name}), 0);
+  return tl_term(1, intern(symbols, &(tl_cell){.factor = (int64_t)number, .kind = TL_CELL_SYMBOL, .weight = 1, .name = name}), 0);
 }
-
-tl_dim tl_dim_fresh(tl_symbols *symbols) { return tl_dim_symbol(symbols, (tl_bytes){0}); }
 
 tl_dim tl_constant_part(tl_dim dim) {
   while (tl_is_symbolic(dim)) dim = tl_cell_of(dim)->right;
