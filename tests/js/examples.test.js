@@ -1,6 +1,8 @@
 // Runs the examples of the manual and of the doc comments. A line that ends in `; // JSON` is
 // checked against its value, to four significant digits.
 import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { posix } from 'node:path';
 import { test } from 'node:test';
 import * as library from 'tensorlet';
 import * as npy from 'tensorlet/npy';
@@ -64,11 +66,33 @@ async function runExample(code) {
   tl.dispose();
 }
 
-for (const page of ['README.md', ...filesIn('docs', '.md')]) {
+const pages = ['README.md', 'CHANGELOG.md', 'bench/README.md', ...filesIn('docs', '.md')];
+
+for (const page of pages) {
   for (const [index, [, code]] of [...read(page).matchAll(/^```js\n(.*?)^```/gms)].entries()) {
     test(`${page}, example ${index + 1}`, () => runExample(code));
   }
 }
+
+const anchorsOf = (page) =>
+  Array.from(read(page).matchAll(/^#+ (.*)$/gm), ([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+
+test('every link in the manual leads to a file, and to a heading in it', () => {
+  const broken = [];
+  for (const page of pages) {
+    for (const [link, path, anchor] of read(page).matchAll(/\]\(([\w./-]*)(?:#([\w-]+))?\)/g)) {
+      const target = path ? posix.join(posix.dirname(page), path) : page;
+      const found = existsSync(new URL(`../../${target}`, import.meta.url));
+      if (!found || (anchor && !anchorsOf(target).includes(anchor))) broken.push(page + link);
+    }
+  }
+  assert.deepEqual(broken, []);
+});
 
 const sources = [...filesIn('js', '.ts'), ...filesIn('modules', '.ts')].filter(
   (file) => !file.includes('/generated/'),
