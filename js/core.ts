@@ -2,9 +2,9 @@
 import type { DefaultFloat } from './base/dtypes.js';
 import { mustBe } from './base/errors.js';
 import { refuseMissing } from './base/missing.js';
-import { type CoreContext, type Members, makeContext } from './context/context.js';
+import { type CoreContext, makeContext } from './context/context.js';
 import { installMissingMethod } from './context/methods.js';
-import type { Module } from './context/module.js';
+import { addMember, type Members, type Module } from './context/module.js';
 import { MODULE_FUNCTIONS } from './generated/catalog.js';
 import { coreCode } from './generated/core.code.js';
 import { CORE_BINARY } from './generated/core-binary.js';
@@ -45,10 +45,8 @@ function missingFunctions(): Members {
   const members: Members = {};
   for (const [module, paths] of Object.entries(MODULE_FUNCTIONS)) {
     for (const path of paths.split(' ')) {
-      const [name, group] = path.split('.').reverse();
-      if (group) members[group] ??= {};
-      else installMissingMethod(name, module);
-      ((group ? members[group] : members) as Members)[name] = () => refuseMissing(path, module);
+      addMember(members, path, () => refuseMissing(path, module));
+      if (!path.includes('.')) installMissingMethod(path, module);
     }
   }
   return members;

@@ -5,6 +5,7 @@ import { invalid, misuse, mustBe, show, TensorletError } from '../base/errors.js
 import { classOf } from '../base/host.js';
 import type { Runtime } from '../lifetimes/runtime.js';
 import { Tensor } from '../tensor/tensor.js';
+import type { FunctionEntry } from './module.js';
 
 /** Alternatives: `number|list`, choices such as `'left'`, and objects of options. */
 export type Declared = string | readonly (string | DeclaredOptions)[];
@@ -161,10 +162,10 @@ export class PublicFunction {
   private least = 0;
   private most = 0;
 
-  constructor(name: string, body: (...args: never[]) => unknown, declared: DeclaredParameters) {
-    this.name = name;
+  constructor({ path, body, parameters }: FunctionEntry) {
+    this.name = path.slice(path.indexOf('.') + 1);
     this.body = body;
-    this.declared = declared;
+    this.declared = parameters;
   }
 
   call(rt: Runtime, args: unknown[]): unknown {

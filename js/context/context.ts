@@ -1,10 +1,11 @@
 import type { DefaultFloat, DType, ViewOf } from '../base/dtypes.js';
+import { invalid } from '../base/errors.js';
 import type { CoreFunctions } from '../generated/core.types.js';
 import type { Resource } from '../lifetimes/resource.js';
 import type { Runtime } from '../lifetimes/runtime.js';
 import { PublicFunction } from './arguments.js';
 import { installMethods } from './methods.js';
-import { type ModuleCode, type PublicGroup, publish } from './module.js';
+import { addMember, type Members, type ModuleCode } from './module.js';
 
 export interface MemoryInfo {
   /** Tensors and buffers not yet disposed or collected. */
@@ -72,21 +73,6 @@ interface Lifetimes<F extends DefaultFloat> {
 /** How tests and tools reach the runtime behind a context. */
 const RUNTIME = Symbol.for('tensorlet.runtime');
 
-/** A context, or a group in one, while it is put together. */
-export type Members = Record<string, unknown>;
-
-/** Several modules may add to one group. */
-function bind(rt: Runtime, group: PublicGroup, members: Members): void {
-  for (const [name, member] of Object.entries(group)) {
-    if (member instanceof PublicFunction) {
-      members[name] = (...args: unknown[]) => member.call(rt, args);
-    } else {
-      members[name] ??= {};
-      bind(rt, member, members[name] as Members);
-    }
-  }
-}
-
 function memoryOf(rt: Runtime): MemoryInfo {
   if (rt.disposed) {
     return { tensors: 0, bytes: 0, graphs: 0, graphBytes: 0, workspaceBytes: 0, heapBytes: 0 };
@@ -118,9 +104,17 @@ export function makeContext(
 ): unknown {
   for (const code of modules) {
     installMethods(code);
-    bind(rt, publish(code), members);
+    for (const entry of code.functions) {
+      const fn = new PublicFunction(entry);
+      addMember(members, entry.path, (...args: unknown[]) => fn.call(rt, args));
+    }
   }
-  const dispose = (): void => rt.dispose();
+  function dispose(...given: unknown[]): void {
+    // In TF.js this frees tensors.
+    if (given.length)
+      invalid('dispose ends the whole context, and takes no argument: use x.dispose()');
+    rt.dispose();
+  }
   const context: Lifetimes<DefaultFloat> = {
     ...members,
     get features() {

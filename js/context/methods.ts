@@ -6,8 +6,8 @@ import type { Joined, Picked } from '../functions/elementwise/result-types.js';
 import { bufferOf, type TensorBuffer } from '../tensor/buffer.js';
 import { Tensor } from '../tensor/tensor.js';
 import type { TensorLike } from '../tensor/types.js';
-import type { PublicFunction } from './arguments.js';
-import { type ModuleCode, publish } from './module.js';
+import { PublicFunction } from './arguments.js';
+import type { ModuleCode } from './module.js';
 
 interface ReorderedMethods {
   /** `tl.concat([this, ...others], axis)`. */
@@ -53,17 +53,12 @@ const installed = new Set<ModuleCode>();
 export function installMethods(code: ModuleCode): void {
   if (installed.has(code)) return;
   installed.add(code);
-  const functions = publish(code) as Record<string, PublicFunction>;
-  for (const name of code.methods.split(' ').filter(Boolean)) {
-    const fn = functions[name];
-    methods()[name] = function (this: Tensor, ...args: unknown[]) {
-      return fn.call(this.rt, [this, ...args]);
-    };
-  }
-  for (const [name, reorder] of Object.entries(REORDERED)) {
-    if (!functions[name]) continue;
-    methods()[name] = function (this: Tensor, ...args: unknown[]) {
-      return functions[name].call(this.rt, reorder(this, args));
+  for (const entry of code.functions) {
+    const reorder = REORDERED[entry.path];
+    if (!entry.isMethod && !reorder) continue;
+    const fn = new PublicFunction(entry);
+    methods()[entry.path] = function (this: Tensor, ...args: unknown[]) {
+      return fn.call(this.rt, reorder ? reorder(this, args) : [this, ...args]);
     };
   }
   Tensor.prototype.toBuffer ??= function (this: Tensor) {

@@ -1,15 +1,20 @@
 // What a module is to JS. scripts/generate/modules.mjs writes one for each folder of modules/.
 import type { ModuleBinary } from '../wasm/modules.js';
-import { type DeclaredParameters, PublicFunction } from './arguments.js';
+import type { DeclaredParameters } from './arguments.js';
+
+export interface FunctionEntry {
+  /** Its name, after that of its group if it has one: `image.resizeBilinear`. */
+  readonly path: string;
+  readonly body: (...args: never[]) => unknown;
+  /** Whether it is also a method of a tensor. */
+  readonly isMethod: boolean;
+  readonly parameters: DeclaredParameters;
+}
 
 /** The JS side of the core, or of a module. */
 export interface ModuleCode {
-  readonly name: string;
-  /** What its index.ts exports: functions, and groups of them such as `tl.image`. */
-  readonly functions: object;
-  readonly parameters: Readonly<Record<string, DeclaredParameters>>;
-  /** The functions that are also methods of a tensor. */
-  readonly methods: string;
+  /** What its index.ts exports. */
+  readonly functions: readonly FunctionEntry[];
   /** Adds to the classes of other modules. */
   readonly install?: () => void;
 }
@@ -25,23 +30,12 @@ export interface Module<Name extends string = string> {
   readonly onDemand?: readonly ModuleBinary[];
 }
 
-export interface PublicGroup {
-  [name: string]: PublicFunction | PublicGroup;
-}
+/** A context, or a group in one, while it is put together. */
+export type Members = Record<string, unknown>;
 
-const published = new WeakMap<ModuleCode, PublicGroup>();
-
-/** The module's functions, each with the checks of its arguments. */
-export function publish(code: ModuleCode): PublicGroup {
-  const wrap = (group: object): PublicGroup =>
-    Object.fromEntries(
-      Object.entries(group).map(([name, member]) => [
-        name,
-        typeof member === 'function'
-          ? new PublicFunction(name, member, code.parameters[name])
-          : wrap(member),
-      ]),
-    );
-  if (!published.has(code)) published.set(code, wrap(code.functions));
-  return published.get(code) as PublicGroup;
+/** Several modules may add to one group. */
+export function addMember(members: Members, path: string, member: unknown): void {
+  const [name, group] = path.split('.').reverse();
+  if (group) members[group] ??= {};
+  ((group ? members[group] : members) as Members)[name] = member;
 }

@@ -74,6 +74,7 @@ function functionsOf(path, group) {
   const own = file.exported.map((name) => ({
     name,
     group,
+    path,
     doc: lookUp(file, name).doc,
     ...signaturesOf(file, name),
   }));

@@ -13,6 +13,8 @@ const NOT_METHODS = /^(complex|linspace|meshgrid|random\w+|range|scalar|tensor(\
 const write = (name, text) => update(`${GENERATED}/${name}.ts`, text);
 const lines = (items, line) => items.map((item) => `${line(item)}\n`).join('');
 
+const pathOf = ({ group, name }) => (group ? `${group}.${name}` : name);
+
 function readModule(name) {
   const folder = folderOf(name);
   const functions = functionsIn(name);
@@ -37,17 +39,14 @@ const modules = [...new Set([...byName.values()].flatMap(withNeeds))];
 const core = readModule('core');
 
 function codeText({ name, folder, functions, methods, installs }) {
-  const parameters = Object.fromEntries(functions.map((fn) => [fn.name, parametersOf(fn)]));
+  const imports = new Map(functions.map((fn) => [fn.name, fn.path]));
+  const entry = (fn) =>
+    `  { path: '${pathOf(fn)}', body: ${fn.name}, isMethod: ${methods.includes(fn)}, parameters: ${JSON.stringify(parametersOf(fn))} },`;
   return `import type { ModuleCode } from '../context/module.js';
-${functions.length ? `import * as functions from '${folder}/index.js';` : 'const functions = {};'}
+${lines([...imports], ([fn, path]) => `import { ${fn} } from '../../${path.replace(/ts$/, 'js')}';`)}
 ${installs ? `import { install } from '${folder}/install.js';` : ''}
-export const ${name}Code: ModuleCode = {
-  name: '${name}',
-  functions,
-  parameters: ${JSON.stringify(parameters)},
-  methods: '${methods.map((fn) => fn.name).join(' ')}',
-  ${installs ? 'install,' : ''}
-};
+export const ${name}Code: ModuleCode = { ${installs ? 'install, ' : ''}functions: [
+${lines(functions, entry)}] };
 `;
 }
 
@@ -114,7 +113,6 @@ const tableText = (name, namesOf) => {
   const rows = modules.map((it) => [it.name, namesOf(it).join(' ')]).filter(([, names]) => names);
   return `export const ${name}: Record<string, string> = ${JSON.stringify(Object.fromEntries(rows), null, 2)};\n`;
 };
-const pathOf = ({ group, name }) => (group ? `${group}.${name}` : name);
 write(
   'catalog',
   tableText('MODULE_OPS', ({ name }) =>

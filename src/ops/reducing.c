@@ -35,7 +35,6 @@ static int take_longest_run(size_t *dims, int rank, int axes, tl_around *shape) 
 
 tl_code tl_reduce_axes(const tl_call *call, const tl_tensor *input, unsigned how, int axes,
                        void *out, tl_dtype dtype) {
-  if (how == TL_REDUCE_NORM) return tl_reduce_to_norms(call, input, axes, out, dtype);
   tl_dtype source = input->dtype;
   size_t dims[TL_MAX_RANK + 1], results = 1, terms = 1;
   int rank = input->rank;

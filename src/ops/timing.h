@@ -33,6 +33,10 @@ struct tl_timing {
   bool must_fit;     /* an input much shorter than the span is an error */
   bool needs_input;  /* a window of padding alone is an error */
   bool takes_length; /* other inputs may spell the length of time, which the kernel then ignores */
+  /* Of a total that is no plain reduction: stands in for tl_reduce_axes. Applied to the results of
+   * two parts, it must give that of the whole. */
+  tl_code (*reduce)(const tl_call *call, const tl_tensor *input, unsigned how, int axes, void *out,
+                    tl_dtype dtype);
 };
 
 /* What the kernel of an op with a window gets in a stream: input 0 holds exactly the frames that

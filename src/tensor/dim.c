@@ -74,7 +74,9 @@ bool tl_dim_equate(tl_dim a, tl_dim b) {
   return !are_known(a, b) || algebra_for(a, b)->equate(a, b);
 }
 
-tl_dim tl_dim_resolve(tl_dim dim) { return tl_is_symbolic(dim) ? algebra_of(dim)->resolve(dim) : dim; }
+tl_dim tl_dim_resolve(tl_dim dim) {
+  return tl_is_symbolic(dim) ? algebra_of(dim)->resolve(dim) : dim;
+}
 
 tl_dim tl_dim_fresh(tl_symbols *symbols) { return (*(const tl_algebra **)symbols)->fresh(symbols); }
 

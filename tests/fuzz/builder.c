@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "graphs/graph/graph.h"
-#include "kernels/fingerprint.h"
+#include "hashing/fingerprint.h"
 #include "ops/attrs.h"
 #include "target.h"
 #include "tensor/block.h"

@@ -28,10 +28,13 @@ test('a function, a method or an op that is missing names its module', async () 
   assertTensor(x.sum(), 6);
 });
 
-for (const name of ['core', ...MODULES]) {
+for (const [name, module] of [
+  ['core'],
+  ...Object.entries(modules).filter(([name]) => MODULES.includes(name)),
+]) {
   test(`the examples of ${name} need nothing but it and what it brings`, async () => {
     const folder = name === 'core' ? 'js/functions' : `modules/${name}`;
-    const tl = await createContext({ use: name === 'core' ? [] : [modules[name]] });
+    const tl = await createContext({ use: module ? [module] : [] });
     for (const code of filesIn(folder, '.ts').flatMap(examplesIn)) {
       await evaluate(code, { tl, console: { log() {} } });
     }
@@ -39,19 +42,37 @@ for (const name of ['core', ...MODULES]) {
 }
 
 function network(tl) {
-  const filter = tl.range(0, 3 * 3 * 8 * 16).sin().reshape([3, 3, 8, 16]);
+  const filter = tl
+    .range(0, 3 * 3 * 8 * 16)
+    .sin()
+    .reshape([3, 3, 8, 16]);
   return ({ x }) => {
     const features = tl.conv2d(x, filter, 1, 'same').relu().reshape([-1, 16]);
-    return { y: tl.rfft(features.matMul(features.slice(0, 16))).abs().sort(0).rollingMax(4) };
+    return {
+      y: tl
+        .rfft(features.matMul(features.slice(0, 16)))
+        .abs()
+        .sort(0)
+        .rollingMax(4),
+    };
   };
 }
-const image = (tl) => tl.range(0, 64 * 64 * 8).cos().reshape([1, 64, 64, 8]);
+const image = (tl) =>
+  tl
+    .range(0, 64 * 64 * 8)
+    .cos()
+    .reshape([1, 64, 64, 8]);
 
 for (const threads of [1, 3]) {
   test(`modules give the bits of the whole binary, on ${threads} threads`, async () => {
     const { networks, series, signal } = modules;
-    const tl = await createContext({ use: [series, signal, networks], threads, defaultFloat: 'float32' });
-    const resultIn = (context) => context.tidy(() => network(context)({ x: image(context) }).y.data());
+    const tl = await createContext({
+      use: [series, signal, networks],
+      threads,
+      defaultFloat: 'float32',
+    });
+    const resultIn = (context) =>
+      context.tidy(() => network(context)({ x: image(context) }).y.data());
     const before = usage(tl);
     const expected = resultIn(complete);
     // Workers join in once they have started.

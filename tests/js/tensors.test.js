@@ -271,3 +271,9 @@ leakTest('long plain arrays are converted and checked as short ones are', (tl) =
     );
   }
 });
+
+leakTest("TF.js's dispose(x) is refused, and the context goes on", (tl) => {
+  const x = tl.ones([2]);
+  assertFails(() => tl.dispose(x), INVALID, /use x.dispose\(\)/);
+  assertTensor(x, [1, 1]);
+});

@@ -70,3 +70,10 @@ export function swapWithLast<T extends Tensor>(x: T, axis: number): T {
   order[x.rank - 1] = order.splice(axis, 1, x.rank - 1)[0];
   return apply('Transpose', x, order) as Tensor as T;
 }
+
+/** Drops the size-1 axes that a reduction kept. */
+export const dropUnless = (
+  keepDims: boolean | undefined,
+  kept: Tensor<never>,
+  axis?: Axes,
+): Tensor<never> => (keepDims ? kept : reduce('Sum', kept, axis));

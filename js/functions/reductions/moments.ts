@@ -1,31 +1,21 @@
 // Statistics that are built from the reductions.
 
 import { DTYPES } from '../../base/dtypes.js';
-import { invalid, show } from '../../base/errors.js';
 import { castTo, toTensor } from '../../tensor/convert.js';
 import { Tensor } from '../../tensor/tensor.js';
 import type { TensorLike } from '../../tensor/types.js';
-import { allAxes, knownLength, lengthOf, shapeFrom } from '../axes.js';
+import { allAxes, lengthOf, shapeFrom } from '../axes.js';
 import { abs } from '../elementwise/arithmetic.js';
-import { toFloat } from '../elementwise/promotion.js';
-import type { FloatLike } from '../elementwise/result-types.js';
 import {
   type Averaged,
   type Axes,
   apply,
-  isLast,
+  dropUnless,
   type Measured,
   measurable,
   reduce,
 } from './arguments.js';
 import { sum } from './reductions.js';
-
-/** Drops the size-1 axes that a reduction kept. */
-const dropUnless = (
-  keepDims: boolean | undefined,
-  kept: Tensor<never>,
-  axis?: Axes,
-): Tensor<never> => (keepDims ? kept : reduce('Sum', kept, axis));
 
 export interface SpreadOptions {
   readonly keepDims?: boolean;
@@ -147,61 +137,6 @@ export function nanStd<X extends TensorLike>(
 }
 
 /**
- * The p-norm of vectors, or for two axes the 1, Infinity, -Infinity or Frobenius norm of matrices.
- * @example
- * tl.norm([3, 4]); // 5
- * tl.norm([[1, -2], [3, 4]], 1, [0, 1]); // 6
- */
-export function norm<X extends TensorLike>(
-  x: X,
-  ord: number | 'euclidean' | 'fro' = 'euclidean',
-  axis?: number | readonly number[] | null,
-  keepDims?: boolean,
-): Measured<X> {
-  const input = measurable(x);
-  const p = ord === 'euclidean' || ord === 'fro' ? 2 : ord;
-  const ofMatrices = Array.isArray(axis) && axis.length === 2 && typeof ord === 'number';
-  const infinite = p === Infinity || p === -Infinity;
-  if (!infinite && (ofMatrices ? p !== 1 : !(p > 0))) {
-    const remedy =
-      ofMatrices && p === 2 ? ": it needs an SVD. For the Frobenius norm, use 'fro'" : '';
-    invalid(`there is no ${ofMatrices ? 'matrix' : 'vector'} norm of order ${show(ord)}${remedy}`);
-  }
-  const sizes = p === 2 && input.type.kind === 'f' ? input : abs(input);
-  if (ofMatrices || infinite) {
-    const lines = ofMatrices ? reduce('Sum', sizes, axis[+infinite], true) : sizes;
-    return reduce(p < 0 ? 'Min' : 'Max', lines, axis, keepDims);
-  }
-  if (p === 1 || p === 2) return reduce(p === 1 ? 'Sum' : 'EuclideanNorm', sizes, axis, keepDims);
-  const powerNorm = (values: Tensor): Tensor =>
-    apply('Pow', reduce('Sum', apply('Pow', values, p), axis, true), 1 / p);
-  if ([axis ?? allAxes(sizes)].flat().some((it) => knownLength(sizes, it) === undefined)) {
-    // The axis may be the time of a stream, whose largest value comes too late to scale by.
-    return dropUnless(
-      keepDims,
-      castTo(powerNorm(castTo(sizes, DTYPES.float64)), sizes.type) as never,
-      axis,
-    );
-  }
-  // Divided by the largest, the powers neither overflow nor all vanish.
-  const largest = reduce('Max', sizes, axis, true);
-  const usable = apply('LogicalAnd', apply('IsFinite', largest), apply('Greater', largest, 0));
-  const scale = apply('SelectV2', usable, largest, 1);
-  return dropUnless(keepDims, apply('Mul', powerNorm(apply('RealDiv', sizes, scale)), scale), axis);
-}
-
-/**
- * The square root of the sum of squares.
- * @example
- * tl.euclideanNorm([3, 4]); // 5
- */
-export const euclideanNorm = <X extends TensorLike>(
-  x: X,
-  axis?: number | readonly number[] | null,
-  keepDims?: boolean,
-): Measured<X> => norm(x, 'euclidean', axis, keepDims);
-
-/**
  * log(sum(exp(x))), without overflow.
  * @example
  * tl.logSumExp([1000, 1000]); // 1000.693
@@ -217,28 +152,3 @@ export function logSumExp<X extends TensorLike>(
   const total = reduce('Sum', apply('Exp', apply('Sub', input, shift)), axis, true);
   return dropUnless(keepDims, apply('AddV2', apply('Log', total), shift), axis);
 }
-
-function normalise(logs: boolean, logits: TensorLike, axis: number): Tensor<never> {
-  const x = toFloat(logits);
-  if (isLast(x, axis)) return apply(logs ? 'LogSoftmax' : 'Softmax', x);
-  const shifted = apply('Sub', x, reduce('Max', x, axis, true));
-  const weights = apply('Exp', shifted);
-  const total = reduce('Sum', weights, axis, true);
-  return logs ? apply('Sub', shifted, apply('Log', total)) : apply('RealDiv', weights, total);
-}
-
-/**
- * exp(x), scaled to add up to 1 along an axis.
- * @example
- * tl.softmax([0, Math.log(3)]); // [0.25, 0.75]
- */
-export const softmax = <X extends TensorLike>(logits: X, axis = -1): FloatLike<X> =>
-  normalise(false, logits, axis);
-
-/**
- * The logarithm of `softmax`, accurate where that would be 0.
- * @example
- * tl.logSoftmax([0, 1000]); // [-1000, 0]
- */
-export const logSoftmax = <X extends TensorLike>(logits: X, axis = -1): FloatLike<X> =>
-  normalise(true, logits, axis);

@@ -28,7 +28,9 @@ export function valuesOf(nest: unknown, form: unknown = nest, depth = 0): unknow
   const keys = Object.keys(form);
   const given = Array.isArray(nest) || isRecord(nest) ? Object.keys(nest as object) : [];
   if (given.length !== keys.length || !keys.every((key) => given.includes(key))) {
-    invalid(`a step must give a state with the keys ${keys}, not ${given.length ? given : show(nest)}`);
+    invalid(
+      `a step must give a state with the keys ${keys}, not ${given.length ? given : show(nest)}`,
+    );
   }
   return keys.flatMap((key) => valuesOf((nest as typeof form)[key], form[key], depth + 1));
 }

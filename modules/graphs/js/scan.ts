@@ -1,9 +1,10 @@
 import { shapeText } from '../../../js/base/dimensions.js';
-import { DTYPES, type DefaultFloat, type DType } from '../../../js/base/dtypes.js';
+import { type DefaultFloat, DTYPES, type DType } from '../../../js/base/dtypes.js';
 import { checkFunction, invalid } from '../../../js/base/errors.js';
 import { allAxes, axisOf, knownLength } from '../../../js/functions/axes.js';
 import { buffer } from '../../../js/functions/core.js';
 import { asType, commonType, Use } from '../../../js/functions/elementwise/promotion.js';
+import type { Promoted } from '../../../js/functions/elementwise/result-types.js';
 import { zeros } from '../../../js/functions/movement/creating.js';
 import { current } from '../../../js/lifetimes/runtime.js';
 import { castTo, isWeak, toTensor } from '../../../js/tensor/convert.js';
@@ -13,7 +14,6 @@ import type { TensorLike } from '../../../js/tensor/types.js';
 import { factOf } from './facts.js';
 import { builderOf, type TensorsOf, valuesOf } from './nests.js';
 import { defineFunction, tracesOf } from './tracing.js';
-import type { Promoted } from '../../../js/functions/elementwise/result-types.js';
 
 type State = Pick<Tensor, 'type' | 'dtype' | 'staticShape'>;
 type Step = (states: Tensor[], items: Tensor[]) => Tensor[];
@@ -43,7 +43,11 @@ function scanNow(step: Step, xs: Tensor[], initial: Tensor[]): Tensor[] {
   const [length] = xs[0].shape;
   const itemOf = (x: Tensor, t: number): Tensor =>
     length ? run('Gather', [x, t]) : zeros(x.shape.slice(1), x.dtype);
-  const advance = (states: Tensor[], t: number): Tensor[] => step(states, xs.map((x) => itemOf(x, t)));
+  const advance = (states: Tensor[], t: number): Tensor[] =>
+    step(
+      states,
+      xs.map((x) => itemOf(x, t)),
+    );
   // Even with no items, a step tells the dtypes and the shapes of the states.
   const first = current.enter(advance, initial, 0);
   const forms = first.map(formOf);
@@ -58,7 +62,8 @@ function scanNow(step: Step, xs: Tensor[], initial: Tensor[]): Tensor[] {
     }
     for (const state of t ? states : []) {
       // The step may have kept it, or passed it on.
-      if (state.scope === stacks[0].scope && !next.includes(state) && !xs.includes(state)) state.dispose();
+      if (state.scope === stacks[0].scope && !next.includes(state) && !xs.includes(state))
+        state.dispose();
     }
     states = next;
   }
@@ -87,7 +92,12 @@ function defineLoop(name: string, xs: Tensor[], initial: Tensor[], captured: Ten
   const facts = variables.map(factOf);
   defineFunction(`${name}_cond`, facts, ([t, end]) => [run('Less', [t, end])]);
   defineFunction(`${name}_body`, facts, ([t, end, ...others]) => {
-    const [lists, states, sources, rest] = divide(others, initial.length, initial.length, xs.length);
+    const [lists, states, sources, rest] = divide(
+      others,
+      initial.length,
+      initial.length,
+      xs.length,
+    );
     const items = sources.map((x) => run('Gather', [x, t]));
     const attrs = { f: `${name}_step`, Tout: dtypesOf(states) };
     const next = runAll('StatefulPartitionedCall', [...states, ...items, ...rest], attrs);
@@ -149,11 +159,12 @@ type ValuesOf<Nest> = Nest extends TensorLike
     : Extract<Nest[keyof Nest], TensorLike>;
 
 /** A plain number in a state takes its dtype from the items. */
-export type StateOf<Initial, X, F extends DefaultFloat = DefaultFloat> = Initial extends Tensor<infer D>
-  ? Tensor<D>
-  : Initial extends TensorLike
-    ? Tensor<Promoted<ValuesOf<X>, Initial, F>['dtype']>
-    : { -readonly [Key in keyof Initial]: StateOf<Initial[Key], X, F> };
+export type StateOf<Initial, X, F extends DefaultFloat = DefaultFloat> =
+  Initial extends Tensor<infer D>
+    ? Tensor<D>
+    : Initial extends TensorLike
+      ? Tensor<Promoted<ValuesOf<X>, Initial, F>['dtype']>
+      : { -readonly [Key in keyof Initial]: StateOf<Initial[Key], X, F> };
 
 /**
  * Walks along an axis with `state = fn(state, x[t])`, and stacks every state along that axis. `x`
@@ -180,7 +191,9 @@ export function scan<const X, const Initial, const Next>(
   checkLengths(xs);
   const [stateOf, itemOf] = [builderOf(initial), builderOf(x)];
   const step: Step = (states, frame) =>
-    valuesOf(fn(stateOf(states) as never, itemOf(frame) as never), initial).map((it) => toTensor(it));
+    valuesOf(fn(stateOf(states) as never, itemOf(frame) as never), initial).map((it) =>
+      toTensor(it),
+    );
   const stacks = (tracesOf(current).open ? scanTraced : scanNow)(step, xs, starts);
   return stateOf(stacks.map((it) => moveAxis(it, 0, Math.min(along, it.rank - 1)))) as never;
 }

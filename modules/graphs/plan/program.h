@@ -99,7 +99,7 @@ typedef struct tl_program {
   /* Needed for symbolic dimensions, and then facts also get `items`. With none, a dimension that
    * depends on data is TL_UNKNOWN, and facts are certain enough to lay out memory by. */
   tl_inference *inference;
-  int num_fixed;            /* the last feeds, which always have one value, and so are constants */
+  int num_fixed;    /* the last feeds, which always have one value, and so are constants */
   bool keeps_scans; /* a Scan stays one step */
 } tl_program;
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "hashing/fingerprint.h"
 #include "kernels/fill.h"
-#include "kernels/fingerprint.h"
 
 /* Shapes of real models stay under 40 cells. */
 enum { HEAVIEST_TREE = 96 };
@@ -11,9 +11,16 @@ enum { HEAVIEST_TREE = 96 };
 static tl_dim fresh_symbol(tl_symbols *symbols) { return tl_dim_symbol(symbols, (tl_bytes){0}); }
 
 static const tl_algebra algebra = {
-    .add = tl_symbolic_add, .multiply = tl_symbolic_multiply, .divide = tl_symbolic_divide,
-    .maximum = tl_symbolic_maximum, .compare = tl_symbolic_compare, .equate = tl_symbolic_equate, .resolve = tl_symbolic_resolve,
-    .is_named = tl_symbolic_is_named, .write = tl_symbolic_write, .fresh = fresh_symbol,
+    .add = tl_symbolic_add,
+    .multiply = tl_symbolic_multiply,
+    .divide = tl_symbolic_divide,
+    .maximum = tl_symbolic_maximum,
+    .compare = tl_symbolic_compare,
+    .equate = tl_symbolic_equate,
+    .resolve = tl_symbolic_resolve,
+    .is_named = tl_symbolic_is_named,
+    .write = tl_symbolic_write,
+    .fresh = fresh_symbol,
 };
 
 tl_symbols *tl_symbols_new(tl_env *env) {
@@ -75,7 +82,11 @@ static uint32_t weight_of(tl_dim dim) {
 }
 
 tl_dim tl_cell_intern(tl_cell_kind kind, tl_dim left, tl_dim right, int64_t factor) {
-  tl_cell cell = {.left = left, .right = right, .factor = factor, .kind = kind, .weight = 1 + weight_of(left) + weight_of(right)};
+  tl_cell cell = {.left = left,
+                  .right = right,
+                  .factor = factor,
+                  .kind = kind,
+                  .weight = 1 + weight_of(left) + weight_of(right)};
   if (cell.weight > HEAVIEST_TREE) return TL_UNKNOWN;
   return intern(tl_cell_of(TL_MAX(left, right))->owner, &cell);
 }
@@ -88,7 +99,12 @@ tl_dim tl_term(int64_t factor, tl_dim monomial, tl_dim rest) {
 
 tl_dim tl_dim_symbol(tl_symbols *symbols, tl_bytes name) {
   uint64_t number = name.size ? tl_fingerprint(name.data, name.size) : symbols->count;
-  return tl_term(1, intern(symbols, &(tl_cell){.factor = (int64_t)number, .kind = TL_CELL_SYMBOL, .weight = 1, .name = name}), 0);
+  return tl_term(
+      1,
+      intern(
+          symbols,
+          &(tl_cell){.factor = (int64_t)number, .kind = TL_CELL_SYMBOL, .weight = 1, .name = name}),
+      0);
 }
 
 tl_dim tl_constant_part(tl_dim dim) {

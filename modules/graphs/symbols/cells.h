@@ -40,9 +40,7 @@ struct tl_symbols {
   bool out_of_memory;
 };
 
-static inline tl_cell *tl_cell_of(tl_dim dim) {
-  return tl_expression_at(dim);
-}
+static inline tl_cell *tl_cell_of(tl_dim dim) { return tl_expression_at(dim); }
 
 /* One part is symbolic or unknown. TL_UNKNOWN when a part is unknown, the tree too heavy or memory
  * short. */

@@ -49,7 +49,9 @@ static tl_verdict compare_with_zero(tl_dim dim) {
   return different ? TL_DIFFERENT : TL_UNDECIDED;
 }
 
-tl_verdict tl_symbolic_compare(tl_dim a, tl_dim b) { return compare_with_zero(difference_of(a, b)); }
+tl_verdict tl_symbolic_compare(tl_dim a, tl_dim b) {
+  return compare_with_zero(difference_of(a, b));
+}
 
 /* Solves `zero` = 0 for a symbol that stands alone in one term: a fresh one if there is any,
  * else the newest. */

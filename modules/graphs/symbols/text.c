@@ -74,9 +74,7 @@ static void write_sum(tl_text *text, tl_dim dim, tl_dim extra) {
   if (constant) tl_text_format(text, "%+" PRId64, constant);
 }
 
-void tl_symbolic_write(tl_text *text, tl_dim dim) {
-  write_sum(text, dim, 0);
-}
+void tl_symbolic_write(tl_text *text, tl_dim dim) { write_sum(text, dim, 0); }
 
 /* A mistake gives TL_UNKNOWN, which arithmetic carries to the end. */
 typedef struct parser {

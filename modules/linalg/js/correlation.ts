@@ -6,9 +6,9 @@ import {
   measurable,
   reduce,
 } from '../../../js/functions/reductions/arguments.js';
-import { norm } from '../../../js/functions/reductions/moments.js';
 import { run } from '../../../js/tensor/dispatch.js';
 import type { TensorLike } from '../../../js/tensor/types.js';
+import { norm } from './norms.js';
 
 /**
  * Pearson's correlation of each row with each other. The rows of `y` come after those of `x`; with

@@ -1,2 +1,3 @@
 export * from './correlation.js';
 export * as linalg from './linalg.js';
+export * from './norms.js';

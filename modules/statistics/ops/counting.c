@@ -1,8 +1,8 @@
 /* Ops that find the distinct values of a tensor, or count its values into bins. */
 #include <string.h>
 
+#include "hashing/fingerprint.h"
 #include "kernels/cast.h"
-#include "kernels/fingerprint.h"
 #include "kernels/gather.h"
 #include "ops/eval.h"
 #include "statistics/kernels/distinct.h"

@@ -17,7 +17,8 @@ enum { LENT = 2 };
 
 /* Turns the inputs of the Scan into those of its step: the states, and the first of each item. */
 static step_arguments lay_out_step(const tl_stage *stage, tl_call *call) {
-  step_arguments it = {call->num_outputs, (int)call->attrs[TL_SCAN_ITEMS].integer, stage->scan_headers};
+  step_arguments it = {call->num_outputs, (int)call->attrs[TL_SCAN_ITEMS].integer,
+                       stage->scan_headers};
   it.items = it.states + it.num_states;
   for (int i = 0; i < it.num_states; i++) it.states[i] = *call->in[it.num_items + i];
   for (int i = 0; i < it.num_items; i++) {
@@ -52,7 +53,8 @@ tl_code tl_prepare_scan(tl_program *program, tl_stage *stage) {
     return tl_reject(call, "it streams only if all its items do, and no state is a string");
   }
   tl_plan_request request = {call->num_inputs, call->num_outputs};
-  tl_edge *edges = tl_scratch(program->env, (size_t)(request.num_feeds + request.num_fetches) * sizeof *edges);
+  tl_edge *edges =
+      tl_scratch(program->env, (size_t)(request.num_feeds + request.num_fetches) * sizeof *edges);
   stage->scan_headers = tl_program_alloc(program, call->num_inputs + 1, sizeof(tl_tensor));
   TL_TRY_ALLOC(edges && stage->scan_headers);
   request.edges = edges;
@@ -80,8 +82,8 @@ static void *row_of(const tl_call *call, const step_arguments *it, int state, si
 }
 
 /* Writes one frame of each output, and moves the arguments on. `next` is room for the results. */
-static tl_code run_step(const tl_stage *stage, tl_call *call, const step_arguments *it, size_t frame,
-                        tl_tensor **next) {
+static tl_code run_step(const tl_stage *stage, tl_call *call, const step_arguments *it,
+                        size_t frame, tl_tensor **next) {
   tl_tensor *room = it->items + it->num_items;
   room->data = row_of(call, it, 0, frame);
   room->references = LENT;
@@ -107,7 +109,8 @@ tl_code tl_run_scan(const tl_stage *stage, tl_call *call) {
   step_arguments it = lay_out_step(stage, call);
   uint64_t bytes = 0;
   for (int i = 0; i < it.num_states; i++) {
-    if (tl_tensor_bytes(call->out[i]) != frames * tl_tensor_bytes(&it.states[i])) return refuse_change(call);
+    if (tl_tensor_bytes(call->out[i]) != frames * tl_tensor_bytes(&it.states[i]))
+      return refuse_change(call);
     bytes += carried_bytes(&it.states[i]);
   }
   char *carried = tl_carried_state(call, bytes);

@@ -49,12 +49,12 @@ struct tl_stage {
   tl_step *step; /* NULL for an input */
   tl_stage_input *stage_inputs;
   tl_time_kind kind;
-  int cell;               /* where a stream keeps its total and its carried state */
-  bool follows_totals;    /* its stage inputs are all TL_FLOW_AT_FLUSH */
-  tl_plan *scan; /* of a Scan: one step of it */
+  int cell;                /* where a stream keeps its total and its carried state */
+  bool follows_totals;     /* its stage inputs are all TL_FLOW_AT_FLUSH */
+  tl_plan *scan;           /* of a Scan: one step of it */
   tl_tensor *scan_headers; /* and room for the arguments of that, and for one row */
-  const tl_stage *source; /* the input that its frames come from; NULL for several */
-  tl_dim rate;            /* frames of that input to one of its own; 0 if it ends early */
+  const tl_stage *source;  /* the input that its frames come from; NULL for several */
+  tl_dim rate;             /* frames of that input to one of its own; 0 if it ends early */
 
   /* Counts of frames; see tl_count_frames. */
   int64_t total;    /* so far */

@@ -109,7 +109,8 @@ static tl_code time_stage_input(const analysis *a, tl_stage_input *operand) {
   tl_stage *stage = a->stage;
   tl_call *call = a->call;
   tl_timing *timing = &operand->timing;
-  TL_TRY(call->def->time ? call->def->time(call, timing) : tl_reject(call, "this op does not stream"));
+  TL_TRY(call->def->time ? call->def->time(call, timing)
+                         : tl_reject(call, "this op does not stream"));
   if (timing->centred) TL_TRY(centre_window(a, operand));
   stage->kind = TL_MAX(stage->kind, timing->kind);
   const tl_stage *from = operand->flow->stage;

@@ -45,12 +45,14 @@ tl_code tl_run_total(const tl_stage *stage, tl_call *call) {
   }
   TL_TRY_ALLOC(total && both && chunk.data);
 
+  tl_timing timing = stage->stage_inputs->timing;
+  if (!timing.reduce) timing.reduce = tl_reduce_axes;
   bool first = chunk.dims[flow->axis] == frames;
-  TL_TRY(tl_reduce_axes(call, &chunk, how, axes, first ? total : both + bytes, dtype));
+  TL_TRY(timing.reduce(call, &chunk, how, axes, first ? total : both + bytes, dtype));
   tl_tensor pair = {{2, (tl_dim)size}, dtype, 2, 2 * size, memcpy(both, total, bytes)};
   /* A NaN that is skipped in the data still stands for inf - inf in a sum. */
   unsigned merging = sums ? how & ~(unsigned)TL_REDUCE_SKIPS_NAN : how;
-  if (!first) TL_TRY(tl_reduce_axes(call, &pair, merging, 1, total, dtype));
+  if (!first) TL_TRY(timing.reduce(call, &pair, merging, 1, total, dtype));
   if (!stage->added) return TL_OK;
   memcpy(both, total, bytes);
   chunk.dims[flow->axis] = 1;

@@ -1,7 +1,7 @@
 /* Ops that cut strings into tokens, join tokens into n-grams, and hash them. */
 #include <string.h>
 
-#include "kernels/fingerprint.h"
+#include "hashing/fingerprint.h"
 #include "ops/eval.h"
 #include "ops/timing.h"
 #include "tensor/box.h"

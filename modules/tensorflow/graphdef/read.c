@@ -81,8 +81,9 @@ static tl_code read_nodes(tl_reader *reader, tl_graph *graph, tl_span message, u
     const tl_graph *callee = tl_graph_function(graph, type);
     decoder->damaged |= !*name || !*type;
     tl_attr step;
-    tl_code code = callee ? add_call(reader, graph, name, callee)
-        : tl_read_scan(reader, type, node, &step) ? add_scan(graph, name, &step) : tl_graph_add_node(graph, name, type);
+    tl_code code = callee                                    ? add_call(reader, graph, name, callee)
+                   : tl_read_scan(reader, type, node, &step) ? add_scan(graph, name, &step)
+                                                             : tl_graph_add_node(graph, name, type);
     tl_span field;
     for (uint32_t found; code == TL_OK && (found = tl_decode_next(decoder, &node, 0, &field));) {
       if (found == NODE_ATTR) code = read_attribute(reader, graph, field);

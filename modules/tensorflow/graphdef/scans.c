@@ -9,7 +9,8 @@ static const char *callee_of(tl_reader *reader, tl_span node) {
   tl_decoder *decoder = &reader->decoder;
   for (tl_span entry; tl_decode_next(decoder, &node, NODE_ATTR, &entry);) {
     if (strcmp(tl_read_text(reader, tl_decode_last(decoder, entry, ENTRY_KEY)), "f") != 0) continue;
-    tl_span function = tl_decode_message(decoder, tl_decode_message(decoder, entry, ENTRY_VALUE), ATTR_FUNC);
+    tl_span function =
+        tl_decode_message(decoder, tl_decode_message(decoder, entry, ENTRY_VALUE), ATTR_FUNC);
     return tl_read_text(reader, tl_decode_last(decoder, function, NAME));
   }
   return NULL;

@@ -20,7 +20,6 @@ enum {
   TL_REDUCE_KIND = 3,
   TL_REDUCE_AVERAGES = 4,
   TL_REDUCE_SKIPS_NAN = 8,
-  TL_REDUCE_NORM = 16, /* of a sum: the root of that of the squares */
 };
 
 /* A fold, and how its totals become results. */

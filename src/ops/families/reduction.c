@@ -13,7 +13,7 @@ static tl_code unify_ranks(tl_call *call, tl_dim dropped) {
   return tl_has_rank(output) ? tl_set_rank(call, input, output->rank + (int)dropped) : TL_OK;
 }
 
-static tl_code reduce_shape(tl_call *call) {
+tl_code tl_shape_reducing(tl_call *call) {
   bool keep_dims = call->attrs[0].integer;
   tl_dim count = tl_fact_size(call->in[1]);
   TL_TRY(unify_ranks(call, keep_dims ? 0 : count));
@@ -28,7 +28,7 @@ static tl_code reduce_shape(tl_call *call) {
   return tl_unify_others(call, call->in[0], call->out[0], axes);
 }
 
-static tl_code reduce_time(tl_call *call, tl_timing *timing) {
+tl_code tl_time_reducing(tl_call *call, tl_timing *timing) {
   TL_TRY(tl_time_walks(call, timing));
   if (timing->kind == TL_TIME_CARRIED) timing->kind = TL_TIME_TOTAL;
   return TL_OK;
@@ -80,7 +80,7 @@ static const tl_attr_def reduce_attrs[] = {{"keep_dims", TL_ATTR_BOOL, .optional
 #define AXIS_TYPE TL_INDEX_TYPE("Tidx")
 #define REDUCTION(op_name, how)                                                                    \
   .name = (op_name), .inputs = REDUCE_INPUTS, .attrs = reduce_attrs, .variant = (how),             \
-  .shape = reduce_shape, .time = reduce_time, .eval = reduce_eval
+  .shape = tl_shape_reducing, .time = tl_time_reducing, .eval = reduce_eval
 #define KEEPING(dtypes) .outputs = {"output", {TL_T}}, .types = {{"T", (dtypes)}, AXIS_TYPE}
 #define LOGICAL                                                                                    \
   .outputs = {"output", {TL_T}}, .types = {{"T", TL_SET(TL_BOOL), TL_BOOL}, AXIS_TYPE},            \
@@ -105,7 +105,6 @@ const tl_op_def tl_reduction_ops[] = {
     {REDUCTION("Prod", TL_REDUCE_PROD), KEEPING(TL_NUMBERS), .on_dims = tl_dim_mul},
     {REDUCTION("Max", TL_REDUCE_MAX), KEEPING(TL_REALS), .on_dims = tl_dim_max},
     {REDUCTION("Min", TL_REDUCE_MIN), KEEPING(TL_REALS), .on_dims = tl_dim_min},
-    {REDUCTION("EuclideanNorm", TL_REDUCE_NORM), KEEPING(TL_SET(TL_FLOAT32) | TL_SET(TL_FLOAT64))},
     {REDUCTION("Any", TL_REDUCE_MAX), LOGICAL},
     {REDUCTION("All", TL_REDUCE_MIN), LOGICAL},
     {REDUCTION("WideSum", TL_REDUCE_SUM), WIDENING(TL_INDICES | TL_SET(TL_UINT64), TL_INT64)},

@@ -44,15 +44,27 @@ const CASES = {
         const next = q.add(item);
         return [next, p, [next, item]];
       };
-      const [p, q, [r, s]] = tl.scan(step, b, [tl.scalar(1, 'int32'), 2n, [tl.scalar(0, 'int32'), 0n]]);
+      const [p, q, [r, s]] = tl.scan(step, b, [
+        tl.scalar(1, 'int32'),
+        2n,
+        [tl.scalar(0, 'int32'), 0n],
+      ]);
       return { p, q, r, s };
     },
-    expected: expectedOf({ p: 1, q: 2, r: 0, s: 0 }, ({ p, q }, _, k) => ({ p: q + k, q: p, r: q + k, s: k })),
+    expected: expectedOf({ p: 1, q: 2, r: 0, s: 0 }, ({ p, q }, _, k) => ({
+      p: q + k,
+      q: p,
+      r: q + k,
+      s: k,
+    })),
   },
   'a state that nothing fetches, and a captured tensor': {
     body({ a, b }) {
       const gain = tl.tensor([2, 3], null, 'float32');
-      const step = ({ last }, [x, k]) => ({ last: x.mul(gain), y: last.sum().add(k.cast('float32')) });
+      const step = ({ last }, [x, k]) => ({
+        last: x.mul(gain),
+        y: last.sum().add(k.cast('float32')),
+      });
       return { y: tl.scan(step, [a, b], { last: gain, y: tl.scalar(0, 'float32') }).y };
     },
     expected: { y: a.map((_, t) => (t ? 2 * a[t - 1][0] + 3 * a[t - 1][1] : 5) + b[t]) },
@@ -70,7 +82,9 @@ function streamed(graph, size) {
   }
   pieces.push(arraysOf(stream.flush()));
   stream.dispose();
-  return Object.fromEntries(Object.keys(pieces[0]).map((name) => [name, pieces.flatMap((it) => it[name])]));
+  return Object.fromEntries(
+    Object.keys(pieces[0]).map((name) => [name, pieces.flatMap((it) => it[name])]),
+  );
 }
 
 for (const [name, { body, expected }] of Object.entries(CASES)) {

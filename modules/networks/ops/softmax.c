@@ -1,5 +1,5 @@
 /* Softmax and LogSoftmax, along the last axis. */
-#include "kernels/reduction/softmax.h"
+#include "networks/kernels/softmax.h"
 
 #include "ops/reducing.h"
 #include "ops/timing.h"

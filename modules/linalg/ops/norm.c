@@ -6,6 +6,7 @@
 #include "kernels/cast.h"
 #include "ops/elementwise.h"
 #include "ops/reducing.h"
+#include "ops/timing.h"
 
 typedef struct norms {
   const tl_call *call;
@@ -58,8 +59,8 @@ static tl_code find_scaled(norms *it) {
   return TL_OK;
 }
 
-tl_code tl_reduce_to_norms(const tl_call *call, const tl_tensor *input, int axes, void *out,
-                           tl_dtype dtype) {
+static tl_code reduce_to_norms(const tl_call *call, const tl_tensor *input, unsigned how, int axes,
+                               void *out, tl_dtype dtype) {
   norms it = {call, input, axes, *input, *input};
   for (int axis = 0; axis < input->rank; axis++) {
     if (axes >> axis & 1) it.kept.dims[axis] = 1;
@@ -77,3 +78,29 @@ tl_code tl_reduce_to_norms(const tl_call *call, const tl_tensor *input, int axes
   tl_cast(out, dtype, it.results, TL_FLOAT64, it.kept.size);
   return TL_OK;
 }
+
+static tl_code norm_eval(tl_call *call) {
+  tl_tensor *output = call->out[0];
+  return reduce_to_norms(call, call->in[0], TL_REDUCE_SUM, tl_given_axes(call), output->data,
+                         output->dtype);
+}
+
+static tl_code norm_time(tl_call *call, tl_timing *timing) {
+  timing->reduce = reduce_to_norms;
+  return tl_time_reducing(call, timing);
+}
+
+const tl_op_def tl_norm_ops[] = {
+    {
+        .name = "EuclideanNorm",
+        .inputs = {"input|reduction_indices", {TL_T, TL_U}},
+        .outputs = {"output", {TL_T}},
+        .types = {{"T", TL_SET(TL_FLOAT32) | TL_SET(TL_FLOAT64)}, TL_INDEX_TYPE("Tidx")},
+        .attrs = TL_ATTRS({"keep_dims", TL_ATTR_BOOL, .optional = true}),
+        .variant = TL_REDUCE_SUM,
+        .shape = tl_shape_reducing,
+        .time = norm_time,
+        .eval = norm_eval,
+    },
+    {0},
+};

@@ -1,4 +1,4 @@
-#include "kernels/reduction/softmax.h"
+#include "networks/kernels/softmax.h"
 
 #define TL_REAL_BITS 32
 #include "kernels/elementwise/elementwise_op.h"

@@ -1,5 +1,5 @@
 /* Every constant and rotation here is fixed by the definition of the hash. */
-#include "kernels/fingerprint.h"
+#include "hashing/fingerprint.h"
 
 #include <string.h>
 
