@@ -1,5 +1,4 @@
 // What both entry points export.
-/// <reference lib="esnext.disposable" preserve="true" />
 export type { Dimension } from './base/dimensions.js';
 export type { DataOf, DType, ItemOf } from './base/dtypes.js';
 export { type ErrorCode, TensorletError } from './base/errors.js';

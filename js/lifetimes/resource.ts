@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 import { type Dimension, guardedShape, refuseSize, shapeText } from '../base/dimensions.js';
 import {
   type DataOf,

@@ -135,14 +135,22 @@ export function ownBinary(locations: Locations, variant: Variant): Promise<Binar
   return once(location, () => compileAt(location));
 }
 
+/**
+ * A bundler that leaves files behind, as esbuild does, still takes this module along. Vite leaves
+ * them only for a server. For a page it must skip the module, or every worker would hold a copy.
+ */
+async function importEmbedded() {
+  const onViteServer =
+    (import.meta as { env?: { SSR: boolean } }).env?.SSR && import('./embedded.js');
+  return onViteServer || import(/* @vite-ignore */ './embedded.js');
+}
+
 /** As `ownBinary`, for the binary that a context starts from, which has a stand-in. */
 export function mainBinary(locations: Locations, variant: Variant): Promise<Binary> {
   const location = locate(locations, variant);
   return once(location, () =>
     compileAt(location).catch(async (error) => {
-      // A bundler that leaves files behind, as esbuild does, still takes this module along. Vite
-      // brings the files, and would put a second copy in every worker.
-      const embedded = await import(/* @vite-ignore */ './embedded.js').catch(() => undefined);
+      const embedded = await importEmbedded().catch(() => undefined);
       // On a server the size does not matter, and a bundler's addresses may be for the browser.
       if (!embedded || !(embedded.wasBundled || nodeModule('fs'))) throw error;
       return compile(embedded.bytes(), 'the embedded binary');

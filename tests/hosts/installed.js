@@ -7,8 +7,11 @@ import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
-export const run = (command, args, cwd) =>
-  execFileSync(command, args, { cwd, encoding: 'utf8', stdio: 'pipe', timeout: 20 * 60_000 });
+/** The path of something that tests/hosts/package.json installs. */
+export const dependency = (path) => join(ROOT, 'tests/hosts/node_modules', path);
+
+export const run = (command, args, cwd, env) =>
+  execFileSync(command, args, { cwd, env, encoding: 'utf8', stdio: 'pipe', timeout: 20 * 60_000 });
 
 export function emptyProject() {
   const folder = mkdtempSync(join(tmpdir(), 'tensorlet-'));

@@ -3,13 +3,13 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { pathToFileURL } from 'node:url';
 import esbuild from 'esbuild';
 import * as vite from 'vite';
-import { emptyProject, projectWithTarball, ROOT, run } from './installed.js';
+import { dependency, emptyProject, projectWithTarball, ROOT, run } from './installed.js';
 
 const { folder, tarball } = projectWithTarball();
-const tool = (name) => fileURLToPath(new URL(`node_modules/.bin/${name}`, import.meta.url));
+const tool = (name) => dependency(`.bin/${name}`);
 /** The machine's own, and the toolchain's newer one. */
 const NODES = [...new Set([process.execPath, process.env.OTHER_NODE ?? process.execPath])];
 
@@ -45,9 +45,38 @@ test('publint and arethetypeswrong find nothing', () => {
   run(tool('attw'), [tarball], ROOT);
 });
 
-test('TypeScript knows what data() returns', () => {
-  const flags = '--noEmit --strict --module nodenext --target esnext'.split(' ');
-  run(join(ROOT, 'node_modules/.bin/tsc'), [...flags, 'types.ts'], folder);
+for (const [version, tsc] of [
+  ['5.7', dependency('typescript-5.7/bin/tsc')],
+  ['5.9', dependency('typescript-5.9/bin/tsc')],
+  ['7', join(ROOT, 'node_modules/.bin/tsc')],
+]) {
+  test(`the types of every entry compile under TypeScript ${version}`, () => {
+    const flags = '--noEmit --strict --module nodenext --target es2022 --lib es2022,dom';
+    run(tsc, [...flags.split(' '), 'types.ts'], folder);
+  });
+}
+
+test('each entry has types that compile alone', () => {
+  const flags = '--noEmit --strict --module preserve --target es2022 --lib es2022,dom';
+  for (const entry of ['tensorlet', 'tensorlet/core', 'tensorlet/modules', 'tensorlet/npy']) {
+    writeFileSync(join(folder, 'alone.ts'), `export * from '${entry}';`);
+    run(join(ROOT, 'node_modules/.bin/tsc'), [...flags.split(' '), 'alone.ts'], folder);
+  }
+});
+
+test('with no bundler, the scripts of an entry arrive in two rounds', () => {
+  const importsOf = (file) =>
+    readFileSync(join(folder, 'node_modules/tensorlet/dist', file), 'utf8').match(
+      /(?<=^import .*")\.\/[^"]+/gm,
+    ) ?? [];
+  for (const entry of ['index.js', 'core.js']) {
+    const chunks = importsOf(entry);
+    assert.ok(chunks.length > 0 && chunks.length <= 4, `${entry} imports ${chunks}`);
+    assert.deepEqual(
+      chunks.flatMap(importsOf).filter((it) => !chunks.includes(it)),
+      [],
+    );
+  }
 });
 
 test('require works where Node allows it', () => {
@@ -60,14 +89,17 @@ test('require works where Node allows it', () => {
 
 test('server-side rendering and server bundles work', async () => {
   const source = `import { createContext } from 'tensorlet';
-    createContext().then((tl) => console.log(tl.add(1, 2).item()));`;
+    import { createContext as createCore } from 'tensorlet/core';
+    import { products } from 'tensorlet/modules';
+    Promise.all([createContext(), createCore({ use: [products] })]).then((contexts) =>
+      console.log(contexts.map((tl) => tl.dot([1, 2], [3, 4]).item()).join()));`;
   writeFileSync(join(folder, 'server.js'), source);
   const build = { ssr: 'server.js', outDir: 'ssr' };
   await vite.build({ root: folder, logLevel: 'error', build, ssr: { noExternal: true } });
   const options = { bundle: true, platform: 'node', logLevel: 'error', absWorkingDir: folder };
   await esbuild.build({ ...options, entryPoints: ['server.js'], outfile: 'ssr/bundle.cjs' });
   for (const file of ['ssr/server.js', 'ssr/bundle.cjs']) {
-    assert.equal(run(process.execPath, [file], folder), '3\n');
+    assert.equal(run(process.execPath, [file], folder), '11,11\n');
   }
 });
 

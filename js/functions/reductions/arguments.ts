@@ -37,10 +37,11 @@ export type Measured<V, F extends DefaultFloat = DefaultFloat> = Tensor<
 
 export const axesOf = (x: Tensor, axis?: Axes): Axes => axis ?? allAxes(x);
 
-export const sumType = ({ type }: Tensor): DTypeInfo =>
-  isInexact(type)
-    ? type
-    : DTYPES[type.kind === 'b' ? 'int32' : type.kind === 'u' ? 'uint64' : 'int64'];
+export function sumType(x: Tensor): DTypeInfo {
+  const { kind } = x.type;
+  if (isInexact(x.type)) return x.type;
+  return DTYPES[kind === 'b' ? 'int32' : kind === 'u' ? 'uint64' : 'int64'];
+}
 
 export function summable(value: unknown): Tensor {
   const x = toTensor(value);

@@ -1,4 +1,10 @@
-import { createContext } from 'tensorlet';
-import { exercise, publish } from './exercise.js';
+import { exerciseEntry } from './entries.js';
+import { ask, publish } from './exercise.js';
 
-publish(exercise(createContext, { threads: 2 }));
+const inWorker = () =>
+  ask(
+    new Worker(new URL('./bundled-worker.js', import.meta.url), { type: 'module' }),
+    location.href,
+  );
+
+publish(location.search.includes('in=worker') ? inWorker() : exerciseEntry(location.href));

@@ -1,4 +1,4 @@
-import { exercise } from './exercise.js';
-import { createContext } from './node_modules/tensorlet/dist/index.js';
+import { reportOf } from './exercise.js';
+import { exerciseFiles } from './files.js';
 
-postMessage(await exercise(createContext, { threads: 2 }));
+self.onmessage = async ({ data }) => postMessage(await reportOf(exerciseFiles(data)));

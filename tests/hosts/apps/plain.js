@@ -1,22 +1,19 @@
-// No bundler. The query says where the package is, and where to run it.
-import { exercise, publish } from './exercise.js';
+// No bundler. The query says where the package is, which entry to run, and where.
+import { ask, publish } from './exercise.js';
+import { exerciseFiles } from './files.js';
 
 const query = new URLSearchParams(location.search);
-const dist = new URL('node_modules/tensorlet/dist/', query.get('origin') ?? location.href);
-
-const reply = (port) =>
-  new Promise((resolve) => {
-    port.onmessage = ({ data }) => resolve(data);
-  });
+const dist = `${new URL('node_modules/tensorlet/dist/', query.get('origin') ?? location.href)}`;
+const entry = query.get('entry') ?? 'tensorlet';
 
 const places = {
-  page: async () => exercise((await import(`${dist}index.js`)).createContext, { threads: 2 }),
-  worker: () => reply(new Worker('in-worker.js', { type: 'module' })),
+  page: () => exerciseFiles({ dist, entry }),
+  worker: () => ask(new Worker('in-worker.js', { type: 'module' }), { dist, entry }),
   async worklet() {
-    const wasm = await WebAssembly.compileStreaming(fetch(`${dist}tensorlet.wasm`));
+    const wasm = await WebAssembly.compileStreaming(fetch(`${dist}${entry}.wasm`));
     const audio = new OfflineAudioContext(1, 128, 8000);
     await audio.audioWorklet.addModule('in-worklet.js');
-    return reply(new AudioWorkletNode(audio, 'sum', { processorOptions: { wasm } }).port);
+    return ask(new AudioWorkletNode(audio, 'sum', { processorOptions: { entry, wasm } }).port, {});
   },
 };
 

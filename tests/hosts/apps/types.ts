@@ -1,7 +1,11 @@
 import { createContext } from 'tensorlet';
+import { createContext as createCore } from 'tensorlet/core';
+import coreWasm from 'tensorlet/core.wasm';
+import { series } from 'tensorlet/modules';
 import { fromNpy } from 'tensorlet/npy';
+import wasm from 'tensorlet/tensorlet.wasm';
 
-const tl = await createContext();
+const tl = await createContext({ wasm });
 const x = tl.tensor(new Float32Array(4), [2, 2]);
 
 export const own: Float32Array = x.data();
@@ -17,3 +21,9 @@ export const rank: number = fromNpy(tl, new Uint8Array()).rank;
 export const wrong: Int32Array = x.transpose().data();
 // @ts-expect-error: no such dtype
 tl.zeros([1], 'float');
+
+const core = await createCore({ use: [series], wasm: coreWasm });
+export const smooth: number = core.rollingMean([1, 2, 3], 2).rank;
+export const loaded: number = fromNpy(core, new Uint8Array()).rank;
+// @ts-expect-error: its module is not in use
+core.conv2d;
