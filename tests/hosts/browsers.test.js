@@ -34,7 +34,7 @@ function assertWorks({ relaxedSimd, ...report }, threads) {
 /** Goes by the label in each binary, since a bundler may rename the file. */
 function assertFetchedOwnBinaries(entry, requests, fileAt) {
   const paths = requests.map((url) => new URL(url, 'file:').pathname);
-  const names = paths
+  const names = [...new Set(paths)]
     .filter((path) => path.endsWith('.wasm'))
     .map((path) => new WebAssembly.Module(readFileSync(fileAt(path))))
     .map((module) => Buffer.from(WebAssembly.Module.customSections(module, 'tensorlet')[0]))
@@ -52,9 +52,11 @@ for (const { name, launch } of browsers) {
 
     async function reportAt(url, onRequests) {
       const { page, errors } = await open(browser, url);
-      await page
-        .waitForSelector('body[data-report]', { timeout: 60_000 })
-        .catch(() => assert.fail(`no report: ${errors}`));
+      const reported = () => page.waitForSelector('body[data-report]', { timeout: 60_000 });
+      // In a worker of Firefox 157, `new Worker` now and then never returns, whatever the script.
+      if (name === 'Firefox' && url.includes('in=worker'))
+        await reported().catch(() => page.reload());
+      await reported().catch(() => assert.fail(`no report: ${errors}`));
       const report = JSON.parse(await page.$eval('body', (body) => body.dataset.report));
       const requests = await page.evaluate(() =>
         performance.getEntriesByType('resource').map(({ name }) => name),
