@@ -152,29 +152,40 @@ function describe(value: unknown): string {
 /** The errors that name a public function already. */
 const named = new WeakSet<object>();
 
+/** Most calls have no more arguments than this. */
+const QUICK_ARGUMENTS = 3;
+
 /** A function as users call it. */
 export class PublicFunction {
   readonly name: string;
-  readonly body: (...args: never[]) => unknown;
+  readonly body: (...args: unknown[]) => unknown;
   private readonly declared: DeclaredParameters;
   /** Read at the first call. */
   private parameters: Parameter[] | undefined;
+  /** The kinds that each of the first few arguments may be as it is; none, until the first call. */
+  private accepted = [0, 0, 0];
   private least = 0;
   private most = 0;
 
   constructor({ path, body, parameters }: FunctionEntry) {
     this.name = path.slice(path.indexOf('.') + 1);
-    this.body = body;
+    this.body = body as PublicFunction['body'];
     this.declared = parameters;
   }
 
-  call(rt: Runtime, args: unknown[]): unknown {
+  /** `args` is only ever spread or indexed here, so that the engine need not allocate it. */
+  call(rt: Runtime, ...args: unknown[]): unknown {
+    const { body, accepted } = this;
     try {
-      this.check(args);
-      return rt.apply(this.body, args as never[]);
+      const needsNoCheck =
+        args.length <= QUICK_ARGUMENTS &&
+        kindOf(args[0]) & accepted[0] &&
+        kindOf(args[1]) & accepted[1] &&
+        kindOf(args[2]) & accepted[2];
+      return needsNoCheck ? rt.enter(body, ...args) : rt.enter(body, ...this.checked(...args));
     } catch (error) {
-      const explained = this.explain(error, args);
-      if (classOf(this.body) === 'AsyncFunction') return Promise.reject(explained);
+      const explained = this.explain(error, ...args);
+      if (classOf(body) === 'AsyncFunction') return Promise.reject(explained);
       throw explained;
     }
   }
@@ -185,12 +196,15 @@ export class PublicFunction {
     const hasRest = keys.at(-1)?.startsWith('...');
     this.least = parameters.findLastIndex(({ optional }) => !optional) + (hasRest ? 0 : 1);
     this.most = hasRest ? Number.POSITIVE_INFINITY : parameters.length;
+    if (this.least <= QUICK_ARGUMENTS) {
+      this.accepted = this.accepted.map((_, i) => parameters[i]?.accepted ?? Kind.Undefined);
+    }
     this.parameters = parameters;
     return parameters;
   }
 
   /** Refuses bad arguments, and replaces null by undefined so that defaults apply. */
-  private check(args: unknown[]): void {
+  private checked(...args: unknown[]): unknown[] {
     const parameters = this.parameters ?? this.read();
     if (args.length < this.least || args.length > this.most) this.checkCount(args, parameters);
     const last = parameters.length - 1;
@@ -198,6 +212,7 @@ export class PublicFunction {
       const parameter = parameters[Math.min(i, last)];
       if (!(kindOf(args[i]) & parameter.accepted)) args[i] = settle(parameter, args[i]);
     }
+    return args;
   }
 
   private checkCount(args: unknown[], parameters: Parameter[]): void {
@@ -217,7 +232,7 @@ export class PublicFunction {
    * An error of ours, under this function's name. One that an op gave knows nothing of the
    * parameters, so it gets `args` too.
    */
-  private explain(error: unknown, args: readonly unknown[]): unknown {
+  private explain(error: unknown, ...args: unknown[]): unknown {
     if (!(error instanceof TensorletError) || named.has(error)) return error;
     let { message } = error;
     if (/^[A-Z_]\w*( '.*')?: /.test(message) && this.name !== 'op') {

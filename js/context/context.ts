@@ -106,7 +106,7 @@ export function makeContext(
     installMethods(code);
     for (const entry of code.functions) {
       const fn = new PublicFunction(entry);
-      addMember(members, entry.path, (...args: unknown[]) => fn.call(rt, args));
+      addMember(members, entry.path, (...args: unknown[]) => fn.call(rt, ...args));
     }
   }
   function dispose(...given: unknown[]): void {

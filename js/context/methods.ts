@@ -41,10 +41,10 @@ const listOf = (x: Tensor, others: unknown): Tensor[] =>
   Array.isArray(others) && others[0] instanceof Tensor ? [x, ...others] : [x, others as Tensor];
 
 /** Where TF.js's method does not take the tensor as the function's first argument. */
-const REORDERED: Record<string, (x: Tensor, args: unknown[]) => unknown[]> = {
-  concat: (x, [others, ...rest]) => [listOf(x, others), ...rest],
-  stack: (x, [others, ...rest]) => [listOf(x, others), ...rest],
-  where: (x, [condition, ...rest]) => [condition, x, ...rest],
+const REORDERED: Record<string, (x: Tensor, ...args: unknown[]) => unknown[]> = {
+  concat: (x, others, ...rest) => [listOf(x, others), ...rest],
+  stack: (x, others, ...rest) => [listOf(x, others), ...rest],
+  where: (x, condition, ...rest) => [condition, x, ...rest],
 };
 
 const methods = (): Record<string, unknown> => Tensor.prototype as never;
@@ -58,7 +58,7 @@ export function installMethods(code: ModuleCode): void {
     if (!entry.isMethod && !reorder) continue;
     const fn = new PublicFunction(entry);
     methods()[entry.path] = function (this: Tensor, ...args: unknown[]) {
-      return fn.call(this.rt, reorder ? reorder(this, args) : [this, ...args]);
+      return reorder ? fn.call(this.rt, ...reorder(this, ...args)) : fn.call(this.rt, this, ...args);
     };
   }
   Tensor.prototype.toBuffer ??= function (this: Tensor) {

@@ -69,10 +69,6 @@ export class Runtime extends Instance implements ResourceOwner {
    * it returns as it is comes back as a new handle.
    */
   enter<A extends unknown[], R>(body: (...args: A) => R, ...args: A): R {
-    return this.apply(body, args);
-  }
-
-  apply<A extends unknown[], R>(body: (...args: A) => R, args: A): R {
     this.checkOpen();
     this.checkNotBorrowing();
     const outer = current;
