@@ -10,6 +10,7 @@ typedef struct sketch {
 
 static sketch begin(tl_context *context) {
   sketch it = {context, tl_graph_create(context->env)};
+  it.graph->imported = true;
   CHECK_OK(tl_graph_add_node(it.graph, "x", "Placeholder"));
   CHECK_OK(tl_graph_set_attr(it.graph, "dtype", &(tl_attr){TL_ATTR_TYPE, .integer = TL_FLOAT32}));
   return it;
