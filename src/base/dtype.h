@@ -26,8 +26,7 @@ enum {
 
 typedef struct tl_dtype_traits {
   char name[14];
-  uint8_t width;      /* bytes an element */
-  uint8_t tensorflow; /* its number in TensorFlow's DataType */
+  uint8_t width; /* bytes an element */
 } tl_dtype_traits;
 
 extern const tl_dtype_traits tl_dtypes[TL_DTYPE_COUNT];

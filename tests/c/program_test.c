@@ -8,27 +8,33 @@ typedef struct sketch {
   tl_graph *graph;
 } sketch;
 
-static sketch begin(tl_context *context) {
-  sketch it = {context, tl_graph_create(context->env)};
-  it.graph->imported = true;
-  CHECK_OK(tl_graph_add_node(it.graph, "x", "Placeholder"));
-  CHECK_OK(tl_graph_set_attr(it.graph, "dtype", &(tl_attr){TL_ATTR_TYPE, .integer = TL_FLOAT32}));
-  return it;
-}
+static tl_node *last_node(sketch it) { return it.graph->nodes.items[it.graph->nodes.count - 1]; }
 
-/* `inputs` are names, separated by spaces. */
+/* `inputs` are the names of tensors, separated by spaces. */
 static void add(sketch it, const char *name, const char *type, const char *inputs) {
   tl_context *context = it.context;
-  CHECK_OK(tl_graph_add_node(it.graph, name, type));
+  tl_node *node = tl_graph_add_node(it.graph, name, type);
+  CHECK(node);
   for (size_t length; (length = strcspn(inputs, " ")); inputs += length + (inputs[length] == ' ')) {
     char input[16] = {0};
-    CHECK_OK(tl_graph_add_input(it.graph, memcpy(input, inputs, length)));
+    tl_edge edge;
+    CHECK(tl_graph_lookup(it.graph, memcpy(input, inputs, length), &edge));
+    CHECK_OK(tl_graph_add_input(it.graph, node, edge));
   }
 }
 
 static void set(sketch it, const char *name, tl_attr value) {
   tl_context *context = it.context;
-  CHECK_OK(tl_graph_set_attr(it.graph, name, &value));
+  CHECK_OK(tl_graph_set_attr(it.graph, last_node(it), name, &value));
+}
+
+/* As an imported network, since only such a one has its scales folded into weights. */
+static sketch begin(tl_context *context) {
+  sketch it = {context, tl_graph_create(context->env)};
+  it.graph->imported = true;
+  add(it, "x", "Placeholder", "");
+  set(it, "dtype", (tl_attr){TL_ATTR_TYPE, .integer = TL_FLOAT32});
+  return it;
 }
 
 #define LIST(...)                                                                                  \
@@ -66,7 +72,7 @@ static void check_steps(sketch it, int rank, const int64_t *dims, const char *ex
         dims[axis] < 0 ? tl_dim_symbol(inference->symbols, (tl_bytes){"T", 1}) : dims[axis];
     if (dims[axis] < 0) program.inference = inference;
   }
-  tl_edge edges[] = {{{it.graph->nodes.items[0]}}, {{tl_graph_last_node(it.graph)}}};
+  tl_edge edges[] = {{it.graph->nodes.items[0]}, {last_node(it)}};
   CHECK_OK(tl_graph_seal(it.graph));
   CHECK_OK(
       tl_program_build(&program, it.graph, &(tl_plan_request){1, 1, edges}, (tl_fact *[]){&x}));

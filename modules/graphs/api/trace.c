@@ -37,10 +37,9 @@ static tl_node *add_node(const tl_trace *trace, const char *name, const tl_opera
 
 /* Names output 0 of a node, which may be the NULL of a failure; by default, as the node is named.
  */
-static tl_code add_port(const tl_trace *trace, tl_port_kind kind, const char *name,
-                        const tl_node *node) {
-  bool added = node && tl_graph_add_port(trace->graph, kind, name ? name : node->name, node->name);
-  return added ? TL_OK : trace->context.env->code;
+static tl_code add_port(const tl_trace *trace, tl_port_kind kind, const char *name, tl_node *node) {
+  if (!node) return trace->context.env->code;
+  return tl_graph_add_port(trace->graph, kind, name ? name : node->name, (tl_edge){node, 0});
 }
 
 /* Output 0 of a node, which may be the NULL of a failure. */
@@ -138,7 +137,7 @@ static tl_code record_with(tl_op *op, tl_trace *trace, tl_handle *outputs, int n
   memcpy(node->operation.types, call->types, sizeof call->types);
   for (int i = 0; i < num_outputs; i++) {
     values[i].fact = *call->out[i];
-    values[i].edge = (tl_edge){{node}, i};
+    values[i].edge = (tl_edge){node, i};
     values[i].trace = trace;
     outputs[i] = tl_handles_add(trace->context.handles, TL_SLOT_TRACED, &values[i]);
   }

@@ -5,7 +5,7 @@
 const double *tl_js_read_edges(const tl_graph *graph, const double *cursor, int count,
                                tl_edge *edges) {
   for (int i = 0; i < count; i++, cursor += 2) {
-    edges[i] = (tl_edge){{graph->nodes.items[(int)cursor[0]]}, (int)cursor[1]};
+    edges[i] = (tl_edge){graph->nodes.items[(int)cursor[0]], (int)cursor[1]};
   }
   return cursor;
 }
@@ -91,5 +91,5 @@ TL_EXPORT("describedShape") const char *tl_js_described_shape(void) {
 }
 
 TL_EXPORT("factAt") tl_dtype tl_js_fact_at(tl_facts *facts, int node, int output) {
-  return tl_js_post_fact(tl_fact_at(facts, &(tl_edge){{facts->graph->nodes.items[node]}, output}));
+  return tl_js_post_fact(tl_fact_at(facts, &(tl_edge){facts->graph->nodes.items[node], output}));
 }

@@ -49,7 +49,6 @@ static void write_body(const tl_archive *archive, const tl_graph *graph) {
       const tl_port *port = ports->items[i];
       write_text(archive, port->name);
       tl_archive_write_edge(archive, port->edge);
-      TL_TRANSFER(archive, port->declared);
     }
   }
 }
@@ -83,7 +82,7 @@ static int read_count(const reader *it) {
 tl_edge tl_archive_read_edge(const tl_archive *archive, const tl_graph *graph) {
   int numbers[2] = {0};
   TL_TRANSFER(archive, numbers);
-  return (tl_edge){{graph->nodes.items[numbers[0]]}, numbers[1]};
+  return (tl_edge){graph->nodes.items[numbers[0]], numbers[1]};
 }
 
 static tl_code read_attr(reader *it, tl_attr *attr) {
@@ -115,8 +114,8 @@ static tl_node *read_operation(reader *it, tl_graph *graph, const char *name,
 static tl_node *read_unsupported(reader *it, tl_graph *graph, const char *name) {
   const char *type = read_bytes(it);
   const char *problem = type ? tl_archive_read_bytes(it->archive, &graph->library->arena) : NULL;
-  if (!problem || tl_graph_add_node(graph, name, type) != TL_OK) return NULL;
-  tl_node *node = tl_graph_last_node(graph);
+  tl_node *node = problem ? tl_graph_add_node(graph, name, type) : NULL;
+  if (!node) return NULL;
   node->operation.def = NULL;
   node->problem = *problem ? problem : NULL;
   return node;
@@ -149,10 +148,8 @@ static tl_code read_body(reader *it, tl_graph *graph) {
   for (tl_port_kind kind = 0; kind <= TL_PORT_REQUIRED; kind++) {
     for (int left = read_count(it); left; left--) {
       const char *name = read_bytes(it);
-      tl_port *port = name ? tl_graph_add_port(graph, kind, name, "") : NULL;
-      TL_TRY_ALLOC(port);
-      port->edge = tl_archive_read_edge(it->archive, graph);
-      TL_TRANSFER(it->archive, port->declared);
+      TL_TRY_ALLOC(name);
+      TL_TRY(tl_graph_add_port(graph, kind, name, tl_archive_read_edge(it->archive, graph)));
     }
   }
   return TL_OK;

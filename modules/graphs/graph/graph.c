@@ -5,6 +5,9 @@
 
 #include "ops/attrs.h"
 
+/* An op that we do not know has as many outputs as the graph uses, up to this. */
+enum { MOST_UNKNOWN_OUTPUTS = 4096 };
+
 tl_graph *tl_graph_create(tl_env *env) {
   tl_graph *graph = tl_alloc_zeroed(env, sizeof *graph);
   if (!graph) return NULL;
@@ -57,9 +60,13 @@ static tl_code set_attr(tl_graph *graph, tl_node *node, int index, const tl_attr
   return tl_operation_set(graph->env, &library->arena, &node->operation, index, *value);
 }
 
-tl_code tl_graph_add_node(tl_graph *graph, const char *name, const char *type) {
-  tl_node *node = new_node(graph, tl_op_find(type), type);
-  return tl_symbol_table_add(graph, &graph->nodes, "nodes", name, node) ? TL_OK : graph->env->code;
+static tl_node *name_node(tl_graph *graph, const char *name, tl_node *node) {
+  return tl_symbol_table_add(graph->env, &graph->library->arena, &graph->nodes, "nodes", name,
+                             node);
+}
+
+tl_node *tl_graph_add_node(tl_graph *graph, const char *name, const char *type) {
+  return name_node(graph, name, new_node(graph, tl_op_find(type), type));
 }
 
 tl_node *tl_graph_add_operation(tl_graph *graph, const char *name, const tl_operation *operation,
@@ -70,16 +77,12 @@ tl_node *tl_graph_add_operation(tl_graph *graph, const char *name, const tl_oper
   for (int i = tl_attr_count(operation->def); i--;) {
     const tl_attr *value = &operation->attrs[i];
     node->attrs[i] = *value;
-    bool points = value->kind >= TL_ATTR_STRING;
-    if (points && set_attr(graph, node, i, value)) return NULL;
+    bool needs_copy = value->kind >= TL_ATTR_STRING;
+    if (needs_copy && set_attr(graph, node, i, value)) return NULL;
   }
   node->num_inputs = node->num_sources = num_inputs;
   node->inputs = tl_graph_copy(graph, inputs, (size_t)num_inputs * sizeof *inputs);
-  return node->inputs ? tl_symbol_table_add(graph, &graph->nodes, "nodes", name, node) : NULL;
-}
-
-tl_node *tl_graph_last_node(const tl_graph *graph) {
-  return graph->nodes.items[graph->nodes.count - 1];
+  return node->inputs ? name_node(graph, name, node) : NULL;
 }
 
 tl_code tl_graph_refuse(tl_graph *graph, tl_node *node) {
@@ -89,37 +92,54 @@ tl_code tl_graph_refuse(tl_graph *graph, tl_node *node) {
   return TL_OK;
 }
 
-tl_code tl_graph_set_attr(tl_graph *graph, const char *name, const tl_attr *value) {
-  tl_node *node = tl_graph_last_node(graph);
-  int index = node->operation.def ? tl_attr_index(node->operation.def, name) : TL_NO_ATTR;
-  if (index == TL_NO_ATTR || index == TL_LIST_ATTR) return TL_OK;
-  tl_code code = set_attr(graph, node, index, value);
+tl_code tl_graph_set_attr(tl_graph *graph, tl_node *node, const char *name, const tl_attr *value) {
+  if (!node->operation.def) return TL_OK;
+  int index = tl_attr_index(node->operation.def, name);
+  if (index == TL_LIST_ATTR) return TL_OK; /* it follows from the inputs */
+  tl_code code = index == TL_NO_ATTR
+                     ? tl_fail(graph->env, TL_INVALID_ARGUMENT, "it has no attribute '%s'", name)
+                     : set_attr(graph, node, index, value);
   return code == TL_INVALID_ARGUMENT ? tl_graph_refuse(graph, node) : code;
 }
 
-tl_code tl_graph_refer(tl_graph *graph, tl_edge *edge, const char *reference) {
-  edge->output = TL_UNRESOLVED;
-  edge->reference = copy_text(graph, reference);
-  return edge->reference ? TL_OK : TL_RESOURCE_EXHAUSTED;
-}
-
-tl_code tl_graph_add_input(tl_graph *graph, const char *reference) {
-  tl_node *node = tl_graph_last_node(graph);
-  tl_edge input;
-  TL_TRY(tl_graph_refer(graph, &input, reference));
-  tl_edge *last = tl_graph_append(graph, &node->inputs, &node->num_sources, sizeof input);
+tl_code tl_graph_add_input(tl_graph *graph, tl_node *node, tl_edge input) {
+  tl_edge *last = tl_graph_append(graph, &node->inputs, &node->num_sources, sizeof *last);
   TL_TRY_ALLOC(last);
-  tl_edge *place = *reference == '^' ? last : &node->inputs[node->num_inputs++];
-  *last = *place;
-  *place = input;
+  /* The first control edge, if there is one, makes way. */
+  *last = node->inputs[node->num_inputs];
+  node->inputs[node->num_inputs++] = input;
   return TL_OK;
 }
 
-tl_port *tl_graph_add_port(tl_graph *graph, tl_port_kind kind, const char *name,
-                           const char *reference) {
+tl_code tl_graph_add_dependency(tl_graph *graph, tl_node *node, tl_node *source) {
+  tl_edge *last = tl_graph_append(graph, &node->inputs, &node->num_sources, sizeof *last);
+  TL_TRY_ALLOC(last);
+  *last = (tl_edge){source, TL_CONTROL};
+  return TL_OK;
+}
+
+tl_code tl_graph_count_outputs(tl_graph *graph, tl_node *node, int num_inputs) {
+  node->num_outputs = 1;
+  if (!node->operation.def) return TL_OK;
+  tl_code code = tl_operation_check(graph->env, &node->operation, num_inputs, &node->num_outputs);
+  return code == TL_OK ? TL_OK : tl_graph_refuse(graph, node);
+}
+
+bool tl_edge_exists(tl_edge edge) {
+  return edge.output < (edge.node->operation.def ? edge.node->num_outputs : MOST_UNKNOWN_OUTPUTS);
+}
+
+const char *tl_port_kind_plural(tl_port_kind kind) {
+  return kind == TL_PORT_INPUT ? "inputs" : "outputs";
+}
+
+tl_code tl_graph_add_port(tl_graph *graph, tl_port_kind kind, const char *name, tl_edge edge) {
   tl_port *port = tl_graph_alloc(graph, sizeof *port);
-  if (!port || tl_graph_refer(graph, &port->edge, reference)) return NULL;
-  return tl_symbol_table_add(graph, &graph->ports[kind], kind ? "outputs" : "inputs", name, port);
+  TL_TRY_ALLOC(port);
+  port->edge = (tl_edge){edge.node, kind == TL_PORT_REQUIRED ? TL_CONTROL : edge.output};
+  bool added = tl_symbol_table_add(graph->env, &graph->library->arena, &graph->ports[kind],
+                                   tl_port_kind_plural(kind), name, port);
+  return added ? TL_OK : graph->env->code;
 }
 
 tl_graph *tl_graph_add_function(tl_graph *graph, const char *name) {
@@ -127,7 +147,8 @@ tl_graph *tl_graph_add_function(tl_graph *graph, const char *name) {
   if (!function) return NULL;
   function->env = graph->env;
   function->library = graph->library;
-  return tl_symbol_table_add(graph, &graph->library->functions, "functions", name, function);
+  return tl_symbol_table_add(graph->env, &graph->library->arena, &graph->library->functions,
+                             "functions", name, function);
 }
 
 bool tl_function_fits(const tl_graph *function, int num_inputs, int num_outputs) {

@@ -1,5 +1,5 @@
-/* A dataflow graph, as traced or as read from a file. Nodes are added in any order and name their
- * inputs; once sealed, the graph never changes, and plans and streams share it. */
+/* A dataflow graph, and the builder through which traces and the readers of every format make one.
+ * Once sealed, a graph never changes, and plans and streams share it. */
 #pragma once
 
 #include "graphs/graph/symbol_table.h"
@@ -7,18 +7,12 @@
 
 typedef struct tl_node tl_node;
 
-/* As an edge's output. */
-enum {
-  TL_CONTROL = -1,    /* the fact that the node has run */
-  TL_UNRESOLVED = -2, /* until sealing, the edge is a `reference` */
-};
+/* As an edge's output: no value, only the fact that the node has run. */
+enum { TL_CONTROL = -1 };
 
 /* An output of a node. */
 typedef struct tl_edge {
-  union {
-    tl_node *node;
-    const char *reference;
-  };
+  tl_node *node;
   int output;
 } tl_edge;
 
@@ -38,12 +32,11 @@ struct tl_node {
   int first_value; /* see tl_value_of */
   tl_node **users; /* the node of each input and control edge that leaves this one */
   int num_users;
-  tl_node *next;   /* in an order where each follows its sources, but for a NextIteration */
-  int waiting;     /* sources that are not in that order yet */
-  int guards;      /* how many Switch nodes decide whether its outputs exist */
-  bool heads_loop; /* it reads a NextIteration */
-  /* Of an Enter: a node outside the graph, whose inputs are all the Enter nodes of the frame. */
-  tl_node *frame;
+  tl_node *next; /* in an order where each follows its sources, but for a NextIteration */
+
+  /* For control flow that is drawn with Switch and Merge nodes; see dataflow_control.h. */
+  bool conditional; /* a Switch decides whether its outputs exist */
+  tl_node *frame;   /* of an Enter: a node outside the graph, which reads each Enter of the loop */
   tl_attr attrs[];
 };
 
@@ -51,12 +44,10 @@ struct tl_node {
 typedef struct tl_port {
   const char *name;
   tl_edge edge;
-  tl_dtype declared; /* of an output of a function in a GraphDef */
 } tl_port;
 
 /* A function's arguments are Placeholder nodes, listed in order as its inputs. Where a graph was
- * given no signature, sealing lists the tensors that nothing consumes, and the placeholders that
- * they need.
+ * given no inputs, sealing lists the placeholders that it needs.
  * Required nodes are part of every run for their effect, as an Assert is. */
 typedef enum tl_port_kind { TL_PORT_INPUT, TL_PORT_OUTPUT, TL_PORT_REQUIRED } tl_port_kind;
 
@@ -100,45 +91,59 @@ tl_graph *tl_graph_retain(tl_graph *graph);
 /* What the graph and its functions hold, with their share of the constants. */
 size_t tl_graph_bytes(const tl_graph *graph);
 
-/* An unknown type makes a node that cannot run, and is no error here. */
-tl_code tl_graph_add_node(tl_graph *graph, const char *name, const char *type);
-/* These three act on the node that was added last. An attribute that does not fit refuses the node,
- * and one that the op does not have is ignored; tensors are retained. */
-tl_code tl_graph_set_attr(tl_graph *graph, const char *name, const tl_attr *value);
-/* "node", "node:1", "^node" or, in a function, "node:output_name:0". */
-tl_code tl_graph_add_input(tl_graph *graph, const char *reference);
-tl_node *tl_graph_last_node(const tl_graph *graph);
-
-/* Makes a node one that cannot run, with the latest message as the reason. */
-tl_code tl_graph_refuse(tl_graph *graph, tl_node *node);
+/* A node with no inputs yet, and with the op's default attributes. An unknown type makes a node
+ * that cannot run, and is no error here. */
+tl_node *tl_graph_add_node(tl_graph *graph, const char *name, const char *type);
+/* An attribute that the op lacks, or that does not fit, refuses the node. Tensors are retained. */
+tl_code tl_graph_set_attr(tl_graph *graph, tl_node *node, const char *name, const tl_attr *value);
+/* Gives the node its next input. Nodes may be connected in any order, at any time until sealing. */
+tl_code tl_graph_add_input(tl_graph *graph, tl_node *node, tl_edge input);
+/* Makes `node` run after `source`, without reading a value of it. */
+tl_code tl_graph_add_dependency(tl_graph *graph, tl_node *node, tl_node *source);
 /* Adds a whole node, with copies of the attributes and the inputs. */
 tl_node *tl_graph_add_operation(tl_graph *graph, const char *name, const tl_operation *operation,
                                 int num_inputs, const tl_edge *inputs);
-tl_port *tl_graph_add_port(tl_graph *graph, tl_port_kind kind, const char *name,
-                           const char *reference);
-/* Makes `edge` stand for a reference. */
-tl_code tl_graph_refer(tl_graph *graph, tl_edge *edge, const char *reference);
+/* Makes a node one that cannot run, with the latest message as the reason. */
+tl_code tl_graph_refuse(tl_graph *graph, tl_node *node);
+/* Sets `num_outputs` for that many inputs, or refuses the node if its op does not take them or
+ * misses an attribute. Sealing does this too; a reader calls it if it must know sooner. */
+tl_code tl_graph_count_outputs(tl_graph *graph, tl_node *node, int num_inputs);
+/* Whether a node whose outputs are counted has this one. One that cannot run is taken to. */
+bool tl_edge_exists(tl_edge edge);
+
+/* Of the edge of a required port, only the node matters. */
+tl_code tl_graph_add_port(tl_graph *graph, tl_port_kind kind, const char *name, tl_edge edge);
 /* An empty function in the library. */
 tl_graph *tl_graph_add_function(tl_graph *graph, const char *name);
-/* Resolves names and checks the structure, of the functions too. A function may be sealed alone. */
+
+/* Checks the structure and orders the nodes, of the functions too. A function may be sealed alone.
+ */
 tl_code tl_graph_seal(tl_graph *graph);
+/* The same for a format that need not name its outputs. If the graph has none, `add_outputs` is
+ * called to choose them, once the nodes know their users. */
+tl_code tl_graph_seal_choosing_outputs(tl_graph *graph, tl_code (*add_outputs)(tl_graph *graph));
 
 /* ---- Names (names.c) ---- */
 
 /* NULL when the library has none of that name. */
 tl_graph *tl_graph_function(const tl_graph *graph, const char *name);
-/* Reads any form of tl_graph_add_input. False when it names no node, or no argument of its op. */
-bool tl_graph_resolve(const tl_graph *graph, const char *reference, tl_edge *edge);
+/* The colon before the number that ends a name such as "node:1", with that number in `*output`.
+ * NULL if it does not end so. */
+const char *tl_split_output(const char *name, int *output);
+/* Reads "node" or "node:1". False when there is no such node; the output is not checked. */
+bool tl_graph_lookup(const tl_graph *graph, const char *name, tl_edge *edge);
 /* Finds "node", "node:1" or a name of the signature, where ports of that kind come first. The error
  * lists the nearest names. */
 tl_code tl_graph_find(const tl_graph *graph, const char *name, tl_port_kind kind, tl_edge *edge);
-/* How much of `name` TensorFlow would accept as a node's. */
+/* How much of `name` is portable: letters, digits, dots and, after the first, any of "_-/". */
 size_t tl_valid_name_length(const char *name);
 
 /* ---- Reading ---- */
 
 /* Whether a function has that many inputs and outputs. NULL has not. */
 bool tl_function_fits(const tl_graph *function, int num_inputs, int num_outputs);
+/* "inputs" or "outputs", for messages. */
+const char *tl_port_kind_plural(tl_port_kind kind);
 /* NULL past the last. */
 const char *tl_graph_port_name(const tl_graph *graph, tl_port_kind kind, int index);
 bool tl_node_is(const tl_node *node, const char *type);

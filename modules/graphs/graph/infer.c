@@ -107,7 +107,7 @@ static tl_code apply_rule(tl_facts *facts, const tl_node *node) {
   for (int i = 0; i < node->num_outputs; i++) {
     if (!outputs[i].fed) *call->out[i] = outputs[i].fact;
   }
-  bool guarded = node->guards > 0;
+  bool guarded = node->conditional;
   tl_symbols_pause(inference->symbols, guarded);
   tl_code code = tl_infer_call(inference, facts->graph, call);
   tl_symbols_pause(inference->symbols, -guarded);

@@ -2,96 +2,89 @@
 #include <string.h>
 
 #include "graphs/graph/graph.h"
-#include "ops/attrs.h"
 
 tl_graph *tl_graph_function(const tl_graph *graph, const char *name) {
   return tl_symbol_table_find(&graph->library->functions, name, NULL);
 }
 
+static bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+static bool may_start_name(char letter) {
+  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || is_digit(letter) ||
+         letter == '.';
+}
+
 size_t tl_valid_name_length(const char *name) {
   for (size_t length = 0;; length++) {
     char letter = name[length];
-    bool starts =
-        (unsigned)(letter | 32) - 'a' < 26 || (unsigned)letter - '0' < 10 || letter == '.';
-    if (!starts && !(length && (letter == '_' || letter == '-' || letter == '/'))) return length;
+    bool joins = length && (letter == '_' || letter == '-' || letter == '/');
+    if (!joins && !may_start_name(letter)) return length;
   }
 }
 
-/* The last colon before `end`; `name` when there is none. */
-static const char *last_colon(const char *name, const char *end) {
-  const char *colon = name;
-  for (; name < end; name++) {
-    if (*name == ':') colon = name;
+const char *tl_split_output(const char *name, int *output) {
+  enum { LARGEST_OUTPUT = 1 << 24 };
+  const char *colon = NULL;
+  for (const char *at = name; *at; at++) {
+    if (*at == ':') colon = at;
+  }
+  if (!colon || !colon[1]) return NULL;
+  *output = 0;
+  for (const char *digit = colon + 1; *digit; digit++) {
+    if (!is_digit(*digit) || *output > LARGEST_OUTPUT) return NULL;
+    *output = *output * 10 + (*digit - '0');
   }
   return colon;
 }
 
-/* Moves an edge past the outputs that come before the named argument. */
-static bool skip_to_argument(tl_edge *edge, const char *argument, const char *end) {
-  const tl_op_def *def = edge->node->operation.def;
-  if (!def) return true;
-  const tl_arg *args = def->outputs.args;
-  /* Versions of an op differ in what they call their one output. */
-  if (!args[1]) return args[0];
-  int index = tl_word_index(def->outputs.names, (tl_bytes){argument, (size_t)(end - argument)});
-  for (int i = 0; i < index; i++) {
-    edge->output += args[i] & TL_LIST ? tl_list_length(args, edge->node->num_outputs) : 1;
-  }
-  return index >= 0;
-}
-
-bool tl_graph_resolve(const tl_graph *graph, const char *reference, tl_edge *edge) {
-  enum { LARGEST_OUTPUT = 1 << 24 };
-  bool control = *reference == '^';
-  edge->output = control ? TL_CONTROL : 0;
-  edge->node = tl_symbol_table_find(&graph->nodes, reference + control, NULL);
-  if (edge->node || control) return edge->node;
-  const char *colon = last_colon(reference, reference + strlen(reference));
-  if (colon == reference) return false;
-  const char *digit = colon + 1;
-  do {
-    if (*digit < '0' || *digit > '9' || edge->output > LARGEST_OUTPUT) return false;
-    edge->output = edge->output * 10 + (*digit - '0');
-  } while (*++digit);
-  edge->node = tl_symbol_table_find(&graph->nodes, reference, colon);
+bool tl_graph_lookup(const tl_graph *graph, const char *name, tl_edge *edge) {
+  *edge = (tl_edge){tl_symbol_table_find(&graph->nodes, name, NULL), 0};
   if (edge->node) return true;
-  const char *earlier = last_colon(reference, colon);
-  edge->node = tl_symbol_table_find(&graph->nodes, reference, earlier);
-  return edge->node && skip_to_argument(edge, earlier + 1, colon);
+  const char *colon = tl_split_output(name, &edge->output);
+  if (colon) edge->node = tl_symbol_table_find(&graph->nodes, name, colon);
+  return edge->node;
 }
 
 enum { PAIR_BUCKETS = 1024, SUGGESTIONS = 3 };
 
+/* A hash of two letters, whatever their case. */
 static unsigned pair_at(const char *text) {
   return ((uint8_t)(text[0] | 32) * 37U + (uint8_t)(text[1] | 32)) % PAIR_BUCKETS;
 }
 
-/* Names are alike when they share pairs of letters. */
-static tl_code suggest(const tl_graph *graph, const char *name) {
-  struct {
-    bool pairs[PAIR_BUCKETS];
-    const char *names[SUGGESTIONS + 1];
-    float likeness[SUGGESTIONS + 1];
-  } best = {0};
-  size_t length = 0;
-  for (; name[length]; length++) best.pairs[pair_at(name + length)] = true;
-  for (int kind = 0; kind <= TL_PORT_REQUIRED; kind++) {
-    bool ports = kind < TL_PORT_REQUIRED;
-    const tl_symbol_table *table = ports ? &graph->ports[kind] : &graph->nodes;
-    for (int i = 0; i < table->count; i++) {
-      const char *other = *(const char **)table->items[i];
-      if (ports && tl_symbol_table_find(&graph->nodes, other, NULL)) continue;
-      size_t shared = 1;
-      for (const char *at = other; *at; at++) shared += best.pairs[pair_at(at)];
-      float likeness = (float)TL_MIN(shared, length + 1) / (float)(length + strlen(other));
-      int place = SUGGESTIONS;
-      for (; place && best.likeness[place - 1] < likeness; place--) {
-        best.names[place] = best.names[place - 1];
-        best.likeness[place] = best.likeness[place - 1];
-      }
-      best.names[place] = other;
-      best.likeness[place] = likeness;
+/* The names that share the most pairs of letters with the one that was asked for. */
+typedef struct suggestions {
+  bool pairs[PAIR_BUCKETS]; /* of the name that was asked for */
+  size_t length;
+  const char *names[SUGGESTIONS + 1]; /* best first; the last takes those that drop out */
+  float likeness[SUGGESTIONS + 1];
+} suggestions;
+
+static void consider(suggestions *best, const char *name) {
+  size_t shared = 1;
+  for (const char *at = name; *at; at++) shared += best->pairs[pair_at(at)];
+  float likeness = (float)TL_MIN(shared, best->length + 1) / (float)(best->length + strlen(name));
+  int place = SUGGESTIONS;
+  for (; place && best->likeness[place - 1] < likeness; place--) {
+    best->names[place] = best->names[place - 1];
+    best->likeness[place] = best->likeness[place - 1];
+  }
+  best->names[place] = name;
+  best->likeness[place] = likeness;
+}
+
+static tl_code fail_with_suggestions(const tl_graph *graph, const char *name) {
+  suggestions best = {.length = strlen(name)};
+  for (const char *at = name; *at; at++) best.pairs[pair_at(at)] = true;
+  for (tl_port_kind kind = TL_PORT_INPUT; kind <= TL_PORT_OUTPUT; kind++) {
+    for (int i = 0; i < graph->ports[kind].count; i++) {
+      const char *port = tl_graph_port_name(graph, kind, i);
+      if (!tl_symbol_table_find(&graph->nodes, port, NULL)) consider(&best, port);
     }
+  }
+  for (int i = 0; i < graph->nodes.count; i++) {
+    const tl_node *node = graph->nodes.items[i];
+    consider(&best, node->name);
   }
   tl_text text = tl_text_over(graph->env->message, TL_MESSAGE_CAPACITY);
   tl_text_format(&text, "the graph has no tensor '%s'", name);
@@ -106,8 +99,8 @@ tl_code tl_graph_find(const tl_graph *graph, const char *name, tl_port_kind kind
   if (!port) port = tl_symbol_table_find(&graph->ports[!kind], name, NULL);
   if (port) {
     *edge = port->edge;
-  } else if (!tl_graph_resolve(graph, name, edge) || edge->output == TL_CONTROL) {
-    return suggest(graph, name);
+  } else if (!tl_graph_lookup(graph, name, edge)) {
+    return fail_with_suggestions(graph, name);
   }
   const tl_node *node = edge->node;
   if (edge->output < node->num_outputs) return TL_OK;

@@ -19,12 +19,12 @@ void *tl_graph_copy(tl_graph *graph, const void *source, size_t bytes) {
 }
 
 /* An array has room for its count, rounded up to a power of two. */
-void *tl_graph_append(tl_graph *graph, void *items, int *count, size_t item_size) {
+static void *append(tl_env *env, tl_arena *arena, void *items, int *count, size_t item_size) {
   char *array;
   size_t bytes = (size_t)*count * item_size;
   memcpy(&array, items, sizeof array);
   if (!(*count & (*count - 1))) {
-    char *grown = tl_graph_alloc(graph, bytes ? 2 * bytes : item_size);
+    char *grown = tl_arena_alloc(env, arena, bytes ? 2 * bytes : item_size);
     if (!grown) return NULL;
     if (bytes) memcpy(grown, array, bytes);
     array = grown;
@@ -32,6 +32,10 @@ void *tl_graph_append(tl_graph *graph, void *items, int *count, size_t item_size
   }
   ++*count;
   return array + bytes;
+}
+
+void *tl_graph_append(tl_graph *graph, void *items, int *count, size_t item_size) {
+  return append(graph->env, &graph->library->arena, items, count, item_size);
 }
 
 tl_code tl_graph_append_pointer(tl_graph *graph, void *pointers, int *count, void *pointer) {
@@ -62,20 +66,21 @@ void *tl_symbol_table_find(const tl_symbol_table *table, const char *name, const
   return entry ? (void *)entry->item : NULL;
 }
 
-void *tl_symbol_table_add(tl_graph *graph, tl_symbol_table *table, const char *kind,
+void *tl_symbol_table_add(tl_env *env, tl_arena *arena, tl_symbol_table *table, const char *kind,
                           const char *name, void *item) {
   tl_symbol_table_entry **link = link_to(table, name, NULL);
   if (*link) {
-    tl_fail(graph->env, TL_INVALID_ARGUMENT, "two %s are named '%s'", kind, name);
+    tl_fail(env, TL_INVALID_ARGUMENT, "two %s are named '%s'", kind, name);
     return NULL;
   }
-  tl_symbol_table_entry *entry = tl_graph_alloc(graph, sizeof *entry);
+  tl_symbol_table_entry *entry = tl_arena_alloc(env, arena, sizeof *entry);
   if (!item || !entry) return NULL;
   entry->item = item;
-  *entry->item = tl_graph_copy(graph, name, strlen(name));
-  if (!*entry->item || tl_graph_append_pointer(graph, &table->items, &table->count, item)) {
-    return NULL;
-  }
+  *entry->item = tl_arena_copy(env, arena, name, strlen(name));
+  if (!*entry->item) return NULL;
+  void **last = append(env, arena, &table->items, &table->count, sizeof item);
+  if (!last) return NULL;
+  *last = item;
   if (*name) *link = entry;
   return item;
 }

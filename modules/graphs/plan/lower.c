@@ -263,7 +263,7 @@ static const tl_edge *next_source(const tl_node *node, tl_visit *visit) {
 }
 
 tl_code tl_demand(tl_scope *scope, const tl_node *node, int output, tl_wire *wire) {
-  const tl_edge wanted = {{(tl_node *)node}, output};
+  const tl_edge wanted = {(tl_node *)node, output};
   const tl_node *at = NULL;
   for (const tl_edge *source = &wanted;;) {
     tl_visit *visit = tl_visit_of(scope, source ? source->node : at, TL_CONTROL);

@@ -1,9 +1,9 @@
-/* Reading, building and writing graphs, for js/graph/load. A new graph comes back as its address
- * / 8. */
+/* Reading, importing and writing graphs, for JS. What is made comes back as its address / 8. */
 #include "tensorflow/graphdef/graphdef.h"
 #include "graphs/exports/exports.h"
 #include "tensorflow/graphdef/quantized.h"
-#include "tensorflow/graphdef/values.h"
+#include "tensorflow/import/data_types.h"
+#include "tensorflow/import/importer.h"
 
 static void read_from_js(const void *source, size_t offset, void *to, size_t count) {
   tl_js_transfer(to, count, offset);
@@ -24,42 +24,47 @@ TL_EXPORT("saveGraph") int32_t tl_js_save_graph(tl_graph *graph) {
   return tl_js_tagged_handle(tl_graph_write(tl_js.context, graph, &bytes), &bytes);
 }
 
-TL_EXPORT("buildGraph") int32_t tl_js_build_graph(void) {
-  tl_graph *graph = tl_graph_create(tl_js.context->env);
-  if (graph) graph->imported = true;
-  return give(graph);
+TL_EXPORT("newImporter") int32_t tl_js_new_importer(void) {
+  return give(tl_importer_new(tl_js.context->env));
 }
 
-TL_EXPORT("buildFunction") int32_t tl_js_build_function(tl_graph *graph, const char *name) {
-  return give(tl_graph_add_function(graph, name));
+TL_EXPORT("deleteImporter") void tl_js_delete_importer(tl_importer *importer) {
+  tl_importer_delete(importer);
 }
 
-TL_EXPORT("buildNode") int32_t tl_js_build_node(tl_graph *graph, const char *name, const char *op) {
-  return -(int32_t)tl_graph_add_node(graph, name, op);
+TL_EXPORT("importFunction") int32_t tl_js_import_function(tl_importer *importer, const char *name) {
+  return give(tl_import_function(importer, name));
 }
 
-TL_EXPORT("buildInput") int32_t tl_js_build_input(tl_graph *graph, const char *reference) {
-  return -(int32_t)tl_graph_add_input(graph, reference);
+TL_EXPORT("importNode")
+int32_t tl_js_import_node(tl_importer *importer, const char *name, const char *op) {
+  return -(int32_t)tl_import_node(importer, name, op);
+}
+
+TL_EXPORT("importInput") int32_t tl_js_import_input(tl_importer *importer, const char *reference) {
+  return -(int32_t)tl_import_input(importer, reference);
 }
 
 /* The argument buffer holds the kind and the value, as for an op. */
-TL_EXPORT("buildAttr") int32_t tl_js_build_attr(tl_graph *graph, const char *name) {
+TL_EXPORT("importAttr") int32_t tl_js_import_attr(tl_importer *importer, const char *name) {
   const double *cursor = tl_js.arguments;
   tl_attr value = tl_js_read_attr(&cursor);
   tl_code code = TL_OK;
   if (value.kind == TL_ATTR_TENSOR) {
     code = tl_context_tensor(tl_js.context, value.handle, TL_A_TENSOR, &value.tensor);
   }
-  return -(int32_t)(code == TL_OK ? tl_graph_set_attr(graph, name, &value) : code);
+  return -(int32_t)(code == TL_OK ? tl_import_attr(importer, name, &value) : code);
 }
 
-TL_EXPORT("buildPort")
-int32_t tl_js_build_port(tl_graph *graph, tl_port_kind kind, const char *name, const char *tensor) {
-  return give(tl_graph_add_port(graph, kind, name, tensor));
+TL_EXPORT("importPort")
+int32_t tl_js_import_port(tl_importer *importer, tl_port_kind kind, const char *name,
+                          const char *reference) {
+  return give(tl_import_port(importer, kind, name, reference));
 }
 
-TL_EXPORT("sealGraph") int32_t tl_js_seal_graph(tl_graph *graph) {
-  return -(int32_t)tl_graph_seal(graph);
+/* Gives the sealed graph. */
+TL_EXPORT("finishImport") int32_t tl_js_finish_import(tl_importer *importer) {
+  return give(tl_import_finish(importer));
 }
 
 TL_EXPORT("dtypeNumbered") tl_dtype tl_js_dtype_numbered(uint32_t data_type) {

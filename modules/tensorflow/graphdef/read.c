@@ -1,9 +1,10 @@
-/* Walks a GraphDef and calls the graph builder. */
+/* Walks a GraphDef and hands what it finds to the importer. */
 #include <string.h>
 
-#include "ops/attrs.h"
 #include "tensorflow/graphdef/graphdef.h"
 #include "tensorflow/graphdef/values.h"
+#include "tensorflow/import/data_types.h"
+#include "tensorflow/import/importer.h"
 
 /* A constant may list one value for any number of elements. Together, constants may take this much
  * more than the file could spell out at one byte an int64. */
@@ -14,28 +15,26 @@ static const char *text_of(tl_reader *reader, tl_span message, uint32_t tag) {
 }
 
 /* A function's signature has declared its outputs. One that the map lacks reads nothing, which
- * sealing reports. */
-static tl_code read_ports(tl_reader *reader, tl_graph *graph, tl_span message, uint32_t tag,
+ * the importer reports. */
+static tl_code read_ports(tl_reader *reader, tl_importer *importer, tl_span message, uint32_t tag,
                           tl_port_kind kind) {
   for (tl_span entry; tl_decode_next(&reader->decoder, &message, tag, &entry);) {
     const char *name = text_of(reader, entry, ENTRY_KEY);
     const char *tensor = text_of(reader, entry, ENTRY_VALUE);
-    if (tag != FUNCTION_RETURN) {
-      if (!tl_graph_add_port(graph, kind, name, tensor)) return reader->env->code;
-      continue;
+    if (tag == FUNCTION_RETURN) {
+      TL_TRY(tl_import_result(importer, name, tensor));
+    } else if (!tl_import_port(importer, kind, name, tensor)) {
+      return reader->env->code;
     }
-    tl_port *declared = tl_symbol_table_find(&graph->ports[kind], name, NULL);
-    if (declared) TL_TRY(tl_graph_refer(graph, &declared->edge, tensor));
   }
   return TL_OK;
 }
 
 /* Only the attributes that the op has are read, so the others may hold anything. */
-static tl_code read_attribute(tl_reader *reader, tl_graph *graph, tl_span entry) {
-  tl_node *node = tl_graph_last_node(graph);
-  const tl_op_def *def = node->operation.def;
+static tl_code read_attribute(tl_reader *reader, tl_importer *importer, tl_span entry) {
+  const tl_op_def *def = importer->node->operation.def;
   const char *name = text_of(reader, entry, ENTRY_KEY);
-  if (!def || tl_attr_index(def, name) == TL_NO_ATTR) return TL_OK;
+  if (!tl_import_needs_attr(importer, name)) return TL_OK;
   tl_attr attr;
   tl_code code =
       tl_read_attr(reader, tl_decode_message(&reader->decoder, entry, ENTRY_VALUE), &attr);
@@ -43,83 +42,65 @@ static tl_code read_attribute(tl_reader *reader, tl_graph *graph, tl_span entry)
       reader->producer < VERSION_WITH_SCALAR_PLACEHOLDERS) {
     attr.count = TL_UNKNOWN_RANK;
   }
-  if (code == TL_OK) code = tl_graph_set_attr(graph, name, &attr);
+  if (code == TL_OK) code = tl_import_attr(importer, name, &attr);
   if (attr.kind == TL_ATTR_TENSOR) tl_tensor_release(reader->env, attr.tensor);
-  return code == TL_UNIMPLEMENTED ? tl_graph_refuse(graph, node) : code;
+  return code == TL_UNIMPLEMENTED ? tl_graph_refuse(importer->graph, importer->node) : code;
 }
 
-/* TensorFlow 1 calls a function by using its name as the op. */
-static tl_code add_call(tl_reader *reader, tl_graph *graph, const char *name,
-                        const tl_graph *function) {
-  const tl_symbol_table *outputs = &function->ports[TL_PORT_OUTPUT];
-  int64_t *types = tl_reader_room(reader, (size_t)outputs->count * sizeof *types);
-  TL_TRY_ALLOC(types);
-  for (int i = 0; i < outputs->count; i++) types[i] = ((tl_port *)outputs->items[i])->declared;
-  tl_attr callee = {TL_ATTR_FUNC, (int)strlen(function->name), .text = function->name};
-  tl_attr dtypes = {TL_ATTR_TYPES, outputs->count, .integers = types};
-  TL_TRY(tl_graph_add_node(graph, name, "PartitionedCall"));
-  TL_TRY(tl_graph_set_attr(graph, "Tout", &dtypes));
-  if (!graph->name || outputs->count < 2) return tl_graph_set_attr(graph, "f", &callee);
-  /* In a function, its users would name each output as the callee does. */
-  tl_fail(reader->env, TL_UNIMPLEMENTED, "it has several outputs");
-  return tl_graph_refuse(graph, tl_graph_last_node(graph));
-}
-
-static tl_code read_nodes(tl_reader *reader, tl_graph *graph, tl_span message, uint32_t tag) {
+static tl_code read_nodes(tl_reader *reader, tl_importer *importer, tl_span message, uint32_t tag) {
   tl_decoder *decoder = &reader->decoder;
   for (tl_span node; tl_decode_next(decoder, &message, tag, &node);) {
     tl_arena_clear(reader->env, &reader->arena);
     const char *name = text_of(reader, node, NAME);
     const char *type = text_of(reader, node, NODE_OP);
-    const tl_graph *callee = tl_graph_function(graph, type);
+    const tl_importer *callee = tl_symbol_table_find(&importer->outermost->functions, type, NULL);
     decoder->damaged |= !*name || !*type;
     tl_code code =
-        callee ? add_call(reader, graph, name, callee) : tl_graph_add_node(graph, name, type);
+        callee ? tl_import_call(importer, name, callee) : tl_import_node(importer, name, type);
     tl_span field;
     for (uint32_t found; code == TL_OK && (found = tl_decode_next(decoder, &node, 0, &field));) {
-      if (found == NODE_ATTR) code = read_attribute(reader, graph, field);
-      if (found == NODE_INPUT) code = tl_graph_add_input(graph, tl_read_text(reader, field));
+      if (found == NODE_ATTR) code = read_attribute(reader, importer, field);
+      if (found == NODE_INPUT) code = tl_import_input(importer, tl_read_text(reader, field));
     }
     if (code != TL_OK) return tl_fail_within(reader->env, "%s '%s'", type, name);
   }
   return TL_OK;
 }
 
-static tl_code read_signature(tl_reader *reader, tl_graph *function, tl_span signature) {
+static tl_code read_signature(tl_reader *reader, tl_importer *function, tl_span signature) {
   tl_span argument;
   for (uint32_t tag; (tag = tl_decode_next(&reader->decoder, &signature, 0, &argument));) {
     if (tag != SIGNATURE_INPUT && tag != SIGNATURE_OUTPUT) continue;
     bool input = tag == SIGNATURE_INPUT;
     const char *name = text_of(reader, argument, NAME);
-    tl_port *port = tl_graph_add_port(function, input ? TL_PORT_INPUT : TL_PORT_OUTPUT, name,
-                                      input ? name : "");
+    tl_imported_port *port =
+        tl_import_port(function, input ? TL_PORT_INPUT : TL_PORT_OUTPUT, name, input ? name : "");
     if (!port) return reader->env->code;
-    port->declared = tl_dtype_from_tensorflow(
+    port->dtype = tl_dtype_from_tensorflow(
         (uint32_t)tl_decode_last(&reader->decoder, argument, ARGUMENT_TYPE));
     if (!input) continue;
-    TL_TRY(tl_graph_add_node(function, name, "Placeholder"));
-    TL_TRY(
-        tl_graph_set_attr(function, "dtype", &(tl_attr){TL_ATTR_TYPE, .integer = port->declared}));
+    TL_TRY(tl_import_node(function, name, "Placeholder"));
+    TL_TRY(tl_import_attr(function, "dtype", &(tl_attr){TL_ATTR_TYPE, .integer = port->dtype}));
   }
   return TL_OK;
 }
 
-static tl_code read_body(tl_reader *reader, tl_graph *function, tl_span message) {
+static tl_code read_body(tl_reader *reader, tl_importer *function, tl_span message) {
   TL_TRY(read_nodes(reader, function, message, FUNCTION_NODE));
   TL_TRY(read_ports(reader, function, message, FUNCTION_RETURN, TL_PORT_OUTPUT));
   return read_ports(reader, function, message, FUNCTION_CONTROL_RETURN, TL_PORT_REQUIRED);
 }
 
 /* Reads the signature of each function or, once they are all `declared`, its body. */
-static tl_code read_library(tl_reader *reader, tl_graph *graph, tl_span file, bool declared) {
+static tl_code read_library(tl_reader *reader, tl_importer *importer, tl_span file, bool declared) {
   tl_decoder *decoder = &reader->decoder;
   int index = 0;
   for (tl_span library; tl_decode_next(decoder, &file, GRAPH_LIBRARY, &library);) {
     for (tl_span message; tl_decode_next(decoder, &library, LIBRARY_FUNCTION, &message);) {
       tl_span signature = tl_decode_message(decoder, message, FUNCTION_SIGNATURE);
-      tl_graph *function = declared
-                               ? graph->functions.items[index++]
-                               : tl_graph_add_function(graph, text_of(reader, signature, NAME));
+      tl_importer *function = declared
+                                  ? importer->functions.items[index++]
+                                  : tl_import_function(importer, text_of(reader, signature, NAME));
       if (!function) return reader->env->code;
       if (declared ? read_body(reader, function, message)
                    : read_signature(reader, function, signature)) {
@@ -132,7 +113,7 @@ static tl_code read_library(tl_reader *reader, tl_graph *graph, tl_span file, bo
 
 /* Files that were joined end to end are one GraphDef, so the library and the versions may come in
  * parts. */
-static tl_code read_graph(tl_reader *reader, tl_graph *graph) {
+static tl_code read_graph(tl_reader *reader, tl_importer *importer) {
   tl_decoder *decoder = &reader->decoder;
   if (decoder->source.size > TL_LONGEST_MESSAGE) {
     return tl_fail(reader->env, TL_RESOURCE_EXHAUSTED, "a GraphDef holds less than 2 GiB");
@@ -145,27 +126,28 @@ static tl_code read_graph(tl_reader *reader, tl_graph *graph) {
       return tl_fail(reader->env, TL_UNIMPLEMENTED, "the GraphDef is too new");
     }
   }
-  TL_TRY(read_library(reader, graph, file, false));
-  TL_TRY(read_library(reader, graph, file, true));
-  TL_TRY(read_nodes(reader, graph, file, GRAPH_NODE));
+  TL_TRY(read_library(reader, importer, file, false));
+  TL_TRY(read_library(reader, importer, file, true));
+  TL_TRY(read_nodes(reader, importer, file, GRAPH_NODE));
   for (tl_port_kind kind = 0; kind <= TL_PORT_REQUIRED; kind++) {
-    TL_TRY(read_ports(reader, graph, file, GRAPH_PORTS(kind), kind));
+    TL_TRY(read_ports(reader, importer, file, GRAPH_PORTS(kind), kind));
   }
-  bool saved_here = graph->ports[TL_PORT_OUTPUT].count || graph->ports[TL_PORT_INPUT].count;
-  graph->imported = !saved_here || tl_decode_last(decoder, file, GRAPH_IMPORTED);
-  decoder->damaged |= !graph->nodes.count;
-  return tl_graph_seal(graph);
+  bool saved_here = importer->ports[TL_PORT_OUTPUT].count || importer->ports[TL_PORT_INPUT].count;
+  importer->graph->imported = !saved_here || tl_decode_last(decoder, file, GRAPH_IMPORTED);
+  decoder->damaged |= !importer->graph->nodes.count;
+  return TL_OK;
 }
 
 tl_graph *tl_graphdef_read(tl_env *env, size_t size, tl_read_bytes *read, const void *state) {
-  tl_graph *graph = tl_graph_create(env);
-  if (!graph) return NULL;
+  tl_importer *importer = tl_importer_new(env);
+  if (!importer) return NULL;
   tl_reader reader = {0};
   const tl_decoder *decoder = &reader.decoder;
   reader.decoder.source = (tl_source){size, read, state};
   reader.env = env;
   reader.constant_bytes = MOST_REPEATED_BYTES + (uint64_t)size * 8;
-  tl_code code = read_graph(&reader, graph);
+  tl_code code = read_graph(&reader, importer);
+  tl_graph *graph = NULL;
   tl_arena_free(env, &reader.arena);
   if (reader.out_of_memory) {
     tl_fail(env, TL_RESOURCE_EXHAUSTED, "out of memory");
@@ -176,8 +158,8 @@ tl_graph *tl_graphdef_read(tl_env *env, size_t size, tl_read_bytes *read, const 
     tl_fail(env, TL_DATA_LOSS, "not a GraphDef, or one cut off or damaged at byte %d of %zu",
             decoder->position, size);
   } else if (code == TL_OK) {
-    return graph;
+    graph = tl_import_finish(importer);
   }
-  tl_graph_release(graph);
-  return NULL;
+  tl_importer_delete(importer);
+  return graph;
 }

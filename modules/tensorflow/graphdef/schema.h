@@ -72,12 +72,6 @@ enum {
   ARGUMENT_TYPE = TL_NUMBER_FIELD(3),
 };
 
-/* Of TensorFlow's DataType, beside the numbers in base/dtype.h. */
-enum {
-  DATA_TYPE_RESOURCE = 20,
-  DATA_TYPE_REFERENCE = 100, /* added to a dtype for a variable's output */
-};
-
 /* Of the GraphDef format. */
 enum {
   VERSION_WITH_SCALAR_PLACEHOLDERS = 22, /* before it, an empty shape meant any shape */

@@ -4,6 +4,7 @@
 
 #include "kernels/fill.h"
 #include "tensor/box.h"
+#include "tensorflow/import/data_types.h"
 
 void *tl_reader_room(tl_reader *reader, uint64_t bytes) {
   void *room = tl_arena_alloc(reader->env, &reader->arena, bytes);
@@ -16,14 +17,6 @@ const char *tl_read_text(tl_reader *reader, tl_span span) {
   if (!text) return "";
   tl_decode_copy(&reader->decoder, span, text);
   return text;
-}
-
-tl_dtype tl_dtype_from_tensorflow(uint32_t data_type) {
-  if (data_type > DATA_TYPE_REFERENCE) data_type -= DATA_TYPE_REFERENCE;
-  if (data_type == DATA_TYPE_RESOURCE) return TL_VARIANT;
-  int dtype = TL_VARIANT;
-  while (dtype && tl_dtypes[dtype].tensorflow != data_type) dtype--;
-  return (tl_dtype)dtype;
 }
 
 static tl_code read_dtype(tl_reader *reader, uint64_t data_type, tl_dtype_set allowed,
@@ -210,6 +203,6 @@ tl_code tl_read_attr(tl_reader *reader, tl_span message, tl_attr *attr) {
   case ATTR_SHAPE: return read_shape(reader, value, attr);
   case ATTR_TENSOR: return read_tensor(reader, value, attr);
   case ATTR_LIST: return read_list(reader, value, attr);
-  default: attr->kind = TL_ATTR_UNSET; return TL_OK; /* which the builder marks */
+  default: attr->kind = TL_ATTR_UNSET; return TL_OK; /* for which the builder refuses the node */
   }
 }

@@ -18,8 +18,6 @@ typedef struct tl_reader {
 void *tl_reader_room(tl_reader *reader, uint64_t bytes);
 /* A copy of a string in the arena, with a NUL after it; empty when out of memory. */
 const char *tl_read_text(tl_reader *reader, tl_span span);
-/* TL_NO_DTYPE for one that Tensorlet lacks. */
-tl_dtype tl_dtype_from_tensorflow(uint32_t data_type);
 /* Lists and text lie in the arena, and the caller owns a tensor. Fails with TL_UNIMPLEMENTED for a
  * value that is well formed but that Tensorlet cannot hold. */
 tl_code tl_read_attr(tl_reader *reader, tl_span message, tl_attr *attr);

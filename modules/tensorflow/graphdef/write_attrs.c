@@ -4,6 +4,7 @@
 #include "ops/attrs.h"
 #include "tensor/box.h"
 #include "tensorflow/graphdef/writer.h"
+#include "tensorflow/import/data_types.h"
 
 /* How far a handle is followed back to the op that made it. */
 enum { MOST_FORWARDS = 64 };
@@ -16,12 +17,12 @@ void tl_write_text(tl_writer *writer, uint32_t tag, const char *text) {
 int tl_data_type_of(const tl_writer *writer, const tl_edge *edge) {
   for (int step = 0; step < MOST_FORWARDS; step++) {
     tl_dtype dtype = tl_fact_at(writer->facts, edge)->dtype;
-    if (dtype != TL_VARIANT && !step) return tl_dtypes[dtype].tensorflow;
+    if (dtype != TL_VARIANT && !step) return tl_dtype_to_tensorflow(dtype);
     if (dtype != TL_VARIANT || !edge->node->num_inputs) break;
     if (tl_node_is(edge->node, "TensorArrayV3")) return DATA_TYPE_RESOURCE;
     edge = edge->node->inputs;
   }
-  return tl_dtypes[TL_VARIANT].tensorflow;
+  return tl_dtype_to_tensorflow(TL_VARIANT);
 }
 
 static void write_shape(tl_encoder *encoder, uint32_t tag, int rank, const int64_t *dims) {
@@ -37,7 +38,7 @@ static void write_shape(tl_encoder *encoder, uint32_t tag, int rank, const int64
 
 static void write_tensor(tl_encoder *encoder, const tl_tensor *tensor) {
   tl_encode_open(encoder, ATTR_TENSOR);
-  tl_encode_number(encoder, TENSOR_DTYPE, tl_dtypes[tensor->dtype].tensorflow);
+  tl_encode_number(encoder, TENSOR_DTYPE, tl_dtype_to_tensorflow(tensor->dtype));
   write_shape(encoder, TENSOR_SHAPE, tensor->rank, tensor->dims);
   if (tensor->dtype == TL_STRING) {
     for (size_t i = 0; i < tensor->size; i++) {
@@ -58,7 +59,7 @@ static void write_list(tl_writer *writer, const tl_attr *value) {
       tl_write_text(writer, ATTR_STRING, value->text + i);
       i += (int)strlen(value->text + i);
     } else if (value->kind == TL_ATTR_TYPES) {
-      tl_encode_number(encoder, ATTR_TYPE, tl_dtypes[value->integers[i]].tensorflow);
+      tl_encode_number(encoder, ATTR_TYPE, tl_dtype_to_tensorflow((tl_dtype)value->integers[i]));
     } else {
       tl_encode_number(encoder, ATTR_INT, (uint64_t)value->integers[i]);
     }
@@ -72,7 +73,7 @@ static void write_value(tl_writer *writer, const tl_attr *value) {
   case TL_ATTR_BOOL: tl_encode_number(encoder, ATTR_BOOL, (uint64_t)value->integer); break;
   case TL_ATTR_INT: tl_encode_number(encoder, ATTR_INT, (uint64_t)value->integer); break;
   case TL_ATTR_TYPE:
-    tl_encode_number(encoder, ATTR_TYPE, tl_dtypes[value->integer].tensorflow);
+    tl_encode_number(encoder, ATTR_TYPE, tl_dtype_to_tensorflow((tl_dtype)value->integer));
     break;
   case TL_ATTR_FLOAT: {
     uint32_t bits;
@@ -144,11 +145,11 @@ static void write_type_attr(tl_writer *writer, const tl_node *node, int which) {
   tl_dtype dtype = node->operation.types[which];
   int input = place_of_type(def->inputs.args, node->num_inputs, TL_T + which);
   int output = place_of_type(def->outputs.args, node->num_outputs, TL_T + which);
-  int data_type = tl_dtypes[dtype ? dtype : def->types[which].fallback].tensorflow;
+  int data_type = tl_dtype_to_tensorflow(dtype ? dtype : def->types[which].fallback);
   if (input >= 0 && (!dtype || dtype == TL_VARIANT)) {
     data_type = tl_data_type_of(writer, &node->inputs[input]);
   } else if (output >= 0 && !dtype) {
-    data_type = tl_data_type_of(writer, &(tl_edge){{(tl_node *)node}, output});
+    data_type = tl_data_type_of(writer, &(tl_edge){(tl_node *)node, output});
   }
   if (data_type) tl_write_number_attr(writer, def->types[which].name, ATTR_TYPE, data_type);
 }

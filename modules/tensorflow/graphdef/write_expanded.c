@@ -94,7 +94,7 @@ static tl_code apply(expander *state, const char *type) {
 
 tl_code tl_write_expanded(tl_writer *writer, const tl_node *node) {
   const expansion *steps = expansion_of(node);
-  expander state = {writer, {{(tl_node *)node}}, .inputs = 1, .latest = {node->inputs}};
+  expander state = {writer, {(tl_node *)node}, .inputs = 1, .latest = {node->inputs}};
   TL_TRY(apply(&state, steps->first));
   if (steps->second) {
     TL_TRY(apply(&state, steps->second));

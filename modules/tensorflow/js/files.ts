@@ -3,12 +3,11 @@ import { invalid, rethrow, show, TensorletError } from '../../../js/base/errors.
 import { decodeText } from '../../../js/base/text.js';
 import type { Runtime } from '../../../js/lifetimes/runtime.js';
 import { Graph } from '../../graphs/js/graph.js';
-import { make } from '../../graphs/js/native.js';
 import { withModules } from '../../graphs/js/on-demand.js';
 import { fromGraphDef } from './graphdef.js';
 import { identify, isHtml, isJson, LAYERS_MODEL, refuse } from './identify.js';
 import { type GraphSource, type LoadOptions, type ModelFile, open } from './sources.js';
-import { buildModel } from './tfjs.js';
+import { importModel } from './tfjs.js';
 import type { ModelJson } from './tfjs-schema.js';
 import { cutWeights, leastBytes, type Weights } from './weights.js';
 
@@ -25,17 +24,6 @@ function within<R>(name: string, body: () => R): R {
     const message = `${name} is cut off or damaged: ${(cause as Error).message}`;
     throw new TensorletError('DATA_LOSS', message, { cause });
   }
-}
-
-function fromModelJson(rt: Runtime, model: ModelJson, weights: Weights): Graph {
-  const graph = make(rt, rt.exports.buildGraph);
-  try {
-    buildModel(graph, model, weights);
-  } catch (error) {
-    rt.exports.releaseGraph(graph);
-    throw error;
-  }
-  return new Graph(rt, graph);
 }
 
 function parseModel(name: string, bytes: Uint8Array): ModelJson {
@@ -94,7 +82,7 @@ async function fetchModel(rt: Runtime, given: ModelFile, report: Report): Promis
   if (isJson(bytes)) {
     const model = parseModel(file.name, bytes);
     const weights = await fetchWeights(file, model, report);
-    return () => within(file.name, () => fromModelJson(rt, model, weights));
+    return () => within(file.name, () => new Graph(rt, importModel(model, weights)));
   }
   return () => {
     try {

@@ -1,4 +1,4 @@
-// Walks the GraphDef that a TF.js model.json spells out, and calls the graph builder in C.
+// Walks the GraphDef that a TF.js model.json spells out, and hands it to the importer in C.
 
 import {
   DTYPES,
@@ -56,19 +56,19 @@ function encode({ b, i, f, s, type, func, shape, list }: AttrValue): [AttrKind, 
   return [AttrKind.Ints, (list?.i ?? []).map((it) => int64(it))];
 }
 
-function addNode(graph: number, node: NodeDef, weights: Weights): void {
+function addNode(importer: number, node: NodeDef, weights: Weights): void {
   const rt = current;
-  const { buildNode, buildInput, buildAttr } = rt.exports;
+  const { importNode, importInput, importAttr } = rt.exports;
   const { name, op, attr = {} } = node;
   const setAttr = (key: string, kind: AttrKind, value: Encoded): void => {
     const attempt = (text: number): number => {
       writeAttribute(rt, 0, kind, value);
-      return buildAttr(graph, text);
+      return importAttr(importer, text);
     };
     callWithText(rt, attempt, key);
   };
-  callWithText(rt, buildNode.bind(null, graph), name, op);
-  for (const input of node.input ?? []) callWithText(rt, buildInput.bind(null, graph), input);
+  callWithText(rt, importNode.bind(null, importer), name, op);
+  for (const input of node.input ?? []) callWithText(rt, importInput.bind(null, importer), input);
   for (const [key, value] of Object.entries(attr)) {
     if (key !== 'value') setAttr(key, ...encode(value));
   }
@@ -79,19 +79,19 @@ function addNode(graph: number, node: NodeDef, weights: Weights): void {
   if (type) setAttr('value', AttrKind.Tensor, toWeight(...weight, type).slot);
 }
 
-function addPort(graph: number, kind: PortKind, name: string, tensor: string): void {
-  callWithText(current, current.exports.buildPort.bind(null, graph, kind), name, tensor);
+function addPort(importer: number, kind: PortKind, name: string, tensor: string): void {
+  callWithText(current, current.exports.importPort.bind(null, importer, kind), name, tensor);
 }
 
 /** Each in a call of its own, so that a weight's stored form is freed before the next arrives. */
-function addNodes(graph: number, nodes: NodeDef[], weights: Weights): void {
-  for (const node of nodes) current.enter(addNode, graph, node, weights);
+function addNodes(importer: number, nodes: NodeDef[], weights: Weights): void {
+  for (const node of nodes) current.enter(addNode, importer, node, weights);
 }
 
-function addFunction(graph: number, definition: FunctionDef, weights: Weights): void {
+function addFunction(importer: number, definition: FunctionDef, weights: Weights): void {
   const { signature, nodeDef = [], ret, controlRet = {} } = definition;
   const body = current.withText(signature.name, (name) =>
-    make(current, () => current.exports.buildFunction(graph, name)),
+    make(current, () => current.exports.importFunction(importer, name)),
   );
   for (const { name, type } of signature.inputArg ?? []) {
     addNode(body, { name, op: 'Placeholder', attr: { dtype: { type } } }, weights);
@@ -131,23 +131,34 @@ function structuredNames(keys: unknown, outputs: [string, string][]): string[] {
   return outputs.map((output) => `${keys[inOrder.indexOf(output)]}`);
 }
 
-/** Fills and seals an empty graph, inside a public call. An initializer graph is left out. */
-export function buildModel(graph: number, model: ModelJson, weights: Weights): void {
+/** An initializer graph is left out. */
+function addModel(importer: number, model: ModelJson, weights: Weights): void {
   const { node: nodes, library } = model.modelTopology;
-  addNodes(graph, repairNodes(nodes, weights), weights);
+  addNodes(importer, repairNodes(nodes, weights), weights);
   for (const definition of library?.function ?? []) {
-    addFunction(graph, repairFunction(definition, weights), weights);
+    addFunction(importer, repairFunction(definition, weights), weights);
   }
   const names = new Set(nodes.map((node) => node.name));
   const [inputs, outputs] = portsOf(model, names);
-  for (const [name, tensor] of inputs) addPort(graph, PortKind.Input, name, tensor);
+  for (const [name, tensor] of inputs) addPort(importer, PortKind.Input, name, tensor);
   const structured = structuredNames(model.userDefinedMetadata?.structuredOutputKeys, outputs);
   for (const [i, [name, tensor]] of outputs.entries()) {
-    addPort(graph, PortKind.Output, structured[i] ?? name, tensor);
+    addPort(importer, PortKind.Output, structured[i] ?? name, tensor);
     if (structured.length && !structured.includes(name) && !names.has(name.split(':')[0])) {
       // The signature's own name stays one that can be fetched.
-      addNode(graph, { name, op: 'Identity', input: [tensor] }, weights);
+      addNode(importer, { name, op: 'Identity', input: [tensor] }, weights);
     }
   }
-  current.call(() => current.exports.sealGraph(graph));
+}
+
+/** Gives the address of a sealed graph. It runs inside a public call. */
+export function importModel(model: ModelJson, weights: Weights): number {
+  const rt = current;
+  const importer = make(rt, rt.exports.newImporter);
+  try {
+    addModel(importer, model, weights);
+    return make(rt, () => rt.exports.finishImport(importer));
+  } finally {
+    rt.exports.deleteImporter(importer);
+  }
 }

@@ -1,0 +1,35 @@
+#include "tensorflow/import/references.h"
+
+#include "ops/attrs.h"
+
+/* Moves an edge past the outputs that come before the named argument. */
+static bool skip_to_argument(tl_edge *edge, tl_bytes argument) {
+  const tl_op_def *def = edge->node->operation.def;
+  if (!def) return true;
+  const tl_arg *args = def->outputs.args;
+  /* Versions of an op differ in what they call their one output. */
+  if (!args[1]) return args[0];
+  int index = tl_word_index(def->outputs.names, argument);
+  for (int i = 0; i < index; i++) {
+    edge->output += args[i] & TL_LIST ? tl_list_length(args, edge->node->num_outputs) : 1;
+  }
+  return index >= 0;
+}
+
+static bool resolve_named_output(const tl_graph *graph, const char *reference, tl_edge *edge) {
+  const char *end = tl_split_output(reference, &edge->output);
+  if (!end) return false;
+  const char *argument = end;
+  while (argument > reference && argument[-1] != ':') argument--;
+  if (argument == reference) return false;
+  edge->node = tl_symbol_table_find(&graph->nodes, reference, argument - 1);
+  return edge->node && skip_to_argument(edge, (tl_bytes){argument, (size_t)(end - argument)});
+}
+
+bool tl_resolve_reference(const tl_graph *graph, const char *reference, tl_edge *edge) {
+  if (tl_is_control_reference(reference)) {
+    *edge = (tl_edge){tl_symbol_table_find(&graph->nodes, reference + 1, NULL), TL_CONTROL};
+    return edge->node;
+  }
+  return tl_graph_lookup(graph, reference, edge) || resolve_named_output(graph, reference, edge);
+}

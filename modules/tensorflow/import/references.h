@@ -1,0 +1,10 @@
+/* The text by which TensorFlow names an edge: "node", "node:1", "node:output_name:0" or "^node". */
+#pragma once
+
+#include "graphs/graph/graph.h"
+
+static inline bool tl_is_control_reference(const char *reference) { return *reference == '^'; }
+
+/* False when it names no node, or no output argument of the node's op. The outputs of the nodes
+ * must have been counted. */
+bool tl_resolve_reference(const tl_graph *graph, const char *reference, tl_edge *edge);
