@@ -31,7 +31,7 @@ static uint32_t below(mutation *m, uint32_t bound) {
 static bool is_delimited(field f) { return (f.tag & 7) == TL_DELIMITED; }
 
 static void copy(mutation *m, tl_span span) {
-  tl_encode_raw(&m->encoder, m->file + (uint32_t)span, tl_span_size(span));
+  tl_encode_raw(&m->encoder, m->file + tl_span_offset(span), tl_span_size(span));
 }
 
 /* Any field of a message; none if the span is a string or numbers. */
@@ -39,11 +39,11 @@ static field pick(mutation *m, tl_span message) {
   field picked = {0};
   m->decoder.damaged = false;
   for (uint32_t seen = 1;; seen++) {
-    uint32_t start = (uint32_t)message;
+    uint32_t start = tl_span_offset(message);
     field next = {0};
     next.tag = tl_decode_next(&m->decoder, &message, 0, &next.value);
     if (!next.tag) return m->decoder.damaged ? next : picked;
-    next.whole = tl_span_of(start, (uint32_t)message - start);
+    next.whole = tl_span_of(start, tl_span_offset(message) - start);
     if (!below(m, seen)) picked = next;
   }
 }
@@ -86,7 +86,7 @@ static void write_mutated_field(mutation *m, field old, int depth) {
 }
 
 static void write_mutated(mutation *m, tl_span message, int depth) {
-  uint32_t start = (uint32_t)message;
+  uint32_t start = tl_span_offset(message);
   uint32_t size = tl_span_size(message);
   field chosen = depth < DEEPEST && below(m, 20) ? pick(m, message) : (field){0};
   if (!chosen.tag) {
@@ -97,8 +97,8 @@ static void write_mutated(mutation *m, tl_span message, int depth) {
     m->encoder.size += LLVMFuzzerMutate(bytes, size, room);
     return;
   }
-  uint32_t after = (uint32_t)chosen.whole + tl_span_size(chosen.whole);
-  copy(m, tl_span_of(start, (uint32_t)chosen.whole - start));
+  uint32_t after = tl_span_offset(chosen.whole) + tl_span_size(chosen.whole);
+  copy(m, tl_span_of(start, tl_span_offset(chosen.whole) - start));
   write_mutated_field(m, chosen, depth);
   copy(m, tl_span_of(after, start + size - after));
 }

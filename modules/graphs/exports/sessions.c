@@ -1,4 +1,4 @@
-/* Running graphs, for JS. js/graph/session.ts writes the request:
+/* Running graphs, for JS. ../js/session.ts writes the request:
  *
  *   request = feed count, fetch count, edge..., slot...     (the feeds' edges, then the fetches')
  */

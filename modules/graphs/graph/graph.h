@@ -77,7 +77,7 @@ struct tl_graph {
 /* The ops that give a graph its constants, inputs and checks, ended by {0}. */
 extern const tl_op_def tl_structure_ops[];
 
-/* The places of the first of tl_structure_ops. */
+/* Indices into tl_structure_ops. */
 enum { TL_CONST, TL_PLACEHOLDER, TL_PLACEHOLDER_WITH_DEFAULT, TL_NO_OP, TL_ASSERT };
 
 /* ---- Building (graph.c, seal.c) ----

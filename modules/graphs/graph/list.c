@@ -85,7 +85,8 @@ tl_code tl_list_share(const tl_call *call, tl_list *list, int32_t index, tl_tens
   TL_TRY(extend(call->env, list, (size_t)index + 1));
   list->length = TL_MAX(list->length, list->num_elements);
   tl_element *element = &list->elements[index];
-  if (element->block && tl_list_kind_of(call->def) >= TL_ARRAY_NEW) {
+  bool is_array = tl_list_kind_of(call->def) >= TL_ARRAY_NEW;
+  if (element->block && is_array) {
     return tl_reject(call, "element %d was already written", index);
   }
   tl_tensor_retain(block);
@@ -139,7 +140,9 @@ static tl_code settle_shape(const tl_call *call, const tl_list *list, tl_fact *s
   for (size_t i = 0; i < (indices ? count : list->num_elements); i++) {
     if (indices) TL_TRY(check_index(call, list, indices[i], false));
     const tl_tensor *block = element_at(list, indices, i).block;
-    if (block && block != checked) TL_TRY(agree_with_rows(call, shape, checked = block));
+    if (!block || block == checked) continue;
+    TL_TRY(agree_with_rows(call, shape, block));
+    checked = block;
   }
   if (tl_has_shape(shape)) return TL_OK;
   if (list->spare.block) return agree_with_rows(call, shape, list->spare.block);

@@ -96,7 +96,8 @@ static tl_code fail_with_suggestions(const tl_graph *graph, const char *name) {
 
 tl_code tl_graph_find(const tl_graph *graph, const char *name, tl_port_kind kind, tl_edge *edge) {
   const tl_port *port = tl_symbol_table_find(&graph->ports[kind], name, NULL);
-  if (!port) port = tl_symbol_table_find(&graph->ports[!kind], name, NULL);
+  tl_port_kind other_kind = kind == TL_PORT_INPUT ? TL_PORT_OUTPUT : TL_PORT_INPUT;
+  if (!port) port = tl_symbol_table_find(&graph->ports[other_kind], name, NULL);
   if (port) {
     *edge = port->edge;
   } else if (!tl_graph_lookup(graph, name, edge)) {

@@ -6,11 +6,11 @@
 enum { LONGEST_LENGTH = 5 };
 
 void tl_decode_copy(const tl_decoder *decoder, tl_span span, void *to) {
-  decoder->source.read(decoder->source.state, (uint32_t)span, to, tl_span_size(span));
+  decoder->source.read(decoder->source.state, tl_span_offset(span), to, tl_span_size(span));
 }
 
 tl_span tl_decode_bytes(tl_decoder *decoder, tl_span *span, uint64_t size) {
-  uint32_t at = (uint32_t)*span;
+  uint32_t at = tl_span_offset(*span);
   decoder->damaged |= size > tl_span_size(*span);
   if (decoder->damaged) return 0;
   decoder->position = at;

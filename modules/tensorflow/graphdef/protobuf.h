@@ -34,13 +34,14 @@ typedef struct tl_source {
 typedef uint64_t tl_span;
 
 static inline tl_span tl_span_of(uint32_t at, uint32_t size) { return (uint64_t)size << 32 | at; }
+static inline uint32_t tl_span_offset(tl_span span) { return (uint32_t)span; }
 static inline uint32_t tl_span_size(tl_span span) { return (uint32_t)(span >> 32); }
 
 /* Once `damaged` is set, every message reads as empty: check it after a unit of work. */
 typedef struct tl_decoder {
   tl_source source; /* under 2 GiB */
   bool damaged;
-  bool in_parts;     /* ... because a message that should come once came in several parts */
+  bool in_parts;     /* the damage is a message that came in several parts */
   uint32_t position; /* of the byte that was read last */
   uint32_t cached_at;
   uint32_t cached_size;

@@ -91,21 +91,36 @@ static tl_code read_body(tl_reader *reader, tl_importer *function, tl_span messa
   return read_ports(reader, function, message, FUNCTION_CONTROL_RETURN, TL_PORT_REQUIRED);
 }
 
-/* Reads the signature of each function or, once they are all `declared`, its body. */
-static tl_code read_library(tl_reader *reader, tl_importer *importer, tl_span file, bool declared) {
+/* Where the reading of a file's functions has got to. Starts as {file}. */
+typedef struct function_cursor {
+  tl_span file;
+  tl_span library;
+} function_cursor;
+
+static bool next_function(tl_decoder *decoder, function_cursor *cursor, tl_span *message) {
+  while (!tl_decode_next(decoder, &cursor->library, LIBRARY_FUNCTION, message)) {
+    if (!tl_decode_next(decoder, &cursor->file, GRAPH_LIBRARY, &cursor->library)) return false;
+  }
+  return true;
+}
+
+/* Every signature comes before any body, since a body may call a later function by its name. */
+static tl_code read_library(tl_reader *reader, tl_importer *importer, tl_span file) {
   tl_decoder *decoder = &reader->decoder;
-  int index = 0;
-  for (tl_span library; tl_decode_next(decoder, &file, GRAPH_LIBRARY, &library);) {
-    for (tl_span message; tl_decode_next(decoder, &library, LIBRARY_FUNCTION, &message);) {
-      tl_span signature = tl_decode_message(decoder, message, FUNCTION_SIGNATURE);
-      tl_importer *function = declared
-                                  ? importer->functions.items[index++]
-                                  : tl_import_function(importer, text_of(reader, signature, NAME));
-      if (!function) return reader->env->code;
-      if (declared ? read_body(reader, function, message)
-                   : read_signature(reader, function, signature)) {
-        return tl_fail_within(reader->env, "function '%s'", function->name);
-      }
+  tl_span message;
+  for (function_cursor cursor = {file}; next_function(decoder, &cursor, &message);) {
+    tl_span signature = tl_decode_message(decoder, message, FUNCTION_SIGNATURE);
+    tl_importer *function = tl_import_function(importer, text_of(reader, signature, NAME));
+    if (!function) return reader->env->code;
+    if (read_signature(reader, function, signature) != TL_OK) {
+      return tl_fail_within(reader->env, "function '%s'", function->name);
+    }
+  }
+  function_cursor cursor = {file};
+  for (int i = 0; next_function(decoder, &cursor, &message); i++) {
+    tl_importer *function = importer->functions.items[i];
+    if (read_body(reader, function, message) != TL_OK) {
+      return tl_fail_within(reader->env, "function '%s'", function->name);
     }
   }
   return TL_OK;
@@ -126,8 +141,7 @@ static tl_code read_graph(tl_reader *reader, tl_importer *importer) {
       return tl_fail(reader->env, TL_UNIMPLEMENTED, "the GraphDef is too new");
     }
   }
-  TL_TRY(read_library(reader, importer, file, false));
-  TL_TRY(read_library(reader, importer, file, true));
+  TL_TRY(read_library(reader, importer, file));
   TL_TRY(read_nodes(reader, importer, file, GRAPH_NODE));
   for (tl_port_kind kind = 0; kind <= TL_PORT_REQUIRED; kind++) {
     TL_TRY(read_ports(reader, importer, file, GRAPH_PORTS(kind), kind));

@@ -10,7 +10,6 @@ typedef struct tl_reader {
   tl_arena arena;          /* what has been read of the current node */
   uint64_t constant_bytes; /* how many more the constants may take */
   int producer;            /* the version that wrote the file */
-
   bool out_of_memory;
 } tl_reader;
 

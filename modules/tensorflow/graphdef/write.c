@@ -51,7 +51,8 @@ static void write_function_signature(tl_writer *writer) {
 /* The maps from names to tensors and nodes. A function has none for its inputs. */
 static void write_ports(tl_writer *writer) {
   bool function = writer->graph->name;
-  for (tl_port_kind kind = function; kind <= TL_PORT_REQUIRED; kind++) {
+  tl_port_kind first = function ? TL_PORT_OUTPUT : TL_PORT_INPUT;
+  for (tl_port_kind kind = first; kind <= TL_PORT_REQUIRED; kind++) {
     const tl_symbol_table *ports = &writer->graph->ports[kind];
     uint32_t in_function = kind == TL_PORT_OUTPUT ? FUNCTION_RETURN : FUNCTION_CONTROL_RETURN;
     for (int i = 0; i < ports->count; i++) {

@@ -37,8 +37,9 @@ typedef struct operand {
 typedef struct expander {
   tl_writer *writer;
   tl_edge result; /* the node's output */
-  int steps;      /* written so far; -1 before the last */
+  int steps;      /* written so far */
   int inputs;     /* of the node, used so far */
+  bool ending;    /* the next step is the last, which takes the name of the node */
   operand latest;
   operand others[2];
 } expander;
@@ -49,7 +50,8 @@ static void write_step(expander *state, const char *type) {
   tl_writer *writer = state->writer;
   const tl_node *node = state->result.node;
   const tl_op_def *def = tl_op_find(type);
-  tl_begin_node(writer, node, ++state->steps, type);
+  tl_begin_node(writer, node, state->ending ? 0 : ++state->steps, type);
+  /* In these ops, type attribute i is that of input i, unless it is that of the output. */
   for (int i = 0; i < TL_MAX_TYPES; i++) {
     const operand *input = i ? &state->others[i - 1] : &state->latest;
     if (def->inputs.args[i])
@@ -104,6 +106,6 @@ tl_code tl_write_expanded(tl_writer *writer, const tl_node *node) {
       TL_TRY(apply(&state, listed->text + at));
     }
   }
-  state.steps = -1;
+  state.ending = true;
   return apply(&state, "Identity");
 }

@@ -14,7 +14,7 @@ const MATRIX_OPS = new Map([
   ['_FusedConv2D', 'Conv2D'],
   ['FusedDepthwiseConv2dNative', 'DepthwiseConv2dNative'],
 ]);
-/** The lists of `fused_ops` that the fused ops of src/ops/dense/fusion.c take. */
+/** The lists of `fused_ops` that modules/products/fusion.c takes. */
 const EPILOGUE = /^BiasAdd(,(Prelu|Relu|Relu6|LeakyRelu|Elu|Sigmoid|Tanh))?$/;
 
 const nodeOf = (reference: string): string => reference.replace(/^\^|:.*/g, '');

@@ -238,6 +238,9 @@ test("a function's outputs are in the order of its signature", () =>
 test('a graph that makes no sense is refused with the reason', async () => {
   const refusals = [
     [swap({ first: 'b' }), 'INVALID_ARGUMENT', /function 'swap'.*'second' reads ''/],
+    [swap({ first: '^b', second: 'a' }), 'INVALID_ARGUMENT', /'first' reads '\^b'/],
+    [swap({ first: 'b', second: 'copy:output:1' }), 'INVALID_ARGUMENT', /reads 'copy:output:1'/],
+    [node('y', 'NoOp', ['^x']), 'INVALID_ARGUMENT', /'y' reads '\^x'/],
     [node('y', 'Neg', ['x']), 'INVALID_ARGUMENT', /'y' reads 'x'/],
     [message(node('a', 'NoOp'), node('a', 'NoOp')), 'INVALID_ARGUMENT', /two nodes are named 'a'/],
     [node('a', 'Neg', ['a']), 'INVALID_ARGUMENT', /depends on itself/],
