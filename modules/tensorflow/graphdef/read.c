@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "tensorflow/graphdef/graphdef.h"
+#include "tensorflow/graphdef/scans.h"
 #include "tensorflow/graphdef/values.h"
 #include "tensorflow/import/data_types.h"
 #include "tensorflow/import/importer.h"
@@ -47,16 +48,25 @@ static tl_code read_attribute(tl_reader *reader, tl_importer *importer, tl_span 
   return code == TL_UNIMPLEMENTED ? tl_graph_refuse(importer->graph, importer->node) : code;
 }
 
+static tl_code add_node(tl_reader *reader, tl_importer *importer, const char *name,
+                        const char *type, tl_span node) {
+  const tl_importer *callee = tl_symbol_table_find(&importer->outermost->functions, type, NULL);
+  if (callee) return tl_import_call(importer, name, callee);
+  tl_attr step;
+  if (!tl_read_scan(reader, type, node, &step)) return tl_import_node(importer, name, type);
+  TL_TRY_ALLOC(step.text);
+  TL_TRY(tl_import_node(importer, name, "Scan"));
+  return tl_import_attr(importer, "_step", &step);
+}
+
 static tl_code read_nodes(tl_reader *reader, tl_importer *importer, tl_span message, uint32_t tag) {
   tl_decoder *decoder = &reader->decoder;
   for (tl_span node; tl_decode_next(decoder, &message, tag, &node);) {
     tl_arena_clear(reader->env, &reader->arena);
     const char *name = text_of(reader, node, NAME);
     const char *type = text_of(reader, node, NODE_OP);
-    const tl_importer *callee = tl_symbol_table_find(&importer->outermost->functions, type, NULL);
     decoder->damaged |= !*name || !*type;
-    tl_code code =
-        callee ? tl_import_call(importer, name, callee) : tl_import_node(importer, name, type);
+    tl_code code = add_node(reader, importer, name, type, node);
     tl_span field;
     for (uint32_t found; code == TL_OK && (found = tl_decode_next(decoder, &node, 0, &field));) {
       if (found == NODE_ATTR) code = read_attribute(reader, importer, field);
