@@ -7,6 +7,9 @@ const SCRIPTS = {
   Tensorlet: `const { createContext } = await import('../dist/index.js');
     const tl = await createContext();
     tl.add([1, 2], [3, 4]).data();`,
+  'its core': `const { createContext } = await import('../dist/core.js');
+    const tl = await createContext();
+    tl.add([1, 2], [3, 4]).data();`,
   'TF.js wasm': `const tf = await import('@tensorflow/tfjs-core');
     await import('@tensorflow/tfjs-backend-wasm');
     await tf.setBackend('wasm');
@@ -26,4 +29,4 @@ for (let round = 0; round < ROUNDS; round++) {
 }
 for (const [i, name] of Object.keys(SCRIPTS).entries())
   console.log(name.padEnd(12), formatTime(best[i]));
-console.log(`ratio        ${(best[1] / best[0]).toFixed(2)}x`);
+console.log(`ratio        ${(best.at(-1) / best[0]).toFixed(2)}x`);

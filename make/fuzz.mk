@@ -20,11 +20,11 @@ build/native/fuzz-graphdef: build/native/tests/fuzz/mutator.o
 build/native/fuzz-%: build/native/tests/fuzz/%.o $(call objects,native,$(LIBRARY_SOURCES))
 	@$(NATIVE_CC) $(SANITIZE) -fsanitize=fuzzer -Wl,-rpath,$$bin/../lib $^ -o $@
 
-.PHONY: fuzz fuzz-seeds fuzz-readers test-findings $(FUZZ_TARGETS:%=fuzz-%)
+.PHONY: fuzz fuzz-seeds fuzz-readers fuzz-programs test-findings $(FUZZ_TARGETS:%=fuzz-%)
 fuzz-seeds: package
 	@node tests/fuzz/seeds.js build/seeds tests/graphs $(CASES)
 
-fuzz: $(FUZZ_TARGETS:%=fuzz-%) fuzz-readers
+fuzz: $(FUZZ_TARGETS:%=fuzz-%) fuzz-readers fuzz-programs
 
 # A finding lands in tests/fuzz/findings, where `make test` replays it from then on.
 $(FUZZ_TARGETS:%=fuzz-%): fuzz-%: build/native/fuzz-% fuzz-seeds
@@ -37,6 +37,10 @@ $(FUZZ_TARGETS:%=fuzz-%): fuzz-%: build/native/fuzz-% fuzz-seeds
 fuzz-readers: package
 	FUZZ_SECONDS=$(FUZZ_SECONDS) $(NEW_NODE) $(NODE_TEST) --test-name-pattern='of a model.json|a damaged file' \
 	  tests/js/formats/damage.test.js tests/js/npy.test.js
+
+# Allocations near 4 GiB in the real wasm build, and random programs run five ways, likewise.
+fuzz-programs: package
+	FUZZ_SECONDS=$(FUZZ_SECONDS) $(NEW_NODE) $(NODE_TEST) tests/js/heap.test.js tests/js/graph/five-ways.test.js
 
 build/sanitized/replay-%.cjs: $(call objects,sanitized,tests/fuzz/replay.c $(LIBRARY_SOURCES)) build/sanitized/tests/fuzz/%.o
 	@$(EMCC) $(PROGRAM_FLAGS) $(SANITIZE) -g2 $^ -o $@

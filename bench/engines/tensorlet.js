@@ -1,7 +1,8 @@
 import { createContext } from '../../dist/index.js';
 
-export async function start(options) {
-  const tl = await createContext({ threads: 1, ...options });
+export const start = async (options) => engineOn(await createContext({ threads: 1, ...options }));
+
+export function engineOn(tl) {
   return {
     name: 'Tensorlet',
     tl,

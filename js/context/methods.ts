@@ -58,7 +58,9 @@ export function installMethods(code: ModuleCode): void {
     if (!entry.isMethod && !reorder) continue;
     const fn = new PublicFunction(entry);
     methods()[entry.path] = function (this: Tensor, ...args: unknown[]) {
-      return reorder ? fn.call(this.rt, ...reorder(this, ...args)) : fn.call(this.rt, this, ...args);
+      return reorder
+        ? fn.call(this.rt, ...reorder(this, ...args))
+        : fn.call(this.rt, this, ...args);
     };
   }
   Tensor.prototype.toBuffer ??= function (this: Tensor) {

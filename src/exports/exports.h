@@ -40,7 +40,7 @@ static inline tl_handle tl_js_handle(uint32_t slot) {
 int32_t tl_js_tagged_handle(tl_code code, const tl_handle *handle);
 /* Reads a count and that many integers, at most `capacity`, and moves `*cursor` past them. */
 tl_code tl_js_read_integers(const double **cursor, int capacity, int *count, int64_t *values);
-/* Reads a kind and a value, as js/core/attributes.ts writes them. A list stays in the argument
+/* Reads a kind and a value, as js/tensor/attributes.ts writes them. A list stays in the argument
  * buffer. */
 tl_attr tl_js_read_attr(const double **cursor);
 /* Releases the recent constants, so that only what JS holds is counted. */

@@ -1,4 +1,4 @@
-/* Ops, for JS: one call an op, with the whole request in the argument buffer. js/core/dispatch.ts
+/* Ops, for JS: one call an op, with the whole request in the argument buffer. js/tensor/request.ts
  * writes it:
  *
  *   request  = input count, input..., attribute count, attribute...

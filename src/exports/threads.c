@@ -1,4 +1,4 @@
-/* Threads, for js/core/pool.ts and js/worker.ts. Only the shared-memory binaries have this file. */
+/* Threads, for js/wasm/pool.ts and worker.ts. Only the shared-memory binaries have this file. */
 #include "base/parallel_pool.h"
 #include "exports/exports.h"
 

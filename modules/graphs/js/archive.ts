@@ -1,4 +1,4 @@
-// The JS side of src/tensor/archive.h: where a parked graph or stream keeps its bytes.
+// The JS side of graph/archive_io.h: where a parked graph or stream keeps its bytes.
 import type { Transfer } from '../../../js/wasm/heap.js';
 
 /** From this size a piece is an array of its own, which the archives of one sweep may share. */
