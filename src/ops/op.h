@@ -6,6 +6,7 @@
 #include "tensor/fact.h"
 
 typedef struct tl_call tl_call;
+typedef struct tl_op_rewrites tl_op_rewrites;
 typedef struct tl_timing tl_timing;
 typedef struct tl_time_window tl_time_window;
 
@@ -83,6 +84,24 @@ enum {
   TL_OP_ALWAYS_RECORDED = 1 << 12,
 };
 
+/* What an op is to the passes that look for patterns. An elementwise op needs none: its primitive
+ * says what it is; see ops/elementwise.h. */
+typedef enum tl_op_role {
+  TL_NO_ROLE,
+  TL_ROLE_INPUT,        /* it has only the value that it is fed */
+  TL_ROLE_FORWARD,      /* output k is input k, with nothing to check */
+  TL_ROLE_CHECK,        /* its kernel may reject floats for their values */
+  TL_ROLE_SUM,          /* of inputs of one shape */
+  TL_ROLE_INSERT_AXIS,  /* where input 1 says */
+  TL_ROLE_REMOVE_AXES,  /* those in `squeeze_dims` */
+  TL_ROLE_TRANSPOSE,    /* input 1 is the permutation */
+  TL_ROLE_ORDERED_COPY, /* an output of the size and dtype of input 0 has its elements, in order */
+  TL_ROLE_ZERO_PAD,     /* an ordered copy; input 1 has the amounts before and after each axis */
+  TL_ROLE_STRIDED_COPY, /* an ordered copy, if the strides in its last input are positive */
+  TL_ROLE_CONVOLUTION,  /* with the attributes of a window */
+  TL_ROLE_SPACE_TO_BATCH, /* inputs 1 and 2 are the block and the paddings */
+} tl_op_role;
+
 typedef struct tl_op_def {
   const char *name;
   tl_args_def inputs;
@@ -92,6 +111,7 @@ typedef struct tl_op_def {
   /* The attribute that the input list determines: its length (N), or for TL_MIXED its dtypes. */
   const char *list_attr;
   uint8_t shortest_list; /* of the inputs, or of the outputs where an attribute counts them */
+  uint8_t role;          /* a tl_op_role */
   uint16_t flags;        /* TL_OP_* */
   uint16_t variant;      /* tells apart the ops that share a rule and a kernel */
 
@@ -114,6 +134,8 @@ typedef struct tl_op_def {
    * data, such as indices. Boxed elements are stored without being retained; the runtime does that
    * after. */
   tl_code (*eval)(tl_call *call);
+  /* Optional: what the op's own module does to it in a plan; see graphs/plan/rewrites.h. */
+  const tl_op_rewrites *rewrites;
 } tl_op_def;
 
 #define TL_ATTRS(...) ((const tl_attr_def[]){__VA_ARGS__, {0}})

@@ -79,8 +79,10 @@ static void check_steps(sketch it, int rank, const int64_t *dims, const char *ex
   tl_graph_release(it.graph);
 }
 
+/* Only in an imported network do scales go into weights. */
 static void a_residual_block_is_one_step(tl_context *context) {
   sketch it = begin(context);
+  it.graph->imported = true;
   add_constant(it, "sides", TL_INT32, LIST(4, 2), LIST(0, 0, 1, 1, 1, 1, 0, 0));
   add_constant(it, "filter", TL_FLOAT32, LIST(3, 3, 4, 4), LIST(1, 2));
   add_constant(it, "c", TL_FLOAT32, LIST(4), LIST(2, 3));
@@ -126,6 +128,49 @@ static void space_to_batch_becomes_a_dilation(tl_context *context) {
               "ExpandDims _FusedConv2D Squeeze [1,T-8,5]");
 }
 
+static void repeated_and_idle_ops_go(tl_context *context) {
+  sketch it = begin(context);
+  add_constant(it, "order", TL_INT32, LIST(2), LIST(1, 0));
+  add(it, "there", "Transpose", "x order");
+  add(it, "back", "Transpose", "there order");
+  add(it, "shape", "Shape", "there");
+  add(it, "same", "Reshape", "there shape");
+  add(it, "left", "MatMul", "x same");
+  add(it, "right", "MatMul", "back there");
+  add(it, "y", "Pack", "left right");
+  check_steps(it, LIST(2, 3), "Transpose MatMul Pack [2,2,2]");
+}
+
+static void transposes_join_or_become_reshapes(tl_context *context) {
+  static const char *const expected[] = {"Reshape Reshape [3,1,1]", "Transpose [3,2,2]"};
+  for (int64_t length = 1; length <= 2; length++) {
+    sketch it = begin(context);
+    add_constant(it, "order", TL_INT32, LIST(3), LIST(1, 2, 0));
+    add(it, "once", "Transpose", "x order");
+    add(it, "y", "Transpose", "once order");
+    check_steps(it, LIST(length, length, 3), expected[length - 1]);
+  }
+}
+
+static void hard_swish_joins_a_batched_product(tl_context *context) {
+  /* A step, and then the last: the op of each, and its inputs. */
+  static const char *const endings[][4] = {{"Mul", "product gate", "RealDiv", "part six"},
+                                           {"RealDiv", "gate six", "Mul", "product part"},
+                                           {"RealDiv", "product six", "Mul", "gate part"}};
+  for (size_t i = 0; i < TL_COUNT_OF(endings); i++) {
+    sketch it = begin(context);
+    add_constant(it, "w", TL_FLOAT32, LIST(4, 6), LIST(1, 2));
+    add_constant(it, "three", TL_FLOAT32, SCALAR, LIST(3));
+    add_constant(it, "six", TL_FLOAT32, SCALAR, LIST(6));
+    add(it, "product", "BatchMatMulV2", "x w");
+    add(it, "shifted", "AddV2", "product three");
+    add(it, "gate", "Relu6", "shifted");
+    add(it, "part", endings[i][0], endings[i][1]);
+    add(it, "y", endings[i][2], endings[i][3]);
+    check_steps(it, LIST(2, 5, 4), "Reshape _FusedMatMul Reshape [2,5,6]");
+  }
+}
+
 static void elementwise_ops_join_unless_read_elsewhere(tl_context *context) {
   sketch it = begin(context);
   add(it, "shared", "Exp", "x");
@@ -150,4 +195,6 @@ static void a_known_branch_leaves_no_trace(tl_context *context) {
 }
 
 RUN_TESTS(TEST(a_residual_block_is_one_step), TEST(space_to_batch_becomes_a_dilation),
+          TEST(repeated_and_idle_ops_go), TEST(transposes_join_or_become_reshapes),
+          TEST(hard_swish_joins_a_batched_product),
           TEST(elementwise_ops_join_unless_read_elsewhere), TEST(a_known_branch_leaves_no_trace))

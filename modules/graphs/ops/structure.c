@@ -98,6 +98,7 @@ const tl_op_def tl_structure_ops[] = {
     [TL_PLACEHOLDER] =
         {
             .name = "Placeholder",
+            .role = TL_ROLE_INPUT,
             GIVES_DTYPE,
             .attrs = TL_ATTRS({"shape", TL_ATTR_SHAPE, .optional = true},
                               {"_dims", TL_ATTR_STRINGS, .optional = true}),
@@ -115,7 +116,11 @@ const tl_op_def tl_structure_ops[] = {
             .shape = ensure_shape,
             .time = tl_time_by_shape,
         },
-    [TL_NO_OP] = {.name = "NoOp", .flags = TL_OP_ALWAYS_RECORDED, .shape = no_op, .eval = no_op},
+    [TL_NO_OP] = {.name = "NoOp",
+                  .role = TL_ROLE_FORWARD,
+                  .flags = TL_OP_ALWAYS_RECORDED,
+                  .shape = no_op,
+                  .eval = no_op},
     [TL_ASSERT] =
         {
             .name = "Assert",

@@ -2,20 +2,7 @@
  * failure, with the error in the env. */
 #pragma once
 
-#include "graphs/plan/program.h"
-
-typedef struct tl_builder {
-  tl_env *env;
-  tl_program *program;
-  tl_inference *inference;
-  tl_place here;     /* of the steps being added */
-  tl_step **end;     /* the link that the next step goes in */
-  tl_value never;    /* the guard of what is known not to run */
-  int depth;         /* of calls and loops */
-  int rewrites;      /* that are under way, one within another */
-  int64_t work_left; /* in nodes and edges; see tl_spend */
-  int64_t folded;    /* bytes */
-} tl_builder;
+#include "graphs/plan/rewrites.h"
 
 /* A value, which exists whenever its guard does. Behind `never` there may be no value. */
 typedef struct tl_wire {
@@ -23,18 +10,7 @@ typedef struct tl_wire {
   tl_value *guard;
 } tl_wire;
 
-/* The matrix ops, for tl_step_among. A fused one has a bias, a residual and slopes at most. */
-#define TL_PRODUCTS "MatMul\0_FusedMatMul\0"
-#define TL_CONVOLUTIONS "Conv2D\0DepthwiseConv2dNative\0_FusedConv2D\0FusedDepthwiseConv2dNative\0"
-enum { TL_MOST_FUSED_INPUTS = 5 };
-
-/* Whether `step`, which may be NULL, is one of the ops in `names`: each ends with a NUL. */
-bool tl_step_among(const tl_step *step, const char *names);
-
 /* ---- Steps and values (emit.c) ---- */
-
-/* Zeroed, and ends with the program. */
-void *tl_builder_alloc(tl_builder *builder, int count, size_t item_size);
 
 /* With the dtype and shape of `fact`, which may be NULL. */
 tl_value *tl_new_value(tl_builder *builder, const tl_fact *fact);
@@ -46,19 +22,18 @@ tl_step *tl_new_step(tl_builder *builder, tl_step_kind kind, int num_inputs,
 /* The op of that name, with the attributes of `like`, if any, that it has too. */
 tl_code tl_new_operation(tl_builder *builder, const char *name, const tl_operation *like,
                          tl_operation *operation);
-/* The attribute of that name, which the op has. */
-tl_attr *tl_attr_named(const tl_operation *operation, const char *name);
 
-/* Gives the outputs of an op: constants, or those of new steps. This and the next leave scratch to
- * be rewound. */
+/* Gives the outputs of an op: constants, or those of new steps. This and the next three leave
+ * scratch to be rewound. */
 tl_code tl_emit(tl_builder *builder, const tl_operation *operation, int num_inputs,
                 tl_value *const *inputs, int num_outputs, tl_value **outputs);
+/* Emits the op of that name on `value` and a constant vector of integers. */
+tl_code tl_emit_with_vector(tl_builder *builder, const char *name, tl_value *value, int count,
+                            const tl_dim *items, tl_value **result);
+tl_code tl_emit_reshape(tl_builder *builder, tl_value *value, int rank, const tl_dim *dims,
+                        tl_value **result);
 /* Runs the step's shape rule, which may not change what is known of its inputs. */
 tl_code tl_infer_step(tl_builder *builder, tl_step *step);
-
-static inline bool tl_is_constant_value(const tl_value *value) {
-  return value->home == TL_CONSTANT;
-}
 
 /* ---- Control flow (flow.c) ---- */
 
@@ -87,11 +62,10 @@ tl_code tl_emit_loop(tl_builder *builder, int count, tl_value **values, tl_loop_
 tl_code tl_spend(tl_builder *builder, int64_t work);
 /* Walks the graph back from the fetches, and adds a step for each node on the way (lower.c). */
 tl_code tl_lower(tl_builder *builder);
-/* If the step that was just added ends a padded or dilated convolution, adds a cheaper one and puts
- * its output in `*better`. What that bypasses is left for pruning (windows.c). */
-tl_code tl_rewrite_window(tl_builder *builder, const tl_step *step, tl_value **better);
-/* These two need `uses`, and leave steps behind for pruning (fuse.c, chains.c). */
-tl_code tl_fuse_matrix_ops(tl_builder *builder);
-tl_code tl_fuse_chains(tl_builder *builder);
-/* The op that makes `value`, if it has just that many uses and always runs together with `user`. */
-tl_step *tl_private_producer(const tl_value *value, int uses, const tl_step *user);
+/* Puts a cheaper value in `*output`, if there is one, for the only output of the step that was just
+ * added (simplify.c). */
+tl_code tl_simplify(tl_builder *builder, const tl_step *step, tl_value **output);
+/* Leaves each step that repeats an earlier one unread, for pruning (merge.c). */
+void tl_merge_equal_steps(tl_program *program);
+/* Joins elementwise steps (fuse_elementwise.c). */
+tl_pass tl_fuse_chains;

@@ -4,16 +4,11 @@
 
 #include "graphs/graph/control.h"
 #include "graphs/plan/builder.h"
-#include "ops/attrs.h"
 #include "ops/execute.h"
 
 /* A folded result may be four times its inputs, as dequantised weights are, and this much more. */
 enum { FOLDING_GROWTH = 4, FOLDING_SLACK_BYTES = 16 << 10 };
 enum { MOST_FOLDED_BYTES = 64 << 20 };
-
-void *tl_builder_alloc(tl_builder *builder, int count, size_t item_size) {
-  return tl_program_alloc(builder->program, count, item_size);
-}
 
 tl_value *tl_new_value(tl_builder *builder, const tl_fact *fact) {
   tl_value *value = tl_builder_alloc(builder, 1, sizeof *value);
@@ -73,14 +68,10 @@ tl_code tl_new_operation(tl_builder *builder, const char *name, const tl_operati
   TL_TRY_ALLOC(attrs);
   tl_operation_init(operation, def, attrs);
   for (int i = 0; like && i < count; i++) {
-    int index = tl_attr_index(like->def, def->attrs[i].name);
-    if (index >= 0 && index < TL_FIRST_TYPE_ATTR) attrs[i] = like->attrs[index];
+    const tl_attr *same = tl_attr_named(like, def->attrs[i].name);
+    if (same) attrs[i] = *same;
   }
   return TL_OK;
-}
-
-tl_attr *tl_attr_named(const tl_operation *operation, const char *name) {
-  return &operation->attrs[tl_attr_index(operation->def, name)];
 }
 
 tl_call *tl_call_on_facts(const tl_program *program, const tl_step *step) {
@@ -101,7 +92,8 @@ static void follow_rows(const tl_step *step) {
   const tl_value *list = step->inputs[kind < TL_ARRAY_NEW ? 0 : step->num_inputs - 1];
   tl_value *output = step->outputs[0];
   if (kind == TL_LIST_FROM_TENSOR) output->rows = &list->fact;
-  if (kind == TL_ARRAY_SCATTER && tl_step_is(list->producer, "TensorArrayV3")) {
+  if (kind == TL_ARRAY_SCATTER && list->producer &&
+      tl_list_kind_of(list->producer->operation.def) == TL_ARRAY_NEW) {
     output->rows = &step->inputs[2]->fact;
   }
   if ((kind == TL_LIST_GET || kind == TL_ARRAY_READ) && list->rows && list->rows->rank > 0) {
@@ -192,5 +184,22 @@ tl_code tl_emit(tl_builder *builder, const tl_operation *operation, int num_inpu
     }
     outputs[i] = output;
   }
-  return inferred && !folded ? tl_rewrite_window(builder, step, outputs) : TL_OK;
+  bool computed = inferred && num_outputs == 1 && !tl_is_constant_value(outputs[0]);
+  return computed ? tl_simplify(builder, step, outputs) : TL_OK;
+}
+
+tl_code tl_emit_with_vector(tl_builder *builder, const char *name, tl_value *value, int count,
+                            const tl_dim *items, tl_value **result) {
+  tl_tensor *vector = tl_tensor_create(builder->env, TL_INT64, 1, &(tl_dim){count});
+  if (vector) memcpy(vector->data, items, (size_t)count * sizeof *items);
+  tl_value *inputs[] = {value, tl_new_constant(builder, vector)};
+  TL_TRY_ALLOC(inputs[1]);
+  tl_operation operation;
+  TL_TRY(tl_new_operation(builder, name, NULL, &operation));
+  return tl_emit(builder, &operation, 2, inputs, 1, result);
+}
+
+tl_code tl_emit_reshape(tl_builder *builder, tl_value *value, int rank, const tl_dim *dims,
+                        tl_value **result) {
+  return tl_emit_with_vector(builder, "Reshape", value, rank, dims, result);
 }

@@ -86,7 +86,8 @@ static tl_code replace_last_step(tl_builder *builder, const chain *it) {
   }
   tl_step *last = it->steps[0];
   TL_TRY(tl_new_operation(builder, "_Elementwise", NULL, &last->operation));
-  last->operation.attrs[0] = (tl_attr){TL_ATTR_INTS, length, .integers = program};
+  *tl_attr_named(&last->operation, "program") =
+      (tl_attr){TL_ATTR_INTS, length, .integers = program};
   last->inputs = inputs;
   last->num_inputs = it->num_inputs;
   return TL_OK;

@@ -156,8 +156,7 @@ static tl_code lower_switch(tl_builder *builder, const tl_node *node, tl_value *
 /* Whether output k is input k, with nothing to check. */
 static bool only_forwards(const tl_node *node) {
   if (!node->operation.def) return false;
-  return tl_node_is(node, "Identity") || tl_node_is(node, "IdentityN") ||
-         tl_node_is(node, "NoOp") || tl_node_kind(node) >= TL_ENTER;
+  return node->operation.def->role == TL_ROLE_FORWARD || tl_node_kind(node) >= TL_ENTER;
 }
 
 static bool stays_a_call(const tl_builder *builder, const tl_node *node) {

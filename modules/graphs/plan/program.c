@@ -7,14 +7,10 @@
 /* Past this many kinds of op, the list of those that we cannot run is cut. */
 enum { MOST_LISTED = 64 };
 
-bool tl_step_is(const tl_step *step, const char *name) {
-  return step && step->operation.def && !strcmp(step->operation.def->name, name);
-}
+/* More than any build has. */
+enum { MOST_OP_PASSES = 16 };
 
-bool tl_step_among(const tl_step *step, const char *names) {
-  while (*names && !tl_step_is(step, names)) names += strlen(names) + 1;
-  return *names;
-}
+static const tl_builder_calls CALLS = {tl_new_constant, tl_new_operation, tl_emit, tl_emit_reshape};
 
 void *tl_program_alloc(tl_program *program, int count, size_t item_size) {
   return tl_arena_alloc(program->env, &program->arena, (uint64_t)count * item_size);
@@ -24,14 +20,6 @@ tl_code tl_fail_within_step(tl_env *env, const tl_step *step) {
   const tl_place *place = &step->place;
   tl_code code = tl_fail_within_node(env, place->node);
   return place->origin == place->node ? code : tl_fail_within_node(env, place->origin);
-}
-
-tl_step *tl_private_producer(const tl_value *value, int uses, const tl_step *user) {
-  tl_step *step = value->producer;
-  bool sole = step && value->uses == uses && step->operation.def && step->num_outputs == 1 &&
-              !step->required && !step->rejected && step->place.guard == user->place.guard &&
-              step->place.loop == user->place.loop;
-  return sole ? step : NULL;
 }
 
 static void need_step(tl_step *step, tl_step **worklist) {
@@ -105,7 +93,7 @@ static tl_code check_steps(tl_builder *builder) {
   TL_TRY(list_unsupported(builder->program));
   TL_FOR_EACH_STEP(builder->program, step) {
     tl_code code = TL_OK;
-    if (tl_step_is(step, "Placeholder")) {
+    if (tl_role_of(step) == TL_ROLE_INPUT) {
       code = tl_fail(builder->env, TL_INVALID_ARGUMENT, "it must be fed a value");
     } else if (step->rejected && !step->place.guard) {
       code = tl_infer_step(builder, step);
@@ -115,12 +103,31 @@ static tl_code check_steps(tl_builder *builder) {
   return TL_OK;
 }
 
+/* Runs the passes that the program's ops bring, each once. */
+static tl_code run_op_passes(tl_builder *builder) {
+  tl_pass *passes[MOST_OP_PASSES];
+  int count = 0;
+  TL_FOR_EACH_STEP(builder->program, step) {
+    const tl_op_rewrites *own = step->operation.def ? step->operation.def->rewrites : NULL;
+    if (!own || !own->pass) continue;
+    int i = 0;
+    while (i < count && passes[i] != own->pass) i++;
+    if (i == count && count < MOST_OP_PASSES) passes[count++] = own->pass;
+  }
+  for (int i = 0; i < count; i++) {
+    TL_TRY(passes[i](builder));
+    prune(builder->program);
+  }
+  return TL_OK;
+}
+
 static tl_code run_passes(tl_builder *builder) {
   TL_TRY(tl_lower(builder));
   prune(builder->program);
   TL_TRY(check_steps(builder));
-  TL_TRY(tl_fuse_matrix_ops(builder));
+  tl_merge_equal_steps(builder->program);
   prune(builder->program);
+  TL_TRY(run_op_passes(builder));
   TL_TRY(tl_fuse_chains(builder));
   prune(builder->program);
   return TL_OK;
@@ -130,7 +137,7 @@ tl_code tl_program_build(tl_program *program, tl_graph *graph, const tl_plan_req
                          tl_fact *const *inputs) {
   tl_env *env = program->env = graph->env;
   int count = request->num_feeds + request->num_fetches;
-  tl_builder builder = {env, program, program->inference, .end = &program->first};
+  tl_builder builder = {&CALLS, env, program, program->inference, .end = &program->first};
   program->graph = tl_graph_retain(graph);
   program->request = *request;
   program->request.edges =

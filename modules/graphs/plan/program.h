@@ -32,6 +32,10 @@ struct tl_value {
   tl_home home; /* only TL_FED and TL_CONSTANT mean anything before a plan lays the values out */
   int uses;     /* as an input, a guard or a fetch */
 
+  tl_step
+      *latest_reader; /* of those that equal steps may be merged into; the rest follow by `link` */
+  tl_value *merged_into; /* the equal value that is read in its place */
+
   tl_step *branch;      /* the latest that tests it */
   tl_value *next;       /* in a list: of constants, of the arena, or of what ends at one step */
   tl_value *root;       /* itself, unless it is a view or is written over another */
@@ -126,8 +130,16 @@ tl_code tl_fold_step(tl_program *program, const tl_step *step);
  * ahead on what is known of them. Both this and tl_fold_step leave scratch to be rewound. */
 tl_code tl_ready_step(tl_program *program, tl_step *step, bool prepares);
 
-/* Whether `step` is that op. It may be NULL. */
-bool tl_step_is(const tl_step *step, const char *name);
+/* `step` may be NULL. */
+static inline tl_op_role tl_role_of(const tl_step *step) {
+  return step && step->operation.def ? step->operation.def->role : TL_NO_ROLE;
+}
+
+/* Whether each of the steps runs whenever the other does. */
+static inline bool tl_run_together(const tl_step *a, const tl_step *b) {
+  return a->place.guard == b->place.guard && a->place.loop == b->place.loop;
+}
+
 /* Puts a step's node and its origin in front of the latest message. */
 tl_code tl_fail_within_step(tl_env *env, const tl_step *step);
 

@@ -71,7 +71,7 @@ static void convolve_line(const job *j, size_t line, size_t begin, size_t end, c
   tl_depthwise_span s = {depthwise->type, j->taps, table};
   s.pixel_bytes = s.period = j->pixel_bytes;
   s.filter_step = depthwise->filter_lanes * lane_bytes(depthwise->type);
-  bool fuses = !epilogue->residual && epilogue->activation != TL_LEAK && !epilogue->curve;
+  bool fuses = !epilogue->residual && epilogue->activation != TL_LEAK && !tl_has_curve(epilogue);
   if (fuses) s.epilogue = *epilogue;
   tap_rows rows = find_tap_rows(j, line, &s);
   if (rows.count) s.tile_step = PIXELS * images->x.stride * j->in_pixel_bytes;

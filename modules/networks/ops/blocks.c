@@ -1,9 +1,12 @@
 /* Ops that move blocks of space into the batch or the channels, and back. */
+#include "networks/rewrites.h"
 #include "ops/moving.h"
 #include "ops/timing.h"
 
 enum { FROM_SPACE, TO_SPACE };
 enum { NHWC, NCHW };
+/* The attributes of SpaceToDepth and DepthToSpace. */
+enum { BLOCK_SIZE, DATA_FORMAT };
 
 /* Sets an axis of the output to `length` divided or multiplied by `factor`. */
 static tl_code set_scaled(tl_call *call, int axis, tl_dim length, tl_dim factor, bool divides) {
@@ -83,11 +86,13 @@ static tl_code batch_eval(tl_call *call) {
   return TL_OK;
 }
 
-static int channel_axis(const tl_call *call) { return call->attrs[1].integer == NCHW ? 1 : 3; }
+static int channel_axis(const tl_call *call) {
+  return call->attrs[DATA_FORMAT].integer == NCHW ? 1 : 3;
+}
 
 static tl_code depth_shape(tl_call *call) {
   tl_fact *input = call->in[0];
-  tl_dim block = tl_dim_of(call->attrs[0].integer);
+  tl_dim block = tl_dim_of(call->attrs[BLOCK_SIZE].integer);
   bool to_space = call->def->variant == TO_SPACE;
   TL_TRY(tl_require_least(call, "'block_size'", block, 2));
   for (int axis = 1; axis < 4; axis++) {
@@ -102,7 +107,7 @@ static tl_code depth_eval(tl_call *call) {
   bool to_space = call->def->variant == TO_SPACE;
   const tl_tensor *space = to_space ? call->out[0] : call->in[0];
   const tl_tensor *depth = to_space ? call->in[0] : call->out[0];
-  ptrdiff_t block = (ptrdiff_t)call->attrs[0].integer;
+  ptrdiff_t block = (ptrdiff_t)call->attrs[BLOCK_SIZE].integer;
   tl_copy_axis axes[6];
   tl_dense_axes(depth, space, axes);
   const tl_copy_axis *channels = &axes[channel_axis(call)];
@@ -119,15 +124,14 @@ static tl_code depth_eval(tl_call *call) {
   return TL_OK;
 }
 
+static const tl_op_rewrites TO_SPACE_REWRITES = {.simplify = tl_restore_dilation};
+
 #define BATCH_OP(op_name, margins, direction)                                                      \
-  {.name = (op_name),                                                                              \
-   .inputs = {"input|block_shape|" margins, {TL_T, TL_U, TL_V}},                                   \
-   TL_MOVED_OUTPUT,                                                                                \
-   .types = {{"T", TL_VALUES}, TL_INDEX_TYPE("Tblock_shape"), TL_INDEX_TYPE("T" margins)},         \
-   .variant = (direction),                                                                         \
-   .shape_signature = "* [m] [m,2]",                                                               \
-   .shape = batch_shape,                                                                           \
-   .eval = batch_eval}
+  .name = (op_name), .inputs = {"input|block_shape|" margins, {TL_T, TL_U, TL_V}},                 \
+  TL_MOVED_OUTPUT,                                                                                 \
+  .types = {{"T", TL_VALUES}, TL_INDEX_TYPE("Tblock_shape"), TL_INDEX_TYPE("T" margins)},          \
+  .variant = (direction), .shape_signature = "* [m] [m,2]", .shape = batch_shape,                  \
+  .eval = batch_eval
 #define DEPTH_OP(op_name, direction)                                                               \
   {.name = (op_name),                                                                              \
    .inputs = {"input", {TL_T}},                                                                    \
@@ -142,8 +146,8 @@ static tl_code depth_eval(tl_call *call) {
    .eval = depth_eval}
 
 const tl_op_def tl_blocks_ops[] = {
-    BATCH_OP("SpaceToBatchND", "paddings", FROM_SPACE),
-    BATCH_OP("BatchToSpaceND", "crops", TO_SPACE),
+    {BATCH_OP("SpaceToBatchND", "paddings", FROM_SPACE), .role = TL_ROLE_SPACE_TO_BATCH},
+    {BATCH_OP("BatchToSpaceND", "crops", TO_SPACE), .rewrites = &TO_SPACE_REWRITES},
     DEPTH_OP("SpaceToDepth", FROM_SPACE),
     DEPTH_OP("DepthToSpace", TO_SPACE),
     {0},

@@ -1,7 +1,9 @@
 /* Convolutions of images: plain, grouped, depthwise, fused and transposed. */
 #include "networks/convolve.h"
+#include "networks/rewrites.h"
 #include "products/fusion.h"
 #include "products/matrices.h"
+#include "products/rewrites.h"
 #include "products/staging.h"
 #include "windows/window.h"
 
@@ -135,18 +137,10 @@ static tl_code transposed_eval(tl_call *call) {
   }
 #define CUDNN {"use_cudnn_on_gpu", TL_ATTR_BOOL, .optional = true, .number = 1}
 #define FUSED                                                                                      \
-  .inputs = FUSED_INPUTS, .outputs = {"output", {TL_T}}, .attrs = FUSED_ATTRS,                     \
-  .types = {{"T", TL_SET(TL_FLOAT32)}}, .list_attr = "num_args", .variant = TL_WINDOW_ATTR_COUNT,  \
-  .eval = conv_eval
+  .inputs = {"input|filter|args", {TL_T, TL_T, TL_T | TL_LIST}}, .outputs = {"output", {TL_T}},    \
+  .attrs = FUSED_ATTRS, .types = {{"T", TL_SET(TL_FLOAT32)}}, .list_attr = "num_args",             \
+  .variant = TL_WINDOW_ATTR_COUNT
 
-#define INPUTS                                                                                     \
-  {                                                                                                \
-    "input|filter", { TL_T, TL_T }                                                                 \
-  }
-#define FUSED_INPUTS                                                                               \
-  {                                                                                                \
-    "input|filter|args", { TL_T, TL_T, TL_T | TL_LIST }                                            \
-  }
 static const tl_attr_def ATTRS[] = {GEOMETRY, CUDNN, {0}};
 static const tl_attr_def FUSED_ATTRS[] = {
     GEOMETRY,
@@ -155,26 +149,32 @@ static const tl_attr_def FUSED_ATTRS[] = {
     {"filter_format", TL_ATTR_STRING, .optional = true, .choices = "HWIO"},
     {0}};
 
+static const tl_op_rewrites CONV_REWRITES = {
+    .simplify = tl_absorb_padding, .pass = tl_fuse_epilogues, .fused_op = "_FusedConv2D"};
+static const tl_op_rewrites DEPTHWISE_REWRITES = {.simplify = tl_absorb_padding,
+                                                  .pass = tl_fuse_epilogues,
+                                                  .fused_op = "FusedDepthwiseConv2dNative"};
+
+#define FORWARD .role = TL_ROLE_CONVOLUTION, .time = tl_time_windowed, .eval = conv_eval
+#define CONV FORWARD, .shape = conv_shape, .rewrites = &CONV_REWRITES
+#define DEPTHWISE FORWARD, .shape = depthwise_shape, .rewrites = &DEPTHWISE_REWRITES
+
 const tl_op_def tl_convolution_ops[] = {
     {
         .name = "Conv2D",
-        .inputs = INPUTS,
+        .inputs = {"input|filter", {TL_T, TL_T}},
         .outputs = {"output", {TL_T}},
         .attrs = ATTRS,
         .types = {{"T", TL_FLOATS | TL_SET(TL_INT32)}},
-        .shape = conv_shape,
-        .time = tl_time_windowed,
-        .eval = conv_eval,
+        CONV,
     },
     {
         .name = "DepthwiseConv2dNative",
-        .inputs = INPUTS,
+        .inputs = {"input|filter", {TL_T, TL_T}},
         .outputs = {"output", {TL_T}},
         .attrs = TL_ATTRS(GEOMETRY),
         .types = {{"T", TL_FLOATS}},
-        .shape = depthwise_shape,
-        .time = tl_time_windowed,
-        .eval = conv_eval,
+        DEPTHWISE,
     },
     {
         .name = "Conv2DBackpropInput",
@@ -185,10 +185,7 @@ const tl_op_def tl_convolution_ops[] = {
         .shape = transposed_shape,
         .eval = transposed_eval,
     },
-    {.name = "_FusedConv2D", FUSED, .shape = conv_shape, .time = tl_time_windowed},
-    {.name = "FusedDepthwiseConv2dNative",
-     FUSED,
-     .shape = depthwise_shape,
-     .time = tl_time_windowed},
+    {.name = "_FusedConv2D", FUSED, CONV},
+    {.name = "FusedDepthwiseConv2dNative", FUSED, DEPTHWISE},
     {0},
 };

@@ -1,6 +1,7 @@
 /* Ops that shift and scale each channel: BiasAdd and batch normalisation. */
 #include <math.h>
 
+#include "graphs/plan/rewrites.h"
 #include "networks/kernels/moments.h"
 #include "ops/elementwise.h"
 #include "ops/eval.h"
@@ -93,6 +94,10 @@ static tl_code find_statistics(tl_call *call) {
   return TL_OK;
 }
 
+static float gain_of(const tl_attr *attrs, float scale, float variance) {
+  return scale / sqrtf(variance + (float)attrs[EPSILON].real);
+}
+
 static tl_code batch_norm_eval(tl_call *call) {
   size_t channels = call->in[SCALE]->size;
   float *gains = tl_room(call, channels, sizeof *gains);
@@ -102,7 +107,7 @@ static tl_code batch_norm_eval(tl_call *call) {
   const float *scales = call->in[SCALE]->data;
   const float *variances = call->out[VARIANCE]->data;
   for (size_t c = 0; c < channels; c++) {
-    gains[c] = scales[c] / sqrtf(variances[c] + (float)call->attrs[EPSILON].real);
+    gains[c] = gain_of(call->attrs, scales[c], variances[c]);
   }
 
   tl_expression expression;
@@ -122,6 +127,20 @@ static tl_code batch_norm_eval(tl_call *call) {
   return TL_OK;
 }
 
+static bool batch_norm_as_affine(const tl_step *step, size_t channel, tl_affine *affine) {
+  const tl_attr *attrs = step->operation.attrs;
+  if (attrs[IS_TRAINING].integer) return false;
+  float given[VARIANCE + 1];
+  for (int i = SCALE; i <= VARIANCE; i++) {
+    given[i] = ((const float *)step->inputs[i]->fact.data)[channel];
+  }
+  affine->scale = gain_of(attrs, given[SCALE], given[VARIANCE]);
+  affine->shift = given[OFFSET] - given[MEAN] * affine->scale;
+  return true;
+}
+
+static const tl_op_rewrites NORM_REWRITES = {.as_affine = batch_norm_as_affine};
+
 #define NORM_NAMES "y|batch_mean|batch_variance|reserve_space_1|reserve_space_2"
 #define NORM_TYPES TL_T, TL_FLOAT32, TL_FLOAT32, TL_FLOAT32, TL_FLOAT32
 
@@ -140,7 +159,7 @@ static const tl_attr_def norm_attrs[] = {
 
 #define BATCH_NORM(op_name)                                                                        \
   .name = (op_name), .inputs = NORM_INPUTS, .attrs = norm_attrs, .shape = batch_norm_shape,        \
-  .time = batch_norm_time, .eval = batch_norm_eval
+  .time = batch_norm_time, .eval = batch_norm_eval, .rewrites = &NORM_REWRITES
 #define MIXED_PRECISION                                                                            \
   .types = {{"T", TL_SET(TL_FLOAT16) | TL_SET(TL_FLOAT32)}, {"U", TL_SET(TL_FLOAT32), TL_FLOAT32}}
 

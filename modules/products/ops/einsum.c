@@ -10,6 +10,9 @@
  * from the right. Those are numbered below every character that an equation may hold. */
 enum { OUTPUT = 2, LABELS = 128, NO_ELLIPSIS = -1 };
 
+/* The only attribute. */
+enum { EQUATION };
+
 typedef struct term {
   int rank;
   int ellipsis; /* where it stands, before it is expanded */
@@ -17,15 +20,15 @@ typedef struct term {
 } term;
 
 static tl_code reject_equation(const tl_call *call, const char *why) {
-  return tl_reject(call, "the equation '%s' %s", call->attrs[0].text, why);
+  return tl_reject(call, "the equation '%s' %s", call->attrs[EQUATION].text, why);
 }
 
 static tl_code parse_terms(const tl_call *call, term *terms) {
-  const char *text = call->attrs[0].text; /* ends in a NUL */
+  const char *text = call->attrs[EQUATION].text; /* ends in a NUL */
   int index = 0;
   int inputs = 0;
   for (int i = 0; i <= OUTPUT; i++) terms[i] = (term){.ellipsis = NO_ELLIPSIS};
-  for (const char *at = text; at < text + call->attrs[0].count; at++) {
+  for (const char *at = text; at < text + call->attrs[EQUATION].count; at++) {
     term *t = &terms[index];
     if (*at == ',' && !index) {
       index++;

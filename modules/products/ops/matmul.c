@@ -2,7 +2,11 @@
 #include "ops/timing.h"
 #include "products/fusion.h"
 #include "products/matrices.h"
+#include "products/rewrites.h"
 #include "products/staging.h"
+
+/* The first two attributes say whether each input is transposed. */
+enum { FLIP_ATTR_COUNT = 2 };
 
 static bool is_flipped(const tl_call *call, int input) { return call->attrs[input].integer; }
 
@@ -125,10 +129,15 @@ static tl_code batch_matmul_eval(tl_call *call) { return multiply(call, &(tl_epi
 #define FLAG(name) {name, TL_ATTR_BOOL, .optional = true}
 #define BATCHED(op_name, rule, y_type, output_type)                                                \
   .name = (op_name), .inputs = {"x|y", {TL_T, y_type}}, .outputs = {"output", {output_type}},      \
-  .attrs = BATCH_ATTRS, .shape = (rule), .time = tl_time_by_shape, .eval = batch_matmul_eval
+  .attrs = BATCH_ATTRS, .shape = (rule), .time = tl_time_by_shape, .eval = batch_matmul_eval,      \
+  .rewrites = &BATCH_REWRITES
 
 static const tl_attr_def BATCH_ATTRS[] = {
     FLAG("adj_x"), FLAG("adj_y"), FLAG("grad_x"), FLAG("grad_y"), {0}};
+
+static const tl_op_rewrites MATMUL_REWRITES = {.pass = tl_fuse_epilogues,
+                                               .fused_op = "_FusedMatMul"};
+static const tl_op_rewrites BATCH_REWRITES = {.simplify = tl_flatten_batch};
 
 const tl_op_def tl_matmul_ops[] = {
     {
@@ -140,6 +149,7 @@ const tl_op_def tl_matmul_ops[] = {
         .shape = matmul_shape,
         .time = tl_time_by_shape,
         .eval = matmul_eval,
+        .rewrites = &MATMUL_REWRITES,
     },
     {
         .name = "_FusedMatMul",
@@ -148,10 +158,11 @@ const tl_op_def tl_matmul_ops[] = {
         .attrs = TL_ATTRS(FLAG("transpose_a"), FLAG("transpose_b"), TL_FUSION_ATTRS),
         .types = {{"T", TL_SET(TL_FLOAT32)}},
         .list_attr = "num_args",
-        .variant = 2,
+        .variant = FLIP_ATTR_COUNT,
         .shape = matmul_shape,
         .time = tl_time_by_shape,
         .eval = matmul_eval,
+        .rewrites = &MATMUL_REWRITES,
     },
     {BATCHED("BatchMatMul", batch_matmul_shape, TL_T, TL_T), .types = {{"T", TL_NUMBERS}}},
     {BATCHED("BatchMatMulV2", broadcasting_matmul_shape, TL_T, TL_T), .types = {{"T", TL_NUMBERS}}},

@@ -207,7 +207,7 @@ static tl_code build_stage(analysis *a, tl_step *step, bool follows_totals) {
   if (is_scan(a->call) && schedule->runs) TL_TRY(tl_prepare_scan(program->graph, stage));
   a->carries |= stage->kind != TL_TIME_LOCAL;
   schedule->may_fail |=
-      a->carries && (follows_totals || stage->scan || tl_step_is(step, "CheckNumerics"));
+      a->carries && (follows_totals || stage->scan || tl_role_of(step) == TL_ROLE_CHECK);
   tl_count_frames(stage, true);
   return TL_OK;
 }

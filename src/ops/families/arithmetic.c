@@ -115,6 +115,7 @@ const tl_op_def tl_arithmetic_ops[] = {
     },
     {
         .name = "AddN",
+        .role = TL_ROLE_SUM,
         .inputs = {"inputs", {TL_T | TL_LIST}},
         .outputs = {"sum", {TL_T}},
         .types = {{"T", TL_NUMBERS}},
@@ -126,6 +127,7 @@ const tl_op_def tl_arithmetic_ops[] = {
     },
     {
         TL_ELEMENTWISE("CheckNumerics", NONE, TL_FLOATS),
+        .role = TL_ROLE_CHECK,
         .inputs = {"tensor", {TL_T}},
         .outputs = {"output", {TL_T}},
         .attrs = TL_ATTRS({"message", TL_ATTR_STRING}),

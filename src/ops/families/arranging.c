@@ -146,6 +146,7 @@ static tl_code broadcast_to_time(tl_call *call, tl_timing *timing) {
 const tl_op_def tl_arranging_ops[] = {
     {
         .name = "Transpose",
+        .role = TL_ROLE_TRANSPOSE,
         .inputs = {"x|perm", {TL_T, TL_U}},
         .outputs = {"y", {TL_T}},
         .types = {TL_ANY_T, TL_INDEX_TYPE("Tperm")},
@@ -178,6 +179,7 @@ const tl_op_def tl_arranging_ops[] = {
     },
     {
         .name = "Tile",
+        .role = TL_ROLE_ORDERED_COPY,
         .inputs = {"input|multiples", {TL_T, TL_U}},
         TL_MOVED_OUTPUT,
         .types = {TL_ANY_T, TL_INDEX_TYPE("Tmultiples")},
@@ -189,6 +191,7 @@ const tl_op_def tl_arranging_ops[] = {
     },
     {
         .name = "BroadcastTo",
+        .role = TL_ROLE_ORDERED_COPY,
         .inputs = {"input|shape", {TL_T, TL_U}},
         TL_MOVED_OUTPUT,
         .types = {TL_ANY_T, TL_INDEX_TYPE("Tidx")},

@@ -66,6 +66,7 @@ enum { PARTS = TL_SET(TL_FLOAT32) | TL_SET(TL_FLOAT64) };
 const tl_op_def tl_conversion_ops[] = {
     {
         .name = "Cast",
+        .role = TL_ROLE_ORDERED_COPY,
         .inputs = {"x", {TL_T}},
         .outputs = {"y", {TL_U}},
         .attrs = TL_ATTRS({"Truncate", TL_ATTR_BOOL, .optional = true}),

@@ -158,6 +158,7 @@ static tl_code split_eval(tl_call *call) {
 const tl_op_def tl_joining_ops[] = {
     {
         .name = "ConcatV2",
+        .role = TL_ROLE_ORDERED_COPY,
         .inputs = {"values|axis", {TL_T | TL_LIST, TL_U}},
         TL_MOVED_OUTPUT,
         .types = {TL_ANY_T, TL_INDEX_TYPE("Tidx")},
@@ -170,6 +171,7 @@ const tl_op_def tl_joining_ops[] = {
     },
     {
         .name = "Pack",
+        .role = TL_ROLE_ORDERED_COPY,
         .inputs = {"values", {TL_T | TL_LIST}},
         TL_MOVED_OUTPUT,
         .attrs = TL_ATTRS({"axis", TL_ATTR_INT, .optional = true}),

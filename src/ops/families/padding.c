@@ -135,6 +135,7 @@ static tl_code band_eval(tl_call *call) {
 const tl_op_def tl_padding_ops[] = {
     {
         .name = "Pad",
+        .role = TL_ROLE_ZERO_PAD,
         .inputs = {"input|paddings", {TL_T, TL_U}},
         .shape_signature = "* [?,2]",
         .time = pad_time,
@@ -142,6 +143,7 @@ const tl_op_def tl_padding_ops[] = {
     },
     {
         .name = "PadV2",
+        .role = TL_ROLE_ORDERED_COPY,
         .inputs = {"input|paddings|constant_values", {TL_T, TL_U, TL_T}},
         .shape_signature = "* [?,2] []",
         .time = pad_time,
@@ -149,6 +151,7 @@ const tl_op_def tl_padding_ops[] = {
     },
     {
         .name = "MirrorPad",
+        .role = TL_ROLE_ORDERED_COPY,
         .inputs = {"input|paddings", {TL_T, TL_U}},
         .attrs = TL_ATTRS({"mode", TL_ATTR_STRING, .choices = "REFLECT|SYMMETRIC"}),
         .shape_signature = "* [?,2]",

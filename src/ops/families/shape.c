@@ -193,6 +193,7 @@ static tl_code reshape_time(tl_call *call, tl_timing *timing) {
 #define UNARY .inputs = {"input", {TL_T}}, .outputs = {"output", {TL_T}}
 #define FORWARDS(op_name)                                                                          \
   {.name = (op_name),                                                                              \
+   .role = TL_ROLE_FORWARD,                                                                        \
    UNARY,                                                                                          \
    .types = {{"T", TL_EVERYTHING}},                                                                \
    .flags = TL_OP_SHARES,                                                                          \
@@ -207,6 +208,7 @@ const tl_op_def tl_shape_ops[] = {
     FORWARDS("Snapshot"),
     {
         .name = "IdentityN",
+        .role = TL_ROLE_FORWARD,
         .inputs = {"input", {TL_MIXED | TL_LIST}},
         .outputs = {"output", {TL_MIXED | TL_LIST}},
         .list_attr = "T",
@@ -253,6 +255,7 @@ const tl_op_def tl_shape_ops[] = {
     },
     {
         .name = "ExpandDims",
+        .role = TL_ROLE_INSERT_AXIS,
         .inputs = {"input|dim", {TL_T, TL_U}},
         .outputs = {"output", {TL_T}},
         .types = {{"T", TL_EVERYTHING}, TL_INDEX_TYPE("Tdim")},
@@ -262,6 +265,7 @@ const tl_op_def tl_shape_ops[] = {
     },
     {
         .name = "Squeeze",
+        .role = TL_ROLE_REMOVE_AXES,
         UNARY,
         .attrs = TL_ATTRS({"squeeze_dims", TL_ATTR_INTS, .optional = true}),
         .types = {{"T", TL_EVERYTHING}},

@@ -209,6 +209,7 @@ static tl_code slice_eval(tl_call *call) {
 const tl_op_def tl_slicing_ops[] = {
     {
         .name = "Slice",
+        .role = TL_ROLE_ORDERED_COPY,
         .inputs = {"input|begin|size", {TL_T, TL_U, TL_U}},
         .types = {TL_ANY_T, {"Index", TL_INDICES}},
         .variant = SLICE,
@@ -217,6 +218,7 @@ const tl_op_def tl_slicing_ops[] = {
     },
     {
         .name = "StridedSlice",
+        .role = TL_ROLE_STRIDED_COPY,
         .inputs = {"input|begin|end|strides", {TL_T, TL_U, TL_U, TL_U}},
         .attrs = TL_ATTRS(MASK("begin_mask"), MASK("end_mask"), MASK("ellipsis_mask"),
                           MASK("new_axis_mask"), MASK("shrink_axis_mask")),

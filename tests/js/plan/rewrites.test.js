@@ -92,6 +92,61 @@ const CASES = {
   }],
 };
 
+const gate = (y) => y.add(3).relu6();
+const SWISHES = [(y) => y.div(6), (y) => y.mul(1 / 6)].flatMap((sixth) => [
+  (y) => sixth(y.mul(gate(y))),
+  (y) => sixth(y).mul(gate(y)),
+  (y) => sixth(gate(y)).mul(y),
+]);
+const swishes = (layer) => (x) => SWISHES.map((swish, i) => swish(layer(x.mul(i + 2))));
+const batched = (x, matrix, attrs) => op('BatchMatMulV2', [x, matrix], attrs);
+
+/** Rewrites that keep every bit. */
+// biome-ignore format: a table
+const EXACT_CASES = {
+  'hard swish after a product': [[9, 6], swishes((x) => dense(x).add(weights(5)))],
+  'hard swish after a wide product': [[70, 6], swishes((x) => x.matMul(weights(6, 67)))],
+  'hard swish after a convolution': [IMAGES, swishes(conv)],
+  'hard swish after a depthwise convolution': [IMAGES, swishes(depthwise)],
+  'hard swish through a squeeze': [SEQUENCES, swishes(conv1d)],
+  'what is nearly a hard swish': [ROWS, (x) => [
+    (y) => y.mul(gate(y)).div(5),
+    (y) => y.mul(gate(y)).mul(0.16667),
+    (y) => tl.div(6, y.mul(gate(y))),
+    (y) => y.mul(y.add(2).relu6()).div(6),
+    (y) => y.mul(y.add(3).relu()).div(6),
+    (y) => y.mul(gate(y.neg())).div(6),
+    (y) => y.mul(gate(y)).div([[[6]]]),
+    (y) => y.mul(gate(y)).div(6).add(y),
+    (y) => y.mul(gate(y)).div(6).add(gate(y))].map((tail, i) => tail(dense(x.mul(i + 2))))],
+  'a batch times one matrix': [IMAGES, (x) => [
+    batched(x, weights(3, 4), { adj_y: true }).add(weights(3)).relu(),
+    batched(x, weights(4, 1)),
+    batched(x, weights(6, 2), { adj_x: true }),
+    batched(x.reshape([2, 1, 168]), weights(168, 9)).tanh(),
+    batched(x.reshape([1, 1, 336]), weights(9, 336), { adj_y: true })]],
+  'transposes': [[2, 1, 3, 4], (x) => [
+    x.transpose([1, 0, 2, 3]),
+    x.transpose([0, 2, 3, 1]).transpose([2, 0, 3, 1]),
+    op('Transpose', [op('Transpose', [x, [-1, 0, 1, 2]]), [1, -1, 2, 0]]),
+    x.transpose().transpose()]],
+  'copies that change nothing': [ROWS, (x) => [
+    op('StridedSlice', [x, [0, 0, 0], [3, 0, 6], [1, 1, 1]], { new_axis_mask: 2 }),
+    op('Slice', [x, [0, 0], [-1, -1]]), op('BroadcastTo', [x, [1, 3, 6]]),
+    op('Tile', [x, [1, 1]]), op('Pack', [x], { axis: 1 }), pad(x, [0, 0], [0, 0]),
+    op('ConcatV2', [x, weights(0, 6), 0]), op('Cast', [x], { DstT: 'float32' })]],
+  'copies that keep only the shape': [[4, 4], (x) => [
+    op('StridedSlice', [x, [0], [0], [-1]], { begin_mask: 1, end_mask: 1 }),
+    x.transpose(), op('ReverseV2', [x, [1]]), x.cast('bool').cast('float32')]],
+  'repeated ops': [ROWS, (x) => [
+    x.sum(0), x.sum(0), x.exp().sum(1), x.exp().sum(1).neg(), ...tl.unstack(x), ...tl.unstack(x)]],
+  'ops that differ in a constant or an attribute': [ROWS, (x) => [
+    x.sum(0), x.sum(1), x.sum(0, true), x.mul(0), x.mul(-0), x.mul([[[0]]]), x.sub(1), tl.sub(1, x),
+    x.cast('float64'), x.cast('float16').cast('float32'),
+    ...[0.1, 0.2].map((alpha) => op('LeakyRelu', [x], { alpha })),
+    ...[1, 2].map((scale) => x.matMul(weights(6, 20).mul(scale)))]],
+};
+
 function trace(body, shape) {
   const record = ({ x }) => ({ ...body(x) });
   return tl.trace(record, { x: { dtype: 'float32', shape } });
@@ -117,8 +172,45 @@ for (const [name, [shape, body]] of Object.entries(CASES)) {
   );
 }
 
-for (const name of ['batch norms', 'dilation over sequences', 'transposed weights', 'chains']) {
-  const [shape, body] = CASES[name];
+function assertSameBits(graph, body, x) {
+  const results = graph.run({ x });
+  for (const [i, expected] of body(x).entries()) {
+    assert.deepEqual(results[i].shape, expected.shape, `output ${i}`);
+    assert.deepEqual([...results[i].data()], [...expected.data()], `output ${i}`);
+  }
+}
+
+for (const [name, [shape, body]] of Object.entries(EXACT_CASES)) {
+  test(name, () =>
+    withoutLeaks(tl, () => {
+      const graph = trace(body, shape);
+      const values = seeded(1).floats(sizeOf(shape));
+      for (const odd of [1, Number.NaN, Number.NEGATIVE_INFINITY]) {
+        assertSameBits(graph, body, tl.tensor(values.with(7, odd), shape));
+      }
+      graph.dispose();
+    }),
+  );
+}
+
+test('random ops are never merged', () =>
+  withoutLeaks(tl, () => {
+    const draw = (x) => op('RandomUniform', [x.cast('int32')], { dtype: 'float32' });
+    const graph = trace((x) => [draw(x), draw(x)], [1]);
+    const results = graph.run({ x: tl.tensor([8]) });
+    assert.notDeepEqual(results[0].data(), results[1].data());
+    graph.dispose();
+  }));
+
+for (const name of [
+  'transposes',
+  'a batch times one matrix',
+  'batch norms',
+  'dilation over sequences',
+  'transposed weights',
+  'chains',
+]) {
+  const [shape, body] = CASES[name] ?? EXACT_CASES[name];
   test(`${name}: any allocation may fail`, () =>
     assertSurvivesFailures(
       tl,

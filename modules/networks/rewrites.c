@@ -1,11 +1,9 @@
-/* Moves padding and dilation that a graph spells out into the attributes of a convolution. */
+#include "networks/rewrites.h"
+
 #include <string.h>
 
-#include "graphs/plan/builder.h"
+#include "products/fusion.h"
 #include "windows/window.h"
-
-/* A rewritten convolution is looked at again, for more padding, to this depth. */
-enum { DEEPEST_REWRITE = 8 };
 
 /* A convolution as it is to be. One over sequences has an ExpandDims in front. */
 typedef struct convolution {
@@ -19,15 +17,14 @@ typedef struct convolution {
 
 /* False unless the step is an NHWC convolution whose padding does not depend on its input. */
 static bool read_convolution(const tl_step *step, convolution *it) {
-  if (!step || !tl_step_among(step, TL_CONVOLUTIONS) || step->outputs[0]->fact.rank != 4)
-    return false;
+  if (tl_role_of(step) != TL_ROLE_CONVOLUTION || step->outputs[0]->fact.rank != 4) return false;
   const tl_attr *attrs = step->operation.attrs;
   const tl_attr *paddings = &attrs[TL_EXPLICIT_PADDINGS_ATTR];
   const tl_attr *dilations = &attrs[TL_DILATIONS_ATTR];
   *it = (convolution){step, NULL, 4, step->inputs[0]->producer, {1, 1, 1, 1}};
   if (paddings->count) memcpy(it->paddings, paddings->integers, sizeof it->paddings);
   if (dilations->count) memcpy(it->dilations, dilations->integers, sizeof it->dilations);
-  if (tl_step_is(it->source, "ExpandDims") && it->source->outputs[0]->fact.rank == 4) {
+  if (tl_role_of(it->source) == TL_ROLE_INSERT_AXIS && it->source->outputs[0]->fact.rank == 4) {
     tl_dim axis = tl_item(&it->source->inputs[1]->fact, 0);
     it->expansion = it->source;
     it->inserted = tl_is_constant(axis) ? (int)(axis + 4) % 4 : 0;
@@ -53,22 +50,23 @@ static tl_code emit_convolution(tl_builder *builder, const convolution *it, tl_v
   inputs[0] = it->source->inputs[0];
   if (it->expansion) {
     tl_value *pair[] = {inputs[0], it->expansion->inputs[1]};
-    TL_TRY(tl_emit(builder, &it->expansion->operation, 2, pair, 1, inputs));
+    TL_TRY(builder->calls->emit(builder, &it->expansion->operation, 2, pair, 1, inputs));
   }
   const convolution *kept = tl_arena_copy(builder->env, &builder->program->arena, it, sizeof *it);
   TL_TRY_ALLOC(kept);
   tl_operation operation;
-  TL_TRY(tl_new_operation(builder, step->operation.def->name, &step->operation, &operation));
+  TL_TRY(builder->calls->new_operation(builder, step->operation.def->name, &step->operation,
+                                       &operation));
   operation.attrs[TL_PADDING_ATTR].integer = TL_EXPLICIT;
   operation.attrs[TL_DILATIONS_ATTR] = (tl_attr){TL_ATTR_INTS, 4, .integers = kept->dilations};
   operation.attrs[TL_EXPLICIT_PADDINGS_ATTR] =
       (tl_attr){TL_ATTR_INTS, 8, .integers = kept->paddings};
-  return tl_emit(builder, &operation, step->num_inputs, inputs, 1, result);
+  return builder->calls->emit(builder, &operation, step->num_inputs, inputs, 1, result);
 }
 
-static tl_code absorb_padding(tl_builder *builder, const tl_step *step, tl_value **better) {
+tl_code tl_absorb_padding(tl_builder *builder, const tl_step *step, tl_value **better) {
   convolution it;
-  if (!read_convolution(step, &it) || !tl_step_is(it.source, "Pad")) return TL_OK;
+  if (!read_convolution(step, &it) || tl_role_of(it.source) != TL_ROLE_ZERO_PAD) return TL_OK;
   const tl_fact *paddings = &it.source->inputs[1]->fact;
   if (!paddings->data || paddings->size != (it.expansion ? 6 : 8)) return TL_OK;
   for (size_t side = 0; side < paddings->size; side++) {
@@ -90,15 +88,15 @@ static bool can_dilate(const convolution *it) {
 
 /* SpaceToBatchND pads to a multiple of the block, and BatchToSpaceND crops that off again. Both
  * amounts may depend on a symbol, while their difference does not. */
-static tl_code restore_dilation(tl_builder *builder, const tl_step *step, tl_value **better) {
+tl_code tl_restore_dilation(tl_builder *builder, const tl_step *step, tl_value **better) {
   const tl_step *last = step->inputs[0]->producer;
-  const tl_step *squeeze = tl_step_is(last, "Squeeze") ? last : NULL;
+  const tl_step *squeeze = tl_role_of(last) == TL_ROLE_REMOVE_AXES ? last : NULL;
   convolution it;
   if (!read_convolution(squeeze ? squeeze->inputs[0]->producer : last, &it) ||
-      !tl_step_is(it.source, "SpaceToBatchND") || !can_dilate(&it)) {
+      tl_role_of(it.source) != TL_ROLE_SPACE_TO_BATCH || !can_dilate(&it)) {
     return TL_OK;
   }
-  const tl_attr *squeezed = squeeze ? squeeze->operation.attrs : NULL;
+  const tl_attr *squeezed = squeeze ? tl_attr_named(&squeeze->operation, "squeeze_dims") : NULL;
   int removed = !squeeze               ? 4
                 : squeezed->count == 1 ? (int)((squeezed->integers[0] % 4 + 4) % 4)
                                        : 0;
@@ -121,14 +119,6 @@ static tl_code restore_dilation(tl_builder *builder, const tl_step *step, tl_val
   }
   tl_value *images;
   TL_TRY(emit_convolution(builder, &it, squeeze ? &images : better));
-  return squeeze ? tl_emit(builder, &squeeze->operation, 1, &images, 1, better) : TL_OK;
-}
-
-tl_code tl_rewrite_window(tl_builder *builder, const tl_step *step, tl_value **better) {
-  if (builder->rewrites == DEEPEST_REWRITE) return TL_OK;
-  builder->rewrites++;
-  tl_code code = tl_step_is(step, "BatchToSpaceND") ? restore_dilation(builder, step, better)
-                                                    : absorb_padding(builder, step, better);
-  builder->rewrites--;
-  return code;
+  return squeeze ? builder->calls->emit(builder, &squeeze->operation, 1, &images, 1, better)
+                 : TL_OK;
 }
