@@ -31,10 +31,14 @@ static char *row_at(const tl_fft *fft, const void *rows, int index) {
   return (char *)rows + index * fft->row_bytes;
 }
 
-/* False if a prime factor is too large. */
+/* False if a prime factor is too large. A 4 goes first, since that pass fills its vectors even
+ * with a stride of 1. After it eights make the fewest passes, but 16 is better as 4 by 4. */
 TL_NOINLINE static bool factorise(size_t n, uint8_t *radices) {
-  while (n % 4 == 0) n /= *radices++ = 4;
-  for (uint8_t radix = 2; radix <= TL_LARGEST_RADIX && n > 1; radix++) {
+  for (bool first = true; n % 2 == 0; first = false) {
+    bool eight = !first && n % 8 == 0 && n % 32 != 16;
+    n /= *radices++ = eight ? 8 : n % 4 == 0 ? 4 : 2;
+  }
+  for (uint8_t radix = 3; radix <= TL_LARGEST_RADIX && n > 1; radix += 2) {
     while (n % radix == 0) n /= *radices++ = radix;
   }
   *radices = 0;

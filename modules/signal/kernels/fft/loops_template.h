@@ -6,7 +6,7 @@ typedef struct complex {
   real re, im;
 } complex;
 
-enum { LANES = sizeof(vector) / sizeof(complex) };
+enum { LANES = sizeof(vector) / sizeof(complex), LARGEST_BUTTERFLY = 8 };
 
 TL_INLINE vector load(const complex *from) { return (vector)wasm_v128_load(from); }
 TL_INLINE void store(complex *to, vector v) { wasm_v128_store(to, (v128_t)v); }
@@ -90,6 +90,24 @@ TL_INLINE void butterfly_5(vector *x, vector turn) {
   x[0] += sum_1 + sum_2;
 }
 
+/* Two transforms of 4, joined by the eighth roots of unity. */
+TL_INLINE void butterfly_8(vector *x, vector turn) {
+  const vector root_half = splat(0.7071067811865476); /* cos(π/4) */
+  vector even[] = {x[0], x[2], x[4], x[6]};
+  vector odd[] = {x[1], x[3], x[5], x[7]};
+  butterfly_4(even, turn);
+  butterfly_4(odd, turn);
+  odd[1] = madd(swap_parts(odd[1]), turn, odd[1]);
+  odd[3] = nmadd(swap_parts(odd[3]), turn, odd[3]);
+  x[0] = even[0] + odd[0];
+  x[4] = even[0] - odd[0];
+  x[1] = madd(odd[1], root_half, even[1]);
+  x[5] = nmadd(odd[1], root_half, even[1]);
+  cross(&x[2], &x[6], even[2], odd[2], turn);
+  x[3] = nmadd(odd[3], root_half, even[3]);
+  x[7] = madd(odd[3], root_half, even[3]);
+}
+
 /* Where the vector at `index` starts, the last one stepping back so as to end at `count`. */
 TL_INLINE size_t within(size_t index, size_t count) {
   return LANES > 1 && index && index + 1 == count ? index - 1 : index;
@@ -99,12 +117,12 @@ TL_INLINE void small_pass(complex *out, const complex *in, const complex *roots,
                           size_t groups, size_t stride, vector turn) {
   size_t span = groups * stride;
   for (size_t start = 0; start < span; start += stride) {
-    twiddle twiddles[5];
+    twiddle twiddles[LARGEST_BUTTERFLY];
     TL_UNROLL
     for (int k = 1; k < radix; k++) twiddles[k] = twiddle_of(roots + k * start, turn);
     for (size_t next = 0; next < stride; next += LANES) {
       size_t i = within(next, stride);
-      vector x[5];
+      vector x[LARGEST_BUTTERFLY];
       TL_UNROLL
       for (int k = 0; k < radix; k++) x[k] = load(in + start + i + k * span);
       if (radix == 2) {
@@ -115,12 +133,32 @@ TL_INLINE void small_pass(complex *out, const complex *in, const complex *roots,
       if (radix == 3) butterfly_3(x, turn);
       if (radix == 4) butterfly_4(x, turn);
       if (radix == 5) butterfly_5(x, turn);
+      if (radix == 8) butterfly_8(x, turn);
       if (start) {
         TL_UNROLL
         for (int k = 1; k < radix; k++) x[k] = rotate(x[k], twiddles[k]);
       }
       TL_UNROLL
       for (int k = 0; k < radix; k++) store(out + radix * start + i + k * stride, x[k]);
+    }
+  }
+}
+
+/* A first pass of radix 4. Its stride is 1, so the two lanes take neighbouring groups. */
+TL_INLINE void paired_pass(complex *out, const complex *in, const complex *roots, size_t groups,
+                           vector turn) {
+  for (size_t next = 0; next < groups; next += 2) {
+    size_t i = within(next, groups);
+    vector x[4];
+    TL_UNROLL
+    for (int k = 0; k < 4; k++) x[k] = load(in + i + k * groups);
+    butterfly_4(x, turn);
+    TL_UNROLL
+    for (int k = 1; k < 4; k++) x[k] = rotate(x[k], twiddles_of(roots + k * i, k, turn));
+    TL_UNROLL
+    for (int k = 0; k < 4; k += 2) {
+      store(out + 4 * i + k, (vector)wasm_i64x2_shuffle((v128_t)x[k], (v128_t)x[k + 1], 0, 2));
+      store(out + 4 * i + k + 4, (vector)wasm_i64x2_shuffle((v128_t)x[k], (v128_t)x[k + 1], 1, 3));
     }
   }
 }
@@ -167,11 +205,16 @@ TL_INLINE void odd_pass(complex *out, const complex *in, const complex *roots, s
 static void pass(void *out, const void *in, const void *roots, size_t radix, size_t groups,
                  size_t stride, bool inverse) {
   vector turn = turn_of(inverse);
+  if (LANES == 2 && radix == 4 && stride == 1 && groups > 1) {
+    paired_pass(out, in, roots, groups, turn);
+    return;
+  }
   switch (radix) {
   case 2: small_pass(out, in, roots, 2, groups, stride, turn); break;
   case 3: small_pass(out, in, roots, 3, groups, stride, turn); break;
   case 4: small_pass(out, in, roots, 4, groups, stride, turn); break;
   case 5: small_pass(out, in, roots, 5, groups, stride, turn); break;
+  case 8: small_pass(out, in, roots, 8, groups, stride, turn); break;
   default: odd_pass(out, in, roots, radix, groups, stride, turn);
   }
 }
