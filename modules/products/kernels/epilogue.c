@@ -15,31 +15,54 @@ TL_INLINE v128_t load_tail(const float *tail, size_t left) {
   return wasm_f32x4_make(tail[0], tail[left / 2], tail[left - 1], 0);
 }
 
+/* This many share the tests of which form a hard swish has. */
+enum { SWISH_VECTORS = 4 };
+
 /* They are read from memory once, since V8 would build a constant anew for each use. */
 typedef struct swish_constants {
   v128_t three, six, sixth;
 } swish_constants;
 
-TL_INLINE v128_t sixth_of(v128_t x, tl_sixth_by by, swish_constants c) {
-  return by == TL_BY_DIVIDING ? wasm_f32x4_div(x, c.six) : wasm_f32x4_mul(x, c.sixth);
+TL_INLINE void take_sixths(v128_t *x, size_t count, tl_sixth_by by, swish_constants c) {
+  if (by == TL_BY_DIVIDING) {
+    EACH(i, count) x[i] = wasm_f32x4_div(x[i], c.six);
+  } else {
+    EACH(i, count) x[i] = wasm_f32x4_mul(x[i], c.sixth);
+  }
 }
 
-TL_INLINE v128_t hard_swish(v128_t x, tl_hard_swish form, swish_constants c) {
-  v128_t gate = wasm_f32x4_pmax(wasm_f32x4_add(x, c.three), wasm_f32x4_const_splat(0));
-  gate = wasm_f32x4_pmin(gate, c.six);
-  if (form.of == TL_SIXTH_OF_PRODUCT) return sixth_of(wasm_f32x4_mul(x, gate), form.by, c);
-  if (form.of == TL_SIXTH_OF_INPUT) return wasm_f32x4_mul(sixth_of(x, form.by, c), gate);
-  return wasm_f32x4_mul(x, sixth_of(gate, form.by, c));
+/* In place, on at most SWISH_VECTORS. */
+TL_INLINE void hard_swish(v128_t *x, size_t count, tl_hard_swish form, swish_constants c) {
+  v128_t gates[SWISH_VECTORS];
+  EACH(i, count) {
+    v128_t shifted = wasm_f32x4_add(x[i], c.three);
+    gates[i] = wasm_f32x4_pmin(wasm_f32x4_pmax(shifted, wasm_f32x4_const_splat(0)), c.six);
+  }
+  if (form.of == TL_SIXTH_OF_INPUT) take_sixths(x, count, form.by, c);
+  if (form.of == TL_SIXTH_OF_GATE) take_sixths(gates, count, form.by, c);
+  EACH(i, count) x[i] = wasm_f32x4_mul(x[i], gates[i]);
+  if (form.of == TL_SIXTH_OF_PRODUCT) take_sixths(x, count, form.by, c);
 }
 
 static void apply_hard_swish(tl_hard_swish form, float *values, size_t count) {
   static const volatile float THREE = 3, SIX = 6, SIXTH = 1.0F / 6;
   swish_constants c = {wasm_f32x4_splat(THREE), wasm_f32x4_splat(SIX), wasm_f32x4_splat(SIXTH)};
+  enum { BLOCK = 4 * SWISH_VECTORS };
+  for (; count >= BLOCK; count -= BLOCK, values += BLOCK) {
+    v128_t x[SWISH_VECTORS];
+    EACH(i, SWISH_VECTORS) x[i] = wasm_v128_load(values + 4 * i);
+    hard_swish(x, SWISH_VECTORS, form, c);
+    EACH(i, SWISH_VECTORS) wasm_v128_store(values + 4 * i, x[i]);
+  }
   for (; count >= 4; count -= 4, values += 4) {
-    wasm_v128_store(values, hard_swish(wasm_v128_load(values), form, c));
+    v128_t x = wasm_v128_load(values);
+    hard_swish(&x, 1, form, c);
+    wasm_v128_store(values, x);
   }
   if (!count) return;
-  tl_store_partial(values, hard_swish(load_tail(values, count), form, c), count * sizeof(float));
+  v128_t x = load_tail(values, count);
+  hard_swish(&x, 1, form, c);
+  tl_store_partial(values, x, count * sizeof(float));
 }
 
 void tl_apply_curve(const tl_epilogue *epilogue, float *out, size_t rows, size_t columns,
