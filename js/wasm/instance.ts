@@ -12,6 +12,8 @@ import type { Linker } from './modules.js';
 export const counted = (items: readonly number[]): number[] => [items.length, ...items];
 
 export abstract class Instance {
+  /** Every tensor leads here first, so `postMessage` of one fails on this and quotes it. */
+  readonly advice = Symbol('a tensor stays in its context: send x.data() and x.shape instead');
   /** Those of a module are there once it is linked. */
   exports: Exports;
   heap: Heap;

@@ -51,5 +51,6 @@ tl_code tl_wav_parse(tl_env *env, tl_bytes file, tl_wav *wav) {
     /* An odd chunk is followed by a zero, which some writers leave out. */
     if (size % 2 && offset < file.size && !file.data[offset]) offset++;
   }
-  return tl_fail(env, TL_INVALID_ARGUMENT, "not a WAV file with a format and a data chunk");
+  return tl_fail(env, TL_INVALID_ARGUMENT,
+                 "the contents are not a WAV file with a format and a data chunk");
 }

@@ -81,7 +81,8 @@ static tl_code histogram_eval(tl_call *call) {
   TL_TRY_ALLOC(edges && block && counts);
   int32_t *ids = (int32_t *)(block + BLOCK);
   TL_TRY(tl_check_rising(call, "edges", edges, call->in[1]->size));
-  if (equal && edges[0] == edges[1]) return tl_reject(call, "the range is empty");
+  if (equal && edges[0] == edges[1])
+    return tl_reject(call, "the range is empty: both ends are %g", edges[0]);
   for (size_t at = 0; at < input->size; at += BLOCK) {
     size_t count = TL_MIN(input->size - at, (size_t)BLOCK);
     tl_cast(block, TL_FLOAT64, (char *)input->data + at * tl_width(input->dtype), input->dtype,

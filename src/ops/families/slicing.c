@@ -96,7 +96,7 @@ static tl_code select_by_strides(const tl_call *call, slicing *selection) {
   const tl_fact *input = call->in[0];
   uint64_t ellipses = (uint64_t)call->attrs[ELLIPSIS_MASK].integer;
   selection->out_rank = TL_UNKNOWN_RANK;
-  if (ellipses & (ellipses - 1)) return tl_reject(call, "a slice may hold only one ellipsis");
+  if (ellipses & (ellipses - 1)) return tl_reject(call, "ellipsis_mask may have only one bit set");
   tl_dim listed = call->in[1]->dims[0];
   if (!tl_is_constant(listed) || !tl_has_rank(input)) return TL_OK;
   int entries = (int)TL_MIN(listed, MOST_ENTRIES);
@@ -131,10 +131,22 @@ static tl_code select_spans(const tl_call *call, slicing *selection) {
                                      : select_by_strides(call, selection);
 }
 
+static tl_code unify_lists(const tl_call *call) {
+  tl_fact *begin = call->in[1];
+  for (int i = 2; i < call->num_inputs; i++) {
+    if (tl_unify_dim(call, begin, 0, call->in[i], 0) == TL_OK) continue;
+    const char *name = call->def->variant == SLICE ? "size" : i == 2 ? "end" : "strides";
+    return tl_reject(call, "begin and %s must have the same length, not %s and %s", name,
+                     tl_dim_phrase(begin->dims[0]).text, tl_dim_phrase(call->in[i]->dims[0]).text);
+  }
+  return TL_OK;
+}
+
 static tl_code slice_shape(tl_call *call) {
   tl_fact *input = call->in[0];
   tl_fact *output = call->out[0];
   slicing selection;
+  TL_TRY(unify_lists(call));
   TL_TRY(select_spans(call, &selection));
   if (selection.out_rank == TL_UNKNOWN_RANK) return TL_OK;
   TL_TRY(tl_set_rank(call, output, selection.out_rank));
@@ -212,7 +224,7 @@ const tl_op_def tl_slicing_ops[] = {
         .inputs = {"input|begin|size", {TL_T, TL_U, TL_U}},
         .types = {TL_ANY_T, {"Index", TL_INDICES}},
         .variant = SLICE,
-        .shape_signature = "* [n] [n]",
+        .shape_signature = "* [?] [?]",
         SLICES,
     },
     {
@@ -222,7 +234,7 @@ const tl_op_def tl_slicing_ops[] = {
                           MASK("new_axis_mask"), MASK("shrink_axis_mask")),
         .types = {TL_ANY_T, {"Index", TL_INDICES | TL_SET(TL_INT16)}},
         .variant = STRIDED_SLICE,
-        .shape_signature = "* [n] [n] [n]",
+        .shape_signature = "* [?] [?] [?]",
         SLICES,
     },
     {0},

@@ -35,6 +35,13 @@ export function assertFails(body, code, message = /./) {
   });
 }
 
+/** Fails unless the error names the op or function, and shows nothing of the implementation. */
+export function assertPlain(error, name) {
+  assert.ok(error instanceof TensorletError, error);
+  assert.match(error.message, new RegExp(`\\b${name}[:(]`));
+  assert.doesNotMatch(error.message, /undefined|\[object |\(null\)|%[a-z]|instance of \S{1,2}\b/);
+}
+
 /** Checks the nested values and, if given, the dtype. */
 export function assertTensor(tensor, values, dtype = tensor.dtype) {
   assert.deepEqual({ dtype: tensor.dtype, values: tensor.array() }, { dtype, values });
