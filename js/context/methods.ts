@@ -15,13 +15,13 @@ interface ReorderedMethods {
     this: X,
     others: Y | readonly Y[],
     axis?: number,
-  ): Joined<X | Y>;
+  ): Joined<[X, Y, ...Y[]]>;
   /** `tl.stack([this, ...others], axis)`. */
   stack<X extends TensorLike, Y extends TensorLike>(
     this: X,
     others: Y | readonly Y[],
     axis?: number,
-  ): Joined<X | Y>;
+  ): Joined<[X, Y, ...Y[]]>;
   /** `tl.where(condition, this, otherwise)`. */
   where<X extends TensorLike, Y extends TensorLike>(
     this: X,

@@ -78,8 +78,29 @@ export type Settled<K, F extends DefaultFloat> = K extends DType
     ? 'int64'
     : F;
 
-/** The dtype that a value has by itself. */
-export type DTypeOf<V, F extends DefaultFloat = DefaultFloat> = AsDType<Settled<KindOf<V>, F>>;
+/** The dtype that a value has by itself. Asking for a tensor first lets a generic D stay D. */
+export type DTypeOf<V, F extends DefaultFloat = DefaultFloat> = V extends {
+  readonly dtype: infer D extends DType;
+}
+  ? D
+  : AsDType<Settled<KindOf<V>, F>>;
+
+/** The typed arrays whose dtype is one of `D`. */
+export type ArrayOf<D, Arrays = AnyTypedArray> = Arrays extends unknown
+  ? KindOfLeaf<Arrays> extends D
+    ? Arrays
+    : never
+  : never;
+
+/** The dtype `D` of an argument, or `Otherwise` if it is undefined. The wrapper lets a generic D stay D. */
+export type Chosen<D, Otherwise extends DType> = { dtype: D } extends {
+  dtype: infer Given extends DType;
+}
+  ? Given
+  : AsDType<Exclude<D, undefined> | Otherwise>;
+
+/** An operand that may be left out. */
+export type Optional = TensorLike | null | undefined;
 
 /** A tensor of the dtype of `V`. */
 export type Like<V, F extends DefaultFloat = DefaultFloat> = Tensor<DTypeOf<V, F>>;

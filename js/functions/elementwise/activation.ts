@@ -2,13 +2,13 @@
 
 import { run } from '../../tensor/dispatch.js';
 import type { Tensor } from '../../tensor/tensor.js';
-import type { Like, TensorLike } from '../../tensor/types.js';
+import type { Like, Optional, TensorLike } from '../../tensor/types.js';
 import { onFloats, unless, widening } from './apply.js';
 import { add, mul, neg, rsqrt, sub } from './arithmetic.js';
 import { greater, lessEqual } from './comparison.js';
 import { where } from './logic.js';
 import { promote, tensorOf, toFloat, Use } from './promotion.js';
-import type { Arithmetic, FloatLike, Picked } from './result-types.js';
+import type { Arithmetic, Blended, FloatLike, Picked } from './result-types.js';
 import { productRange, typeHolding } from './widening.js';
 
 /**
@@ -122,14 +122,20 @@ export function step<X extends TensorLike>(x: X, alpha: number | Tensor = 0): Pi
  * @example
  * tl.batchNorm([[1, 2], [3, 6]], [2, 4], [1, 4], null, null, 0); // [[-1, -1], [1, 1]]
  */
-export function batchNorm<X extends TensorLike>(
+export function batchNorm<
+  X extends TensorLike,
+  M extends TensorLike,
+  V extends TensorLike,
+  O extends Optional = undefined,
+  S extends Optional = undefined,
+>(
   x: X,
-  mean: TensorLike,
-  variance: TensorLike,
-  offset?: TensorLike | null,
-  scale?: TensorLike | null,
+  mean: M,
+  variance: V,
+  offset?: O,
+  scale?: S,
   varianceEpsilon: number | Tensor = 0.001,
-): FloatLike<X> {
+): Blended<[FloatLike<X>, M, V, O, S]> {
   const [value, centre, spread] = promote([toFloat(x), mean, variance], Use.Arithmetic);
   const gain: Tensor = rsqrt(add(spread, varianceEpsilon));
   const scaled: Tensor = mul(sub(value, centre), scale == null ? gain : mul(gain, scale));

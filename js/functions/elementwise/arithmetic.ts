@@ -13,8 +13,9 @@ import type {
   FloatLike,
   Magnitude,
   Negated,
-  Picked,
-  Product,
+  Operands,
+  PickedAmong,
+  ProductOf,
   Promoted,
   Quotient,
   Widened,
@@ -167,7 +168,7 @@ export function minimum<A extends TensorLike, B extends TensorLike>(a: A, b: B):
  * @example
  * tl.addN([[1, 2], [3, 4], [5, 6]]); // [9, 12]
  */
-export function addN<X extends TensorLike>(tensors: readonly X[]): Product<X, X> {
+export function addN<T extends Operands>(tensors: T): ProductOf<T> {
   checkArray('tensors', tensors);
   const widen = (x: Tensor): Tensor => {
     if (x.type.kind === 'b') return asType(x, DTYPES.int32);
@@ -280,7 +281,7 @@ export function clipByValue<X extends TensorLike, L extends TensorLike, M extend
   x: X,
   least: L,
   most: M,
-): Picked<X, L | M> {
+): PickedAmong<[X, L, M]> {
   if (typeof least === 'number' && typeof most === 'number' && least > most) {
     invalid(`the lower bound ${least} is above the upper bound ${most}`);
   }

@@ -17,7 +17,7 @@ import {
   Use,
   weakType,
 } from './promotion.js';
-import type { PartLike, RealLike } from './result-types.js';
+import type { Blended, ComplexLike, PartLike, RealLike } from './result-types.js';
 
 /**
  * Converts to another dtype, whatever that loses. Floats are truncated into integers and saturate,
@@ -37,7 +37,10 @@ export function cast<D extends DType>(x: TensorLike, dtype: D): Tensor<D> {
  * @example
  * tl.complex([1, 2], [3, 4]); // [[1, 3], [2, 4]]
  */
-export function complex(re: TensorLike, im: TensorLike): Tensor<'complex64' | 'complex128'> {
+export function complex<A extends TensorLike, B extends TensorLike>(
+  re: A,
+  im: B,
+): ComplexLike<Blended<[A, B]>> {
   const parts = promote([re, im], Use.Arithmetic).map((part) => toFloat(part));
   const type = promoteTypes(parts[0].type, DTYPES.float32);
   const Tout = promoteTypes(type, DTYPES.complex64).name;

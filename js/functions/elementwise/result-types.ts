@@ -2,7 +2,7 @@
 // is the union of what it can be. A test holds these against what the functions really give.
 import type { DefaultFloat, DType } from '../../base/dtypes.js';
 import type { Tensor } from '../../tensor/tensor.js';
-import type { AsDType, DTypeOf, KindOf, Settled } from '../../tensor/types.js';
+import type { AsDType, DTypeOf, KindOf, Settled, TensorLike } from '../../tensor/types.js';
 
 type Complex = 'complex64' | 'complex128';
 export type Inexact = 'float16' | 'float32' | 'float64' | Complex;
@@ -83,7 +83,7 @@ type Widen<A, B, To, OfBools, F extends DefaultFloat> = A extends unknown
 
 type OrFloat<D, Float> = D extends Inexact ? D : Float;
 type PartOf<D> = D extends 'complex64' ? 'float32' : D extends 'complex128' ? 'float64' : D;
-type Instead<D, Of, To> = D extends Of ? To : D;
+export type Instead<D, Of, To> = D extends Of ? To : D;
 
 /** Of arithmetic that cannot overflow, such as `maximum`. */
 export type Promoted<A, B, F extends DefaultFloat = DefaultFloat> = Tensor<
@@ -114,27 +114,108 @@ export type Quotient<A, B, F extends DefaultFloat = DefaultFloat> = Tensor<
   AsDType<OrFloat<Promoted<A, B, F>['dtype'], 'float64'>>
 >;
 
-/** Of `where` and `pad`. An array of plain numbers may widen a float, and one number does not. */
+/** An array of plain numbers may widen a float, and one number does not. */
+type PickingUse<V> = [Extract<V, readonly unknown[]>] extends [never] ? 'picking' : 'joining';
+
+/** Of `where` and `pad`. */
 export type Picked<A, B, F extends DefaultFloat = DefaultFloat> = Tensor<
+  AsDType<UnlessAny<KindOf<A> | KindOf<B>, Meet<KindOf<A>, KindOf<B>, PickingUse<A | B>, F>>>
+>;
+
+/** An argument that was left out is `'none'`. */
+type KindIn<V> = V extends null | undefined ? 'none' : KindOf<V>;
+
+/** A dtype prevails over weak kinds, which gather until there is one. */
+type Stronger<A, K> = K extends 'none'
+  ? A
+  : K extends DType
+    ? A extends DType
+      ? Promote<A, K>
+      : K
+    : A extends DType
+      ? A
+      : Exclude<A, 'none'> | K;
+
+type Strongest<Items extends readonly unknown[], A = 'none'> = Items extends readonly [
+  infer First,
+  ...infer Rest,
+]
+  ? Strongest<Rest, Stronger<A, KindIn<First>>>
+  : A | Stronger<Stronger<A, KindIn<Items[number]>>, KindIn<Items[number]>>;
+
+type Beside<D, K, U extends Use, F> = K extends 'plain' | 'bigint' ? WithWeak<D, K, U, F> : D;
+
+type BesideAll<D, Items extends readonly unknown[], U extends Use, F> = Items extends readonly [
+  infer First,
+  ...infer Rest,
+]
+  ? BesideAll<Beside<D, KindIn<First>, U, F>, Rest, U, F>
+  : D | Beside<D, KindIn<Items[number]>, U, F>;
+
+/** As `commonType`: the dtypes of a tuple or an array meet first, and then its weak values. */
+type Common<Items extends readonly unknown[], U extends Use, F extends DefaultFloat> =
+  // Not `UnlessAny`, whose arguments are worked out even where it has no use for them.
+  DType extends KindIn<Items[number]>
+    ? DType
+    : Exclude<Strongest<Items>, 'none'> extends infer Strong
+      ? Strong extends DType
+        ? BesideAll<Strong, Items, U, F>
+        : Settled<Strong, F>
+      : never;
+
+/** The empty tuple makes the compiler keep the items of an array literal apart. */
+export type Operands = readonly TensorLike[] | [];
+
+/** Of `concat` and `stack`. */
+export type Joined<
+  Items extends readonly unknown[],
+  F extends DefaultFloat = DefaultFloat,
+> = Tensor<AsDType<Common<Items, 'joining', F>>>;
+
+/** As `Picked`, for more than two. */
+export type PickedAmong<
+  Items extends readonly unknown[],
+  F extends DefaultFloat = DefaultFloat,
+> = Tensor<AsDType<Common<Items, PickingUse<Items[number]>, F>>>;
+
+/** As `Product`, for any number. */
+export type ProductOf<
+  Items extends readonly unknown[],
+  F extends DefaultFloat = DefaultFloat,
+> = Tensor<
   AsDType<
-    UnlessAny<
-      KindOf<A> | KindOf<B>,
-      Meet<
-        KindOf<A>,
-        KindOf<B>,
-        [Extract<A | B, readonly unknown[]>] extends [never] ? 'picking' : 'joining',
-        F
-      >
-    >
+    | Common<Items, 'arithmetic', F>
+    | ([KindIn<Items[number]>] extends [Inexact | 'plain' | 'none']
+        ? never
+        : Product<Items[number], Items[number], F>['dtype'])
   >
 >;
 
-/** Of `concat` and `stack`, whose parts are each one of `X`. */
-export type Joined<X, F extends DefaultFloat = DefaultFloat> = Tensor<
+/** Of adding `U` onto `X`, which bigints leave as narrow as it is. */
+export type AddedOnto<X, U, F extends DefaultFloat = DefaultFloat> = Tensor<
   AsDType<
-    UnlessAny<KindOf<X>, Meet<Meet<KindOf<X>, KindOf<X>, 'joining', F>, KindOf<X>, 'joining', F>>
+    | Instead<Picked<X, U, F>['dtype'], Narrow, Integer32Up>
+    | ('bigint' extends KindOf<X | U> ? Picked<X, U, F>['dtype'] : never)
   >
 >;
+
+/** Of arithmetic among floats and whatever else `Items` has. */
+export type Blended<
+  Items extends readonly unknown[],
+  F extends DefaultFloat = DefaultFloat,
+> = Tensor<AsDType<OrFloat<Common<Items, 'arithmetic', F>, F>>>;
+
+/** Of `oneHot`, whose values are 1 and 0 unless given, and int32 if they are whole numbers. */
+export type Marked<On, Off, F extends DefaultFloat = DefaultFloat> = Tensor<
+  AsDType<
+    [KindIn<On | Off>] extends ['none']
+      ? 'int32'
+      :
+          | Picked<OrNumber<On>, OrNumber<Off>, F>['dtype']
+          | ('plain' extends KindOf<OrNumber<On>> & KindOf<OrNumber<Off>> ? 'int32' : never)
+  >
+>;
+type OrNumber<V> = V extends null | undefined ? number : V;
 
 /** Of the float or complex dtype of `X`, or else of the default float. */
 export type FloatLike<X, F extends DefaultFloat = DefaultFloat> = Tensor<

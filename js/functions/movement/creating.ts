@@ -6,8 +6,9 @@ import { current } from '../../lifetimes/runtime.js';
 import { toTensor } from '../../tensor/convert.js';
 import { run } from '../../tensor/dispatch.js';
 import type { Tensor } from '../../tensor/tensor.js';
-import type { DTypeOf, Like, TensorLike } from '../../tensor/types.js';
+import type { Chosen, DTypeOf, Like, Optional, TensorLike } from '../../tensor/types.js';
 import { promote, toFloat } from '../elementwise/promotion.js';
+import type { FloatLike, Marked, Picked, PickedAmong } from '../elementwise/result-types.js';
 import { asIndices, type Integers } from './arguments.js';
 import { broadcastTo, tile } from './arranging.js';
 import { concat } from './joining.js';
@@ -63,17 +64,22 @@ export const onesLike = <X extends TensorLike>(x: X): Like<X> => run('OnesLike',
  * @example
  * tl.range(0, 9, 2); // [0, 2, 4, 6, 8]
  */
-export function range<D extends DType = DefaultFloat>(
-  start: TensorLike,
-  stop: TensorLike,
-  step: TensorLike = 1,
+export function range<
+  D extends DType | undefined = undefined,
+  A extends TensorLike = number,
+  B extends TensorLike = number,
+  S extends Optional = undefined,
+>(
+  start: A,
+  stop: B,
+  step: S = 1 as S,
   dtype?: D,
-): Tensor<D> {
+): Tensor<Chosen<D, PickedAmong<[A, B, S]>['dtype']>> {
   const terms: unknown[] = [start, stop, step];
   const type = optionalType(dtype);
   if (terms.some((term) => !isNumeric(term))) {
     // Lengths stay integers, so that a trace can still tell how many numbers there are.
-    return toTensor(run('Range', promote(terms)), type) as Tensor<D>;
+    return toTensor(run('Range', promote(terms)), type) as never;
   }
   const down = (stop as number) < (start as number);
   if (down && Number(step) === 1) terms[2] = -1;
@@ -81,7 +87,7 @@ export function range<D extends DType = DefaultFloat>(
   if (!type) return run('Range', promote(terms));
   // The stop and the step need not fit a narrow or unsigned dtype; only the numbers must.
   const Tidx = type.kind === 'f' || dtype === 'int32' ? dtype : 'int64';
-  return toTensor(run('Range', terms, { Tidx }), type) as Tensor<D>;
+  return toTensor(run('Range', terms, { Tidx }), type) as never;
 }
 
 /**
@@ -89,11 +95,11 @@ export function range<D extends DType = DefaultFloat>(
  * @example
  * tl.linspace(0, 1, 5); // [0, 0.25, 0.5, 0.75, 1]
  */
-export const linspace = (
-  start: TensorLike,
-  stop: TensorLike,
+export const linspace = <A extends TensorLike, B extends TensorLike>(
+  start: A,
+  stop: B,
   num: TensorLike,
-): Tensor<DefaultFloat> =>
+): FloatLike<Picked<A, B>> =>
   run('LinSpace', [...promote([start, stop]).map((end) => toFloat(end)), num]);
 
 /**
@@ -102,14 +108,18 @@ export const linspace = (
  * @example
  * tl.oneHot([0, 2], 3); // [[1, 0, 0], [0, 0, 1]]
  */
-export function oneHot<D extends DType = 'int32' | DefaultFloat>(
+export function oneHot<
+  D extends DType | undefined = undefined,
+  On extends Optional = undefined,
+  Off extends Optional = undefined,
+>(
   indices: TensorLike,
   depth: TensorLike,
-  onValue: TensorLike = 1,
-  offValue: TensorLike = 0,
+  onValue?: On,
+  offValue?: Off,
   dtype?: D,
-): Tensor<D> {
-  const values = [onValue, offValue];
+): Tensor<Chosen<D, Marked<On, Off>['dtype']>> {
+  const values = [onValue ?? 1, offValue ?? 0];
   const whole = values.every((value) => typeof value === 'number' && value === (value | 0));
   const T = dtype ?? (whole ? 'int32' : undefined);
   return run('OneHot', [asIndices(indices), depth, ...(T ? values : promote(values))], { T });
@@ -153,15 +163,17 @@ export function diag<X extends TensorLike>(x: X): Like<X> {
  * @example
  * tl.meshgrid([1, 2], [3, 4])[0]; // [[1, 2], [1, 2]]
  */
-export function meshgrid(
-  x?: TensorLike,
-  y?: TensorLike,
+export function meshgrid<X extends TensorLike = never, Y extends TensorLike = never>(
+  x?: X,
+  y?: Y,
   options?: { indexing?: 'xy' | 'ij' },
-): Tensor[] {
+): Like<X | Y>[] {
   const indexing = options?.indexing ?? 'xy';
   if (x === undefined || y === undefined) return x === undefined ? [] : [flatten(x)];
-  const lines = [flatten(x), flatten(y)];
+  const lines: Tensor[] = [flatten(x), flatten(y)];
   const down = indexing === 'xy' ? 1 : 0;
   const shape = concat([down, 1 - down].map((i) => run('Shape', [lines[i]])));
-  return lines.map((line, i) => broadcastTo(i === down ? expandDims(line, 1) : line, shape));
+  return lines.map(
+    (line, i) => broadcastTo(i === down ? expandDims(line, 1) : line, shape) as never,
+  );
 }

@@ -9,7 +9,7 @@ import { Tensor } from '../../tensor/tensor.js';
 import type { Like, TensorLike } from '../../tensor/types.js';
 import { allAxes, axisOf, knownLength, knownSize } from '../axes.js';
 import { promote } from '../elementwise/promotion.js';
-import type { Picked, Widened } from '../elementwise/result-types.js';
+import type { AddedOnto, Picked, Widened } from '../elementwise/result-types.js';
 import { widenedSum, wraps } from '../elementwise/widening.js';
 import { asIndices, type Integers } from './arguments.js';
 import { concat } from './joining.js';
@@ -93,7 +93,7 @@ export const tensorScatterAdd = <X extends TensorLike, U extends TensorLike>(
   x: X,
   indices: TensorLike,
   updates: U,
-): Widened<Picked<X, U>> => scatterOnto('TensorScatterAdd', x, indices, updates);
+): AddedOnto<X, U> => scatterOnto('TensorScatterAdd', x, indices, updates);
 
 /**
  * The index of each element that is true or not zero, one a row. It is TF.js's `whereAsync`.

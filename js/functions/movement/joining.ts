@@ -6,7 +6,7 @@ import { run, runAll } from '../../tensor/dispatch.js';
 import type { Tensor } from '../../tensor/tensor.js';
 import type { Like, TensorLike } from '../../tensor/types.js';
 import { promote, Use } from '../elementwise/promotion.js';
-import type { Joined } from '../elementwise/result-types.js';
+import type { Joined, Operands } from '../elementwise/result-types.js';
 import type { Integers } from './arguments.js';
 
 function partsOf(tensors: readonly TensorLike[]): readonly Tensor[] {
@@ -21,7 +21,7 @@ function partsOf(tensors: readonly TensorLike[]): readonly Tensor[] {
  * @example
  * tl.concat([[1, 2], [3]]); // [1, 2, 3]
  */
-export function concat<X extends TensorLike>(tensors: readonly X[], axis = 0): Joined<X> {
+export function concat<T extends Operands>(tensors: T, axis = 0): Joined<T> {
   const parts = partsOf(tensors);
   if (parts.length === 1) return split(parts[0], 1, axis)[0] as never;
   return run('ConcatV2', [...parts, axis]);
@@ -32,7 +32,7 @@ export function concat<X extends TensorLike>(tensors: readonly X[], axis = 0): J
  * @example
  * tl.stack([[1, 2], [3, 4]], 1); // [[1, 3], [2, 4]]
  */
-export const stack = <X extends TensorLike>(tensors: readonly X[], axis = 0): Joined<X> =>
+export const stack = <T extends Operands>(tensors: T, axis = 0): Joined<T> =>
   run('Pack', partsOf(tensors), { axis });
 
 /**

@@ -7,7 +7,7 @@ import type { Tensor } from '../../tensor/tensor.js';
 import type { AsDType, DTypeOf } from '../../tensor/types.js';
 import { allAxes, axisOf } from '../axes.js';
 import { toFloat } from '../elementwise/promotion.js';
-import type { Inexact } from '../elementwise/result-types.js';
+import type { Inexact, Instead } from '../elementwise/result-types.js';
 
 /** One axis or several; every axis when left out. */
 export type Axes = number | readonly number[] | Tensor | null;
@@ -30,6 +30,10 @@ export type Summed<V, F extends DefaultFloat = DefaultFloat> = Tensor<
 export type Averaged<V, F extends DefaultFloat = DefaultFloat> = Tensor<
   AsDType<MeanDType<DTypeOf<V, F>>>
 >;
+/** As `Averaged`, but float32 for float16. */
+export type Centred<V, F extends DefaultFloat = DefaultFloat> = Tensor<
+  AsDType<Instead<MeanDType<DTypeOf<V, F>>, 'float16', 'float32'>>
+>;
 /** float32 for the narrower floats, and else float64. */
 export type Measured<V, F extends DefaultFloat = DefaultFloat> = Tensor<
   AsDType<MeasureDType<DTypeOf<V, F>>>
@@ -37,10 +41,11 @@ export type Measured<V, F extends DefaultFloat = DefaultFloat> = Tensor<
 
 export const axesOf = (x: Tensor, axis?: Axes): Axes => axis ?? allAxes(x);
 
-export const sumType = ({ type }: Tensor): DTypeInfo =>
-  isInexact(type)
-    ? type
-    : DTYPES[type.kind === 'b' ? 'int32' : type.kind === 'u' ? 'uint64' : 'int64'];
+export function sumType(x: Tensor): DTypeInfo {
+  const { kind } = x.type;
+  if (isInexact(x.type)) return x.type;
+  return DTYPES[kind === 'b' ? 'int32' : kind === 'u' ? 'uint64' : 'int64'];
+}
 
 export function summable(value: unknown): Tensor {
   const x = toTensor(value);

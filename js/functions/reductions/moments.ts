@@ -10,9 +10,9 @@ import { abs } from '../elementwise/arithmetic.js';
 import { toFloat } from '../elementwise/promotion.js';
 import type { FloatLike } from '../elementwise/result-types.js';
 import {
-  type Averaged,
   type Axes,
   apply,
+  type Centred,
   isLast,
   type Measured,
   measurable,
@@ -65,7 +65,7 @@ export function moments<X extends TensorLike>(
   x: X,
   axis?: Axes,
   keepDims?: boolean,
-): { mean: Averaged<X>; variance: Measured<X> } {
+): { mean: Centred<X>; variance: Measured<X> } {
   const input = measurable(x);
   const mean = reduce('Mean', input, axis, true);
   const squares = apply('SquaredDifference', input, mean);

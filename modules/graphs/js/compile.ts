@@ -2,7 +2,7 @@ import { checkFunction, misuse, TensorletError } from '../../../js/base/errors.j
 import { current } from '../../../js/lifetimes/runtime.js';
 import { toTensor } from '../../../js/tensor/convert.js';
 import { Tensor } from '../../../js/tensor/tensor.js';
-import type { AnyTypedArray, StridedArray } from '../../../js/tensor/types.js';
+import type { ArrayOf, StridedArray } from '../../../js/tensor/types.js';
 import { shapeAt } from '../../../js/wasm/header.js';
 import { factOf } from './facts.js';
 import { type Edge, Session } from './session.js';
@@ -15,7 +15,7 @@ const KEPT_TRACE_BYTES = 128 << 20;
 
 /** A typed array may stand where the function takes a tensor. */
 type Loose<T> = T extends Tensor
-  ? T | AnyTypedArray | StridedArray
+  ? T | ArrayOf<T['dtype']> | StridedArray
   : T extends readonly unknown[] | Record<string, unknown>
     ? { [K in keyof T]: Loose<T[K]> }
     : T;

@@ -12,15 +12,21 @@ export type OutputTypes = Readonly<Record<string, DType>>;
 /** One of the names that a graph was traced with, or any tensor as `node:0`. */
 export type TensorName<Known> = (Known & string) | `${string}:${number}`;
 
-export type Feeds<Inputs extends string = string> = {
+export type Feeds = Readonly<Record<string, TensorLike>>;
+
+/** Feeds for some of the tensors of a graph whose inputs have these names. */
+export type FeedsFor<Inputs extends string> = {
   readonly [Name in TensorName<Inputs>]?: TensorLike;
 };
 
 export type Fetches<Names extends string = string> = Names | readonly Names[];
 
 /** Names that are spelled out must be the graph's. Those in a `string` are checked when it runs. */
-export type Checked<Names, Outputs> = Names &
-  (string extends Names ? string : TensorName<keyof Outputs>);
+export type Checked<Names extends string, Outputs> = string extends Names
+  ? Names
+  : Names extends TensorName<keyof Outputs>
+    ? Names
+    : TensorName<keyof Outputs>;
 
 export type Fetched<Outputs extends OutputTypes, Names extends string> = {
   [Name in Names]: Tensor<Name extends keyof Outputs ? Outputs[Name] : DType>;

@@ -4,7 +4,7 @@ import type { Tensor } from '../../../js/tensor/tensor.js';
 import { entriesOf, type Fact, namesOf, type PartialFact, type Port, zip } from './facts.js';
 import {
   type Checked,
-  type Feeds,
+  type FeedsFor,
   type Fetched,
   type Fetches,
   type OutputTypes,
@@ -98,7 +98,7 @@ export class Graph<Inputs extends string = string, Outputs extends OutputTypes =
    * tensor can be fed or fetched; the fetches default to the outputs.
    */
   run<Names extends string = keyof Outputs & string>(
-    feeds: Feeds<Inputs> = {},
+    feeds: FeedsFor<Inputs> = {},
     fetches?: Fetches<Checked<Names, Outputs>>,
     options?: RunOptions,
   ): Fetched<Outputs, NoInfer<Names>> {
@@ -107,7 +107,7 @@ export class Graph<Inputs extends string = string, Outputs extends OutputTypes =
 
   /** Runs once, and gives the milliseconds spent in each node. Fused nodes count as their last. */
   profile(
-    feeds: Feeds<Inputs> = {},
+    feeds: FeedsFor<Inputs> = {},
     fetches?: Fetches,
     options?: RunOptions,
   ): { name: string; op: string; ms: number }[] {
@@ -191,7 +191,12 @@ export class Graph<Inputs extends string = string, Outputs extends OutputTypes =
     return [names, edges];
   }
 
-  #run(feeds: Feeds, fetches?: Fetches, options?: RunOptions, elapsed = 0): Record<string, Tensor> {
+  #run(
+    feeds: FeedsFor<string>,
+    fetches?: Fetches,
+    options?: RunOptions,
+    elapsed = 0,
+  ): Record<string, Tensor> {
     const session = this.#session;
     checkOptions('run', options, RUN_OPTIONS);
     const limit = options?.loopLimit;

@@ -1,4 +1,5 @@
 import { promote, Use } from '../../../js/functions/elementwise/promotion.js';
+import type { Joined } from '../../../js/functions/elementwise/result-types.js';
 import { concat } from '../../../js/functions/movement/joining.js';
 import {
   apply,
@@ -8,7 +9,7 @@ import {
 } from '../../../js/functions/reductions/arguments.js';
 import { norm } from '../../../js/functions/reductions/moments.js';
 import { run } from '../../../js/tensor/dispatch.js';
-import type { TensorLike } from '../../../js/tensor/types.js';
+import type { Optional, TensorLike } from '../../../js/tensor/types.js';
 
 /**
  * Pearson's correlation of each row with each other. The rows of `y` come after those of `x`; with
@@ -16,11 +17,11 @@ import type { TensorLike } from '../../../js/tensor/types.js';
  * @example
  * tl.corrcoef([1, 2, 3], [6, 4, 2]); // [[1, -1], [-1, 1]]
  */
-export function corrcoef<X extends TensorLike>(
+export function corrcoef<X extends TensorLike, Y extends Optional = undefined>(
   x: X,
-  y?: TensorLike | null,
+  y?: Y,
   rowVar = true,
-): Measured<X> {
+): Measured<Joined<[X, Y]>> {
   const parts = promote(y == null ? [x] : [x, y], Use.Joining).map(measurable);
   const rows = concat(
     parts.map((part) =>

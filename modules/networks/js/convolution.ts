@@ -133,7 +133,7 @@ export function separableConv2d<X extends TensorLike, W extends TensorLike, P ex
   pad: Padding,
   dilation?: Pair,
   dataFormat?: DataFormat,
-): FloatLike<Promoted<Promoted<X, W>, P>> {
+): FloatLike<Promoted<FloatLike<Promoted<X, W>>, P>> {
   const spread = depthwiseConv2d(x, depthwiseFilter, strides, pad, dataFormat, dilation);
   return conv2d(spread, pointwiseFilter, 1, 'valid', dataFormat) as never;
 }

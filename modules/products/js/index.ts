@@ -4,7 +4,7 @@ import { DTYPES, isInexact } from '../../../js/base/dtypes.js';
 import { invalid, show, textOf } from '../../../js/base/errors.js';
 import { describe, knownLength } from '../../../js/functions/axes.js';
 import { promote, tensorOf, Use } from '../../../js/functions/elementwise/promotion.js';
-import type { Product } from '../../../js/functions/elementwise/result-types.js';
+import type { Product, ProductOf } from '../../../js/functions/elementwise/result-types.js';
 import {
   isNarrow,
   productRange,
@@ -119,10 +119,7 @@ export function outerProduct<A extends TensorLike, B extends TensorLike>(
  * @example
  * tl.einsum('ij,j->i', [[1, 2], [3, 4]], [1, 1]); // [3, 7]
  */
-export function einsum<T extends TensorLike[]>(
-  equation: string,
-  ...tensors: T
-): Product<T[number], T[number]> {
+export function einsum<T extends TensorLike[]>(equation: string, ...tensors: T): ProductOf<T> {
   const [left, right, extra] = textOf(equation).replace(/\s/g, '').split('->');
   const terms = left.split(',');
   if (!tensors.length || terms.length !== tensors.length || extra !== undefined) {

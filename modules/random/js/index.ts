@@ -14,7 +14,7 @@ import { current } from '../../../js/lifetimes/runtime.js';
 import { castTo } from '../../../js/tensor/convert.js';
 import { run } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
-import type { TensorLike } from '../../../js/tensor/types.js';
+import type { Chosen, TensorLike } from '../../../js/tensor/types.js';
 
 type Seed = number | string;
 
@@ -72,13 +72,13 @@ function draw(
  * @example
  * tl.randomUniform([2], 5, 6).floor(); // [5, 5]
  */
-export function randomUniform<D extends DType = DefaultFloat>(
+export function randomUniform<D extends DType | undefined = undefined>(
   shape: TensorLike,
   minval = 0,
   maxval = 1,
   dtype?: D,
   seed?: Seed,
-): Tensor<D> {
+): Tensor<Chosen<D, DefaultFloat>> {
   const type = typeOf(dtype);
   const fits = (bound: number): boolean => Number.isSafeInteger(bound) && holds(type, bound);
   const valid =
@@ -98,7 +98,7 @@ export function randomUniform<D extends DType = DefaultFloat>(
   if (parts > 1) x = run('Mul', [x, parts]);
   // Rounding may have carried a number onto a bound, or past it.
   const [first, last] = [nearest(type, minval, maxval, true), nearest(type, maxval, minval, false)];
-  if ((last - first) * (maxval - minval) < 0) return x as Tensor<D>;
+  if ((last - first) * (maxval - minval) < 0) return x as never;
   return run('ClipByValue', [x, Math.min(first, last), Math.max(first, last)]);
 }
 
@@ -121,13 +121,13 @@ export function randomUniformInt(
  * @example
  * tl.randomNormal([2], 10, 0); // [10, 10]
  */
-export function randomNormal<D extends DType = DefaultFloat>(
+export function randomNormal<D extends DType | undefined = undefined>(
   shape: TensorLike,
   mean = 0,
   stdDev = 1,
   dtype?: D,
   seed?: Seed,
-): Tensor<D> {
+): Tensor<Chosen<D, DefaultFloat>> {
   return draw('RandomStandardNormal', shape, stdDev, mean, typeOf(dtype), seed);
 }
 
@@ -136,10 +136,10 @@ export function randomNormal<D extends DType = DefaultFloat>(
  * @example
  * tl.randomStandardNormal([10000], 'float32', 1).square().mean().round(); // 1
  */
-export function randomStandardNormal<D extends DType = DefaultFloat>(
+export function randomStandardNormal<D extends DType | undefined = undefined>(
   shape: TensorLike,
   dtype?: D,
   seed?: Seed,
-): Tensor<D> {
+): Tensor<Chosen<D, DefaultFloat>> {
   return randomNormal(shape, 0, 1, dtype, seed);
 }

@@ -3,12 +3,13 @@
 import { DTYPES, isInteger } from '../../../js/base/dtypes.js';
 import { mustBe } from '../../../js/base/errors.js';
 import { asType, typed, weakType } from '../../../js/functions/elementwise/promotion.js';
+import type { Inexact } from '../../../js/functions/elementwise/result-types.js';
 import { apply } from '../../../js/functions/reductions/arguments.js';
 import { nanMax, nanMin } from '../../../js/functions/reductions/reductions.js';
 import { castTo } from '../../../js/tensor/convert.js';
 import { run, runAll } from '../../../js/tensor/dispatch.js';
 import { Tensor } from '../../../js/tensor/tensor.js';
-import type { Like, TensorLike } from '../../../js/tensor/types.js';
+import type { KindOf, Like, TensorLike } from '../../../js/tensor/types.js';
 
 const { float32, float64, int32, int64 } = DTYPES;
 
@@ -22,6 +23,13 @@ export const interp = (x: TensorLike, xp: TensorLike, fp: TensorLike): Tensor<'f
   apply('Interp', ...[x, xp, fp].map((value) => asType(value, float64)));
 
 export type Summary = 'sum' | 'mean' | 'min' | 'max' | 'count' | 'last';
+
+export type SummaryDType<Kind, How> = How extends 'count'
+  ? 'int32'
+  : Kind extends 'float32'
+    ? 'float32'
+    : 'float64';
+export type TimeDType<Kind> = Kind extends Inexact | 'plain' ? 'float64' : 'float64' | 'int64';
 
 /** NumPy's and pandas's mark for a missing time. */
 const NOT_A_TIME = -(2n ** 63n);
@@ -68,12 +76,12 @@ function spanOf({ numbers, present }: Buckets): [first: Tensor, last: Tensor] {
  * @example
  * tl.resample([1, 2, 3, 4], [10, 14, 21, 45], 10, 'sum'); // [3, 3, 0, 4]
  */
-export function resample(
-  x: TensorLike,
+export function resample<X extends TensorLike, How extends Summary = 'mean'>(
+  x: X,
   times: TensorLike,
   interval: number | bigint,
-  how: Summary = 'mean',
-): Tensor<'float32' | 'float64' | 'int32'> {
+  how: How = 'mean' as How,
+): Tensor<SummaryDType<KindOf<X>, How>> {
   const input = typed(x) as Tensor;
   const type = how === 'count' ? int32 : input?.type === float32 ? float32 : float64;
   const buckets = bucketsOf(times, interval);
@@ -92,10 +100,10 @@ export function resample(
  * @example
  * tl.resampleTimes([10, 14, 21, 45], 10); // [10, 20, 30, 40]
  */
-export function resampleTimes(
-  times: TensorLike,
+export function resampleTimes<T extends TensorLike>(
+  times: T,
   interval: number | bigint,
-): Tensor<'float64' | 'int64'> {
+): Tensor<TimeDType<KindOf<T>>> {
   const [first, last] = spanOf(bucketsOf(times, interval));
   return apply('Mul', apply('Range', first, apply('AddV2', last, 1), 1), interval);
 }

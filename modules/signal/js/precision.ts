@@ -9,7 +9,7 @@ export type Spectrum<X, F extends DefaultFloat = DefaultFloat> = Tensor<
 >;
 
 /** The type attributes of a transform that loses nothing of `x`, a float or complex tensor. */
-export const transformTypes = ({ type }: Tensor) =>
-  type.width / type.lanes === 8
+export const transformTypes = (x: Tensor) =>
+  x.type.width / x.type.lanes === 8
     ? ({ Treal: 'float64', Tcomplex: 'complex128' } as const)
     : ({ Treal: 'float32', Tcomplex: 'complex64' } as const);

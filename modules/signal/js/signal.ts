@@ -1,6 +1,12 @@
 // Frames, windows and the short-time Fourier transform.
 
-import { DTYPES, type FloatDType, isInexact, optionalType } from '../../../js/base/dtypes.js';
+import {
+  type DefaultFloat,
+  DTYPES,
+  type FloatDType,
+  isInexact,
+  optionalType,
+} from '../../../js/base/dtypes.js';
 import { checkFunction, checkWhole, invalid } from '../../../js/base/errors.js';
 import { allAxes, isEmpty, knownLength, lengthOf, shapeFrom } from '../../../js/functions/axes.js';
 import { asType, toFloat } from '../../../js/functions/elementwise/promotion.js';
@@ -15,14 +21,14 @@ import { type Spectrum, transformTypes } from './precision.js';
 import { rfft } from './spectral.js';
 
 /** Periodic for an even length and symmetric for an odd one, as in TensorFlow and TF.js. */
-function raisedCosine(length: number, level: number, dtype?: FloatDType): Tensor<FloatDType> {
+function raisedCosine(length: number, level: number, dtype?: FloatDType): Tensor<never> {
   checkWhole('windowLength', length);
   const type = optionalType(dtype) ?? current.defaultFloat;
   if (!isInexact(type)) invalid(`a window cannot be ${dtype}`);
-  if (length === 1) return toTensor([1], type) as Tensor<FloatDType>;
+  if (length === 1) return toTensor([1], type) as never;
   const steps = run('Range', [0, length, 1], { Tidx: 'float64' });
   const wave = run('Cos', [run('Mul', [steps, (2 * Math.PI) / (length - (length % 2))])]);
-  return castTo(run('Sub', [level, run('Mul', [wave, 1 - level])]), type) as Tensor<FloatDType>;
+  return castTo(run('Sub', [level, run('Mul', [wave, 1 - level])]), type) as never;
 }
 
 /**
@@ -30,7 +36,10 @@ function raisedCosine(length: number, level: number, dtype?: FloatDType): Tensor
  * @example
  * tl.signal.hannWindow(4); // [0, 0.5, 1, 0.5]
  */
-export function hannWindow(windowLength: number, dtype?: FloatDType): Tensor<FloatDType> {
+export function hannWindow<D extends FloatDType = DefaultFloat>(
+  windowLength: number,
+  dtype?: D,
+): Tensor<D> {
   return raisedCosine(windowLength, 0.5, dtype);
 }
 
@@ -39,7 +48,10 @@ export function hannWindow(windowLength: number, dtype?: FloatDType): Tensor<Flo
  * @example
  * tl.signal.hammingWindow(3); // [0.08, 1, 0.08]
  */
-export function hammingWindow(windowLength: number, dtype?: FloatDType): Tensor<FloatDType> {
+export function hammingWindow<D extends FloatDType = DefaultFloat>(
+  windowLength: number,
+  dtype?: D,
+): Tensor<D> {
   return raisedCosine(windowLength, 0.54, dtype);
 }
 

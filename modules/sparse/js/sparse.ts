@@ -3,7 +3,7 @@
 import { DTYPES } from '../../../js/base/dtypes.js';
 import { knownSize } from '../../../js/functions/axes.js';
 import { promote, toFloat } from '../../../js/functions/elementwise/promotion.js';
-import type { Widened } from '../../../js/functions/elementwise/result-types.js';
+import type { Picked, Widened } from '../../../js/functions/elementwise/result-types.js';
 import { widenedSum } from '../../../js/functions/elementwise/widening.js';
 import type { Averaged } from '../../../js/functions/reductions/arguments.js';
 import { toTensor } from '../../../js/tensor/convert.js';
@@ -20,14 +20,14 @@ const int64 = (value: TensorLike): Tensor => toTensor(value, DTYPES.int64);
  * @example
  * tl.sparse.sparseFillEmptyRows([[1, 0]], [7], [2, 2], -1).outputValues; // [-1, 7]
  */
-export function sparseFillEmptyRows(
+export function sparseFillEmptyRows<X extends TensorLike, V extends TensorLike>(
   indices: TensorLike,
-  values: TensorLike,
+  values: X,
   denseShape: TensorLike,
-  defaultValue: TensorLike,
+  defaultValue: V,
 ): {
   outputIndices: Indices;
-  outputValues: Tensor;
+  outputValues: Picked<X, V>;
   emptyRowIndicator: Tensor<'bool'>;
   reverseIndexMap: Indices;
 } {

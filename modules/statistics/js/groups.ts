@@ -86,7 +86,7 @@ export const bincount = <W extends TensorLike | null>(
   x: TensorLike,
   weights: W,
   size: number | Tensor,
-): Tensor<'int32' | Summed<NonNullable<W>>['dtype']> =>
+): Tensor<W extends null ? 'int32' : Summed<W>['dtype']> =>
   apply('Bincount', indicesOf(x), size, weights == null ? indicesOf([]) : summable(weights));
 
 /**

@@ -5,7 +5,7 @@ import { takeTensors } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { TensorLike } from '../../../js/tensor/types.js';
 import { type Port, readFact, zip } from '../../graphs/js/facts.js';
-import { type Feeds, type Fetches, toFeed } from '../../graphs/js/feeds.js';
+import { type Feeds, type FeedsFor, type Fetches, toFeed } from '../../graphs/js/feeds.js';
 import { type Kind, Owned } from '../../graphs/js/owned.js';
 import type { Session } from '../../graphs/js/session.js';
 
@@ -18,7 +18,7 @@ export interface StreamOptions<
   axes: Readonly<Record<Streamed, number>>;
   fetches?: Fetches<Names>;
   /** The inputs that do not stream. */
-  fixed?: Feeds<Inputs>;
+  fixed?: FeedsFor<Inputs>;
   /** The total number of frames, where strided `SAME` padding depends on it. */
   length?: number;
 }
@@ -86,7 +86,10 @@ export class Stream<Streamed extends string = string, Results = Frames> {
   }
 
   /** Takes a chunk of each streamed input, and gives the frames that are now final, perhaps none. */
-  push(chunks: Chunks<Streamed>): Results {
+  push(chunks: Chunks<Streamed>): Results;
+  /** Names that the types do not know are checked when it runs. */
+  push<Given extends Feeds>(chunks: string extends keyof Given ? Given : Chunks<Streamed>): Results;
+  push(chunks: Chunks): Results {
     const inputs = this.#inputs;
     const given = Object.keys(chunks ?? {});
     if (given.length !== inputs.length || inputs.some(({ name }) => !given.includes(name))) {
