@@ -7,7 +7,7 @@ import type { Tensor } from '../../tensor/tensor.js';
 import type { AsDType, DTypeOf } from '../../tensor/types.js';
 import { allAxes, axisOf } from '../axes.js';
 import { toFloat } from '../elementwise/promotion.js';
-import type { Inexact } from '../elementwise/result-types.js';
+import type { Inexact, Instead } from '../elementwise/result-types.js';
 
 /** One axis or several; every axis when left out. */
 export type Axes = number | readonly number[] | Tensor | null;
@@ -29,6 +29,10 @@ export type Summed<V, F extends DefaultFloat = DefaultFloat> = Tensor<
 /** Floats stay as they are, and the rest become float64. */
 export type Averaged<V, F extends DefaultFloat = DefaultFloat> = Tensor<
   AsDType<MeanDType<DTypeOf<V, F>>>
+>;
+/** As `Averaged`, but float32 for float16. */
+export type Centred<V, F extends DefaultFloat = DefaultFloat> = Tensor<
+  AsDType<Instead<MeanDType<DTypeOf<V, F>>, 'float16', 'float32'>>
 >;
 /** float32 for the narrower floats, and else float64. */
 export type Measured<V, F extends DefaultFloat = DefaultFloat> = Tensor<

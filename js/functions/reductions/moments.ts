@@ -7,9 +7,9 @@ import type { TensorLike } from '../../tensor/types.js';
 import { allAxes, lengthOf, shapeFrom } from '../axes.js';
 import { abs } from '../elementwise/arithmetic.js';
 import {
-  type Averaged,
   type Axes,
   apply,
+  type Centred,
   dropUnless,
   type Measured,
   measurable,
@@ -55,7 +55,7 @@ export function moments<X extends TensorLike>(
   x: X,
   axis?: Axes,
   keepDims?: boolean,
-): { mean: Averaged<X>; variance: Measured<X> } {
+): { mean: Centred<X>; variance: Measured<X> } {
   const input = measurable(x);
   const mean = reduce('Mean', input, axis, true);
   const squares = apply('SquaredDifference', input, mean);

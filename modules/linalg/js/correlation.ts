@@ -1,4 +1,5 @@
 import { promote, Use } from '../../../js/functions/elementwise/promotion.js';
+import type { Joined } from '../../../js/functions/elementwise/result-types.js';
 import { concat } from '../../../js/functions/movement/joining.js';
 import {
   apply,
@@ -7,7 +8,7 @@ import {
   reduce,
 } from '../../../js/functions/reductions/arguments.js';
 import { run } from '../../../js/tensor/dispatch.js';
-import type { TensorLike } from '../../../js/tensor/types.js';
+import type { Optional, TensorLike } from '../../../js/tensor/types.js';
 import { norm } from './norms.js';
 
 /**
@@ -16,11 +17,11 @@ import { norm } from './norms.js';
  * @example
  * tl.corrcoef([1, 2, 3], [6, 4, 2]); // [[1, -1], [-1, 1]]
  */
-export function corrcoef<X extends TensorLike>(
+export function corrcoef<X extends TensorLike, Y extends Optional = undefined>(
   x: X,
-  y?: TensorLike | null,
+  y?: Y,
   rowVar = true,
-): Measured<X> {
+): Measured<Joined<[X, Y]>> {
   const parts = promote(y == null ? [x] : [x, y], Use.Joining).map(measurable);
   const rows = concat(
     parts.map((part) =>
