@@ -5,7 +5,7 @@ import type { DeclaredParameters } from './arguments.js';
 export interface FunctionEntry {
   /** Its name, after that of its group if it has one: `image.resizeBilinear`. */
   readonly path: string;
-  readonly body: (...args: never[]) => unknown;
+  readonly body: CallableFunction;
   /** Whether it is also a method of a tensor. */
   readonly isMethod: boolean;
   readonly parameters: DeclaredParameters;
