@@ -74,6 +74,11 @@ LINK_FLAGS := -O1 -sMALLOC=dlmalloc -g2 --oformat=bare --no-entry -msimd128 -sIM
 CORE_FLAGS := -sALLOW_TABLE_GROWTH -Wl,--export=__stack_pointer,@$(SYMBOLS)/core.rsp
 SIDE_FLAGS := -shared --experimental-pic -Bsymbolic --import-memory --max-memory=4294967296 \
   --unresolved-symbols=import-dynamic --no-export-dynamic --export=tl_module_families
+# A module links the parts of the C library that it uses, such as `pow`, so the core need not have them.
+PIC_LIBRARIES := build/generated/pic-libraries.rsp
+$(PIC_LIBRARIES):
+	@$(WITH_TOOLCHAIN) embuilder --pic build libc libcompiler_rt
+	@echo "'-L$$($(WITH_TOOLCHAIN) em-config CACHE)/sysroot/lib/wasm32-emscripten/pic' -lc -lcompiler_rt" > $@
 WASM_LD := $(WITH_TOOLCHAIN) "$$($(WITH_TOOLCHAIN) em-config LLVM_ROOT)/wasm-ld"
 # Workers only run kernels, so the single-threaded C library and its lock-free malloc will do.
 shared_flags = $(if $(findstring threads,$1),--shared-memory --no-check-features)
@@ -89,9 +94,10 @@ build/$(call binary,$1,$2): $(call link_objects,$1,$2,$3 $(call host_sources,$2)
 endef
 
 define side_module
-build/modules/$(call binary,$1,$2): $(call link_objects,$1,$2,$(filter modules/$1/%,$(MODULE_SOURCES))) $(SYMBOLS)/core.rsp
+build/modules/$(call binary,$1,$2): $(call link_objects,$1,$2,$(filter modules/$1/%,$(MODULE_SOURCES))) \
+  $(SYMBOLS)/core.rsp $(PIC_LIBRARIES)
 	@mkdir -p $$(@D)
-	@$$(WASM_LD) $(SIDE_FLAGS) $(call shared_flags,$2) @$(SYMBOLS)/$1.rsp $$(filter %.o,$$^) -o $$@
+	@$$(WASM_LD) $(SIDE_FLAGS) $(call shared_flags,$2) @$(SYMBOLS)/$1.rsp $$(filter %.o,$$^) @$(PIC_LIBRARIES) -o $$@
 endef
 
 $(foreach variant,$(VARIANTS), \

@@ -4,9 +4,8 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { MODULES } from './output.mjs';
 
-/** The loader gives these: see js/wasm/link.ts, and the imports in C. */
-const FROM_LOADER =
-  /^(__(memory_base|table_base|stack_pointer|indirect_function_table)|tl_js_(now|transfer))$/;
+/** The rest come from the C library, or from the loader: see js/wasm/link.ts, and the imports in C. */
+const FROM_CORE = /^tl_(?!js_(now|transfer)$)/;
 
 const nm = `${String(execFileSync('em-config', ['LLVM_ROOT'])).trim()}/llvm-nm`;
 const [folder, ...objects] = process.argv.slice(2);
@@ -23,7 +22,7 @@ mkdirSync(folder, { recursive: true });
 for (const owner of [...MODULES, 'core']) {
   const wanted = uses
     .filter(({ module, symbol }) => module !== owner && (owners.get(symbol) ?? 'core') === owner)
-    .filter(({ symbol }) => !FROM_LOADER.test(symbol))
+    .filter(({ symbol }) => owner !== 'core' || FROM_CORE.test(symbol))
     .map(({ symbol }) => `--export=${symbol}\n`);
   writeFileSync(`${folder}/${owner}.rsp`, [...new Set(wanted)].sort().join(''));
 }
