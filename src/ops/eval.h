@@ -18,7 +18,8 @@ int tl_given_axes(const tl_call *call);
 void *tl_room(const tl_call *call, size_t count, size_t width);
 void *tl_zeroed_room(const tl_call *call, size_t count, size_t width);
 /* The state of an op that walks along an axis: zeroed at the start of the input, and in a stream
- * whatever the last chunk left. It holds no pointers, and its size is the same for every chunk. */
+ * whatever the last chunk left. It holds no pointers. `bytes` is its first size; see also
+ * tl_resize_carried_state. */
 void *tl_carried_state(tl_call *call, uint64_t bytes);
 
 /* A copy of the elements, cast. */

@@ -151,6 +151,7 @@ typedef struct tl_operation {
 typedef struct tl_carry {
   void *state; /* from tl_alloc */
   size_t bytes;
+  bool ended; /* this is the flush */
 } tl_carry;
 
 /* One use of an op: on facts for its shape rule, on tensors for its kernel. */

@@ -2,31 +2,47 @@
  * on facts whose other dimensions are mostly known. A frame is one index along the time axis. */
 #pragma once
 
+#include <string.h>
+
 #include "ops/rules.h"
 
 typedef enum tl_time_kind {
   /* The kernel gives the right frames when it is run on some of the input's. */
   TL_TIME_LOCAL,
-  /* The same, if it keeps its tl_carried_state from one run to the next. */
+  /* From here on, the kernel gets each frame once, with equally many of every streamed input, and
+   * keeps what it needs in tl_carried_state. It may change that and then fail: the stream goes back
+   * to an earlier state, and gives it the frames since then again. */
+  /* The window only counts the frames of the outputs, which may be none. If it has `after` or
+   * `covers`, the kernel also runs at the flush. */
   TL_TIME_CARRIED,
-  /* A reduction whose results can be reduced again. */
+  /* The data decide the count. The kernel makes its outputs, with equally many frames in each, and
+   * also runs at the flush. The window only gives the least delay. */
+  TL_TIME_IRREGULAR,
+  /* A reduction whose results can be reduced again. The stream does that in place of the kernel. */
   TL_TIME_TOTAL,
+  /* Any other total. Its outputs are NULL until the flush, when it runs as an eager op does. */
+  TL_TIME_SUMMARY,
 } tl_time_kind;
 
 /* As `out_axis`: wherever the shape rule puts the axis. It is refused unless that is one place. */
 enum { TL_BY_SHAPE = -1 };
 
 /* Frame j of the outputs comes from the `span` frames of the input that start at
- * j * stride - before. A rule gets the values for an op that goes frame by frame. */
+ * j * stride - before. A rule gets the values for an op that goes frame by frame.
+ *
+ * Where the rate rises, input frame i counts as lying at position i * up, and the window is
+ * measured in positions. */
 struct tl_timing {
   int input; /* given */
   int axis;  /* given */
   tl_time_kind kind;
-  int out_axis;
+  int out_axis; /* or the last axis, of an output that has fewer */
   int64_t span;
   int64_t stride;
   int64_t before; /* frames of padding; or, if negative, of the input that are skipped */
   int64_t after;
+  int64_t up;
+  uint32_t together; /* a bit for each input that must be streamed if this one is */
   int64_t limit;     /* the most frames that the op gives */
   bool covers;       /* the end is padded until there is a frame for each stride of input */
   bool centred;      /* ... and half of that padding goes before, as in SAME */
@@ -40,7 +56,8 @@ struct tl_timing {
 };
 
 /* What the kernel of an op with a window gets in a stream: input 0 holds exactly the frames that
- * the outputs need, but for this padding, which replaces whatever the op says for that axis. */
+ * the outputs need, but for this padding, which replaces whatever the op says for that axis.
+ * It is in positions, of which the first frame given is at 0. */
 struct tl_time_window {
   int axis;
   int64_t before;
@@ -50,6 +67,26 @@ struct tl_time_window {
 /* NULL unless `axis` of input 0 is a window. */
 static inline const tl_time_window *tl_time_window_at(const tl_call *call, int axis) {
   return call->time_window && call->time_window->axis == axis ? call->time_window : NULL;
+}
+
+/* Whether no frames will follow these, as is so in a whole run and at the flush. */
+static inline bool tl_input_has_ended(const tl_call *call) {
+  return !call->carry || call->carry->ended;
+}
+
+/* Replaces the carried `state` by one of `bytes`, zeroed but for the first `kept` of the old. NULL
+ * when out of memory. */
+static inline void *tl_resize_carried_state(tl_call *call, void *state, size_t kept,
+                                            uint64_t bytes) {
+  tl_carry *carry = call->carry;
+  char *resized = carry ? tl_alloc(call->env, bytes + TL_OVERREAD) : tl_scratch(call->env, bytes);
+  if (!resized) return NULL;
+  memcpy(resized, state, kept);
+  memset(resized + kept, 0, (size_t)bytes - kept);
+  if (!carry) return resized;
+  tl_free(call->env, state);
+  carry->bytes = (size_t)bytes;
+  return carry->state = resized;
 }
 
 /* For an op in which no element depends on those elsewhere on an axis that it keeps whole. */

@@ -18,8 +18,7 @@ void *tl_archive_read_bytes(const tl_archive *archive, tl_arena *arena) {
   return bytes;
 }
 
-void tl_archive_write_tensor(const tl_archive *archive, const tl_tensor *tensor) {
-  TL_TRANSFER(archive, *tensor);
+void tl_archive_write_elements(const tl_archive *archive, const tl_tensor *tensor) {
   if (tensor->dtype != TL_STRING) {
     archive->transfer(tensor->data, tl_tensor_bytes(tensor));
     return;
@@ -49,16 +48,22 @@ static tl_code read_strings(const tl_archive *archive, tl_box **boxes, size_t co
   return TL_OK;
 }
 
+tl_code tl_archive_read_elements(const tl_archive *archive, const tl_tensor *tensor) {
+  if (tensor->dtype == TL_STRING) return read_strings(archive, tensor->data, tensor->size);
+  archive->transfer(tensor->data, tl_tensor_bytes(tensor));
+  return TL_OK;
+}
+
+void tl_archive_write_tensor(const tl_archive *archive, const tl_tensor *tensor) {
+  TL_TRANSFER(archive, *tensor);
+  tl_archive_write_elements(archive, tensor);
+}
+
 tl_tensor *tl_archive_read_tensor(const tl_archive *archive) {
   tl_tensor header = {0};
   TL_TRANSFER(archive, header);
   tl_tensor *tensor = tl_tensor_create(archive->env, header.dtype, header.rank, header.dims);
-  if (!tensor) return NULL;
-  if (tensor->dtype != TL_STRING) {
-    archive->transfer(tensor->data, tl_tensor_bytes(tensor));
-  } else if (read_strings(archive, tensor->data, tensor->size) != TL_OK) {
-    tl_tensor_release(archive->env, tensor);
-    return NULL;
-  }
-  return tensor;
+  if (!tensor || tl_archive_read_elements(archive, tensor) == TL_OK) return tensor;
+  tl_tensor_release(archive->env, tensor);
+  return NULL;
 }

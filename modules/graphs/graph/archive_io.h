@@ -18,6 +18,10 @@ void tl_archive_write_bytes(const tl_archive *archive, const void *bytes, size_t
 /* With a NUL after them. NULL when out of memory. */
 void *tl_archive_read_bytes(const tl_archive *archive, tl_arena *arena);
 
+void tl_archive_write_elements(const tl_archive *archive, const tl_tensor *tensor);
+/* Fills a tensor of the shape that was written, whose strings are still empty. */
+tl_code tl_archive_read_elements(const tl_archive *archive, const tl_tensor *tensor);
+
 void tl_archive_write_tensor(const tl_archive *archive, const tl_tensor *tensor);
 /* An owned reference; NULL when out of memory. */
 tl_tensor *tl_archive_read_tensor(const tl_archive *archive);

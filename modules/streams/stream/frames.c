@@ -4,7 +4,8 @@
 
 int64_t tl_frames_of(const tl_timing *timing, int64_t total, bool ended) {
   if (total == TL_TOO_SHORT) return total;
-  if (timing->kind == TL_TIME_TOTAL) return ended;
+  if (tl_is_total(timing->kind)) return ended;
+  if (timing->up != 1) total = tl_dim_mul(total, timing->up);
   int64_t stride = timing->stride;
   int64_t spare = total + timing->before - timing->span;
   int64_t padded = spare + timing->after;
@@ -34,9 +35,12 @@ void tl_count_frames(tl_stage *stage, bool ended) {
         from->starved || if_ended < (timing->limit == TL_DIM_LIMIT ? 1 : timing->limit);
     if (operand == stage->stage_inputs || total < stage->total) stage->total = total;
     if (operand == stage->stage_inputs) stage->if_ended = if_ended;
+    if (operand == stage->stage_inputs || from->total < stage->taken) stage->taken = from->total;
     uneven |= if_ended != stage->if_ended;
   }
-  if (uneven && stage->starved && stage->source) stage->total = stage->if_ended = TL_TOO_SHORT;
+  if (uneven && stage->starved && stage->source) {
+    stage->total = stage->if_ended = stage->taken = TL_TOO_SHORT;
+  }
 }
 
 int64_t tl_same_padding(const tl_timing *timing, int64_t length) {

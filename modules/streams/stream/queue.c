@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "tensor/box.h"
+
 /* A queue this large that is mostly empty was grown by a long chunk, and gives that room back. */
 enum { LARGEST_IDLE_BYTES = 256 << 10, IDLE_FACTOR = 16 };
 
@@ -50,22 +52,81 @@ tl_code tl_queue_reserve(tl_env *env, tl_queue *queue, const tl_flow *flow, size
   return TL_OK;
 }
 
-void tl_queue_keep(tl_env *env, tl_queue *queue, const tl_flow *flow, size_t added, size_t kept) {
-  queue->start = kept ? queue->start + queue->count + added - kept : 0;
-  queue->count = kept;
-  if (queue->capacity * frame_bytes(flow) <= LARGEST_IDLE_BYTES ||
-      queue->capacity / IDLE_FACTOR <= kept) {
-    return;
-  }
-  char *data = tl_try_alloc(env, 2 * kept * frame_bytes(flow) + TL_OVERREAD);
-  if (data) move_to(env, queue, flow, data, 2 * kept);
+/* Some frames of one row, as a vector. */
+static tl_tensor row_of(const tl_queue *queue, const tl_flow *flow, size_t row, size_t first,
+                        size_t frames) {
+  size_t size = frames * flow->bytes / tl_width(flow->chunk.dtype);
+  char *data = frame_at(queue, flow, first) + row * queue->capacity * flow->bytes;
+  return (tl_tensor){{(tl_dim)size}, flow->chunk.dtype, 1, size, data};
 }
 
-void tl_queue_transfer(const tl_archive *archive, const tl_queue *queue, const tl_flow *flow) {
-  for (size_t row = 0; queue->count && flow->bytes && row < flow->rows; row++) {
-    archive->transfer(frame_at(queue, flow, 0) + row * queue->capacity * flow->bytes,
-                      queue->count * flow->bytes);
+/* Those that hold anything. */
+static size_t rows_in(const tl_flow *flow, size_t frames) {
+  return frames && flow->bytes ? flow->rows : 0;
+}
+
+static void keep_strings(tl_env *env, const tl_queue *queue, const tl_flow *flow, size_t added,
+                         size_t kept) {
+  size_t dropped = queue->count + added - kept;
+  for (size_t row = 0; row < rows_in(flow, queue->count + kept); row++) {
+    tl_tensor coming = row_of(queue, flow, row, TL_MAX(dropped, queue->count), TL_MIN(added, kept));
+    tl_tensor going = row_of(queue, flow, row, 0, TL_MIN(dropped, queue->count));
+    tl_boxes_retain(coming.data, coming.size);
+    tl_boxes_release(env, going.data, going.size);
   }
+}
+
+void tl_queue_keep(tl_env *env, tl_queue *queue, const tl_flow *flow, size_t added, size_t kept) {
+  if (flow->chunk.dtype == TL_STRING) keep_strings(env, queue, flow, added, kept);
+  queue->start = kept ? queue->start + queue->count + added - kept : 0;
+  queue->count = kept;
+}
+
+void tl_queue_trim(tl_env *env, tl_queue *queue, const tl_flow *flow) {
+  if (queue->capacity * frame_bytes(flow) <= LARGEST_IDLE_BYTES ||
+      queue->capacity / IDLE_FACTOR <= queue->count) {
+    return;
+  }
+  char *data = tl_try_alloc(env, 2 * queue->count * frame_bytes(flow) + TL_OVERREAD);
+  if (data) move_to(env, queue, flow, data, 2 * queue->count);
+}
+
+void tl_queue_free(tl_env *env, tl_queue *queue, const tl_flow *flow) {
+  tl_queue_keep(env, queue, flow, 0, 0);
+  tl_free(env, queue->data);
+  *queue = (tl_queue){0};
+}
+
+size_t tl_queue_bytes(const tl_queue *queue, const tl_flow *flow) {
+  if (flow->chunk.dtype != TL_STRING) return queue->count * flow->rows * flow->bytes;
+  size_t bytes = 0;
+  for (size_t row = 0; row < rows_in(flow, queue->count); row++) {
+    tl_tensor held = row_of(queue, flow, row, 0, queue->count);
+    bytes += tl_tensor_total_bytes(&held);
+  }
+  return bytes;
+}
+
+void tl_archive_write_queue(const tl_archive *archive, const tl_queue *queue, const tl_flow *flow) {
+  TL_TRANSFER(archive, queue->count);
+  for (size_t row = 0; row < rows_in(flow, queue->count); row++) {
+    tl_tensor held = row_of(queue, flow, row, 0, queue->count);
+    tl_archive_write_elements(archive, &held);
+  }
+}
+
+tl_code tl_archive_read_queue(const tl_archive *archive, tl_queue *queue, const tl_flow *flow) {
+  size_t count = 0;
+  TL_TRANSFER(archive, count);
+  if (!count) return TL_OK;
+  TL_TRY(tl_queue_reserve(archive->env, queue, flow, count));
+  memset(queue->data, 0, queue->capacity * flow->rows * flow->bytes);
+  queue->count = count;
+  for (size_t row = 0; row < rows_in(flow, count); row++) {
+    tl_tensor held = row_of(queue, flow, row, 0, count);
+    TL_TRY(tl_archive_read_elements(archive, &held));
+  }
+  return TL_OK;
 }
 
 void tl_queue_write(tl_queue *queue, const tl_flow *flow, const void *chunk, size_t frames) {

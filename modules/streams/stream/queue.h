@@ -5,7 +5,8 @@
 #include "graphs/graph/archive_io.h"
 #include "streams/stream/schedule.h"
 
-/* `flow->rows` rows of `capacity` frames, of which `count` from `start` are held. */
+/* `flow->rows` rows of `capacity` frames, of which `count` from `start` are held. It has a
+ * reference to each string in those. */
 typedef struct tl_queue {
   char *data;
   size_t capacity;
@@ -19,8 +20,15 @@ tl_code tl_queue_reserve(tl_env *env, tl_queue *queue, const tl_flow *flow, size
 void tl_queue_write(tl_queue *queue, const tl_flow *flow, const void *chunk, size_t frames);
 /* Ends a push that has `added` frames, by holding the last `kept` of all. It cannot fail. */
 void tl_queue_keep(tl_env *env, tl_queue *queue, const tl_flow *flow, size_t added, size_t kept);
-/* Writes the held frames to an archive, or reads them from one. */
-void tl_queue_transfer(const tl_archive *archive, const tl_queue *queue, const tl_flow *flow);
+/* Gives back the room that a long chunk needed. */
+void tl_queue_trim(tl_env *env, tl_queue *queue, const tl_flow *flow);
+/* Leaves it empty, with no room. */
+void tl_queue_free(tl_env *env, tl_queue *queue, const tl_flow *flow);
+/* Of the held frames, with the text of their strings. */
+size_t tl_queue_bytes(const tl_queue *queue, const tl_flow *flow);
+void tl_archive_write_queue(const tl_archive *archive, const tl_queue *queue, const tl_flow *flow);
+/* Fills an empty queue. */
+tl_code tl_archive_read_queue(const tl_archive *archive, tl_queue *queue, const tl_flow *flow);
 /* Frames from the `first` that is held, as a dense tensor's data. NULL when out of memory. */
 void *tl_queue_read(tl_env *env, const tl_queue *queue, const tl_flow *flow, size_t first,
                     size_t frames);

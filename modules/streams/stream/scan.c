@@ -113,10 +113,10 @@ tl_code tl_run_scan(const tl_stage *stage, tl_call *call) {
       return refuse_change(call);
     bytes += carried_bytes(&it.states[i]);
   }
-  char *carried = tl_carried_state(call, bytes);
+  bool has_begun = call->carry && call->carry->state;
+  char *carried = tl_carried_state(call, bytes + 1);
   tl_tensor **next = (tl_tensor **)tl_scratch(call->env, (size_t)it.num_states * sizeof *next);
   TL_TRY_ALLOC(carried && next);
-  bool has_begun = stage->total > (int64_t)stage->added;
   for (size_t i = 0, at = 0; has_begun && i < (size_t)it.num_states; i++) {
     it.states[i].data = carried + at;
     at += carried_bytes(&it.states[i]);

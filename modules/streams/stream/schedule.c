@@ -31,9 +31,9 @@ static tl_code describe_input(tl_schedule *schedule, int index, const tl_tensor 
   tl_fact *fact = &input->fact;
   int time_axis = request->axes[index];
   tl_copy_shape(fact, tl_fact_at(schedule->declared, edge));
-  if (time_axis < 0 || time_axis >= fact->rank || !tl_dtype_in(fact->dtype, TL_PLAIN)) {
+  if (time_axis < 0 || time_axis >= fact->rank || !tl_dtype_in(fact->dtype, TL_VALUES)) {
     return tl_fail(schedule->program.env, TL_INVALID_ARGUMENT,
-                   "input '%s' is %s, not numbers with an axis %d", edge->node->name,
+                   "input '%s' is %s, not values with an axis %d", edge->node->name,
                    tl_fact_phrase(fact).text, time_axis);
   }
   input->accepted = *fact;

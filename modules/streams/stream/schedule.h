@@ -20,7 +20,9 @@ typedef enum tl_flow_kind {
 /* What a stream knows of a value that is not a constant. */
 typedef struct tl_flow {
   tl_tensor chunk; /* the new frames of the push in progress; the value's `tensor` points here */
+  tl_tensor *made; /* owns those frames until the push ends, unless they are borrowed or scratch */
   tl_stage *stage; /* that makes it */
+  bool fetched;
   tl_flow_kind kind;
   int axis;     /* of time; -1 if it has none */
   size_t rows;  /* the product of the dimensions before `axis` */
@@ -38,10 +40,15 @@ typedef struct tl_stage_input {
   size_t first; /* the first frame that the kernel reads, counted from the queue's */
   size_t read;
   size_t kept; /* how many of the last frames a later push needs */
-  bool queued; /* the chunk cannot go straight to the kernel */
   tl_time_window time_window;
   tl_tensor window; /* the header of what is read from the queue */
 } tl_stage_input;
+
+/* A stage makes `made` frames for each `taken` of its source. `taken` is 0 if it ends early. */
+typedef struct tl_rate {
+  tl_dim made;
+  tl_dim taken;
+} tl_rate;
 
 /* A streamed input, or a step that runs on pushes or at the flush. */
 struct tl_stage {
@@ -53,16 +60,22 @@ struct tl_stage {
   bool follows_totals;     /* its stage inputs are all TL_FLOW_AT_FLUSH */
   tl_plan *scan;           /* of a Scan: one step of it */
   tl_tensor *scan_headers; /* and room for the arguments of that, and for one row */
-  const tl_stage *source;  /* the input that its frames come from; NULL for several */
-  tl_dim rate;             /* frames of that input to one of its own; 0 if it ends early */
+  /* The input, or the irregular stage, that its frames come from; NULL for several. */
+  const tl_stage *source;
+  tl_rate rate;
+  bool irregular; /* the data decide how many frames it has */
+  bool flushes;   /* its kernel carries state, and must be told of the end */
 
   /* Counts of frames; see tl_count_frames. */
   int64_t total;    /* so far */
   int64_t if_ended; /* if the input ended now */
   bool starved;     /* that would leave it, or a stage before it, empty or below its limit */
 
-  size_t added; /* the frames that the push in progress makes */
-  void *saved;  /* its carried state before that push, or NULL */
+  /* Of the push in progress. */
+  size_t added;  /* the frames that it makes */
+  int64_t taken; /* with carried state: the frames of each input so far, these included */
+  bool ran;      /* its carried state may have changed */
+  bool logs;     /* its new frames are being added to the log; see carry.c */
 };
 
 typedef struct tl_streamed_input {
@@ -86,12 +99,14 @@ typedef struct tl_schedule {
   tl_stream_request request;
   bool from_chunks;   /* the dimensions that the graph leaves open are those of a first push */
   bool runs;          /* no dimension but time is open */
-  bool may_fail;      /* on data, after some carried state has changed */
   tl_facts *declared; /* what the graph says of its tensors */
   tl_streamed_input *inputs;
   tl_stage *stages; /* those of the inputs come first */
-  int num_cells;
+  int num_stages;
+  int num_stage_inputs;
 } tl_schedule;
+
+static inline bool tl_is_total(tl_time_kind kind) { return kind >= TL_TIME_TOTAL; }
 
 #define TL_FOR_EACH_STAGE(schedule, stage)                                                         \
   for (tl_stage *stage = (schedule)->stages; stage; stage = stage->next)
@@ -126,5 +141,5 @@ int64_t tl_delay_of(const tl_schedule *schedule, const tl_stage *last);
 /* Plans one step of a scan whose inputs are known (scan.c). */
 tl_code tl_prepare_scan(tl_program *program, tl_stage *stage);
 tl_code tl_run_scan(const tl_stage *stage, tl_call *call);
-/* Adds a chunk to a total, and gives the result once the stage has `added` it (totals.c). */
+/* Adds a chunk to a total, and makes the result at the flush (totals.c). */
 tl_code tl_run_total(const tl_stage *stage, tl_call *call);

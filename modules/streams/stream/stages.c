@@ -10,13 +10,12 @@ typedef struct analysis {
   tl_stage **end; /* the link that the next stage goes in */
   tl_stage *stage;
   tl_call *call; /* on the facts of the stage's step */
-  bool carries;  /* some stage so far has carried state */
 } analysis;
 
 static void add_stage(analysis *a, tl_stage *stage) {
   *a->end = a->stage = stage;
   a->end = &stage->next;
-  stage->cell = a->schedule->num_cells++;
+  stage->cell = a->schedule->num_stages++;
 }
 
 /* The value comes from the latest stage. */
@@ -77,14 +76,19 @@ static tl_code probe_with(const analysis *a, tl_call *probe, int *axes) {
   return tl_time_not_local(a->call, &stage->stage_inputs->timing);
 }
 
-/* -1 for an output with no time. Only an op with one streamed input may name the axis itself. */
+/* -1 for an output with no time. An op with several streamed inputs and no state may not name the
+ * axis itself, since only the shape rule knows whether they line up. */
 static tl_code find_out_axes(const analysis *a, int *axes) {
   const tl_stage *stage = a->stage;
   const tl_step *step = stage->step;
-  bool timeless = stage->follows_totals || stage->kind == TL_TIME_TOTAL;
+  bool timeless = stage->follows_totals || tl_is_total(stage->kind);
   int named = timeless ? -1 : stage->stage_inputs->timing.out_axis;
-  for (int i = 0; i < step->num_outputs; i++) axes[i] = named;
-  if (timeless || (named != TL_BY_SHAPE && !stage->stage_inputs->next)) return TL_OK;
+  for (int i = 0; i < step->num_outputs; i++) {
+    axes[i] = TL_MIN(named, step->outputs[i]->fact.rank - 1);
+    if (timeless) axes[i] = -1;
+  }
+  bool trusted = !stage->stage_inputs->next || stage->kind != TL_TIME_LOCAL;
+  if (timeless || (named != TL_BY_SHAPE && trusted)) return TL_OK;
   tl_env *env = a->call->env;
   tl_call *probe = tl_blank_call(env, &step->operation, step->num_inputs, step->num_outputs);
   TL_TRY_ALLOC(probe);
@@ -105,23 +109,45 @@ static tl_code centre_window(const analysis *a, tl_stage_input *operand) {
   return tl_reject(a->call, "its SAME padding depends on the total length: give `length`");
 }
 
+static tl_code check_together(const analysis *a, const tl_timing *timing) {
+  const tl_step *step = a->stage->step;
+  for (int i = 0; i < TL_MIN(step->num_inputs, 32); i++) {
+    const tl_flow *flow = step->inputs[i]->flow;
+    if (!(timing->together >> i & 1) || (flow && flow->kind == TL_FLOW_FRAMES)) continue;
+    return tl_reject(a->call, "input %d is streamed, so input %d must be too", timing->input, i);
+  }
+  return TL_OK;
+}
+
+/* Frames that came at different rates would pile up without end. */
+static tl_code join_rates(const analysis *a, const tl_stage_input *operand) {
+  tl_stage *stage = a->stage;
+  const tl_timing *timing = &operand->timing;
+  const tl_stage *from = operand->flow->stage;
+  tl_rate rate = {tl_dim_mul(from->rate.made, timing->up),
+                  timing->limit == TL_DIM_LIMIT ? tl_dim_mul(from->rate.taken, timing->stride) : 0};
+  if (operand == stage->stage_inputs) {
+    stage->source = from->source;
+    stage->rate = rate;
+    stage->irregular = from->irregular;
+  }
+  if (from->source != stage->source) stage->source = NULL;
+  bool same = tl_dim_mul(rate.made, stage->rate.taken) == tl_dim_mul(rate.taken, stage->rate.made);
+  if ((same || !stage->source) && from->irregular == stage->irregular) return TL_OK;
+  return tl_reject(a->call, "its inputs come at different rates");
+}
+
 static tl_code time_stage_input(const analysis *a, tl_stage_input *operand) {
   tl_stage *stage = a->stage;
   tl_call *call = a->call;
   tl_timing *timing = &operand->timing;
   TL_TRY(call->def->time ? call->def->time(call, timing)
                          : tl_reject(call, "this op does not stream"));
+  TL_TRY(check_together(a, timing));
   if (timing->centred) TL_TRY(centre_window(a, operand));
   stage->kind = TL_MAX(stage->kind, timing->kind);
-  const tl_stage *from = operand->flow->stage;
-  tl_dim rate = timing->limit == TL_DIM_LIMIT ? tl_dim_mul(from->rate, timing->stride) : 0;
-  if (operand == stage->stage_inputs) {
-    stage->source = from->source;
-    stage->rate = rate;
-  }
-  if (from->source != stage->source) stage->source = NULL;
-  if (!stage->source || rate == stage->rate) return TL_OK;
-  return tl_reject(call, "its inputs come at different rates");
+  stage->flushes |= timing->kind > TL_TIME_CARRIED || timing->after || timing->covers;
+  return join_rates(a, operand);
 }
 
 static tl_code add_stage_inputs(const analysis *a) {
@@ -133,15 +159,11 @@ static tl_code add_stage_inputs(const analysis *a) {
     tl_stage_input *operand = *end = tl_program_alloc(&a->schedule->program, 1, sizeof *operand);
     TL_TRY_ALLOC(operand);
     end = &operand->next;
-    operand->timing =
-        (tl_timing){i, flow->axis, TL_TIME_LOCAL, TL_BY_SHAPE, 1, 1, .limit = TL_DIM_LIMIT};
+    operand->timing = (tl_timing){i, flow->axis, TL_TIME_LOCAL,          TL_BY_SHAPE,
+                                  1, 1,          .up = 1, .limit = TL_DIM_LIMIT};
     operand->flow = flow;
-    operand->cell = a->schedule->num_cells++;
-    if (stage->follows_totals) continue;
-    TL_TRY(time_stage_input(a, operand));
-    /* A kernel may reject an index or an integer divisor. */
-    bool checked = !tl_dtype_in(flow->chunk.dtype, TL_FLOATS | TL_COMPLEXES);
-    a->schedule->may_fail |= checked && (a->carries || stage->kind != TL_TIME_LOCAL);
+    operand->cell = a->schedule->num_stage_inputs++;
+    if (!stage->follows_totals) TL_TRY(time_stage_input(a, operand));
   }
   return TL_OK;
 }
@@ -174,7 +196,10 @@ static tl_code add_output(const analysis *a, tl_value *output, int axis) {
   tl_fact *frame = output->tensor;
   if (axis >= 0) frame->dims[axis] = 1;
   bool sized = tl_constant_size(frame) <= MOST_FRAME_ELEMENTS || !a->schedule->runs;
-  if (sized && tl_has_rank(frame) && tl_dtype_in(frame->dtype, TL_PLAIN)) return TL_OK;
+  bool eager = a->stage->follows_totals || a->stage->kind == TL_TIME_SUMMARY;
+  if ((eager || (sized && tl_has_rank(frame))) && tl_dtype_in(frame->dtype, TL_VALUES)) {
+    return TL_OK;
+  }
   return tl_reject(a->call, "the frames of %s are too large, or vary in size",
                    tl_fact_phrase(&output->fact).text);
 }
@@ -193,12 +218,19 @@ static tl_code build_stage(analysis *a, tl_step *step, bool follows_totals) {
   TL_TRY(stand_in_for_lengths(a));
   TL_TRY(find_out_axes(a, axes));
   for (int i = 0; i < step->num_outputs; i++) TL_TRY(add_output(a, step->outputs[i], axes[i]));
-  TL_TRY(tl_ready_step(program, step, schedule->runs));
+  TL_TRY(tl_ready_step(program, step, schedule->runs && !follows_totals));
   if (tl_is_scan(a->call->def) && schedule->runs) TL_TRY(tl_prepare_scan(program, stage));
-  a->carries |= stage->kind != TL_TIME_LOCAL;
-  schedule->may_fail |=
-      a->carries && (follows_totals || stage->scan || tl_role_of(step) == TL_ROLE_CHECK);
+  const tl_stage_input *first = stage->stage_inputs;
+  if (stage->kind == TL_TIME_LOCAL && !follows_totals && !first->timing.input) {
+    step->call->time_window = &first->time_window;
+  }
   tl_count_frames(stage, true);
+  if (stage->kind == TL_TIME_IRREGULAR) {
+    stage->source = stage;
+    stage->rate = (tl_rate){1, 1};
+    stage->irregular = true;
+    stage->total = TL_TOO_SHORT;
+  }
   return TL_OK;
 }
 
@@ -237,7 +269,7 @@ tl_code tl_build_stages(tl_schedule *schedule) {
     tl_stage *stage = &schedule->inputs[i].stage;
     add_stage(&a, stage);
     stage->source = stage;
-    stage->rate = 1;
+    stage->rate = (tl_rate){1, 1};
     tl_count_frames(stage, true);
     TL_TRY(add_flow(&a, program->feeds[i], TL_FLOW_FRAMES, request->axes[i]));
   }
@@ -248,7 +280,8 @@ tl_code tl_build_stages(tl_schedule *schedule) {
     if (code != TL_OK) return tl_fail_within_step(env, step);
   }
   for (int i = 0; i < request->edges.num_fetches; i++) {
-    const tl_flow *flow = program->fetches[i]->flow;
+    tl_flow *flow = program->fetches[i]->flow;
+    if (flow) flow->fetched = true;
     if (flow && flow->kind != TL_FLOW_LENGTH) continue;
     return tl_fail(env, TL_INVALID_ARGUMENT, "'%s' is not made from the frames of a streamed input",
                    request->edges.edges[request->edges.num_feeds + i].node->name);
