@@ -222,6 +222,27 @@ void tl_graph_release(tl_graph *graph);
 const char *tl_graph_input(const tl_graph *graph, int index);
 const char *tl_graph_output(const tl_graph *graph, int index);
 
+/* An integer q stands for the real number scale * (q - zero_point). */
+typedef struct tl_quantization {
+  float scale;
+  int32_t zero_point;
+} tl_quantization;
+
+/* Of an input or an output of the signature. The scale is 0 if it is not quantised. */
+tl_quantization tl_graph_input_quantization(const tl_graph *graph, int index);
+tl_quantization tl_graph_output_quantization(const tl_graph *graph, int index);
+
+/* ---- Models ---- */
+
+typedef struct tl_model_source {
+  tl_bytes file;
+  const char *signature; /* NULL for the default */
+  /* Optional. Gives the bytes of another file, which must last until the model is read, or false.
+   * The path is relative to the model's folder, and never leads out of it. */
+  bool (*open)(void *state, const char *path, tl_bytes *file);
+  void *state;
+} tl_model_source;
+
 /* ---- Tracing ---- */
 
 /* A context whose ops record nodes. It takes the tensors of `context` too, which become constants;
@@ -265,6 +286,9 @@ tl_code tl_session_new(tl_context *context, tl_graph *graph, tl_session **sessio
 void tl_session_delete(tl_session *session);
 /* How many loop iterations one run may take before it fails; 0 for the default, ten million. */
 void tl_session_set_loop_limit(tl_session *session, uint64_t iterations);
+/* A session keeps the variables that its graph assigns, from one run that succeeds to the next.
+ * This gives them their initial values again. */
+void tl_session_reset(tl_session *session);
 /* Any tensor may be fed, with its own dtype, or fetched. Only what the fetches need is run. */
 tl_code tl_session_run(tl_session *session, const tl_feed *feeds, int num_feeds,
                        const char *const *fetches, int num_fetches, tl_handle *outputs);

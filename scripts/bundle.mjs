@@ -13,8 +13,8 @@ const CHUNK_NAMES = {
   'js/generated/graphs.code.ts': 'shared-modules',
 };
 
-function chunkFileNames({ isDynamicEntry, moduleIds }) {
-  if (isDynamicEntry) return 'models.js';
+function chunkFileNames({ isDynamicEntry, moduleIds, name }) {
+  if (isDynamicEntry) return name === 'tfjs-files' ? 'tfjs-models.js' : 'models.js';
   const source = Object.keys(CHUNK_NAMES).find((path) => moduleIds.includes(resolve(path)));
   return `${CHUNK_NAMES[source] ?? 'shared-[name]'}.js`;
 }

@@ -4,6 +4,7 @@
 
 #include "graphs/graph/graph.h"
 #include "target.h"
+#include "tensorflow/graphdef/encoder.h"
 #include "tensorflow/graphdef/schema.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);

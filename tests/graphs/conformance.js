@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { createContext, TensorletError } from 'tensorlet';
 import { usage } from '../js/support/context.js';
-import { checkGraph, findCases, OWN_CASES } from './cases.js';
+import { checkGraph, findCases, loadCase, OWN_CASES } from './cases.js';
 
 const [root, only = '', whole] = process.argv.slice(2);
 const cases = findCases(root || OWN_CASES).filter(({ name }) => new RegExp(only).test(name));
@@ -13,7 +13,7 @@ let failed = 0;
 for (const testCase of cases) {
   try {
     const before = usage(tl);
-    const graph = await tl.loadGraph(testCase.path);
+    const graph = await loadCase(tl, testCase);
     checkGraph(tl, graph, whole ? { ...testCase, stream: undefined } : testCase);
     graph.dispose();
     assert.deepEqual(usage(tl), before, 'memory leaked');

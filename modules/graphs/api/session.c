@@ -1,7 +1,10 @@
 #include "graphs/api/session.h"
 
+#include <string.h>
+
 #include "base/scratch.h"
 #include "graphs/graph/feeds.h"
+#include "graphs/graph/variables.h"
 
 /* Before another plan is made, those of a session are cut down to this, but for the latest. */
 enum { KEPT_PLAN_BYTES = 128 << 20 };
@@ -20,13 +23,27 @@ tl_code tl_check_owner(const tl_context *context, const tl_graph *graph) {
   return tl_fail(context->env, TL_INVALID_ARGUMENT, "the graph belongs to another context");
 }
 
+void tl_session_assign(tl_session *session, int variable, tl_tensor *value) {
+  tl_tensor_release(session->context->env, session->variables[variable]);
+  session->variables[variable] = value;
+}
+
+void tl_session_reset(tl_session *session) {
+  const tl_graph *graph = session->graph;
+  for (int i = 0; i < graph->num_variables; i++) {
+    tl_session_assign(session, i, tl_tensor_retain(tl_variable_initial(graph->variables[i])));
+  }
+}
+
 tl_code tl_session_new(tl_context *context, tl_graph *graph, tl_session **session) {
   TL_TRY(tl_check_owner(context, graph));
-  tl_session *made = tl_alloc_zeroed(context->env, sizeof *made);
+  size_t variable_bytes = (size_t)graph->num_variables * sizeof(tl_tensor *);
+  tl_session *made = tl_alloc_zeroed(context->env, sizeof *made + variable_bytes);
   TL_TRY_ALLOC(made);
   made->context = context;
   made->graph = tl_graph_retain(graph);
   tl_cache_register(context->env, &made->cache, drop_plans);
+  tl_session_reset(made);
   *session = made;
   return TL_OK;
 }
@@ -34,6 +51,7 @@ tl_code tl_session_new(tl_context *context, tl_graph *graph, tl_session **sessio
 void tl_session_delete(tl_session *session) {
   if (!session) return;
   drop_plans_from(session, 0);
+  for (int i = 0; i < session->graph->num_variables; i++) tl_session_assign(session, i, NULL);
   tl_cache_unregister(&session->cache);
   tl_graph_release(session->graph);
   tl_free(session->context->env, session);
@@ -46,6 +64,9 @@ void tl_session_set_loop_limit(tl_session *session, uint64_t iterations) {
 size_t tl_session_bytes(const tl_session *session) {
   size_t bytes = sizeof *session + tl_graph_bytes(session->graph);
   for (int i = 0; i < TL_KEPT_PLANS; i++) bytes += tl_plan_bytes(session->plans[i]);
+  for (int i = 0; i < session->graph->num_variables; i++) {
+    bytes += tl_tensor_share(session->variables[i]);
+  }
   return bytes;
 }
 
@@ -80,17 +101,62 @@ static tl_code take_plan(tl_session *session, const tl_plan_request *request,
   return TL_OK;
 }
 
+static tl_code run_plan(tl_session *session, const tl_plan_request *request, tl_tensor **tensors,
+                        tl_profile *profile) {
+  tl_plan *plan;
+  TL_TRY(take_plan(session, request, tensors, &plan));
+  tl_code code =
+      tl_plan_run(plan, tensors, tensors + request->num_feeds, session->loop_limit, profile);
+  session->plans[0] = plan;
+  return code;
+}
+
+static bool is_fed(const tl_plan_request *request, const tl_node *node) {
+  for (int i = 0; i < request->num_feeds; i++) {
+    if (request->edges[i].node == node) return true;
+  }
+  return false;
+}
+
+/* Feeds the variables, unless the caller does, and fetches them. It leaves scratch to be rewound.
+ */
+static tl_code run_with_variables(tl_session *session, const tl_plan_request *given,
+                                  tl_tensor **given_tensors, tl_profile *profile) {
+  const tl_graph *graph = session->graph;
+  uint64_t room = (uint64_t)given->num_feeds + given->num_fetches + 2ULL * graph->num_variables;
+  tl_edge *edges = tl_scratch(graph->env, room * (sizeof *edges + sizeof(void *)));
+  TL_TRY_ALLOC(edges);
+  tl_tensor **tensors = (tl_tensor **)(edges + room);
+  tl_plan_request request = {given->num_feeds, given->num_fetches, edges};
+  memcpy(edges, given->edges, (size_t)given->num_feeds * sizeof *edges);
+  memcpy(tensors, given_tensors, (size_t)given->num_feeds * sizeof(void *));
+  for (int i = 0; i < graph->num_variables; i++) {
+    if (is_fed(given, graph->variables[i])) continue;
+    edges[request.num_feeds] = (tl_edge){graph->variables[i]};
+    tensors[request.num_feeds++] = session->variables[i];
+  }
+  tl_edge *fetches = edges + request.num_feeds;
+  memcpy(fetches, given->edges + given->num_feeds, (size_t)given->num_fetches * sizeof *edges);
+  for (int i = 0; i < graph->num_variables; i++) {
+    fetches[request.num_fetches++] = (tl_edge){graph->variables[i]};
+  }
+  TL_TRY(run_plan(session, &request, tensors, profile));
+  tl_tensor **results = tensors + request.num_feeds;
+  memcpy(given_tensors + given->num_feeds, results, (size_t)given->num_fetches * sizeof(void *));
+  for (int i = 0; i < graph->num_variables; i++) {
+    tl_session_assign(session, i, results[given->num_fetches + i]);
+  }
+  return TL_OK;
+}
+
 tl_code tl_session_run_on(tl_session *session, const tl_plan_request *request, tl_tensor **tensors,
                           tl_handle *outputs, tl_profile *profile) {
   tl_context *context = session->context;
-  tl_tensor **results = tensors + request->num_feeds;
   TL_TRY(tl_handles_reserve(context->env, context->handles, (size_t)request->num_fetches));
-  tl_plan *plan;
-  TL_TRY(take_plan(session, request, tensors, &plan));
-  tl_code code = tl_plan_run(plan, tensors, results, session->loop_limit, profile);
-  session->plans[0] = plan;
-  if (code == TL_OK) tl_context_adopt_all(context, request->num_fetches, results, outputs);
-  return code;
+  TL_TRY(session->graph->num_variables ? run_with_variables(session, request, tensors, profile)
+                                       : run_plan(session, request, tensors, profile));
+  tl_context_adopt_all(context, request->num_fetches, tensors + request->num_feeds, outputs);
+  return TL_OK;
 }
 
 static tl_code run_named(tl_session *session, const tl_feed *feeds, int num_feeds,

@@ -18,7 +18,12 @@ tl_archive tl_js_archive(void) { return (tl_archive){tl_js.context->env, transfe
 
 TL_EXPORT("releaseGraph") void tl_js_release_graph(tl_graph *graph) { tl_graph_release(graph); }
 
+/* Leaves its scale and its zero point in the argument buffer. 0 past the last. */
 TL_EXPORT("portName") const char *tl_js_port_name(const tl_graph *graph, bool input, int index) {
+  tl_quantization quantization = input ? tl_graph_input_quantization(graph, index)
+                                       : tl_graph_output_quantization(graph, index);
+  tl_js.arguments[0] = quantization.scale;
+  tl_js.arguments[1] = quantization.zero_point;
   return tl_graph_port_name(graph, input ? TL_PORT_INPUT : TL_PORT_OUTPUT, index);
 }
 
@@ -40,19 +45,20 @@ int32_t tl_js_find_tensor(const tl_graph *graph, const char *name, bool feed) {
   return edge.node->index;
 }
 
-/* Leaves in the argument buffer the addresses of the node's name, type and problem, the number of
- * its outputs, and the edge of each input. Gives how many numbers those are: 0 past the last node.
- */
+/* Leaves in the argument buffer the addresses of the node's name, type, source type and problem,
+ * the number of its outputs, and the edge of each input. Gives how many numbers those are: 0 past
+ * the last node. */
 TL_EXPORT("describeNode") int32_t tl_js_describe_node(const tl_graph *graph, int index) {
   if (index >= graph->nodes.count) return 0;
   const tl_node *node = graph->nodes.items[index];
-  size_t count = 4 + 2 * (size_t)node->num_inputs;
+  size_t count = 5 + 2 * (size_t)node->num_inputs;
   if (tl_reserve(graph->env, &tl_js.arguments, &tl_js.argument_capacity, count, sizeof(double))) {
     return -TL_RESOURCE_EXHAUSTED;
   }
   double *out = tl_js.arguments;
   *out++ = (uintptr_t)node->name;
   *out++ = (uintptr_t)node->type;
+  *out++ = (uintptr_t)node->source_type;
   *out++ = (uintptr_t)(node->operation.def || node->problem ? node->problem : "no such op");
   *out++ = node->num_outputs;
   for (int i = 0; i < node->num_inputs; i++) {

@@ -34,14 +34,34 @@ TL_EXPORT("sessionBytes") double tl_js_session_bytes(const tl_session *session) 
 TL_EXPORT("archiveSession") void tl_js_archive_session(const tl_session *session) {
   tl_archive archive = tl_js_archive();
   tl_archive_write_graph(&archive, session->graph);
+  for (int i = 0; i < session->graph->num_variables; i++) {
+    tl_archive_write_tensor(&archive, session->variables[i]);
+  }
+}
+
+static tl_code restore_session(const tl_archive *archive, tl_graph *graph, tl_session **session) {
+  TL_TRY_ALLOC(graph);
+  TL_TRY(tl_session_new(tl_js.context, graph, session));
+  for (int i = 0; i < graph->num_variables; i++) {
+    tl_tensor *value = tl_archive_read_tensor(archive);
+    TL_TRY_ALLOC(value);
+    tl_session_assign(*session, i, value);
+  }
+  return TL_OK;
 }
 
 TL_EXPORT("restoreSession") int32_t tl_js_restore_session(void) {
   tl_archive archive = tl_js_archive();
   tl_graph *graph = tl_archive_read_graph(&archive);
-  int32_t session = graph ? tl_js_new_session(graph) : -TL_RESOURCE_EXHAUSTED;
+  tl_session *session = NULL;
+  tl_code code = restore_session(&archive, graph, &session);
+  if (code != TL_OK) tl_session_delete(session);
   tl_graph_release(graph);
-  return session;
+  return TL_JS_ADDRESS(code, &session);
+}
+
+TL_EXPORT("resetSession") void tl_js_reset_session(tl_session *session) {
+  tl_session_reset(session);
 }
 
 static tl_code serve(tl_session *session, tl_profile *profile) {

@@ -19,6 +19,7 @@ static void write_node(const tl_archive *archive, const tl_node *node) {
   const tl_op_def *def = node->operation.def;
   TL_TRANSFER(archive, *node);
   write_text(archive, node->name);
+  if (node->source_type) write_text(archive, node->source_type);
   if (!def) {
     write_text(archive, node->type);
     write_text(archive, node->problem);
@@ -49,6 +50,7 @@ static void write_body(const tl_archive *archive, const tl_graph *graph) {
       const tl_port *port = ports->items[i];
       write_text(archive, port->name);
       tl_archive_write_edge(archive, port->edge);
+      TL_TRANSFER(archive, port->quantization);
     }
   }
 }
@@ -113,12 +115,8 @@ static tl_node *read_operation(reader *it, tl_graph *graph, const char *name,
 
 static tl_node *read_unsupported(reader *it, tl_graph *graph, const char *name) {
   const char *type = read_bytes(it);
-  const char *problem = type ? tl_archive_read_bytes(it->archive, &graph->library->arena) : NULL;
-  tl_node *node = problem ? tl_graph_add_node(graph, name, type) : NULL;
-  if (!node) return NULL;
-  node->operation.def = NULL;
-  node->problem = *problem ? problem : NULL;
-  return node;
+  const char *problem = type ? read_bytes(it) : NULL;
+  return problem ? tl_graph_add_unsupported(graph, name, type, *problem ? problem : NULL) : NULL;
 }
 
 /* Leaves room for its edges, which may lead to nodes that come later. */
@@ -128,9 +126,12 @@ static tl_code read_node(reader *it, tl_graph *graph) {
   tl_arena_clear(graph->env, &it->arena);
   const char *name = read_bytes(it);
   TL_TRY_ALLOC(name);
+  const char *source_type = header.source_type ? read_bytes(it) : "";
+  TL_TRY_ALLOC(source_type);
   tl_node *node = header.operation.def ? read_operation(it, graph, name, header.operation)
                                        : read_unsupported(it, graph, name);
   TL_TRY_ALLOC(node);
+  if (header.source_type) TL_TRY(tl_graph_set_source_type(graph, node, source_type));
   node->num_inputs = header.num_inputs;
   node->num_sources = header.num_sources;
   node->inputs = tl_graph_alloc(graph, (size_t)node->num_sources * sizeof(tl_edge));
@@ -150,6 +151,7 @@ static tl_code read_body(reader *it, tl_graph *graph) {
       const char *name = read_bytes(it);
       TL_TRY_ALLOC(name);
       TL_TRY(tl_graph_add_port(graph, kind, name, tl_archive_read_edge(it->archive, graph)));
+      TL_TRANSFER(it->archive, tl_graph_last_port(graph, kind)->quantization);
     }
   }
   return TL_OK;

@@ -69,6 +69,21 @@ tl_node *tl_graph_add_node(tl_graph *graph, const char *name, const char *type) 
   return name_node(graph, name, new_node(graph, tl_op_find(type), type));
 }
 
+tl_node *tl_graph_add_unsupported(tl_graph *graph, const char *name, const char *type,
+                                  const char *problem) {
+  tl_node *node = new_node(graph, NULL, type);
+  if (!node) return NULL;
+  if (problem) node->problem = copy_text(graph, problem);
+  return !problem || node->problem ? name_node(graph, name, node) : NULL;
+}
+
+tl_code tl_graph_set_source_type(tl_graph *graph, tl_node *node, const char *type) {
+  const char *copy = copy_text(graph, type);
+  TL_TRY_ALLOC(copy);
+  node->source_type = copy;
+  return TL_OK;
+}
+
 tl_node *tl_graph_add_operation(tl_graph *graph, const char *name, const tl_operation *operation,
                                 int num_inputs, const tl_edge *inputs) {
   tl_node *node = new_node(graph, operation->def, "");
@@ -162,8 +177,12 @@ tl_tensor *tl_node_constant(const tl_node *node) {
   return node->operation.def == &tl_structure_ops[TL_CONST] ? node->attrs[0].tensor : NULL;
 }
 
+const char *tl_shown_type(const tl_node *node) {
+  return node->source_type ? node->source_type : node->type;
+}
+
 tl_code tl_fail_within_node(tl_env *env, const tl_node *node) {
-  return tl_fail_within(env, "%s '%s'", node->type, node->name);
+  return tl_fail_within(env, "%s '%s'", tl_shown_type(node), node->name);
 }
 
 const char *tl_graph_port_name(const tl_graph *graph, tl_port_kind kind, int index) {
@@ -177,4 +196,17 @@ const char *tl_graph_input(const tl_graph *graph, int index) {
 
 const char *tl_graph_output(const tl_graph *graph, int index) {
   return tl_graph_port_name(graph, TL_PORT_OUTPUT, index);
+}
+
+static tl_quantization quantization_at(const tl_graph *graph, tl_port_kind kind, int index) {
+  if (!tl_graph_port_name(graph, kind, index)) return (tl_quantization){0};
+  return ((const tl_port *)graph->ports[kind].items[index])->quantization;
+}
+
+tl_quantization tl_graph_input_quantization(const tl_graph *graph, int index) {
+  return quantization_at(graph, TL_PORT_INPUT, index);
+}
+
+tl_quantization tl_graph_output_quantization(const tl_graph *graph, int index) {
+  return quantization_at(graph, TL_PORT_OUTPUT, index);
 }

@@ -20,10 +20,11 @@ struct tl_node {
   const char *name;
   /* `def` is NULL when we cannot run the node. That is only an error if a fetch needs it. */
   tl_operation operation;
-  const char *type;    /* the op's name as written */
-  const char *problem; /* why an op that we know cannot run, such as a bad attribute; or NULL */
-  int index;           /* among the graph's nodes */
-  tl_edge *inputs;     /* and after them, the control edges */
+  const char *type;        /* the op's name as written */
+  const char *problem;     /* why an op that we know cannot run, such as a bad attribute; or NULL */
+  const char *source_type; /* the op of another format that it stands for, or is part of; or NULL */
+  int index;               /* among the graph's nodes */
+  tl_edge *inputs;         /* and after them, the control edges */
   int num_inputs;
   int num_sources; /* inputs and control edges */
 
@@ -44,6 +45,7 @@ struct tl_node {
 typedef struct tl_port {
   const char *name;
   tl_edge edge;
+  tl_quantization quantization;
 } tl_port;
 
 /* A function's arguments are Placeholder nodes, listed in order as its inputs. Where a graph was
@@ -70,6 +72,8 @@ struct tl_graph {
   tl_symbol_table functions; /* of tl_graph */
   tl_tensor **tensors;       /* those of attributes */
   int num_tensors;
+  tl_node **variables; /* see variables.h */
+  int num_variables;
   struct tl_schedule *schedules; /* of its streams, which keep this list */
   tl_arena arena;
 };
@@ -79,6 +83,9 @@ extern const tl_op_def tl_structure_ops[];
 
 /* Indices into tl_structure_ops. */
 enum { TL_CONST, TL_PLACEHOLDER, TL_PLACEHOLDER_WITH_DEFAULT, TL_NO_OP, TL_ASSERT };
+
+/* For shape rules: gives output 0 what an attribute says of its shape. */
+tl_code tl_set_declared_shape(tl_call *call, const tl_attr *shape);
 
 /* ---- Building (graph.c, seal.c) ----
  * A function that gives a pointer gives NULL on failure, with the error in the env. Whatever fails,
@@ -94,6 +101,11 @@ size_t tl_graph_bytes(const tl_graph *graph);
 /* A node with no inputs yet, and with the op's default attributes. An unknown type makes a node
  * that cannot run, and is no error here. */
 tl_node *tl_graph_add_node(tl_graph *graph, const char *name, const char *type);
+/* A node that cannot run, even if Tensorlet has an op of that name. `problem` may be NULL. */
+tl_node *tl_graph_add_unsupported(tl_graph *graph, const char *name, const char *type,
+                                  const char *problem);
+/* Messages then name the node's op as its file does. */
+tl_code tl_graph_set_source_type(tl_graph *graph, tl_node *node, const char *type);
 /* An attribute that the op lacks, or that does not fit, refuses the node. Tensors are retained. */
 tl_code tl_graph_set_attr(tl_graph *graph, tl_node *node, const char *name, const tl_attr *value);
 /* Gives the node its next input. Nodes may be connected in any order, at any time until sealing. */
@@ -149,6 +161,8 @@ const char *tl_graph_port_name(const tl_graph *graph, tl_port_kind kind, int ind
 bool tl_node_is(const tl_node *node, const char *type);
 /* The value of a Const node; NULL for any other. */
 tl_tensor *tl_node_constant(const tl_node *node);
+/* The name of its op in messages. */
+const char *tl_shown_type(const tl_node *node);
 /* Puts the node in front of the latest message. */
 tl_code tl_fail_within_node(tl_env *env, const tl_node *node);
 
@@ -159,6 +173,11 @@ static inline int tl_value_of(const tl_edge *edge) {
 
 static inline tl_edge *tl_port_edge(const tl_symbol_table *ports, int index) {
   return &((tl_port *)ports->items[index])->edge;
+}
+
+/* The one that was added last. */
+static inline tl_port *tl_graph_last_port(const tl_graph *graph, tl_port_kind kind) {
+  return graph->ports[kind].items[graph->ports[kind].count - 1];
 }
 
 #define TL_FOR_EACH_NODE(graph, node) for (tl_node *node = (graph)->first; node; node = node->next)

@@ -3,7 +3,7 @@
 
 #include "base/scratch.h"
 #include "graphs/graph/dataflow_control.h"
-#include "graphs/graph/graph.h"
+#include "graphs/graph/variables.h"
 
 enum { MOST_VALUES = 1 << 22 };
 
@@ -150,6 +150,7 @@ static tl_code seal(tl_graph *graph, tl_code (*add_outputs)(tl_graph *graph)) {
   TL_TRY(order_nodes(graph, &first));
   TL_TRY(number_values(graph));
   TL_TRY(tl_mark_dataflow_control(graph, first));
+  if (!graph->name) TL_TRY(tl_list_variables(graph));
   if (!graph->name) TL_TRY(complete_signature(graph, add_outputs));
   graph->first = first;
   return TL_OK;

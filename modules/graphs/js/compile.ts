@@ -84,7 +84,7 @@ function traceCall(fn: Callback, args: unknown[], inputs: Tensor[], signature: u
   const captured = [...inputs.entries()].filter(([, input]) => input.used === rt.clock);
   const session = new Session(rt, address);
   const edgesOf = (feed: boolean): Edge[] =>
-    session.ports(feed).map((name) => session.find(name, feed));
+    session.ports(feed).map(({ name }) => session.find(name, feed));
   const edges = edgesOf(true).concat(outputs ? edgesOf(false) : []);
   return { signature, captured, session, edges, result };
 }

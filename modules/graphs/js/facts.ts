@@ -15,9 +15,16 @@ export interface Fact {
   shape: Dimension[] | null;
 }
 
+/** An integer `q` stands for the real number `scale * (q - zeroPoint)`. */
+export interface Quantization {
+  scale: number;
+  zeroPoint: number;
+}
+
 /** An input or an output of a graph. */
 export interface Port extends Fact {
   name: string;
+  quantization?: Quantization;
 }
 
 /** Any part of a fact. */
@@ -79,7 +86,7 @@ export function callWithFact(
   if (classOf(fact) !== 'Object' || !Array.isArray(fact.shape ?? [])) {
     mustBe(`'${name}'`, '{ dtype, shape }', fact);
   }
-  checkOptions(`'${name}'`, fact, ['dtype', 'shape', 'name']);
+  checkOptions(`'${name}'`, fact, ['dtype', 'shape', 'name', 'quantization']);
   const { dtype, shape } = fact;
   const code = dtype === 'variant' ? VARIANT_CODE : dtype == null ? 0 : dtypeNamed(dtype).code;
   const text = shape ? `[${Array.from(shape, dimensionText)}]` : '';

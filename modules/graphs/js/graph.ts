@@ -10,11 +10,13 @@ import {
   type OutputTypes,
   toFeed,
 } from './feeds.js';
-import { type Edge, Session } from './session.js';
+import { type Edge, type NamedPort, Session } from './session.js';
 
 export interface GraphNode {
   name: string;
   op: string;
+  /** The op of a TensorFlow Lite or ONNX file that it stands for, or is part of. */
+  sourceOp?: string;
   /** The tensors that it reads, as `node:0`. */
   inputs: string[];
   outputCount: number;
@@ -44,7 +46,7 @@ export class Graph<Inputs extends string = string, Outputs extends OutputTypes =
   /** @internal Takes over a sealed graph in linear memory. */
   constructor(rt: Runtime, address: number) {
     this.#session = new Session(rt, address);
-    this.#outputNames = this.#session.ports(false);
+    this.#outputNames = this.#session.ports(false).map(({ name }) => name);
   }
 
   get inputs(): Port[] {
@@ -54,7 +56,8 @@ export class Graph<Inputs extends string = string, Outputs extends OutputTypes =
 
   /** Those of the signature or, where there is none, the tensors that nothing consumes. */
   get outputs(): Port[] {
-    return this.#session.rt.enter(() => this.#describe(this.#outputNames, false));
+    const session = this.#session;
+    return session.rt.enter(() => this.#describe(session.ports(false), false));
   }
 
   /** Every node, in the order of the file or of the trace. */
@@ -84,9 +87,10 @@ export class Graph<Inputs extends string = string, Outputs extends OutputTypes =
       rows.push(rt.readArguments(count));
     }
     const text = (address: number): string => rt.heap.text(address);
-    return rows.map(([name, op, problem, outputCount, ...edges]) => ({
+    return rows.map(([name, op, sourceOp, problem, outputCount, ...edges]) => ({
       name: text(name),
       op: text(op),
+      ...(sourceOp && { sourceOp: text(sourceOp) }),
       inputs: edges.flatMap((at, i) => (i % 2 ? [] : `${text(rows[at][0])}:${edges[i + 1]}`)),
       outputCount,
       ...(problem && { problem: text(problem) }),
@@ -103,6 +107,12 @@ export class Graph<Inputs extends string = string, Outputs extends OutputTypes =
     options?: RunOptions,
   ): Fetched<Outputs, NoInfer<Names>> {
     return this.#run(feeds, fetches, options) as never;
+  }
+
+  /** Gives the variables that a model assigns, and keeps from run to run, their initial values. */
+  reset(): void {
+    const session = this.#session;
+    session.rt.enter(() => session.rt.exports.resetSession(session.address));
   }
 
   /** Runs once, and gives the milliseconds spent in each node. Fused nodes count as their last. */
@@ -162,17 +172,17 @@ export class Graph<Inputs extends string = string, Outputs extends OutputTypes =
     this.dispose();
   }
 
-  #describe(names: string[], feed: boolean): Port[] {
+  #describe(ports: NamedPort[], feed: boolean): Port[] {
     const session = this.#session;
     const list = (factAt: (edge: Edge) => Fact): Port[] =>
-      names.map((name) => ({ name, ...factAt(session.find(name, feed)) }));
+      ports.map(({ name, ...more }) => ({ name, ...factAt(session.find(name, feed)), ...more }));
     return session.withFacts(list);
   }
 
   /** @internal */
   lookUpFeeds(names: string[]): Input[] {
     const feeds = this.#feeds;
-    const missing = names.filter((name) => !feeds.has(name));
+    const missing = names.filter((name) => !feeds.has(name)).map((name) => ({ name }));
     for (const port of missing.length ? this.#describe(missing, true) : []) {
       feeds.set(port.name, { ...port, edge: this.#session.find(port.name, true) });
     }

@@ -3,11 +3,12 @@
 import type { Runtime } from '../../../js/lifetimes/runtime.js';
 import { takeTensors } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
-import { callWithFact, type Fact, type PartialFact, readFact } from './facts.js';
+import { callWithFact, type Fact, type PartialFact, type Port, readFact } from './facts.js';
 import { callWithText, make } from './native.js';
 import { type Kind, Owned } from './owned.js';
 
 export type Edge = [node: number, output: number];
+export type NamedPort = Omit<Port, keyof Fact>;
 
 const sessionKind = (rt: Runtime): Kind => ({
   bytes: (session) => rt.exports.sessionBytes(session),
@@ -40,14 +41,16 @@ export class Session extends Owned {
     if (this.cell.address && !this.rt.disposed) this.rt.exports.dropPlans(this.cell.address);
   }
 
-  /** The names of the signature's inputs, or of its outputs. */
-  ports(inputs: boolean): string[] {
+  /** The signature's inputs, or its outputs. */
+  ports(inputs: boolean): NamedPort[] {
     const { rt, graph } = this;
-    const names: string[] = [];
+    const ports: NamedPort[] = [];
     for (;;) {
-      const name = rt.exports.portName(graph, inputs, names.length);
-      if (!name) return names;
-      names.push(rt.heap.text(name));
+      const name = rt.exports.portName(graph, inputs, ports.length);
+      if (!name) return ports;
+      const [scale, zeroPoint] = rt.readArguments(2);
+      const port = { name: rt.heap.text(name) };
+      ports.push(scale ? { ...port, quantization: { scale, zeroPoint } } : port);
     }
   }
 

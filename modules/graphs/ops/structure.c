@@ -16,8 +16,7 @@ static tl_code const_eval(tl_call *call) {
   return TL_OK;
 }
 
-static tl_code set_declared_shape(tl_call *call) {
-  const tl_attr *shape = &call->attrs[0];
+tl_code tl_set_declared_shape(tl_call *call, const tl_attr *shape) {
   TL_TRY(tl_set_rank(call, call->out[0], shape->count));
   for (int axis = 0; axis < shape->count; axis++) {
     int64_t dim = shape->integers[axis];
@@ -31,7 +30,7 @@ static tl_code set_declared_shape(tl_call *call) {
 static tl_code placeholder_shape(tl_call *call) {
   tl_fact *fact = call->out[0];
   const tl_attr *dims = &call->attrs[1];
-  TL_TRY(set_declared_shape(call));
+  TL_TRY(tl_set_declared_shape(call, &call->attrs[0]));
   for (int axis = 0, at = 0; call->symbols && axis < fact->rank; axis++) {
     const char *text = at < dims->count ? dims->text + at : "";
     at += (int)strlen(text) + 1;
@@ -50,7 +49,7 @@ static tl_code placeholder_shape(tl_call *call) {
 static tl_code placeholder_eval(tl_call *call) { return tl_reject(call, "it must be fed a value"); }
 
 static tl_code ensure_shape(tl_call *call) {
-  TL_TRY(set_declared_shape(call));
+  TL_TRY(tl_set_declared_shape(call, &call->attrs[0]));
   return tl_shape_like_input(call);
 }
 

@@ -56,6 +56,18 @@ typedef tl_code tl_loop_part(void *source, bool body, tl_value *const *variables
 tl_code tl_emit_loop(tl_builder *builder, int count, tl_value **values, tl_loop_part *part,
                      void *source);
 
+/* ---- Variables (assignments.c) ---- */
+
+/* Gives each the value that it is fed, or its initial one. */
+tl_code tl_start_variables(tl_builder *builder);
+/* A read, which sets `*value`, or an assignment of `*value`. */
+tl_code tl_access_variable(tl_builder *builder, const tl_node *node, tl_value **value);
+/* The latest value of a node of the graph's `variables`; NULL for any other node. */
+tl_value *tl_variable_value(const tl_builder *builder, const tl_node *node);
+/* As tl_emit_loop, for a body that may assign variables. */
+tl_code tl_emit_assigning_loop(tl_builder *builder, int count, tl_value **values,
+                               tl_loop_part *part, void *source);
+
 /* ---- Passes ---- */
 
 /* Fails once inlining, or the settling of nested loops, has looked at too much (lower.c). */

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/scratch.h"
+#include "graphs/graph/variables.h"
 #include "graphs/plan/scope.h"
 
 enum { DEEPEST_NESTING = 64 };
@@ -164,17 +165,21 @@ static tl_code lower_op(tl_builder *builder, const tl_node *node, tl_value **val
                         tl_wire *outputs) {
   tl_control_kind kind = tl_node_kind(node);
   caller it = {builder, node, node->num_inputs - (kind == TL_IF)};
-  tl_tensor *constant = tl_node_constant(node);
+  tl_tensor *constant =
+      tl_is_variable_op(node, TL_VARIABLE) ? tl_variable_initial(node) : tl_node_constant(node);
   if (kind == TL_CALL && !(builder->program->keeps_scans && tl_is_scan(node->operation.def))) {
     return inline_function(&it, 0, values, node->num_outputs, outputs);
   }
   if (kind == TL_IF) return lower_if(&it, values, outputs);
   if (kind == TL_SWITCH) return lower_switch(builder, node, values, outputs);
   if (kind == TL_WHILE) {
-    TL_TRY(tl_emit_loop(builder, node->num_inputs, values, inline_loop_part, &it));
+    TL_TRY(tl_emit_assigning_loop(builder, node->num_inputs, values, inline_loop_part, &it));
   } else if (constant) {
     values[0] = tl_new_constant(builder, tl_tensor_retain(constant));
     TL_TRY_ALLOC(values[0]);
+  } else if (tl_is_variable_op(node, TL_READ_VARIABLE) ||
+             tl_is_variable_op(node, TL_ASSIGN_VARIABLE)) {
+    TL_TRY(tl_access_variable(builder, node, values));
   } else if (!only_forwards(node)) {
     tl_value **inputs = values;
     values += node->num_inputs;
@@ -297,12 +302,14 @@ tl_code tl_lower(tl_builder *builder) {
   builder->work_left = SPARE_WORK + values * WORK_A_VALUE;
   tl_wire *wires = tl_builder_alloc(builder, request->num_fetches, sizeof *wires);
   TL_TRY_ALLOC(wires);
+  TL_TRY(tl_start_variables(builder));
   TL_TRY(lower_graph(builder, program->graph, request->edges, request->num_feeds, program->feeds,
                      request->num_fetches, wires));
   for (int i = 0; i < request->num_fetches; i++) {
     const tl_node *node = request->edges[request->num_feeds + i].node;
     builder->here.node = builder->here.origin = node;
-    program->fetches[i] = tl_require_wire(builder, &wires[i]);
+    tl_value *variable = tl_variable_value(builder, node);
+    program->fetches[i] = variable ? variable : tl_require_wire(builder, &wires[i]);
     TL_TRY_ALLOC(program->fetches[i]);
     if (program->fetches[i]->fact.dtype == TL_VARIANT) {
       return tl_fail(builder->env, TL_INVALID_ARGUMENT, "'%s' is a list, and cannot be fetched",

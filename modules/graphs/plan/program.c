@@ -74,7 +74,8 @@ static tl_code list_unsupported(const tl_program *program) {
   TL_FOR_EACH_STEP(program, step) {
     if (step->kind != TL_STEP_OP || step->operation.def) continue;
     int i = 0;
-    while (i < count && strcmp(listed[i]->type, step->place.node->type) != 0) i++;
+    const char *type = tl_shown_type(step->place.node);
+    while (i < count && strcmp(tl_shown_type(listed[i]), type) != 0) i++;
     if (i == count && count < MOST_LISTED) listed[count++] = step->place.node;
   }
   if (!count) return TL_OK;
@@ -82,7 +83,7 @@ static tl_code list_unsupported(const tl_program *program) {
   tl_text_format(&text, "the fetches need ops that Tensorlet cannot run");
   for (int i = 0; i < count; i++) {
     const tl_node *node = listed[i];
-    tl_text_format(&text, "%s %s ('%s'", i ? "," : ":", node->type, node->name);
+    tl_text_format(&text, "%s %s ('%s'", i ? "," : ":", tl_shown_type(node), node->name);
     if (node->problem) tl_text_format(&text, ": %s", node->problem);
     tl_text_add(&text, ")");
   }

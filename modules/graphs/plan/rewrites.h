@@ -42,6 +42,13 @@ typedef struct tl_builder_calls {
                           tl_value **result);
 } tl_builder_calls;
 
+/* The graph's variables, as far as the lowering has got; see assignments.c. */
+typedef struct tl_variable_values {
+  tl_value **values;
+  tl_value *guard; /* that all the values exist behind */
+  tl_step *loop;   /* whose body carries them; NULL outside loops */
+} tl_variable_values;
+
 struct tl_builder {
   const tl_builder_calls *calls;
   tl_env *env;
@@ -54,6 +61,7 @@ struct tl_builder {
   int rewrites;      /* that are under way, one within another */
   int64_t work_left; /* in nodes and edges; see tl_spend */
   int64_t folded;    /* bytes */
+  tl_variable_values variables;
 };
 
 /* Zeroed, and ends with the program. */

@@ -1,18 +1,9 @@
 /* Graphs to and from GraphDef bytes. */
-#include <string.h>
-
-#include "graphs/api/session.h"
 #include "tensorflow/graphdef/graphdef.h"
-
-static void read_memory(const void *source, size_t offset, void *to, size_t count) {
-  if (count) memcpy(to, (const char *)source + offset, count);
-}
+#include "graphs/api/session.h"
 
 tl_code tl_graph_read(tl_context *context, const void *bytes, size_t size, tl_graph **graph) {
-  tl_graph *read = tl_graphdef_read(context->env, size, read_memory, bytes);
-  if (!read) return context->env->code;
-  *graph = read;
-  return TL_OK;
+  return tl_read_model(context, &(tl_model_source){{bytes, size}}, tl_graphdef_read, graph);
 }
 
 tl_code tl_graph_write(tl_context *context, tl_graph *graph, tl_handle *bytes) {

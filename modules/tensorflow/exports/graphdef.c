@@ -1,21 +1,17 @@
 /* Reading, importing and writing graphs, for JS. What is made comes back as its address / 8. */
 #include "tensorflow/graphdef/graphdef.h"
-#include "graphs/exports/exports.h"
+#include "models/exports/exports.h"
 #include "tensorflow/graphdef/quantized.h"
 #include "tensorflow/import/data_types.h"
 #include "tensorflow/import/importer.h"
-
-static void read_from_js(const void *source, size_t offset, void *to, size_t count) {
-  tl_js_transfer(to, count, offset);
-}
 
 /* For NULL, the negative of the latest error. */
 static int32_t give(const void *made) {
   return made ? (int32_t)((uintptr_t)made / 8) : -(int32_t)tl_js.context->env->code;
 }
 
-TL_EXPORT("readGraph") int32_t tl_js_read_graph(size_t size) {
-  return give(tl_graphdef_read(tl_js.context->env, size, read_from_js, NULL));
+TL_EXPORT("readGraph") int32_t tl_js_read_graph(tl_js_files *files) {
+  return tl_js_read_model(files, tl_graphdef_read);
 }
 
 /* Gives the tagged handle of a uint8 vector. */

@@ -24,9 +24,14 @@ static tl_code read_ports(tl_reader *reader, tl_importer *importer, tl_span mess
     const char *tensor = text_of(reader, entry, ENTRY_VALUE);
     if (tag == FUNCTION_RETURN) {
       TL_TRY(tl_import_result(importer, name, tensor));
-    } else if (!tl_import_port(importer, kind, name, tensor)) {
-      return reader->env->code;
+      continue;
     }
+    tl_imported_port *port = tl_import_port(importer, kind, name, tensor);
+    if (!port) return reader->env->code;
+    uint32_t scale = (uint32_t)tl_decode_last(&reader->decoder, entry, PORT_SCALE);
+    memcpy(&port->quantization.scale, &scale, sizeof scale);
+    port->quantization.zero_point =
+        (int32_t)tl_decode_last(&reader->decoder, entry, PORT_ZERO_POINT);
   }
   return TL_OK;
 }
@@ -162,12 +167,14 @@ static tl_code read_graph(tl_reader *reader, tl_importer *importer) {
   return TL_OK;
 }
 
-tl_graph *tl_graphdef_read(tl_env *env, size_t size, tl_read_bytes *read, const void *state) {
+tl_graph *tl_graphdef_read(const tl_model *model) {
+  tl_env *env = model->env;
+  size_t size = model->file.size;
   tl_importer *importer = tl_importer_new(env);
   if (!importer) return NULL;
   tl_reader reader = {0};
   const tl_decoder *decoder = &reader.decoder;
-  reader.decoder.source = (tl_source){size, read, state};
+  reader.decoder.source = model->file;
   reader.env = env;
   reader.constant_bytes = MOST_REPEATED_BYTES + (uint64_t)size * 8;
   tl_code code = read_graph(&reader, importer);

@@ -1,10 +1,7 @@
 /* The fields of TensorFlow's GraphDef, and of the messages in it, that are read or written. */
 #pragma once
 
-#include "tensorflow/graphdef/protobuf.h"
-
-#define TL_NUMBER_FIELD(number) TL_TAG(number, TL_VARINT)
-#define TL_BYTES_FIELD(number) TL_TAG(number, TL_DELIMITED)
+#include "models/protobuf.h"
 
 /* Tensorlet's own fields of a GraphDef, which TensorFlow skips: for each tl_port_kind, entries of a
  * name and a tensor. */
@@ -24,6 +21,9 @@ enum {
   /* Of any map. */
   ENTRY_KEY = TL_BYTES_FIELD(1),
   ENTRY_VALUE = TL_BYTES_FIELD(2),
+  /* Of an entry of GRAPH_PORTS. */
+  PORT_SCALE = TL_TAG(3, TL_FIXED32),
+  PORT_ZERO_POINT = TL_NUMBER_FIELD(4),
   /* Of a node, a signature, an argument or a function attribute. */
   NAME = TL_BYTES_FIELD(1),
 

@@ -1,4 +1,6 @@
 /* Writes a graph as a GraphDef that TensorFlow can import. */
+#include <string.h>
+
 #include "tensorflow/graphdef/graphdef.h"
 #include "tensorflow/graphdef/scans.h"
 #include "tensorflow/graphdef/writer.h"
@@ -49,6 +51,14 @@ static void write_function_signature(tl_writer *writer) {
   tl_encode_close(encoder);
 }
 
+static void write_quantization(tl_encoder *encoder, tl_quantization quantization) {
+  uint32_t bits;
+  memcpy(&bits, &quantization.scale, sizeof bits);
+  if (!bits) return;
+  tl_encode_number(encoder, PORT_SCALE, bits);
+  tl_encode_number(encoder, PORT_ZERO_POINT, (uint64_t)quantization.zero_point);
+}
+
 /* The maps from names to tensors and nodes. A function has none for its inputs. */
 static void write_ports(tl_writer *writer) {
   bool function = writer->graph->name;
@@ -69,6 +79,7 @@ static void write_ports(tl_writer *writer) {
       } else {
         tl_write_edge(writer, ENTRY_VALUE, &port->edge);
       }
+      if (!function) write_quantization(&writer->encoder, port->quantization);
       tl_encode_close(&writer->encoder);
     }
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "graphs/graph/infer.h"
+#include "tensorflow/graphdef/encoder.h"
 #include "tensorflow/graphdef/schema.h"
 
 typedef struct tl_writer {

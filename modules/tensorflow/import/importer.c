@@ -163,8 +163,10 @@ static tl_code connect_port(tl_graph *graph, tl_port_kind kind, const tl_importe
   tl_edge edge;
   bool found = tl_resolve_reference(graph, port->reference, &edge) &&
                (kind == TL_PORT_REQUIRED || (edge.output != TL_CONTROL && tl_edge_exists(edge)));
-  return found ? tl_graph_add_port(graph, kind, port->name, edge)
-               : fail_missing(graph, port->name, port->reference);
+  if (!found) return fail_missing(graph, port->name, port->reference);
+  TL_TRY(tl_graph_add_port(graph, kind, port->name, edge));
+  tl_graph_last_port(graph, kind)->quantization = port->quantization;
+  return TL_OK;
 }
 
 static tl_code connect_and_seal(tl_importer *importer) {

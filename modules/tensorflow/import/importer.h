@@ -11,6 +11,7 @@ typedef struct tl_imported_port {
   const char *name;
   const char *reference;
   tl_dtype dtype; /* as a function's signature declares it */
+  tl_quantization quantization;
 } tl_imported_port;
 
 /* That of a graph, or of one of its functions. */

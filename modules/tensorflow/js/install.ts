@@ -1,8 +1,9 @@
-// Adds `save` to graphs.
+// Adds TensorFlow's formats to `loadGraph`, and `save` to graphs.
 import { refuseMissing } from '../../../js/base/missing.js';
 import { Tensor } from '../../../js/tensor/tensor.js';
 import type { OutputTypes } from '../../graphs/js/feeds.js';
 import { Graph } from '../../graphs/js/graph.js';
+import { addFormat } from '../../models/js/formats.js';
 
 declare module '../../graphs/js/graph.js' {
   interface Graph<Inputs extends string, Outputs extends OutputTypes> {
@@ -12,6 +13,8 @@ declare module '../../graphs/js/graph.js' {
 }
 
 export function install(): void {
+  addFormat('graphDef', (rt, files) => rt.exports.readGraph(files));
+  addFormat('tfjs', async (rt, model) => (await import('./tfjs-files.js')).fetchModel(rt, model));
   Graph.prototype.save = function save(this: Graph) {
     const { session } = this;
     const { rt } = session;

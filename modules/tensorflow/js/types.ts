@@ -1,2 +1,2 @@
+export type { GraphSource, LoadOptions } from '../../models/js/sources.js';
 export type {} from './install.js';
-export type { GraphSource, LoadOptions } from './sources.js';

@@ -8,8 +8,8 @@ import { castTo } from '../../../js/tensor/convert.js';
 import { Tensor } from '../../../js/tensor/tensor.js';
 import { createHandle, upload } from '../../../js/wasm/handles.js';
 import { addressAt } from '../../../js/wasm/header.js';
-import { identify } from './identify.js';
-import { join } from './sources.js';
+import { identify } from '../../models/js/identify.js';
+import { join } from '../../models/js/sources.js';
 
 interface WeightEntry {
   name: string;

@@ -17,7 +17,7 @@ import { zipSync } from 'fflate';
 import { createContext } from 'tensorlet';
 import { checkGraph, OWN_CASES } from '../../graphs/cases.js';
 import { assertTensor } from '../support/context.js';
-import { delimited, message, node, number, placeholder } from '../support/graphdef.js';
+import { delimited, message, placeholder } from '../support/graphdef.js';
 import {
   assertRefused,
   droppedFiles,
@@ -233,7 +233,6 @@ test('of two shards, the one that is cut off is named', async () => {
 });
 
 test('a file of another kind is told apart, with what to do', async (t) => {
-  const savedModel = message(number(1, 1), delimited(2, delimited(2, node('a', 'NoOp'))));
   const layers = { format: 'layers-model', modelTopology: { model_config: {} } };
   const wrongFiles = [
     ['', /is empty/],
@@ -245,21 +244,17 @@ test('a file of another kind is told apart, with what to do', async (t) => {
     ['{"class_name": "Sequential", "config": {}}', /Keras/],
     ['{"name": "a package"}', /no TF\.js graph model/],
     [Buffer.from('\ufeff{}', 'utf16le'), /UTF-16/],
-    [Buffer.from('\x89HDF\r\n\x1a\n', 'latin1'), /Keras model: convert/],
+    [Buffer.from('\x89HDF\r\n\x1a\n', 'latin1'), /Keras model: .*model\.export/],
     [zipSync({ 'metadata.json': new Uint8Array(1) }), /Keras/],
     [zipSync({ 'graph.pb': new Uint8Array(1) }), /zip archive: unpack/],
     [gzipSync(readFileSync(frozen.path)), /gzip: unpack/],
-    ['\x1c\0\0\0TFL3\0\0', /\.tflite/],
-    [message(number(1, 8), delimited(2, 'pytorch'), delimited(7, 'graph')), /ONNX/],
-    [savedModel, /SavedModel: freeze/],
+    ['\x1c\0\0\0ORTM\0\0', /\.onnx file/],
   ];
   for (const [contents, pattern] of wrongFiles) {
     await assertRefused(tl, new File([contents], 'it'), 'INVALID_ARGUMENT', pattern);
   }
   const folder = scratchFolder(t);
   await assertRefused(tl, folder, 'NOT_FOUND', /cannot read/);
-  writeFileSync(join(folder, 'saved_model.pb'), savedModel);
-  await assertRefused(tl, folder, 'INVALID_ARGUMENT', /SavedModel/);
 });
 
 test('a GraphDef that starts like JSON is still a GraphDef', async () => {

@@ -41,7 +41,7 @@ export async function visitExampleCalls(tl, visit) {
     );
   const scope = { tl: watched(tl), console: { log() {} } };
   for (const code of functionFiles()
-    .filter((file) => !/graphs|tensorflow/.test(file))
+    .filter((file) => !/graphs|models/.test(file))
     .flatMap(examplesIn))
     await evaluate(code, scope);
 }

@@ -6,6 +6,8 @@ import { bytesOf, classOf, nodeModule } from '../../../js/base/host.js';
 export type GraphSource = string | URL | ArrayBuffer | ArrayBufferView | Blob | ArrayLike<File>;
 
 export interface LoadOptions {
+  /** Which signature of a SavedModel or a TensorFlow Lite model: `serving_default` unless set. */
+  signature?: string;
   /** Told the share of the weights that has arrived, rising to 1. */
   onProgress?: (fraction: number) => void;
   /** Ends the load, which then rejects with the signal's reason. */

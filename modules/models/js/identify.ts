@@ -1,10 +1,11 @@
 // Tells what a file is from its first bytes, so that a wrong one gets a useful error.
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: the patterns are over bytes
 import { TensorletError } from '../../../js/base/errors.js';
+import { headOf } from './formats.js';
 
-const CONVERT = 'convert it with tensorflowjs_converter --output_format=tfjs_graph_model';
-const ORIGINAL = 'export a frozen GraphDef from the model that it was made from';
-export const LAYERS_MODEL = `a Keras or layers model: ${CONVERT}`;
+const EXPORT = "load it in Keras, and write a SavedModel with model.export('folder')";
+export const LAYERS_MODEL =
+  'a Keras or layers model: convert it with tensorflowjs_converter --output_format=tfjs_graph_model';
 
 const HTML = /^(\xef\xbb\xbf)?\s*<[!?a-z]/i;
 
@@ -18,15 +19,10 @@ const WRONG_FILES: [RegExp, string][] = [
   [/^%PDF/, 'a PDF document, not a model'],
   [/^\x93NUMPY/, "a NumPy array, not a model: read it with fromNpy from 'tensorlet/npy'"],
   [/^\x1f\x8b/, 'compressed with gzip: unpack it'],
-  [/^PK\x03\x04.*?(metadata|config)\.json/s, LAYERS_MODEL],
+  [/^PK\x03\x04.*?(metadata|config)\.json/s, `a Keras model: ${EXPORT}`],
   [/^PK\x03\x04/, 'a zip archive: unpack it'],
-  [/^\x89HDF/, `an HDF5 Keras model: ${CONVERT}`],
-  [/^.{4}TFL3/s, `a TFLite model (.tflite): ${ORIGINAL}`],
-  [
-    /^\x08\x01\x12/,
-    `a SavedModel: freeze it with convert_variables_to_constants_v2, or ${CONVERT}`,
-  ],
-  [/^\x08[\x02-\x1f][\x12\x1a\x22\x28\x32\x3a\x42]/, `an ONNX model: ${ORIGINAL}`],
+  [/^\x89HDF/, `an HDF5 Keras model: ${EXPORT}`],
+  [/^.{4}ORTM/s, 'an ONNX Runtime model (.ort): load the .onnx file that it was made from'],
   [/^(\xff\xfe|\xfe\xff)/, 'UTF-16 text: save it as UTF-8'],
   [
     /^(\xef\xbb\xbf)?(\s|#.*\n)*(node|library|versions|saved_model_\w+)\s*[:{<]/,
@@ -34,11 +30,9 @@ const WRONG_FILES: [RegExp, string][] = [
   ],
   [
     /^[^\0-\x08\x0e-\x1f]{4,}$/,
-    'text, but no model: it is neither JSON nor a binary GraphDef. A CSV table is data',
+    'text, but no model: it is neither JSON nor binary. A CSV table is data',
   ],
 ];
-
-const headOf = (bytes: Uint8Array): string => String.fromCharCode(...bytes.subarray(0, 512));
 
 /** A GraphDef may start with a newline and a brace too, but control characters soon follow. */
 export const isJson = (bytes: Uint8Array): boolean =>

@@ -1,7 +1,8 @@
-/* The protobuf wire format, with no knowledge of any message. */
+/* Reads the protobuf wire format, with no knowledge of any message. */
 #pragma once
 
 #include "base/memory.h"
+#include "models/source.h"
 
 typedef enum tl_wire_type {
   TL_VARINT,
@@ -14,20 +15,11 @@ typedef enum tl_wire_type {
 
 /* A field is known by its tag. Under another wire type it is an unknown field, and is skipped. */
 #define TL_TAG(number, type) ((number) << 3 | (type))
+#define TL_NUMBER_FIELD(number) TL_TAG(number, TL_VARINT)
+#define TL_BYTES_FIELD(number) TL_TAG(number, TL_DELIMITED)
 
 /* Protobuf's own limit, in bytes. */
 enum { TL_LONGEST_MESSAGE = INT32_MAX };
-
-/* ---- Reading ---- */
-
-/* Bytes that are fetched piece by piece, so that a file need not be in memory beside its graph. */
-typedef void tl_read_bytes(const void *state, size_t offset, void *to, size_t count);
-
-typedef struct tl_source {
-  size_t size;
-  tl_read_bytes *read;
-  const void *state;
-} tl_source;
 
 /* The part of a message, or of a string, that is still to be read: an offset, with a size above it.
  * As one number it travels in a register, and a field's value is one type whatever it holds. */
@@ -68,23 +60,3 @@ typedef struct tl_repeated {
 } tl_repeated;
 
 bool tl_decode_item(tl_decoder *decoder, tl_repeated *repeated, uint64_t *value);
-
-/* ---- Writing ---- */
-
-/* With no `data` it only measures: `peak` is then the room that the same calls will need, or
- * TL_LONGEST_MESSAGE if that is too much. */
-typedef struct tl_encoder {
-  uint8_t *data;
-  size_t size;
-  size_t peak;
-  int depth;
-  size_t starts[10]; /* of the contents of the fields that are open */
-} tl_encoder;
-
-/* A varint or a fixed32, as the tag says. */
-void tl_encode_number(tl_encoder *encoder, uint32_t tag, uint64_t value);
-void tl_encode_bytes(tl_encoder *encoder, uint32_t tag, const void *bytes, size_t size);
-/* What is written from here to tl_encode_close is one field. */
-void tl_encode_open(tl_encoder *encoder, uint32_t tag);
-void tl_encode_raw(tl_encoder *encoder, const void *bytes, size_t size);
-void tl_encode_close(tl_encoder *encoder);
