@@ -150,3 +150,21 @@ export const isNumeric = (value: unknown): value is number | bigint =>
 
 export const isInt64 = (value: unknown): value is number | bigint =>
   isNumeric(value) && holds(DTYPES.int64, value);
+
+/** Whether NumPy calls the cast safe, as it does from 64-bit integers to float64. */
+function fits(from: DTypeInfo, to: DTypeInfo): boolean {
+  if (from === to || from.kind === 'b') return true;
+  const [have, room] = [from.width / from.lanes, to.width / to.lanes];
+  if (isInexact(from)) return isInexact(to) && to.lanes >= from.lanes && room >= have;
+  if (isInexact(to)) return room > have || room === 8;
+  return room > have && (to.kind === 'i' || from.kind === 'u');
+}
+
+/** NumPy's `promote_types`. */
+export function promoteTypes(a: DTypeInfo, b: DTypeInfo): DTypeInfo {
+  if (a === b) return a;
+  if (a.kind === 'S' || b.kind === 'S') invalid(`${a.name} and ${b.name} have no common dtype`);
+  if (fits(a, b)) return b;
+  if (fits(b, a)) return a;
+  return ALL_DTYPES.find((type) => fits(a, type) && fits(b, type)) as DTypeInfo;
+}

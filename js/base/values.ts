@@ -12,6 +12,7 @@ import {
   type TypedArray,
 } from './dtypes.js';
 import { exhausted, invalid, mustBe, show } from './errors.js';
+import { classOf } from './host.js';
 import type { Text } from './text.js';
 
 /** Engines end the process when a plain array grows much past this. */
@@ -24,6 +25,9 @@ export interface Flat {
   readonly shape: readonly number[];
   readonly items: ArrayLike<unknown>;
 }
+
+export const isDate = (value: unknown): value is Date =>
+  typeof value === 'object' && classOf(value) === 'Date';
 
 const isNotNumber = (item: unknown): boolean => typeof item !== 'number';
 const isNotWhole = (item: unknown): boolean => !Number.isSafeInteger(item);
@@ -58,16 +62,61 @@ export function checkNestable(shape: readonly number[]): void {
   }
 }
 
-/** With `ofStrings`, a Uint8Array is one element; otherwise a typed array is a row. */
-export function flatten(values: unknown, ofStrings: boolean): Flat {
-  const isRow = (item: unknown): item is unknown[] =>
-    Array.isArray(item) || (!ofStrings && !!dtypeOfArray(item));
+/** The shape that the first row at each depth suggests. */
+export function shapeOfRows(
+  values: unknown,
+  isRow: (item: unknown) => item is unknown[],
+): number[] {
   const shape: number[] = [];
   for (let row = values; isRow(row); row = row[0]) {
     if (shape.push(row.length) > MAX_RANK) invalid(`arrays nest over ${MAX_RANK} deep`);
   }
+  if (shape.length > 1) checkNestable(shape);
+  return shape;
+}
+
+/** The first item of nested arrays that is no gap. */
+export function firstItem(values: unknown): unknown {
+  let item = values;
+  for (let depth = 0; depth <= MAX_RANK && Array.isArray(item); depth++) {
+    item = item[0] ?? item.find((it) => it !== null);
+  }
+  return item;
+}
+
+/**
+ * Copies nested arrays of that shape into `out` from `start`, and gives where they end; or -1, if
+ * they are ragged or hold anything but numbers.
+ */
+export function copyNumbers(
+  values: unknown,
+  shape: readonly number[],
+  out: Float32Array | Float64Array,
+  start = 0,
+  axis = 0,
+): number {
+  const length = shape[axis];
+  if (!Array.isArray(values) || values.length !== length) return -1;
+  let at = start;
+  if (axis + 1 < shape.length) {
+    for (let i = 0; i < length && at >= 0; i++)
+      at = copyNumbers(values[i], shape, out, at, axis + 1);
+    return at;
+  }
+  for (let i = 0; i < length; i++) {
+    const item = values[i];
+    if (typeof item !== 'number') return -1;
+    out[at++] = item;
+  }
+  return at;
+}
+
+/** With `ofStrings`, a Uint8Array is one element; otherwise a typed array is a row. */
+export function flatten(values: unknown, ofStrings: boolean): Flat {
+  const isRow = (item: unknown): item is unknown[] =>
+    Array.isArray(item) || (!ofStrings && !!dtypeOfArray(item));
+  const shape = shapeOfRows(values, isRow);
   if (shape.length < 2) return { shape, items: shape.length ? (values as unknown[]) : [values] };
-  checkNestable(shape);
   const rows: unknown[][] = [];
   const path: number[] = [];
   const visit = (row: unknown, axis: number): void => {
@@ -104,6 +153,7 @@ export function naturalType({ items }: Flat): DTypeInfo | undefined {
   let bools = items.length > 0;
   for (let i = 0; i < items.length; i++) {
     if (typeof items[i] === 'bigint') return DTYPES.int64;
+    if (isDate(items[i])) return DTYPES.float64;
     bools &&= typeof items[i] === 'boolean';
   }
   return bools ? DTYPES.bool : undefined;
@@ -146,7 +196,7 @@ export function toNumbers(flat: Flat, type: DTypeInfo): ArrayLike<unknown> {
     }
     let value: number | bigint;
     if (isNumeric(item)) value = item;
-    else if (typeof item === 'boolean') value = Number(item);
+    else if (typeof item === 'boolean' || isDate(item)) value = Number(item);
     else value = item === null && isFloat ? Number.NaN : refuse(flat, i, type);
     if (type.kind === 'b') out[i] = Number(Number(value) !== 0);
     else if (!isFloat && !holds(type, value)) refuse(flat, i, type);

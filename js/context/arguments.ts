@@ -1,8 +1,10 @@
 // Checks the arguments of a public call against the function's declared parameters, so that none is
 // ignored or misread. scripts/generate/parameters.mjs writes the tables from the TypeScript types.
+import { isArrowVector } from '../base/arrow.js';
 import { shapeText } from '../base/dimensions.js';
 import { invalid, misuse, mustBe, show, TensorletError } from '../base/errors.js';
 import { classOf } from '../base/host.js';
+import { isDate } from '../base/values.js';
 import type { Runtime } from '../lifetimes/runtime.js';
 import { Tensor } from '../tensor/tensor.js';
 import type { FunctionEntry } from './module.js';
@@ -99,13 +101,13 @@ function settleOptions(known: ReadonlyMap<string, Parameter>, given: object): ob
   return settled;
 }
 
-/** The one number that a tensor or a bigint stands for, if it does. */
+/** The one number that a tensor, a bigint or a date stands for, if it does. */
 function numberIn(name: string, value: unknown): number | undefined {
   if (value instanceof Tensor) {
     if (value.traced) misuse(`${name} must be known while tracing: pass a number, not a tensor`);
     return value.size === 1 ? numberIn(name, value.item()) : undefined;
   }
-  if (typeof value === 'number') return value;
+  if (typeof value === 'number' || isDate(value)) return Number(value);
   return typeof value === 'bigint' && Number.isSafeInteger(Number(value))
     ? Number(value)
     : undefined;
@@ -119,12 +121,14 @@ function settle(parameter: Parameter, value: unknown): unknown {
   if (kind === Kind.Undefined) invalid(`${name} is missing`);
   if (kind === Kind.String && kinds.includes(`'${value}'`)) return value;
   if (kind === Kind.Object) {
-    // A strided array, or what will be refused with a better reason when it is converted.
-    if (kinds.includes('value') && Symbol.toStringTag in (value as object)) return value;
-    if (kinds.includes('value') && 'stride' in (value as object)) return value;
-    if (options && !(Symbol.toStringTag in (value as object))) {
-      return settleOptions(options, value as object);
-    }
+    // A value, or what will be refused with a better reason when it is converted.
+    const isPlain = !(
+      Symbol.toStringTag in (value as object) ||
+      isDate(value) ||
+      isArrowVector(value)
+    );
+    if (kinds.includes('value') && (!isPlain || 'stride' in (value as object))) return value;
+    if (options && isPlain) return settleOptions(options, value as object);
   }
   if (accepted & Kind.Boolean && (value === 0 || value === 1)) return value === 1;
   const number = accepted & Kind.Number ? numberIn(name, value) : undefined;

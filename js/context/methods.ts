@@ -1,6 +1,7 @@
 // Every function whose first argument is a tensor is also a method: x.sub(m).div(s). Contexts share
 // the class, so a module's methods are there from the first context that has the module.
 import type { DType } from '../base/dtypes.js';
+import { invalid } from '../base/errors.js';
 import { refuseMissing } from '../base/missing.js';
 import type { Joined, Picked } from '../functions/elementwise/result-types.js';
 import { bufferOf, type TensorBuffer } from '../tensor/buffer.js';
@@ -34,6 +35,8 @@ declare module '../tensor/tensor.js' {
   interface Tensor<out D extends DType> extends ReorderedMethods {
     /** A buffer with these values. Writing to it never shows in the tensor. */
     toBuffer(): TensorBuffer<D>;
+    /** The slices along axis 0, each a new tensor. */
+    [Symbol.iterator](): IterableIterator<Tensor<D>>;
   }
 }
 
@@ -65,6 +68,10 @@ export function installMethods(code: ModuleCode): void {
   }
   Tensor.prototype.toBuffer ??= function (this: Tensor) {
     return bufferOf(this);
+  };
+  Tensor.prototype[Symbol.iterator] ??= function* (this: Tensor) {
+    if (!this.rank) invalid('a scalar has no rows to go through: use item()');
+    for (let i = 0; i < this.dim(0); i++) yield this.at(i);
   };
   code.install?.();
 }

@@ -1,17 +1,24 @@
 // Makes tensors of whatever users pass for one.
-import { DTYPES, type DTypeInfo, dtypeOfArray, isInteger } from '../base/dtypes.js';
+import { isArrowVector, readArrowVector } from '../base/arrow.js';
+import { DTYPES, type DTypeInfo, dtypeOfArray, isInteger, promoteTypes } from '../base/dtypes.js';
 import { checkArray, invalid } from '../base/errors.js';
 import {
+  copyNumbers,
   type Flat,
+  firstItem,
   flatten,
   integersOf,
+  isDate,
   naturalType,
+  shapeOfRows,
   toNumbers,
   toStrings,
 } from '../base/values.js';
+import { MAX_RANK } from '../generated/constants.js';
 import { Resource } from '../lifetimes/resource.js';
 import { current } from '../lifetimes/runtime.js';
-import { upload } from '../wasm/handles.js';
+import { createHandle, upload } from '../wasm/handles.js';
+import { viewAt } from '../wasm/header.js';
 import { counted } from '../wasm/instance.js';
 import { runOnTensors } from './request.js';
 import { Tensor } from './tensor.js';
@@ -25,7 +32,9 @@ export const isStrided = (value: unknown): value is StridedArray =>
 /** Whether a value has no dtype of its own, and so takes the one that its place calls for. */
 export function isWeak(value: unknown): boolean {
   if (!Array.isArray(value)) return typeof value !== 'object' || !value;
-  return !ArrayBuffer.isView(value[0]) || value[0] instanceof Uint8Array;
+  if (ArrayBuffer.isView(value[0])) return value[0] instanceof Uint8Array;
+  const first = firstItem(value);
+  return !(first instanceof Tensor || isDate(first) || isArrowVector(first));
 }
 
 export const castTo = (x: Tensor, type: DTypeInfo): Tensor =>
@@ -57,6 +66,34 @@ function fromFlat(flat: Flat, given?: DTypeInfo, givenShape?: number[]): Tensor 
   const placed = !paired && flat.shape.length < 2 ? { shape, items } : flat;
   const numbers = stored === own ? items : toNumbers(placed, type);
   return castTo(new Tensor(rt, upload(rt, stored, shape, numbers)), type);
+}
+
+/** The quick way for the usual case, nested arrays of numbers alone; undefined for any other. */
+function fromNumbers(values: unknown[], type: DTypeInfo): Tensor | undefined {
+  if (type.kind !== 'f' || type === float16 || typeof firstItem(values) !== 'number') return;
+  const rt = current;
+  const shape = shapeOfRows(values, Array.isArray);
+  const tensor = new Tensor(rt, createHandle(rt, type, shape, false));
+  const view = viewAt(rt, tensor.slot, type) as Float64Array;
+  // A getter that grew the memory has emptied the view.
+  if (copyNumbers(values, shape, view) === view.length) return tensor;
+  tensor.dispose();
+}
+
+/** Whether tensors or Arrow vectors stand among nested arrays. */
+const holdsTensors = (value: unknown, depth = 0): boolean =>
+  Array.isArray(value)
+    ? depth <= MAX_RANK && value.some((item) => holdsTensors(item, depth + 1))
+    : value instanceof Tensor || isArrowVector(value);
+
+/** As in NumPy, each item has a dtype of its own, and those are promoted. */
+function stacked(items: unknown[], given?: DTypeInfo): Tensor {
+  const parts = Array.from(items, (item) => toTensor(item, given));
+  const type = parts.map((part) => part.type).reduce(promoteTypes);
+  return runOnTensors(
+    'Pack',
+    parts.map((part) => castTo(part, type)),
+  );
 }
 
 function fromStrided({ data, shape, stride, offset = 0 }: StridedArray, type?: DTypeInfo): Tensor {
@@ -108,10 +145,17 @@ function convert(value: unknown, type?: DTypeInfo, shape?: unknown): Tensor {
   if (dims?.some((dim) => dim < 0)) invalid(`shape [${dims}] has a negative dimension`);
   if (value instanceof Resource && value.isMutable)
     invalid('a buffer is not a tensor: freeze it first');
-  if (!(value instanceof Tensor) && !isStrided(value)) {
-    return fromFlat(flatten(value, type === DTYPES.string), type, dims);
+  if (isArrowVector(value)) {
+    const [values, own] = readArrowVector(value);
+    return convert(values, type ?? own, dims);
   }
-  let tensor = value instanceof Tensor ? value : fromStrided(value, type);
+  let tensor =
+    value instanceof Tensor ? value : isStrided(value) ? fromStrided(value, type) : undefined;
+  if (Array.isArray(value)) {
+    if (!dims) tensor = fromNumbers(value, type ?? current.defaultFloat);
+    if (!tensor && holdsTensors(value)) tensor = stacked(value, type);
+  }
+  if (!tensor) return fromFlat(flatten(value, type === DTYPES.string), type, dims);
   current.slotOf(tensor);
   if (type) tensor = retype(tensor, type);
   return dims ? runOnTensors('Reshape', [tensor, toTensor(dims, DTYPES.int64)]) : tensor;

@@ -1,4 +1,4 @@
-// Copies values out of linear memory, or out of a spilled.
+// Copies values out of linear memory, or out of a parked tensor.
 import { DTYPES, type DTypeInfo, type TypedArray } from '../base/dtypes.js';
 import { decodeText } from '../base/text.js';
 import { checkNestable } from '../base/values.js';
@@ -56,11 +56,18 @@ export function itemAt(data: ArrayLike<unknown>, type: DTypeInfo, index: number)
 
 export function nest(data: ArrayLike<unknown>, type: DTypeInfo, shape: readonly number[]): unknown {
   checkNestable(shape);
+  const isPlain = type.kind !== 'c' && type.kind !== 'b';
   let index = 0;
   const build = (axis: number): unknown => {
     if (axis === shape.length) return itemAt(data, type, index++);
-    const row = [];
-    for (let i = 0; i < shape[axis]; i++) row.push(build(axis + 1));
+    const length = shape[axis];
+    const row = new Array(length);
+    if (isPlain && axis + 1 === shape.length) {
+      for (let i = 0; i < length; i++) row[i] = data[index + i];
+      index += length;
+    } else {
+      for (let i = 0; i < length; i++) row[i] = build(axis + 1);
+    }
     return row;
   };
   return build(0);

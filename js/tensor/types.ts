@@ -1,4 +1,5 @@
 // What will do in place of a tensor, and how the types follow dtypes.
+import type { ArrowVector } from '../base/arrow.js';
 import type { DefaultFloat, DType } from '../base/dtypes.js';
 import type { Tensor } from './tensor.js';
 
@@ -23,11 +24,19 @@ export interface StridedArray {
   readonly offset?: number;
 }
 
-export type Scalar = number | bigint | boolean | string;
-export type NestedValues = readonly (Scalar | null | AnyTypedArray | NestedValues)[];
+export type Scalar = number | bigint | boolean | string | Date;
+export type NestedValues = readonly (
+  | Scalar
+  | null
+  | AnyTypedArray
+  | Tensor
+  | ArrowVector
+  | NestedValues
+)[];
 
 /** Whatever will do in place of a tensor. */
-export type TensorLike = Tensor | Scalar | AnyTypedArray | NestedValues | StridedArray;
+export type TensorLike =
+  Tensor | Scalar | AnyTypedArray | NestedValues | StridedArray | ArrowVector;
 
 /** By `NodeDef` name. Dtypes are their names; an undefined value is left out. */
 export type Attributes = Readonly<Record<string, TensorLike | null | undefined>>;
@@ -66,7 +75,9 @@ type KindOfLeaf<V> = V extends { readonly dtype: infer D extends DType }
           ? 'string'
           : V extends number | null
             ? 'plain'
-            : DType | 'plain';
+            : V extends Date
+              ? 'float64'
+              : DType | 'plain';
 
 /** Tells the compiler that a result is a dtype, which would take it long to prove. */
 export type AsDType<D> = [D] extends [infer Known extends DType] ? Known : never;

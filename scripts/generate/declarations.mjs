@@ -29,6 +29,7 @@ function fileAt(path) {
     declared: new Map(),
     imported: new Map(),
     exported: [],
+    renamed: new Map(),
     forwarded: [],
   };
   files.set(path, file);
@@ -43,6 +44,11 @@ function fileAt(path) {
       if (exportKind === 'value' && statement.exportKind === 'value')
         file.exported.push(local.name);
     }
+    // A reserved word, such as `with`, cannot be declared.
+    for (const { local, exported: name } of source ? [] : specifiers) {
+      file.exported.push(name.name);
+      file.renamed.set(name.name, local.name);
+    }
     const declaration = statement.declaration ?? statement;
     for (const node of declaration.declarations ?? [declaration]) {
       if (node.id?.name) declare(file, node, statement);
@@ -53,6 +59,7 @@ function fileAt(path) {
 
 /** The declaration that a name in a file refers to; undefined for a global. */
 export function lookUp(file, name) {
+  if (file.renamed.has(name)) return file.declared.get(file.renamed.get(name));
   if (file.declared.has(name)) return file.declared.get(name);
   return file.imported.has(name) ? lookUp(fileAt(file.imported.get(name)), name) : undefined;
 }

@@ -39,12 +39,12 @@ const modules = [...new Set([...byName.values()].flatMap(withNeeds))];
 const core = readModule('core');
 
 function codeText({ name, folder, functions, methods, installs }) {
-  const imports = new Map(functions.map((fn) => [fn.name, fn.path]));
+  const paths = [...new Set(functions.map((fn) => fn.path))];
   // Without the cast, the compiler compares the functions' types with one another, and gives up.
   const entry = (fn) =>
-    `  { path: '${pathOf(fn)}', body: ${fn.name} as CallableFunction, isMethod: ${methods.includes(fn)}, parameters: ${JSON.stringify(parametersOf(fn))} },`;
+    `  { path: '${pathOf(fn)}', body: file${paths.indexOf(fn.path)}.${fn.name} as CallableFunction, isMethod: ${methods.includes(fn)}, parameters: ${JSON.stringify(parametersOf(fn))} },`;
   return `import type { ModuleCode } from '../context/module.js';
-${lines([...imports], ([fn, path]) => `import { ${fn} } from '../../${path.replace(/ts$/, 'js')}';`)}
+${lines(paths, (path) => `import * as file${paths.indexOf(path)} from '../../${path.replace(/ts$/, 'js')}';`)}
 ${installs ? `import { install } from '${folder}/install.js';` : ''}
 export const ${name}Code: ModuleCode = { ${installs ? 'install, ' : ''}functions: [
 ${lines(functions, entry)}] };

@@ -14,6 +14,7 @@ const KINDS = {
   TSUnknownKeyword: 'any',
   TSNullKeyword: 'null',
   TSUndefinedKeyword: 'null',
+  Date: 'number',
   TensorLike: 'value',
   Tensor: 'tensor',
   AnyTypedArray: 'list',

@@ -7,6 +7,13 @@ bool tl_same_bytes(tl_bytes a, tl_bytes b) {
   return a.size == b.size && (!a.size || !memcmp(a.data, b.data, a.size));
 }
 
+int tl_compare_bytes(tl_bytes a, tl_bytes b) {
+  size_t shared = a.size < b.size ? a.size : b.size;
+  int order = shared ? memcmp(a.data, b.data, shared) : 0;
+  if (order) return order < 0 ? -1 : 1;
+  return (a.size > b.size) - (a.size < b.size);
+}
+
 const char *tl_after_prefix(const char *text, const char *prefix) {
   while (*prefix) {
     if (*text++ != *prefix++) return NULL;

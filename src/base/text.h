@@ -23,6 +23,8 @@ typedef struct tl_phrase {
 } tl_phrase;
 
 bool tl_same_bytes(tl_bytes a, tl_bytes b);
+/* -1, 0 or 1, in dictionary order. For UTF-8 that is the order of the code points. */
+int tl_compare_bytes(tl_bytes a, tl_bytes b);
 /* What follows `prefix` in `text`; NULL when `text` does not start with it. */
 const char *tl_after_prefix(const char *text, const char *prefix);
 

@@ -1,20 +1,10 @@
 // How the everyday elementwise functions bring their arguments to an op.
 
-import { DTYPES, type DTypeInfo } from '../../base/dtypes.js';
+import { DTYPES, type DTypeInfo, promoteTypes } from '../../base/dtypes.js';
 import { run } from '../../tensor/dispatch.js';
 import type { Tensor } from '../../tensor/tensor.js';
 import type { TensorLike } from '../../tensor/types.js';
-import {
-  asType,
-  isTensor,
-  promote,
-  promoteTypes,
-  tensorOf,
-  toFloat,
-  typed,
-  Use,
-  weakType,
-} from './promotion.js';
+import { asType, isTensor, promote, tensorOf, toFloat, typed, Use, weakType } from './promotion.js';
 import { isNarrow, type Range, rangeOf } from './widening.js';
 
 /** Whether an op can take the two as they are. */

@@ -1,13 +1,13 @@
 // Arithmetic. Operands broadcast, promote as promotion.ts says, and widen as widening.ts does.
 
-import { DTYPES, type DTypeInfo } from '../../base/dtypes.js';
+import { DTYPES, type DTypeInfo, promoteTypes } from '../../base/dtypes.js';
 import { checkArray, invalid } from '../../base/errors.js';
 import { isWeak } from '../../tensor/convert.js';
 import { run } from '../../tensor/dispatch.js';
 import type { Tensor } from '../../tensor/tensor.js';
 import type { Like, TensorLike } from '../../tensor/types.js';
 import { areAlike, arithmetic, inexact, onFloats, partOf, unless, widening } from './apply.js';
-import { asType, isTensor, promote, promoteTypes, tensorOf, Use, weakType } from './promotion.js';
+import { asType, isTensor, promote, tensorOf, Use, weakType } from './promotion.js';
 import type {
   Arithmetic,
   FloatLike,

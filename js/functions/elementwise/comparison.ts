@@ -1,4 +1,4 @@
-// Comparisons. Between integers and anything else they are exact.
+// Comparisons. Between integers and anything else they are exact, and strings go by code points.
 
 import { DTYPES, isInexact, isInteger, isLong } from '../../base/dtypes.js';
 import { isWeak } from '../../tensor/convert.js';
@@ -32,10 +32,13 @@ function residue(x: Tensor, rounded: Tensor): unknown {
 }
 
 function compare(op: string, a: TensorLike, b: TensorLike): Tensor<'bool'> {
-  if (areAlike(a, b) && a.type.kind !== 'b') return run(op, [a, b]);
+  if (areAlike(a, b) && a.type.kind !== 'b' && a.type.kind !== 'S') return run(op, [a, b]);
   const [left, right] = [typed(a), typed(b)];
   const [x, y] = [settle(left, right), settle(right, left)];
   const pair = promote([x, y]).map(counted);
+  // TensorFlow does not put strings in order.
+  if (pair[0].type.kind === 'S' && /^(Less|Greater)/.test(op))
+    return run(op, [run('CompareStrings', pair), 0]);
   const rough = run<'bool'>(op, pair);
   if (!isInexact(pair[0].type) || !(isLong(x.type) || isLong(y.type))) return rough;
   const fine = run(op, [residue(x, pair[0]), residue(y, pair[1])]);

@@ -1,22 +1,12 @@
 // Casts, and the parts of complex numbers.
 
-import { DTYPES, type DType, dtypeNamed } from '../../base/dtypes.js';
+import { DTYPES, type DType, dtypeNamed, promoteTypes } from '../../base/dtypes.js';
 import { castTo } from '../../tensor/convert.js';
 import { run } from '../../tensor/dispatch.js';
 import type { Tensor } from '../../tensor/tensor.js';
 import type { Like, TensorLike } from '../../tensor/types.js';
 import { partOf, unless } from './apply.js';
-import {
-  asType,
-  isTensor,
-  promote,
-  promoteTypes,
-  tensorOf,
-  toFloat,
-  typed,
-  Use,
-  weakType,
-} from './promotion.js';
+import { asType, isTensor, promote, tensorOf, toFloat, typed, Use, weakType } from './promotion.js';
 import type { Blended, ComplexLike, PartLike, RealLike } from './result-types.js';
 
 /**

@@ -1,38 +1,19 @@
 // Which dtype values of different dtypes meet in: NumPy 2's rules, with plain values weakly typed.
 
 import {
-  ALL_DTYPES,
   DTYPES,
   type DTypeInfo,
   holds,
   isInexact,
   isInteger,
+  promoteTypes,
 } from '../../base/dtypes.js';
-import { invalid } from '../../base/errors.js';
 import { flatten, naturalType } from '../../base/values.js';
 import { current } from '../../lifetimes/runtime.js';
 import { castTo, isWeak, toTensor } from '../../tensor/convert.js';
 import { Tensor } from '../../tensor/tensor.js';
 
 export const isTensor = (value: unknown): value is Tensor => value instanceof Tensor;
-
-/** Whether NumPy calls the cast safe, as it does from 64-bit integers to float64. */
-function fits(from: DTypeInfo, to: DTypeInfo): boolean {
-  if (from === to || from.kind === 'b') return true;
-  const [have, room] = [from.width / from.lanes, to.width / to.lanes];
-  if (isInexact(from)) return isInexact(to) && to.lanes >= from.lanes && room >= have;
-  if (isInexact(to)) return room > have || room === 8;
-  return room > have && (to.kind === 'i' || from.kind === 'u');
-}
-
-/** NumPy's `promote_types`. */
-export function promoteTypes(a: DTypeInfo, b: DTypeInfo): DTypeInfo {
-  if (a === b) return a;
-  if (a.kind === 'S' || b.kind === 'S') invalid(`${a.name} and ${b.name} have no common dtype`);
-  if (fits(a, b)) return b;
-  if (fits(b, a)) return a;
-  return ALL_DTYPES.find((type) => fits(a, type) && fits(b, type)) as DTypeInfo;
-}
 
 /** What values are brought together for. It decides when plain numbers widen the dtype beside them. */
 export const enum Use {

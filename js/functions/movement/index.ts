@@ -1,4 +1,5 @@
 export * from './arranging.js';
+export * from './at.js';
 export * from './creating.js';
 export * from './indexing.js';
 export * from './joining.js';

@@ -1,20 +1,17 @@
 // Reading, writing and finding elements by index.
 
-import { shapeText } from '../../base/dimensions.js';
 import { DTYPES } from '../../base/dtypes.js';
 import { invalid } from '../../base/errors.js';
 import { castTo, isWeak, toTensor } from '../../tensor/convert.js';
 import { run } from '../../tensor/dispatch.js';
 import { Tensor } from '../../tensor/tensor.js';
 import type { Like, TensorLike } from '../../tensor/types.js';
-import { allAxes, axisOf, knownLength, knownSize } from '../axes.js';
+import { axisOf, knownSize } from '../axes.js';
 import { promote } from '../elementwise/promotion.js';
 import type { AddedOnto, Picked, Widened } from '../elementwise/result-types.js';
 import { widenedSum, wraps } from '../elementwise/widening.js';
 import { asIndices, type Integers } from './arguments.js';
-import { concat } from './joining.js';
-import { flatten, reshape } from './shapes.js';
-import { slice } from './slicing.js';
+import { mergeMasked } from './masks.js';
 
 /**
  * The slices of `x` at `indices` along an axis. The first `batchDims` axes of both are paired.
@@ -111,20 +108,8 @@ export const argWhere = (condition: TensorLike): Tensor<'int32'> =>
  */
 export function booleanMask<X extends TensorLike>(x: X, mask: TensorLike, axis = 0): Like<X> {
   const input = toTensor(x);
-  const flags = toTensor(mask);
   const first = axisOf(input, axis);
-  const end = first + flags.rank;
-  const differs = (axis: number): boolean => {
-    const lengths = [knownLength(flags, axis), knownLength(input, first + axis)];
-    return !lengths.includes(undefined) && lengths[0] !== lengths[1];
-  };
-  if (first === end || end > input.rank || allAxes(flags).some(differs)) {
-    invalid(
-      `mask ${shapeText(flags.staticShape)} does not fit ${shapeText(input.staticShape)} at axis ${axis}`,
-    );
-  }
-  const shape = run('Shape', [input]);
-  const row = flatten(flags);
-  const merged = concat([slice(shape, 0, first), run('Shape', [row]), slice(shape, end)]);
-  return gather(reshape(input, merged), flatten(argWhere(row)), first) as Like<X>;
+  const flags = toTensor(mask);
+  if (!flags.rank) invalid('mask must have an axis');
+  return gather(...mergeMasked(input, flags, first), first) as Like<X>;
 }

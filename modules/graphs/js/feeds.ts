@@ -1,6 +1,5 @@
-import { DTYPES, type DType, isInexact, isInteger } from '../../../js/base/dtypes.js';
+import { DTYPES, type DType, isInexact, isInteger, promoteTypes } from '../../../js/base/dtypes.js';
 import { invalid, rethrow } from '../../../js/base/errors.js';
-import { promoteTypes } from '../../../js/functions/elementwise/promotion.js';
 import { castTo, isWeak, toTensor } from '../../../js/tensor/convert.js';
 import { Tensor } from '../../../js/tensor/tensor.js';
 import type { TensorLike } from '../../../js/tensor/types.js';

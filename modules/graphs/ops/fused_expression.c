@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "graphs/kernels/register_interpreter.h"
 #include "ops/elementwise.h"
 
 /* A step's numbers. The detail of a cast is its dtype. A PRELU whose second operand is missing
@@ -70,6 +71,7 @@ static bool build(const tl_call *call, const tl_attr *program, tl_expression *ex
   int known = call->num_inputs;
   if (known > TL_CHAIN_MOST_INPUTS || !steps || steps > TL_CHAIN_MOST_STEPS) return false;
   tl_expression_init(expression);
+  expression->routines = &tl_register_interpreter;
   for (int i = 0; i < known; i++) terms[i] = tl_expression_tensor(expression, call->in[i]);
   for (int i = 0; i < steps; i++, known++) {
     terms[known] =

@@ -1,7 +1,6 @@
 #include "kernels/elementwise/blocks.h"
 
 #include "base/memory.h"
-#include "kernels/elementwise/register_interpreter.h"
 
 enum {
   BUFFER_BYTES = 4096, /* at most; a chain took 4% longer with half, and 35% with an eighth */

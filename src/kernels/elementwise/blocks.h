@@ -38,3 +38,25 @@ typedef struct tl_blocks {
 
 /* `work` has its expression. Returns the cost of an element, for tl_parallel_for. */
 size_t tl_plan_blocks(tl_blocks *work, int rank, const int64_t *dims);
+
+/* What a task knows of a term in the current block. */
+typedef struct tl_term_state {
+  tl_operand operand;
+  const char *origin; /* what the buffer was filled from */
+  bool is_interpreted;
+  void *routine; /* that it starts, or NULL */
+} tl_term_state;
+
+/* With eight vectors, a chain of six primitives took 10% longer. More would not fit the registers.
+ */
+enum { TL_ROUTINE_ELEMENTS = 48 };
+enum { TL_ROUTINE_WORDS = 9 * TL_MOST_TERMS };
+
+/* A routine computes several float32 terms at once, with the bits of their own loops. Only long
+ * expressions gain from that, so the module that makes those brings the means. */
+struct tl_routines {
+  /* Marks the terms that routines compute, and writes those in TL_ROUTINE_WORDS of `room`. */
+  void (*plan)(const tl_blocks *work, tl_term_state *states, void *room);
+  /* `count` is a multiple of TL_ROUTINE_ELEMENTS, and not 0. */
+  void (*run)(void *routine, size_t count);
+};

@@ -2,10 +2,9 @@
 #include "base/memory.h"
 #include "kernels/cast.h"
 #include "kernels/elementwise/blocks.h"
-#include "kernels/elementwise/register_interpreter.h"
 #include "kernels/simd.h"
 
-/* From here, a call of a loop for each row beats spreading. */
+/* From here, a call of a loop for each row beats sptl_term_state. */
 enum { LEAST_ROW_BYTES = 384 };
 
 /* The lanes of a swizzle that repeats the first `width` bytes. */
@@ -49,16 +48,8 @@ static char *spread(const tl_blocks *work, const tl_placement *place, char *out,
   return out;
 }
 
-/* What a task knows of a term in the current block. */
-typedef struct reading {
-  tl_operand operand;
-  const char *origin; /* what the buffer was filled from */
-  bool is_interpreted;
-  tl_instruction *routine; /* that it starts, or NULL */
-} reading;
-
 static void read_input(const tl_blocks *work, int index, const size_t *position, size_t entries,
-                       reading *state) {
+                       tl_term_state *state) {
   const tl_placement *place = &work->places[index];
   const char *data = work->expression->terms[index].data;
   for (int axis = work->cut; axis < work->rank; axis++)
@@ -79,8 +70,8 @@ static void read_input(const tl_blocks *work, int index, const size_t *position,
 }
 
 /* Computes `count` elements of a term, after the `interpreted` that a routine has done. */
-static void run_step(const tl_blocks *work, int index, const reading *states, size_t interpreted,
-                     size_t count) {
+static void run_step(const tl_blocks *work, int index, const tl_term_state *states,
+                     size_t interpreted, size_t count) {
   const tl_term *terms = work->expression->terms;
   const uint8_t *operands = terms[index].operands;
   char *target = (char *)states[index].operand.data + interpreted * sizeof(float);
@@ -96,39 +87,18 @@ static void run_step(const tl_blocks *work, int index, const reading *states, si
   }
 }
 
-static bool may_interpret(const tl_term *term) {
-  return term->dtype == TL_FLOAT32 && tl_can_interpret(term->primitive);
-}
-
-/* Makes a routine of each run of two or more steps that allow it. */
-static void plan_routines(const tl_blocks *work, reading *states, tl_instruction *instructions) {
-  const tl_term *terms = work->expression->terms;
-  int count = work->expression->count;
-  tl_routine_writer writer = {instructions};
-  for (int i = 0, next; i < count; i = next) {
-    for (next = i + 1; next < count && work->places[next].source != TL_COMPUTED;) next++;
-    if (work->places[i].source != TL_COMPUTED || !may_interpret(&terms[i])) continue;
-    bool goes_on = next < count && may_interpret(&terms[next]);
-    if (!writer.held && !goes_on) continue;
-    if (!writer.held) states[i].routine = writer.next;
-    states[i].is_interpreted = true;
-    tl_routine_add(&writer, terms[i].primitive, &states[i].operand,
-                   &states[terms[i].operands[0]].operand, &states[terms[i].operands[1]].operand);
-    if (!goes_on || work->places[i].last_user != next) tl_routine_store(&writer, !goes_on);
-  }
-}
-
 static void run_blocks(void *argument, size_t begin, size_t end, int worker) {
   const tl_blocks *work = argument;
   int last = work->expression->count - 1;
   _Alignas(TL_CACHE_LINE) char space[TL_BLOCK_SPACE];
-  reading states[TL_MOST_TERMS];
+  tl_term_state states[TL_MOST_TERMS];
   for (int i = 0; i <= last; i++) {
-    states[i] = (reading){{space + (size_t)work->places[i].buffer * work->buffer_bytes,
-                           work->places[i].source != TL_REPEATED}};
+    states[i] = (tl_term_state){{space + (size_t)work->places[i].buffer * work->buffer_bytes,
+                                 work->places[i].source != TL_REPEATED}};
   }
-  tl_instruction instructions[TL_MOST_TERMS * TL_MOST_INSTRUCTIONS_A_PRIMITIVE];
-  plan_routines(work, states, instructions);
+  const tl_routines *routines = work->expression->routines;
+  void *room[TL_ROUTINE_WORDS];
+  if (routines) routines->plan(work, states, room);
 
   size_t position[TL_MAX_RANK];
   size_t line = begin / work->blocks_per_line;
@@ -147,7 +117,7 @@ static void run_blocks(void *argument, size_t begin, size_t end, int worker) {
     size_t whole = count - count % TL_ROUTINE_ELEMENTS;
     for (int i = 0; i <= last; i++) {
       if (work->places[i].source != TL_COMPUTED) continue;
-      if (states[i].routine && whole) tl_routine_run(states[i].routine, whole);
+      if (routines && states[i].routine && whole) routines->run(states[i].routine, whole);
       size_t interpreted = states[i].is_interpreted ? whole : 0;
       if (interpreted < count) run_step(work, i, states, interpreted, count - interpreted);
     }
@@ -162,7 +132,7 @@ static void run_blocks(void *argument, size_t begin, size_t end, int worker) {
 }
 
 /* Whether the expression is one loop of two operands, over rows that each have their own element of
- * one. Spreading that takes longer than a call for each row. */
+ * one. Sptl_term_state that takes longer than a call for each row. */
 static bool goes_by_rows(const tl_blocks *work) {
   const tl_expression *expression = work->expression;
   const tl_term *step = &expression->terms[2];

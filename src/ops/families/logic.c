@@ -35,6 +35,17 @@ static tl_code equal_eval(tl_call *call) {
   return TL_OK;
 }
 
+static tl_code compare_strings_eval(tl_call *call) {
+  int8_t *orders = call->out[0]->data;
+  tl_box **xs = tl_broadcast_boxes(call, call->in[0]);
+  tl_box **ys = tl_broadcast_boxes(call, call->in[1]);
+  TL_TRY_ALLOC(xs && ys);
+  for (size_t i = 0; i < call->out[0]->size; i++) {
+    orders[i] = (int8_t)tl_compare_bytes(tl_box_bytes(xs[i]), tl_box_bytes(ys[i]));
+  }
+  return TL_OK;
+}
+
 /* The condition is a scalar, a vector along the first axis, or of the values' shape. */
 static tl_code select_shape(tl_call *call) {
   tl_fact *condition = call->in[0];
@@ -101,6 +112,13 @@ const tl_op_def tl_logic_ops[] = {
     ORDER("GreaterEqual", GREATER_EQUAL),
     EQUALITY("Equal", EQUAL),
     EQUALITY("NotEqual", NOT_EQUAL),
+    {.name = "CompareStrings",
+     .inputs = {"x|y", {TL_STRING, TL_STRING}},
+     .outputs = {"order", {TL_INT8}},
+     .flags = TL_OP_OURS,
+     .shape = tl_broadcast_shape,
+     .time = tl_time_by_shape,
+     .eval = compare_strings_eval},
     LOGICAL("LogicalAnd", AND, "z", "x|y", {TL_BOOL, TL_BOOL}),
     LOGICAL("LogicalOr", OR, "z", "x|y", {TL_BOOL, TL_BOOL}),
     LOGICAL("LogicalNot", INVERT, "y", "x", {TL_BOOL}),

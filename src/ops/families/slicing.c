@@ -1,8 +1,10 @@
-/* Ops that select a regular part of a tensor. */
+/* Ops that select or replace a regular part of a tensor. */
+#include "kernels/fill.h"
 #include "ops/moving.h"
 #include "ops/timing.h"
 
 enum { SLICE, STRIDED_SLICE };
+enum { VALUE = 4 }; /* the input of an update */
 enum { BEGIN_MASK, END_MASK, ELLIPSIS_MASK, NEW_AXIS_MASK, SHRINK_AXIS_MASK };
 /* The masks are 32 bits wide, and TensorFlow keeps one for an implied ellipsis. */
 enum { MOST_ENTRIES = 31 };
@@ -133,7 +135,7 @@ static tl_code select_spans(const tl_call *call, slicing *selection) {
 
 static tl_code unify_lists(const tl_call *call) {
   tl_fact *begin = call->in[1];
-  for (int i = 2; i < call->num_inputs; i++) {
+  for (int i = 2; i < TL_MIN(call->num_inputs, VALUE); i++) {
     if (tl_unify_dim(call, begin, 0, call->in[i], 0) == TL_OK) continue;
     const char *name = call->def->variant == SLICE ? "size" : i == 2 ? "end" : "strides";
     return tl_reject(call, "begin and %s must have the same length, not %s and %s", name,
@@ -197,23 +199,100 @@ static tl_code slice_time(tl_call *call, tl_timing *timing) {
   return TL_OK;
 }
 
+/* Sets the counts and the input's strides, and gives the offset of the first element. */
+static ptrdiff_t narrow_axes(const tl_tensor *input, const slicing *selection, tl_copy_axis *axes) {
+  ptrdiff_t offset = 0;
+  tl_dense_axes(input, input, axes);
+  for (int axis = 0; axis < input->rank; axis++) {
+    const axis_span *span = &selection->spans[axis];
+    /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): a tensor has a span for each axis */
+    offset += tl_narrow_axis(&axes[axis], span->begin, span->step, span->length);
+  }
+  return offset;
+}
+
 static tl_code slice_eval(tl_call *call) {
   const tl_tensor *input = call->in[0];
   slicing selection;
   tl_copy_axis axes[TL_MAX_RANK];
   TL_TRY(select_spans(call, &selection));
-  ptrdiff_t offset = 0;
-  tl_dense_axes(input, input, axes);
-  for (int axis = 0; axis < input->rank; axis++) {
-    const axis_span *span = &selection.spans[axis];
-    /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): a tensor has a span for each axis */
-    offset += tl_narrow_axis(&axes[axis], span->begin, span->step, span->length);
+  tl_move_in_order(call, input, narrow_axes(input, &selection, axes), input->rank, axes);
+  return TL_OK;
+}
+
+/* Gives each axis of the input the value's stride along it. As in NumPy, the value broadcasts, and
+ * may have more leading axes of size 1 than the selection. */
+static tl_code align_value(const tl_call *call, const slicing *selection, tl_copy_axis *axes) {
+  const tl_fact *value = call->in[VALUE];
+  size_t stride = 1;
+  for (int axis = value->rank, place = selection->out_rank - 1; axis--; place--) {
+    tl_dim size = value->dims[axis];
+    if (size == 1) continue;
+    int source = call->in[0]->rank - 1;
+    while (source >= 0 && (place < 0 || selection->spans[source].out_axis != place)) source--;
+    tl_dim length = source < 0 ? 1 : selection->spans[source].length;
+    if (size != length && tl_is_constant(size) && tl_is_constant(length)) {
+      return tl_reject(call, "axis %d of the value %s does not broadcast to a size of %s", axis,
+                       tl_shape_phrase(value).text, tl_dim_phrase(length).text);
+    }
+    if (source >= 0) axes[source].in = (ptrdiff_t)stride;
+    stride *= (size_t)size;
   }
-  tl_move_in_order(call, input, offset, input->rank, axes);
+  return TL_OK;
+}
+
+static tl_code update_shape(tl_call *call) {
+  slicing selection;
+  tl_copy_axis axes[TL_MAX_RANK];
+  TL_TRY(unify_lists(call));
+  TL_TRY(tl_shape_like_input(call));
+  TL_TRY(select_spans(call, &selection));
+  bool is_known = selection.out_rank != TL_UNKNOWN_RANK && tl_has_rank(call->in[VALUE]);
+  return is_known ? align_value(call, &selection, axes) : TL_OK;
+}
+
+/* Time must be taken whole, and the value run along it or be the same for every frame. */
+static tl_code update_time(tl_call *call, tl_timing *timing) {
+  const tl_fact *input = call->in[0];
+  const tl_fact *value = call->in[VALUE];
+  slicing selection;
+  TL_TRY(select_spans(call, &selection));
+  for (int axis = 0; selection.out_rank != TL_UNKNOWN_RANK && axis < input->rank; axis++) {
+    const axis_span *span = &selection.spans[axis];
+    if (span->trimmed || span->out_axis < 0 || tl_is_constant(input->dims[axis])) continue;
+    int along = span->out_axis - selection.out_rank + value->rank;
+    bool is_still = along < 0 || value->dims[along] == 1 || !tl_is_constant(value->dims[along]);
+    timing->out_axis = axis;
+    if (timing->input ? timing->input == VALUE && timing->axis == along
+                      : timing->axis == axis && is_still) {
+      return TL_OK;
+    }
+  }
+  return tl_time_not_local(call, timing);
+}
+
+static tl_code update_eval(tl_call *call) {
+  const tl_tensor *input = call->in[0];
+  tl_tensor *output = call->out[0];
+  slicing selection;
+  tl_copy_axis axes[TL_MAX_RANK];
+  TL_TRY(select_spans(call, &selection));
+  ptrdiff_t offset = narrow_axes(input, &selection, axes);
+  size_t count = 1;
+  for (int axis = 0; axis < input->rank; axis++) {
+    axes[axis] = (tl_copy_axis){axes[axis].count, .out = axes[axis].in};
+    count *= axes[axis].count;
+  }
+  TL_TRY(align_value(call, &selection, axes));
+  if (count < output->size) tl_copy(output->data, input->data, tl_tensor_bytes(output));
+  if (count) tl_move(call, offset, call->in[VALUE], 0, input->rank, axes);
   return TL_OK;
 }
 
 #define MASK(name) {name, TL_ATTR_INT, .optional = true}
+static const tl_attr_def masks[] = {MASK("begin_mask"),       MASK("end_mask"),
+                                    MASK("ellipsis_mask"),    MASK("new_axis_mask"),
+                                    MASK("shrink_axis_mask"), {0}};
 #define SLICES                                                                                     \
   TL_MOVED_OUTPUT, .flags = TL_OP_MOVES, .shape = slice_shape, .time = slice_time,                 \
       .eval = slice_eval
@@ -232,12 +311,23 @@ const tl_op_def tl_slicing_ops[] = {
         .name = "StridedSlice",
         .role = TL_ROLE_STRIDED_COPY,
         .inputs = {"input|begin|end|strides", {TL_T, TL_U, TL_U, TL_U}},
-        .attrs = TL_ATTRS(MASK("begin_mask"), MASK("end_mask"), MASK("ellipsis_mask"),
-                          MASK("new_axis_mask"), MASK("shrink_axis_mask")),
+        .attrs = masks,
         .types = {TL_ANY_T, {"Index", TL_INDICES | TL_SET(TL_INT16)}},
         .variant = STRIDED_SLICE,
         .shape_signature = "* [?] [?] [?]",
         SLICES,
+    },
+    {
+        .name = "TensorStridedSliceUpdate",
+        .inputs = {"input|begin|end|strides|value", {TL_T, TL_U, TL_U, TL_U, TL_T}},
+        TL_MOVED_OUTPUT,
+        .attrs = masks,
+        .types = {{"T", TL_VALUES}, {"Index", TL_INDICES}},
+        .variant = STRIDED_SLICE,
+        .shape_signature = "* [?] [?] [?]",
+        .shape = update_shape,
+        .time = update_time,
+        .eval = update_eval,
     },
     {0},
 };

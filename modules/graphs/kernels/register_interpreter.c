@@ -1,4 +1,4 @@
-#include "kernels/elementwise/register_interpreter.h"
+#include "graphs/kernels/register_interpreter.h"
 
 #define TL_REAL_BITS 32
 #include "kernels/elementwise/real.h"
@@ -26,15 +26,32 @@ enum { FINISH, STORE, ACTIONS_2(LOAD) QUICK_PRIMITIVES(ACTIONS) };
 #define ACTION_OF(name, arity, expression) [TL_PRIMITIVE_##name] = name,
 static const uint8_t actions[TL_PRIMITIVE_COUNT] = {QUICK_PRIMITIVES(ACTION_OF)};
 
-bool tl_can_interpret(tl_primitive primitive) { return actions[primitive]; }
+typedef struct tl_instruction {
+  int action;
+  const tl_operand *operand;
+  const char *data; /* the operand's, in the current run */
+} tl_instruction;
 
-static TL_NOINLINE void add_instruction(tl_routine_writer *writer, int action,
+enum { MOST_INSTRUCTIONS_A_PRIMITIVE = 3 };
+_Static_assert(sizeof(tl_instruction) * MOST_INSTRUCTIONS_A_PRIMITIVE * TL_MOST_TERMS <=
+                   sizeof(void *) * TL_ROUTINE_WORDS,
+               "the routines fit their room");
+
+typedef struct routine_writer {
+  tl_instruction *next;
+  const tl_operand *held; /* what the registers hold, or NULL between routines */
+} routine_writer;
+
+static TL_NOINLINE void add_instruction(routine_writer *writer, int action,
                                         const tl_operand *operand) {
   *writer->next++ = (tl_instruction){action + !operand->moves, operand};
 }
 
-void tl_routine_add(tl_routine_writer *writer, tl_primitive primitive, const tl_operand *result,
-                    const tl_operand *a, const tl_operand *b) {
+/* Adds result = primitive(a, b); a primitive of one operand has it as both. Operands may get other
+ * data between runs, but not start or stop moving. Only the next primitive can read a result that
+ * is not stored. */
+static void add_primitive(routine_writer *writer, tl_primitive primitive, const tl_operand *result,
+                          const tl_operand *a, const tl_operand *b) {
   const tl_operand *held = writer->held;
   if (primitive == TL_PRIMITIVE_MUL && a == b) primitive = TL_PRIMITIVE_SQUARE;
   if ((b == held || !a->moves) &&
@@ -50,9 +67,31 @@ void tl_routine_add(tl_routine_writer *writer, tl_primitive primitive, const tl_
   writer->held = result;
 }
 
-void tl_routine_store(tl_routine_writer *writer, bool ends) {
+static void store_result(routine_writer *writer, bool ends) {
   add_instruction(writer, ends ? FINISH : STORE, writer->held);
   if (ends) writer->held = NULL;
+}
+
+static bool may_interpret(const tl_term *term) {
+  return term->dtype == TL_FLOAT32 && actions[term->primitive];
+}
+
+/* Makes a routine of each run of two or more steps that allow it. */
+static void plan_routines(const tl_blocks *work, tl_term_state *states, void *room) {
+  const tl_term *terms = work->expression->terms;
+  int count = work->expression->count;
+  routine_writer writer = {room};
+  for (int i = 0, next; i < count; i = next) {
+    for (next = i + 1; next < count && work->places[next].source != TL_COMPUTED;) next++;
+    if (work->places[i].source != TL_COMPUTED || !may_interpret(&terms[i])) continue;
+    bool goes_on = next < count && may_interpret(&terms[next]);
+    if (!writer.held && !goes_on) continue;
+    if (!writer.held) states[i].routine = writer.next;
+    states[i].is_interpreted = true;
+    add_primitive(&writer, terms[i].primitive, &states[i].operand,
+                  &states[terms[i].operands[0]].operand, &states[terms[i].operands[1]].operand);
+    if (!goes_on || work->places[i].last_user != next) store_result(&writer, !goes_on);
+  }
 }
 
 #define EACH_HELD(statement)                                                                       \
@@ -69,7 +108,8 @@ void tl_routine_store(tl_routine_writer *writer, bool ends) {
   CASE(name, moving[i], expression) CASE(name##_REPEATED, *start, expression)
 #define CASES(name, arity, expression) CASES_##arity(name, expression)
 
-void tl_routine_run(tl_instruction *instructions, size_t count) {
+static void run_routine(void *routine, size_t count) {
+  tl_instruction *instructions = routine;
   typedef reals loose_reals __attribute__((aligned(sizeof(real))));
   for (tl_instruction *instruction = instructions;
        instruction->data = instruction->operand->data, instruction->action != FINISH;)
@@ -93,3 +133,5 @@ void tl_routine_run(tl_instruction *instructions, size_t count) {
     next = instructions;
   }
 }
+
+const tl_routines tl_register_interpreter = {plan_routines, run_routine};
