@@ -29,3 +29,10 @@ tl_convolver tl_convolve_transposed;
  * `slack` readable bytes after it. */
 tl_code tl_convolve_in_bands(tl_env *env, const tl_convolution *whole, size_t slack,
                              tl_convolver *convolver);
+
+/* The same two for NDHWC volumes, with no epilogue. `planes` describes one plane of each volume,
+ * but its filter is whole: [depth, height, width, group_channels, out_channels]. */
+tl_code tl_convolve_volumes(tl_env *env, const tl_convolution *planes,
+                            const tl_window_geometry *depth);
+tl_code tl_convolve_volumes_transposed(tl_env *env, const tl_convolution *planes,
+                                       const tl_window_geometry *depth);

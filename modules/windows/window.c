@@ -1,23 +1,24 @@
 #include "windows/window.h"
 #include "ops/timing.h"
 
-/* Four positive numbers, of which the batch's is 1, and the channels' too unless `deep`. */
-static tl_code read_per_axis(const tl_call *call, int index, int channel_axis, bool deep,
+/* A positive number for each axis. The batch's is 1, and the channels' too unless `deep`. */
+static tl_code read_per_axis(const tl_call *call, int index, const tl_window *window, bool deep,
                              const int64_t **values) {
-  static const int64_t ones[] = {1, 1, 1, 1};
+  static const int64_t ones[] = {1, 1, 1, 1, 1};
   const tl_attr *attr = &call->attrs[index];
   const tl_attr_def *def = &call->def->attrs[index];
   *values = ones;
   if (!attr->count && def->optional) return TL_OK;
   *values = attr->integers;
-  bool valid = attr->count == 4;
-  for (int axis = 0; valid && axis < 4; axis++) {
-    bool fixed = !axis || (axis == channel_axis && !deep);
+  int rank = window->count + 2;
+  bool valid = attr->count == rank;
+  for (int axis = 0; valid && axis < rank; axis++) {
+    bool fixed = !axis || (axis == window->channel_axis && !deep);
     valid = attr->integers[axis] > 0 && attr->integers[axis] <= (fixed ? 1 : INT32_MAX);
   }
   if (valid) return TL_OK;
-  return tl_reject(call, "%s %s must be 4 positive int32s, with 1 for batch and channels",
-                   def->name, tl_list_phrase(attr->count, attr->integers).text);
+  return tl_reject(call, "%s %s must be %d positive int32s, with 1 for batch and channels",
+                   def->name, tl_list_phrase(attr->count, attr->integers).text, rank);
 }
 
 /* Eight numbers if the padding is explicit, and otherwise none. */
@@ -66,15 +67,19 @@ static tl_code pad_axis(const tl_call *call, tl_padding padding, tl_window_axis 
 
 tl_code tl_read_window(const tl_call *call, const tl_fact *images, const tl_fact *filter,
                        tl_window *window) {
-  bool channels_first = call->attrs[TL_FORMAT_ATTR].integer;
+  bool has_format = call->def->attrs[TL_FORMAT_ATTR].choices;
+  bool channels_first = has_format && call->attrs[TL_FORMAT_ATTR].integer;
   window->padding = (tl_padding)call->attrs[TL_PADDING_ATTR].integer;
-  window->channel_axis = channels_first ? 1 : 3;
+  window->count = images->rank == 5 ? 3 : 2;
+  window->channel_axis = channels_first ? 1 : window->count + 1;
+  bool is_usual = has_format && window->count == 2; /* Conv2D, MaxPool and their like */
   const int64_t *strides;
   const int64_t *second;
-  TL_TRY(read_per_axis(call, TL_STRIDES_ATTR, window->channel_axis, !filter, &strides));
-  TL_TRY(read_per_axis(call, TL_DILATIONS_ATTR, window->channel_axis, !filter, &second));
-  if (filter || window->padding == TL_EXPLICIT) TL_TRY(check_explicit_paddings(call, window));
-  for (int i = 0; i < 2; i++) {
+  TL_TRY(read_per_axis(call, TL_STRIDES_ATTR, window, is_usual && !filter, &strides));
+  TL_TRY(read_per_axis(call, TL_FORMAT_ATTR + has_format, window, is_usual && !filter, &second));
+  if ((is_usual && filter) || window->padding == TL_EXPLICIT)
+    TL_TRY(check_explicit_paddings(call, window));
+  for (int i = 0; i < window->count; i++) {
     int axis = 1 + channels_first + i;
     tl_window_axis *w = &window->axes[i];
     *w = (tl_window_axis){.axis = axis,
@@ -90,7 +95,7 @@ tl_code tl_read_window(const tl_call *call, const tl_fact *images, const tl_fact
 
 tl_code tl_unify_windowed(const tl_call *call, const tl_window *window, tl_fact *images,
                           tl_fact *result) {
-  for (const tl_window_axis *w = window->axes; w < window->axes + 2; w++) {
+  for (const tl_window_axis *w = window->axes; w < window->axes + window->count; w++) {
     TL_TRY(tl_set_dim(call, result, w->axis, w->out));
     if (w->in != TL_UNKNOWN || w->stride != 1) continue;
     tl_dim lost = window->padding == TL_SAME ? 0 : tl_dim_sub(w->span, 1 + w->before + w->after);
@@ -124,7 +129,7 @@ tl_code tl_time_windowed(tl_call *call, tl_timing *timing) {
   return TL_OK;
 }
 
-static tl_window_geometry geometry_of(const tl_window_axis *w) {
+tl_window_geometry tl_geometry_of(const tl_window_axis *w) {
   /* A step that is never taken is 1, so that a kernel need not mind how large it was. */
   return (tl_window_geometry){(size_t)w->in,
                               (size_t)w->out,
@@ -135,7 +140,8 @@ static tl_window_geometry geometry_of(const tl_window_axis *w) {
 }
 
 tl_images tl_images_of(const tl_window *window, const tl_tensor *images) {
-  tl_window_geometry geometries[] = {geometry_of(&window->axes[0]), geometry_of(&window->axes[1])};
+  const tl_window_axis *last = &window->axes[window->count - 1];
+  tl_window_geometry geometries[] = {tl_geometry_of(last - 1), tl_geometry_of(last)};
   bool on_side = tl_geometry_is_flat(&geometries[1]);
   return (tl_images){.count = (size_t)images->dims[0],
                      .channels = (size_t)images->dims[window->channel_axis],

@@ -62,6 +62,7 @@ struct tl_time_window {
   int axis;
   int64_t before;
   int64_t after;
+  int64_t start; /* where the first window starts, counted from the stream's first window */
 };
 
 /* NULL unless `axis` of input 0 is a window. */

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "image/kernels/channels.h"
 #include "kernels/cast.h"
 #include "kernels/gather.h"
-#include "kernels/simd.h"
 
 TL_INLINE v128_t mix(v128_t from, v128_t to, v128_t weight) {
   return tl_f32x4_madd(wasm_f32x4_sub(to, from), weight, from);
@@ -12,12 +12,6 @@ TL_INLINE v128_t mix(v128_t from, v128_t to, v128_t weight) {
 
 TL_INLINE v128_t mix_at(const float *from, const float *to, size_t index, v128_t weight) {
   return mix(wasm_v128_load(from + index), wasm_v128_load(to + index), weight);
-}
-
-TL_INLINE v128_t load_channels(const void *row, size_t index, const bool bytes) {
-  if (!bytes) return wasm_v128_load((const float *)row + index);
-  return wasm_f32x4_convert_i32x4(
-      wasm_u32x4_extend_low_u16x8(wasm_u16x8_load8x8((const uint8_t *)row + index)));
 }
 
 /* Four pixels at a time, each loaded together with its neighbour. */

@@ -3,12 +3,14 @@
 #include <string.h>
 
 #include "base/parallel.h"
+#include "image/kernels/bicubic.h"
 #include "image/kernels/resample.h"
 #include "kernels/cast.h"
 #include "kernels/fill.h"
+#include "ops/eval.h"
 #include "ops/timing.h"
 
-enum { BILINEAR, NEAREST };
+enum { BILINEAR, NEAREST, BICUBIC };
 enum { ALIGN_CORNERS, HALF_PIXEL_CENTERS };
 enum { METHOD, EXTRAPOLATION_VALUE };
 /* An output element takes about 0.2 ns. A task starts by stretching two rows of the image. */
@@ -111,12 +113,18 @@ static tl_code resize_shape(tl_call *call) {
   return resampled_shape(call);
 }
 
+/* How many pixels of the input lie between two of the output. */
+static float resize_scale(const tl_call *call, int axis) {
+  tl_dim count = call->out[0]->dims[axis];
+  tl_dim inset = call->attrs[ALIGN_CORNERS].integer && count > 1;
+  return (float)(call->in[0]->dims[axis] - inset) / (float)(count - inset);
+}
+
 static void set_resize_taps(const image_job *job, const tl_taps *taps, int axis, size_t unit) {
   size_t size = (size_t)job->call->in[0]->dims[axis];
   bool aligned = job->call->attrs[ALIGN_CORNERS].integer;
   float centre = job->call->attrs[HALF_PIXEL_CENTERS].integer ? 0.5F : 0;
-  size_t inset = aligned && taps->count > 1;
-  float scale = (float)(size - inset) / (float)(taps->count - inset);
+  float scale = resize_scale(job->call, axis);
   /* The nearest pixel is the tap's lower one. */
   double rounding = job->method == NEAREST && aligned ? 0.5 : 0;
   float shift = job->method == NEAREST ? 0 : centre;
@@ -152,6 +160,58 @@ static tl_code resize_eval(tl_call *call) {
   set_resize_taps(&job, &grid.columns, 2, grid.channels);
   job.grid = &grid;
   run_job(&job, tl_extent(output, 0, 2), ROWS_A_TASK, resize_rows);
+  return TL_OK;
+}
+
+/* ---- ResizeBicubic ---- */
+
+/* TensorFlow looks weights up in a table, with this many entries a pixel. */
+enum { CUBIC_STEPS = 1024 };
+
+/* Keys's kernel, whose slope is `a` at a distance of 1. */
+static float cubic_weight(double distance, double a) {
+  if (distance <= 1) return (float)(((a + 2) * distance - (a + 3)) * distance * distance + 1);
+  return (float)(((distance - 5) * distance + 8) * distance * a - 4 * a);
+}
+
+/* With half-pixel centres, taps outside the image are left out and the others scaled up. */
+static tl_code make_cubic_axis(const tl_call *call, int axis, tl_cubic_axis *taps) {
+  *taps = (tl_cubic_axis){(size_t)call->in[0]->dims[axis], (size_t)call->out[0]->dims[axis]};
+  taps->centres = tl_zeroed_room(call, taps->out + 3, sizeof *taps->centres);
+  taps->weights = tl_zeroed_room(call, taps->out + 3, TL_CUBIC_TAPS * sizeof *taps->weights);
+  TL_TRY_ALLOC(taps->centres && taps->weights);
+  bool centred = call->attrs[HALF_PIXEL_CENTERS].integer;
+  float centre = centred ? 0.5F : 0;
+  float scale = resize_scale(call, axis);
+  for (size_t i = 0; i < taps->out; i++) {
+    float position = ((float)i + centre) * scale - centre;
+    double whole = TL_MIN((double)__builtin_floorf(position), (double)(taps->in - 1));
+    double part = __builtin_rint(TL_MIN((float)(position - whole), 1) * CUBIC_STEPS) / CUBIC_STEPS;
+    /* Before the first pixel, the window moves on by one, to a tap that weighs nothing. */
+    double first = TL_MAX(whole, 0) - 1;
+    float *weights = taps->weights + i * TL_CUBIC_TAPS;
+    float sum = 0;
+    for (int tap = 0; tap < TL_CUBIC_TAPS; tap++) {
+      double distance = __builtin_fabs(first + tap - (whole + part));
+      bool outside = centred && (first + tap < 0 || first + tap >= (double)taps->in);
+      weights[tap] = outside || distance > 2 ? 0 : cubic_weight(distance, centred ? -0.5 : -0.75);
+      sum += weights[tap];
+    }
+    for (int tap = 0; centred && sum != 0 && tap < TL_CUBIC_TAPS; tap++) weights[tap] /= sum;
+    taps->centres[i] = (uint32_t)(first + 1);
+  }
+  return TL_OK;
+}
+
+static tl_code bicubic_eval(tl_call *call) {
+  const tl_tensor *images = call->in[0];
+  tl_bicubic job = {images->data, images->dtype, call->out[0]->data, (size_t)images->dims[0],
+                    (size_t)images->dims[3]};
+  TL_TRY(make_cubic_axis(call, 1, &job.y));
+  TL_TRY(make_cubic_axis(call, 2, &job.x));
+  job.scratch = tl_worker_scratch(call->env, call->env->threads, tl_bicubic_scratch_bytes(&job));
+  TL_TRY_ALLOC(job.scratch);
+  tl_resize_bicubic(call->env->threads, &job);
   return TL_OK;
 }
 
@@ -227,7 +287,7 @@ static tl_code crop_eval(tl_call *call) {
    .shape_signature = "[n,?,?,c] [2] -> [n,?,?,c]",                                                \
    .shape = resize_shape,                                                                          \
    .time = tl_time_in_batch,                                                                       \
-   .eval = resize_eval}
+   .eval = (method) == BICUBIC ? bicubic_eval : resize_eval}
 
 static const tl_attr_def resize_attrs[] = {
     {"align_corners", TL_ATTR_BOOL, .optional = true},
@@ -238,6 +298,7 @@ static const tl_attr_def resize_attrs[] = {
 const tl_op_def tl_image_ops[] = {
     RESIZE("ResizeBilinear", BILINEAR, TL_FLOAT32),
     RESIZE("ResizeNearestNeighbor", NEAREST, TL_T),
+    RESIZE("ResizeBicubic", BICUBIC, TL_FLOAT32),
     {
         .name = "CropAndResize",
         .inputs = {"image|boxes|box_ind|crop_size", {TL_T, TL_FLOAT32, TL_INT32, TL_INT32}},

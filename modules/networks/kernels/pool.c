@@ -2,7 +2,7 @@
  * fills its vectors however few the channels are, and two short sums are more accurate than one. */
 #include "networks/kernels/pool.h"
 
-#include "kernels/tile_helpers.h"
+#include "networks/kernels/maxima.h"
 
 /* Folding 128 lines eight at a time is three times as fast as all at once, for the prefetcher. */
 enum { MOST_LINES = 8 };
@@ -21,10 +21,7 @@ typedef struct fold {
 
 TL_INLINE v128_t combine(tl_dtype type, bool sums, v128_t so_far, v128_t x) {
   if (sums) return lanes_add(type == TL_FLOAT32 ? type : TL_FLOAT64, so_far, x);
-  if (type == TL_INT64) return tl_select64(x, so_far, wasm_i64x2_gt(x, so_far));
-  /* pmax keeps a NaN that it holds, and a lane of all ones is a NaN. */
-  if (type == TL_FLOAT64) return wasm_v128_or(wasm_f64x2_pmax(so_far, x), wasm_f64x2_ne(x, x));
-  return wasm_v128_or(wasm_f32x4_pmax(so_far, x), wasm_f32x4_ne(x, x));
+  return lanes_max(type, so_far, x);
 }
 
 TL_INLINE void fold_vectors(tl_dtype type, bool sums, size_t count, const fold *f, size_t at,
@@ -56,11 +53,7 @@ TL_INLINE void fold_pixels(tl_dtype type, bool sums, fold f) {
     }
     for (; at < f.bytes; at += VECTOR_BYTES) {
       fold_vectors(type, sums, 1, &f, start + at, results);
-      if (at + VECTOR_BYTES <= f.bytes) {
-        wasm_v128_store(out + at, results[0]);
-      } else {
-        tl_store_partial(out + at, results[0], (f.bytes - at) & 12);
-      }
+      store_lanes(out + at, results[0], f.bytes - at);
     }
   }
 }
@@ -106,14 +99,6 @@ static TL_NOINLINE bool run_squares(const fold *f, size_t lines, size_t line_byt
   return !wasm_v128_any_true(wasm_f32x4_ne(doubt, doubt));
 }
 
-/* The first input under the window of `output`, and how many there are. */
-static size_t clip_window(const tl_window_geometry *geometry, size_t output, size_t *count) {
-  int64_t start = tl_geometry_input(geometry, output, 0);
-  size_t first = (size_t)TL_MAX(start, 0);
-  *count = (size_t)TL_MIN(start + (int64_t)geometry->size, (int64_t)geometry->in) - first;
-  return first;
-}
-
 typedef struct job {
   const tl_pool *pool;
   size_t pixel_bytes;
@@ -128,8 +113,8 @@ static bool pool_line(const job *j, size_t line, char *folded) {
   size_t pixel_bytes = j->pixel_bytes;
   size_t line_bytes = across->in * pixel_bytes;
   size_t rows;
-  size_t top =
-      line / images->y.out * images->y.in + clip_window(&images->y, line % images->y.out, &rows);
+  size_t top = line / images->y.out * images->y.in +
+               tl_geometry_clip(&images->y, line % images->y.out, &rows);
   const char *in = (const char *)images->in + top * line_bytes;
   const char *lines = in;
   for (size_t row = 1; folded && row < rows; row += MOST_LINES, in = folded) {
@@ -144,7 +129,7 @@ static bool pool_line(const job *j, size_t line, char *folded) {
               .bytes = across->stride == 1 ? pixels * pixel_bytes : pixel_bytes,
               .tap_step = pixel_bytes};
     size_t columns;
-    f.first = in + clip_window(across, x, &columns) * pixel_bytes;
+    f.first = in + tl_geometry_clip(across, x, &columns) * pixel_bytes;
     f.rest = f.first + pixel_bytes;
     f.taps = columns - 1;
     f.divisor = (double)(rows * columns);

@@ -1,4 +1,4 @@
-/* Convolutions of images: plain, grouped, depthwise, fused and transposed. */
+/* Convolutions of images and volumes: plain, grouped, depthwise, fused and transposed. */
 #include "networks/convolve.h"
 #include "networks/rewrites.h"
 #include "products/fusion.h"
@@ -7,14 +7,15 @@
 #include "products/staging.h"
 #include "windows/window.h"
 
-/* Gives the three facts rank 4, and ties all but their channels together. */
+/* Gives the three facts their rank, and ties all but their channels together. */
 static tl_code unify_geometry(tl_call *call, tl_fact *images, tl_fact *result, int *channel_axis) {
   tl_fact *filter = call->in[1];
+  int rank = call->def->shape_signature ? images->rank : 4; /* a signature has set it */
   tl_window window;
-  TL_TRY(tl_set_rank(call, images, 4));
-  TL_TRY(tl_set_rank(call, filter, 4));
-  TL_TRY(tl_set_rank(call, result, 4));
-  if (!filter->dims[0] || !filter->dims[1])
+  TL_TRY(tl_set_rank(call, images, rank));
+  TL_TRY(tl_set_rank(call, filter, rank));
+  TL_TRY(tl_set_rank(call, result, rank));
+  if (!tl_dim_product(rank - 2, filter->dims))
     return tl_reject(call, "the filter %s is empty", tl_shape_phrase(filter).text);
   TL_TRY(tl_read_window(call, images, filter, &window));
   *channel_axis = window.channel_axis;
@@ -33,14 +34,14 @@ static tl_code conv_shape(tl_call *call) {
   int axis = 0;
   TL_TRY(unify_geometry(call, input, call->out[0], &axis));
   tl_dim channels = input->dims[axis];
-  tl_dim taken = filter->dims[2];
-  tl_dim made = filter->dims[3];
+  tl_dim taken = filter->dims[filter->rank - 2];
+  tl_dim made = filter->dims[filter->rank - 1];
   if (!taken) return reject_channels(call, input);
   if (channels && tl_is_constant(channels) && tl_is_constant(taken) &&
       (channels % taken || (tl_is_constant(made) && made % (channels / taken)))) {
     return reject_channels(call, input);
   }
-  TL_TRY(tl_unify_dim(call, filter, 3, call->out[0], axis));
+  TL_TRY(tl_unify_dim(call, filter, filter->rank - 1, call->out[0], axis));
   return tl_check_fusion(call);
 }
 
@@ -63,7 +64,7 @@ static tl_code transposed_shape(tl_call *call) {
   int count;
   TL_TRY(tl_set_rank(call, call->in[0], 1));
   TL_TRY(tl_read_vector(call, call->in[0], &count, sizes));
-  if (count == 2) {
+  if (count == 2 && output->rank != 5) {
     int first = call->attrs[TL_FORMAT_ATTR].integer ? 2 : 1;
     TL_TRY(tl_set_rank(call, output, 4));
     for (int i = 0; i < 2; i++) TL_TRY(tl_set_dim(call, output, first + i, sizes[i]));
@@ -72,8 +73,11 @@ static tl_code transposed_shape(tl_call *call) {
   }
   int axis = 0;
   TL_TRY(unify_geometry(call, output, given, &axis));
-  if (tl_unify_dim(call, output, axis, filter, 2) != TL_OK) return reject_channels(call, output);
-  return tl_unify_dim(call, given, axis, filter, 3) == TL_OK ? TL_OK : reject_channels(call, given);
+  int last = filter->rank - 1;
+  if (tl_unify_dim(call, output, axis, filter, last - 1) != TL_OK)
+    return reject_channels(call, output);
+  if (tl_unify_dim(call, given, axis, filter, last) != TL_OK) return reject_channels(call, given);
+  return TL_OK;
 }
 
 /* `source` is what the op reads: the convolution's input, or for a transposed one its output. */
@@ -86,6 +90,7 @@ static tl_code convolve(tl_call *call, const tl_tensor *source, const tl_epilogu
   tl_window window;
   TL_TRY(tl_read_window(call, images, filter, &window));
   bool channels_first = window.channel_axis == 1;
+  int rank = output->rank;
   tl_dtype type = tl_working_dtype(output->dtype);
   tl_convolution c = {
       .type = type,
@@ -98,7 +103,7 @@ static tl_code convolve(tl_call *call, const tl_tensor *source, const tl_epilogu
   c.images.in = tl_elements_as(call, source, type);
   if (channels_first) {
     c.images.in = tl_transposed(env, c.images.in, tl_width(type), c.images.count,
-                                (size_t)source->dims[1], tl_extent(source, 2, 4));
+                                (size_t)source->dims[1], tl_extent(source, 2, rank));
   }
   c.images.out =
       channels_first ? tl_room(call, output->size, tl_width(type)) : tl_staging(call, output, type);
@@ -108,12 +113,17 @@ static tl_code convolve(tl_call *call, const tl_tensor *source, const tl_epilogu
     tl_finish_zeros(epilogue, c.images.out, output->size / channels, channels, tl_width(type));
   }
   if (source->size) {
-    c.group_channels = tl_extent(filter, 2, 4) / c.out_channels;
-    TL_TRY((forwards ? tl_convolve : tl_convolve_transposed)(env, &c));
+    c.group_channels = tl_extent(filter, rank - 2, rank) / c.out_channels;
+    if (window.count == 3) {
+      tl_window_geometry depth = tl_geometry_of(&window.axes[0]);
+      TL_TRY((forwards ? tl_convolve_volumes : tl_convolve_volumes_transposed)(env, &c, &depth));
+    } else {
+      TL_TRY((forwards ? tl_convolve : tl_convolve_transposed)(env, &c));
+    }
   }
   const void *result = c.images.out;
   if (channels_first) {
-    result = tl_transposed(env, result, tl_width(type), c.images.count, tl_extent(output, 2, 4),
+    result = tl_transposed(env, result, tl_width(type), c.images.count, tl_extent(output, 2, rank),
                            (size_t)output->dims[1]);
     TL_TRY_ALLOC(result);
   }
@@ -142,6 +152,8 @@ static tl_code transposed_eval(tl_call *call) {
   .variant = TL_WINDOW_ATTR_COUNT
 
 static const tl_attr_def ATTRS[] = {GEOMETRY, CUDNN, {0}};
+static const tl_attr_def VOLUME_ATTRS[] = {
+    TL_VOLUME_ATTRS, {"dilations", TL_ATTR_INTS, .optional = true}, {0}};
 static const tl_attr_def FUSED_ATTRS[] = {
     GEOMETRY,
     TL_FUSION_ATTRS,
@@ -182,6 +194,27 @@ const tl_op_def tl_convolution_ops[] = {
         .outputs = {"output", {TL_T}},
         .attrs = ATTRS,
         .types = {{"T", TL_FLOATS | TL_SET(TL_INT32)}},
+        .shape = transposed_shape,
+        .eval = transposed_eval,
+    },
+    {
+        .name = "Conv3D",
+        .inputs = {"input|filter", {TL_T, TL_T}},
+        .outputs = {"output", {TL_T}},
+        .attrs = VOLUME_ATTRS,
+        .types = {{"T", TL_FLOATS}},
+        .shape_signature = "[?,?,?,?,?]",
+        .shape = conv_shape,
+        .time = tl_time_windowed,
+        .eval = conv_eval,
+    },
+    {
+        .name = "Conv3DBackpropInputV2",
+        .inputs = {"input_sizes|filter|out_backprop", {TL_U, TL_T, TL_T}},
+        .outputs = {"output", {TL_T}},
+        .attrs = VOLUME_ATTRS,
+        .types = {{"T", TL_FLOATS}, TL_INDEX_TYPE("Tshape")},
+        .shape_signature = "[5] -> [?,?,?,?,?]",
         .shape = transposed_shape,
         .eval = transposed_eval,
     },

@@ -31,8 +31,8 @@ TL_INLINE void encrypt(v128_t *x, const uint32_t *keys) {
   }
 }
 
-void tl_random_uniform(void *out, tl_dtype dtype, const uint64_t key[2], uint32_t first,
-                       size_t count) {
+void tl_random_uniform(void *out, tl_dtype dtype, const uint64_t key[2], uint32_t sequence,
+                       uint32_t first, size_t count) {
   uint32_t words[5];
   memcpy(words, key, 4 * sizeof *words);
   words[4] = KEY_PARITY ^ words[0] ^ words[1] ^ words[2] ^ words[3];
@@ -46,7 +46,8 @@ void tl_random_uniform(void *out, tl_dtype dtype, const uint64_t key[2], uint32_
   v128_t fraction = wide ? wasm_u64x2_splat(0xfffffffffffff)
                          : wasm_u32x4_splat(dtype == TL_FLOAT16 ? 0x7fe000 : 0x7fffff);
   for (uint32_t group = 0; group < count; group++) {
-    v128_t x[4] = {wasm_u32x4_splat(first + group), wasm_i32x4_make(0, 1, 2, 3)};
+    v128_t x[4] = {wasm_u32x4_splat(first + group), wasm_i32x4_make(0, 1, 2, 3),
+                   wasm_u32x4_splat(sequence)};
     encrypt(x, keys);
     TL_UNROLL
     for (size_t i = 0; i < 4; i++) {

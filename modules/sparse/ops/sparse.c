@@ -1,9 +1,50 @@
 /* Ops on sparse tensors, which are three dense ones: indices [n, rank], values [n] and a shape. */
 #include <string.h>
 
+#include "kernels/fill.h"
 #include "ops/axes.h"
-#include "ops/eval.h"
 #include "ops/execute.h"
+#include "ops/indices.h"
+
+/* ---- SparseToDense ---- */
+
+/* A vector of indices, or a scalar, is of a dense vector. A scalar value is every entry's. */
+static tl_code to_dense_shape(tl_call *call) {
+  tl_fact *indices = call->in[0];
+  tl_fact *values = call->in[2];
+  if (indices->rank > 2 || values->rank > 1) {
+    return tl_reject(call, "the indices %s must be [n, rank], and the values %s a vector",
+                     tl_shape_phrase(indices).text, tl_shape_phrase(values).text);
+  }
+  if (tl_has_rank(indices)) {
+    TL_TRY(tl_set_dim(call, call->in[1], 0, indices->rank == 2 ? indices->dims[1] : 1));
+    if (values->rank == 1)
+      TL_TRY(tl_set_dim(call, values, 0, indices->rank ? indices->dims[0] : 1));
+  }
+  return tl_set_listed_shape(call, 1);
+}
+
+static tl_code to_dense_eval(tl_call *call) {
+  const tl_tensor *indices = call->in[0];
+  tl_tensor *output = call->out[0];
+  size_t count = indices->rank ? (size_t)indices->dims[0] : 1;
+  size_t width = tl_width(output->dtype);
+  const uint32_t *places;
+  TL_TRY(tl_find_places(call, indices, count, output->rank, output->dims, false, &places));
+  for (size_t i = 1; call->attrs[0].integer && i < count; i++) {
+    if (places[i] <= places[i - 1])
+      return tl_reject(call, "the index at position %zu is repeated or out of order", i);
+  }
+  void *values = call->in[2]->data;
+  if (!call->in[2]->rank) {
+    values = tl_room(call, count, width);
+    TL_TRY_ALLOC(values);
+    tl_fill(values, count, width, call->in[2]->data);
+  }
+  tl_fill(output->data, output->size, width, call->in[3]->data);
+  tl_scatter_cells(output->dtype, false, output->data, values, places, count, width);
+  return TL_OK;
+}
 
 /* ---- SparseFillEmptyRows ---- */
 
@@ -136,6 +177,18 @@ static tl_code segment_eval(tl_call *call) {
    .eval = segment_eval}
 
 const tl_op_def tl_sparse_ops[] = {
+    {
+        .name = "SparseToDense",
+        .inputs = {"sparse_indices|output_shape|sparse_values|default_value",
+                   {TL_U, TL_U, TL_T, TL_T}},
+        .outputs = {"dense", {TL_T}},
+        .attrs = TL_ATTRS({"validate_indices", TL_ATTR_BOOL, .optional = true, .number = 1}),
+        .types = {{"T", TL_VALUES}, TL_INDEX_TYPE("Tindices")},
+        .flags = TL_OP_RUNS_EMPTY,
+        .shape_signature = "* [?] * []",
+        .shape = to_dense_shape,
+        .eval = to_dense_eval,
+    },
     {
         .name = "SparseFillEmptyRows",
         .inputs = {"indices|values|dense_shape|default_value", {TL_INT64, TL_T, TL_INT64, TL_T}},

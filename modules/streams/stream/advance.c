@@ -25,8 +25,8 @@ static void plan_window(const tl_stage *stage, tl_stage_input *operand, size_t h
   int64_t from = frame_from(timing, start, have);
   int64_t read = stage->added ? TL_MAX(frame_from(timing, end, have) - from, 0) : 0;
   int64_t before = clamp(from * timing->up - start, 0, end - start);
-  operand->time_window =
-      (tl_time_window){timing->axis, before, end - start - before - read * timing->up};
+  operand->time_window = (tl_time_window){
+      timing->axis, before, end - start - before - read * timing->up, start + timing->before};
   operand->first = (size_t)(from - have) + operand->flow->stage->added + held;
   operand->read = (size_t)read;
   operand->kept = made < timing->limit ? (size_t)(have - frame_from(timing, next_start, have)) : 0;

@@ -25,6 +25,17 @@ static inline int64_t tl_geometry_input(const tl_window_geometry *geometry, size
          geometry->before;
 }
 
+/* The first input under the window of `output`, and how many there are. It is not dilated, and
+ * holds at least one. */
+static inline size_t tl_geometry_clip(const tl_window_geometry *geometry, size_t output,
+                                      size_t *count) {
+  int64_t start = tl_geometry_input(geometry, output, 0);
+  int64_t end = start + (int64_t)geometry->size;
+  size_t first = start > 0 ? (size_t)start : 0;
+  *count = (end < (int64_t)geometry->in ? (size_t)end : geometry->in) - first;
+  return first;
+}
+
 /* Whether neighbouring outputs, and neighbouring taps, read neighbouring inputs. */
 static inline bool tl_geometry_is_dense(const tl_window_geometry *geometry) {
   return geometry->stride == 1 && geometry->dilation == 1;

@@ -5,8 +5,7 @@
 #include "ops/moving.h"
 #include "windows/window.h"
 
-/* The sizes stand where a convolution has its data format. */
-enum { KSIZES = TL_FORMAT_ATTR };
+enum { KSIZES = 3 };
 
 /* Reads the window of a convolution whose filter has the size of a patch or, given `timing`, says
  * how that would stream. */
@@ -20,13 +19,9 @@ static tl_code ask_convolution(const tl_call *call, tl_window *window, tl_timing
     return tl_reject(call, "ksizes %s must be [1, height, width, 1]",
                      tl_list_phrase(sizes->count, sizes->integers).text);
   }
-  tl_attr attrs[TL_WINDOW_ATTR_COUNT] = {0};
-  memcpy(attrs, call->attrs, TL_EXPLICIT_PADDINGS_ATTR * sizeof *attrs);
-  attrs[TL_FORMAT_ATTR].integer = 0;
   tl_fact filter;
   memcpy(filter.dims, sizes->integers + 1, 2 * sizeof(tl_dim));
   tl_call convolution = *call;
-  convolution.attrs = attrs;
   convolution.in = (tl_fact *[]){call->in[0], &filter};
   convolution.num_inputs = 2;
   return timing ? tl_time_windowed(&convolution, timing)
@@ -87,7 +82,7 @@ const tl_op_def tl_patches_ops[] = {
         .outputs = {"patches", {TL_T}},
         .attrs = TL_ATTRS({"strides", TL_ATTR_INTS},
                           {"padding", TL_ATTR_STRING, .choices = "SAME|VALID"},
-                          {"ksizes", TL_ATTR_INTS}, {"rates", TL_ATTR_INTS}),
+                          {"rates", TL_ATTR_INTS}, {"ksizes", TL_ATTR_INTS}),
         .types = {{"T", TL_PLAIN}},
         .shape_signature = "[?,?,?,?] -> [?,?,?,?]",
         .shape = patches_shape,
