@@ -112,7 +112,7 @@ static void locate(tl_warp w, const float *t, size_t row, size_t first, size_t c
 }
 
 TL_INLINE v128_t weigh(v128_t a, v128_t b, const v128_t *weights) {
-  return ADD(MUL(weights[0], a), MUL(weights[1], b));
+  return tl_f32x4_madd(weights[0], a, MUL(weights[1], b));
 }
 
 TL_INLINE const char *pixel_at(const char *image, uint32_t place, size_t bytes,

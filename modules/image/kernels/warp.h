@@ -1,5 +1,5 @@
-/* Projective transforms of NHWC images. The arithmetic is TensorFlow's, in float32 and never fused,
- * since a rounding can choose another pixel. */
+/* Projective transforms of NHWC images. Positions are worked out as TensorFlow does, in float32 and
+ * never fused, since a rounding can choose another pixel. */
 #pragma once
 
 #include "base/dtype.h"

@@ -32,14 +32,18 @@ def transforms(rng: np.random.Generator) -> Iterator[Case]:
                 x = image(rng, dtype)
                 count = int(rng.choice([1, len(x)]))
                 matrix = rng.normal(size=[count, 8]) * [1, 1, 3, 1, 1, 3, 0.1, 0.1] + [1, 0, 0, 0, 1, 0, 0, 0]
-                if rng.random() < 0.5:  # ties, and no perspective
-                    matrix = np.round(matrix * 2) / 2
+                # Whether TensorFlow fuses multiplies and adds depends on its build. Halves and no
+                # perspective round nowhere, and give ties.
+                exact = dtype not in ("float32", "float64") or rng.random() < 0.3
+                if exact:
+                    matrix = np.round(matrix * 2) / 2 * ([1] * 6 + [0] * 2)
+                near = {"ulps": 0.01} if exact or interpolation == "NEAREST" else {"atol": 2e-5}
                 inputs = [x, np.float32(matrix), np.int32(rng.choice([1, 3, 6], 2))]
                 attrs = {"interpolation": interpolation, "fill_mode": mode}
                 if rng.random() < 0.4:
-                    yield Case("ImageProjectiveTransformV2", inputs, attrs, ulps=0.01)
+                    yield Case("ImageProjectiveTransformV2", inputs, attrs, **near)
                 else:
-                    yield Case("ImageProjectiveTransformV3", [*inputs, np.float32(7.5)], attrs, ulps=0.01)
+                    yield Case("ImageProjectiveTransformV3", [*inputs, np.float32(7.5)], attrs, **near)
     x = values(rng, [2, 3, 3, 1], "float32")
     horizon = np.float32([[1, 0, 0, 0, 1, 0, -1, 0]])
     for matrix, size in ((horizon, [2, 3]), (horizon[[0, 0, 0]], [2, 2]), (horizon[:, :7], [2, 2]), (horizon, [0, 2])):
