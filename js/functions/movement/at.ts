@@ -18,7 +18,9 @@ import {
 } from './index-expression.js';
 import { stack } from './joining.js';
 import { checkMask } from './masks.js';
-import { reshapeAs } from './shapes.js';
+import { expandDims, reshapeAs } from './shapes.js';
+
+const TAKES_EMPTY = { _takes_empty: true };
 
 const sliced = (x: Tensor, parts: readonly Part[]): Tensor =>
   parts.every(keepsAll) ? x : runSliced('StridedSlice', x, parts);
@@ -71,7 +73,7 @@ function gathered(x: Tensor, picks: Picks): Tensor {
   const isSingle = arrays.length === 1;
   const result = isSingle
     ? run('GatherV2', [x, arrays[0], axes[0]])
-    : run('GatherNd', [transposed(x, indexedFirst(x, picks)), tuplesOf(picks)]);
+    : run('GatherNd', [transposed(x, indexedFirst(x, picks)), tuplesOf(picks)], TAKES_EMPTY);
   return transposed(result, moved(result, rank, isSingle ? axes[0] : 0, place));
 }
 
@@ -101,14 +103,12 @@ function scattered(x: Tensor, picks: Picks, value: Tensor): Tensor {
   const order = indexedFirst(x, picks);
   const target = transposed(x, order);
   const tuples = tuplesOf(picks);
-  const old = run('GatherNd', [target, tuples]);
+  const old = run('GatherNd', [target, tuples], TAKES_EMPTY);
   const placed = moved(old, picks.rank, 0, picks.place);
   const updates = runSliced('TensorStridedSliceUpdate', transposed(old, placed), [], value);
-  const result = run('TensorScatterUpdate', [
-    target,
-    tuples,
-    transposed(updates, inverseOf(placed)),
-  ]);
+  // The op wants a list of tuples, even of one.
+  const listed = [tuples, transposed(updates, inverseOf(placed))].map((it) => expandDims(it));
+  const result = run('TensorScatterUpdate', [target, ...listed], TAKES_EMPTY);
   return transposed(result, inverseOf(order));
 }
 

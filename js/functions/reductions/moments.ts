@@ -108,11 +108,11 @@ function meanOfPresent(x: Tensor, axis?: Axes, keepDims?: boolean): Tensor<never
 }
 
 /**
- * The `std` of what is not NaN.
+ * The `variance` of what is not NaN.
  * @example
- * tl.nanStd([1, NaN, 3]); // 1
+ * tl.nanVariance([1, NaN, 5]); // 4
  */
-export function nanStd<X extends TensorLike>(
+export function nanVariance<X extends TensorLike>(
   x: X,
   axis?: Axes,
   options?: boolean | SpreadOptions,
@@ -133,8 +133,19 @@ export function nanStd<X extends TensorLike>(
   }
   // Zero, but NaN beside an infinity, whose own square would pass for a gap.
   const undefinedness = apply('Sub', mean, mean);
-  return dropUnless(keepDims, apply('Sqrt', apply('AddV2', spread, undefinedness)), axis);
+  return dropUnless(keepDims, apply('AddV2', spread, undefinedness), axis);
 }
+
+/**
+ * The `std` of what is not NaN.
+ * @example
+ * tl.nanStd([1, NaN, 3]); // 1
+ */
+export const nanStd = <X extends TensorLike>(
+  x: X,
+  axis?: Axes,
+  options?: boolean | SpreadOptions,
+): Measured<X> => apply('Sqrt', nanVariance(x, axis, options));
 
 /**
  * log(sum(exp(x))), without overflow.

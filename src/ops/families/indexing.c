@@ -85,6 +85,8 @@ static tl_code unify_slices(tl_call *call, tl_fact *whole, tl_fact *indices, tl_
   return tl_unify_run(call, whole, (int)depth, slices, outer, inner);
 }
 
+/* The second attribute allows empty slices, as NumPy does and TensorFlow does not. */
+enum { TAKES_EMPTY = 1 };
 /* The choices of bad_indices_policy. */
 enum { IGNORE = 2, UNSAID };
 
@@ -96,7 +98,7 @@ static tl_code find_picks(tl_call *call, const tl_tensor *whole, const tl_tensor
   picks->count = tl_extent(indices, 0, indices->rank - 1);
   picks->cell = cell_from(whole, depth);
   TL_TRY(tl_find_places(call, indices, picks->count, depth, whole->dims, lenient, &picks->places));
-  if (whole->size || !picks->count) return TL_OK;
+  if (whole->size || !picks->count || call->attrs[TAKES_EMPTY].integer) return TL_OK;
   return tl_reject(call, "the empty %s has no slices", tl_shape_phrase(whole).text);
 }
 
@@ -108,7 +110,7 @@ static tl_code gather_nd_eval(tl_call *call) {
   tl_gather_job job = {call->out[0]->data, call->in[0]->data, .rows = 1};
   TL_TRY(find_picks(call, call->in[0], call->in[1], &job));
   if (call->attrs[0].integer == IGNORE) tl_clear_output(call, 0);
-  if (job.count) tl_gather_cells(call->env->threads, job);
+  if (call->out[0]->size) tl_gather_cells(call->env->threads, job);
   return TL_OK;
 }
 
@@ -144,6 +146,7 @@ static tl_code scatter_eval(tl_call *call) {
   } else {
     tl_clear_output(call, 0);
   }
+  if (!output->size) return TL_OK;
   bool adds = call->def->variant != SCATTER_UPDATE;
   if (!adds || output->dtype != TL_STRING) {
     tl_scatter_cells(output->dtype, adds, output->data, updates->data, found.places, found.count,
@@ -188,7 +191,8 @@ static tl_code where_eval(tl_call *call) {
 #define PARAMS {"Tparams", TL_EVERYTHING}
 #define POLICY                                                                                     \
   .attrs = TL_ATTRS({"bad_indices_policy", TL_ATTR_STRING, .optional = true, .number = UNSAID,     \
-                     .choices = "DEFAULT|ERROR|IGNORE|"})
+                     .choices = "DEFAULT|ERROR|IGNORE|"},                                          \
+                    {"_takes_empty", TL_ATTR_BOOL, .optional = true})
 #define SCATTERS                                                                                   \
   TL_MOVED_OUTPUT, POLICY, .flags = TL_OP_RUNS_EMPTY, .shape = scatter_shape, .eval = scatter_eval
 #define ONTO_TENSOR .inputs = {"tensor|indices|updates", {TL_T, TL_U, TL_T}}

@@ -1,0 +1,3 @@
+export * from './arranging.js';
+export * from './elementwise.js';
+export * from './statistics.js';

@@ -1,0 +1,41 @@
+/* log(2^e · m) = e · log 2 + log m, with m near 1, so that the rounding of the natural logarithm
+ * touches only the small term. Define TL_REAL_BITS first. */
+#include "arrays/kernels/special.h"
+#include "kernels/elementwise/elementwise_op.h"
+#include "kernels/elementwise/real.h"
+
+enum { BLOCK = 512 };
+
+/* Gives m in [√½, √2). Zeros, infinities, NaN and negative numbers stay as they are. */
+TL_INLINE reals split_exponent(reals x, reals *exponent) {
+  real_bits is_tiny = BITS(x < SPLAT(BY_PRECISION(0x1p-126, 0x1p-1022)));
+  real_bits bits = BITS(WHERE(is_tiny, x * SPLAT(0x1p64), x));
+  real_bits biased = (bits + (BITS(SPLAT(1)) - BITS(SPLAT(0.7071067811865476)))) >> FRACTION_BITS;
+  real_bits is_regular = BITS(x > ZERO) & BITS(x < SPLAT(REAL_INFINITY));
+  reals whole = (reals)(biased + BITS(SPLAT(ROUNDER))) - SPLAT(ROUNDER + EXPONENT_BIAS);
+  *exponent = ZERO_UNLESS(is_regular, whole - ZERO_UNLESS(is_tiny, SPLAT(64)));
+  return WHERE(is_regular, bits - (biased << FRACTION_BITS) + BITS(SPLAT(1)), x);
+}
+
+void LOGARITHM(real *out, const real *in, size_t count, bool decimal) {
+  /* The logarithm of 2, in a part whose product with any exponent is exact, and the rest. */
+  reals high = SPLAT(decimal ? 0x1.344p-2 : 1);
+  reals low = SPLAT(decimal ? 4.605038981195214e-06 : 0);
+  reals scale = SPLAT(decimal ? 0.4342944819032518 : 1.4426950408889634);
+  reals mantissas[BLOCK / REAL_LANES];
+  reals exponents[BLOCK / REAL_LANES];
+  for (; count; in += BLOCK, out += BLOCK) {
+    size_t length = count < BLOCK ? count : BLOCK;
+    for (size_t i = 0; i * REAL_LANES < length; i++) {
+      mantissas[i] = split_exponent((reals)wasm_v128_load(in + i * REAL_LANES), &exponents[i]);
+    }
+    size_t vectors = (length + REAL_LANES - 1) / REAL_LANES;
+    tl_elementwise_unary(TL_PRIMITIVE_LOG, BY_PRECISION(TL_FLOAT32, TL_FLOAT64), mantissas,
+                         mantissas, vectors * REAL_LANES);
+    for (size_t i = 0; i < vectors; i++) {
+      mantissas[i] = madd(exponents[i], high, madd(mantissas[i], scale, exponents[i] * low));
+    }
+    __builtin_memcpy(out, mantissas, length * sizeof(real));
+    count -= length;
+  }
+}

@@ -1,0 +1,62 @@
+/* Logarithms to other bases, and the gamma functions. */
+#include "arrays/kernels/special.h"
+
+#include <math.h>
+
+#include "base/parallel.h"
+#include "ops/eval.h"
+#include "ops/timing.h"
+
+enum { LOG2, LOG10, LGAMMA, DIGAMMA };
+enum { GRAIN = 512, LOGARITHM_COST = 15, GAMMA_COST = 300 };
+
+typedef struct special_job {
+  int function;
+  tl_dtype dtype;
+  const void *in;
+  void *out;
+} special_job;
+
+static void special_task(void *argument, size_t begin, size_t end, int worker) {
+  const special_job *job = argument;
+  bool decimal = job->function == LOG10;
+  if (job->dtype == TL_FLOAT32) {
+    tl_logarithm_f32((float *)job->out + begin, (const float *)job->in + begin, end - begin,
+                     decimal);
+    return;
+  }
+  const double *in = job->in;
+  double *out = job->out;
+  if (job->function < LGAMMA) {
+    tl_logarithm_f64(out + begin, in + begin, end - begin, decimal);
+    return;
+  }
+  for (size_t i = begin; i < end; i++) {
+    out[i] = job->function == LGAMMA ? lgamma(in[i]) : tl_digamma(in[i]);
+  }
+}
+
+static tl_code special_eval(tl_call *call) {
+  bool is_gamma = call->def->variant >= LGAMMA;
+  special_job job = {call->def->variant, is_gamma ? TL_FLOAT64 : tl_wide_dtype(call->types[0])};
+  job.in = tl_elements_as(call, call->in[0], job.dtype);
+  job.out = tl_staging(call, call->out[0], job.dtype);
+  TL_TRY_ALLOC(job.in && job.out);
+  tl_parallel_for(call->env->threads, call->in[0]->size, GRAIN,
+                  is_gamma ? GAMMA_COST : LOGARITHM_COST, special_task, &job);
+  tl_unstage(call->out[0], job.out, job.dtype);
+  return TL_OK;
+}
+
+#define SPECIAL(op_name, function)                                                                 \
+  .name = (op_name), .inputs = {"x", {TL_T}}, .outputs = {"y", {TL_T}},                            \
+  .types = {{"T", TL_FLOATS}}, .variant = (function), .shape = tl_shape_like_input,                \
+  .time = tl_time_by_shape, .eval = special_eval
+
+const tl_op_def tl_special_ops[] = {
+    {SPECIAL("Log2", LOG2), .flags = TL_OP_OURS},
+    {SPECIAL("Log10", LOG10), .flags = TL_OP_OURS},
+    {SPECIAL("Lgamma", LGAMMA)},
+    {SPECIAL("Digamma", DIGAMMA)},
+    {0},
+};
