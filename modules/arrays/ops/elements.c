@@ -17,8 +17,12 @@ static tl_code check_indices(const tl_call *call) {
   int along;
   TL_TRY(tl_resolve_axis(call, call->attrs[AXIS].integer, whole->rank, &along));
   for (int axis = 0; axis < whole->rank; axis++) {
-    if (axis == along || whole->dims[axis] == 1) continue;
-    if (tl_dim_sub(whole->dims[axis], indices->dims[axis]) >= 0) continue;
+    tl_dim size = whole->dims[axis];
+    tl_dim covered = indices->dims[axis];
+    if (axis == along || size == 1) continue;
+    /* As in any broadcast, two symbols are taken to be one. */
+    if (tl_is_symbolic(size) && tl_is_symbolic(covered)) tl_dim_equate(size, covered);
+    if (tl_dim_sub(size, covered) >= 0) continue;
     return tl_reject(call, "indices %s do not fit %s on axis %d", tl_shape_phrase(indices).text,
                      tl_shape_phrase(whole).text, axis);
   }

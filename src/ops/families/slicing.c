@@ -231,6 +231,8 @@ static tl_code align_value(const tl_call *call, const slicing *selection, tl_cop
     int source = call->in[0]->rank - 1;
     while (source >= 0 && (place < 0 || selection->spans[source].out_axis != place)) source--;
     tl_dim length = source < 0 ? 1 : selection->spans[source].length;
+    /* As in any broadcast, two symbols are taken to be one. */
+    if (tl_is_symbolic(size) && tl_is_symbolic(length)) tl_dim_equate(size, length);
     if (size != length && tl_is_constant(size) && tl_is_constant(length)) {
       return tl_reject(call, "axis %d of the value %s does not broadcast to a size of %s", axis,
                        tl_shape_phrase(value).text, tl_dim_phrase(length).text);
