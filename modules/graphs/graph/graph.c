@@ -46,7 +46,6 @@ static tl_node *new_node(tl_graph *graph, const tl_op_def *def, const char *type
   tl_node *node = tl_graph_alloc(graph, sizeof *node + attrs * sizeof(tl_attr));
   if (!node) return NULL;
   if (def) tl_operation_init(&node->operation, def, node->attrs);
-  node->index = graph->nodes.count;
   node->type = def ? def->name : copy_text(graph, type);
   return node->type ? node : NULL;
 }
@@ -60,13 +59,18 @@ static tl_code set_attr(tl_graph *graph, tl_node *node, int index, const tl_attr
   return tl_operation_set(graph->env, &library->arena, &node->operation, index, *value);
 }
 
-static tl_node *name_node(tl_graph *graph, const char *name, tl_node *node) {
+tl_node *tl_graph_new_node(tl_graph *graph, const char *type) {
+  return new_node(graph, tl_op_find(type), type);
+}
+
+tl_node *tl_graph_name_node(tl_graph *graph, const char *name, tl_node *node) {
+  if (node) node->index = graph->nodes.count;
   return tl_symbol_table_add(graph->env, &graph->library->arena, &graph->nodes, "nodes", name,
                              node);
 }
 
 tl_node *tl_graph_add_node(tl_graph *graph, const char *name, const char *type) {
-  return name_node(graph, name, new_node(graph, tl_op_find(type), type));
+  return tl_graph_name_node(graph, name, tl_graph_new_node(graph, type));
 }
 
 tl_node *tl_graph_add_unsupported(tl_graph *graph, const char *name, const char *type,
@@ -74,7 +78,7 @@ tl_node *tl_graph_add_unsupported(tl_graph *graph, const char *name, const char 
   tl_node *node = new_node(graph, NULL, type);
   if (!node) return NULL;
   if (problem) node->problem = copy_text(graph, problem);
-  return !problem || node->problem ? name_node(graph, name, node) : NULL;
+  return !problem || node->problem ? tl_graph_name_node(graph, name, node) : NULL;
 }
 
 tl_code tl_graph_set_source_type(tl_graph *graph, tl_node *node, const char *type) {
@@ -97,7 +101,7 @@ tl_node *tl_graph_add_operation(tl_graph *graph, const char *name, const tl_oper
   }
   node->num_inputs = node->num_sources = num_inputs;
   node->inputs = tl_graph_copy(graph, inputs, (size_t)num_inputs * sizeof *inputs);
-  return node->inputs ? name_node(graph, name, node) : NULL;
+  return node->inputs ? tl_graph_name_node(graph, name, node) : NULL;
 }
 
 tl_code tl_graph_refuse(tl_graph *graph, tl_node *node) {

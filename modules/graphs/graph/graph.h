@@ -101,6 +101,10 @@ size_t tl_graph_bytes(const tl_graph *graph);
 /* A node with no inputs yet, and with the op's default attributes. An unknown type makes a node
  * that cannot run, and is no error here. */
 tl_node *tl_graph_add_node(tl_graph *graph, const char *name, const char *type);
+/* The same in two halves, for a reader that learns a node's name only after it has connected it.
+ * Every new node that another reads must be named before sealing. */
+tl_node *tl_graph_new_node(tl_graph *graph, const char *type);
+tl_node *tl_graph_name_node(tl_graph *graph, const char *name, tl_node *node);
 /* A node that cannot run, even if Tensorlet has an op of that name. `problem` may be NULL. */
 tl_node *tl_graph_add_unsupported(tl_graph *graph, const char *name, const char *type,
                                   const char *problem);
