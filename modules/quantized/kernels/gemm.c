@@ -1,0 +1,287 @@
+/* A convolution as a product of windows, a row for each pixel, with the filter's rows. A worker
+ * packs a block of the filter into panels of TILE_COLUMNS, and runs chunks of windows against it. A
+ * few pixels do not repay the packing, and are multiplied with the filter as it lies. */
+#include <string.h>
+
+#include "base/parallel.h"
+#include "quantized/kernels/im2col.h"
+#include "quantized/kernels/tile.h"
+
+enum { CHUNK_BYTES = 16 << 10, BLOCK_BYTES = 128 << 10, FEWEST_COLUMNS = 32, MOST_COLUMNS = 1024 };
+enum { FEWEST_PACKED_ROWS = 4, PANEL_STEP = TILE_COLUMNS * LANE_BYTES };
+
+typedef struct gemm {
+  const tl_integer_convolution *c;
+  size_t pixels, depth, columns; /* of a group */
+  bool packs;
+  size_t row_bytes;   /* of an encoded window */
+  size_t panel_bytes; /* a whole number of vectors of each row of the filter */
+  size_t chunk_rows, chunks;
+  size_t block_columns, blocks;
+  uint64_t worker_bytes;
+  char *scratch;
+} gemm;
+
+/* A worker's scratch. */
+typedef struct workspace {
+  size_t *packed;       /* 1 + the block that `panels` holds */
+  int32_t *starts;      /* what the sums start from */
+  int32_t *column_sums; /* of quads */
+  int32_t *sums;        /* TILE_ROWS rows of a block */
+  char *rows;
+  char *panels;
+} workspace;
+
+typedef struct block {
+  size_t group, first, count; /* output channels */
+} block;
+
+static uint64_t whole_lines(uint64_t bytes) {
+  return (bytes + 2 * (uint64_t)VECTOR_BYTES + TL_CACHE_LINE) / TL_CACHE_LINE * TL_CACHE_LINE;
+}
+
+static uint64_t vector_bytes(const gemm *g) {
+  return whole_lines((2 + TILE_ROWS) * g->block_columns * sizeof(int32_t));
+}
+
+static uint64_t rows_bytes(const gemm *g) {
+  return whole_lines((uint64_t)g->chunk_rows * g->row_bytes);
+}
+
+static gemm plan_gemm(const tl_integer_convolution *c, int workers) {
+  const tl_images *images = &c->images;
+  gemm g = {c, images->count * images->y.out * images->x.out,
+            images->y.size * images->x.size * (images->channels / c->groups),
+            c->out_channels / c->groups};
+  size_t width = uses_quads(c) ? 1 : 2;
+  g.packs = g.pixels >= FEWEST_PACKED_ROWS;
+  g.row_bytes = round_up(g.depth * width, g.packs ? LANE_BYTES : VECTOR_BYTES);
+  g.panel_bytes = round_up(g.depth, VECTOR_BYTES) * width * TILE_COLUMNS;
+  size_t rows = TL_MIN(CHUNK_BYTES / g.row_bytes + 1, divide_up(g.pixels, (size_t)workers));
+  g.chunk_rows = round_up(rows, TILE_ROWS);
+  g.chunks = divide_up(g.pixels, g.chunk_rows);
+  size_t most = TL_MIN(TL_MAX(BLOCK_BYTES / g.row_bytes, FEWEST_COLUMNS), MOST_COLUMNS);
+  size_t blocks = divide_up(g.columns, most);
+  /* Where the filter is the larger side, workers share it out and each packs only its part. */
+  if (g.columns > g.pixels) blocks = round_up(blocks, (size_t)workers);
+  g.block_columns = round_up(divide_up(g.columns, blocks), TILE_COLUMNS);
+  g.blocks = divide_up(g.columns, g.block_columns);
+  g.worker_bytes = TL_CACHE_LINE + vector_bytes(&g) + rows_bytes(&g);
+  if (g.packs)
+    g.worker_bytes += whole_lines((uint64_t)g.panel_bytes * (g.block_columns / TILE_COLUMNS));
+  return g;
+}
+
+static workspace workspace_of(const gemm *g, int worker) {
+  char *base = g->scratch + (size_t)worker * (size_t)g->worker_bytes;
+  int32_t *starts = (int32_t *)(base + TL_CACHE_LINE);
+  char *rows = (char *)starts + vector_bytes(g);
+  return (workspace){
+      (size_t *)base,      starts, starts + g->block_columns, starts + 2 * g->block_columns, rows,
+      rows + rows_bytes(g)};
+}
+
+/* Four rows of the filter. Past the last of the block, that one stands in. */
+typedef struct filter_rows {
+  const uint8_t *rows[4];
+  v128_t zeros[4];
+  v128_t flip;
+} filter_rows;
+
+TL_INLINE filter_rows filter_rows_at(const gemm *g, const block *b, size_t column) {
+  filter_rows it = {.flip = wasm_u8x16_splat(filter_encoding(g->c, 0).flip)};
+  EACH(i, 4) {
+    size_t channel = b->first + TL_MIN(column + i, b->count - 1);
+    it.rows[i] = g->c->filter + channel * g->depth;
+    it.zeros[i] = wasm_i16x8_splat(filter_encoding(g->c, channel).zero);
+  }
+  return it;
+}
+
+TL_INLINE v128_t load_filter(bool quads, const filter_rows *filter, size_t row, size_t at) {
+  const uint8_t *from = filter->rows[row] + at;
+  if (quads) return wasm_v128_xor(wasm_v128_load(from), filter->flip);
+  return widen(wasm_v128_xor(wasm_v128_load64_zero(from), filter->flip), 0, filter->zeros[row]);
+}
+
+TL_INLINE void transpose_lanes(v128_t *v) {
+  v128_t low[] = {wasm_i32x4_shuffle(v[0], v[1], 0, 4, 1, 5),
+                  wasm_i32x4_shuffle(v[2], v[3], 0, 4, 1, 5)};
+  v128_t high[] = {wasm_i32x4_shuffle(v[0], v[1], 2, 6, 3, 7),
+                   wasm_i32x4_shuffle(v[2], v[3], 2, 6, 3, 7)};
+  v[0] = wasm_i64x2_shuffle(low[0], low[1], 0, 2);
+  v[1] = wasm_i64x2_shuffle(low[0], low[1], 1, 3);
+  v[2] = wasm_i64x2_shuffle(high[0], high[1], 0, 2);
+  v[3] = wasm_i64x2_shuffle(high[0], high[1], 1, 3);
+}
+
+TL_INLINE v128_t add_four(const v128_t *v) {
+  return wasm_i32x4_add(wasm_i32x4_add(v[0], v[1]), wasm_i32x4_add(v[2], v[3]));
+}
+
+/* Four columns of a panel. Gives their sums over the lanes that the product reads. */
+TL_INLINE v128_t pack_columns(bool quads, const gemm *g, const filter_rows *filter, char *out) {
+  v128_t ones = wasm_i8x16_splat((int8_t)g->packs);
+  v128_t sums[4] = {0};
+  size_t lanes = g->row_bytes / LANE_BYTES;
+  for (size_t lane = 0; lane < lanes; lane += 4, out += 4 * (size_t)PANEL_STEP) {
+    v128_t v[4];
+    EACH(i, 4) v[i] = load_filter(quads, filter, i, lane * (quads ? 4 : 2));
+    transpose_lanes(v);
+    EACH(i, 4) {
+      wasm_v128_store(out + i * PANEL_STEP, v[i]);
+      if (quads && lane + i < lanes) sums[i] = add_dots(true, sums[i], v[i], ones);
+    }
+  }
+  return add_four(sums);
+}
+
+TL_INLINE void pack_block(bool quads, const gemm *g, const block *b, const workspace *w) {
+  const tl_integer_convolution *c = g->c;
+  v128_t zero = wasm_i32x4_splat(c->ranges ? 0 : quad_zero(c, input_encoding(c, 0)));
+  for (size_t column = 0; column < round_up(b->count, TILE_COLUMNS); column += 4) {
+    filter_rows filter = filter_rows_at(g, b, column);
+    char *panel = w->panels + column / TILE_COLUMNS * g->panel_bytes;
+    v128_t sums = pack_columns(quads, g, &filter, panel + column % TILE_COLUMNS * LANE_BYTES);
+    v128_t bias = wasm_v128_load(c->bias + b->first + TL_MIN(column, b->count));
+    wasm_v128_store(w->column_sums + column, sums);
+    wasm_v128_store(w->starts + column, wasm_i32x4_sub(bias, wasm_i32x4_mul(sums, zero)));
+  }
+}
+
+TL_INLINE void sum_tile(bool quads, v128_t *sums, const char *rows, size_t row_bytes,
+                        const char *panel) {
+  const char *end = rows + row_bytes;
+  do {
+    v128_t filter[] = {wasm_v128_load(panel), wasm_v128_load(panel + VECTOR_BYTES)};
+    EACH(r, TILE_ROWS) {
+      v128_t input = wasm_v128_load32_splat(rows + r * row_bytes);
+      EACH(v, 2) sums[2 * r + v] = add_dots(quads, sums[2 * r + v], filter[v], input);
+    }
+    panel += PANEL_STEP;
+    rows += LANE_BYTES;
+  } while (rows != end);
+}
+
+/* TILE_ROWS pixels by whole panels, straight to bytes. */
+TL_INLINE void round_strip(bool quads, const gemm *g, const workspace *w, const char *rows,
+                           const float *scales, size_t columns, char *out) {
+  rounder to = rounder_for(&g->c->output);
+  size_t row_bytes = g->row_bytes;
+  size_t panel_bytes = g->panel_bytes;
+  size_t step = g->c->out_channels;
+  const int32_t *starts = w->starts;
+  const char *panel = w->panels;
+  for (size_t column = 0; column < columns; column += TILE_COLUMNS, panel += panel_bytes) {
+    v128_t sums[TILE_SUMS];
+    start_tile(sums, starts + column);
+    sum_tile(quads, sums, rows, row_bytes, panel);
+    store_tile(&to, sums, scales + column, out + column, step);
+  }
+}
+
+/* Takes away what the zero point of a pixel's own range has added. */
+static void remove_zero_point(const gemm *g, const workspace *w, size_t pixel, int32_t *sums) {
+  size_t area = g->c->images.y.out * g->c->images.x.out;
+  v128_t zero = wasm_i32x4_splat(quad_zero(g->c, input_encoding(g->c, pixel / area)));
+  for (size_t at = 0; at < g->block_columns; at += 4) {
+    v128_t added = wasm_i32x4_mul(wasm_v128_load(w->column_sums + at), zero);
+    wasm_v128_store(sums + at, wasm_i32x4_sub(wasm_v128_load(sums + at), added));
+  }
+}
+
+TL_INLINE void multiply_chunk(bool quads, const gemm *g, const block *b, const workspace *w,
+                              size_t first, size_t count) {
+  const tl_integer_convolution *c = g->c;
+  size_t whole = tl_width(c->output.dtype) == 1 ? b->count / TILE_COLUMNS * TILE_COLUMNS : 0;
+  for (size_t row = 0; row < count; row += TILE_ROWS) {
+    const char *rows = w->rows + row * g->row_bytes;
+    size_t height = TL_MIN(count - row, TILE_ROWS);
+    size_t done = height == TILE_ROWS ? whole : 0;
+    char *out = (char *)c->images.out + (first + row) * c->out_channels + b->first;
+    round_strip(quads, g, w, rows, c->scales + b->first, done, out);
+    if (done == b->count) continue;
+    for (size_t column = done; column < b->count; column += TILE_COLUMNS) {
+      v128_t sums[TILE_SUMS];
+      start_tile(sums, w->starts + column);
+      sum_tile(quads, sums, rows, g->row_bytes, w->panels + column / TILE_COLUMNS * g->panel_bytes);
+      spill_tile(sums, w->sums + column, g->block_columns);
+    }
+    for (size_t r = 0; r < height; r++) {
+      int32_t *sums = w->sums + r * g->block_columns;
+      if (quads && c->ranges) remove_zero_point(g, w, first + row + r, sums);
+      tl_finish_sums(c, sums + done, first + row + r, b->first + done, b->count - done);
+    }
+  }
+}
+
+/* One window, against the filter as it lies. */
+TL_INLINE void multiply_row(bool quads, const gemm *g, const block *b, const char *row,
+                            size_t pixel, int32_t *out) {
+  const tl_integer_convolution *c = g->c;
+  size_t image = pixel / (c->images.y.out * c->images.x.out);
+  v128_t zero = wasm_u8x16_splat(input_encoding(c, image).zero);
+  size_t row_bytes = g->row_bytes;
+  for (size_t column = 0; column < b->count; column += 4) {
+    filter_rows filter = filter_rows_at(g, b, column);
+    v128_t sums[4] = {0};
+    v128_t added[4] = {0};
+    for (size_t at = 0; at < row_bytes; at += VECTOR_BYTES) {
+      v128_t input = wasm_v128_load(row + at);
+      EACH(i, 4) {
+        v128_t weights = load_filter(quads, &filter, i, quads ? at : at / 2);
+        sums[i] = add_dots(quads, sums[i], weights, input);
+        if (quads) added[i] = add_dots(true, added[i], weights, zero);
+      }
+    }
+    EACH(i, 4) sums[i] = wasm_i32x4_sub(sums[i], added[i]);
+    transpose_lanes(sums);
+    v128_t bias = wasm_v128_load(c->bias + b->first + column);
+    wasm_v128_store(out + column, wasm_i32x4_add(add_four(sums), bias));
+  }
+  tl_finish_sums(c, out, pixel, b->first, b->count);
+}
+
+TL_INLINE void multiply_items(bool quads, const gemm *g, size_t begin, size_t end, int worker) {
+  workspace w = workspace_of(g, worker);
+  for (size_t item = begin; item < end; item++) {
+    size_t index = item / g->chunks;
+    size_t column = index % g->blocks * g->block_columns;
+    block b = {index / g->blocks, index / g->blocks * g->columns + column,
+               TL_MIN(g->block_columns, g->columns - column)};
+    size_t first = item % g->chunks * g->chunk_rows;
+    size_t count = TL_MIN(g->chunk_rows, g->pixels - first);
+    tl_encode_windows(g->c, b.group, first, count, w.rows, g->row_bytes);
+    if (!g->packs) {
+      for (size_t row = 0; row < count; row++)
+        multiply_row(quads, g, &b, w.rows + row * g->row_bytes, first + row, w.sums);
+      continue;
+    }
+    if (*w.packed != index + 1) pack_block(quads, g, &b, &w);
+    *w.packed = index + 1;
+    multiply_chunk(quads, g, &b, &w, first, count);
+  }
+}
+
+static void multiply_quads(void *job, size_t begin, size_t end, int worker) {
+  multiply_items(HAS_QUADS, job, begin, end, worker);
+}
+
+static void multiply_pairs(void *job, size_t begin, size_t end, int worker) {
+  multiply_items(false, job, begin, end, worker);
+}
+
+uint64_t tl_integer_gemm_bytes(const tl_integer_convolution *c, int workers) {
+  return plan_gemm(c, workers).worker_bytes;
+}
+
+void tl_integer_gemm(tl_threads *threads, const tl_integer_convolution *c, void *scratch) {
+  int workers = tl_worker_count(threads);
+  gemm g = plan_gemm(c, workers);
+  g.scratch = scratch;
+  for (int worker = 0; worker < workers; worker++) *workspace_of(&g, worker).packed = 0;
+  /* A lane takes about a third of the unit of cost, and rounding an output two units. */
+  size_t cost = TL_MIN(g.chunk_rows, g.pixels) * g.block_columns * (g.row_bytes / 12 + 2);
+  tl_parallel_for(threads, c->groups * g.blocks * g.chunks, 1, cost,
+                  uses_quads(c) ? multiply_quads : multiply_pairs, &g);
+}
