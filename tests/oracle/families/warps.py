@@ -40,7 +40,7 @@ def transforms(rng: np.random.Generator) -> Iterator[Case]:
                 near = {"ulps": 0.01} if exact or interpolation == "NEAREST" else {"atol": 2e-5}
                 inputs = [x, np.float32(matrix), np.int32(rng.choice([1, 3, 6], 2))]
                 attrs = {"interpolation": interpolation, "fill_mode": mode}
-                if rng.random() < 0.4:
+                if rng.random() < 0.5:
                     yield Case("ImageProjectiveTransformV2", inputs, attrs, **near)
                 else:
                     yield Case("ImageProjectiveTransformV3", [*inputs, np.float32(7.5)], attrs, **near)
