@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "kernels/cast.h"
-#include "statistics/kernels/search.h"
 
 tl_code tl_create_output(tl_call *call, int index, tl_dtype dtype, int rank, const tl_dim *dims) {
   tl_tensor *output = tl_tensor_create(call->env, dtype, rank, dims);

@@ -20,7 +20,8 @@ import { castTo, isWeak, toTensor } from '../../../js/tensor/convert.js';
 import { run } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { Like, TensorLike } from '../../../js/tensor/types.js';
-import { argSort, nanQuantile } from '../../statistics/js/order.js';
+import { nanQuantile } from '../../distributions/js/quantiles.js';
+import { argSort } from '../../statistics/js/order.js';
 
 type Axis = number | readonly number[] | null;
 

@@ -4,8 +4,8 @@
 #include "ops/reducing.h"
 #include "ops/timing.h"
 #include "series/kernels/buckets.h"
-#include "statistics/kernels/search.h"
-#include "statistics/rising.h"
+#include "series/kernels/interpolate.h"
+#include "distributions/rising.h"
 
 static tl_code interp_shape(tl_call *call) {
   TL_TRY(tl_require_size(call, call->in[1], 0, 1));

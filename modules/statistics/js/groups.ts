@@ -1,8 +1,8 @@
 // Distinct values, counts, and reductions of groups of rows.
 
-import { DTYPES, type DTypeInfo, isInexact } from '../../../js/base/dtypes.js';
+import { DTYPES, isInexact } from '../../../js/base/dtypes.js';
 import { isEmpty, lengthOf, shapeFrom } from '../../../js/functions/axes.js';
-import { asType, typed } from '../../../js/functions/elementwise/promotion.js';
+import { typed } from '../../../js/functions/elementwise/promotion.js';
 import { zeros } from '../../../js/functions/movement/creating.js';
 import { unstack } from '../../../js/functions/movement/joining.js';
 import {
@@ -13,7 +13,6 @@ import {
   summable,
   swapWithLast,
 } from '../../../js/functions/reductions/arguments.js';
-import { nanMax, nanMin } from '../../../js/functions/reductions/reductions.js';
 import { castTo, toTensor } from '../../../js/tensor/convert.js';
 import { run, runAll } from '../../../js/tensor/dispatch.js';
 import { Tensor } from '../../../js/tensor/tensor.js';
@@ -88,52 +87,6 @@ export const bincount = <W extends TensorLike | null>(
   size: number | Tensor,
 ): Tensor<W extends null ? 'int32' : Summed<W>['dtype']> =>
   apply('Bincount', indicesOf(x), size, weights == null ? indicesOf([]) : summable(weights));
-
-/**
- * As NumPy's edges, which for narrow floats have the dtype of the values, so that a value that
- * looks like an edge is one. Ends that come from those values are stepped between in their dtype too.
- */
-function equalEdges(ends: Tensor[], count: Tensor, type: DTypeInfo, fromValues: boolean): Tensor {
-  const exact = apply('LinSpace', ...ends, count);
-  if (type.kind !== 'f' || type.width === 8) return exact;
-  if (!fromValues) return castTo(exact, type);
-  const [first, last] = ends.map((end) => castTo(end, type));
-  const bins = apply('Sub', count, 1);
-  const step = apply('RealDiv', apply('Sub', last, first), castTo(bins, type));
-  const places = castTo(run('Range', [0, bins, 1], { Tidx: 'int32' }), type);
-  const starts = apply('Minimum', apply('AddV2', apply('Mul', places, step), first), last);
-  return apply('ConcatV2', starts, apply('ExpandDims', last, 0), 0);
-}
-
-/**
- * Counts the values into bins, as NumPy does, skipping NaN. `bins` is their edges, or a number of
- * equal ones over `range`, which is by default from the least value to the greatest.
- * @example
- * tl.histogram([0, 1, 1, 4], 2).counts; // [3, 1]
- * tl.histogram([0, 1, 1, 4], 2).edges; // [0, 2, 4]
- */
-export function histogram(
-  x: TensorLike,
-  bins: TensorLike = 10,
-  range?: readonly [number, number] | Tensor,
-): { counts: Tensor<'int32'>; edges: Tensor<'float64'> } {
-  const input = toTensor(x);
-  let edges = asType(bins, DTYPES.float64) as Tensor<'float64'>;
-  if (!edges.rank) {
-    const [low, high] = range
-      ? runAll('Unpack', [asType(range, DTYPES.float64)], { num: 2 })
-      : [nanMin(input), nanMax(input)].map((end) => castTo(end, DTYPES.float64));
-    // No values count as lying at 0.5, and a range of one point is widened to 1.
-    const some = range ? true : apply('LessEqual', low, high);
-    const [from, to] = [low, high].map((end) => apply('SelectV2', some, end, 0.5));
-    const margin = apply('Mul', castTo(apply('Equal', from, to), DTYPES.float64), 0.5);
-    const count = apply('AddV2', indicesOf(bins), 1);
-    const ends = [apply('Sub', from, margin), apply('AddV2', to, margin)];
-    edges = castTo(equalEdges(ends, count, input.type, !range), DTYPES.float64) as typeof edges;
-    edges = run('CheckNumerics', [edges], { message: 'the range of a histogram must be finite' });
-  }
-  return { counts: apply('Histogram', input, edges), edges };
-}
 
 /**
  * Sums the rows that have the same id. The ids are sorted, and one that is missing gives 0.

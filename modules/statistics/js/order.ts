@@ -1,15 +1,8 @@
 // Sorting, and what is read off sorted values.
 
-import { DTYPES } from '../../../js/base/dtypes.js';
-import { allAxes, axisOf, lengthOf, shapeFrom } from '../../../js/functions/axes.js';
-import { asType, promote, Use } from '../../../js/functions/elementwise/promotion.js';
-import {
-  type Averaged,
-  apply,
-  averageable,
-  isLast,
-  swapWithLast,
-} from '../../../js/functions/reductions/arguments.js';
+import { lengthOf, shapeFrom } from '../../../js/functions/axes.js';
+import { promote, Use } from '../../../js/functions/elementwise/promotion.js';
+import { apply, swapWithLast } from '../../../js/functions/reductions/arguments.js';
 import { toTensor } from '../../../js/tensor/convert.js';
 import { run, runAll } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
@@ -20,8 +13,9 @@ const along = (op: string, x: TensorLike, axis: number): Tensor<never> =>
   swapWithLast(apply(op, swapWithLast(toTensor(x), axis)), axis);
 
 /**
- * The values in rising order along an axis, NaN last.
+ * The values in rising order along an axis: NaN last, and strings by code point.
  * @example
+ * tl.sort(['pear', 'fig']); // ["fig", "pear"]
  * tl.sort([3, 1, 2]); // [1, 2, 3]
  */
 export const sort = <X extends TensorLike>(x: X, axis = -1): Like<X> => along('Sort', x, axis);
@@ -46,49 +40,6 @@ export function topk<X extends TensorLike>(
   const [values, indices] = runAll('TopKV2', [x, k], { sorted });
   return { values, indices };
 }
-
-type Axis = number | readonly number[] | null;
-
-function quantiles(value: TensorLike, q: TensorLike, axis?: Axis, skip?: boolean): Tensor<never> {
-  let x = averageable(value);
-  if (axis == null) {
-    x = apply('Reshape', x, [-1]);
-  } else if (typeof axis !== 'number' || !isLast(x, axis)) {
-    const last = [axis].flat().map((each) => axisOf(x, each));
-    const kept = allAxes(x).filter((index) => !last.includes(index));
-    x = apply('Transpose', x, [...kept, ...last]);
-    if (last.length !== 1) {
-      const leading = apply('Slice', apply('Shape', x), [0], [kept.length]);
-      x = apply('Reshape', x, apply('ConcatV2', leading, [-1], 0));
-    }
-  }
-  return run('Quantile', [x, asType(q, DTYPES.float64)], { skip_nan: skip });
-}
-
-/**
- * The values below which the fractions `q` of the data lie, interpolated linearly. The axes of `q`
- * come first in the result.
- * @example
- * tl.quantile([1, 2, 3, 4, 5], [0.25, 0.9]); // [2, 4.6]
- */
-export const quantile = <X extends TensorLike>(x: X, q: TensorLike, axis?: Axis): Averaged<X> =>
-  quantiles(x, q, axis);
-
-/**
- * The `quantile` of what is not NaN.
- * @example
- * tl.nanQuantile([1, NaN, 3], 0.5); // 2
- */
-export const nanQuantile = <X extends TensorLike>(x: X, q: TensorLike, axis?: Axis): Averaged<X> =>
-  quantiles(x, q, axis, true);
-
-/**
- * The middle value, or the mean of the middle two.
- * @example
- * tl.median([4, 1, 3, 2]); // 2.5
- */
-export const median = <X extends TensorLike>(x: X, axis?: Axis): Averaged<X> =>
-  quantiles(x, 0.5, axis);
 
 /**
  * Where values would go in a sorted vector, or in each row of a sorted tensor: before their equals,

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "kernels/cast.h"
 #include "kernels/reduction/reduce.h"
 #include "kernels/simd.h"
 #include "statistics/kernels/sorter.h"
@@ -87,40 +86,6 @@ static TL_NOINLINE void write_kept(const tl_ordering *job, size_t r, const void 
   }
 }
 
-/* ---- Quantiles ---- */
-
-static double float_at(tl_dtype dtype, const void *row, tl_keyed item) {
-  uint32_t place = tl_place_of(item);
-  return dtype == TL_FLOAT32 ? ((const float *)row)[place] : ((const double *)row)[place];
-}
-
-/* From the nearer end, as NumPy does, but right beside an infinity too. */
-static double blend(double low, double high, double fraction) {
-  double span = high - low;
-  if (!fraction) return low;
-  if (!isfinite(span)) return low * (1 - fraction) + high * fraction;
-  return fraction < 0.5 ? low + span * fraction : high - span * (1 - fraction);
-}
-
-static void write_quantiles(const tl_ordering *job, size_t r, const void *row,
-                            const tl_keyed *sorted) {
-  size_t count = job->length;
-  while (count && isnan(float_at(job->dtype, row, sorted[count - 1]))) {
-    count = job->skips_nan ? count - 1 : 0;
-  }
-  for (size_t i = 0; i < job->kept; i++) {
-    double quantile = NAN;
-    if (count) {
-      double position = job->fractions[i] * (double)(count - 1);
-      size_t below = (size_t)position, above = TL_MIN(below + 1, count - 1);
-      quantile = blend(float_at(job->dtype, row, sorted[below]),
-                       float_at(job->dtype, row, sorted[above]), position - (double)below);
-    }
-    tl_cast((char *)job->values + (i * job->rows + r) * tl_width(job->dtype), job->dtype, &quantile,
-            TL_FLOAT64, 1);
-  }
-}
-
 /* Two arrays of items, then wide keys and the elements that top-k gathers, where there are any. */
 uint64_t tl_ordering_workspace(const tl_ordering *job) {
   uint64_t arrays = 2U + (tl_width(job->dtype) == 8) + (group_size(job) > 0);
@@ -141,9 +106,9 @@ static void order_task(void *shared, size_t begin, size_t end, int worker) {
       sorted = select_largest(job, &sort, row, size, (char *)items + bytes - room * sizeof *items);
     } else {
       tl_make_keys(&sort, row, length);
-      sorted = tl_sort_items(&sort, length, job->fractions ? length : job->kept);
+      sorted = tl_sort_items(&sort, length, job->kept);
     }
-    (job->fractions ? write_quantiles : write_kept)(job, r, row, sorted);
+    write_kept(job, r, row, sorted);
   }
 }
 

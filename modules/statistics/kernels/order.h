@@ -1,4 +1,4 @@
-/* Sorts, top-k and quantiles of adjacent rows. Equal elements keep their order, the two zeros are
+/* Sorts and top-k of adjacent rows. Equal elements keep their order, the two zeros are
  * equal, and NaN is above everything. */
 #pragma once
 
@@ -12,15 +12,10 @@ typedef struct tl_ordering {
   const void *in;
   char *workspace; /* tl_ordering_workspace bytes for each worker */
 
-  /* Either the first `kept` of each row, as [rows, kept] values or places; if descending, both...
-   */
+  /* The first `kept` of each row, as [rows, kept] values or places; if descending, both. */
   size_t kept;
   void *values;
   uint32_t *places;
-
-  /* ...or, for floats, `values` as [kept, rows] quantiles at these fractions. */
-  const double *fractions;
-  bool skips_nan;
 } tl_ordering;
 
 uint64_t tl_ordering_workspace(const tl_ordering *job);

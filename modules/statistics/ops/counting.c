@@ -1,18 +1,12 @@
-/* Ops that find the distinct values of a tensor, or count its values into bins. */
+/* Ops that find the distinct values of a tensor. */
 #include <string.h>
 
 #include "hashing/fingerprint.h"
-#include "kernels/cast.h"
 #include "kernels/gather.h"
 #include "ops/eval.h"
 #include "statistics/kernels/distinct.h"
 #include "statistics/kernels/scatter.h"
-#include "statistics/kernels/search.h"
-#include "statistics/rising.h"
 #include "tensor/box.h"
-
-/* How many values are made float64 at a time, to be counted. */
-enum { BLOCK = 1024 };
 
 static bool same_string(const void *elements, size_t a, size_t b) {
   tl_box *const *boxes = elements;
@@ -59,46 +53,6 @@ static tl_code unique_eval(tl_call *call) {
   return TL_OK;
 }
 
-static tl_code fixed_width_shape(tl_call *call) {
-  TL_TRY(tl_require_count(call, 2, "'nbins'", 1));
-  return tl_set_dim(call, call->out[0], 0, tl_item(call->in[2], 0));
-}
-
-static tl_code histogram_shape(tl_call *call) {
-  TL_TRY(tl_require_size(call, call->in[1], 0, 2));
-  return tl_set_dim(call, call->out[0], 0, tl_dim_sub(call->in[1]->dims[0], 1));
-}
-
-/* Input 1 is the edges of the bins, or for equal bins the outer two. */
-static tl_code histogram_eval(tl_call *call) {
-  tl_tensor *input = call->in[0];
-  tl_tensor *output = call->out[0];
-  bool equal = call->def->variant;
-  size_t bins = output->size;
-  const double *edges = tl_elements_as(call, call->in[1], TL_FLOAT64);
-  double *block = tl_scratch(call->env, BLOCK * (sizeof *block + sizeof(int32_t)));
-  uint32_t *counts = tl_zeroed_room(call, bins, sizeof *counts);
-  TL_TRY_ALLOC(edges && block && counts);
-  int32_t *ids = (int32_t *)(block + BLOCK);
-  TL_TRY(tl_check_rising(call, "edges", edges, call->in[1]->size));
-  if (equal && edges[0] == edges[1])
-    return tl_reject(call, "the range is empty: both ends are %g", edges[0]);
-  for (size_t at = 0; at < input->size; at += BLOCK) {
-    size_t count = TL_MIN(input->size - at, (size_t)BLOCK);
-    tl_cast(block, TL_FLOAT64, (char *)input->data + at * tl_width(input->dtype), input->dtype,
-            count);
-    if (!equal) {
-      tl_bins_between_edges(ids, edges, bins, block, count);
-    } else if (!tl_bins_in_steps(ids, edges[0], (edges[1] - edges[0]) / (double)bins, bins, block,
-                                 count)) {
-      return tl_reject(call, "the values hold a NaN");
-    }
-    tl_count_ids(counts, bins, ids, count);
-  }
-  tl_unstage(output, counts, TL_UINT32);
-  return TL_OK;
-}
-
 #define UNIQUE(op_name, sizes, names, ...)                                                         \
   {.name = (op_name),                                                                              \
    .inputs = {"x", {TL_T}},                                                                        \
@@ -113,25 +67,5 @@ static tl_code histogram_eval(tl_call *call) {
 const tl_op_def tl_counting_ops[] = {
     UNIQUE("Unique", "[n] -> [K] [n]", "y|idx", TL_U),
     UNIQUE("UniqueWithCounts", "[n] -> [K] [n] [K]", "y|idx|count", TL_U, TL_U),
-    {
-        .name = "HistogramFixedWidth",
-        .inputs = {"values|value_range|nbins", {TL_T, TL_T, TL_INT32}},
-        .outputs = {"out", {TL_U}},
-        .types = {{"T", TL_REALS}, TL_INDEX_TYPE("dtype")},
-        .variant = true,
-        .shape_signature = "* [2] [] -> [?]",
-        .shape = fixed_width_shape,
-        .eval = histogram_eval,
-    },
-    {
-        .name = "Histogram",
-        .inputs = {"values|edges", {TL_T, TL_FLOAT64}},
-        .outputs = {"out", {TL_INT32}},
-        .types = {{"T", TL_REALS | TL_SET(TL_BOOL)}},
-        .flags = TL_OP_OURS,
-        .shape_signature = "* [?] -> [?]",
-        .shape = histogram_shape,
-        .eval = histogram_eval,
-    },
     {0},
 };

@@ -3,10 +3,23 @@
 
 #include <math.h>
 
+#include "distributions/kernels/merge_sort.h"
 #include "ops/reducing.h"
+#include "tensor/box.h"
 #include "ops/timing.h"
 #include "statistics/kernels/radix.h"
-#include "statistics/kernels/search.h"
+#include "distributions/kernels/search.h"
+
+static void order_strings(const tl_ordering *job, tl_ranked *room) {
+  tl_box *const *row = job->in;
+  for (size_t at = 0; at < job->rows * job->kept; row += job->length) {
+    const tl_ranked *order = tl_merge_sort(room, TL_STRING, row, job->length, job->descending);
+    for (size_t i = 0; i < job->kept; i++, at++) {
+      if (job->values) ((tl_box **)job->values)[at] = row[order[i].place];
+      if (job->places) job->places[at] = (uint32_t)order[i].place;
+    }
+  }
+}
 
 /* Runs a job whose kind is set. One of `values` and `places` may be NULL. */
 static tl_code order_rows(tl_call *call, tl_ordering job, tl_tensor *values, tl_tensor *places) {
@@ -19,9 +32,15 @@ static tl_code order_rows(tl_call *call, tl_ordering job, tl_tensor *values, tl_
   if (values) job.values = tl_staging(call, values, job.dtype);
   if (places) job.places = tl_staging(call, places, TL_UINT32);
   tl_threads *threads = job.rows > 1 ? call->env->threads : NULL;
-  job.workspace = tl_worker_scratch(call->env, threads, tl_ordering_workspace(&job));
+  bool strings = job.dtype == TL_STRING;
+  job.workspace = strings ? tl_room(call, job.length, 2 * sizeof(tl_ranked))
+                          : tl_worker_scratch(call->env, threads, tl_ordering_workspace(&job));
   TL_TRY_ALLOC(job.in && job.workspace && (job.values || !values) && (job.places || !places));
-  tl_order(threads, &job);
+  if (strings) {
+    order_strings(&job, (tl_ranked *)job.workspace);
+  } else {
+    tl_order(threads, &job);
+  }
   if (values) tl_unstage(values, job.values, job.dtype);
   if (places) tl_unstage(places, job.places, TL_UINT32);
   return TL_OK;
@@ -60,25 +79,6 @@ static tl_code sort_eval(tl_call *call) {
                     gives & GIVES_PLACES ? call->out[call->num_outputs - 1] : NULL);
 }
 
-/* The axes of `q`, then all but the last of the input. */
-static tl_code quantile_shape(tl_call *call) {
-  tl_fact *input = call->in[0];
-  tl_fact *q = call->in[1];
-  TL_TRY(tl_require_rank(call, input, 1));
-  if (!tl_has_rank(input) || !tl_has_rank(q)) return TL_OK;
-  TL_TRY(tl_set_rank(call, call->out[0], q->rank + input->rank - 1));
-  TL_TRY(tl_unify_run(call, q, 0, call->out[0], 0, q->rank));
-  return tl_unify_run(call, input, 0, call->out[0], q->rank, input->rank - 1);
-}
-
-static tl_code quantile_eval(tl_call *call) {
-  tl_ordering job = {.kept = call->in[1]->size,
-                     .fractions = call->in[1]->data,
-                     .skips_nan = call->attrs[0].integer};
-  for (size_t i = 0; i < job.kept; i++) TL_TRY(tl_check_fraction(call, "q", job.fractions[i]));
-  return order_rows(call, job, call->out[0], NULL);
-}
-
 /* Searches as if NaN were the largest value, where sorting puts it. */
 static void bound_with_nan_last(uint32_t *places, const double *sorted, size_t length,
                                 const double *values, size_t count, bool upper) {
@@ -97,9 +97,26 @@ static void bound_with_nan_last(uint32_t *places, const double *sorted, size_t l
   }
 }
 
+static void bound_strings(uint32_t *places, tl_box *const *sorted, size_t length,
+                          tl_box *const *values, size_t count, bool upper) {
+  for (size_t i = 0; i < count; i++) {
+    size_t begin = 0;
+    for (size_t end = length; begin < end;) {
+      size_t middle = begin + (end - begin) / 2;
+      int order = tl_compare_bytes(tl_box_bytes(sorted[middle]), tl_box_bytes(values[i]));
+      if (order < 0 || (upper && !order)) {
+        begin = middle + 1;
+      } else {
+        end = middle;
+      }
+    }
+    places[i] = (uint32_t)begin;
+  }
+}
+
 static tl_code bound_eval(tl_call *call) {
   tl_tensor *output = call->out[0];
-  tl_dtype dtype = tl_long_dtype(call->types[0]);
+  tl_dtype dtype = call->types[0] == TL_STRING ? TL_STRING : tl_long_dtype(call->types[0]);
   const char *sorted = tl_elements_as(call, call->in[0], dtype);
   const char *values = tl_elements_as(call, call->in[1], dtype);
   uint32_t *places = tl_staging(call, output, TL_UINT32);
@@ -107,7 +124,9 @@ static tl_code bound_eval(tl_call *call) {
   size_t length = (size_t)call->in[0]->dims[1], count = (size_t)output->dims[1];
   for (size_t at = 0; at < output->size; at += count, sorted += length * tl_width(dtype)) {
     const void *row = values + at * tl_width(dtype);
-    if (dtype == TL_FLOAT64 && call->attrs[0].integer) {
+    if (dtype == TL_STRING) {
+      bound_strings(places + at, (tl_box *const *)sorted, length, row, count, call->def->variant);
+    } else if (dtype == TL_FLOAT64 && call->attrs[0].integer) {
       bound_with_nan_last(places + at, (const double *)sorted, length, row, count,
                           call->def->variant);
     } else {
@@ -118,12 +137,13 @@ static tl_code bound_eval(tl_call *call) {
   return TL_OK;
 }
 
+#define ORDERED (TL_REALS | TL_SET(TL_STRING))
 #define SMALL_INDICES (TL_INDICES | TL_SET(TL_INT16))
 #define SORT(op_name, type, gives)                                                                 \
   {.name = (op_name),                                                                              \
    .inputs = {"input", {TL_T}},                                                                    \
    .outputs = {"output", {(type)}},                                                                \
-   .types = {{"T", TL_REALS | TL_SET(TL_BOOL)}},                                                   \
+   .types = {{"T", ORDERED | TL_SET(TL_BOOL)}},                                                   \
    .flags = TL_OP_OURS,                                                                            \
    .variant = (gives),                                                                             \
    .shape = tl_shape_along_last,                                                                   \
@@ -134,7 +154,7 @@ static tl_code bound_eval(tl_call *call) {
    .inputs = {"sorted_inputs|values", {TL_T, TL_T}},                                               \
    .outputs = {"output", {TL_U}},                                                                  \
    .attrs = TL_ATTRS({"_nan_last", TL_ATTR_BOOL, .optional = true}),                               \
-   .types = {{"T", TL_REALS}, TL_INDEX_TYPE("out_type")},                                          \
+   .types = {{"T", ORDERED}, TL_INDEX_TYPE("out_type")},                                          \
    .variant = (upper),                                                                             \
    .shape_signature = "[n,?] [n,m] -> [n,m]",                                                      \
    .shape = tl_shape_by_signature,                                                                 \
@@ -147,7 +167,7 @@ const tl_op_def tl_order_ops[] = {
         .inputs = {"input|k", {TL_T, TL_U}},
         .outputs = {"values|indices", {TL_T, TL_V}},
         .attrs = TL_ATTRS({"sorted", TL_ATTR_BOOL, .optional = true, .number = 1}),
-        .types = {{"T", TL_REALS},
+        .types = {{"T", ORDERED},
                   {"Tk", SMALL_INDICES, TL_INT32},
                   {"index_type", SMALL_INDICES, TL_INT32}},
         .variant = TOP_K,
@@ -158,17 +178,6 @@ const tl_op_def tl_order_ops[] = {
     },
     SORT("Sort", TL_T, GIVES_VALUES),
     SORT("ArgSort", TL_INT32, GIVES_PLACES),
-    {
-        .name = "Quantile",
-        .inputs = {"input|q", {TL_T, TL_FLOAT64}},
-        .outputs = {"output", {TL_T}},
-        .attrs = TL_ATTRS({"skip_nan", TL_ATTR_BOOL, .optional = true}),
-        .types = {{"T", TL_FLOATS}},
-        .flags = TL_OP_OURS,
-        .shape = quantile_shape,
-        .time = tl_time_by_shape,
-        .eval = quantile_eval,
-    },
     BOUND("LowerBound", false),
     BOUND("UpperBound", true),
     {0},

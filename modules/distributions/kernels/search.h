@@ -1,4 +1,4 @@
-/* Lookups in sorted arrays, and the counting and interpolation that rest on them. */
+/* Lookups in sorted arrays, and the counting into bins that rests on them. */
 #pragma once
 
 #include "base/dtype.h"
@@ -16,9 +16,9 @@ void tl_bins_between_edges(int32_t *ids, const double *edges, size_t bins, const
 bool tl_bins_in_steps(int32_t *ids, double low, double step, size_t bins, const double *values,
                       size_t count);
 
-/* The line through (xs, ys) at each x, level beyond its ends. The xs do not decrease. */
-void tl_interpolate(double *out, const double *x, size_t count, const double *xs, const double *ys,
-                    size_t length);
+/* Adds one to counts[row, column] for each pair in which neither is -1. `columns` may be NULL. */
+void tl_count_bins(int64_t *counts, const int32_t *rows, const int32_t *columns, size_t width,
+                   size_t count);
 
 /* The first index at which values decrease or are NaN; `count` when there is none. */
 size_t tl_first_disorder(const double *values, size_t count);

@@ -1,0 +1,2 @@
+export * from './histograms.js';
+export * from './quantiles.js';
