@@ -116,7 +116,16 @@ export function cases(size) {
       'unwrap',
       [input('float64', [n], { low: -2, high: 2 })],
       (_, a) => a.unwrap(),
-      (np, a) => np.unwrap(a),
+      undefined,
+      (a) => {
+        const out = a.slice();
+        for (let i = 1, added = 0; i < a.length; i++) {
+          const step = a[i] - a[i - 1];
+          if (Math.abs(step) > Math.PI) added -= 2 * Math.PI * Math.round(step / (2 * Math.PI));
+          out[i] += added;
+        }
+        return out;
+      },
     ),
     mapped(
       'cummax',

@@ -104,14 +104,12 @@ export function moveAxis<X extends TensorLike>(
   );
 }
 
-function triangle(x: TensorLike, k: number, comparison: string): Tensor<never> {
-  const input = toTensor(x);
-  if (!Number.isInteger(k)) invalid(`k must be a whole number, not ${k}`);
-  const columns = positionsBelow(lengthOf(input, -1));
-  const rows = input.rank > 1 ? positionsBelow(lengthOf(input, -2)) : columns;
-  const reach = Math.max(-(2 ** 30), Math.min(k, 2 ** 30));
-  const kept = apply(comparison, columns, apply('ExpandDims', apply('AddV2', rows, reach), 1));
-  return apply('SelectV2', kept, input, toTensor(input.dtype === 'string' ? '' : 0, input.type));
+function triangle(x: TensorLike, k: number, upper: boolean): Tensor<never> {
+  let input = toTensor(x);
+  // As in NumPy, a vector is every row of a square.
+  if (input.rank === 1)
+    input = apply('BroadcastTo', input, shapeFrom(Array(2).fill(lengthOf(input, 0))));
+  return run('Triangle', [input, k], { upper });
 }
 
 /**
@@ -119,14 +117,14 @@ function triangle(x: TensorLike, k: number, comparison: string): Tensor<never> {
  * @example
  * tl.tril([[1, 2], [3, 4]]); // [[1, 0], [3, 4]]
  */
-export const tril = <X extends TensorLike>(x: X, k = 0): Like<X> => triangle(x, k, 'LessEqual');
+export const tril = <X extends TensorLike>(x: X, k = 0): Like<X> => triangle(x, k, false);
 
 /**
  * The same with zeros below that diagonal.
  * @example
  * tl.triu([[1, 2], [3, 4]], 1); // [[0, 2], [0, 0]]
  */
-export const triu = <X extends TensorLike>(x: X, k = 0): Like<X> => triangle(x, k, 'GreaterEqual');
+export const triu = <X extends TensorLike>(x: X, k = 0): Like<X> => triangle(x, k, true);
 
 export interface DiagonalOptions {
   /** How far above the main diagonal it lies. */

@@ -5,8 +5,7 @@ import { abs } from '../../../js/functions/elementwise/arithmetic.js';
 import { complex, imag, real } from '../../../js/functions/elementwise/conversion.js';
 import { promote, tensorOf, toFloat, Use } from '../../../js/functions/elementwise/promotion.js';
 import type { FloatLike, Quotient } from '../../../js/functions/elementwise/result-types.js';
-import { apply, measurable, reduce } from '../../../js/functions/reductions/arguments.js';
-import { castTo } from '../../../js/tensor/convert.js';
+import { apply, reduce } from '../../../js/functions/reductions/arguments.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { Like, TensorLike } from '../../../js/tensor/types.js';
 
@@ -47,8 +46,7 @@ export const lgamma = <X extends TensorLike>(x: X): FloatLike<X> => onFloats('Lg
  * tl.hypot([3, 5], [4, 12]); // [5, 13]
  */
 export function hypot<A extends TensorLike, B extends TensorLike>(a: A, b: B): Quotient<A, B> {
-  const [x, y] = floatPair(a, b);
-  return castTo(abs(complex(measurable(x), measurable(y))), x.type) as never;
+  return apply('Hypot', ...floatPair(a, b));
 }
 
 /**

@@ -56,28 +56,36 @@ static tl_code elements_time(tl_call *call, tl_timing *timing) {
   return are_paired || only_reads ? TL_OK : tl_time_not_local(call, timing);
 }
 
-/* One row of indices, along their last axis. */
-typedef struct index_row {
+/* Places are found so many at a time, which keeps them in the L1 cache. */
+enum { BATCH = 1024 };
+
+/* Indices that follow one another along their last axis. */
+typedef struct index_run {
   size_t count;
+  size_t start;  /* the place of the first one's element 0 */
+  size_t step;   /* from that to the next one's */
   size_t length; /* of the axis that they index */
   size_t stride; /* of that axis */
-  size_t step;   /* from one index's elements to the next one's */
-} index_row;
+} index_run;
 
 /* Gives how many were in range before the first that is not. */
-static inline size_t place_row(index_row row, uint32_t *places, size_t start, const void *indices,
-                               bool wide) {
-  for (size_t i = 0; i < row.count; i++, start += row.step) {
-    int64_t index = wide ? ((const int64_t *)indices)[i] : ((const int32_t *)indices)[i];
-    if (index < 0) index += (int64_t)row.length;
-    if ((uint64_t)index >= row.length) return i;
-    places[i] = (uint32_t)(start + (size_t)index * row.stride);
+static inline size_t place_run(index_run run, uint32_t *places, const void *indices, bool wide) {
+  for (size_t i = 0; i < run.count; i++, run.start += run.step) {
+    int64_t given = wide ? ((const int64_t *)indices)[i] : ((const int32_t *)indices)[i];
+    size_t index = (size_t)given;
+    if (__builtin_expect(wide ? (uint64_t)given >= run.length : index >= run.length, 0)) {
+      if (given >= 0 || given < -(int64_t)run.length) return i;
+      index += run.length;
+    }
+    places[i] = (uint32_t)(run.start + index * run.stride);
   }
-  return row.count;
+  return run.count;
 }
 
-/* The row-major place in the whole that each index names. */
-static tl_code find_places(const tl_call *call, const uint32_t **found) {
+/* Takes the row-major places in the whole that `count` indices name, from index `first` on. */
+typedef void place_user(const tl_call *call, const uint32_t *places, size_t first, size_t count);
+
+static tl_code visit_places(const tl_call *call, place_user *use) {
   const tl_tensor *whole = call->in[WHOLE];
   const tl_tensor *indices = call->in[INDICES];
   int along = axis_of(call);
@@ -86,51 +94,59 @@ static tl_code find_places(const tl_call *call, const uint32_t **found) {
   for (int axis = 0; axis <= last; axis++) {
     if (axis != along && whole->dims[axis] > 1) steps[axis] = tl_extent(whole, axis + 1, last + 1);
   }
-  index_row row = {(size_t)indices->dims[last], (size_t)whole->dims[along],
-                   tl_extent(whole, along + 1, last + 1), steps[last]};
-  uint32_t *places = tl_room(call, indices->size, sizeof *places);
-  TL_TRY_ALLOC(places);
-  *found = places;
-  tl_dim position[TL_MAX_RANK] = {0};
-  for (size_t done = 0, start = 0; done < indices->size; done += row.count) {
+  index_run run = {
+      .step = steps[last], (size_t)whole->dims[along], tl_extent(whole, along + 1, last + 1)};
+  uint32_t places[BATCH];
+  size_t position[TL_MAX_RANK] = {0};
+  for (size_t done = 0, held = 0; done < indices->size;) {
+    run.count = TL_MIN((size_t)indices->dims[last] - position[last], BATCH - held);
     size_t valid =
         indices->dtype == TL_INT64
-            ? place_row(row, places + done, start, (const int64_t *)indices->data + done, true)
-            : place_row(row, places + done, start, (const int32_t *)indices->data + done, false);
-    if (valid < row.count) {
+            ? place_run(run, places + held, (const int64_t *)indices->data + done, true)
+            : place_run(run, places + held, (const int32_t *)indices->data + done, false);
+    done += valid;
+    held += valid;
+    if (valid < run.count) {
       return tl_reject(call, "index %s, at position %zu, is outside axis %d of %s",
-                       tl_dim_phrase(tl_item(indices, done + valid)).text, done + valid, along,
+                       tl_dim_phrase(tl_item(indices, done)).text, done, along,
                        tl_shape_phrase(whole).text);
     }
-    for (int axis = last - 1; axis >= 0; position[axis--] = 0) {
-      start += steps[axis];
-      if (++position[axis] < indices->dims[axis]) break;
-      start -= steps[axis] * (size_t)indices->dims[axis];
+    if (held == BATCH || done == indices->size) {
+      use(call, places, done - held, held);
+      held = 0;
+    }
+    for (int axis = last; axis >= 0; position[axis--] = 0, valid = 1) {
+      run.start += valid * steps[axis];
+      position[axis] += valid;
+      if (position[axis] < (size_t)indices->dims[axis]) break;
+      run.start -= position[axis] * steps[axis];
     }
   }
   return TL_OK;
 }
 
-static tl_code gather_eval(tl_call *call) {
-  const tl_tensor *output = call->out[0];
-  tl_gather_job job = {output->data, call->in[WHOLE]->data, .cell = tl_width(output->dtype),
-                       .rows = 1, .count = output->size};
-  TL_TRY(find_places(call, &job.places));
-  tl_gather_cells(call->env->threads, job);
-  return TL_OK;
+static void gather(const tl_call *call, const uint32_t *places, size_t first, size_t count) {
+  size_t width = tl_width(call->types[0]);
+  char *out = (char *)call->out[0]->data + first * width;
+  tl_gather_cells(
+      NULL, (tl_gather_job){out, call->in[WHOLE]->data, places, width, .rows = 1, .count = count});
 }
 
+static void scatter(const tl_call *call, const uint32_t *places, size_t first, size_t count) {
+  size_t width = tl_width(call->types[0]);
+  const char *updates = (const char *)call->in[UPDATES]->data + first * width;
+  tl_scatter_cells(call->types[0], call->attrs[REDUCTION].integer, call->out[0]->data, updates,
+                   places, count, width);
+}
+
+static tl_code gather_eval(tl_call *call) { return visit_places(call, gather); }
+
 static tl_code scatter_eval(tl_call *call) {
-  const tl_tensor *output = call->out[0];
-  const tl_tensor *updates = call->in[UPDATES];
-  bool adds = call->attrs[REDUCTION].integer;
-  if (adds && output->dtype == TL_STRING) return tl_reject(call, "strings cannot be added up");
-  const uint32_t *places;
-  TL_TRY(find_places(call, &places));
-  tl_copy(output->data, call->in[WHOLE]->data, tl_tensor_bytes(output));
-  tl_scatter_cells(output->dtype, adds, output->data, updates->data, places, updates->size,
-                   tl_width(output->dtype));
-  return TL_OK;
+  if (call->attrs[REDUCTION].integer && call->types[0] == TL_STRING) {
+    return tl_reject(call, "strings cannot be added up");
+  }
+  tl_copy(call->out[0]->data, call->in[WHOLE]->data, tl_tensor_bytes(call->out[0]));
+  return visit_places(call, scatter);
 }
 
 #define AXIS_ATTR {"axis", TL_ATTR_INT, .optional = true}

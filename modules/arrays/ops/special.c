@@ -1,11 +1,11 @@
-/* Logarithms to other bases, and the gamma functions. */
+/* Logarithms to other bases, hypotenuses, and the gamma functions. */
 #include "arrays/kernels/special.h"
 
 #include <math.h>
 
 #include "base/parallel.h"
+#include "ops/elementwise.h"
 #include "ops/eval.h"
-#include "ops/timing.h"
 
 enum { LOG2, LOG10, LGAMMA, DIGAMMA };
 enum { GRAIN = 512, LOGARITHM_COST = 15, GAMMA_COST = 300 };
@@ -48,6 +48,23 @@ static tl_code special_eval(tl_call *call) {
   return TL_OK;
 }
 
+static tl_code hypot_eval(tl_call *call) {
+  tl_dtype dtype = tl_wide_dtype(call->types[0]);
+  tl_expression expression;
+  tl_expression_init(&expression);
+  int operands[2];
+  for (int i = 0; i < 2; i++) {
+    operands[i] = tl_expression_tensor(&expression, call->in[i]);
+    if (dtype != call->types[0]) operands[i] = tl_expression_cast(&expression, operands[i], dtype);
+  }
+  /* It takes the place of another function of two operands. */
+  int result = tl_expression_apply(&expression, TL_PRIMITIVE_ATAN2, operands[0], operands[1], 0);
+  expression.terms[result].loop = dtype == TL_FLOAT32 ? tl_hypot_f32 : tl_hypot_f64;
+  if (dtype != call->types[0]) tl_expression_cast(&expression, result, call->types[0]);
+  tl_expression_eval(call, &expression, call->out[0]->data, call->out[0]);
+  return TL_OK;
+}
+
 #define SPECIAL(op_name, function)                                                                 \
   .name = (op_name), .inputs = {"x", {TL_T}}, .outputs = {"y", {TL_T}},                            \
   .types = {{"T", TL_FLOATS}}, .variant = (function), .shape = tl_shape_like_input,                \
@@ -58,5 +75,13 @@ const tl_op_def tl_special_ops[] = {
     {SPECIAL("Log10", LOG10), .flags = TL_OP_OURS},
     {SPECIAL("Lgamma", LGAMMA)},
     {SPECIAL("Digamma", DIGAMMA)},
+    {.name = "Hypot",
+     .inputs = {"x|y", {TL_T, TL_T}},
+     .outputs = {"z", {TL_T}},
+     .types = {{"T", TL_FLOATS}},
+     .flags = TL_OP_OURS,
+     .shape = tl_broadcast_shape,
+     .time = tl_time_by_shape,
+     .eval = hypot_eval},
     {0},
 };

@@ -59,6 +59,9 @@ def functions(rng: Rng, dtype: str) -> Iterator[Case]:
         yield Case("Lgamma", [x], ulps=4, atol=1e-14, expected=[special.gammaln(exact).astype(dtype)])
         digamma = np.where(exact == 0, np.nan, special.digamma(exact))
         yield Case("Digamma", [x], ulps=8, atol=1e-14, expected=[digamma.astype(dtype)])
+    for x, y in (wide, wide[::-1]), (wide, wide * 0.7), (values(rng, [4, 9], dtype, True), values(rng, [9], dtype, True)):
+        x, y = x.astype(dtype), y.astype(dtype)
+        yield Case("Hypot", [x, y], ulps=2, expected=[np.hypot(x, y)])
     for axis, period, jump in (0, 2 * np.pi, np.pi), (1, 2.0, 1.0), (1, 2.0, 3.0):
         x = values(rng, [5, 6], dtype)
         result = np.unwrap(x.astype("float64"), jump, axis, period=period).astype(dtype)
@@ -78,6 +81,9 @@ def cases(rng: Rng) -> Iterator[Case]:
         counts = rng.integers(0, 4, rng.integers(6))
         yield Case("RepeatedPositions", [counts], expected=[np.repeat(np.arange(counts.size, dtype="int32"), counts)])
         x, y = values(rng, [*shape(rng, 0, 1), 3], "string"), values(rng, [3], "string")
+        matrices, k = values(rng, shape(rng, 2, 3), rng.choice(REALS)), np.int64(rng.integers(-5, 6))
+        yield Case("Triangle", [matrices, k], expected=[np.tril(matrices, k)])
+        yield Case("Triangle", [matrices, k], {"upper": True}, expected=[np.triu(matrices, k)])
         yield Case("CompareStrings", [x, y], expected=[(x > y).astype("int8") - (x < y)])
     yield Case("RepeatedPositions", [np.int64([1, -1])], expected="error")
     yield Case("Unwrap", [[1.0], np.int32(0), 0.0, 1.0], expected="error")

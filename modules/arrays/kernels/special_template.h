@@ -1,7 +1,6 @@
-/* log(2^e · m) = e · log 2 + log m, with m near 1, so that the rounding of the natural logarithm
- * touches only the small term. Define TL_REAL_BITS first. */
+/* The functions of special.h, for one precision. Define TL_REAL_BITS and their names first. */
 #include "arrays/kernels/special.h"
-#include "kernels/elementwise/elementwise_op.h"
+#include "kernels/elementwise/loop.h"
 #include "kernels/elementwise/real.h"
 
 enum { BLOCK = 512 };
@@ -17,6 +16,8 @@ TL_INLINE reals split_exponent(reals x, reals *exponent) {
   return WHERE(is_regular, bits - (biased << FRACTION_BITS) + BITS(SPLAT(1)), x);
 }
 
+/* log(2^e · m) = e · log 2 + log m, with m near 1, so that the rounding of the natural logarithm
+ * touches only the small term. */
 void LOGARITHM(real *out, const real *in, size_t count, bool decimal) {
   /* The logarithm of 2, in a part whose product with any exponent is exact, and the rest. */
   reals high = SPLAT(decimal ? 0x1.344p-2 : 1);
@@ -39,3 +40,22 @@ void LOGARITHM(real *out, const real *in, size_t count, bool decimal) {
     count -= length;
   }
 }
+
+/* Squares that would overflow or vanish are taken of scaled values. */
+TL_INLINE reals hypotenuse(reals a, reals b) {
+  reals sum = madd(a, a, b * b);
+  reals bound = SPLAT(BY_PRECISION(0x1p100, 0x1p900));
+  real_bits is_tiny = BITS(sum * bound < SPLAT(1));
+  real_bits is_huge = is_beyond(sum, bound);
+  if (!ANY(is_tiny | is_huge)) return square_root(sum);
+  reals factor = SPLAT(BY_PRECISION(0x1p90, 0x1p600));
+  reals scale = WHERE(is_tiny, factor, WHERE(is_huge, SPLAT(1) / factor, SPLAT(1)));
+  reals infinity = SPLAT(REAL_INFINITY);
+  real_bits is_infinite = BITS(magnitude(a) == infinity) | BITS(magnitude(b) == infinity);
+  a *= scale;
+  b *= scale;
+  return WHERE(is_infinite, infinity, square_root(madd(a, a, b * b)) / scale);
+}
+
+typedef reals lanes;
+LOOP(HYPOT, 2, hypotenuse(a, b))

@@ -1,0 +1,4 @@
+#define TL_REAL_BITS 64
+#define LOGARITHM tl_logarithm_f64
+#define HYPOT tl_hypot_f64
+#include "arrays/kernels/special_template.h"
