@@ -42,6 +42,7 @@ struct tl_timing {
   int64_t before; /* frames of padding; or, if negative, of the input that are skipped */
   int64_t after;
   int64_t up;
+  int64_t least;     /* an input of fewer positions is an error */
   uint32_t together; /* a bit for each input that must be streamed if this one is */
   int64_t limit;     /* the most frames that the op gives */
   bool covers;       /* the end is padded until there is a frame for each stride of input */

@@ -6,6 +6,7 @@ int64_t tl_frames_of(const tl_timing *timing, int64_t total, bool ended) {
   if (total == TL_TOO_SHORT) return total;
   if (tl_is_total(timing->kind)) return ended;
   if (timing->up != 1) total = tl_dim_mul(total, timing->up);
+  if (total < timing->least) return TL_TOO_SHORT;
   int64_t stride = timing->stride;
   int64_t spare = total + timing->before - timing->span;
   int64_t padded = spare + timing->after;
