@@ -57,3 +57,4 @@ ORACLE_PYTHON = "$$(scripts/conda-prefix.sh oracle tensorflow-cpu=2.19 numpy pan
 oracle: $(if $(ONLY),,package)
 	$(ORACLE_PYTHON) tests/oracle/record.py $(ONLY)
 	$(if $(ONLY),,$(ORACLE_PYTHON) tests/oracle/npy_files.py)
+	$(if $(ONLY),,$(ORACLE_PYTHON) tests/oracle/signal_functions.py)

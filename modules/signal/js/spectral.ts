@@ -1,14 +1,16 @@
-// Fourier transforms along the last axis, of any length.
+// Fourier transforms of any length, along the last axis or the last two, and their frequencies.
 
-import { DTYPES } from '../../../js/base/dtypes.js';
+import { type DefaultFloat, DTYPES } from '../../../js/base/dtypes.js';
 import { checkWhole, invalid } from '../../../js/base/errors.js';
+import { allAxes, axisOf, lengthOf, shapeFrom } from '../../../js/functions/axes.js';
 import { toFloat } from '../../../js/functions/elementwise/promotion.js';
 import type { RealLike } from '../../../js/functions/elementwise/result-types.js';
-import { castTo } from '../../../js/tensor/convert.js';
+import { castTo, toTensor } from '../../../js/tensor/convert.js';
 import { run } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
-import type { TensorLike } from '../../../js/tensor/types.js';
+import type { Like, TensorLike } from '../../../js/tensor/types.js';
 import { extendTo, lastLength } from './axis.js';
+import { asFloats, checkSize } from './designs.js';
 import { type Spectrum, transformTypes } from './precision.js';
 
 function toComplex(input: TensorLike): Tensor {
@@ -64,4 +66,98 @@ export function irfft<X extends TensorLike>(input: X, fftLength?: number): RealL
   }
   checkWhole('fftLength', fftLength);
   return run('IRFFT', [extendTo(x, (fftLength >>> 1) + 1), [fftLength]], transformTypes(x));
+}
+
+export interface PlaneOptions {
+  /** The two axes to transform; the last two unless given. */
+  readonly axes?: readonly [number, number];
+}
+
+function overPlane(op: string, input: TensorLike, { axes }: PlaneOptions): Tensor<never> {
+  const x = toComplex(input);
+  if (!axes) return run(op, [x]);
+  const plane = Array.from(axes, (axis) => axisOf(x, axis));
+  if (plane.length !== 2 || plane[0] === plane[1]) invalid(`axes must be two axes, not [${axes}]`);
+  const order = [...allAxes(x).filter((axis) => !plane.includes(axis)), ...plane];
+  const back = allAxes(x).map((axis) => order.indexOf(axis));
+  return run('Transpose', [run(op, [run('Transpose', [x, order])]), back]);
+}
+
+/**
+ * The discrete Fourier transform in two dimensions.
+ * @example
+ * tl.spectral.fft2([[1, 2], [3, 4]]); // [[[10, 0], [-2, 0]], [[-4, 0], [0, 0]]]
+ */
+export function fft2<X extends TensorLike>(input: X, options: PlaneOptions = {}): Spectrum<X> {
+  return overPlane('FFT2D', input, options);
+}
+
+/**
+ * The inverse of `fft2`.
+ * @example
+ * tl.spectral.ifft2([[10, -2], [-4, 0]]).real(); // [[1, 2], [3, 4]]
+ */
+export function ifft2<X extends TensorLike>(input: X, options: PlaneOptions = {}): Spectrum<X> {
+  return overPlane('IFFT2D', input, options);
+}
+
+export interface ShiftOptions {
+  /** One axis or several; every axis unless given. */
+  readonly axis?: number | readonly number[];
+  /** NumPy's name for the same. */
+  readonly axes?: number | readonly number[];
+}
+
+function rollHalf(input: TensorLike, sign: number, { axis, axes }: ShiftOptions): Tensor<never> {
+  if (axis !== undefined && axes !== undefined) invalid('axis and axes cannot both be given');
+  const x = toTensor(input);
+  const given = axis ?? axes ?? allAxes(x);
+  const along = typeof given === 'number' ? [given] : Array.from(given);
+  if (!along.length) return x as Tensor<never>;
+  const lengths = toTensor(shapeFrom(along.map((it) => lengthOf(x, it))), DTYPES.int32);
+  return run('Roll', [x, run('Mul', [run('FloorDiv', [lengths, 2]), sign]), along]);
+}
+
+/**
+ * Moves frequency zero to the middle of each axis.
+ * @example
+ * tl.spectral.fftshift([0, 1, 2, -2, -1]); // [-2, -1, 0, 1, 2]
+ */
+export function fftshift<X extends TensorLike>(x: X, options: ShiftOptions = {}): Like<X> {
+  return rollHalf(x, 1, options);
+}
+
+/**
+ * The inverse of `fftshift`.
+ * @example
+ * tl.spectral.ifftshift([-2, -1, 0, 1, 2]); // [0, 1, 2, -2, -1]
+ */
+export function ifftshift<X extends TensorLike>(x: X, options: ShiftOptions = {}): Like<X> {
+  return rollHalf(x, -1, options);
+}
+
+function frequencies(n: number, d: number, isOneSided: boolean): Tensor<never> {
+  checkSize('n', n);
+  if (!d || !Number.isFinite(d)) invalid(`the spacing d cannot be ${d}`);
+  const spacing = 1 / (n * d);
+  const bins = new Float64Array(isOneSided ? (n >>> 1) + 1 : n);
+  return asFloats(bins.map((_, k) => (isOneSided || 2 * k < n ? k : k - n) * spacing));
+}
+
+/**
+ * The frequency of each bin of the `fft` of `n` samples that are `d` apart.
+ * @example
+ * tl.spectral.fftfreq(4, 1 / 8); // [0, 2, -4, -2]
+ */
+export function fftfreq(n: number, d = 1): Tensor<DefaultFloat> {
+  return frequencies(n, d, false);
+}
+
+/**
+ * The same for `rfft`.
+ * @example
+ * tl.spectral.rfftfreq(4, 1 / 8); // [0, 2, 4]
+ */
+export function rfftfreq(n: number, d = 1): Tensor<DefaultFloat> {
+  return frequencies(n, d, true);
 }

@@ -98,8 +98,8 @@ static tl_code transform_2d_eval(tl_call *call) {
   bool columns_first = across.real && across.inverse;
   if (columns_first) {
     columns.from = rows.from;
-    columns.to = (planes){tl_room(call, batch * height, bins * width), bins * width,
-                          height * bins * width};
+    columns.to =
+        (planes){tl_room(call, batch * height, bins * width), bins * width, height * bins * width};
     TL_TRY_ALLOC(columns.to.data);
     rows.from = columns.to;
   } else {
@@ -109,15 +109,15 @@ static tl_code transform_2d_eval(tl_call *call) {
   /* What was prepared is for the rows. */
   tl_call unprepared = *call;
   unprepared.prepared = NULL;
-  TL_TRY(tl_fourier_run(&unprepared, &columns.fourier, batch * bins, column_bytes,
-                        transform_columns));
+  TL_TRY(
+      tl_fourier_run(&unprepared, &columns.fourier, batch * bins, column_bytes, transform_columns));
   if (!columns_first) return TL_OK;
   return tl_fourier_run(call, &rows.fourier, batch * height, 0, transform_rows);
 }
 
 #define TRANSFORM_2D(op_name, kind)                                                                \
-  .name = (op_name), .variant = (kind), .shape = transform_2d_shape,                               \
-  .time = tl_time_not_last_two, .eval = transform_2d_eval, .prepare = tl_fourier_prepare_last
+  .name = (op_name), .variant = (kind), .shape = transform_2d_shape, .time = tl_time_not_last_two, \
+  .eval = transform_2d_eval, .prepare = tl_fourier_prepare_last
 
 const tl_op_def tl_spectral_2d_ops[] = {
     {TRANSFORM_2D("FFT2D", 0), TL_COMPLEX_TO_COMPLEX},

@@ -1,0 +1,150 @@
+// Frames, and the short-time Fourier transform and its inverse.
+
+import { DTYPES } from '../../../js/base/dtypes.js';
+import { checkWhole, invalid } from '../../../js/base/errors.js';
+import {
+  allAxes,
+  describe,
+  isEmpty,
+  knownLength,
+  lengthOf,
+  shapeFrom,
+} from '../../../js/functions/axes.js';
+import { asType, toFloat } from '../../../js/functions/elementwise/promotion.js';
+import type { RealLike } from '../../../js/functions/elementwise/result-types.js';
+import { zeros } from '../../../js/functions/movement/creating.js';
+import { castTo, toTensor } from '../../../js/tensor/convert.js';
+import { run } from '../../../js/tensor/dispatch.js';
+import type { Tensor } from '../../../js/tensor/tensor.js';
+import type { Like, TensorLike } from '../../../js/tensor/types.js';
+import { extendTo, padEndOf } from './axis.js';
+import { type Spectrum, transformTypes } from './precision.js';
+import { checkVector, cutAxis } from './samples.js';
+import { irfft, rfft } from './spectral.js';
+import { hannWindow } from './windows.js';
+
+/**
+ * An image has two axes for signals. One that may be time keeps the first to itself, so that it can
+ * stream, and all the others share the second.
+ */
+function cutMany(x: Tensor, leading: number[], length: number, step: number): Tensor {
+  const first = leading.find((axis) => knownLength(x, axis) === undefined) ?? 0;
+  const order = [first, ...leading.filter((axis) => axis !== first)];
+  const sizes = order.map((axis) => lengthOf(x, axis));
+  const rows = sizes
+    .slice(1)
+    .reduce((a, b) =>
+      typeof a === 'number' && typeof b === 'number' ? a * b : run('Mul', [a, b]),
+    );
+  const moved = first ? run('Transpose', [x, [...order, x.rank - 1]]) : x;
+  const merged = run('Reshape', [moved, shapeFrom([sizes[0], rows, lengthOf(x, -1)])]);
+  const frames = cut(merged, length, step);
+  const apart = run('Reshape', [frames, shapeFrom([...sizes, lengthOf(frames, 2), length])]);
+  const back = [...leading.map((axis) => order.indexOf(axis)), x.rank - 1, x.rank];
+  return first ? run('Transpose', [apart, back]) : apart;
+}
+
+/** A signal is one row of an image, and its frames are that image's patches. */
+function cut(x: Tensor, length: number, step: number): Tensor {
+  const samples = knownLength(x, -1);
+  const leading = allAxes(x).slice(0, -1);
+  if (isEmpty(x) && samples !== undefined) {
+    const frames = Math.floor((samples - length) / step) + 1;
+    return zeros(shapeFrom([...leading.map((axis) => lengthOf(x, axis)), frames, length]), x.dtype);
+  }
+  if (x.rank > 3) return cutMany(x, leading, length, step);
+  const added = [0, 1].slice(0, 3 - x.rank);
+  const images = [-1, ...added].reduce((it, axis) => run('ExpandDims', [it, axis]), x);
+  const frames = run('ExtractImagePatches', [images], {
+    ksizes: [1, 1, length, 1],
+    strides: [1, 1, step, 1],
+    rates: [1, 1, 1, 1],
+    padding: 'VALID',
+  });
+  return added.length ? run('Squeeze', [frames], { squeeze_dims: added }) : frames;
+}
+
+/**
+ * Cuts the last axis into `[frames, frameLength]`. With `padEnd`, a frame starts at every step
+ * within the signal, and `padValue` fills it up.
+ * @example
+ * tl.signal.frame([1, 2, 3, 4, 5], 3, 2); // [[1, 2, 3], [3, 4, 5]]
+ * tl.signal.frame([1, 2, 3], 2, 2, true); // [[1, 2], [3, 0]]
+ */
+export function frame<X extends TensorLike>(
+  signal: X,
+  frameLength: number,
+  frameStep: number,
+  padEnd = false,
+  padValue = 0,
+): Like<X> {
+  checkWhole('frameLength', frameLength);
+  checkWhole('frameStep', frameStep);
+  let x = toTensor(signal);
+  const samples = knownLength(x, -1);
+  if (padEnd) x = padEndOf(x, frameLength - 1, padValue);
+  // One sample short of a frame gives none; the op refuses to be much shorter.
+  else if (samples !== undefined) x = extendTo(x, frameLength - 1);
+  return cut(x, frameLength, frameStep) as Like<X>;
+}
+
+const enclosingPowerOfTwo = (length: number): number => 2 ** (32 - Math.clz32(length - 1));
+
+type WindowFunction = (length: number) => TensorLike;
+
+/** In the precision of `like`. */
+function taperFor(like: Tensor, length: number, windowFn?: WindowFunction): Tensor {
+  const { Treal } = transformTypes(like);
+  return asType(windowFn ? windowFn(length) : hannWindow(length, Treal), DTYPES[Treal]);
+}
+
+/**
+ * The spectrum of each windowed frame of the last axis, as `[frames, fftLength / 2 + 1]`.
+ * `fftLength` defaults to the least power of two that holds a frame, and the window to Hann's.
+ * @example
+ * tl.signal.stft([1, 2, 3, 4], 2, 2); // [[[2, 0], [-2, 0]], [[4, 0], [-4, 0]]]
+ */
+export function stft<X extends TensorLike>(
+  signal: X,
+  frameLength: number,
+  frameStep: number,
+  fftLength?: number,
+  windowFn?: WindowFunction,
+): Spectrum<X> {
+  const x = toFloat(signal);
+  if (x.type.kind !== 'f') invalid(`stft takes a real signal, not ${x.dtype}`);
+  const frames = frame(castTo(x, DTYPES[transformTypes(x).Treal]), frameLength, frameStep);
+  const windowed = run('Mul', [frames, taperFor(x, frameLength, windowFn)]);
+  return rfft(windowed, fftLength ?? enclosingPowerOfTwo(frameLength));
+}
+
+/**
+ * Undoes `stft`, given the same arguments, wherever its windows cover the signal; elsewhere it gives
+ * zero. Of spectra that were changed, it gives the signal whose own are nearest to them.
+ * @example
+ * tl.signal.inverseStft(tl.signal.stft([1, 2, 3, 4, 5, 6], 4, 2), 4, 2); // [0, 2, 3, 4, 5, 6]
+ */
+export function inverseStft<X extends TensorLike>(
+  spectra: X,
+  frameLength: number,
+  frameStep: number,
+  fftLength?: number,
+  windowFn?: WindowFunction,
+): RealLike<Spectrum<X>> {
+  checkWhole('frameLength', frameLength);
+  checkWhole('frameStep', frameStep);
+  const x = toFloat(spectra);
+  if (x.rank < 2) invalid(`spectra must be [..., frames, bins], not ${describe(x)}`);
+  const length = fftLength ?? enclosingPowerOfTwo(frameLength);
+  const bins = (length >>> 1) + 1;
+  if (fftLength === undefined && (knownLength(x, -1) ?? bins) !== bins) {
+    invalid(`${describe(x)} lacks the ${bins} bins of the default fftLength, ${length}: give it`);
+  }
+  const window = taperFor(x, frameLength, windowFn);
+  checkVector('the window', window);
+  // A transform that is shorter than a frame saw only its start.
+  const seen = Math.min(length, frameLength);
+  const fitted = (part: Tensor): Tensor =>
+    length === frameLength ? part : padEndOf(cutAxis(part, -1, 0, seen), frameLength - seen);
+  return run('OverlapAdd', [fitted(irfft(x, length)), fitted(window)], { step: frameStep });
+}
