@@ -57,6 +57,7 @@ static void write_body(const tl_archive *archive, const tl_graph *graph) {
 
 void tl_archive_write_graph(const tl_archive *archive, const tl_graph *graph) {
   TL_TRANSFER(archive, graph->imported);
+  TL_TRANSFER(archive, graph->rewrites);
   TL_TRANSFER(archive, graph->functions.count);
   for (int i = 0; i < graph->functions.count; i++) {
     const tl_graph *function = graph->functions.items[i];
@@ -159,6 +160,7 @@ static tl_code read_body(reader *it, tl_graph *graph) {
 
 static tl_code read_graph(reader *it, tl_graph *graph) {
   TL_TRANSFER(it->archive, graph->imported);
+  TL_TRANSFER(it->archive, graph->rewrites);
   for (int left = read_count(it); left; left--) {
     const char *name = read_bytes(it);
     tl_graph *function = name ? tl_graph_add_function(graph, name) : NULL;

@@ -69,6 +69,7 @@ struct tl_graph {
   /* A network from another tool, whose plans may round differently to gain speed: they fold scales
    * into weights, and convolve by Winograd's method. */
   bool imported;
+  const struct tl_model_rewrites *rewrites; /* see plan/scan.h; only a loaded graph has any */
   tl_symbol_table functions; /* of tl_graph */
   tl_tensor **tensors;       /* those of attributes */
   int num_tensors;

@@ -1,4 +1,4 @@
-/* Inference through calls, If and While. Past a limit, a function teaches nothing. */
+/* Inference through calls, scans, If and While. Past a limit, a function teaches nothing. */
 #include "graphs/graph/control.h"
 #include "graphs/graph/infer.h"
 
@@ -49,11 +49,38 @@ static tl_code follow(tl_inference *inference, const tl_graph *library, const tl
   return code;
 }
 
+/* The rule has dealt with the states. What else the step gives is stacked. */
+static tl_code follow_step(tl_inference *inference, const tl_graph *library, const tl_call *call) {
+  tl_scan_counts counts = {0};
+  TL_TRY(tl_count_scan(call, &counts));
+  if (counts.results == counts.states) return TL_OK;
+  tl_operation operation = {call->def, (tl_attr *)call->attrs};
+  const tl_call *step = tl_blank_call(call->env, &operation, call->num_inputs, counts.results);
+  TL_TRY_ALLOC(step);
+  for (int i = 0; i < call->num_inputs; i++) {
+    const tl_fact *given = call->in[i];
+    if (i >= counts.items + counts.states) {
+      *step->in[i] = *given;
+    } else if (i >= counts.items) {
+      tl_copy_shape(step->in[i - counts.items], given);
+    } else {
+      step->in[counts.states + i]->dtype = given->dtype;
+      if (given->rank > 0) tl_set_row_shape(step->in[counts.states + i], given);
+    }
+  }
+  TL_TRY(follow(inference, library, step, TL_SCAN_STEP, step->in, step->out));
+  for (int i = counts.states; i < counts.results; i++) {
+    TL_TRY(tl_impose_stack(call, call->out[i], step->out[i]));
+  }
+  return TL_OK;
+}
+
 /* An If starts from the results of one branch, and forgets what the other does not bear out. A
  * While starts from its inputs, and forgets whatever a pass through the body does not keep. */
 tl_code tl_infer_functions(tl_inference *inference, const tl_graph *library, tl_call *call) {
   tl_control_kind kind = tl_control_kind_of(call->def);
   if (kind == TL_CALL) return follow(inference, library, call, 0, call->in, call->out);
+  if (kind == TL_SCAN) return follow_step(inference, library, call);
   if (kind != TL_IF && kind != TL_WHILE) return TL_OK;
   int count = call->num_outputs;
   const tl_call *pairs = tl_blank_call(call->env, &(tl_operation){0}, count, count);

@@ -38,18 +38,18 @@ static tl_code check_dtype(const tl_builder *builder, int variable, tl_dtype dty
                  tl_dtype_name(own), tl_dtype_name(dtype));
 }
 
-tl_code tl_start_variables(tl_builder *builder) {
-  const tl_program *program = builder->program;
+tl_code tl_start_variables(tl_builder *builder, const tl_plan_request *request,
+                           tl_value *const *feeds) {
   const tl_graph *graph = library_of(builder);
   if (!graph->num_variables) return TL_OK;
   tl_value **values = tl_builder_alloc(builder, graph->num_variables, sizeof(tl_value *));
   TL_TRY_ALLOC(values);
-  builder->variables.values = values;
-  for (int i = 0; i < program->request.num_feeds; i++) {
-    int variable = number_of(graph, program->request.edges[i].node);
+  builder->variables = (tl_variable_values){values, NULL, builder->here.loop};
+  for (int i = 0; i < request->num_feeds; i++) {
+    int variable = number_of(graph, request->edges[i].node);
     if (variable < 0) continue;
-    TL_TRY(check_dtype(builder, variable, program->feeds[i]->fact.dtype));
-    values[variable] = program->feeds[i];
+    TL_TRY(check_dtype(builder, variable, feeds[i]->fact.dtype));
+    values[variable] = feeds[i];
   }
   for (int i = 0; i < graph->num_variables; i++) {
     if (values[i]) continue;

@@ -59,7 +59,8 @@ tl_code tl_emit_loop(tl_builder *builder, int count, tl_value **values, tl_loop_
 /* ---- Variables (assignments.c) ---- */
 
 /* Gives each the value that it is fed, or its initial one. */
-tl_code tl_start_variables(tl_builder *builder);
+tl_code tl_start_variables(tl_builder *builder, const tl_plan_request *request,
+                           tl_value *const *feeds);
 /* A read, which sets `*value`, or an assignment of `*value`. */
 tl_code tl_access_variable(tl_builder *builder, const tl_node *node, tl_value **value);
 /* The latest value of a node of the graph's `variables`; NULL for any other node. */
@@ -74,6 +75,15 @@ tl_code tl_emit_assigning_loop(tl_builder *builder, int count, tl_value **values
 tl_code tl_spend(tl_builder *builder, int64_t work);
 /* Walks the graph back from the fetches, and adds a step for each node on the way (lower.c). */
 tl_code tl_lower(tl_builder *builder);
+/* The parts of that: the start, and the steps from the feeds of a request to its fetches. */
+void tl_start_lowering(tl_builder *builder);
+tl_code tl_lower_request(tl_builder *builder, const tl_plan_request *request,
+                         tl_value *const *feeds, tl_value **fetches);
+/* All the passes that follow the lowering (program.c). */
+tl_code tl_improve(tl_builder *builder);
+/* Drops the steps and constants that nothing needs, unused variables of loops among them, and
+ * counts the uses of each value that is an input (program.c). */
+void tl_prune(tl_program *program);
 /* Puts a cheaper value in `*output`, if there is one, for the only output of the step that was just
  * added (simplify.c). */
 tl_code tl_simplify(tl_builder *builder, const tl_step *step, tl_value **output);

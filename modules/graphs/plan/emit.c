@@ -2,8 +2,7 @@
  * something cheaper if it can be. */
 #include <string.h>
 
-#include "graphs/graph/control.h"
-#include "graphs/plan/builder.h"
+#include "graphs/plan/scan.h"
 #include "ops/execute.h"
 
 /* A folded result may be four times its inputs, as dequantised weights are, and this much more. */
@@ -122,6 +121,9 @@ static bool is_foldable(tl_builder *builder, const tl_step *step) {
       allowed += (int64_t)tl_tensor_bytes(input->tensor) * FOLDING_GROWTH;
     } else if (!(flags & TL_OP_READS_SHAPES) || !tl_has_shape(&input->fact)) {
       return false;
+    } else if (builder->inference) {
+      /* A stream could not always make the input, which Keras takes from the first frame. */
+      allowed = MOST_FOLDED_BYTES;
     }
   }
   if (flags & TL_OP_SHARES) return true;
@@ -144,7 +146,7 @@ tl_code tl_fold_step(tl_program *program, const tl_step *step) {
   for (int i = 0; i < step->num_inputs; i++) {
     if (step->inputs[i]->tensor) call->in[i] = step->inputs[i]->tensor;
   }
-  TL_TRY(tl_call_execute(call));
+  TL_TRY(step->scan ? tl_execute_scan(step, call) : tl_call_execute(call));
   for (int i = 0; i < step->num_outputs; i++)
     make_constant(program, step->outputs[i], call->out[i]);
   return TL_OK;

@@ -1,5 +1,5 @@
 /* Branches and loops as guarded steps. Both of TensorFlow's styles of control flow come here. */
-#include "graphs/plan/builder.h"
+#include "graphs/plan/scan.h"
 
 /* A longer chain of guards is not searched, which at worst costs a step. */
 enum { MOST_GUARDS_SEARCHED = 64 };
@@ -140,9 +140,11 @@ typedef struct loop {
   variable *variables;
   tl_value **current;
   tl_wire *results;
+  tl_step *step;   /* the TL_STEP_LOOP of the latest attempt */
+  tl_step *branch; /* and the test of its condition */
 } loop;
 
-static tl_code start_loop(const loop *it) {
+static tl_code start_loop(loop *it) {
   tl_builder *builder = it->builder;
   for (int i = 0; i < it->count; i++) {
     const variable *own = &it->variables[i];
@@ -150,15 +152,15 @@ static tl_code start_loop(const loop *it) {
     TL_TRY_ALLOC(it->current[i]);
     if (!own->stays) tl_copy_shape(&it->current[i]->fact, &own->assumed);
   }
-  builder->here.loop = tl_new_step(builder, TL_STEP_LOOP, 0, NULL, 0);
+  builder->here.loop = it->step = tl_new_step(builder, TL_STEP_LOOP, 0, NULL, 0);
   return builder->here.loop ? TL_OK : TL_RESOURCE_EXHAUSTED;
 }
 
 /* Leaves the builder behind the guard of the body. */
-static tl_code test_condition(const loop *it) {
+static tl_code test_condition(loop *it) {
   tl_builder *builder = it->builder;
   tl_value *condition = tl_require_wire(builder, &it->results[0]);
-  tl_step *branch = condition ? branch_on(builder, condition) : NULL;
+  tl_step *branch = it->branch = condition ? branch_on(builder, condition) : NULL;
   TL_TRY_ALLOC(branch);
   builder->here.guard = branch->outputs[0];
   for (int i = 0; i < it->count; i++) {
@@ -208,13 +210,14 @@ static tl_code end_loop(const loop *it, bool *changed) {
 /* An attempt whose assumptions failed is overwritten by the next. */
 tl_code tl_emit_loop(tl_builder *builder, int count, tl_value **values, tl_loop_part *part,
                      void *source) {
-  const loop it = {builder,
+  size_t bytes = (size_t)count * sizeof(tl_value *);
+  loop it = {builder,
                    count,
-                   values,
+                   (tl_value **)tl_arena_copy(builder->env, &builder->program->arena, (void *)values, bytes),
                    tl_builder_alloc(builder, count, sizeof(variable)),
                    tl_builder_alloc(builder, count, sizeof(tl_value *)),
                    tl_builder_alloc(builder, count + 1, sizeof(tl_wire))};
-  TL_TRY_ALLOC(it.variables && it.current && it.results);
+  TL_TRY_ALLOC(it.initial && it.variables && it.current && it.results);
   for (int i = 0; i < count; i++) {
     tl_copy_shape(&it.variables[i].assumed, &values[i]->fact);
   }
@@ -233,5 +236,6 @@ tl_code tl_emit_loop(tl_builder *builder, int count, tl_value **values, tl_loop_
     builder->here.loop = outer;
   }
   for (int i = 0; i < count; i++) values[i] = it.variables[i].final;
-  return TL_OK;
+  const tl_loop made = {start, it.step, it.branch, count, it.initial, it.current};
+  return tl_rewrites_of(builder) ? tl_rewrites_of(builder)->raise(builder, &made, values) : TL_OK;
 }

@@ -3,6 +3,7 @@
 
 #include "base/scratch.h"
 #include "graphs/graph/variables.h"
+#include "graphs/plan/scan.h"
 #include "graphs/plan/scope.h"
 
 enum { DEEPEST_NESTING = 64 };
@@ -88,6 +89,7 @@ typedef struct caller {
   tl_builder *builder;
   const tl_node *node;
   int num_arguments;
+  int num_results; /* of a scan's step */
 } caller;
 
 static tl_code inline_function(const caller *it, int attr, tl_value *const *arguments,
@@ -107,6 +109,30 @@ static tl_code inline_loop_part(void *source, bool body, tl_value *const *variab
                                 tl_wire *results) {
   const caller *it = source;
   return inline_function(it, body, variables, body ? it->num_arguments : 1, results);
+}
+
+static tl_code inline_step(void *source, tl_value *const *parameters, tl_wire *results) {
+  const caller *it = source;
+  return inline_function(it, TL_SCAN_STEP, parameters, it->num_results, results);
+}
+
+static tl_code lower_scan(caller *it, tl_value *const *inputs, tl_wire *outputs) {
+  tl_builder *builder = it->builder;
+  const tl_node *node = it->node;
+  tl_call call = tl_call_of(builder->env, &node->operation);
+  call.num_inputs = node->num_inputs;
+  call.num_outputs = node->num_outputs;
+  tl_scan_counts counts = {0};
+  TL_TRY(tl_count_scan(&call, &counts));
+  it->num_results = counts.results;
+  int count = node->num_inputs + counts.results + counts.states;
+  tl_value **parameters = tl_builder_alloc(builder, count, sizeof(tl_value *));
+  TL_TRY_ALLOC(parameters);
+  tl_value **made = parameters + node->num_inputs;
+  for (int i = 0; i < node->num_inputs; i++) parameters[i] = inputs[i];
+  TL_TRY(tl_lower_scan(builder, counts, inputs, parameters, inline_step, it, true, made));
+  for (int i = 0; i < node->num_outputs; i++) outputs[i].value = made[i];
+  return TL_OK;
 }
 
 static tl_code lower_if(const caller *it, tl_value **inputs, tl_wire *outputs) {
@@ -167,9 +193,8 @@ static tl_code lower_op(tl_builder *builder, const tl_node *node, tl_value **val
   caller it = {builder, node, node->num_inputs - (kind == TL_IF)};
   tl_tensor *constant =
       tl_is_variable_op(node, TL_VARIABLE) ? tl_variable_initial(node) : tl_node_constant(node);
-  if (kind == TL_CALL && !(builder->program->keeps_scans && tl_is_scan(node->operation.def))) {
-    return inline_function(&it, 0, values, node->num_outputs, outputs);
-  }
+  if (kind == TL_CALL) return inline_function(&it, 0, values, node->num_outputs, outputs);
+  if (kind == TL_SCAN) return lower_scan(&it, values, outputs);
   if (kind == TL_IF) return lower_if(&it, values, outputs);
   if (kind == TL_SWITCH) return lower_switch(builder, node, values, outputs);
   if (kind == TL_WHILE) {
@@ -189,11 +214,14 @@ static tl_code lower_op(tl_builder *builder, const tl_node *node, tl_value **val
   return TL_OK;
 }
 
-/* A control dependency runs for the error that it may give, even if nothing reads it. */
+/* A control dependency runs for the error that it may give, even if nothing reads it. A list that
+ * only passes through a loop, or stands for what a scan stacked, gives none. */
 static void require(tl_scope *scope, const tl_node *node) {
   for (int i = 0; i < node->num_outputs; i++) {
     const tl_value *value = tl_visit_of(scope, node, i)->wire.value;
-    if (value && value->producer) value->producer->required = true;
+    if (!value || !value->producer) continue;
+    value->producer->required |=
+        tl_list_kind_of(value->producer->operation.def) != TL_LIST_FROM_TENSOR;
   }
 }
 
@@ -291,30 +319,38 @@ tl_code tl_demand(tl_scope *scope, const tl_node *node, int output, tl_wire *wir
   return TL_OK;
 }
 
-tl_code tl_lower(tl_builder *builder) {
-  tl_program *program = builder->program;
-  const tl_plan_request *request = &program->request;
-  const tl_graph *library = program->graph->library;
+void tl_start_lowering(tl_builder *builder) {
+  const tl_graph *library = builder->program->graph->library;
   int64_t values = library->num_values;
   for (int i = 0; i < library->functions.count; i++) {
     values += ((const tl_graph *)library->functions.items[i])->num_values;
   }
   builder->work_left = SPARE_WORK + values * WORK_A_VALUE;
+}
+
+tl_code tl_lower_request(tl_builder *builder, const tl_plan_request *request,
+                         tl_value *const *feeds, tl_value **fetches) {
   tl_wire *wires = tl_builder_alloc(builder, request->num_fetches, sizeof *wires);
   TL_TRY_ALLOC(wires);
-  TL_TRY(tl_start_variables(builder));
-  TL_TRY(lower_graph(builder, program->graph, request->edges, request->num_feeds, program->feeds,
+  TL_TRY(tl_start_variables(builder, request, feeds));
+  TL_TRY(lower_graph(builder, builder->program->graph, request->edges, request->num_feeds, feeds,
                      request->num_fetches, wires));
   for (int i = 0; i < request->num_fetches; i++) {
     const tl_node *node = request->edges[request->num_feeds + i].node;
     builder->here.node = builder->here.origin = node;
     tl_value *variable = tl_variable_value(builder, node);
-    program->fetches[i] = variable ? variable : tl_require_wire(builder, &wires[i]);
-    TL_TRY_ALLOC(program->fetches[i]);
-    if (program->fetches[i]->fact.dtype == TL_VARIANT) {
+    fetches[i] = variable ? variable : tl_require_wire(builder, &wires[i]);
+    TL_TRY_ALLOC(fetches[i]);
+    if (fetches[i]->fact.dtype == TL_VARIANT) {
       return tl_fail(builder->env, TL_INVALID_ARGUMENT, "'%s' is a list, and cannot be fetched",
                      node->name);
     }
   }
   return TL_OK;
+}
+
+tl_code tl_lower(tl_builder *builder) {
+  const tl_program *program = builder->program;
+  tl_start_lowering(builder);
+  return tl_lower_request(builder, &program->request, program->feeds, program->fetches);
 }

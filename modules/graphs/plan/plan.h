@@ -30,6 +30,3 @@ bool tl_plan_matches(const tl_plan *plan, const tl_plan_request *request, tl_ten
  * tl_session_set_loop_limit, and `profile` may be NULL. */
 tl_code tl_plan_run(tl_plan *plan, tl_tensor *const *inputs, tl_tensor **outputs,
                     uint64_t loop_limit, tl_profile *profile);
-/* Lets the next run write its first fetch into `room`, and give that in place of a new tensor. The
- * run may use up one reference to it. */
-void tl_plan_offer(tl_plan *plan, tl_tensor *room);

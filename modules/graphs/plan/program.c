@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/scratch.h"
-#include "graphs/plan/builder.h"
+#include "graphs/plan/scan.h"
 
 /* Past this many kinds of op, the list of those that we cannot run is cut. */
 enum { MOST_LISTED = 64 };
@@ -36,9 +36,7 @@ static void need_value(tl_value *value, tl_step **worklist) {
   need_step(value->update, worklist);
 }
 
-/* Drops the steps and constants that nothing needs, unused variables of loops among them, and
- * counts the uses of each value that is an input. */
-static void prune(tl_program *program) {
+void tl_prune(tl_program *program) {
   tl_step *worklist = NULL;
   TL_FOR_EACH_STEP(program, step) {
     for (int i = 0; i < step->num_inputs; i++) step->inputs[i]->uses = 0;
@@ -96,7 +94,7 @@ static tl_code check_steps(tl_builder *builder) {
     tl_code code = TL_OK;
     if (tl_role_of(step) == TL_ROLE_INPUT) {
       code = tl_fail(builder->env, TL_INVALID_ARGUMENT, "it must be fed a value");
-    } else if (step->rejected && !step->place.guard) {
+    } else if (step->rejected && !step->place.guard && builder->program->fetches) {
       code = tl_infer_step(builder, step);
     }
     if (code != TL_OK) return tl_fail_within_step(builder->env, step);
@@ -117,20 +115,30 @@ static tl_code run_op_passes(tl_builder *builder) {
   }
   for (int i = 0; i < count; i++) {
     TL_TRY(passes[i](builder));
-    prune(builder->program);
+    tl_prune(builder->program);
   }
   return TL_OK;
 }
 
-static tl_code run_passes(tl_builder *builder) {
-  TL_TRY(tl_lower(builder));
-  prune(builder->program);
+static tl_code finish_scans(tl_builder *builder) {
+  bool any = false;
+  TL_FOR_EACH_STEP(builder->program, step) {
+    if (step->scan) TL_TRY(tl_finish_scan(builder, step));
+    any |= step->scan != NULL;
+  }
+  if (any) tl_prune(builder->program);
+  return TL_OK;
+}
+
+tl_code tl_improve(tl_builder *builder) {
+  tl_prune(builder->program);
+  TL_TRY(finish_scans(builder));
   TL_TRY(check_steps(builder));
   tl_merge_equal_steps(builder->program);
-  prune(builder->program);
+  tl_prune(builder->program);
   TL_TRY(run_op_passes(builder));
   TL_TRY(tl_fuse_chains(builder));
-  prune(builder->program);
+  tl_prune(builder->program);
   return TL_OK;
 }
 
@@ -155,7 +163,8 @@ tl_code tl_program_build(tl_program *program, tl_graph *graph, const tl_plan_req
     program->feeds[i] = feed;
   }
   size_t mark = tl_scratch_mark(env);
-  tl_code code = run_passes(&builder);
+  tl_code code = (program->lower ? program->lower : tl_lower)(&builder);
+  if (code == TL_OK) code = tl_improve(&builder);
   tl_scratch_rewind(env, mark);
   return code;
 }
@@ -165,6 +174,7 @@ void tl_program_end(tl_program *program) {
     tl_tensor_release(program->env, constant->tensor);
   }
   TL_FOR_EACH_STEP(program, step) tl_tensor_release(program->env, step->prepared);
+  for (tl_scan *scan = program->scans; scan; scan = scan->next) tl_program_end(&scan->body);
   tl_arena_free(program->env, &program->arena);
   tl_graph_release(program->graph);
 }
@@ -175,6 +185,9 @@ size_t tl_program_bytes(const tl_program *program) {
     bytes += tl_tensor_share(constant->tensor);
   }
   TL_FOR_EACH_STEP(program, step) bytes += tl_tensor_share(step->prepared);
+  for (const tl_scan *scan = program->scans; scan; scan = scan->next) {
+    bytes += tl_program_bytes(&scan->body);
+  }
   return bytes;
 }
 

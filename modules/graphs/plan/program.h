@@ -4,7 +4,7 @@
  *
  * Control flow is flat too. A step may have a guard, a value that exists only while its branch is
  * taken; a step whose guard is absent is skipped. A loop is the steps from a TL_STEP_LOOP to its
- * TL_STEP_REPEAT. */
+ * TL_STEP_REPEAT. Only a scan has a program of its own; see scan.h. */
 #pragma once
 
 #include "graphs/graph/infer.h"
@@ -12,6 +12,8 @@
 
 typedef struct tl_step tl_step;
 typedef struct tl_value tl_value;
+typedef struct tl_scan tl_scan;
+typedef struct tl_builder tl_builder;
 
 typedef enum tl_home {
   TL_IN_ARENA,
@@ -56,6 +58,9 @@ typedef enum tl_step_kind {
   TL_STEP_UPDATE,
   /* Goes back to the start of its loop. */
   TL_STEP_REPEAT,
+  TL_STEP_SCAN,
+  /* Ends the body of a scan, whose results are its inputs. */
+  TL_STEP_YIELD,
 } tl_step_kind;
 
 /* Where a step comes from, and when it runs. */
@@ -76,6 +81,7 @@ struct tl_step {
   tl_value **inputs;
   tl_value **outputs;
   tl_step *repeat; /* of a TL_STEP_LOOP */
+  tl_scan *scan;   /* of a TL_STEP_SCAN */
   bool required;   /* a control dependency: it runs even if nothing reads it */
   bool rejected;   /* by its shape rule, so it fails if it is ever reached */
 
@@ -95,8 +101,9 @@ typedef struct tl_program {
   tl_plan_request request;
   tl_step *first;
   tl_value **feeds;
-  tl_value **fetches;
+  tl_value **fetches; /* NULL in the body of a scan */
   tl_value *constants;
+  tl_scan *scans; /* all that were made for it, those within others too */
   tl_arena arena;
 
   /* Only a stream sets these, before the program is built. */
@@ -104,7 +111,7 @@ typedef struct tl_program {
    * depends on data is TL_UNKNOWN, and facts are certain enough to lay out memory by. */
   tl_inference *inference;
   int num_fixed;    /* the last feeds, which always have one value, and so are constants */
-  bool keeps_scans; /* a Scan stays one step */
+  tl_code (*lower)(tl_builder *builder); /* in place of tl_lower */
 } tl_program;
 
 /* Fills a zeroed program, which then holds a reference to the graph. `inputs` has the dtype and the

@@ -6,8 +6,6 @@
 #include "graphs/plan/program.h"
 #include "ops/attrs.h"
 
-typedef struct tl_builder tl_builder;
-
 /* y = x * scale + shift */
 typedef struct tl_affine {
   float scale, shift;

@@ -3,13 +3,11 @@
 
 #include "base/cache.h"
 #include "base/scratch.h"
-#include "graphs/plan/builder.h"
 #include "graphs/plan/layout.h"
+#include "graphs/plan/scan.h"
 #include "kernels/fill.h"
 #include "ops/execute.h"
 
-/* A small loop gets there in a few seconds. */
-enum { DEFAULT_LOOP_LIMIT = 10000000 };
 /* Beside a run that needs more, allocating the arena anew costs nothing. */
 enum { LARGEST_KEPT_ARENA = 16 << 20 };
 
@@ -18,16 +16,13 @@ struct tl_plan {
   size_t arena_bytes;
 };
 
-static tl_code build(tl_plan *plan, tl_graph *graph, const tl_plan_request *request,
-                     tl_tensor *const *inputs) {
-  tl_program *program = &plan->program;
-  TL_TRY(tl_program_build(program, graph, request, inputs));
-  uint64_t bytes = tl_lay_out(program);
+tl_code tl_prepare_program(tl_program *program, size_t *bytes) {
+  uint64_t needed = tl_lay_out(program);
   /* More than 4 GiB is refused when a run asks for it. */
-  plan->arena_bytes = (size_t)TL_MIN(bytes, UINT32_MAX);
+  *bytes = (size_t)TL_MIN(needed, UINT32_MAX);
   TL_FOR_EACH_STEP(program, step) {
     size_t mark = tl_scratch_mark(program->env);
-    tl_code code = step->kind == TL_STEP_OP ? tl_ready_step(program, step, step->shaped) : TL_OK;
+    tl_code code = step->operation.def ? tl_ready_step(program, step, step->shaped) : TL_OK;
     tl_scratch_rewind(program->env, mark);
     if (code != TL_OK) return tl_fail_within_step(program->env, step);
   }
@@ -38,7 +33,8 @@ tl_code tl_plan_create(tl_graph *graph, const tl_plan_request *request, tl_tenso
                        tl_plan **plan) {
   tl_plan *made = tl_alloc_zeroed(graph->env, sizeof *made);
   TL_TRY_ALLOC(made);
-  tl_code code = build(made, graph, request, inputs);
+  tl_code code = tl_program_build(&made->program, graph, request, inputs);
+  if (code == TL_OK) code = tl_prepare_program(&made->program, &made->arena_bytes);
   if (code == TL_OK) {
     *plan = made;
   } else {
@@ -77,8 +73,12 @@ static void drop_outputs(tl_env *env, const tl_step *step) {
   for (int i = 0; i < step->num_outputs; i++) drop(env, step->outputs[i]);
 }
 
-static tl_tensor *in_arena(const tl_env *env, tl_value *value) {
-  value->fact.data = (char *)tl_align(env->plan_arena, TL_CACHE_LINE) + value->root->offset;
+void tl_drop_ending(tl_env *env, const tl_step *step) {
+  for (tl_value *value = step->ending; value; value = value->next) drop(env, value);
+}
+
+static tl_tensor *in_arena(char *arena, tl_value *value) {
+  value->fact.data = arena + value->root->offset;
   return value->tensor = &value->fact;
 }
 
@@ -94,12 +94,12 @@ static tl_code check_against(tl_env *env, const tl_tensor *tensor, const tl_valu
 }
 
 /* Headers in the arena and views have no references, and are copied from. */
-static tl_code assign(tl_env *env, tl_value *target, const tl_value *source) {
+static tl_code assign(tl_env *env, char *arena, tl_value *target, const tl_value *source) {
   tl_tensor *tensor = source->tensor;
   if (!tensor) return fail_absent(env);
   if (!source->fact.dtype) TL_TRY(check_against(env, tensor, target));
   if (target->home == TL_IN_ARENA) {
-    tl_copy(in_arena(env, target)->data, tensor->data, tl_tensor_bytes(tensor));
+    tl_copy(in_arena(arena, target)->data, tensor->data, tl_tensor_bytes(tensor));
     return TL_OK;
   }
   drop(env, target);
@@ -107,7 +107,7 @@ static tl_code assign(tl_env *env, tl_value *target, const tl_value *source) {
   return target->tensor ? TL_OK : TL_RESOURCE_EXHAUSTED;
 }
 
-static tl_code run_shaped(tl_call *call, const tl_step *step) {
+static tl_code run_shaped(tl_call *call, const tl_step *step, char *arena) {
   tl_env *env = call->env;
   unsigned flags = call->def->flags;
   if (step->rechecks) {
@@ -118,14 +118,14 @@ static tl_code run_shaped(tl_call *call, const tl_step *step) {
     tl_value *output = step->outputs[i];
     tl_fact *fact = &output->fact;
     if (output->home == TL_IN_ARENA) {
-      in_arena(env, output);
+      in_arena(arena, output);
     } else if (output->home == TL_VIEW) {
       fact->data = call->in[i]->data;
       output->tensor = fact;
     } else if (flags & TL_OP_SHARES) {
       output->tensor = tl_tensor_alias(env, call->in[i], fact->dtype, fact->rank, fact->dims);
       if (!output->tensor) return env->code;
-    } else if (!(flags & TL_OP_OWNS_OUTPUTS) && !output->tensor) {
+    } else if (!(flags & TL_OP_OWNS_OUTPUTS)) {
       output->tensor = tl_tensor_create(env, fact->dtype, fact->rank, fact->dims);
       if (!output->tensor) return env->code;
     }
@@ -146,36 +146,55 @@ static tl_code run_unshaped(tl_call *call, const tl_step *step) {
   return code;
 }
 
-static tl_code run_op(const tl_step *step) {
+static tl_code run_scan(tl_run *run, const tl_step *step, char *arena) {
+  tl_call *call = step->call;
+  int stacks = step->scan->num_stacks;
+  for (int i = 0; i < step->num_outputs; i++) {
+    tl_value *output = step->outputs[i];
+    call->out[i] = output->home == TL_IN_ARENA ? in_arena(arena, output) : NULL;
+  }
+  tl_code code = tl_run_scan(run, step->scan, call->in, call->out,
+                             stacks < step->num_outputs ? call->out + stacks : NULL);
+  for (int i = 0; i < step->num_outputs; i++) {
+    step->outputs[i]->tensor = call->out[i];
+    if (code == TL_OK) code = check_against(run->env, call->out[i], step->outputs[i]);
+  }
+  return code;
+}
+
+static tl_code run_op(tl_run *run, const tl_step *step, char *arena) {
   tl_call *call = step->call;
   for (int i = 0; i < step->num_inputs; i++) {
     call->in[i] = step->inputs[i]->tensor;
     if (!call->in[i]) return fail_absent(call->env);
   }
+  if (step->scan) return run_scan(run, step, arena);
   /* A kernel that owns its outputs may take over an input that nothing else refers to. */
   bool lent = call->def->flags & TL_OP_OWNS_OUTPUTS && step->inputs[0]->last_use != step;
   if (lent) call->in[0]->references++;
-  tl_code code = step->shaped ? run_shaped(call, step) : run_unshaped(call, step);
+  tl_code code = step->shaped ? run_shaped(call, step, arena) : run_unshaped(call, step);
   if (lent) call->in[0]->references--;
   return code;
 }
 
-static tl_code run_step(tl_env *env, const tl_step *step) {
+static tl_code run_step(tl_run *run, const tl_step *step, char *arena) {
+  tl_env *env = run->env;
   tl_value **inputs = step->inputs;
   switch (step->kind) {
-  case TL_STEP_OP: return run_op(step);
-  case TL_STEP_UPDATE: return assign(env, step->outputs[0], inputs[0]);
+  case TL_STEP_OP:
+  case TL_STEP_SCAN: return run_op(run, step, arena);
+  case TL_STEP_UPDATE: return assign(env, arena, step->outputs[0], inputs[0]);
   case TL_STEP_BRANCH: {
     if (!inputs[0]->tensor) return fail_absent(env);
     bool taken = tl_is_true(inputs[0]->tensor);
-    in_arena(env, step->outputs[taken]);
+    in_arena(arena, step->outputs[taken]);
     step->outputs[!taken]->tensor = NULL;
     return TL_OK;
   }
   case TL_STEP_CHOOSE:
     for (int i = 0; i < step->num_inputs; i += 2) {
       if (i + 1 < step->num_inputs && !inputs[i + 1]->tensor) continue;
-      return assign(env, step->outputs[0], inputs[i]);
+      return assign(env, arena, step->outputs[0], inputs[i]);
     }
     drop(env, step->outputs[0]);
     return TL_OK;
@@ -183,30 +202,43 @@ static tl_code run_step(tl_env *env, const tl_step *step) {
   }
 }
 
-static tl_code run_steps(const tl_plan *plan, uint64_t limit, tl_profile *profile) {
-  tl_env *env = plan->program.env;
+tl_code tl_count_iteration(tl_run *run) {
+  if (++run->iterations <= run->loop_limit) return TL_OK;
+  return tl_fail(run->env, TL_RESOURCE_EXHAUSTED,
+                 "loops ran more than %" PRIu64 " iterations: raise loopLimit if they do end",
+                 run->loop_limit);
+}
 
-  uint64_t iterations = 0;
-  double before = profile ? profile->now() : 0;
-  TL_FOR_EACH_STEP(&plan->program, step) {
+static void drop_all(const tl_program *program) {
+  TL_FOR_EACH_STEP(program, step) drop_outputs(program->env, step);
+}
+
+static tl_code fail_at(const tl_program *program, const tl_step *step) {
+  drop_all(program);
+  /* The scan that a body is in adds the origin. */
+  if (!program->fetches) return tl_fail_within_node(program->env, step->place.node);
+  return tl_fail_within_step(program->env, step);
+}
+
+tl_code tl_run_steps(tl_run *run, const tl_program *program, char *arena) {
+  tl_env *env = run->env;
+  for (const tl_step *step = program->first; step && step->kind != TL_STEP_YIELD;
+       step = step->next) {
     const tl_place *place = &step->place;
     if (place->guard && !place->guard->tensor) {
       drop_outputs(env, step);
-    } else if (step->kind != TL_STEP_REPEAT) {
-      if (run_step(env, step) != TL_OK) return tl_fail_within_step(env, step);
-    } else if (++iterations <= limit) {
+    } else if (step->kind == TL_STEP_REPEAT) {
+      if (tl_count_iteration(run) != TL_OK) return fail_at(program, step);
       step = place->loop;
       continue;
-    } else {
-      tl_fail(env, TL_RESOURCE_EXHAUSTED,
-              "loops ran more than %" PRIu64 " iterations: raise loopLimit if they do end", limit);
-      return tl_fail_within_step(env, step);
+    } else if (run_step(run, step, arena) != TL_OK) {
+      return fail_at(program, step);
     }
-    for (tl_value *value = step->ending; value; value = value->next) drop(env, value);
-    if (!profile) continue;
-    double now = profile->now();
-    profile->elapsed[place->origin->index] += now - before;
-    before = now;
+    tl_drop_ending(env, step);
+    if (!run->profile) continue;
+    double now = run->profile->now();
+    run->profile->elapsed[place->origin->index] += now - run->time;
+    run->time = now;
   }
   return TL_OK;
 }
@@ -229,7 +261,9 @@ tl_code tl_plan_run(tl_plan *plan, tl_tensor *const *inputs, tl_tensor **outputs
   TL_TRY(reserve_arena(env, plan->arena_bytes));
   for (int i = 0; i < program->request.num_feeds; i++) program->feeds[i]->tensor = inputs[i];
   env->plan_running = true;
-  tl_code code = run_steps(plan, loop_limit ? loop_limit : DEFAULT_LOOP_LIMIT, profile);
+  tl_run run = {env, loop_limit ? loop_limit : TL_DEFAULT_LOOP_LIMIT, 0, profile,
+                profile ? profile->now() : 0};
+  tl_code code = tl_run_steps(&run, program, tl_align(env->plan_arena, TL_CACHE_LINE));
   env->plan_running = false;
   if (env->plan_arena_bytes > LARGEST_KEPT_ARENA) tl_free_plan_arena(env);
   for (int i = 0; code == TL_OK && i < count; i++) {
@@ -239,7 +273,7 @@ tl_code tl_plan_run(tl_plan *plan, tl_tensor *const *inputs, tl_tensor **outputs
     code = TL_INVALID_ARGUMENT;
   }
   if (code != TL_OK) {
-    TL_FOR_EACH_STEP(program, step) drop_outputs(env, step);
+    drop_all(program);
     return code;
   }
   for (int i = 0; i < count; i++) outputs[i] = tl_tensor_retain(program->fetches[i]->tensor);
@@ -247,9 +281,4 @@ tl_code tl_plan_run(tl_plan *plan, tl_tensor *const *inputs, tl_tensor **outputs
     if (program->fetches[i]->producer) drop(env, program->fetches[i]);
   }
   return TL_OK;
-}
-
-void tl_plan_offer(tl_plan *plan, tl_tensor *room) {
-  tl_value *fetch = plan->program.fetches[0];
-  if (fetch->producer && tl_fact_admits(room, &fetch->fact)) fetch->tensor = room;
 }

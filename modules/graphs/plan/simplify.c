@@ -1,6 +1,6 @@
 /* Cheaper ways to what a new step computes: copies that change nothing are left out, transposes
  * are joined, and the op's own module has its say. */
-#include "graphs/plan/builder.h"
+#include "graphs/plan/scan.h"
 
 /* What a rewrite adds is looked at again, to this depth. */
 enum { DEEPEST_REWRITE = 8 };
@@ -87,6 +87,8 @@ static tl_code join_transposes(tl_builder *builder, const tl_step *step, tl_valu
 static tl_code try_rewrites(tl_builder *builder, const tl_step *step, tl_value **better) {
   if (is_known_transpose(step)) TL_TRY(join_transposes(builder, step, better));
   if (!*better) TL_TRY(avoid_copy(builder, step, better));
+  const tl_model_rewrites *loaded = tl_rewrites_of(builder);
+  if (!*better && loaded) TL_TRY(loaded->simplify(builder, step, better));
   const tl_op_rewrites *own = step->operation.def->rewrites;
   return !*better && own && own->simplify ? own->simplify(builder, step, better) : TL_OK;
 }

@@ -74,7 +74,7 @@ tl_code tl_stream_describe(const tl_stream *stream, int index, tl_stream_output 
   output->dtype = value->fact.dtype;
   output->shape = tl_fact_describe(env, &value->fact);
   output->axis = TL_MAX(value->flow->axis, 0);
-  output->delay = tl_delay_of(schedule, value->flow->stage);
+  output->delay = value->flow->axis < 0 ? -1 : tl_delay_of(schedule, value->flow->stage);
   return TL_OK;
 }
 

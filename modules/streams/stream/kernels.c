@@ -1,4 +1,5 @@
 /* Running the kernel of one stage, and finding room for what it makes. */
+#include "graphs/plan/scan.h"
 #include "ops/execute.h"
 #include "streams/stream/state.h"
 
@@ -23,11 +24,11 @@ void tl_skip_kernel(const tl_stage *stage) {
 /* Results and strings are tensors of their own; the rest is scratch. */
 static tl_code make_room(tl_call *call, int index, tl_flow *flow, size_t frames) {
   tl_tensor *chunk = call->out[index] = &flow->chunk;
-  if (flow->axis >= 0) tl_set_frames(chunk, flow, frames);
-  chunk->size = tl_extent(chunk, 0, chunk->rank);
+  if (flow->axis < 0) frames = 1;
+  else tl_set_frames(chunk, flow, frames);
   if (call->def->flags & TL_OP_SHARES) {
     chunk->data = call->in[index]->data;
-  } else if (flow->fetched || flow->axis < 0 || chunk->dtype == TL_STRING) {
+  } else if (flow->fetched || chunk->dtype == TL_STRING) {
     flow->made = tl_tensor_create(call->env, chunk->dtype, chunk->rank, chunk->dims);
     if (!flow->made) return call->env->code;
     chunk->data = flow->made->data;
@@ -43,7 +44,7 @@ static tl_code make_room(tl_call *call, int index, tl_flow *flow, size_t frames)
 static tl_code run_unshaped(const tl_stage *stage, tl_call *call) {
   bool eager = stage->follows_totals || (stage->kind == TL_TIME_SUMMARY && call->carry->ended);
   for (int i = 0; i < call->num_outputs; i++) call->out[i] = NULL;
-  tl_code code = eager ? tl_call_execute(call) : tl_call_kernel(call);
+  tl_code code = stage->step->scan ? tl_execute_scan(stage->step, call) : eager ? tl_call_execute(call) : tl_call_kernel(call);
   for (int i = 0; i < call->num_outputs; i++) {
     tl_flow *flow = stage->step->outputs[i]->flow;
     flow->made = call->out[i];
@@ -58,11 +59,11 @@ tl_code tl_run_kernel(const tl_stage *stage, size_t frames) {
   const tl_step *step = stage->step;
   tl_call *call = step->call;
   if (stage->kind == TL_TIME_TOTAL) return tl_run_total(stage, call);
-  bool unshaped = stage->follows_totals || stage->kind > TL_TIME_CARRIED;
-  if (unshaped && !stage->scan) return run_unshaped(stage, call);
+  if (stage->follows_totals || stage->kind > TL_TIME_CARRIED) return run_unshaped(stage, call);
   for (int i = 0; i < step->num_outputs; i++) {
-    TL_TRY(make_room(call, i, step->outputs[i]->flow, frames));
+    tl_flow *flow = step->outputs[i]->flow;
+    if (flow->axis >= 0 || !step->scan) TL_TRY(make_room(call, i, flow, frames));
   }
   if (call->def->flags & TL_OP_SHARES) return TL_OK;
-  return stage->scan ? tl_run_scan(stage, call) : tl_call_kernel(call);
+  return step->scan ? tl_stream_scan(stage, call) : tl_call_kernel(call);
 }

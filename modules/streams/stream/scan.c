@@ -1,131 +1,55 @@
-/* A stream runs the step of a Scan once a frame, and carries its states from push to push. */
-#include <string.h>
+/* A stream runs a scan on each chunk, from the states that the last chunk ended with. */
+#include "graphs/plan/scan.h"
 
-#include "graphs/graph/control.h"
 #include "ops/eval.h"
 #include "streams/stream/schedule.h"
 
-typedef struct step_arguments {
-  int num_states;
-  int num_items;
-  tl_tensor *states;
-  tl_tensor *items;
-} step_arguments;
-
-/* The plan may hold a header for a moment, and must not find itself the last to do so. */
-enum { LENT = 2 };
-
-/* Turns the inputs of the Scan into those of its step: the states, and the first of each item. */
-static step_arguments lay_out_step(const tl_stage *stage, tl_call *call) {
-  step_arguments it = {call->num_outputs, (int)call->attrs[TL_SCAN_ITEMS].integer,
-                       stage->scan_headers};
-  it.items = it.states + it.num_states;
-  for (int i = 0; i < it.num_states; i++) it.states[i] = *call->in[it.num_items + i];
-  for (int i = 0; i < it.num_items; i++) {
-    tl_tensor *item = &it.items[i];
-    *item = *call->in[i];
-    tl_set_row_shape(item, call->in[i]);
-    item->size = tl_extent(item, 0, item->rank);
+tl_code tl_time_scan(const tl_step *step, tl_timing *timing) {
+  const tl_scan *scan = step->scan;
+  const tl_call *call = step->call;
+  timing->kind = TL_TIME_CARRIED;
+  timing->out_axis = 0;
+  if (timing->input >= scan->num_items || timing->axis) {
+    return tl_reject(call, "it walks along another axis than time, or each step reads all of time");
   }
-  for (int i = 0; i < it.num_states + it.num_items; i++) {
-    call->in[i] = &stage->scan_headers[i];
-    call->in[i]->references = LENT;
-    call->in[i]->base = NULL;
+  for (int i = 0; i < scan->num_items; i++) {
+    if (!step->inputs[i]->flow) return tl_reject(call, "it streams only if all its items do");
   }
-  return it;
-}
-
-static bool can_stream(const tl_step *step, const tl_graph *function) {
-  int items = (int)step->operation.attrs[TL_SCAN_ITEMS].integer;
-  bool can = step->num_outputs && tl_function_fits(function, step->num_inputs, step->num_outputs);
-  for (int i = 0; i < items; i++) can &= step->inputs[i]->flow != NULL;
-  for (int i = 0; i < step->num_outputs; i++) {
-    can &= tl_dtype_in(step->inputs[items + i]->fact.dtype, TL_PLAIN);
+  for (int i = 0; i < scan->num_states; i++) {
+    if (tl_dtype_in(step->inputs[scan->num_items + i]->fact.dtype, TL_PLAIN)) continue;
+    return tl_reject(call, "it streams only if no state is a string");
   }
-  return can;
-}
-
-tl_code tl_prepare_scan(tl_program *program, tl_stage *stage) {
-  const tl_step *step = stage->step;
-  tl_call *call = step->call;
-  tl_graph *function = tl_graph_function(program->graph, call->attrs[TL_SCAN_STEP].text);
-  if (!can_stream(step, function)) {
-    return tl_reject(call, "it streams only if all its items do, and no state is a string");
-  }
-  tl_plan_request request = {call->num_inputs, call->num_outputs};
-  tl_edge *edges =
-      tl_scratch(program->env, (size_t)(request.num_feeds + request.num_fetches) * sizeof *edges);
-  stage->scan_headers = tl_program_alloc(program, call->num_inputs + 1, sizeof(tl_tensor));
-  TL_TRY_ALLOC(edges && stage->scan_headers);
-  request.edges = edges;
-  for (int i = 0; i < call->num_inputs; i++) {
-    *edges++ = *tl_port_edge(&function->ports[TL_PORT_INPUT], i);
-    call->in[i] = step->inputs[i]->tensor;
-  }
-  for (int i = 0; i < call->num_outputs; i++) {
-    *edges++ = *tl_port_edge(&function->ports[TL_PORT_OUTPUT], i);
-  }
-  lay_out_step(stage, call);
-  return tl_plan_create(function, &request, call->in, &stage->scan);
+  return TL_OK;
 }
 
 static size_t carried_bytes(const tl_tensor *state) {
   return (tl_tensor_bytes(state) + sizeof(double) - 1) / sizeof(double) * sizeof(double);
 }
 
-static tl_code refuse_change(const tl_call *call) {
-  return tl_reject(call, "a state changes its dtype or its shape");
-}
-
-static void *row_of(const tl_call *call, const step_arguments *it, int state, size_t frame) {
-  return (char *)call->out[state]->data + frame * tl_tensor_bytes(&it->states[state]);
-}
-
-/* Writes one frame of each output, and moves the arguments on. `next` is room for the results. */
-static tl_code run_step(const tl_stage *stage, tl_call *call, const step_arguments *it,
-                        size_t frame, tl_tensor **next) {
-  tl_tensor *room = it->items + it->num_items;
-  room->data = row_of(call, it, 0, frame);
-  room->references = LENT;
-  tl_plan_offer(stage->scan, room);
-  TL_TRY(tl_plan_run(stage->scan, call->in, next, 0, NULL));
-  bool same = true;
-  for (int i = 0; i < it->num_states; i++) {
-    void *row = row_of(call, it, i, frame);
-    same &= tl_fact_admits(&it->states[i], next[i]);
-    if (same && next[i]->data != row) memcpy(row, next[i]->data, tl_tensor_bytes(next[i]));
-    tl_tensor_release(call->env, next[i]);
-  }
-  /* Only now, since a result may be the header of another state. */
-  for (int i = 0; i < it->num_states; i++) it->states[i].data = row_of(call, it, i, frame);
-  for (int i = 0; i < it->num_items; i++) {
-    it->items[i].data = (char *)it->items[i].data + tl_tensor_bytes(&it->items[i]);
-  }
-  return same ? TL_OK : refuse_change(call);
-}
-
-tl_code tl_run_scan(const tl_stage *stage, tl_call *call) {
-  size_t frames = (size_t)call->out[0]->dims[0];
-  step_arguments it = lay_out_step(stage, call);
+tl_code tl_stream_scan(const tl_stage *stage, tl_call *call) {
+  const tl_step *step = stage->step;
+  const tl_scan *scan = step->scan;
+  tl_tensor **states = call->in + scan->num_items;
   uint64_t bytes = 0;
-  for (int i = 0; i < it.num_states; i++) {
-    if (tl_tensor_bytes(call->out[i]) != frames * tl_tensor_bytes(&it.states[i]))
-      return refuse_change(call);
-    bytes += carried_bytes(&it.states[i]);
+  for (int i = 0; i < scan->num_states; i++) bytes += carried_bytes(states[i]);
+  bool has_begun = call->carry->state;
+  char *carried = tl_carried_state(call, TL_MAX(bytes, 1));
+  tl_tensor *headers = tl_room(call, (size_t)scan->num_states, sizeof *headers);
+  TL_TRY_ALLOC(carried && headers);
+  for (int i = 0; i < scan->num_states; i++) {
+    if (!has_begun) memcpy(carried, states[i]->data, tl_tensor_bytes(states[i]));
+    headers[i] = *states[i];
+    headers[i].data = carried;
+    states[i] = &headers[i];
+    carried += carried_bytes(states[i]);
   }
-  bool has_begun = call->carry && call->carry->state;
-  char *carried = tl_carried_state(call, bytes + 1);
-  tl_tensor **next = (tl_tensor **)tl_scratch(call->env, (size_t)it.num_states * sizeof *next);
-  TL_TRY_ALLOC(carried && next);
-  for (size_t i = 0, at = 0; has_begun && i < (size_t)it.num_states; i++) {
-    it.states[i].data = carried + at;
-    at += carried_bytes(&it.states[i]);
-  }
-  it.items[it.num_items] = it.states[0];
-  for (size_t frame = 0; frame < frames; frame++) TL_TRY(run_step(stage, call, &it, frame, next));
-  for (int i = 0; i < it.num_states; i++) {
-    memcpy(carried, it.states[i].data, tl_tensor_bytes(&it.states[i]));
-    carried += carried_bytes(&it.states[i]);
+  /* The limit is for the loops within a step. */
+  tl_run run = {call->env, TL_DEFAULT_LOOP_LIMIT + (uint64_t)call->in[0]->dims[0]};
+  TL_TRY(tl_run_scan(&run, scan, call->in, call->out, states));
+  for (int i = scan->num_stacks; call->carry->ended && i < step->num_outputs; i++) {
+    tl_flow *flow = step->outputs[i]->flow;
+    flow->made = tl_tensor_copy(call->env, states[i - scan->num_stacks]);
+    TL_TRY_ALLOC(flow->made);
   }
   return TL_OK;
 }

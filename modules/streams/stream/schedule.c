@@ -90,7 +90,6 @@ static tl_code build(tl_schedule *schedule, tl_graph *graph, const tl_stream_req
   /* An op that would fix the length of time is refused by name, and must not bind its symbol. */
   tl_symbols_pause(inference->symbols, 1);
   program->num_fixed = count - streamed;
-  program->keeps_scans = true;
   TL_TRY(tl_program_build(program, graph, &request->edges, feeds));
   schedule->request.edges = program->request;
   return tl_build_stages(schedule);
@@ -119,7 +118,6 @@ static bool serves(const tl_schedule *schedule, const tl_stream_request *request
 static void destroy(tl_schedule *schedule) {
   tl_env *env = schedule->program.env;
   const tl_stream_request *request = &schedule->request;
-  TL_FOR_EACH_STAGE(schedule, stage) tl_plan_delete(stage->scan);
   for (int i = request->num_streamed; i < request->edges.num_feeds; i++) {
     tl_tensor_release(env, request->fixed[i]);
   }
@@ -164,7 +162,6 @@ void tl_schedule_release(tl_schedule *schedule) {
 size_t tl_schedule_share(const tl_schedule *schedule) {
   const tl_stream_request *request = &schedule->request;
   size_t bytes = sizeof *schedule + tl_program_bytes(&schedule->program);
-  TL_FOR_EACH_STAGE(schedule, stage) bytes += tl_plan_bytes(stage->scan);
   for (int i = request->num_streamed; i < request->edges.num_feeds; i++) {
     bytes += tl_tensor_share(request->fixed[i]);
   }

@@ -58,8 +58,6 @@ struct tl_stage {
   tl_time_kind kind;
   int cell;                /* where a stream keeps its total and its carried state */
   bool follows_totals;     /* its stage inputs are all TL_FLOW_AT_FLUSH */
-  tl_plan *scan;           /* of a Scan: one step of it */
-  tl_tensor *scan_headers; /* and room for the arguments of that, and for one row */
   /* The input, or the irregular stage, that its frames come from; NULL for several. */
   const tl_stage *source;
   tl_rate rate;
@@ -138,8 +136,8 @@ int64_t tl_delay_of(const tl_schedule *schedule, const tl_stage *last);
 
 /* ---- Stages with no kernel of their own ---- */
 
-/* Plans one step of a scan whose inputs are known (scan.c). */
-tl_code tl_prepare_scan(tl_program *program, tl_stage *stage);
-tl_code tl_run_scan(const tl_stage *stage, tl_call *call);
+/* The time rule of a scan, and its kernel (scan.c). */
+tl_code tl_time_scan(const tl_step *step, tl_timing *timing);
+tl_code tl_stream_scan(const tl_stage *stage, tl_call *call);
 /* Adds a chunk to a total, and makes the result at the flush (totals.c). */
 tl_code tl_run_total(const tl_stage *stage, tl_call *call);

@@ -1,5 +1,5 @@
 /* Follows time through a program, step by step, and refuses what cannot stream. */
-#include "graphs/graph/control.h"
+#include "graphs/plan/scan.h"
 #include "ops/execute.h"
 #include "streams/stream/schedule.h"
 
@@ -29,6 +29,7 @@ static tl_code add_flow(const analysis *a, tl_value *value, tl_flow_kind kind, i
   flow->stage = a->stage;
   flow->kind = kind;
   flow->axis = axis;
+  chunk->size = tl_extent(chunk, 0, chunk->rank);
   flow->rows = tl_extent(chunk, 0, axis);
   flow->bytes = tl_extent(chunk, axis + 1, chunk->rank) * tl_width(chunk->dtype);
   return TL_OK;
@@ -85,7 +86,8 @@ static tl_code find_out_axes(const analysis *a, int *axes) {
   int named = timeless ? -1 : stage->stage_inputs->timing.out_axis;
   for (int i = 0; i < step->num_outputs; i++) {
     axes[i] = TL_MIN(named, step->outputs[i]->fact.rank - 1);
-    if (timeless) axes[i] = -1;
+    if (timeless || (step->scan && i >= step->scan->num_stacks)) axes[i] = -1;
+    a->stage->flushes |= axes[i] < 0 && step->scan;
   }
   bool trusted = !stage->stage_inputs->next || stage->kind != TL_TIME_LOCAL;
   if (timeless || (named != TL_BY_SHAPE && trusted)) return TL_OK;
@@ -141,7 +143,7 @@ static tl_code time_stage_input(const analysis *a, tl_stage_input *operand) {
   tl_stage *stage = a->stage;
   tl_call *call = a->call;
   tl_timing *timing = &operand->timing;
-  TL_TRY(call->def->time ? call->def->time(call, timing)
+  TL_TRY(stage->step->scan ? tl_time_scan(stage->step, timing) : call->def->time ? call->def->time(call, timing)
                          : tl_reject(call, "this op does not stream"));
   TL_TRY(check_together(a, timing));
   if (timing->centred) TL_TRY(centre_window(a, operand));
@@ -163,7 +165,8 @@ static tl_code add_stage_inputs(const analysis *a) {
                                   1, 1,          .up = 1, .limit = TL_DIM_LIMIT};
     operand->flow = flow;
     operand->cell = a->schedule->num_stage_inputs++;
-    if (!stage->follows_totals) TL_TRY(time_stage_input(a, operand));
+    if (stage->follows_totals) operand->timing.kind = TL_TIME_TOTAL;
+    else TL_TRY(time_stage_input(a, operand));
   }
   return TL_OK;
 }
@@ -214,12 +217,11 @@ static tl_code build_stage(analysis *a, tl_step *step, bool follows_totals) {
   add_stage(a, stage);
   stage->step = step;
   stage->follows_totals = follows_totals;
+  TL_TRY(tl_ready_step(program, step, schedule->runs && !follows_totals));
   TL_TRY(add_stage_inputs(a));
   TL_TRY(stand_in_for_lengths(a));
   TL_TRY(find_out_axes(a, axes));
   for (int i = 0; i < step->num_outputs; i++) TL_TRY(add_output(a, step->outputs[i], axes[i]));
-  TL_TRY(tl_ready_step(program, step, schedule->runs && !follows_totals));
-  if (tl_is_scan(a->call->def) && schedule->runs) TL_TRY(tl_prepare_scan(program, stage));
   const tl_stage_input *first = stage->stage_inputs;
   if (stage->kind == TL_TIME_LOCAL && !follows_totals && !first->timing.input) {
     step->call->time_window = &first->time_window;
@@ -242,8 +244,7 @@ static tl_code analyse_step(analysis *a, tl_step *step) {
     if (step->inputs[i]->flow) kinds |= step->inputs[i]->flow->kind;
   }
 
-  if (step->kind != TL_STEP_OP || step->place.guard || step->place.loop ||
-      (!kinds && tl_control_kind_of(def))) {
+  if (!def || step->place.guard || step->place.loop) {
     return tl_fail(program->env, TL_INVALID_ARGUMENT,
                    "loops and branches do not stream, but for a scan over time");
   }
