@@ -243,6 +243,10 @@ typedef struct tl_model_source {
   void *state;
 } tl_model_source;
 
+/* The file is saved_model.pb, and `open` is asked for variables/... and assets/.... */
+tl_code tl_graph_read_saved_model(tl_context *context, const tl_model_source *source,
+                                  tl_graph **graph);
+
 /* ---- Tracing ---- */
 
 /* A context whose ops record nodes. It takes the tensors of `context` too, which become constants;

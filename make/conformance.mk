@@ -12,3 +12,12 @@ check-export: package
 	@rm -rf build/exported
 	$(NEW_NODE) tests/graphs/export.js build/exported "$(CASES)"
 	$(ORACLE_PYTHON) tests/graphs/verify.py build/exported
+
+.PHONY: saved-model-fixtures check-saved-models
+saved-model-fixtures:
+	$(ORACLE_PYTHON) tests/graphs/saved_models/generate.py
+
+# Exports every kind of Keras layer, and more programs, and runs them.
+check-saved-models: package
+	$(ORACLE_PYTHON) tests/graphs/saved_models/generate.py build/saved-models "$(ONLY)"
+	@$(NEW_NODE) tests/graphs/conformance.js build/saved-models "$(ONLY)"

@@ -32,6 +32,11 @@ tl_code tl_model_open(const tl_model *model, const char *path, tl_source *file) 
   return code == TL_NOT_FOUND ? tl_fail(model->env, code, "the file '%s' is missing", path) : code;
 }
 
+tl_code tl_model_check_arrived(const tl_model *model) {
+  if (!model->is_fetching || !*model->is_fetching) return TL_OK;
+  return tl_fail(model->env, TL_NOT_FOUND, "the files beside the model have not been fetched");
+}
+
 static tl_code open_by_caller(void *state, const char *path, tl_source *file) {
   const tl_model_source *source = state;
   tl_bytes bytes;

@@ -11,6 +11,7 @@ typedef struct tl_model {
   /* For tl_model_open. TL_NOT_FOUND needs no message. */
   tl_code (*open)(void *state, const char *path, tl_source *file);
   void *state;
+  const bool *is_fetching; /* for tl_model_check_arrived; NULL if the host fetches nothing */
 } tl_model;
 
 /* Gives a sealed graph, which the caller owns; or NULL, with the error in the env. */
@@ -20,6 +21,10 @@ typedef tl_graph *tl_model_reader(const tl_model *model);
  * After TL_NOT_FOUND a host that fetches files may read the model again, with all that were asked
  * for. So a reader should ask for every file that it knows of before it gives up. */
 tl_code tl_model_open(const tl_model *model, const char *path, tl_source *file);
+
+/* Fails if the host has yet to fetch a file that was asked for. A reader that could do without the
+ * file goes on only once it is known to be missing. */
+tl_code tl_model_check_arrived(const tl_model *model);
 
 /* The body of a format's function in tensorlet.h. */
 tl_code tl_read_model(tl_context *context, const tl_model_source *source, tl_model_reader *reader,

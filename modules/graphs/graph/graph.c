@@ -6,7 +6,7 @@
 #include "ops/attrs.h"
 
 /* An op that we do not know has as many outputs as the graph uses, up to this. */
-enum { MOST_UNKNOWN_OUTPUTS = 4096 };
+enum { MOST_UNKNOWN_OUTPUTS = 1 << 16 };
 
 tl_graph *tl_graph_create(tl_env *env) {
   tl_graph *graph = tl_alloc_zeroed(env, sizeof *graph);

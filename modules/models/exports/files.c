@@ -11,7 +11,8 @@ typedef struct file {
 struct tl_js_files {
   tl_arena arena;
   const char *signature;
-  tl_symbol_table table; /* of file: the model's own, the others, and then those that are missing */
+  bool is_fetching;
+  tl_symbol_table table; /* of file: the model's own, the others, and then those to be fetched */
 };
 
 static void read_from_js(const void *state, size_t offset, void *to, size_t count) {
@@ -29,6 +30,7 @@ static file *add_file(tl_js_files *files, const char *path) {
 static tl_code open_file(void *state, const char *path, tl_source *source) {
   tl_js_files *files = state;
   const file *found = tl_symbol_table_find(&files->table, path, NULL);
+  files->is_fetching |= !found;
   if (!found) found = add_file(files, path);
   TL_TRY_ALLOC(found);
   if (!found->is_there) return TL_NOT_FOUND;
@@ -38,7 +40,12 @@ static tl_code open_file(void *state, const char *path, tl_source *source) {
 
 int32_t tl_js_read_model(tl_js_files *files, tl_model_reader *reader) {
   tl_env *env = tl_js.context->env;
-  tl_model model = {env, source_of(files->table.items[0]), files->signature, open_file, files};
+  tl_model model = {env,
+                    source_of(files->table.items[0]),
+                    files->signature,
+                    open_file,
+                    files,
+                    &files->is_fetching};
   tl_graph *graph = reader(&model);
   return TL_JS_ADDRESS(graph ? TL_OK : env->code, &graph);
 }
@@ -55,12 +62,14 @@ TL_EXPORT("deleteFiles") void tl_js_delete_files(tl_js_files *files) {
   tl_free(tl_js.context->env, files);
 }
 
-/* The model's own file comes first, with an empty path. */
+/* The model's own file comes first, with an empty path. One that could not be fetched is not there.
+ */
 TL_EXPORT("addFile")
-int32_t tl_js_add_file(tl_js_files *files, const char *path, size_t start, size_t size) {
+int32_t tl_js_add_file(tl_js_files *files, const char *path, size_t start, size_t size,
+                       bool is_there) {
   file *added = add_file(files, path);
   if (!added) return -(int32_t)tl_js.context->env->code;
-  *added = (file){added->path, start, size, true};
+  *added = (file){added->path, start, size, is_there};
   return TL_OK;
 }
 

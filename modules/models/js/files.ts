@@ -3,7 +3,7 @@ import { invalid, mustBe, rethrow, show, TensorletError } from '../../../js/base
 import type { Runtime } from '../../../js/lifetimes/runtime.js';
 import type { Graph } from '../../graphs/js/graph.js';
 import { binaryFormatOf, type Files, MissingFiles, readerOf, readFiles } from './formats.js';
-import { identify, isHtml, isJson, refuse } from './identify.js';
+import { identify, isHtml, isJson, isStandIn, refuse } from './identify.js';
 import { withModules } from './on-demand.js';
 import { type GraphSource, type LoadOptions, type ModelFile, open } from './sources.js';
 
@@ -30,24 +30,44 @@ export function within<R>(name: string, body: () => R): R {
   }
 }
 
-/** Reads the file or, where the address may be a folder's and gives no file, its model.json. */
-async function findModel(
-  file: ModelFile,
-  report: Report,
-): Promise<{ file: ModelFile; bytes: Uint8Array }> {
+/** Reads the file or, where the address may be a folder's and gives no file, the model within it. */
+async function findModel(file: ModelFile, report: Report): Promise<Download> {
   let arrived = 0;
   let holdsWeights: boolean | undefined;
   const reading = file.read((piece, size) => {
     arrived += piece.length;
-    holdsWeights ??= !isJson(piece) && !isHtml(piece);
+    holdsWeights ??= !isJson(piece) && !isHtml(piece) && binaryFormatOf(piece) !== 'savedModel';
     if (holdsWeights && size) report(arrived / size);
   });
-  const { inFolder } = file;
-  if (inFolder && (await reading.then(isHtml, () => true))) {
-    const bytes = await inFolder.read(() => {}).catch(() => undefined);
-    if (bytes && isJson(bytes)) return { file: inFolder, bytes };
+  const isFolder = file.inFolder && (await reading.then(isHtml, () => true));
+  for (const within of (isFolder && file.inFolder) || []) {
+    const bytes = await within.read(() => {}).catch(() => undefined);
+    if (bytes && (isJson(bytes) || binaryFormatOf(bytes) === 'savedModel'))
+      return { file: within, bytes, report };
   }
-  return { file, bytes: await reading };
+  return { file, bytes: await reading, report };
+}
+
+/** Adds files to `files`. One that cannot be read is null there, and its error is given. */
+async function fetchBeside(
+  { file, report }: Download,
+  paths: string[],
+  files: Files,
+): Promise<unknown[]> {
+  // The weights come after the index that lists them.
+  const areWeights = !paths.some((path) => path.endsWith('.index'));
+  const shares = paths.map(() => 0);
+  const fetchOne = async (path: string, i: number): Promise<void> => {
+    files.set(path, null);
+    const bytes = await file.beside(path).read((piece, size) => {
+      shares[i] += size && piece.length / size;
+      if (areWeights) report(shares.reduce((sum, share) => sum + share) / paths.length);
+    });
+    if (isStandIn(bytes)) refuse(path, identify(bytes) as string);
+    files.set(path, bytes);
+  };
+  const results = await Promise.allSettled(paths.map(fetchOne));
+  return results.map((result) => (result as PromiseRejectedResult).reason);
 }
 
 /** Says what a file is that could not be read as a GraphDef, if that can be told. */
@@ -63,16 +83,23 @@ async function loadBinary(rt: Runtime, download: Download, signature?: string): 
   const { file, bytes } = download;
   const format = binaryFormatOf(bytes);
   const files: Files = new Map([['', bytes]]);
+  const failures = new Map<string, unknown>();
   for (;;) {
     try {
       return await withModules(rt, () => readFiles(rt, format, files, signature));
     } catch (error) {
-      if (!(error instanceof MissingFiles)) {
-        if (format === 'graphDef') explain(download);
-        throw error instanceof TensorletError ? rethrow(file.name, error) : error;
+      if (!(error instanceof TensorletError)) throw error;
+      if (error instanceof MissingFiles) {
+        const reasons = await fetchBeside(download, error.paths, files);
+        for (const [i, reason] of reasons.entries())
+          if (reason) failures.set(error.paths[i], reason);
+        continue;
       }
-      const contents = await Promise.all(error.paths.map((it) => file.beside(it).read(() => {})));
-      for (const [i, path] of error.paths.entries()) files.set(path, contents[i]);
+      if (format === 'graphDef') explain(download);
+      // The reader only knows that a file is not there, and not why.
+      const [, reason] =
+        [...failures].find(([path]) => error.message.includes(`'${path}' is missing`)) ?? [];
+      rethrow(file.name, reason ?? error);
     }
   }
 }
@@ -85,10 +112,15 @@ export async function load(
   const { signature, onProgress, signal, fromTFHub } = options ?? {};
   if (signal != null && !signal.throwIfAborted) invalid(`signal is ${show(signal)}`);
   if (typeof (signature ?? '') !== 'string') mustBe('signature', 'a string', signature);
-  const report: Report = (fraction) => fraction < 1 && onProgress?.(fraction);
+  let reported = 0;
+  const report: Report = (fraction) => {
+    if (!(fraction > reported && fraction < 1)) return;
+    reported = fraction;
+    onProgress?.(fraction);
+  };
   let graph: Graph | undefined;
   try {
-    const download = { ...(await findModel(open(source, signal, !!fromTFHub), report)), report };
+    const download = await findModel(await open(source, signal, !!fromTFHub), report);
     graph = isJson(download.bytes)
       ? await withModules(rt, await readerOf(rt, 'tfjs')(rt, download))
       : await loadBinary(rt, download, signature ?? '');

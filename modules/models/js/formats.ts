@@ -50,8 +50,8 @@ export function binaryFormatOf(bytes: Uint8Array): BinaryFormat {
   return /^\x08[\x02-\x1f][\x12\x1a\x22\x28\x32\x3a\x42]/.test(head) ? 'onnx' : 'graphDef';
 }
 
-/** A model's own file, under an empty path, and then those beside it. */
-export type Files = Map<string, Uint8Array>;
+/** A model's own file, under an empty path, and then those beside it; null if one cannot be had. */
+export type Files = Map<string, Uint8Array | null>;
 
 /** A reader's error, with the paths of the files that it asked for in vain. */
 export class MissingFiles extends TensorletError {
@@ -65,13 +65,17 @@ export class MissingFiles extends TensorletError {
 
 /** Tells C of each file, and gives what serves them as if they lay end to end. */
 function offerFiles(rt: Runtime, address: number, files: Files): Transfer {
-  const contents = [...files.values()];
+  const contents: Uint8Array[] = [];
   const starts = [0];
-  for (const [path, { length }] of files) {
-    const start = starts[starts.length - 1];
-    if (start + length >= 2 ** 32) exhausted("a model's files hold less than 4 GiB");
-    rt.withText(path, (text) => rt.call(() => rt.exports.addFile(address, text, start, length)));
-    starts.push(start + length);
+  for (const [path, bytes] of files) {
+    const [start, size] = [starts[contents.length], bytes?.length ?? 0];
+    if (start + size >= 2 ** 32) exhausted("a model's files hold less than 4 GiB");
+    rt.withText(path, (text) =>
+      rt.call(() => rt.exports.addFile(address, text, start, size, !!bytes)),
+    );
+    if (!bytes) continue;
+    contents.push(bytes);
+    starts.push(start + size);
   }
   let file = 0;
   return (to, offset) => {

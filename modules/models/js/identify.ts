@@ -40,6 +40,10 @@ export const isJson = (bytes: Uint8Array): boolean =>
 
 export const isHtml = (bytes: Uint8Array): boolean => HTML.test(headOf(bytes));
 
+/** A server may answer every address with its home page, and Git may leave a pointer for a file. */
+export const isStandIn = (bytes: Uint8Array): boolean =>
+  /^\s*<(!doctype )?html|^version https:\/\/git-lfs/i.test(headOf(bytes));
+
 export function refuse(name: string, what: string): never {
   throw new TensorletError('INVALID_ARGUMENT', `${name} is ${what}`);
 }

@@ -1,5 +1,5 @@
 // Everything about files and URLs is in a chunk that loads on first use.
-import { bytesOf } from '../../../js/base/host.js';
+import { bytesOf, classOf } from '../../../js/base/host.js';
 import { current } from '../../../js/lifetimes/runtime.js';
 import type { OutputTypes } from '../../graphs/js/feeds.js';
 import type { Graph } from '../../graphs/js/graph.js';
@@ -7,19 +7,27 @@ import { binaryFormatOf, readFiles } from './formats.js';
 import { withModules } from './on-demand.js';
 import type { GraphSource, LoadOptions } from './sources.js';
 
+/** A drop's items go when its event ends, and a file input's when the input is reset. */
+function hold(source: GraphSource): GraphSource {
+  if (classOf(source) === 'FileList') return Array.from(source as FileList);
+  if (classOf(source) !== 'DataTransfer') return source;
+  return Array.from((source as DataTransfer).items).flatMap(
+    (item) => item.webkitGetAsEntry() ?? item.getAsFile() ?? [],
+  );
+}
+
 /**
  * Loads a model from a path, a URL, bytes or dropped files: a SavedModel, a frozen GraphDef, or a
  * TF.js, TensorFlow Lite or ONNX model.
  * @example
- * const saved = tl.trace(({ x }) => ({ y: x.neg() }), { x: { dtype: 'int32', shape: ['N'] } }).save();
- * const model = await tl.loadGraph(saved);
- * model.run({ x: [1, 2] }).y; // [-1, -2]
+ * await tl.loadGraph('no/such/model.onnx').catch((error) => error.code); // "NOT_FOUND"
  */
 export async function loadGraph<
   Inputs extends string = string,
   Outputs extends OutputTypes = OutputTypes,
 >(source: GraphSource, options?: LoadOptions): Promise<Graph<Inputs, Outputs>> {
   const rt = current;
+  const held = hold(source);
   // An AudioWorklet cannot import the chunk, and has no need to for the bytes of a model.
   const { signature, ...others } = options ?? {};
   const bytes = !Object.keys(others).length && bytesOf(source);
@@ -32,7 +40,5 @@ export async function loadGraph<
       // The chunk says what the bytes are instead.
     }
   }
-  // A file input's list empties when the input is reset.
-  const held = globalThis.FileList && source instanceof FileList ? Array.from(source) : source;
   return (await import('./files.js')).load(rt, held, options) as never;
 }

@@ -1,9 +1,10 @@
 // Where a model's files come from: a path, a URL, bytes or dropped files.
 import { invalid, show, TensorletError } from '../../../js/base/errors.js';
 import { bytesOf, classOf, nodeModule } from '../../../js/base/host.js';
+import { type Dropped, type Listing, listDropped } from './dropped.js';
 
-/** A path, a URL, bytes, or dropped files: the model and its weight shards. */
-export type GraphSource = string | URL | ArrayBuffer | ArrayBufferView | Blob | ArrayLike<File>;
+/** A path, a URL, bytes, or what a user has dropped or picked: the model and the files beside it. */
+export type GraphSource = string | URL | ArrayBuffer | ArrayBufferView | Blob | Dropped;
 
 export interface LoadOptions {
   /** Which signature of a SavedModel or a TensorFlow Lite model: `serving_default` unless set. */
@@ -25,9 +26,19 @@ export interface ModelFile {
   read(onPiece: OnPiece): Promise<Uint8Array>;
   /** A file that this one names. */
   beside(path: string): ModelFile;
-  /** The model.json under this address, if it may be that of a folder. */
-  readonly inFolder?: ModelFile;
+  /** The files that may be the model, if this address turns out to be that of a folder. */
+  readonly inFolder?: readonly ModelFile[];
 }
+
+/** What the model is called within its folder, the likeliest first. */
+const MODEL_NAMES = ['model.json', 'saved_model.pb'];
+const MODEL_PATTERNS = [
+  /(^|\/)model\.json$/,
+  /(^|\/)saved_model\.pb$/,
+  /\.(tflite|onnx)$/i,
+  /(?<!fingerprint|keras_metadata)\.pb$/,
+  /\.json$/,
+];
 
 export function join(pieces: readonly Uint8Array[]): Uint8Array {
   if (pieces.length === 1) return pieces[0];
@@ -69,7 +80,7 @@ const guarded =
   (onPiece) =>
     read(onPiece).catch((error) => missing(`cannot read ${name}: ${error?.message}`, error));
 
-function shardAt(path: string, model: URL): URL {
+function urlBeside(path: string, model: URL): URL {
   const isFile = model.protocol === 'file:';
   try {
     // Firebase and Cloud Storage spell an object's whole path as one segment.
@@ -87,7 +98,7 @@ function shardAt(path: string, model: URL): URL {
   } catch {
     // A data: or blob: URL has no folder.
   }
-  invalid(`the shard ${show(path)} lies outside the model's folder`);
+  invalid(`the file ${show(path)} lies outside the model's folder`);
 }
 
 function atUrl(url: URL, name: string, signal?: AbortSignal): ModelFile {
@@ -98,22 +109,37 @@ function atUrl(url: URL, name: string, signal?: AbortSignal): ModelFile {
         ? nodeModule('fs').promises.readFile(url, { signal })
         : download(url, onPiece, signal),
     ),
-    beside: (path) => atUrl(shardAt(path, url), path, signal),
+    beside: (path) => atUrl(urlBeside(path, url), path, signal),
   };
 }
 
-function amongFiles(file: Blob, files: readonly File[]): ModelFile {
-  const { name = 'the file' } = file as File;
+const nameOf = (path: string): string => path.replace(/.*\//s, '');
+
+/** Files that were picked one by one have no folders, so failing its path, a file goes by its name. */
+function amongFiles(own: string, file: Blob, files: Listing): ModelFile {
+  const name = own || 'the file';
+  const folder = own.slice(0, -nameOf(own).length);
   return {
     name,
     read: guarded(name, async () => new Uint8Array(await file.arrayBuffer())),
-    beside: (path) =>
-      amongFiles(
-        files.find((other) => `/${path}`.endsWith(`/${other.name}`)) ??
-          missing(`the shard ${show(path)} is missing: pass it with ${name}, or a path or a URL`),
-        files,
-      ),
+    beside(path) {
+      const found = [folder + path.replace(/^\.\//, ''), nameOf(path)].find((it) => files.has(it));
+      return found
+        ? amongFiles(found, files.get(found) as Blob, files)
+        : missing(`the file ${show(path)} is missing: pass it with ${name}, or a path or a URL`);
+    },
   };
+}
+
+/** The one nearest the top, of the likeliest kind. */
+function modelAmong(files: Listing): ModelFile {
+  // macOS leaves a hidden twin beside each file on some disks.
+  const paths = [...files.keys()].filter((path) => !nameOf(path).startsWith('._'));
+  paths.sort((a, b) => a.split('/').length - b.split('/').length);
+  const [path = [...files.keys()][0] ?? missing('the folder is empty')] = MODEL_PATTERNS.flatMap(
+    (pattern) => paths.filter((it) => pattern.test(it)),
+  );
+  return amongFiles(path, files.get(path) as Blob, files);
 }
 
 /** In Node, the path that a source stands for. As in TF.js, `file://` may precede a relative one. */
@@ -128,7 +154,7 @@ function locate(text: string): URL {
   try {
     const path = pathOf(text);
     if (!path) return new URL(text, globalThis.document?.baseURI ?? globalThis.location?.href);
-    const inFolder = [`${path}/model.json`, `${path}/saved_model.pb`];
+    const inFolder = MODEL_NAMES.map((name) => `${path}/${name}`);
     return nodeModule('url').pathToFileURL(inFolder.find(nodeModule('fs').existsSync) ?? path);
   } catch {
     invalid(`${show(text)} is not a URL`);
@@ -139,27 +165,27 @@ function atAddress(text: string, signal?: AbortSignal, fromTFHub?: boolean): Mod
   const url = locate(text);
   const name = text.replace(/^(data:).*|\?.*/s, '$1');
   const file = atUrl(url, name, signal);
-  if (!/^https?:/.test(url.protocol) || /\.(json|pb)$/i.test(url.pathname)) return file;
-  const model = new URL(url);
-  model.pathname = `${url.pathname.replace(/\/$/, '')}/model.json`;
-  // TF Hub serves a page unless it is asked for the file, and other servers ignore this.
-  if (fromTFHub || !url.search) model.searchParams.set('tfjs-format', 'file');
-  const inFolder = atUrl(model, `${name.replace(/\/$/, '')}/model.json`, signal);
-  return fromTFHub ? inFolder : { ...file, inFolder };
+  if (!/^https?:/.test(url.protocol) || /\.(json|pb|tflite|onnx)$/i.test(url.pathname)) return file;
+  const inFolder = MODEL_NAMES.map((within) => {
+    const model = new URL(url);
+    model.pathname = `${url.pathname.replace(/\/$/, '')}/${within}`;
+    // TF Hub serves a page unless it is asked for the file, and other servers ignore this.
+    if (within === 'model.json' && (fromTFHub || !url.search))
+      model.searchParams.set('tfjs-format', 'file');
+    return atUrl(model, `${name.replace(/\/$/, '')}/${within}`, signal);
+  });
+  return fromTFHub ? inFolder[0] : { ...file, inFolder };
 }
 
-export function open(source: GraphSource, signal?: AbortSignal, fromTFHub?: boolean): ModelFile {
+export async function open(
+  source: GraphSource,
+  signal?: AbortSignal,
+  fromTFHub?: boolean,
+): Promise<ModelFile> {
   if ((source && typeof source === 'string') || classOf(source) === 'URL') {
     return atAddress(String(source), signal, fromTFHub);
   }
   const bytes = bytesOf(source);
-  if (bytes) return { ...amongFiles({} as Blob, []), read: async () => bytes };
-  const files = ((source as FileList)?.[0] ? Array.from(source as FileList) : [source]) as File[];
-  if (!files.every((file) => file?.arrayBuffer)) {
-    invalid(`a model comes from a path, a URL, bytes or files, not ${show(source)}`);
-  }
-  const [model = files[0]] = [/^model\.json$/, /\.pb$/, /\.json$/].flatMap((pattern) =>
-    files.filter(({ name }) => pattern.test(name)),
-  );
-  return amongFiles(model, files);
+  if (bytes) return { ...amongFiles('', {} as Blob, new Map()), read: async () => bytes };
+  return modelAmong(await listDropped(source as Dropped));
 }

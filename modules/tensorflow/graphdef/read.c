@@ -11,17 +11,13 @@
  * more than the file could spell out at one byte an int64. */
 enum { MOST_REPEATED_BYTES = 256 << 20 };
 
-static const char *text_of(tl_reader *reader, tl_span message, uint32_t tag) {
-  return tl_read_text(reader, tl_decode_last(&reader->decoder, message, tag));
-}
-
 /* A function's signature has declared its outputs. One that the map lacks reads nothing, which
  * the importer reports. */
 static tl_code read_ports(tl_reader *reader, tl_importer *importer, tl_span message, uint32_t tag,
                           tl_port_kind kind) {
   for (tl_span entry; tl_decode_next(&reader->decoder, &message, tag, &entry);) {
-    const char *name = text_of(reader, entry, ENTRY_KEY);
-    const char *tensor = text_of(reader, entry, ENTRY_VALUE);
+    const char *name = tl_text_of(reader, entry, ENTRY_KEY);
+    const char *tensor = tl_text_of(reader, entry, ENTRY_VALUE);
     if (tag == FUNCTION_RETURN) {
       TL_TRY(tl_import_result(importer, name, tensor));
       continue;
@@ -39,7 +35,7 @@ static tl_code read_ports(tl_reader *reader, tl_importer *importer, tl_span mess
 /* Only the attributes that the op has are read, so the others may hold anything. */
 static tl_code read_attribute(tl_reader *reader, tl_importer *importer, tl_span entry) {
   const tl_op_def *def = importer->node->operation.def;
-  const char *name = text_of(reader, entry, ENTRY_KEY);
+  const char *name = tl_text_of(reader, entry, ENTRY_KEY);
   if (!tl_import_needs_attr(importer, name)) return TL_OK;
   tl_attr attr;
   tl_code code =
@@ -48,6 +44,7 @@ static tl_code read_attribute(tl_reader *reader, tl_importer *importer, tl_span 
       reader->producer < VERSION_WITH_SCALAR_PLACEHOLDERS) {
     attr.count = TL_UNKNOWN_RANK;
   }
+  if (code == TL_OK && attr.kind == TL_ATTR_FUNC) tl_import_use(importer, attr.text);
   if (code == TL_OK) code = tl_import_attr(importer, name, &attr);
   if (attr.kind == TL_ATTR_TENSOR) tl_tensor_release(reader->env, attr.tensor);
   return code == TL_UNIMPLEMENTED ? tl_graph_refuse(importer->graph, importer->node) : code;
@@ -56,6 +53,7 @@ static tl_code read_attribute(tl_reader *reader, tl_importer *importer, tl_span 
 static tl_code add_node(tl_reader *reader, tl_importer *importer, const char *name,
                         const char *type, tl_span node) {
   const tl_importer *callee = tl_symbol_table_find(&importer->outermost->functions, type, NULL);
+  if (callee) tl_import_use(importer, type);
   if (callee) return tl_import_call(importer, name, callee);
   tl_attr step;
   if (!tl_read_scan(reader, type, node, &step)) return tl_import_node(importer, name, type);
@@ -68,8 +66,8 @@ static tl_code read_nodes(tl_reader *reader, tl_importer *importer, tl_span mess
   tl_decoder *decoder = &reader->decoder;
   for (tl_span node; tl_decode_next(decoder, &message, tag, &node);) {
     tl_arena_clear(reader->env, &reader->arena);
-    const char *name = text_of(reader, node, NAME);
-    const char *type = text_of(reader, node, NODE_OP);
+    const char *name = tl_text_of(reader, node, NAME);
+    const char *type = tl_text_of(reader, node, NODE_OP);
     decoder->damaged |= !*name || !*type;
     tl_code code = add_node(reader, importer, name, type, node);
     tl_span field;
@@ -87,7 +85,7 @@ static tl_code read_signature(tl_reader *reader, tl_importer *function, tl_span 
   for (uint32_t tag; (tag = tl_decode_next(&reader->decoder, &signature, 0, &argument));) {
     if (tag != SIGNATURE_INPUT && tag != SIGNATURE_OUTPUT) continue;
     bool input = tag == SIGNATURE_INPUT;
-    const char *name = text_of(reader, argument, NAME);
+    const char *name = tl_text_of(reader, argument, NAME);
     tl_imported_port *port =
         tl_import_port(function, input ? TL_PORT_INPUT : TL_PORT_OUTPUT, name, input ? name : "");
     if (!port) return reader->env->code;
@@ -120,21 +118,26 @@ static bool next_function(tl_decoder *decoder, function_cursor *cursor, tl_span 
 }
 
 /* Every signature comes before any body, since a body may call a later function by its name. */
-static tl_code read_library(tl_reader *reader, tl_importer *importer, tl_span file) {
+static tl_code read_signatures(tl_reader *reader, tl_importer *importer, tl_span file) {
   tl_decoder *decoder = &reader->decoder;
   tl_span message;
   for (function_cursor cursor = {file}; next_function(decoder, &cursor, &message);) {
     tl_span signature = tl_decode_message(decoder, message, FUNCTION_SIGNATURE);
-    tl_importer *function = tl_import_function(importer, text_of(reader, signature, NAME));
+    tl_importer *function = tl_import_function(importer, tl_text_of(reader, signature, NAME));
     if (!function) return reader->env->code;
+    function->definition = message;
+    if (!importer->keeps_resources) tl_import_use(importer, function->name);
     if (read_signature(reader, function, signature) != TL_OK) {
       return tl_fail_within(reader->env, "function '%s'", function->name);
     }
   }
-  function_cursor cursor = {file};
-  for (int i = 0; next_function(decoder, &cursor, &message); i++) {
-    tl_importer *function = importer->functions.items[i];
-    if (read_body(reader, function, message) != TL_OK) {
+  return TL_OK;
+}
+
+/* Reading a body may put more in use. */
+static tl_code read_bodies(tl_reader *reader, const tl_importer *importer) {
+  for (tl_importer *function = importer->next_used; function; function = function->next_used) {
+    if (read_body(reader, function, function->definition) != TL_OK) {
       return tl_fail_within(reader->env, "function '%s'", function->name);
     }
   }
@@ -143,12 +146,8 @@ static tl_code read_library(tl_reader *reader, tl_importer *importer, tl_span fi
 
 /* Files that were joined end to end are one GraphDef, so the library and the versions may come in
  * parts. */
-static tl_code read_graph(tl_reader *reader, tl_importer *importer) {
+static tl_code read_graph(tl_reader *reader, tl_importer *importer, tl_span file) {
   tl_decoder *decoder = &reader->decoder;
-  if (decoder->source.size > TL_LONGEST_MESSAGE) {
-    return tl_fail(reader->env, TL_RESOURCE_EXHAUSTED, "a GraphDef holds less than 2 GiB");
-  }
-  tl_span file = tl_span_of(0, (uint32_t)decoder->source.size);
   for (tl_span rest = file, versions; tl_decode_next(decoder, &rest, GRAPH_VERSIONS, &versions);) {
     int producer = (int)tl_decode_last(decoder, versions, VERSIONS_PRODUCER);
     if (producer) reader->producer = producer;
@@ -156,8 +155,9 @@ static tl_code read_graph(tl_reader *reader, tl_importer *importer) {
       return tl_fail(reader->env, TL_UNIMPLEMENTED, "the GraphDef is too new");
     }
   }
-  TL_TRY(read_library(reader, importer, file));
+  TL_TRY(read_signatures(reader, importer, file));
   TL_TRY(read_nodes(reader, importer, file, GRAPH_NODE));
+  TL_TRY(read_bodies(reader, importer));
   for (tl_port_kind kind = 0; kind <= TL_PORT_REQUIRED; kind++) {
     TL_TRY(read_ports(reader, importer, file, GRAPH_PORTS(kind), kind));
   }
@@ -167,30 +167,24 @@ static tl_code read_graph(tl_reader *reader, tl_importer *importer) {
   return TL_OK;
 }
 
+tl_code tl_import_graphdef(tl_importer *importer, tl_source file, tl_span message) {
+  tl_reader reader = {.decoder.source = file, .env = importer->graph->env};
+  reader.constant_bytes = MOST_REPEATED_BYTES + (uint64_t)file.size * 8;
+  tl_code code = read_graph(&reader, importer, message);
+  tl_arena_free(reader.env, &reader.arena);
+  return tl_reader_verdict(&reader, code, "GraphDef");
+}
+
 tl_graph *tl_graphdef_read(const tl_model *model) {
-  tl_env *env = model->env;
-  size_t size = model->file.size;
-  tl_importer *importer = tl_importer_new(env);
-  if (!importer) return NULL;
-  tl_reader reader = {0};
-  const tl_decoder *decoder = &reader.decoder;
-  reader.decoder.source = model->file;
-  reader.env = env;
-  reader.constant_bytes = MOST_REPEATED_BYTES + (uint64_t)size * 8;
-  tl_code code = read_graph(&reader, importer);
-  tl_graph *graph = NULL;
-  tl_arena_free(env, &reader.arena);
-  if (reader.out_of_memory) {
-    tl_fail(env, TL_RESOURCE_EXHAUSTED, "out of memory");
-  } else if (decoder->in_parts) {
-    tl_fail(env, TL_UNIMPLEMENTED,
-            "the message at byte %d is repeated, and would have to be merged", decoder->position);
-  } else if (decoder->damaged) {
-    tl_fail(env, TL_DATA_LOSS, "not a GraphDef, or one cut off or damaged at byte %d of %zu",
-            decoder->position, size);
-  } else if (code == TL_OK) {
-    graph = tl_import_finish(importer);
+  if (model->file.size > TL_LONGEST_MESSAGE) {
+    tl_fail(model->env, TL_RESOURCE_EXHAUSTED, "a GraphDef holds less than 2 GiB");
+    return NULL;
   }
+  tl_importer *importer = tl_importer_new(model->env);
+  if (!importer) return NULL;
+  tl_code code =
+      tl_import_graphdef(importer, model->file, tl_span_of(0, (uint32_t)model->file.size));
+  tl_graph *graph = code == TL_OK ? tl_import_finish(importer) : NULL;
   tl_importer_delete(importer);
   return graph;
 }

@@ -19,15 +19,31 @@ const char *tl_read_text(tl_reader *reader, tl_span span) {
   return text;
 }
 
-static tl_code read_dtype(tl_reader *reader, uint64_t data_type, tl_dtype_set allowed,
-                          int64_t *dtype) {
+const char *tl_text_of(tl_reader *reader, tl_span message, uint32_t tag) {
+  return tl_read_text(reader, tl_decode_last(&reader->decoder, message, tag));
+}
+
+tl_code tl_reader_verdict(const tl_reader *reader, tl_code code, const char *format) {
+  const tl_decoder *decoder = &reader->decoder;
+  if (reader->out_of_memory) return tl_fail(reader->env, TL_RESOURCE_EXHAUSTED, "out of memory");
+  if (decoder->in_parts) {
+    return tl_fail(reader->env, TL_UNIMPLEMENTED,
+                   "the message at byte %d is repeated, and would have to be merged",
+                   decoder->position);
+  }
+  if (!decoder->damaged) return code;
+  return tl_fail(reader->env, TL_DATA_LOSS, "not a %s, or one cut off or damaged at byte %d of %zu",
+                 format, decoder->position, decoder->source.size);
+}
+
+tl_code tl_read_dtype(tl_reader *reader, uint64_t data_type, tl_dtype_set allowed, int64_t *dtype) {
   *dtype = tl_dtype_from_tensorflow((uint32_t)data_type);
   if (tl_dtype_in((tl_dtype)*dtype, allowed)) return TL_OK;
   return tl_fail(reader->env, TL_UNIMPLEMENTED, "TensorFlow's dtype %" PRId64 " is not supported",
                  (int64_t)data_type);
 }
 
-static tl_code read_shape(tl_reader *reader, tl_span message, tl_attr *shape) {
+tl_code tl_read_shape(tl_reader *reader, tl_span message, tl_attr *shape) {
   tl_decoder *decoder = &reader->decoder;
   int64_t *dims = tl_reader_room(reader, TL_MAX_RANK * sizeof *dims);
   TL_TRY_ALLOC(dims);
@@ -121,8 +137,8 @@ static tl_code read_tensor(tl_reader *reader, tl_span message, tl_attr *attr) {
   int64_t dtype;
   tl_attr shape;
   size_t size;
-  TL_TRY(read_dtype(reader, tl_decode_last(decoder, message, TENSOR_DTYPE), TL_VALUES, &dtype));
-  TL_TRY(read_shape(reader, tl_decode_message(decoder, message, TENSOR_SHAPE), &shape));
+  TL_TRY(tl_read_dtype(reader, tl_decode_last(decoder, message, TENSOR_DTYPE), TL_VALUES, &dtype));
+  TL_TRY(tl_read_shape(reader, tl_decode_message(decoder, message, TENSOR_SHAPE), &shape));
   TL_TRY(tl_count_elements(env, shape.count, shape.integers, &size));
 
   tl_span content = tl_decode_last(decoder, message, TENSOR_CONTENT);
@@ -157,7 +173,7 @@ static tl_code read_list(tl_reader *reader, tl_span message, tl_attr *attr) {
   if (attr->count) return TL_OK;
   attr->kind = TL_ATTR_TYPES;
   for (tl_repeated types = {message, ATTR_TYPE}; tl_decode_item(decoder, &types, &item);) {
-    TL_TRY(read_dtype(reader, item, TL_EVERYTHING, &items[attr->count++]));
+    TL_TRY(tl_read_dtype(reader, item, TL_EVERYTHING, &items[attr->count++]));
   }
   if (attr->count) return TL_OK;
   attr->kind = TL_ATTR_STRINGS;
@@ -185,7 +201,7 @@ tl_code tl_read_attr(tl_reader *reader, tl_span message, tl_attr *attr) {
   case ATTR_BOOL: attr->kind = TL_ATTR_BOOL; return TL_OK;
   case ATTR_TYPE:
     attr->kind = TL_ATTR_TYPE;
-    return read_dtype(reader, value, TL_EVERYTHING, &attr->integer);
+    return tl_read_dtype(reader, value, TL_EVERYTHING, &attr->integer);
   case ATTR_FLOAT: {
     float real;
     memcpy(&real, &value, sizeof real);
@@ -200,7 +216,7 @@ tl_code tl_read_attr(tl_reader *reader, tl_span message, tl_attr *attr) {
     attr->count = (int)tl_span_size(value);
     attr->text = tl_read_text(reader, value);
     return reader->out_of_memory ? TL_RESOURCE_EXHAUSTED : TL_OK;
-  case ATTR_SHAPE: return read_shape(reader, value, attr);
+  case ATTR_SHAPE: return tl_read_shape(reader, value, attr);
   case ATTR_TENSOR: return read_tensor(reader, value, attr);
   case ATTR_LIST: return read_list(reader, value, attr);
   default: attr->kind = TL_ATTR_UNSET; return TL_OK; /* for which the builder refuses the node */

@@ -17,6 +17,14 @@ typedef struct tl_reader {
 void *tl_reader_room(tl_reader *reader, uint64_t bytes);
 /* A copy of a string in the arena, with a NUL after it; empty when out of memory. */
 const char *tl_read_text(tl_reader *reader, tl_span span);
+/* The same for the last field with `tag`. */
+const char *tl_text_of(tl_reader *reader, tl_span message, uint32_t tag);
+/* What some reading that gave `code` has come to. Damage outranks the errors that it causes. */
+tl_code tl_reader_verdict(const tl_reader *reader, tl_code code, const char *format);
+
+tl_code tl_read_dtype(tl_reader *reader, uint64_t data_type, tl_dtype_set allowed, int64_t *dtype);
+/* The dimensions lie in the arena. */
+tl_code tl_read_shape(tl_reader *reader, tl_span message, tl_attr *shape);
 /* Lists and text lie in the arena, and the caller owns a tensor. Fails with TL_UNIMPLEMENTED for a
  * value that is well formed but that Tensorlet cannot hold. */
 tl_code tl_read_attr(tl_reader *reader, tl_span message, tl_attr *attr);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "ops/attrs.h"
+#include "tensorflow/freeze/freeze.h"
 #include "tensorflow/import/default_outputs.h"
 #include "tensorflow/import/references.h"
 
@@ -30,7 +31,7 @@ tl_importer *tl_importer_new(tl_env *env) {
   }
   graph->imported = true;
   importer->graph = graph;
-  importer->outermost = importer;
+  importer->outermost = importer->last_used = importer;
   return importer;
 }
 
@@ -54,10 +55,33 @@ tl_importer *tl_import_function(tl_importer *importer, const char *name) {
   return function->graph ? function : NULL;
 }
 
+void tl_import_use(tl_importer *importer, const char *function) {
+  importer = importer->outermost;
+  tl_importer *used = tl_symbol_table_find(&importer->functions, function, NULL);
+  if (!used || used->is_used) return;
+  used->is_used = true;
+  importer->last_used = importer->last_used->next_used = used;
+}
+
 /* ---- Nodes ---- */
 
+static tl_node *add_for_freezing(tl_graph *graph, const char *name, const char *op) {
+  const tl_op_def *def = tl_find_resource_op(op);
+  if (!def) {
+    /* Freezing follows a variable through the ordinary op. */
+    bool passes_variable = !strcmp(op, "RefSwitch") || !strcmp(op, "RefEnter");
+    return tl_graph_add_node(graph, name, passes_variable ? tl_after_prefix(op, "Ref") : op);
+  }
+  tl_attr attrs[TL_MAX_ATTRS];
+  tl_operation operation;
+  tl_operation_init(&operation, def, attrs);
+  return tl_graph_add_operation(graph, name, &operation, 0, NULL);
+}
+
 tl_code tl_import_node(tl_importer *importer, const char *name, const char *op) {
-  importer->node = tl_graph_add_node(importer->graph, name, op);
+  importer->node = importer->outermost->keeps_resources
+                       ? add_for_freezing(importer->graph, name, op)
+                       : tl_graph_add_node(importer->graph, name, op);
   return importer->node ? TL_OK : importer->graph->env->code;
 }
 
@@ -105,6 +129,33 @@ tl_code tl_import_input(tl_importer *importer, const char *reference) {
   return TL_OK;
 }
 
+static tl_phrase key_of(tl_edge edge) {
+  tl_phrase key;
+  tl_text text = tl_text_over(key.text, sizeof key.text);
+  tl_text_format(&text, "%d:%d", edge.node->index, edge.output);
+  return key;
+}
+
+tl_code tl_import_replacement(tl_importer *importer, const char *reference) {
+  tl_edge edge;
+  if (!tl_graph_lookup(importer->graph, reference, &edge)) return TL_OK;
+  if (tl_symbol_table_find(&importer->replacements, key_of(edge).text, NULL)) return TL_OK;
+  tl_port *port =
+      tl_symbol_table_add(importer->graph->env, &importer->arena, &importer->replacements,
+                          "tensors", key_of(edge).text, allocate(importer, sizeof *port));
+  TL_TRY_ALLOC(port);
+  port->edge = (tl_edge){importer->node};
+  return TL_OK;
+}
+
+static bool resolve(const tl_importer *importer, const char *reference, tl_edge *edge) {
+  if (!tl_resolve_reference(importer->graph, reference, edge)) return false;
+  if (!importer->replacements.count) return true;
+  const tl_port *port = tl_symbol_table_find(&importer->replacements, key_of(*edge).text, NULL);
+  if (port) *edge = port->edge;
+  return true;
+}
+
 /* ---- Ports ---- */
 
 tl_imported_port *tl_import_port(tl_importer *importer, tl_port_kind kind, const char *name,
@@ -150,18 +201,21 @@ static tl_code fail_missing(const tl_graph *graph, const char *reader, const cha
                  reader, reference);
 }
 
-static tl_code connect_input(tl_graph *graph, const tl_imported_input *input) {
+static tl_code connect_input(const tl_importer *importer, const tl_imported_input *input) {
+  tl_graph *graph = importer->graph;
   tl_edge edge;
-  if (!tl_resolve_reference(graph, input->reference, &edge) || !tl_edge_exists(edge)) {
+  if (!resolve(importer, input->reference, &edge) || !tl_edge_exists(edge)) {
     return fail_missing(graph, input->node->name, input->reference);
   }
   return edge.output == TL_CONTROL ? tl_graph_add_dependency(graph, input->node, edge.node)
                                    : tl_graph_add_input(graph, input->node, edge);
 }
 
-static tl_code connect_port(tl_graph *graph, tl_port_kind kind, const tl_imported_port *port) {
+static tl_code connect_port(const tl_importer *importer, tl_port_kind kind,
+                            const tl_imported_port *port) {
+  tl_graph *graph = importer->graph;
   tl_edge edge;
-  bool found = tl_resolve_reference(graph, port->reference, &edge) &&
+  bool found = resolve(importer, port->reference, &edge) &&
                (kind == TL_PORT_REQUIRED || (edge.output != TL_CONTROL && tl_edge_exists(edge)));
   if (!found) return fail_missing(graph, port->name, port->reference);
   TL_TRY(tl_graph_add_port(graph, kind, port->name, edge));
@@ -174,12 +228,12 @@ static tl_code connect_and_seal(tl_importer *importer) {
   if (graph->sealed) return graph->verdict;
   if (!importer->counted) TL_TRY(count_outputs(importer));
   for (; importer->first_input; importer->first_input = importer->first_input->next) {
-    TL_TRY(connect_input(graph, importer->first_input));
+    TL_TRY(connect_input(importer, importer->first_input));
   }
   for (tl_port_kind kind = 0; kind <= TL_PORT_REQUIRED; kind++) {
     const tl_symbol_table *ports = &importer->ports[kind];
     for (int i = graph->ports[kind].count; i < ports->count; i++) {
-      TL_TRY(connect_port(graph, kind, ports->items[i]));
+      TL_TRY(connect_port(importer, kind, ports->items[i]));
     }
   }
   return tl_graph_seal_choosing_outputs(graph, tl_add_default_outputs);
@@ -188,7 +242,8 @@ static tl_code connect_and_seal(tl_importer *importer) {
 tl_graph *tl_import_finish(tl_importer *importer) {
   for (int i = 0; i < importer->functions.count; i++) {
     tl_importer *function = importer->functions.items[i];
-    if (!function->graph || connect_and_seal(function) == TL_OK) continue;
+    bool is_empty = function->definition && !function->is_used;
+    if (!function->graph || is_empty || connect_and_seal(function) == TL_OK) continue;
     tl_fail_within(importer->graph->env, "function '%s'", function->name);
     return NULL;
   }

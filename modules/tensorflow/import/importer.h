@@ -23,10 +23,19 @@ typedef struct tl_importer {
   tl_symbol_table ports[TL_PORT_REQUIRED + 1]; /* of tl_imported_port, by kind */
   struct tl_imported_input *first_input;       /* of those that are not connected yet */
   struct tl_imported_input *last_input;
-  bool counted; /* the nodes know how many outputs they have */
+  bool counted;        /* the nodes know how many outputs they have */
+  uint64_t definition; /* of a function: for its reader, where its body lies */
+  /* The functions in use, in a list from the outermost importer on; see tl_import_use. */
+  struct tl_importer *next_used;
+  bool is_used;
 
   /* Only the outermost importer has these. */
-  tl_symbol_table functions; /* of tl_importer */
+  /* The graph is to be frozen: it keeps the ops of variables and tables, and leaves the functions
+   * that are not in use empty. */
+  bool keeps_resources;
+  struct tl_importer *last_used;
+  tl_symbol_table replacements; /* of tl_port, by the numbers of the edge replaced */
+  tl_symbol_table functions;    /* of tl_importer */
   tl_arena arena;
 } tl_importer;
 
@@ -36,6 +45,9 @@ tl_importer *tl_importer_new(tl_env *env);
 void tl_importer_delete(tl_importer *importer);
 /* Adds an empty function to the library of the outermost importer, which `importer` is. */
 tl_importer *tl_import_function(tl_importer *importer, const char *name);
+
+/* Says that a node names the function, if there is one of that name. */
+void tl_import_use(tl_importer *importer, const char *function);
 
 tl_code tl_import_node(tl_importer *importer, const char *name, const char *op);
 /* A node whose op is the name of a function, which is how TensorFlow 1 calls one. The callee has
@@ -49,6 +61,9 @@ tl_code tl_import_attr(tl_importer *importer, const char *name, const tl_attr *v
 /* Gives the latest node its next input: "node", "node:1", "node:output_name:0" as in a function, or
  * "^node" for a control dependency. */
 tl_code tl_import_input(tl_importer *importer, const char *reference);
+
+/* Whatever reads the tensor, in the outermost graph, reads the latest node instead. */
+tl_code tl_import_replacement(tl_importer *importer, const char *reference);
 
 tl_imported_port *tl_import_port(tl_importer *importer, tl_port_kind kind, const char *name,
                                  const char *reference);

@@ -14,6 +14,7 @@ declare module '../../graphs/js/graph.js' {
 
 export function install(): void {
   addFormat('graphDef', (rt, files) => rt.exports.readGraph(files));
+  addFormat('savedModel', (rt, files) => rt.exports.readSavedModel(files));
   addFormat('tfjs', async (rt, model) => (await import('./tfjs-files.js')).fetchModel(rt, model));
   Graph.prototype.save = function save(this: Graph) {
     const { session } = this;
