@@ -39,6 +39,13 @@ export function scalar(value: TensorLike, dtype?: DType): Tensor {
 }
 
 /**
+ * A second handle on the same storage, with a lifetime of its own.
+ * @example
+ * tl.clone([1, 2]); // [1, 2]
+ */
+export const clone = <X extends TensorLike>(x: X): Like<X> => toTensor(x) as Like<X>;
+
+/**
  * A mutable buffer of zeros.
  * @example
  * tl.buffer([2], 'int32').freeze(); // [0, 0]

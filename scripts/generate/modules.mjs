@@ -8,7 +8,8 @@ import { parametersOf } from './parameters.mjs';
 import { typesText } from './types.mjs';
 
 /** Their first parameter takes a tensor, but is not what they work on. */
-const NOT_METHODS = /^(complex|linspace|meshgrid|random\w+|range|scalar|tensor(\dd)?|where)$/;
+const NOT_METHODS =
+  /^(basicLSTMCell|clone|complex|linspace|meshgrid|rand(om\w+)?|range|scalar|sparseToDense|tensor(\dd)?|truncatedNormal|where)$/;
 
 const write = (name, text) => update(`${GENERATED}/${name}.ts`, text);
 const lines = (items, line) => items.map((item) => `${line(item)}\n`).join('');

@@ -4,12 +4,14 @@ import { DTYPES } from '../../../js/base/dtypes.js';
 import { invalid } from '../../../js/base/errors.js';
 import { describe, knownLength } from '../../../js/functions/axes.js';
 import { toFloat } from '../../../js/functions/elementwise/promotion.js';
-import { batched } from '../../../js/functions/ranks.js';
-import { current } from '../../../js/lifetimes/runtime.js';
+import { type Promised, promised } from '../../../js/functions/promised.js';
+import { batched, checkRank } from '../../../js/functions/ranks.js';
 import { castTo, toTensor } from '../../../js/tensor/convert.js';
 import { run, runAll } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { Like, TensorLike } from '../../../js/tensor/types.js';
+
+export * from './transforms.js';
 
 const float32 = (value: TensorLike): Tensor => toTensor(value, DTYPES.float32);
 
@@ -50,6 +52,20 @@ export function resizeNearestNeighbor<X extends TensorLike>(
   halfPixelCenters = false,
 ): Like<X> {
   return resize('ResizeNearestNeighbor', images, size, alignCorners, halfPixelCenters);
+}
+
+/**
+ * Resizes to `[height, width]` by cubic interpolation, which may overshoot. The result is float32.
+ * @example
+ * tl.image.resizeBicubic([[[0], [4]]], [1, 3], true); // [[[0], [2], [4]]]
+ */
+export function resizeBicubic(
+  images: TensorLike,
+  size: TensorLike,
+  alignCorners = false,
+  halfPixelCenters = false,
+): Tensor<'float32'> {
+  return resize('ResizeBicubic', images, size, alignCorners, halfPixelCenters);
 }
 
 /**
@@ -159,23 +175,6 @@ export function nonMaxSuppressionPadded(
   return { selectedIndices, validOutputs };
 }
 
-type Promised<F extends (...args: never[]) => unknown> = (
-  ...args: Parameters<F>
-) => Promise<ReturnType<F>>;
-
-/** The result outlives the call's scope, which cannot see inside a promise. */
-function promised<A extends unknown[], R extends Tensor | Record<string, Tensor>>(
-  compute: (...args: A) => R,
-): (...args: A) => Promise<R> {
-  return async (...args) => {
-    const result = compute(...args);
-    for (const tensor of 'dtype' in result ? [result] : Object.values(result)) {
-      current.keep(tensor as Tensor);
-    }
-    return result;
-  };
-}
-
 /**
  * `nonMaxSuppression` as a promise, for code from TF.js.
  * @example
@@ -237,4 +236,52 @@ export function rgbToGrayscale<X extends TensorLike>(image: X): Like<X> {
 export function grayscaleToRGB<X extends TensorLike>(image: X): Like<X> {
   const x = withChannels(image, 1);
   return run('ConcatV2', [x, x, x, -1]);
+}
+
+/** The level that splits 256 bins of gray into the two classes that lie farthest apart. */
+function otsuLevel(gray: Tensor): Tensor {
+  const levels = castTo(
+    castTo(run('Round', [run('Reshape', [gray, [-1, 1]])]), DTYPES.uint8),
+    DTYPES.int32,
+  );
+  const ones = run('Fill', [
+    run('Slice', [run('Shape', [levels]), [0], [1]]),
+    toTensor(1, DTYPES.float64),
+  ]);
+  const counts = run('ScatterNd', [levels, ones, [256]]);
+  const sums = run('Mul', [counts, run('Range', [0, 256, 1], { Tidx: 'float64' })]);
+  const side = (above: boolean): Tensor[] => {
+    const total = (x: Tensor): Tensor =>
+      run('Cumsum', [x, 0], { exclusive: above, reverse: above });
+    const weight = total(counts);
+    return [weight, run('DivNoNan', [total(sums), weight])];
+  };
+  const [[darkCount, darkMean], [brightCount, brightMean]] = [side(false), side(true)];
+  const spread = run('Mul', [
+    run('Mul', [darkCount, brightCount]),
+    run('SquaredDifference', [darkMean, brightMean]),
+  ]);
+  // An image of one level has no split, and is all bright.
+  return run('Sub', [run('ArgMax', [run('ConcatV2', [[0], spread, 0]), 0]), 1]);
+}
+
+/**
+ * 255 where an RGB or gray image of values up to 255 is brighter than a level, and else 0. The
+ * level is `threshValue` of 255, or the one that Otsu's method finds.
+ * @example
+ * tl.image.threshold([[[10], [30], [200]]]); // [[[0], [0], [255]]]
+ * tl.image.threshold([[[10], [12], [30]]], 'otsu'); // [[[0], [0], [255]]]
+ */
+export function threshold(
+  image: TensorLike,
+  method: 'binary' | 'otsu' = 'binary',
+  inverted = false,
+  threshValue = 0.5,
+): Tensor<'int32'> {
+  const x = toFloat(image, DTYPES.float32);
+  checkRank('image', x, [3], '[height, width, channels]');
+  const gray = knownLength(x, -1) === 1 ? x : rgbToGrayscale(x);
+  const level = method === 'otsu' ? castTo(otsuLevel(gray), x.type) : threshValue * 255;
+  const chosen = run(inverted ? 'LessEqual' : 'Greater', [gray, level]);
+  return run('Mul', [castTo(chosen, DTYPES.int32), 255]);
 }

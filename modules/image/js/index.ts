@@ -1,2 +1,3 @@
 export * as image from './image.js';
+export { resizeBicubic, resizeBilinear, resizeNearestNeighbor } from './image.js';
 export * from './pixels.js';

@@ -9,11 +9,14 @@ import { run } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { TensorLike } from '../../../js/tensor/types.js';
 import {
+  batchedAs,
   type DataFormat,
   type Padding,
   type Pair,
+  padded,
   perAxis,
   type RoundingMode,
+  type VolumeFormat,
   windowAttributes,
 } from './window.js';
 
@@ -158,4 +161,82 @@ export function conv2dTranspose<X extends TensorLike, W extends TensorLike>(
   const shape = sizes.length === 3 ? [1, ...sizes] : sizes;
   const attrs = windowAttributes(strides, pad, dimRoundingMode);
   return batched(input, (images) => run('Conv2DBackpropInput', [shape, weights, images], attrs));
+}
+
+/**
+ * Convolves volumes with a filter of `[depth, height, width, inChannels, outChannels]`. A filter
+ * with fewer channels than the volumes makes groups of them.
+ * @example
+ * tl.conv3d([[[[1]]], [[[2]]], [[[3]]]], tl.ones([2, 1, 1, 1, 1]), 1, 'valid'); // [[[[3]]], [[[5]]]]
+ */
+export function conv3d<X extends TensorLike, W extends TensorLike>(
+  x: X,
+  filter: W,
+  strides: Pair,
+  pad: Padding,
+  dataFormat: VolumeFormat = 'NDHWC',
+  dilations: Pair = 1,
+): FloatLike<Promoted<X, W>> {
+  const [input, weights] = floats(x, filter);
+  checkRank('filter', weights, [5], '[depth, height, width, inChannels, outChannels]');
+  const { explicit_paddings: sides, ...attrs } = windowAttributes(
+    strides,
+    pad,
+    'floor',
+    dataFormat,
+  );
+  if (sides) attrs.padding = 'VALID';
+  return batchedAs(dataFormat, input, (volumes) =>
+    run('Conv3D', [sides ? padded(volumes, sides, 0) : volumes, weights], {
+      ...attrs,
+      dilations: perAxis(dilations, dataFormat),
+    }),
+  );
+}
+
+/**
+ * The transpose of `conv3d` on volumes of `outputShape`, with a filter of
+ * `[depth, height, width, outChannels, inChannels]`.
+ * @example
+ * tl.conv3dTranspose([[[[2]]]], [[[[[1]]]], [[[[3]]]]], [2, 1, 1, 1], 2, 'same'); // [[[[2]]], [[[6]]]]
+ */
+export function conv3dTranspose<X extends TensorLike, W extends TensorLike>(
+  x: X,
+  filter: W,
+  outputShape: readonly number[],
+  strides: Pair,
+  pad: 'same' | 'valid',
+): FloatLike<Promoted<X, W>> {
+  const [input, weights] = floats(x, filter);
+  checkRank('filter', weights, [5], '[depth, height, width, outChannels, inChannels]');
+  const sizes = integersOf('outputShape', outputShape);
+  const shape = sizes.length === 4 ? [1, ...sizes] : sizes;
+  const attrs = windowAttributes(strides, pad, 'floor', 'NDHWC');
+  return batchedAs('NDHWC', input, (volumes) =>
+    run('Conv3DBackpropInputV2', [shape, weights, volumes], attrs),
+  );
+}
+
+/**
+ * Grayscale dilation: the largest sum of a pixel and its tap of a filter of
+ * `[height, width, channels]`. Padding takes no part.
+ * @example
+ * tl.dilation2d([[[1], [5], [2]]], [[[0], [1]]], 1, 'valid'); // [[[6], [5]]]
+ */
+export function dilation2d<X extends TensorLike, W extends TensorLike>(
+  x: X,
+  filter: W,
+  strides: Pair,
+  pad: 'same' | 'valid',
+  dilations: Pair = 1,
+  _dataFormat?: 'NHWC',
+): FloatLike<Promoted<X, W>> {
+  const [input, weights] = floats(x, filter);
+  checkRank('filter', weights, [3], '[height, width, channels]');
+  const attrs = {
+    strides: perAxis(strides),
+    rates: perAxis(dilations),
+    padding: pad.toUpperCase(),
+  };
+  return batched(input, (images) => run('Dilation2D', [images, weights], attrs));
 }

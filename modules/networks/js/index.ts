@@ -1,4 +1,5 @@
 export * from './blocks.js';
 export * from './convolution.js';
+export * from './layers.js';
 export * from './pooling.js';
 export * from './softmax.js';

@@ -1,19 +1,23 @@
-// Maxima and means over windows of a batch of NHWC images, or of one. Padding takes no part.
+// Maxima and means over windows of a batch of images or volumes, or of one. Padding takes no part.
 
-import { invalid } from '../../../js/base/errors.js';
+import { DTYPES, type DTypeInfo } from '../../../js/base/dtypes.js';
+import { invalid, mustBe } from '../../../js/base/errors.js';
 import { toFloat } from '../../../js/functions/elementwise/promotion.js';
 import type { FloatLike } from '../../../js/functions/elementwise/result-types.js';
 import { batched } from '../../../js/functions/ranks.js';
-import { toTensor } from '../../../js/tensor/convert.js';
-import { run } from '../../../js/tensor/dispatch.js';
+import { castTo, toTensor } from '../../../js/tensor/convert.js';
+import { run, runAll } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { Like, TensorLike } from '../../../js/tensor/types.js';
 import {
+  batchedAs,
   type Padding,
   type Pair,
+  padded,
   pairOf,
   perAxis,
   type RoundingMode,
+  type VolumeFormat,
   windowAttributes,
 } from './window.js';
 
@@ -24,23 +28,47 @@ function checkSides(sides: number[], window: number[]): void {
   invalid(`the padding of axis ${side >> 1} must be less than the window, ${window[side >> 1]}`);
 }
 
-/** Pools padded images by `reduce`, which knows no padding and gives means if `averages`. */
+function lowestOf({ kind, width }: DTypeInfo): number | bigint {
+  if (kind === 'i') return -(1n << BigInt(8 * width - 1));
+  return kind === 'f' ? -Infinity : 0;
+}
+
+/** Pools a padded batch by `reduce`, which knows no padding and gives means if `averages`. */
 function poolPadded(
-  x: Tensor,
+  batch: Tensor,
   sides: number[],
   averages: boolean,
   reduce: (padded: Tensor) => Tensor,
+): Tensor {
+  const pooled = (x: Tensor): Tensor => reduce(padded(x, sides, averages ? 0 : lowestOf(x.type)));
+  if (!averages) return pooled(batch);
+  return run('RealDiv', [pooled(batch), pooled(run('OnesLike', [batch]))]);
+}
+
+/** For the ops that know only SAME and VALID. */
+function poolBy(
+  op: string,
+  x: Tensor,
+  size: Pair,
+  strides: Pair,
+  pad: Padding,
+  rounding: RoundingMode | undefined,
+  format: 'NHWC' | VolumeFormat,
 ): Tensor<never> {
-  const pooled = (images: Tensor): Tensor =>
-    reduce(
-      run('PadV2', [
-        images,
-        toTensor(Int32Array.from(sides), undefined, [4, 2]),
-        averages ? 0 : -Infinity,
-      ]),
-    );
-  return batched(x, (images) =>
-    averages ? run('RealDiv', [pooled(images), pooled(run('OnesLike', [images]))]) : pooled(images),
+  const ksize = perAxis(size, format);
+  const { explicit_paddings: sides, ...attrs } = windowAttributes(
+    strides,
+    pad,
+    rounding,
+    format,
+    size,
+  );
+  if (sides) checkSides(sides, ksize);
+  const pads = sides?.some(Boolean);
+  const reduce = (batch: Tensor): Tensor =>
+    run(op, [batch], { ...attrs, ksize, padding: sides ? 'VALID' : attrs.padding });
+  return batchedAs(format, x, (batch) =>
+    sides && pads ? poolPadded(batch, sides, op.startsWith('Avg'), reduce) : reduce(batch),
   );
 }
 
@@ -75,18 +103,68 @@ export function avgPool<X extends TensorLike>(
   pad: Padding,
   dimRoundingMode?: RoundingMode,
 ): FloatLike<X> {
-  const { explicit_paddings: sides, ...attrs } = windowAttributes(
-    strides,
-    pad,
-    dimRoundingMode,
-    'NHWC',
-    filterSize,
-  );
-  if (sides) attrs.padding = 'VALID';
-  if (sides) checkSides(sides, perAxis(filterSize));
-  const average = (images: Tensor): Tensor =>
-    run('AvgPool', [images], { ...attrs, ksize: perAxis(filterSize) });
-  return sides ? poolPadded(toFloat(x), sides, true, average) : batched(toFloat(x), average);
+  return poolBy('AvgPool', toFloat(x), filterSize, strides, pad, dimRoundingMode, 'NHWC');
+}
+
+/**
+ * The largest value in each window of `[depth, height, width]`.
+ * @example
+ * tl.maxPool3d([[[[1], [4]]], [[[3], [2]]]], [2, 1, 1], 1, 'valid'); // [[[[3], [4]]]]
+ */
+export function maxPool3d<X extends TensorLike>(
+  x: X,
+  filterSize: Pair,
+  strides: Pair,
+  pad: Padding,
+  dimRoundingMode?: RoundingMode,
+  dataFormat: VolumeFormat = 'NDHWC',
+): Like<X> {
+  return poolBy('MaxPool3D', toTensor(x), filterSize, strides, pad, dimRoundingMode, dataFormat);
+}
+
+/**
+ * The mean of each window of `[depth, height, width]`.
+ * @example
+ * tl.avgPool3d([[[[1], [4]]], [[[3], [2]]]], [2, 1, 2], 1, 'valid'); // [[[[2.5]]]]
+ */
+export function avgPool3d<X extends TensorLike>(
+  x: X,
+  filterSize: Pair,
+  strides: Pair,
+  pad: Padding,
+  dimRoundingMode?: RoundingMode,
+  dataFormat: VolumeFormat = 'NDHWC',
+): FloatLike<X> {
+  return poolBy('AvgPool3D', toFloat(x), filterSize, strides, pad, dimRoundingMode, dataFormat);
+}
+
+/**
+ * The largest value in each window, and the flat index of the first element that has it: within
+ * its image, or with `includeBatchInIndex` within the batch.
+ * @example
+ * tl.maxPoolWithArgmax([[[1], [4], [3], [2]]], [1, 2], 2, 'valid').indexes; // [[[1], [2]]]
+ */
+export function maxPoolWithArgmax<X extends TensorLike>(
+  x: X,
+  filterSize: Pair,
+  strides: Pair,
+  pad: 'same' | 'valid' | number,
+  includeBatchInIndex = false,
+): { result: Like<X>; indexes: Tensor<'int32'> } {
+  if (typeof pad === 'number' && pad) mustBe('pad', "'same', 'valid' or 0", pad);
+  let indexes!: Tensor;
+  const input = toTensor(x);
+  const result = batched(input, (images) => {
+    const outputs = runAll('MaxPoolWithArgmax', [images], {
+      ksize: perAxis(filterSize),
+      strides: perAxis(strides),
+      padding: pad === 'same' ? 'SAME' : 'VALID',
+      include_batch_in_index: includeBatchInIndex,
+    });
+    indexes = input.rank === 4 ? outputs[1] : run('Squeeze', [outputs[1]], { squeeze_dims: [0] });
+    return outputs[0];
+  });
+  return { result, indexes: castTo(indexes, DTYPES.int32) as Tensor<'int32'> };
 }
 
 /**
@@ -129,5 +207,7 @@ export function pool<X extends TensorLike>(
     }
     return result;
   };
-  return poolPadded(toFloat(input), sides, averages, (padded) => spans.reduce(fold, padded));
+  return batched(toFloat(input), (images) =>
+    poolPadded(images, sides, averages, (wide) => spans.reduce(fold, wide)),
+  );
 }

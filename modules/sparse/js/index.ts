@@ -1,1 +1,2 @@
+export * from './dense.js';
 export * as sparse from './sparse.js';

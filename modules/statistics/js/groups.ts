@@ -1,6 +1,6 @@
 // Distinct values, counts, and reductions of groups of rows.
 
-import { DTYPES, isInexact } from '../../../js/base/dtypes.js';
+import { DTYPES } from '../../../js/base/dtypes.js';
 import { isEmpty, lengthOf, shapeFrom } from '../../../js/functions/axes.js';
 import { typed } from '../../../js/functions/elementwise/promotion.js';
 import { zeros } from '../../../js/functions/movement/creating.js';
@@ -17,13 +17,7 @@ import { castTo, toTensor } from '../../../js/tensor/convert.js';
 import { run, runAll } from '../../../js/tensor/dispatch.js';
 import { Tensor } from '../../../js/tensor/tensor.js';
 import type { Like, TensorLike } from '../../../js/tensor/types.js';
-
-/** Whole numbers as int32. A value that it cannot hold is an error. */
-function indicesOf(value: unknown): Tensor {
-  const x = typed(value);
-  const fits = x instanceof Tensor && x.type.width < 4 && !isInexact(x.type);
-  return fits ? castTo(x, DTYPES.int32) : toTensor(x, DTYPES.int32);
-}
+import { indicesOf } from './indices.js';
 
 function grouped(
   op: string,
