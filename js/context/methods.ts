@@ -40,8 +40,16 @@ declare module '../tensor/tensor.js' {
   }
 }
 
-const listOf = (x: Tensor, others: unknown): Tensor[] =>
-  Array.isArray(others) && others[0] instanceof Tensor ? [x, ...others] : [x, others as Tensor];
+const depthOf = (value: unknown): number => {
+  if (value instanceof Tensor) return value.rank;
+  return Array.isArray(value) || ArrayBuffer.isView(value) ? 1 + depthOf((value as never)[0]) : 0;
+};
+
+/** An array is a list of values, unless it is one plain value with the rank of `x`. */
+const listOf = (x: Tensor, others: unknown): unknown[] =>
+  Array.isArray(others) && (others[0] instanceof Tensor || depthOf(others) > x.rank)
+    ? [x, ...others]
+    : [x, others];
 
 /** Where TF.js's method does not take the tensor as the function's first argument. */
 const REORDERED: Record<string, (x: Tensor, ...args: unknown[]) => unknown[]> = {
