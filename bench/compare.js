@@ -19,7 +19,8 @@ async function prepareAll(engines, testCase, arrays) {
 
 function inOurLayout({ result, channelsFirst }, testCase) {
   if (!channelsFirst || !testCase.channelsFirst) return result;
-  return permuted({ data: result, shape: testCase.channelsFirst.output }, [0, 2, 3, 1]).data;
+  const shape = testCase.channelsFirst.output;
+  return permuted({ data: result, shape }, [0, ...[...shape.keys()].slice(2), 1]).data;
 }
 
 /** Copies as many bytes as the case reads and writes, in a block of the same size. */

@@ -16,10 +16,10 @@ const TYPES = {
 };
 
 function attribute([name, value]) {
-  const { INT, INTS, STRING } = AttributeProto.AttributeType;
+  const { FLOAT, INT, INTS, STRING } = AttributeProto.AttributeType;
   if (Array.isArray(value)) return { name, type: INTS, ints: value };
   if (typeof value === 'string') return { name, type: STRING, s: new TextEncoder().encode(value) };
-  return { name, type: INT, i: value };
+  return Number.isInteger(value) ? { name, type: INT, i: value } : { name, type: FLOAT, f: value };
 }
 
 const initializer = (name, { dtype, shape, data }) => ({
