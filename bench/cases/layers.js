@@ -3,6 +3,8 @@ import { f32, input, sizeOf } from '../data.js';
 export const family = 'layers';
 
 const weights = (...shape) => input('float32', shape, { constant: true });
+/** TF.js's wasm backend starts some maxima from 0. */
+const positive = (...shape) => input('float32', shape, { low: 1, high: 2 });
 const firstOrder = (rank) => [0, rank - 1, ...Array.from({ length: rank - 2 }, (_, i) => i + 1)];
 const channelsFirst = (output, ...others) => ({
   inputs: [firstOrder(output.length), ...others],
@@ -41,7 +43,7 @@ function pool(name, dims, window, stride) {
   const lengths = window.map((size, i) => Math.floor((dims[i + 1] - size) / stride) + 1);
   return {
     name: `${name} [${dims}] ${window.join('x')}, stride ${stride}`,
-    inputs: [f32(...dims)],
+    inputs: [positive(...dims)],
     tl: (tl, x) => tl[name](x, window, stride, 'valid'),
     tf: true,
     onnx: [
@@ -55,7 +57,7 @@ function pool(name, dims, window, stride) {
 
 const dilation = (images, window) => ({
   name: `dilation2d [${images}] ${window}x${window}`,
-  inputs: [f32(...images), weights(window, window, images[3])],
+  inputs: [positive(...images), weights(window, window, images[3])],
   tl: (tl, x, w) => tl.dilation2d(x, w, 1, 'same'),
   tf: true,
 });
@@ -121,7 +123,7 @@ export function cases(size) {
     pool('maxPool', image(41, size(48)), [13, 13], 1),
     {
       name: 'maxPoolWithArgmax 2x2, stride 2',
-      inputs: [f32(...image(112, size(32)))],
+      inputs: [positive(...image(112, size(32)))],
       tl: (tl, x) => tl.maxPoolWithArgmax(x, 2, 2, 'valid').indexes,
       tf: true,
       tidy: true,
@@ -145,7 +147,7 @@ export function cases(size) {
     {
       name: 'sparseToDense',
       inputs: [ids(side, count, 2)],
-      tl: (tl, indices) => tl.sparseToDense(indices, 1, [side, side]),
+      tl: (tl, indices) => tl.sparseToDense(indices, tl.scalar(1, 'float32'), [side, side]),
       tf: true,
       tidy: true,
     },
@@ -160,7 +162,11 @@ export function cases(size) {
       name: 'confusionMatrix',
       inputs: [ids(classes, count), ids(classes, count)],
       tl: (tl, a, b) => tl.math.confusionMatrix(a, b, classes),
-      tf: true,
+      loop(a, b) {
+        const counts = new Int32Array(classes * classes);
+        for (let i = 0; i < a.length; i++) counts[a[i] * classes + b[i]]++;
+        return counts;
+      },
     },
     random('truncatedNormal', [], (tl) => tl.truncatedNormal([count], 0, 1, 'float32', 1)),
     random('randomGamma', [], (tl) => tl.randomGamma([count], 2.5, 1, 'float32', 1)),

@@ -15,10 +15,30 @@ bool tl_indices_within(const int32_t *indices, size_t count, size_t limit) {
   return wasm_i32x4_all_true(wasm_u32x4_lt(largest, bound));
 }
 
+/* Rows and columns, four pairs at a time, for as long as they are inside. Gives how many it did. */
+static size_t place_pairs(uint32_t *places, const int32_t *pairs, size_t count,
+                          const int64_t *dims) {
+  v128_t height = wasm_u32x4_splat((uint32_t)TL_MIN(dims[0], INT32_MAX));
+  v128_t width = wasm_u32x4_splat((uint32_t)dims[1]);
+  size_t i = 0;
+  for (; i + 4 <= count && dims[1] <= INT32_MAX; i += 4) {
+    v128_t first = wasm_v128_load(pairs + 2 * i);
+    v128_t second = wasm_v128_load(pairs + 2 * i + 4);
+    v128_t rows = wasm_i32x4_shuffle(first, second, 0, 2, 4, 6);
+    v128_t columns = wasm_i32x4_shuffle(first, second, 1, 3, 5, 7);
+    if (wasm_v128_any_true(
+            wasm_v128_or(wasm_u32x4_ge(rows, height), wasm_u32x4_ge(columns, width))))
+      break;
+    wasm_v128_store(places + i, wasm_i32x4_add(wasm_i32x4_mul(rows, width), columns));
+  }
+  return i;
+}
+
 bool tl_index_places(uint32_t *places, const void *indices, bool wide, size_t count, int depth,
                      const int64_t *dims) {
   bool all_inside = true;
-  for (size_t i = 0, at = 0; i < count; i++) {
+  size_t i = depth == 2 && !wide ? place_pairs(places, indices, count, dims) : 0;
+  for (size_t at = 2 * i; i < count; i++) {
     uint32_t place = 0;
     bool inside = true;
     for (int axis = 0; axis < depth; axis++, at++) {
@@ -64,8 +84,30 @@ static void add_halves(uint16_t *out, const uint16_t *in, size_t length) {
   }
 }
 
+/* Writes cells of a constant width, or adds integers of 32 bits. */
+TL_INLINE void scatter_words(char *out, const char *in, const uint32_t *places, size_t count,
+                             size_t width, bool adds) {
+  for (; count--; places++, in += width) {
+    if (*places == TL_NOWHERE) continue;
+    if (adds) {
+      ((uint32_t *)out)[*places] += *(const uint32_t *)in;
+    } else {
+      tl_move_cell(out + *places * width, in, width);
+    }
+  }
+}
+
 void tl_scatter_cells(tl_dtype dtype, bool adds, void *out, const void *in, const uint32_t *places,
                       size_t count, size_t cell) {
+  if (cell == 4 && adds && dtype == TL_INT32) {
+    scatter_words(out, in, places, count, 4, true);
+    return;
+  }
+  if ((cell == 4 || cell == 8) && !adds) {
+    cell == 4 ? scatter_words(out, in, places, count, 4, false)
+              : scatter_words(out, in, places, count, 8, false);
+    return;
+  }
   tl_primitive primitive = dtype == TL_BOOL ? TL_PRIMITIVE_OR : TL_PRIMITIVE_ADD;
   if (tl_dtype_in(dtype, TL_COMPLEXES)) dtype = dtype == TL_COMPLEX64 ? TL_FLOAT32 : TL_FLOAT64;
   size_t length = cell / tl_width(dtype);

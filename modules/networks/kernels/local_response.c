@@ -55,7 +55,7 @@ TL_INLINE void find_bases(tl_dtype type, const tl_local_response *job, char *bas
   }
 }
 
-/* In place. The powers that networks use are roots. */
+/* In place. The powers that networks use are roots; others go by logarithms, as in TensorFlow. */
 static void raise(const tl_local_response *job, char *bases, char *spare, size_t count) {
   tl_dtype type = job->type;
   if (job->beta == 0.5 || job->beta == 0.75) {
@@ -65,7 +65,9 @@ static void raise(const tl_local_response *job, char *bases, char *spare, size_t
     tl_elementwise_binary(TL_PRIMITIVE_MUL, type, bases, bases, spare, count);
   } else if (job->beta != 1) {
     tl_cast(spare, type, &job->beta, TL_FLOAT64, 1);
-    tl_elementwise_scalar(TL_PRIMITIVE_POW, type, bases, bases, spare, count);
+    tl_elementwise_unary(TL_PRIMITIVE_LOG, type, bases, bases, count);
+    tl_elementwise_scalar(TL_PRIMITIVE_MUL, type, bases, bases, spare, count);
+    tl_elementwise_unary(TL_PRIMITIVE_EXP, type, bases, bases, count);
   }
 }
 

@@ -93,7 +93,35 @@ TL_INLINE void walk(tl_dtype type, bool sums, size_t vectors, strip s) {
   }
 }
 
+/* The same for one channel and a stride of 1, across a cut that no padding is near: there each step
+ * takes one input and gives one output. */
+TL_INLINE void walk_series(tl_dtype type, bool sums, strip s) {
+  size_t width = lane_bytes(type);
+  size_t last = (s.axis.size - 1) * width;
+  const char *in = s.in + s.cut * width;
+  char *out = s.out + s.first * width;
+  total so_far = no_total(type, sums);
+  tl_store_partial(out + last, lanes_of(type, sums, true, so_far), width);
+  for (size_t back = width; back <= last; back += width) {
+    so_far = gather(type, sums, true, so_far, in - back);
+    tl_store_partial(out + last - back, lanes_of(type, sums, true, so_far), width);
+  }
+  so_far = no_total(type, sums);
+  v128_t count = lanes_count(type, s.axis.size);
+  for (size_t at = 0; at <= last; at += width) {
+    so_far = gather(type, sums, true, so_far, in + at);
+    v128_t after = lanes_of(type, sums, true, so_far);
+    tl_store_partial(out + at, join(type, sums, lanes_splat(type, out + at), after, count), width);
+  }
+}
+
 TL_INLINE void walk_strip(tl_dtype type, bool sums, strip s) {
+  size_t size = s.axis.size;
+  if (s.step == lane_bytes(type) && s.axis.stride == 1 && s.end - s.first == size &&
+      s.cut >= size && s.axis.in - s.cut >= size) {
+    walk_series(type, sums, s);
+    return;
+  }
   if (type == TL_FLOAT32 && s.bytes >= STRIP_BYTES) {
     s.bytes = STRIP_BYTES;
     walk(type, sums, MOST_VECTORS, s);

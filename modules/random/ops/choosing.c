@@ -44,7 +44,17 @@ static void sum_weights(double *sums, void *weights, const void *logits, const v
   tl_elementwise_unary(TL_PRIMITIVE_EXP, dtype, weights, weights, count);
   tl_cast(sums, TL_FLOAT64, weights, dtype, count);
   double sum = 0;
-  for (size_t i = 0; i < count; i++) sums[i] = sum += sums[i];
+  size_t i = 0;
+  /* Only one addition in four waits for the one before. */
+  for (; i + 4 <= count; i += 4) {
+    double two = sums[i] + sums[i + 1];
+    double three = two + sums[i + 2];
+    sums[i] += sum;
+    sums[i + 1] = sum + two;
+    sums[i + 2] = sum + three;
+    sums[i + 3] = sum += three + sums[i + 3];
+  }
+  for (; i < count; i++) sums[i] = sum += sums[i];
 }
 
 /* The first place whose sum is more than `point`, which the last one's is. */

@@ -5,7 +5,6 @@
 #include "ops/execute.h"
 #include "ops/reducing.h"
 #include "ops/timing.h"
-#include "statistics/kernels/scatter.h"
 
 enum { BINARY_OUTPUT };
 
@@ -32,7 +31,6 @@ static tl_code dense_bincount_time(tl_call *call, tl_timing *timing) {
 /* Numbers the bins of all the rows in one run. A value that has no bin gets one past any. */
 static const int32_t *number_bins(const tl_call *call, size_t rows, size_t bins) {
   const tl_tensor *given = call->in[0];
-  if (rows == 1 && given->dtype == TL_INT32) return given->data;
   int32_t *ids = tl_room(call, given->size, sizeof *ids);
   size_t length = given->size / rows;
   for (size_t row = 0; ids && row < rows; row++) {
@@ -61,24 +59,63 @@ static tl_code sum_weights(tl_call *call, const int32_t *ids) {
                                    .out = (tl_tensor *[]){&bins}});
 }
 
+static tl_code check_signs(const tl_call *call) {
+  const tl_tensor *given = call->in[0];
+  int64_t least;
+  TL_TRY(tl_reduce_axes(call, given, TL_REDUCE_MIN, (1 << given->rank) - 1, &least, TL_INT64));
+  return tl_require_least(call, "a value", least, 0);
+}
+
+/* Gives whether every value had a bin. */
+static bool count_row(uint32_t *counts, size_t bins, const uint32_t *ids, size_t length) {
+  bool all = true;
+  size_t i = 0;
+  for (; i + 4 <= length; i += 4) {
+    uint32_t a = ids[i], b = ids[i + 1], c = ids[i + 2], d = ids[i + 3];
+    if (a >= bins || b >= bins || c >= bins || d >= bins) break;
+    counts[a]++;
+    counts[b]++;
+    counts[c]++;
+    counts[d]++;
+  }
+  for (; i < length; i++) {
+    if (ids[i] < bins) {
+      counts[ids[i]]++;
+    } else {
+      all = false;
+    }
+  }
+  return all;
+}
+
 static tl_code dense_bincount_eval(tl_call *call) {
   const tl_tensor *given = call->in[0];
   tl_tensor *output = call->out[0];
-  int64_t least;
-  TL_TRY(tl_reduce_axes(call, given, TL_REDUCE_MIN, (1 << given->rank) - 1, &least, TL_INT64));
-  TL_TRY(tl_require_least(call, "a value", least, 0));
-  if (!output->size) return TL_OK;
+  if (!output->size) return check_signs(call);
   size_t bins = (size_t)output->dims[output->rank - 1];
-  const int32_t *ids = number_bins(call, output->size / bins, bins);
-  TL_TRY_ALLOC(ids);
+  size_t rows = output->size / bins;
   bool binary = call->attrs[BINARY_OUTPUT].integer;
-  if (call->in[2]->size && !binary) return sum_weights(call, ids);
+  bool weighs = call->in[2]->size && !binary;
+  const int32_t *ids = given->data;
+  if (given->dtype != TL_INT32 || (weighs && rows > 1)) {
+    ids = number_bins(call, rows, bins);
+    TL_TRY_ALLOC(ids);
+    bins = output->size;
+    rows = 1;
+  }
+  if (weighs) {
+    TL_TRY(check_signs(call));
+    return sum_weights(call, ids);
+  }
   uint32_t *counts = tl_staging(call, output, TL_UINT32);
   TL_TRY_ALLOC(counts);
-  tl_count_ids(memset(counts, 0, output->size * sizeof *counts), output->size, ids, given->size);
+  memset(counts, 0, output->size * sizeof *counts);
+  bool all = true;
+  for (size_t row = 0, length = given->size / rows; row < rows; row++)
+    all &= count_row(counts + row * bins, bins, (const uint32_t *)ids + row * length, length);
   for (size_t i = 0; binary && i < output->size; i++) counts[i] = counts[i] != 0;
   tl_cast(output->data, output->dtype, counts, TL_UINT32, output->size);
-  return TL_OK;
+  return all ? TL_OK : check_signs(call);
 }
 
 const tl_op_def tl_dense_bincount_ops[] = {
