@@ -246,6 +246,8 @@ typedef struct tl_model_source {
 /* The file is saved_model.pb, and `open` is asked for variables/... and assets/.... */
 tl_code tl_graph_read_saved_model(tl_context *context, const tl_model_source *source,
                                   tl_graph **graph);
+/* The file is a .tflite. */
+tl_code tl_graph_read_tflite(tl_context *context, const tl_model_source *source, tl_graph **graph);
 
 /* ---- Tracing ---- */
 

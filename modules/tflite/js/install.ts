@@ -1,0 +1,5 @@
+import { addFormat } from '../../models/js/formats.js';
+
+export function install(): void {
+  addFormat('tflite', (rt, files) => rt.exports.readTflite(files));
+}
