@@ -49,11 +49,13 @@ static bool plan_by_fft(tl_overlap_save *plan, tl_fir_method method) {
 
 static tl_code run_by_fft(tl_env *env, tl_overlap_save *plan) {
   const tl_fir *fir = plan->fir;
-  bool single = plan->block >= fir->produced && fir->shape.outer * fir->shape.inner == 1;
-  tl_threads *threads = single ? NULL : env->threads;
-  plan->shared = tl_scratch(env, plan->shared_bytes);
-  TL_TRY_ALLOC(plan->shared);
-  plan->work = tl_worker_scratch(env, threads, plan->worker_bytes);
+  /* Every worker needs room for a block, which is not worth it for fewer blocks than workers. */
+  uint64_t blocks =
+      (uint64_t)((fir->produced - 1) / plan->block + 1) * fir->shape.outer * fir->shape.inner;
+  tl_threads *threads = blocks < (uint64_t)tl_worker_count(env->threads) ? NULL : env->threads;
+  plan->sums.shared = tl_scratch(env, tl_guarded_shared_bytes(&plan->sums));
+  TL_TRY_ALLOC(plan->sums.shared);
+  plan->work = tl_worker_scratch(env, threads, tl_guarded_work_bytes(&plan->sums));
   TL_TRY_ALLOC(plan->work);
   tl_run_overlap_save(threads, plan);
   return TL_OK;

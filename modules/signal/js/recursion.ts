@@ -141,6 +141,7 @@ export function lfilter(
     return { y, zf: run('Squeeze', [zf], { squeeze_dims: [0] }) };
   }
   if (!hasNoPoles || options.initial === 'steady') return filterFromRest(section(), x, options);
+  if (!denominator.traced && !denominator.item()) invalid('a cannot start with 0');
   const taps = run('RealDiv', [numerator, denominator]);
   return byParts(measurable(x), (part) =>
     run('Convolve', [part, options.axis ?? -1, castTo(taps, part.type)], { mode: 'causal' }),

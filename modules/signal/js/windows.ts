@@ -41,8 +41,13 @@ function asInTensorFlow(name: WindowName, length: number, given?: FloatDType | W
  */
 export function hannWindow<D extends FloatDType = DefaultFloat>(
   windowLength: number,
+  options?: WindowOptions<D>,
+): Tensor<D>;
+export function hannWindow<D extends FloatDType = DefaultFloat>(
+  windowLength: number,
   options?: D | WindowOptions<D>,
-): Tensor<D> {
+): Tensor<D>;
+export function hannWindow(windowLength: number, options?: FloatDType | WindowOptions): Tensor {
   return asInTensorFlow('hann', windowLength, options);
 }
 
@@ -53,7 +58,12 @@ export function hannWindow<D extends FloatDType = DefaultFloat>(
  */
 export function hammingWindow<D extends FloatDType = DefaultFloat>(
   windowLength: number,
+  options?: WindowOptions<D>,
+): Tensor<D>;
+export function hammingWindow<D extends FloatDType = DefaultFloat>(
+  windowLength: number,
   options?: D | WindowOptions<D>,
-): Tensor<D> {
+): Tensor<D>;
+export function hammingWindow(windowLength: number, options?: FloatDType | WindowOptions): Tensor {
   return asInTensorFlow('hamming', windowLength, options);
 }

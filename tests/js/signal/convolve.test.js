@@ -28,6 +28,8 @@ const SIGNALS = {
   silence: (x) => x.fill(0, 1000, 4000),
   'an impulse': (x) => x.fill(0).fill(1, 3000, 3001),
   'a fade': (x) => x.set(x.map((it, i) => it * 2 ** (-i / 100))),
+  'values whose squares overflow': placed([1e25, 1e300]),
+  clicks: (x) => x.set(x.map((it) => (it > 0.98 ? it : 0))),
   'an offset': (x) => x.set(x.map((it) => it + 1e5)),
 };
 
@@ -35,6 +37,8 @@ const KERNELS = {
   noise() {},
   'a decay': (h) => h.set(h.map((it, i) => it * 2 ** (-i / 10))),
   'an echo': (h) => h.fill(0, 1, -1),
+  'an outlier': (h) => h.fill(1e7, 200, 201),
+  'every other tap': (h) => h.set(h.map((it, i) => it * (i % 2))),
   'a NaN': (h) => h.fill(NaN, 100, 101),
 };
 
@@ -95,6 +99,22 @@ leakTest('the two methods agree in every mode, for any lengths and along any axi
       tl.signal.convolve(x, kernel, { ...options, method }).data(),
     );
     assertClose(fft, direct, 1e-12);
+  }
+});
+
+leakTest('outliers in both of two long signals stay in their own terms', (tl) => {
+  const random = seeded(5);
+  for (let trial = 0; trial < 12; trial++) {
+    const [x, kernel] = [0, 1].map(() => {
+      const values = random.floats(random.integer(2000, 9000), Float64Array);
+      const start = random.integer(0, values.length - 1);
+      return values.fill(random.pick([0, 1e9, 1e15]), start, start + random.pick([1, 900]));
+    });
+    const mode = random.pick(['full', 'same', 'valid']);
+    const directly = (a, b) => tl.signal.convolve(a, b, { mode, method: 'direct' });
+    const error = tl.signal.convolve(x, kernel, { mode, method: 'fft' }).sub(directly(x, kernel));
+    const sizes = directly(tl.abs(x), tl.abs(kernel));
+    assert.ok(error.abs().lessEqual(sizes.mul(2e-12)).all().item(), `trial ${trial}`);
   }
 });
 

@@ -54,6 +54,11 @@ def convolutions(rng: np.random.Generator) -> Iterator[Case]:
                     continue
                 want = each_series(x, axis, lambda v: convolved(v, kernel, mode, up, down))
                 yield close("Convolve", inputs, attrs, want)
+    # The spikes swamp the first transform, so that smaller ones follow. Every sum is exact.
+    x, kernel = rng.integers(-1, 2, 2500), rng.integers(-1, 2, 1900)
+    x[1300], kernel[200] = 2**26, 2**26
+    inputs = [x.astype("float64"), np.int32(0), kernel.astype("float64")]
+    yield Case("Convolve", inputs, {"method": "fft"}, expected=[np.convolve(x, kernel).astype("float64")])
     x = np.float32([1, 2])
     for axis, kernel, attrs in ((1, x, {}), (0, x[:0], {}), (0, x[None], {}), (0, x, {"up": 0}), (0, x, {"down": -1})):
         yield Case("Convolve", [x, np.int32(axis), kernel], attrs, expected="error")
