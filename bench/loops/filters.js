@@ -5,7 +5,10 @@ export function dotProducts(out, at, count, x, from, step, weights) {
   const taps = weights.length;
   let j = 0;
   for (; j + 4 <= count; j += 4, from += 4 * step) {
-    let [s0, s1, s2, s3] = [0, 0, 0, 0];
+    let s0 = 0;
+    let s1 = 0;
+    let s2 = 0;
+    let s3 = 0;
     for (let k = 0, i = from; k < taps; k++, i++) {
       const weight = weights[k];
       s0 += weight * x[i];
@@ -91,7 +94,10 @@ export function filterFrames(padded, channels, count, down, weights) {
   }
   for (let j = 0; j < count; j++) {
     for (let c = 0; c < channels; c += 4) {
-      let [s0, s1, s2, s3] = [0, 0, 0, 0];
+      let s0 = 0;
+      let s1 = 0;
+      let s2 = 0;
+      let s3 = 0;
       for (let k = 0, i = j * down * channels + c; k < weights.length; k++, i += channels) {
         const weight = weights[k];
         s0 += weight * padded[i];
@@ -125,7 +131,8 @@ export function resampler(taps, up, down) {
     const padded = withZeros(x, length - 1, length);
     const out = new x.constructor(Math.ceil((x.length * up) / down));
     for (let j = 0, position = taps.length >> 1; j < out.length; j++, position += down) {
-      const [from, row] = [(position / up) | 0, (position % up) * length];
+      const from = (position / up) | 0;
+      const row = (position % up) * length;
       let sum = 0;
       for (let k = 0; k < length; k++) sum += phases[row + k] * padded[from + k];
       out[j] = sum;

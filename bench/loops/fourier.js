@@ -1,5 +1,29 @@
 // What a careful hand would build on a radix-2 FFT with its tables made beforehand.
 
+function reorder(values, places) {
+  for (let i = 0; i < values.length; i++) {
+    const j = places[i];
+    if (j <= i) continue;
+    const value = values[i];
+    values[i] = values[j];
+    values[j] = value;
+  }
+}
+
+function butterflies(re, im, cos, sin, half) {
+  const step = (cos.length / half) | 0;
+  for (let start = 0; start < re.length; start += 2 * half) {
+    for (let i = start, j = start + half, k = 0; i < start + half; i++, j++, k += step) {
+      const r = re[j] * cos[k] - im[j] * sin[k];
+      const m = re[j] * sin[k] + im[j] * cos[k];
+      re[j] = re[i] - r;
+      im[j] = im[i] - m;
+      re[i] += r;
+      im[i] += m;
+    }
+  }
+}
+
 /** Gives a transform in place of `n` points, a power of two. Swapping the parts inverts it. */
 export function transformOf(n) {
   const roots = (part) =>
@@ -8,33 +32,15 @@ export function transformOf(n) {
   const reversed = new Int32Array(n);
   for (let i = 1; i < n; i++) reversed[i] = (reversed[i >> 1] >> 1) | (i & 1 ? n >> 1 : 0);
   return (re, im) => {
-    for (let i = 0; i < n; i++) {
-      const j = reversed[i];
-      if (j <= i) continue;
-      const [r, m] = [re[i], im[i]];
-      re[i] = re[j];
-      im[i] = im[j];
-      re[j] = r;
-      im[j] = m;
-    }
-    for (let half = 1, step = n >> 1; half < n; half *= 2, step >>= 1) {
-      for (let start = 0; start < n; start += 2 * half) {
-        for (let i = start, j = start + half, k = 0; i < start + half; i++, j++, k += step) {
-          const r = re[j] * cos[k] - im[j] * sin[k];
-          const m = re[j] * sin[k] + im[j] * cos[k];
-          re[j] = re[i] - r;
-          im[j] = im[i] - m;
-          re[i] += r;
-          im[i] += m;
-        }
-      }
-    }
+    reorder(re, reversed);
+    reorder(im, reversed);
+    for (let half = 1; half < n; half *= 2) butterflies(re, im, cos, sin, half);
   };
 }
 
 /** The full convolution by overlap-add, with two blocks in each transform. */
 export function convolverOf(taps) {
-  const n = 2 ** Math.ceil(Math.log2(4 * taps));
+  const n = 1 << Math.ceil(Math.log2(4 * taps));
   const [transform, block] = [transformOf(n), n - taps + 1];
   return (x, kernel) => {
     const [re, im, kr, ki] = [0, 1, 2, 3].map(() => new Float64Array(n));

@@ -14,7 +14,7 @@ import { extendTo } from './axis.js';
 import { checkPositive } from './designs.js';
 import { frame } from './frames.js';
 import { transformTypes } from './precision.js';
-import { complexOf, cutAxis, moveTo, partsOf, realSignal } from './samples.js';
+import { complexOf, cutAxis, moveTo, realSignal } from './samples.js';
 import { rfft, rfftfreq } from './spectral.js';
 import { isWindowName, type WindowName, windowValues } from './window-shapes.js';
 
@@ -54,6 +54,11 @@ function segmentWindow(x: Tensor, { window = 'hann', nperseg }: WelchOptions): T
   return values;
 }
 
+function detrended(segments: Tensor, how: WelchOptions['detrend']): Tensor {
+  if (how === 'linear') return run('Detrend', [segments, -1]);
+  return how ? run('Sub', [segments, run('Mean', [segments, -1], { keep_dims: true })]) : segments;
+}
+
 /**
  * Welch's estimate of the power spectrum: the mean over overlapping, windowed segments, with the
  * negative frequencies folded in.
@@ -76,20 +81,18 @@ export function welch<X extends TensorLike>(
   checkWhole('noverlap', noverlap, 0);
   checkWhole('nfft', nfft, length);
   if (noverlap >= length) invalid(`noverlap must be less than nperseg, ${length}, not ${noverlap}`);
-  let segments: Tensor = frame(signal, length, length - noverlap);
-  if (detrend) {
-    segments = run('Detrend', [segments, -1], { type: detrend === true ? 'constant' : detrend });
-  }
-  const squares = partsOf(rfft(run('Mul', [segments, window]), nfft)).map((part) =>
-    run('Mean', [run('Square', [part]), -2]),
-  );
+  const segments = detrended(frame(signal, length, length - noverlap), detrend);
+  const parts = run('Bitcast', [rfft(run('Mul', [segments, window]), nfft)], {
+    type: signal.dtype,
+  });
+  const squares = run('Sum', [run('Mean', [run('Square', [parts]), -3]), -1]);
   const unit =
     options.scaling === 'spectrum'
       ? run('Square', [run('Sum', [window, 0])])
       : run('Mul', [run('Sum', [run('Square', [window]), 0]), fs]);
   const folds = new Float64Array((nfft >>> 1) + 1).fill(1).fill(2, 1, Math.ceil(nfft / 2));
   const weights = run('RealDiv', [toTensor(folds, signal.type), unit]);
-  const power = moveTo(run('Mul', [run('AddV2', squares), weights]), -1, axis);
+  const power = moveTo(run('Mul', [squares, weights]), -1, axis);
   return { frequencies: rfftfreq(nfft, 1 / fs), power };
 }
 

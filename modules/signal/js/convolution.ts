@@ -112,7 +112,9 @@ function antiAliasing(rate: number, window: WindowName): Float64Array {
   checkSize('the number of taps for this ratio', taps);
   // This checks the window, before its name goes into a key.
   windowValues(window, 1, false);
-  return remembered(`sinc ${rate} ${window}`, () => windowedSinc(taps, [0, 1 / rate], window));
+  return remembered(`sinc ${rate} ${window}`, taps, () =>
+    windowedSinc(taps, [0, 1 / rate], window),
+  );
 }
 
 /**

@@ -18,17 +18,15 @@ export function checkPositive(what: string, value: number): void {
   if (!(value > 0 && Number.isFinite(value))) mustBe(what, 'a finite number above 0', value);
 }
 
-const [MOST_KEPT, LONGEST_KEPT] = [8, 2 ** 15];
-const kept = new Map<string, Float64Array>();
+const [MOST_KEPT, LARGEST_KEPT] = [8, 2 ** 15];
+const kept = new Map<string, unknown>();
 
-/** A loop asks for the same design in each turn, so the latest few short ones are kept. */
-export function remembered(key: string, design: () => Float64Array): Float64Array {
-  const found = kept.get(key);
-  if (found) return found;
-  const values = design();
-  if (values.length > LONGEST_KEPT) return values;
-  if (kept.size === MOST_KEPT) kept.delete(kept.keys().next().value as string);
+/** A loop asks for the same design in each turn, so the latest few of a small `size` are kept. */
+export function remembered<T>(key: string, size: number, design: () => T): T {
+  if (size > LARGEST_KEPT) return design();
+  const values = (kept.get(key) as T | undefined) ?? design();
   kept.set(key, values);
+  if (kept.size > MOST_KEPT) kept.delete(kept.keys().next().value as string);
   return values;
 }
 

@@ -70,13 +70,12 @@ function gramPolynomials(length: number, terms: number, t: number, deriv: number
   return lower;
 }
 
-/** The kernel, and then the matrices from a window to its fit and from that to the outputs. */
-function savgolWeights(length: number, terms: number, deriv: number, delta: number): Float64Array {
+/** The kernel, and the matrices from a window to its fit and from that to the outputs. */
+function savgolWeights(length: number, terms: number, deriv: number, delta: number) {
   const scale = delta ** -deriv;
   const outputAt = (t: number) => gramPolynomials(length, terms, t, deriv).map((it) => it * scale);
   const middle = outputAt(0);
-  const weights = new Float64Array(length * (1 + 2 * terms));
-  const [kernel, analysis, synthesis] = partWeights(weights, length, terms);
+  const [kernel, analysis, synthesis] = [1, terms, terms].map((n) => new Float64Array(n * length));
   for (let i = 0; i < length; i++) {
     const t = i - (length - 1) / 2;
     for (const [k, value] of gramPolynomials(length, terms, t, 0).entries()) {
@@ -85,14 +84,8 @@ function savgolWeights(length: number, terms: number, deriv: number, delta: numb
     }
     synthesis.set(outputAt(t), i * terms);
   }
-  return weights;
+  return { kernel, analysis, synthesis };
 }
-
-const partWeights = (weights: Float64Array, length: number, terms: number): Float64Array[] => [
-  weights.subarray(0, length),
-  weights.subarray(length, -length * terms),
-  weights.subarray(-length * terms),
-];
 
 /** Extends an axis far enough for a window of `length` at every sample. */
 function extendFor(x: Tensor, axis: number, length: number, options: SavgolOptions): Tensor {
@@ -139,10 +132,10 @@ export function savgolFilter<X extends TensorLike>(
   checkSize('length × order', length * terms);
   const signal = measurable(x);
   const axis = axisOf(signal, options.axis ?? -1);
-  const weights = remembered(`savgol ${length} ${terms} ${deriv} ${delta}`, () =>
+  const key = `savgol ${length} ${terms} ${deriv} ${delta}`;
+  const { kernel, analysis, synthesis } = remembered(key, length * terms, () =>
     savgolWeights(length, terms, deriv, delta),
   );
-  const [kernel, analysis, synthesis] = partWeights(weights, length, terms);
   return byParts(signal, (part) => {
     const taps = toTensor(kernel, part.type);
     if (mode !== 'interp') {

@@ -83,7 +83,7 @@ export function windowValues(name: WindowName, length: number, periodic: boolean
   checkSize('the length of a window', length);
   const [shape, parameter] = shapeOf(name);
   const span = periodic ? length : length - 1;
-  return remembered(`${name} ${length} ${span}`, () => {
+  return remembered(`${name} ${length} ${span}`, length, () => {
     const values = new Float64Array(length).fill(1);
     for (let i = 0; length > 1 && 2 * i <= span; i++) {
       values[i] = shape((2 * i) / span, parameter, span);

@@ -6,12 +6,14 @@
 #include "kernels/tile_helpers.h"
 #include "signal/kernels/samples.h"
 
-/* Enough that the sums of one row are stored by the time that the next one needs them. */
-enum { LEAST_COLUMNS = 16 };
+/* A tile of columns keeps its sums in registers, for as many rows as stay in the cache. */
+enum { TILE_PAIRS = 4, TILE_COLUMNS = 2 * TILE_PAIRS, BAND_ROWS = 32 };
 
-/* Even, so that a row is whole pairs. */
+/* The fewest that make whole tiles. */
 static size_t frames_per_row(const tl_trend *trend) {
-  return 2 * divide_up(LEAST_COLUMNS / 2, trend->shape.inner);
+  size_t frames = 1;
+  while (frames * trend->shape.inner % TILE_COLUMNS) frames *= 2;
+  return frames;
 }
 
 uint64_t tl_trend_worker_bytes(const tl_trend *trend) {
@@ -45,29 +47,52 @@ static void fit_lines(const tl_trend *trend, const columns *c) {
   }
 }
 
-/* Takes the sums or, given `out`, subtracts the trend. */
-TL_INLINE void sweep(bool wide, bool subtracts, columns c, char *out, const char *in, size_t size) {
-  v128_t row = wasm_f64x2_const_splat(0);
-  for (size_t start = 0; start < size; start += c.count) {
-    size_t count = TL_MIN(c.count, size - start);
-    for (size_t k = 0; k < count; k += 2) {
-      bool alone = k + 1 == count;
-      v128_t x = wasm_f64x2_sub(load_pair(wide, in, start + k), wasm_v128_load(c.origins + k));
-      v128_t level = wasm_v128_load(c.levels + k), rise = wasm_v128_load(c.rises + k);
+/* Takes the sums of a tile's rows [first, end) or, if it `subtracts`, takes the trend off them. */
+TL_INLINE void sweep_tile(bool wide, bool subtracts, const columns *c, char *out, const char *in,
+                          size_t column, size_t first, size_t end) {
+  v128_t origins[TILE_PAIRS], levels[TILE_PAIRS], rises[TILE_PAIRS];
+  EACH(v, TILE_PAIRS) {
+    origins[v] = wasm_v128_load(c->origins + column + 2 * v);
+    levels[v] = wasm_v128_load(c->levels + column + 2 * v);
+    rises[v] = wasm_v128_load(c->rises + column + 2 * v);
+  }
+  size_t step = c->count * sample_bytes(wide);
+  size_t at = first * step + column * sample_bytes(wide);
+  for (; first < end; first++, at += step) {
+    v128_t row = wasm_f64x2_splat((double)first);
+    EACH(v, TILE_PAIRS) {
+      v128_t x = wasm_f64x2_sub(load_pair(wide, in + at, 2 * v), origins[v]);
       if (subtracts) {
-        x = wasm_f64x2_sub(x, tl_f64x2_madd(row, rise, level));
-        if (alone) {
-          store_sample(wide, out, start + k, wasm_f64x2_extract_lane(x, 0));
-        } else {
-          store_pair(wide, out, start + k, x);
-        }
-        continue;
+        store_pair(wide, out + at, 2 * v,
+                   wasm_f64x2_sub(x, tl_f64x2_madd(row, rises[v], levels[v])));
+      } else {
+        levels[v] = wasm_f64x2_add(levels[v], x);
+        rises[v] = tl_f64x2_madd(row, x, rises[v]);
       }
-      if (alone) x = wasm_f64x2_replace_lane(x, 1, 0);
-      wasm_v128_store(c.levels + k, wasm_f64x2_add(level, x));
-      wasm_v128_store(c.rises + k, tl_f64x2_madd(row, x, rise));
     }
-    row = wasm_f64x2_add(row, wasm_f64x2_const_splat(1));
+  }
+  if (subtracts) return;
+  EACH(v, TILE_PAIRS) {
+    wasm_v128_store(c->levels + column + 2 * v, levels[v]);
+    wasm_v128_store(c->rises + column + 2 * v, rises[v]);
+  }
+}
+
+TL_INLINE void sweep(bool wide, bool subtracts, columns c, char *out, const char *in, size_t size) {
+  size_t rows = size / c.count, done = rows * c.count;
+  for (size_t first = 0; first < rows; first += BAND_ROWS) {
+    for (size_t column = 0; column < c.count; column += TILE_COLUMNS) {
+      sweep_tile(wide, subtracts, &c, out, in, column, first, TL_MIN(first + BAND_ROWS, rows));
+    }
+  }
+  for (size_t k = 0; done + k < size; k++) {
+    double x = load_sample(wide, in, done + k) - c.origins[k];
+    if (subtracts) {
+      store_sample(wide, out, done + k, x - (c.levels[k] + (double)rows * c.rises[k]));
+    } else {
+      c.levels[k] += x;
+      c.rises[k] += (double)rows * x;
+    }
   }
 }
 

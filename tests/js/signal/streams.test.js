@@ -44,7 +44,7 @@ function streamed(tl, graph, x, axis, random, most) {
     count = Math.min(random.integer(0, most), x.dim(axis) - start);
     parts.push(stream.push({ x: x.gather(tl.range(start, start + count, 1, 'int32'), axis) }).y);
   }
-  const joined = tl.concat([...parts, stream.flush().y], stream.outputs[0].axis);
+  const joined = tl.concat([...parts, stream.flush().y], stream.outputs[0].axis ?? 0);
   stream.dispose();
   return joined;
 }
@@ -125,6 +125,12 @@ leakTest('inverseStft streams, alone and after stft', (tl) => {
     assertStreams(tl, random, x, 1, (it) => inverseStft(stft(it, ...args), ...args));
     assertStreams(tl, random, stft(x, ...args), 1, (it) => inverseStft(it, ...args));
   }
+});
+
+leakTest('welch streams as a total', (tl) => {
+  const random = seeded(5);
+  const x = tl.tensor(random.floats(900, Float64Array));
+  assertStreams(tl, random, x, 0, (it) => tl.signal.welch(it, { nperseg: 64 }).power, 1e-14);
 });
 
 leakTest('48 kHz becomes 16 kHz in pushes of 128, with a level state', (tl) => {
