@@ -13,6 +13,20 @@ tl_code tl_run_product(tl_env *env, const tl_product *product) {
   return TL_OK;
 }
 
+size_t tl_broadcast_index(const tl_tensor *input, const tl_tensor *output, size_t index) {
+  size_t own = 0;
+  size_t stride = 1;
+  for (int back = 3; back <= input->rank; back++) {
+    size_t length = (size_t)output->dims[output->rank - back];
+    if (input->dims[input->rank - back] > 1) {
+      own += index % length * stride;
+      stride *= length;
+    }
+    index /= length;
+  }
+  return own;
+}
+
 void tl_finish_zeros(const tl_epilogue *epilogue, void *out, size_t rows, size_t columns,
                      size_t width) {
   memset(out, 0, rows * columns * width);

@@ -30,3 +30,5 @@ tl_code tl_run_product(tl_env *env, const tl_product *product);
 /* The result of a product with no depth. */
 void tl_finish_zeros(const tl_epilogue *epilogue, void *out, size_t rows, size_t columns,
                      size_t width);
+/* Which matrix of `input` goes into matrix `index` of the output. */
+size_t tl_broadcast_index(const tl_tensor *input, const tl_tensor *output, size_t index);

@@ -110,7 +110,7 @@ leakTest('norms neither overflow nor vanish', (tl) => {
     [3, 0],
     [0, 4],
   ];
-  assertFails(() => tl.norm(diagonal, 2, [0, 1]), INVALID, /needs an SVD/);
+  assertTensor(tl.norm(diagonal, 2, [0, 1]), 4);
   assertTensor(tl.norm(diagonal, 'fro', [0, 1]), 5);
 });
 

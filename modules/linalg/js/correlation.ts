@@ -1,15 +1,59 @@
-import { promote, Use } from '../../../js/functions/elementwise/promotion.js';
+import { DTYPES } from '../../../js/base/dtypes.js';
+import { invalid } from '../../../js/base/errors.js';
+import { describe, lengthOf } from '../../../js/functions/axes.js';
+import { asType, promote, Use } from '../../../js/functions/elementwise/promotion.js';
 import type { Joined } from '../../../js/functions/elementwise/result-types.js';
 import { concat } from '../../../js/functions/movement/joining.js';
 import {
   apply,
+  type Centred,
   type Measured,
   measurable,
   reduce,
 } from '../../../js/functions/reductions/arguments.js';
+import { castTo } from '../../../js/tensor/convert.js';
 import { run } from '../../../js/tensor/dispatch.js';
+import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { Optional, TensorLike } from '../../../js/tensor/types.js';
+import { conjugate } from './matrices.js';
 import { norm } from './norms.js';
+
+/** A row for each variable, less its mean; and whether there is just one vector. */
+function deviationsOf(x: TensorLike, y: Optional, rowVar: boolean): [Tensor, boolean] {
+  const parts = promote(y == null ? [x] : [x, y], Use.Joining).map(measurable);
+  const rows = parts.map((part, i) => {
+    if (part.rank > 2) invalid(`${'xy'[i]} must be a vector or a matrix, not ${describe(part)}`);
+    if (part.rank < 2) return apply('ExpandDims', part, 0);
+    return rowVar ? part : apply('Transpose', part, [1, 0]);
+  });
+  const all = y == null ? rows[0] : concat(rows);
+  // Less its first value, a flat row is exactly zero, however its mean would round.
+  const firsts = run('StridedSlice', [all, [0, 0], [0, 1], [1, 1]], { end_mask: 1 });
+  const shifted = apply('Sub', all, firsts);
+  return [apply('Sub', shifted, reduce('Mean', shifted, 1, true)), y == null && parts[0].rank < 2];
+}
+
+const timesAdjoint = (rows: Tensor): Tensor =>
+  run('MatMul', [rows, conjugate(rows)], { transpose_b: true });
+
+/**
+ * The covariance of each row with each other, divided by n − `ddof`, which is 1. The rows of `y` come
+ * after those of `x`; with `rowVar` false, the variables are columns.
+ * @example
+ * tl.cov([1, 2, 3], [6, 4, 2]); // [[1, -2], [-2, 4]]
+ */
+export function cov<X extends TensorLike, Y extends Optional = undefined>(
+  x: X,
+  y?: Y,
+  rowVar = true,
+  options?: { ddof?: number },
+): Centred<Joined<[X, Y]>> {
+  const [deviations, isVector] = deviationsOf(x, y, rowVar);
+  const count = asType(lengthOf(deviations, 1), DTYPES.float64);
+  const divisor = apply('Maximum', apply('Sub', count, options?.ddof ?? 1), 0);
+  const matrix = apply('RealDiv', timesAdjoint(deviations), castTo(divisor, deviations.type));
+  return isVector ? apply('Squeeze', matrix) : matrix;
+}
 
 /**
  * Pearson's correlation of each row with each other. The rows of `y` come after those of `x`; with
@@ -22,24 +66,8 @@ export function corrcoef<X extends TensorLike, Y extends Optional = undefined>(
   y?: Y,
   rowVar = true,
 ): Measured<Joined<[X, Y]>> {
-  const parts = promote(y == null ? [x] : [x, y], Use.Joining).map(measurable);
-  const rows = concat(
-    parts.map((part) =>
-      part.rank < 2
-        ? apply('ExpandDims', part, 0)
-        : rowVar
-          ? part
-          : apply('Transpose', part, [1, 0]),
-    ),
-  );
-  // Less its first value, a flat row is exactly zero, however its mean would round.
-  const shifted = apply(
-    'Sub',
-    rows,
-    run('StridedSlice', [rows, [0, 0], [0, 1], [1, 1]], { end_mask: 1 }),
-  );
-  const centred = apply('Sub', shifted, reduce('Mean', shifted, 1, true));
-  const unit = apply('RealDiv', centred, norm(centred, 2, 1, true));
-  const matrix = apply('ClipByValue', run('MatMul', [unit, unit], { transpose_b: true }), -1, 1);
-  return y == null && parts[0].rank < 2 ? apply('Squeeze', matrix) : matrix;
+  const [deviations, isVector] = deviationsOf(x, y, rowVar);
+  const unit = apply('RealDiv', deviations, norm(deviations, 2, 1, true));
+  const matrix = apply('ClipByValue', timesAdjoint(unit), -1, 1);
+  return isVector ? apply('Squeeze', matrix) : matrix;
 }

@@ -1,3 +1,4 @@
 export * from './correlation.js';
 export * as linalg from './linalg.js';
 export * from './norms.js';
+export * from './polynomials.js';

@@ -1,9 +1,10 @@
 // Norms of vectors and matrices.
 import { DTYPES } from '../../../js/base/dtypes.js';
 import { invalid, show } from '../../../js/base/errors.js';
-import { allAxes, knownLength } from '../../../js/functions/axes.js';
+import { allAxes, axisOf, knownLength } from '../../../js/functions/axes.js';
 import { abs } from '../../../js/functions/elementwise/arithmetic.js';
 import {
+  type Axes,
   apply,
   dropUnless,
   type Measured,
@@ -13,33 +14,68 @@ import {
 import { castTo } from '../../../js/tensor/convert.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { TensorLike } from '../../../js/tensor/types.js';
+import { svdvals } from './decompositions.js';
+
+/** The matrix norms that come from singular values, by order. */
+const OF_SINGULAR_VALUES = new Map<number | string, string>([
+  ['nuc', 'Sum'],
+  [2, 'Max'],
+  [-2, 'Min'],
+]);
+
+function matrixNorm(
+  x: Tensor,
+  ord: number | 'nuc',
+  axes: readonly number[],
+  keepDims?: boolean,
+): Tensor<never> {
+  const [rows, columns] = axes.map((axis) => axisOf(x, axis));
+  if (rows === columns) invalid(`the axes ${show(axes)} are the same`);
+  // The greatest of no sizes is 0.
+  const extreme = (op: string, sizes: Tensor, axis: Axes, keeps?: boolean): Tensor<never> =>
+    apply('Maximum', reduce(op, sizes, axis, keeps), 0);
+  const reduction = OF_SINGULAR_VALUES.get(ord);
+  if (reduction) {
+    const others = allAxes(x).filter((axis) => axis !== rows && axis !== columns);
+    const result = extreme(
+      reduction,
+      svdvals(apply('Transpose', x, [...others, rows, columns]) as Tensor),
+      -1,
+    );
+    const restored = keepDims ? [Math.min(rows, columns), Math.max(rows, columns)] : [];
+    return restored.reduce((kept, axis) => apply('ExpandDims', kept, axis), result);
+  }
+  const size = Math.abs(ord as number);
+  if (size !== 1 && size !== Infinity) invalid(`there is no matrix norm of order ${show(ord)}`);
+  const lines = reduce('Sum', abs(x), size === 1 ? rows : columns, true);
+  return extreme(size === ord ? 'Max' : 'Min', lines, axes, keepDims);
+}
 
 /**
- * The p-norm of vectors, or for two axes the 1, Infinity, -Infinity or Frobenius norm of matrices.
+ * The p-norm of vectors. For two axes it is a norm of matrices: `'fro'`, `'nuc'`, or that of order
+ * ±1, ±2 or ±Infinity. With no axis, all the elements are one vector, if vectors have that norm.
  * @example
  * tl.norm([3, 4]); // 5
  * tl.norm([[1, -2], [3, 4]], 1, [0, 1]); // 6
  */
 export function norm<X extends TensorLike>(
   x: X,
-  ord: number | 'euclidean' | 'fro' = 'euclidean',
+  ord: number | 'euclidean' | 'fro' | 'nuc' = 'euclidean',
   axis?: number | readonly number[] | null,
   keepDims?: boolean,
 ): Measured<X> {
   const input = measurable(x);
   const p = ord === 'euclidean' || ord === 'fro' ? 2 : ord;
-  const ofMatrices = Array.isArray(axis) && axis.length === 2 && typeof ord === 'number';
+  if (Array.isArray(axis) && axis.length === 2 && p === ord) {
+    return matrixNorm(input, p, axis, keepDims);
+  }
   const infinite = p === Infinity || p === -Infinity;
-  if (!infinite && (ofMatrices ? p !== 1 : !(p > 0))) {
-    const remedy =
-      ofMatrices && p === 2 ? ": it needs an SVD. For the Frobenius norm, use 'fro'" : '';
-    invalid(`there is no ${ofMatrices ? 'matrix' : 'vector'} norm of order ${show(ord)}${remedy}`);
+  if (p === 'nuc' || !(infinite || p > 0)) {
+    if (axis == null && input.rank === 2) return matrixNorm(input, p, [0, 1], keepDims);
+    invalid(`there is no vector norm of order ${show(ord)}`);
   }
   const sizes = p === 2 && input.type.kind === 'f' ? input : abs(input);
-  if (ofMatrices || infinite) {
-    const lines = ofMatrices ? reduce('Sum', sizes, axis[+infinite], true) : sizes;
-    return reduce(p < 0 ? 'Min' : 'Max', lines, axis, keepDims);
-  }
+  if (infinite) return reduce(p < 0 ? 'Min' : 'Max', sizes, axis, keepDims);
   if (p === 1 || p === 2) return reduce(p === 1 ? 'Sum' : 'EuclideanNorm', sizes, axis, keepDims);
   const powerNorm = (values: Tensor): Tensor =>
     apply('Pow', reduce('Sum', apply('Pow', values, p), axis, true), 1 / p);

@@ -106,6 +106,11 @@ size_t tl_product_scratch_bytes(const tl_product *product) {
   return p.scratch_bytes;
 }
 
+size_t tl_most_product_scratch_bytes(size_t longest) {
+  uint64_t padded = (uint64_t)TL_MIN(longest, BLOCK_BYTES) + 8;
+  return padded_bytes((size_t)TL_MIN(padded * padded * sizeof(double), BLOCK_BYTES));
+}
+
 static void find_rows(const tl_row_grid *grid, const char *a, size_t first, size_t count,
                       const char **rows) {
   size_t line = first / grid->width;
@@ -281,8 +286,9 @@ static void multiply_block(const plan *p, block *work, char *scratch) {
       tl_tiles tiles = {.rows = rows,
                         .runs = product->runs + run,
                         .run_count = TL_MIN(p->block_runs, product->run_count - run),
-                        .run_length = TL_MIN(p->block_length, length - start)};
-      work->is_first = !run && !start;
+                        .run_length = TL_MIN(p->block_length, length - start),
+                        .subtracts = product->subtracts};
+      work->is_first = !run && !start && !product->subtracts;
       work->is_last =
           run + tiles.run_count == product->run_count && start + tiles.run_length == length;
       open_block(p, work, run * length + start, scratch, &tiles);

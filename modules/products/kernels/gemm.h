@@ -37,6 +37,7 @@ typedef struct tl_product {
   void *out;
   size_t out_step; /* elements between rows */
   tl_epilogue epilogue;
+  bool subtracts; /* floats: the product is taken off what `out` holds */
 
   /* Unless the count is 0, that many products, with their outputs one after another. */
   const tl_operands *batch;
@@ -46,4 +47,6 @@ typedef struct tl_product {
 /* The scratch that each worker needs, a multiple of the cache line. It depends on no pointer, and
  * in a batch it suffices for fewer rows too. */
 size_t tl_product_scratch_bytes(const tl_product *product);
+/* The same, for any product whose depth and columns are at most `longest`. */
+size_t tl_most_product_scratch_bytes(size_t longest);
 void tl_multiply(tl_threads *threads, const tl_product *product, void *scratch);

@@ -14,6 +14,12 @@ enum { VECTORS = TL_PANEL_BYTES / VECTOR_BYTES };
 /* Rows of B that a wide kernel reads side by side; two or eight were 10% slower. */
 enum { STREAMS = 4 };
 
+/* Negates the sums, if they are to be subtracted. */
+TL_INLINE void apply_sign(tl_dtype type, const tl_tiles *tiles, size_t count, v128_t *sums) {
+  if (!tl_dtype_in(type, TL_FLOATS) || !tiles->subtracts) return;
+  EACH(i, count) sums[i] = type == TL_FLOAT32 ? wasm_f32x4_neg(sums[i]) : wasm_f64x2_neg(sums[i]);
+}
+
 /* `sums` holds `height` rows of a panel. */
 TL_INLINE void sum_tile(tl_dtype type, size_t height, const tl_tiles *tiles,
                         const char *const *rows, const char *b, v128_t *sums) {
@@ -54,6 +60,7 @@ TL_INLINE void multiply_strip(tl_dtype type, size_t height, const tl_tiles *tile
     size_t across = panel * TL_PANEL_BYTES;
     if (fuses) add_bias(&tiles->epilogue, across, VECTORS, height * VECTORS, sums);
     if (tiles->addend) {
+      apply_sign(type, tiles, height * VECTORS, sums);
       EACH(i, height * VECTORS) {
         const char *addend = tiles->addend + across + places[i / VECTORS];
         sums[i] = lanes_add(type, sums[i], wasm_v128_load(addend + i % VECTORS * VECTOR_BYTES));
@@ -105,7 +112,8 @@ TL_INLINE void multiply_wide(tl_dtype type, const tl_tiles *tiles) {
     }
     char *out = tiles->out + row * tiles->out_step;
     if (tiles->addend) {
-      tl_elementwise_binary(TL_PRIMITIVE_ADD, type, out, sums, out, bytes / lane_bytes(type));
+      tl_elementwise_binary(tiles->subtracts ? TL_PRIMITIVE_SUB : TL_PRIMITIVE_ADD, type, out, out,
+                            sums, bytes / lane_bytes(type));
     } else {
       memcpy(out, sums, bytes);
     }
@@ -168,6 +176,7 @@ TL_INLINE void multiply_dots(tl_dtype type, const tl_tiles *tiles) {
         if (r >= height) continue;
         size_t place = (first + r) * tiles->out_step + column * lane_bytes(type);
         v128_t sum = add_across(type, lanes_add(type, sums[r][0], sums[r][1]));
+        apply_sign(type, tiles, 1, &sum);
         if (tiles->addend) sum = lanes_add(type, sum, lanes_splat(type, tiles->addend + place));
         tl_store_partial(tiles->out + place, sum, lane_bytes(type));
       }

@@ -24,6 +24,7 @@ typedef struct tl_tiles {
   char *out;
   size_t out_step;
   const char *addend; /* added to the sums, unless NULL; laid out as `out`, and may be `out` */
+  bool subtracts;     /* floats: the sums are taken off the addend instead */
   /* The float32 `tall` kernel adds its bias before the addend, and applies its activation. */
   tl_epilogue epilogue;
 } tl_tiles;

@@ -67,21 +67,6 @@ static tl_code batch_matmul_shape(tl_call *call) {
   return broadcasting_matmul_shape(call);
 }
 
-/* Which matrix of `input` goes into matrix `index` of the output. */
-static size_t broadcast_index(const tl_tensor *input, const tl_tensor *output, size_t index) {
-  size_t own = 0;
-  size_t stride = 1;
-  for (int back = 3; back <= input->rank; back++) {
-    size_t length = (size_t)output->dims[output->rank - back];
-    if (input->dims[input->rank - back] > 1) {
-      own += index % length * stride;
-      stride *= length;
-    }
-    index /= length;
-  }
-  return own;
-}
-
 static tl_factor factor_of(tl_call *call, int input, tl_dtype type, bool adjoint) {
   const tl_tensor *tensor = call->in[input];
   bool flipped = is_flipped(call, input);
@@ -109,8 +94,8 @@ static tl_code multiply(tl_call *call, const tl_epilogue *epilogue, bool adjoint
     m.pairs = tl_scratch(env, (uint64_t)m.count * sizeof *m.pairs);
     TL_TRY_ALLOC(m.pairs);
     for (size_t i = 0; i < m.count; i++) {
-      m.pairs[i] = (tl_operands){broadcast_index(call->in[0], output, i),
-                                 broadcast_index(call->in[1], output, i)};
+      m.pairs[i] = (tl_operands){tl_broadcast_index(call->in[0], output, i),
+                                 tl_broadcast_index(call->in[1], output, i)};
     }
   }
   TL_TRY(tl_multiply_matrices(env, &m));

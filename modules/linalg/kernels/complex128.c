@@ -1,0 +1,3 @@
+#define IS_COMPLEX
+#define ROUTINES tl_complex128_routines
+#include "linalg/kernels/table.h"

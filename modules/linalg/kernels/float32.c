@@ -1,0 +1,3 @@
+#define IS_SINGLE
+#define ROUTINES tl_float32_routines
+#include "linalg/kernels/table.h"
