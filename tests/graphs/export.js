@@ -41,8 +41,9 @@ function traceOp({ op, inputs, attrs }) {
   const body = (args) =>
     Object.fromEntries(tl.op(op, Object.values(args), attrs).map((y, i) => [`y${i}`, y]));
   const graph = tl.trace(body, Object.fromEntries(specs));
-  // TensorFlow leaves the later outputs of a batch norm uninitialised.
-  const fetches = graph.outputs.slice(0, 3).map(({ name }) => name);
+  // TensorFlow leaves the later outputs of a batch norm uninitialised, and vectors not asked for.
+  const count = (attrs.compute_uv ?? attrs.compute_v) === false ? 1 : 3;
+  const fetches = graph.outputs.slice(0, count).map(({ name }) => name);
   return { graph, feeds, fetches, atol: 1e-2, rtol: 1e-2 };
 }
 

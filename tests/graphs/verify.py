@@ -14,7 +14,7 @@ from tensorflow.python.framework import op_def_registry
 
 INPUTS, OUTPUTS = 1001, 1002
 # How TensorFlow refuses what Tensorlet computes beyond it: NCHW, more dtypes, dilated transposed
-# convolutions, and windows larger than their input.
+# convolutions, windows larger than their input, and ops that it has retired.
 BEYOND = (
     "supports the NHWC",
     "supports NHWC",
@@ -22,6 +22,7 @@ BEYOND = (
     "No OpKernel was registered",
     "dilation rates",
     "Negative dimension size",
+    "not available in GraphDef version",
 )
 
 
