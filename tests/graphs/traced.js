@@ -24,6 +24,34 @@ export const TRACED = {
     const graph = tl.trace(body, { image: floats('N', 'H', null, 2) });
     return { graph, feeds: { image: ramp(tl, [2, 5, 6, 2]) } };
   },
+  volumes(tl) {
+    const body = ({ x }) => {
+      const features = x.conv3d(ramp(tl, [2, 3, 3, 2, 4]), 1, 'same');
+      const small = features.maxPool3d(2, 2, 'same').avgPool3d(2, 1, 1);
+      return { y: small.conv3dTranspose(ramp(tl, [2, 2, 2, 1, 4]), [1, 6, 8, 8, 1], 2, 'valid') };
+    };
+    const shape = [1, 4, 5, 6, 2];
+    return { graph: tl.trace(body, { x: floats(...shape) }), feeds: { x: ramp(tl, shape) } };
+  },
+  images(tl) {
+    const body = ({ x }) => ({
+      ...x.dilation2d(ramp(tl, [2, 2, 3]), 1, 'same').maxPoolWithArgmax(2, 2, 'same'),
+      normal: x.localResponseNormalization(1, 2, 0.5, 0.75),
+      large: x.resizeBicubic([7, 9], false, true),
+      turned: tl.image.rotateWithOffset(x, 0.4, [1, 2, 3]),
+    });
+    const graph = tl.trace(body, { x: floats('N', 'H', 'W', 3) });
+    return { graph, feeds: { x: ramp(tl, [2, 5, 6, 3]) } };
+  },
+  labels(tl) {
+    const body = ({ x }) => ({
+      counts: tl.denseBincount(x, null, 3),
+      dense: tl.sparseToDense(x, 5, [3, 3]),
+      confusion: tl.confusionMatrix(...x.unstack(1), 3),
+    });
+    const graph = tl.trace(body, { x: { dtype: 'int32', shape: ['N', 2] } });
+    return { graph, feeds: { x: tl.tensor([2, 1, 0, 0, 1, 2], [3, 2], 'int32') } };
+  },
   scan(tl) {
     const decay = ramp(tl, [3]);
     const step = (state, frame) => state.mul(decay).add(frame).tanh();

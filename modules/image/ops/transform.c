@@ -21,7 +21,12 @@ static tl_code transform_shape(tl_call *call) {
 
 /* Frames of video: they share one transform, or each comes with its own. */
 static tl_code transform_time(tl_call *call, tl_timing *timing) {
-  return timing->input > TRANSFORMS || timing->axis ? tl_time_not_local(call, timing) : TL_OK;
+  if (timing->input > TRANSFORMS || timing->axis) return tl_time_not_local(call, timing);
+  if (timing->input == TRANSFORMS) {
+    timing->together = 1 << IMAGES;
+    timing->out_axis = 0;
+  }
+  return TL_OK;
 }
 
 static tl_code transform_eval(tl_call *call) {

@@ -197,13 +197,22 @@ export function pool<X extends TensorLike>(
     sides,
     spans.map((span) => span + 1),
   );
-  // Along each axis, joins a slice for each tap.
+  // Along each axis, the count of taps is built up bit by bit: doubled, and then one more.
   const fold = (x: Tensor, span: number, axis: number): Tensor => {
     const at = (index: number): number[] => spans.map((_, i) => (i === axis ? index : 0));
-    let result: Tensor = run('StridedSlice', [x, at(span), at(0), [1, 1, 1, 1]], { end_mask: 15 });
-    for (let start = 0; start < span; start += gaps[axis]) {
-      const slice = run('Slice', [x, at(start), run('Shape', [result])]);
-      result = run(averages ? 'AddV2' : 'Maximum', [result, slice]);
+    const join = (near: Tensor, far: Tensor, taps: number): Tensor => {
+      const later = run('StridedSlice', [far, at(taps * gaps[axis]), at(0), [1, 1, 1, 1]], {
+        end_mask: 15,
+      });
+      const earlier = run('Slice', [near, at(0), run('Shape', [later])]);
+      return run(averages ? 'AddV2' : 'Maximum', [earlier, later]);
+    };
+    let result = x;
+    let taps = 1;
+    for (const bit of (span / gaps[axis] + 1).toString(2).slice(1)) {
+      result = join(result, result, taps);
+      taps *= 2;
+      if (bit === '1') result = join(result, x, taps++);
     }
     return result;
   };

@@ -24,8 +24,12 @@ static tl_code dense_bincount_shape(tl_call *call) {
 }
 
 static tl_code dense_bincount_time(tl_call *call, tl_timing *timing) {
-  bool by_rows = call->in[0]->rank == 2 && timing->input != 1 && !timing->axis;
-  return by_rows ? TL_OK : tl_time_not_local(call, timing);
+  if (call->in[0]->rank != 2 || timing->axis) return tl_time_not_local(call, timing);
+  if (timing->input) { /* the weights, which come with their values */
+    timing->together = 1 << 0;
+    timing->out_axis = 0;
+  }
+  return TL_OK;
 }
 
 /* Numbers the bins of all the rows in one run. A value that has no bin gets one past any. */
