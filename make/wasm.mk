@@ -36,7 +36,8 @@ build/simd/modules/%.o build/relaxed/modules/%.o: WASM_FLAGS += $(MODULE_FLAGS)
 $(MODULES:%=build/simd/build/generated/families/%.o): WASM_FLAGS += $(MODULE_FLAGS)
 $(call objects,simd,$(THREAD_SOURCES)): WASM_FLAGS += -matomics
 # A tree of branches is predicted sooner than a jump through a table.
-build/%/register_interpreter.o: WASM_FLAGS += -fno-jump-tables
+build/%/routine_f32.o: WASM_FLAGS += -fno-jump-tables
+build/%/routine_f64.o: WASM_FLAGS += -fno-jump-tables
 
 build/simd/%.o: %.c make/wasm.mk
 	@mkdir -p $(@D)

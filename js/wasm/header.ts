@@ -4,7 +4,6 @@ import {
   BOX_PAYLOAD,
   BOX_SIZE,
   TENSOR_BASE,
-  TENSOR_DATA,
   TENSOR_DIMS,
   TENSOR_RANK,
   TENSOR_SIZE,
@@ -31,8 +30,7 @@ export const rankAt = (rt: Instance, slot: number): number =>
 export const sizeAt = (rt: Instance, slot: number): number =>
   rt.heap.u32[wordOf(rt, slot) + TENSOR_SIZE / 4];
 
-export const addressAt = (rt: Instance, slot: number): number =>
-  rt.heap.u32[wordOf(rt, slot) + TENSOR_DATA / 4];
+export const addressAt = (rt: Instance, slot: number): number => rt.exports.elementsAt(slot) >>> 0;
 
 /** The same for every handle on one storage. */
 export function storageAt(rt: Instance, slot: number): number {

@@ -1,6 +1,8 @@
 /* What every kind of context does alike. */
 #include "api/context.h"
 
+#include "base/cache.h"
+
 void tl_context_delete(tl_context *context) {
   if (context) context->destroy(context);
 }
@@ -9,6 +11,7 @@ const char *tl_message(const tl_context *context) { return context->env->message
 
 tl_memory tl_context_memory(const tl_context *context) {
   const tl_handles *handles = context->handles;
+  tl_release_deferred_inputs(context->env);
   size_t working =
       tl_allocated_size(handles->slots) + tl_allocated_size(context->env->scratch.block);
   return (tl_memory){handles->count, handles->bytes, context->env->allocated_bytes - working};
@@ -18,7 +21,7 @@ tl_code tl_context_tensor(tl_context *context, tl_handle handle, unsigned kinds,
                           tl_tensor **tensor) {
   const tl_slot *slot = tl_handles_find(context->env, context->handles, handle, kinds);
   if (!slot) return TL_FAILED_PRECONDITION;
-  *tensor = slot->tensor;
+  *tensor = tl_tensor_computed(context->env, slot->tensor);
   return TL_OK;
 }
 

@@ -19,10 +19,15 @@ static tl_code execute_on(tl_op *op, tl_tensor **tensors, tl_handle *outputs, in
   call.num_outputs = num_outputs;
   call.in = tensors;
   call.out = tensors + op->num_inputs;
+  size_t largest = 0;
   for (int i = 0; i < call.num_inputs; i++) {
-    TL_TRY(tl_context_tensor(context, op->inputs[i], TL_A_TENSOR, &call.in[i]));
+    const tl_slot *slot = tl_handles_find(call.env, context->handles, op->inputs[i], TL_A_TENSOR);
+    if (!slot) return TL_FAILED_PRECONDITION;
+    call.in[i] = slot->tensor;
+    largest = TL_MAX(largest, slot->tensor->size);
   }
-  TL_TRY(tl_call_execute(&call));
+  const tl_op_def *deferrer = largest >= TL_LEAST_DEFERRED ? call.env->deferrals.op : NULL;
+  TL_TRY(deferrer ? deferrer->eval(&call) : tl_call_execute(&call));
   tl_context_adopt_all(context, num_outputs, call.out, outputs);
   return TL_OK;
 }
@@ -54,6 +59,7 @@ tl_context *tl_context_new(size_t memory_limit) {
   if (!eager) return NULL;
   *eager = (eager_context){.context = {&eager->env, &eager->handles, tl_execute_now, destroy}};
   eager->env.memory_limit = memory_limit ? memory_limit : UINT32_MAX;
+  tl_find_deferrer(&eager->env);
   tl_handles_init(&eager->handles);
   return &eager->context;
 }

@@ -21,6 +21,7 @@ void tl_free_plan_arena(tl_env *env) {
 }
 
 void tl_give_way(tl_env *env) {
+  tl_release_deferred_inputs(env);
   for (tl_cache *cache = env->caches; cache; cache = cache->next) cache->trim(cache);
   tl_free_plan_arena(env);
   if (!env->scratch.used) tl_scratch_free(env);

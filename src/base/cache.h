@@ -16,5 +16,9 @@ void tl_cache_unregister(tl_cache *cache);
 
 /* Frees the arena that plans share, unless one is running. */
 void tl_free_plan_arena(tl_env *env);
+/* Frees the tensors that only deferred results still need. */
+static inline void tl_release_deferred_inputs(tl_env *env) {
+  if (env->deferrals.latest) env->deferrals.release_inputs(env);
+}
 /* Trims every cache, and frees the working space that is not in use. */
 void tl_give_way(tl_env *env);

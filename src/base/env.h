@@ -17,6 +17,7 @@
 enum { TL_MESSAGE_CAPACITY = 4096, TL_SPARE_SIZES = 32 };
 
 typedef struct tl_threads tl_threads;
+struct tl_env;
 
 /* A stack of working space; see base/scratch.h. */
 typedef struct tl_scratch_stack {
@@ -26,6 +27,14 @@ typedef struct tl_scratch_stack {
   size_t peak;
   struct tl_scratch_spill *spills;
 } tl_scratch_stack;
+
+/* Eager results that are yet to be computed; see modules/fusion/deferral.h. */
+typedef struct tl_deferrals {
+  const struct tl_op_def *op; /* that takes the calls on large tensors; NULL without the module */
+  struct tl_tensor *latest;
+  /* Set with `latest`. Computes those that alone keep an input alive. */
+  void (*release_inputs)(struct tl_env *env);
+} tl_deferrals;
 
 typedef struct tl_env {
   size_t allocated_bytes;
@@ -41,6 +50,7 @@ typedef struct tl_env {
   struct tl_cache *caches;          /* see base/cache.h */
   uint64_t refused_bytes;           /* the size of the latest allocation that failed */
   uint64_t *spares[TL_SPARE_SIZES]; /* see tl_free_spares */
+  tl_deferrals deferrals;
   tl_code code;
   char message[TL_MESSAGE_CAPACITY];
   char description[TL_MESSAGE_CAPACITY]; /* the latest shape that a caller asked for as text */

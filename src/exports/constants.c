@@ -25,7 +25,6 @@ SHARE(HANDLES_BYTES, offsetof(tl_handles, bytes));
 SHARE(TENSOR_DIMS, offsetof(tl_tensor, dims));
 SHARE(TENSOR_RANK, offsetof(tl_tensor, rank));
 SHARE(TENSOR_SIZE, offsetof(tl_tensor, size));
-SHARE(TENSOR_DATA, offsetof(tl_tensor, data));
 SHARE(TENSOR_BASE, offsetof(tl_tensor, base));
 SHARE(BOX_SIZE, offsetof(tl_box, size));
 SHARE(BOX_PAYLOAD, offsetof(tl_box, payload));

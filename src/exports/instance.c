@@ -70,6 +70,7 @@ TL_EXPORT("allocateModule") void *tl_js_allocate_module(size_t bytes, size_t ali
 
 TL_EXPORT("addOps") void tl_js_add_ops(const tl_op_family *families) {
   tl_add_op_families(families);
+  tl_find_deferrer(tl_js.context->env);
 }
 
 TL_EXPORT("message") const char *tl_js_message(void) { return tl_message(tl_js.context); }

@@ -8,6 +8,7 @@
  * Each is a double, but for the integers of attributes, which are int64_t. Text is packed at the
  * start of as many cells as it has bytes.
  */
+#include "base/cache.h"
 #include "base/scratch.h"
 #include "exports/exports.h"
 #include "ops/attrs.h"
@@ -36,6 +37,7 @@ TL_EXPORT("forgetConstants") void tl_js_forget_constants(void) {
     if (tl_js.recent[i].handle) tl_release(tl_js.context, tl_js.recent[i].handle);
     tl_js.recent[i].handle = 0;
   }
+  tl_release_deferred_inputs(tl_js.context->env);
 }
 
 typedef struct request {

@@ -25,20 +25,26 @@ TL_EXPORT("headerAt") tl_tensor *tl_js_header(uint32_t slot) {
   return tl_js.context->handles->slots[slot].tensor;
 }
 
+static tl_tensor *computed_at(uint32_t slot) {
+  return tl_tensor_computed(tl_js.context->env, tl_js_header(slot));
+}
+
+TL_EXPORT("elementsAt") void *tl_js_elements(uint32_t slot) { return computed_at(slot)->data; }
+
 /* Uninitialised, for JS to fill at once. With a `source` slot, on that one's storage instead. */
 TL_EXPORT("createHandle") int32_t tl_js_create(tl_dtype dtype, bool buffer, uint32_t source) {
   tl_env *env = tl_js.context->env;
   axes shape;
   if (read_axes(&shape) != TL_OK) return -(int32_t)env->code;
   return adopt(buffer ? TL_SLOT_BUFFER : TL_SLOT_TENSOR,
-               source ? tl_tensor_alias(env, tl_js_header(source), dtype, shape.count, shape.items)
+               source ? tl_tensor_alias(env, computed_at(source), dtype, shape.count, shape.items)
                       : tl_tensor_create(env, dtype, shape.count, shape.items));
 }
 
 /* The argument buffer holds the shape, the strides, then the offset. */
 TL_EXPORT("createStrided") int32_t tl_js_create_strided(uint32_t source) {
   const double *cursor = tl_js.arguments;
-  const tl_tensor *flat = tl_js_header(source);
+  const tl_tensor *flat = computed_at(source);
   axes shape;
   axes strides;
   tl_handle handle;

@@ -92,6 +92,7 @@ typedef enum tl_op_role {
   TL_ROLE_FORWARD,      /* output k is input k, with nothing to check */
   TL_ROLE_CHECK,        /* its kernel may reject floats for their values */
   TL_ROLE_SUM,          /* of inputs of one shape */
+  TL_ROLE_REDUCTION,    /* its kernel is tl_reduce_axes, and its variant says how */
   TL_ROLE_INSERT_AXIS,  /* where input 1 says */
   TL_ROLE_REMOVE_AXES,  /* those in `squeeze_dims` */
   TL_ROLE_TRANSPOSE,    /* input 1 is the permutation */
@@ -168,6 +169,7 @@ struct tl_call {
   const tl_tensor *prepared;         /* NULL outside a plan */
   tl_carry *carry;                   /* NULL outside a stream */
   const tl_time_window *time_window; /* NULL outside a stream; see ops/timing.h */
+  struct tl_reduce_source *source;   /* of a reduction whose input 0 has no data; else NULL */
   bool approximates;                 /* it is part of an imported network; see tl_graph */
 };
 
@@ -194,6 +196,10 @@ void tl_add_op_families(const tl_op_family *families);
 
 /* NULL when there is none of that name. */
 const tl_op_def *tl_op_find(const char *name);
+/* The fusion module has an op whose `eval` stands in for tl_call_execute, in any eager call with an
+ * input of this many elements. No smaller tensor is deferred. */
+enum { TL_LEAST_DEFERRED = 1 << 15 };
+static inline void tl_find_deferrer(tl_env *env) { env->deferrals.op = tl_op_find("_Defer"); }
 /* NULL past the last. */
 const tl_op_def *tl_op_at(size_t index);
 /* The name of the module that the op at that index is in. */

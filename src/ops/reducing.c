@@ -58,9 +58,12 @@ tl_code tl_reduce_axes(const tl_call *call, const tl_tensor *input, unsigned how
     pass.reducer.kind = TL_FOLD_SHORT_SUM_F32;
     pass.reducer.total = TL_FLOAT32;
   }
-  pass.in = in_parts ? input->data : tl_elements_as(call, input, pass.reducer.input);
-  TL_TRY_ALLOC(pass.in);
-  for (;; pass.in = pass.out, pass.reducer = tl_reducer_merging(pass.reducer)) {
+  pass.source = call->source;
+  if (!pass.source) {
+    pass.in = in_parts ? input->data : tl_elements_as(call, input, pass.reducer.input);
+    TL_TRY_ALLOC(pass.in);
+  }
+  for (;; pass.in = pass.out, pass.source = NULL, pass.reducer = tl_reducer_merging(pass.reducer)) {
     pass.shape = (tl_around){results, 0, 1};
     int first = input->size ? take_longest_run(dims, rank, axes, &pass.shape) : 0;
     pass.pieces = tl_reduce_pieces(&pass.shape);

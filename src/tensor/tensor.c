@@ -42,6 +42,7 @@ static tl_tensor *create_header(tl_env *env, tl_dtype dtype, int rank, const tl_
   tensor->base = NULL;
   tensor->references = 1;
   tensor->handles = 0;
+  tensor->finish = NULL;
   return tensor;
 }
 
@@ -80,6 +81,7 @@ tl_tensor *tl_tensor_copy(tl_env *env, const tl_tensor *source) {
 
 void tl_tensor_release(tl_env *env, tl_tensor *tensor) {
   if (!tensor || --tensor->references) return;
+  if (tensor->finish) tensor->finish(env, tensor, false);
   if (tensor->base) {
     tl_tensor_release(env, tensor->base);
   } else if (tl_dtype_in(tensor->dtype, TL_BOXED)) {

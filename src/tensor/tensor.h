@@ -20,7 +20,16 @@ typedef struct tl_tensor {
   struct tl_tensor *base; /* the tensor whose allocation holds `data`, when that is another */
   uint32_t references;
   uint32_t handles; /* how many handles hold this tensor's allocation */
+  /* Set while the elements are yet to be computed, which only a tensor that handles alone hold may
+   * be; see modules/fusion. It computes them, or else gives that up, and cannot fail. */
+  void (*finish)(tl_env *env, struct tl_tensor *tensor, bool computes);
 } tl_tensor;
+
+/* Whatever takes a tensor from a handle calls this before it reads or shares the elements. */
+static inline tl_tensor *tl_tensor_computed(tl_env *env, tl_tensor *tensor) {
+  if (tensor->finish) tensor->finish(env, tensor, true);
+  return tensor;
+}
 
 /* The number of elements, or an error for a negative, too large or overflowing shape. */
 tl_code tl_count_elements(tl_env *env, int rank, const tl_dim *dims, size_t *count);

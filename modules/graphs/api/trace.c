@@ -115,7 +115,8 @@ static const tl_traced *value_of(tl_trace *trace, tl_handle handle) {
       tl_handles_find(context->env, context->handles, handle, TL_A_TENSOR | TL_A_TRACED);
   if (!slot) return NULL;
   if (slot->kind == TL_SLOT_TRACED) return capture(trace, slot->traced);
-  return new_value(trace, constant_node(trace, slot->tensor), slot->tensor);
+  tl_tensor *tensor = tl_tensor_computed(context->env, slot->tensor);
+  return new_value(trace, constant_node(trace, tensor), tensor);
 }
 
 static tl_code record_with(tl_op *op, tl_trace *trace, tl_handle *outputs, int num_outputs) {

@@ -1,5 +1,9 @@
-/* Joins elementwise ops whose results nothing else reads into one _Elementwise step. */
-#include "graphs/fused_expression.h"
+/* Joins elementwise ops whose results nothing else reads into one step, with the reduction
+ * that reads them if there is one. */
+#include <string.h>
+
+#include "fusion/chain.h"
+#include "fusion/reduction.h"
 #include "graphs/plan/builder.h"
 #include "kernels/elementwise/elementwise_op.h"
 
@@ -71,7 +75,8 @@ static void grow(tl_builder *builder, chain *it) {
   }
 }
 
-static tl_code replace_last_step(tl_builder *builder, const chain *it) {
+/* Makes `last` the op `name`, on the chain's inputs and with its program. */
+static tl_code replace_step(tl_builder *builder, const chain *it, tl_step *last, const char *name) {
   int length = it->num_steps * TL_CHAIN_STEP_LENGTH;
   int64_t *program = tl_builder_alloc(builder, length, sizeof *program);
   tl_value **inputs =
@@ -84,12 +89,43 @@ static tl_code replace_last_step(tl_builder *builder, const chain *it) {
     for (int i = 0; i < step->num_inputs; i++) operands[i] = operand_of(it, step->inputs[i]);
     tl_write_chain_step(&step->operation, step->num_inputs, operands, at);
   }
-  tl_step *last = it->steps[0];
-  TL_TRY(tl_new_operation(builder, "_Elementwise", NULL, &last->operation));
+  TL_TRY(tl_new_operation(builder, name, NULL, &last->operation));
   *tl_attr_named(&last->operation, "program") =
       (tl_attr){TL_ATTR_INTS, length, .integers = program};
   last->inputs = inputs;
   last->num_inputs = it->num_inputs;
+  return TL_OK;
+}
+
+/* The elementwise step that only this reduction reads, if the two can run as one. */
+static tl_step *reduced_step(tl_builder *builder, const tl_step *step) {
+  if (!step->operation.def || step->operation.def->role != TL_ROLE_REDUCTION) return NULL;
+  const tl_fact *input = &step->inputs[0]->fact;
+  const tl_value *axes = step->inputs[1];
+  if (!tl_has_shape(input) || !input->rank || !tl_is_constant_value(axes)) return NULL;
+  int set = 0;
+  for (size_t i = 0; i < axes->tensor->size; i++) {
+    set |= 1 << (tl_item(axes->tensor, i) + input->rank) % input->rank;
+  }
+  tl_step *producer = tl_private_producer(step->inputs[0], 1, step);
+  return tl_can_reduce_chain(input, set) && is_elementwise(builder->env, producer) ? producer
+                                                                                   : NULL;
+}
+
+static tl_code fuse_reduction(tl_builder *builder, tl_step *step, tl_step *producer) {
+  tl_operation reduction = step->operation;
+  tl_value *axes = step->inputs[1];
+  chain it = {.num_steps = 0};
+  add_step(&it, producer);
+  grow(builder, &it);
+  producer->needed = false;
+  TL_TRY(replace_step(builder, &it, step, "_ElementwiseReduction"));
+  step->inputs[step->num_inputs++] = axes;
+  const char *name = reduction.def->name;
+  *tl_attr_named(&step->operation, "reduction") =
+      (tl_attr){TL_ATTR_STRING, (int)strlen(name), .text = name};
+  *tl_attr_named(&step->operation, "keep_dims") = *tl_attr_named(&reduction, "keep_dims");
+  step->operation.types[0] = step->outputs[0]->fact.dtype;
   return TL_OK;
 }
 
@@ -100,12 +136,14 @@ tl_code tl_fuse_chains(tl_builder *builder) {
     last = step;
   }
   for (; last; last = last->link) {
+    tl_step *reduced = last->needed && !last->rejected ? reduced_step(builder, last) : NULL;
+    if (reduced) TL_TRY(fuse_reduction(builder, last, reduced));
     if (!last->needed || !is_elementwise(builder->env, last)) continue;
     if (tl_fact_size(&last->outputs[0]->fact) <= FEW_ELEMENTS) continue;
     chain it = {.num_steps = 0};
     add_step(&it, last);
     grow(builder, &it);
-    if (it.num_steps > 1) TL_TRY(replace_last_step(builder, &it));
+    if (it.num_steps > 1) TL_TRY(replace_step(builder, &it, last, "_Elementwise"));
   }
   return TL_OK;
 }

@@ -87,10 +87,7 @@ size_t tl_plan_blocks(tl_blocks *work, int rank, const int64_t *dims) {
     widest = TL_MAX(widest, work->places[i].width);
     if (!term->primitive) continue;
     if (tl_primitive_arity(term->primitive) == 1) sole_operands |= 1ULL << term->operands[0];
-    bool is_slow = term->primitive >= TL_PRIMITIVE_ELU && term->primitive <= TL_PRIMITIVE_ANGLE;
-    cost += is_slow || term->primitive == TL_PRIMITIVE_POW || term->primitive == TL_PRIMITIVE_ATAN2
-                ? 8
-                : 1;
+    cost += (size_t)tl_primitive_cost(term->primitive);
     is_buffered |= i < expression->count - 1;
   }
   size_t buffers = (size_t)assign_buffers(work);

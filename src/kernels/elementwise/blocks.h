@@ -39,6 +39,16 @@ typedef struct tl_blocks {
 /* `work` has its expression. Returns the cost of an element, for tl_parallel_for. */
 size_t tl_plan_blocks(tl_blocks *work, int rank, const int64_t *dims);
 
+/* The first element of a block; past the last block, the size of the result. */
+static inline size_t tl_block_start(const tl_blocks *work, size_t block) {
+  size_t line = block / work->blocks_per_line;
+  size_t entry = block % work->blocks_per_line * work->block_entries;
+  return (line * work->dims[work->cut] + entry) * work->entry_size;
+}
+
+/* Computes the blocks [begin, end), of which the first goes to `out`. */
+void tl_run_blocks(const tl_blocks *work, char *out, size_t begin, size_t end);
+
 /* What a task knows of a term in the current block. */
 typedef struct tl_term_state {
   tl_operand operand;
@@ -52,7 +62,7 @@ typedef struct tl_term_state {
 enum { TL_ROUTINE_ELEMENTS = 48 };
 enum { TL_ROUTINE_WORDS = 9 * TL_MOST_TERMS };
 
-/* A routine computes several float32 terms at once, with the bits of their own loops. Only long
+/* A routine computes several float terms at once, with the bits of their own loops. Only long
  * expressions gain from that, so the module that makes those brings the means. */
 struct tl_routines {
   /* Marks the terms that routines compute, and writes those in TL_ROUTINE_WORDS of `room`. */

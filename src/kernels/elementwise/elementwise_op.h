@@ -92,6 +92,18 @@ static inline int tl_primitive_arity(tl_primitive primitive) {
   return 1 + (primitive >= TL_PRIMITIVE_LESS) + (primitive >= TL_PRIMITIVE_CLIP);
 }
 
+enum { TL_SLOW_PRIMITIVE_COST = 8 };
+
+/* Roughly, in additions. */
+static inline int tl_primitive_cost(tl_primitive primitive) {
+  bool is_slow = (primitive >= TL_PRIMITIVE_ELU && primitive <= TL_PRIMITIVE_ANGLE) ||
+                 (primitive >= TL_PRIMITIVE_FLOOR_MOD && primitive <= TL_PRIMITIVE_POW) ||
+                 primitive == TL_PRIMITIVE_ATAN2;
+  bool divides = (primitive >= TL_PRIMITIVE_SQRT && primitive <= TL_PRIMITIVE_RECIPROCAL) ||
+                 (primitive >= TL_PRIMITIVE_DIV && primitive <= TL_PRIMITIVE_FLOOR_DIV);
+  return is_slow ? TL_SLOW_PRIMITIVE_COST : divides ? 3 : 1;
+}
+
 /* The dtype that a primitive gives for operands of `dtype`. */
 tl_dtype tl_primitive_result(tl_primitive primitive, tl_dtype dtype);
 

@@ -81,6 +81,10 @@ TL_INLINE reals times_sign(reals x, reals sign) {
 #define NAN_WHERE(mask, x) ((reals)(BITS(mask) | BITS(x)))
 #define ANY(mask) __builtin_expect(wasm_v128_any_true((v128_t)(mask)), 0)
 
+/* These give NaN when either is. */
+TL_INLINE reals larger(reals a, reals b) { return NAN_WHERE(b != b, at_least(a, b)); }
+TL_INLINE reals smaller(reals a, reals b) { return NAN_WHERE(b != b, at_most(a, b)); }
+
 /* Where |x| is above `limit`, or NaN. */
 TL_INLINE real_bits is_beyond(reals x, reals limit) {
   typedef signed_real_word ordered __attribute__((vector_size(16)));

@@ -23,9 +23,6 @@ TL_INLINE reals sign_of(reals x) {
   return NAN_WHERE(x != x, ZERO_UNLESS(x != 0, times_sign(SPLAT(1), x)));
 }
 
-TL_INLINE reals larger(reals a, reals b) { return NAN_WHERE(b != b, at_least(a, b)); }
-TL_INLINE reals smaller(reals a, reals b) { return NAN_WHERE(b != b, at_most(a, b)); }
-
 #if TL_REAL_BITS == 32
 #define EXPORTED(name) tl_##name##_float32
 #else

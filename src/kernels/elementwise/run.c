@@ -74,11 +74,12 @@ static void run_step(const tl_blocks *work, int index, const tl_term_state *stat
                      size_t interpreted, size_t count) {
   const tl_term *terms = work->expression->terms;
   const uint8_t *operands = terms[index].operands;
-  char *target = (char *)states[index].operand.data + interpreted * sizeof(float);
+  size_t skipped = interpreted * work->places[index].width;
+  char *target = (char *)states[index].operand.data + skipped;
   tl_operand in[TL_MOST_OPERANDS];
   for (int k = 0; k < TL_MOST_OPERANDS; k++) {
     in[k] = states[operands[k]].operand;
-    in[k].data += interpreted * sizeof(float) * in[k].moves;
+    in[k].data += skipped * in[k].moves;
   }
   if (terms[index].loop) {
     terms[index].loop(target, in, count * work->places[operands[2]].width);
@@ -87,8 +88,7 @@ static void run_step(const tl_blocks *work, int index, const tl_term_state *stat
   }
 }
 
-static void run_blocks(void *argument, size_t begin, size_t end, int worker) {
-  const tl_blocks *work = argument;
+void tl_run_blocks(const tl_blocks *work, char *out, size_t begin, size_t end) {
   int last = work->expression->count - 1;
   _Alignas(TL_CACHE_LINE) char space[TL_BLOCK_SPACE];
   tl_term_state states[TL_MOST_TERMS];
@@ -103,14 +103,13 @@ static void run_blocks(void *argument, size_t begin, size_t end, int worker) {
   size_t position[TL_MAX_RANK];
   size_t line = begin / work->blocks_per_line;
   position[work->cut] = begin % work->blocks_per_line * work->block_entries;
-  size_t done = (line * work->dims[work->cut] + position[work->cut]) * work->entry_size;
   for (int axis = work->cut + 1; axis < work->rank; line /= work->dims[axis++]) {
     position[axis] = line % work->dims[axis];
   }
   for (; begin < end; begin++) {
     size_t entries = TL_MIN(work->block_entries, work->dims[work->cut] - position[work->cut]);
     size_t count = entries * work->entry_size;
-    states[last].operand.data = work->out + done * work->places[last].width;
+    states[last].operand.data = out;
     for (int i = 0; i <= last; i++) {
       if (work->places[i].source >= TL_IN_PLACE) read_input(work, i, position, entries, &states[i]);
     }
@@ -121,7 +120,7 @@ static void run_blocks(void *argument, size_t begin, size_t end, int worker) {
       size_t interpreted = states[i].is_interpreted ? whole : 0;
       if (interpreted < count) run_step(work, i, states, interpreted, count - interpreted);
     }
-    done += count;
+    out += count * work->places[last].width;
     position[work->cut] += entries;
     for (int axis = work->cut; axis + 1 < work->rank && position[axis] == work->dims[axis];
          axis++) {
@@ -129,6 +128,12 @@ static void run_blocks(void *argument, size_t begin, size_t end, int worker) {
       position[axis + 1]++;
     }
   }
+}
+
+static void run_blocks(void *argument, size_t begin, size_t end, int worker) {
+  const tl_blocks *work = argument;
+  size_t width = work->places[work->expression->count - 1].width;
+  tl_run_blocks(work, work->out + tl_block_start(work, begin) * width, begin, end);
 }
 
 /* Whether the expression is one loop of two operands, over rows that each have their own element of

@@ -8,8 +8,9 @@
 enum {
   BLOCK_BYTES = 16384, /* of totals, which stay in the first cache */
   PIECE_ELEMENTS = 65536,
-  LEAST_PIECE_ROWS = 240, /* keeps the totals of pieces under 1% of the input */
-  WIDE_ROW = 128,         /* narrower rows are laid side by side until they are this wide */
+  LEAST_PIECE_ROWS = 240,      /* keeps the totals of pieces under 1% of the input */
+  FETCHED_ROW_ELEMENTS = 2048, /* computed rows of so many stay in the first cache */
+  WIDE_ROW = 128,              /* narrower rows are laid side by side until they are this wide */
 };
 
 /* The top bit of every element in 8 bytes. */
@@ -128,23 +129,30 @@ size_t tl_reduce_pieces(const tl_around *shape) {
 
 /* Else a row is folded as four quarters, which read 30% slower where they are short. */
 static bool takes_whole_rows(tl_around shape) {
-  return shape.inner == 1 && shape.length && shape.length < (shape.outer < 4 ? 128 : 16384);
+  return shape.inner == 1 && shape.length &&
+         shape.length < (shape.outer < 4 ? 128 : TL_MOST_FETCHED / 4);
+}
+
+static const char *elements_at(const tl_reduce_pass *pass, size_t first, size_t count, int worker) {
+  if (pass->source) return pass->source->fetch(pass->source, first, count, worker);
+  return (const char *)pass->in + first * tl_folds[pass->reducer.kind].width;
 }
 
 /* The totals of outputs [first, first + count). */
-static void fold_block(const tl_reduce_pass *pass, char *totals, size_t first, size_t count) {
+static void fold_block(const tl_reduce_pass *pass, char *totals, size_t first, size_t count,
+                       int worker) {
   const tl_fold *fold = &tl_folds[pass->reducer.kind];
   size_t length = pass->shape.length, inner = pass->shape.inner;
-  const char *in = pass->in;
   if (takes_whole_rows(pass->shape)) {
-    fold->rows(totals, in + first * length * fold->width, count, length, pass->reducer.flip);
+    fold->rows(totals, elements_at(pass, first * length, count * length, worker), count, length,
+               pass->reducer.flip);
     return;
   }
   tl_fold_start(pass->reducer.kind, totals, count);
-  size_t piece_rows = length / pass->pieces & ~(size_t)(inner == 1 ? 15 : 0);
+  size_t piece_rows = tl_piece_rows(&pass->shape, pass->pieces);
   size_t slab = first / inner, column = first % inner;
   size_t piece = slab % pass->pieces;
-  in += (slab / pass->pieces * length + piece * piece_rows) * inner * fold->width;
+  size_t at = (slab / pass->pieces * length + piece * piece_rows) * inner;
   while (count) {
     size_t taken = TL_MIN(count, inner - column);
     size_t rows = piece_rows;
@@ -152,8 +160,9 @@ static void fold_block(const tl_reduce_pass *pass, char *totals, size_t first, s
       rows = length - (piece - 1) * piece_rows;
       piece = 0;
     }
+    const char *in = elements_at(pass, at, rows * inner, worker);
     tl_reduce_into(&pass->reducer, totals, in + column * fold->width, rows, inner, taken);
-    in += rows * inner * fold->width;
+    at += rows * inner;
     totals += taken * fold->total_width;
     count -= taken;
     column = 0;
@@ -163,6 +172,9 @@ static void fold_block(const tl_reduce_pass *pass, char *totals, size_t first, s
 /* How many outputs are folded together. A block never splits a slab that would fit it whole. */
 static size_t block_size(const tl_reduce_pass *pass) {
   size_t most = BLOCK_BYTES / tl_width(pass->reducer.total);
+  if (pass->source && takes_whole_rows(pass->shape)) {
+    most = TL_MIN(most, 4 * TL_MAX(FETCHED_ROW_ELEMENTS / 4 / pass->shape.length, 1));
+  }
   return pass->shape.inner > most ? most : most - most % pass->shape.inner;
 }
 
@@ -173,7 +185,7 @@ static void reduce_task(void *job, size_t begin, size_t end, int worker) {
   for (size_t block = block_size(pass), count; begin < end; begin += count) {
     char *out = (char *)pass->out + begin * width;
     count = TL_MIN(block, end - begin);
-    fold_block(pass, totals, begin, count);
+    fold_block(pass, totals, begin, count, worker);
     if (pass->dtype) {
       tl_reduce_finish(&pass->reducer, out, pass->dtype, totals, count, pass->terms);
     } else {

@@ -50,6 +50,13 @@ void tl_reduce_into(const tl_reducer *reducer, void *totals, const void *in, siz
 void tl_reduce_finish(const tl_reducer *reducer, void *out, tl_dtype dtype, void *totals,
                       size_t count, size_t terms);
 
+/* Computes the elements of a reduction as they are needed. It is asked for a piece of a slab, or
+ * for at most TL_MOST_FETCHED elements of whole rows. */
+typedef struct tl_reduce_source {
+  const void *(*fetch)(struct tl_reduce_source *source, size_t first, size_t count, int worker);
+} tl_reduce_source;
+enum { TL_MOST_FETCHED = 1 << 16 };
+
 typedef struct tl_reduce_pass {
   tl_reducer reducer;
   tl_around shape;
@@ -58,8 +65,13 @@ typedef struct tl_reduce_pass {
   void *out;
   tl_dtype dtype; /* of results; TL_NO_DTYPE leaves totals for another pass */
   size_t terms;
+  tl_reduce_source *source; /* stands in for `in`, if it is set */
 } tl_reduce_pass;
 
 /* Into how many pieces a long axis is cut, so that threads can share it. */
 size_t tl_reduce_pieces(const tl_around *shape);
+/* The rows of each piece but the last, which has the rest. */
+static inline size_t tl_piece_rows(const tl_around *shape, size_t pieces) {
+  return shape->length / pieces & ~(size_t)(shape->inner == 1 ? 15 : 0);
+}
 void tl_reduce(tl_threads *threads, tl_reduce_pass *pass);

@@ -80,7 +80,8 @@ static const tl_attr_def reduce_attrs[] = {{"keep_dims", TL_ATTR_BOOL, .optional
 #define AXIS_TYPE TL_INDEX_TYPE("Tidx")
 #define REDUCTION(op_name, how)                                                                    \
   .name = (op_name), .inputs = REDUCE_INPUTS, .attrs = reduce_attrs, .variant = (how),             \
-  .shape = tl_shape_reducing, .time = tl_time_reducing, .eval = reduce_eval
+  .role = TL_ROLE_REDUCTION, .shape = tl_shape_reducing, .time = tl_time_reducing,                 \
+  .eval = reduce_eval
 #define KEEPING(dtypes) .outputs = {"output", {TL_T}}, .types = {{"T", (dtypes)}, AXIS_TYPE}
 #define LOGICAL                                                                                    \
   .outputs = {"output", {TL_T}}, .types = {{"T", TL_SET(TL_BOOL), TL_BOOL}, AXIS_TYPE},            \

@@ -1,18 +1,16 @@
-/* _Elementwise, which a plan puts in place of several elementwise ops; see
- * graphs/fused_expression.h. */
-#include "graphs/fused_expression.h"
+#include "fusion/chain.h"
 
 #include <string.h>
 
-#include "graphs/kernels/register_interpreter.h"
+#include "fusion/kernels/register_interpreter.h"
 #include "ops/elementwise.h"
 
 /* A step's numbers. The detail of a cast is its dtype. A PRELU whose second operand is missing
  * has the bits of a float32 slope there. */
-enum { MAP, OPERANDS, DETAIL = OPERANDS + TL_MOST_OPERANDS };
+enum { MAP, OPERANDS = TL_CHAIN_FIRST_OPERAND, DETAIL = OPERANDS + TL_MOST_OPERANDS };
 enum {
   MISSING = -1,
-  MOST_TERMS_A_STEP = (TL_MOST_TERMS - TL_CHAIN_MOST_INPUTS) / TL_CHAIN_MOST_STEPS
+  MOST_TERMS_A_STEP = (TL_MOST_TERMS - TL_CHAIN_MOST_INPUTS - 1) / TL_CHAIN_MOST_STEPS
 };
 
 void tl_write_chain_step(const tl_operation *operation, int num_operands, const int *operands,
@@ -65,17 +63,16 @@ static int add_step(tl_expression *expression, const int64_t *step, const int *t
   return tl_expression_apply(expression, primitive, operands[0], operands[1], operands[2]);
 }
 
-static bool build(const tl_call *call, const tl_attr *program, tl_expression *expression) {
+bool tl_build_chain(tl_expression *expression, int num_inputs, tl_tensor *const *inputs,
+                    int num_steps, const int64_t *steps) {
   int terms[TL_CHAIN_MOST_INPUTS + TL_CHAIN_MOST_STEPS];
-  int steps = program->count / TL_CHAIN_STEP_LENGTH;
-  int known = call->num_inputs;
-  if (known > TL_CHAIN_MOST_INPUTS || !steps || steps > TL_CHAIN_MOST_STEPS) return false;
+  int known = num_inputs;
+  if (known > TL_CHAIN_MOST_INPUTS || !num_steps || num_steps > TL_CHAIN_MOST_STEPS) return false;
   tl_expression_init(expression);
   expression->routines = &tl_register_interpreter;
-  for (int i = 0; i < known; i++) terms[i] = tl_expression_tensor(expression, call->in[i]);
-  for (int i = 0; i < steps; i++, known++) {
-    terms[known] =
-        add_step(expression, program->integers + (ptrdiff_t)i * TL_CHAIN_STEP_LENGTH, terms, known);
+  for (int i = 0; i < known; i++) terms[i] = tl_expression_tensor(expression, inputs[i]);
+  for (int i = 0; i < num_steps; i++, known++, steps += TL_CHAIN_STEP_LENGTH) {
+    terms[known] = add_step(expression, steps, terms, known);
     if (terms[known] == MISSING || expression->failed) return false;
   }
   return true;
@@ -109,40 +106,6 @@ bool tl_can_chain(const tl_call *call) {
   int64_t step[TL_CHAIN_STEP_LENGTH];
   tl_write_chain_step(&operation, call->num_inputs, (const int[]){0, 1, 2}, step);
   tl_expression expression;
-  return build(call, &(tl_attr){TL_ATTR_INTS, TL_CHAIN_STEP_LENGTH, .integers = step},
-               &expression) &&
+  return tl_build_chain(&expression, call->num_inputs, call->in, 1, step) &&
          expression.count - call->num_inputs <= MOST_TERMS_A_STEP;
 }
-
-static tl_code chain_shape(tl_call *call) {
-  for (int i = 0; i < call->num_inputs; i++) {
-    if (!call->in[i]->dtype) return TL_OK;
-  }
-  tl_expression expression;
-  if (!build(call, &call->attrs[0], &expression))
-    return tl_reject(call, "the program is malformed");
-  TL_TRY(tl_set_dtype(call, call->out[0], expression.terms[expression.count - 1].dtype));
-  return tl_broadcast_shape(call);
-}
-
-static tl_code chain_eval(tl_call *call) {
-  tl_expression expression;
-  if (build(call, &call->attrs[0], &expression))
-    tl_expression_eval(call, &expression, call->out[0]->data, call->out[0]);
-  return TL_OK;
-}
-
-const tl_op_def tl_fused_expression_ops[] = {
-    {
-        .name = "_Elementwise",
-        .inputs = {"inputs", {TL_MIXED | TL_LIST}},
-        .outputs = {"output", {TL_MIXED}},
-        .attrs = TL_ATTRS({"program", TL_ATTR_INTS}),
-        .list_attr = "T",
-        .flags = TL_OP_IN_PLACE | TL_OP_OURS,
-        .shape = chain_shape,
-        .time = tl_time_by_shape,
-        .eval = chain_eval,
-    },
-    {0},
-};

@@ -1,0 +1,3 @@
+#define TL_REAL_BITS 32
+#define RUN_ROUTINE tl_run_routine_f32
+#include "fusion/kernels/routine_template.h"
