@@ -73,7 +73,8 @@ LINK_FLAGS := -O1 -sMALLOC=dlmalloc -g2 --oformat=bare --no-entry -msimd128 -sIM
   -sINITIAL_MEMORY=512KB -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=256KB -sASSERTIONS=0 -Wl,--stack-first \
   -Wno-experimental
 CORE_FLAGS := -sALLOW_TABLE_GROWTH -Wl,--export=__stack_pointer,@$(SYMBOLS)/core.rsp
-SIDE_FLAGS := -shared --experimental-pic -Bsymbolic --import-memory --max-memory=4294967296 \
+# With -shared, a module would import the C library's weak symbols, though it has them.
+SIDE_FLAGS := -pie --no-entry --experimental-pic --import-memory --max-memory=4294967296 \
   --unresolved-symbols=import-dynamic --no-export-dynamic --export=tl_module_families
 # A module links the parts of the C library that it uses, such as `pow`, so the core need not have them.
 PIC_LIBRARIES := build/generated/pic-libraries.rsp

@@ -15,19 +15,19 @@ const REDUCTIONS = ['sum', 'sum', 'mean', 'max', 'min', 'nanSum', 'prod'];
 /** Runs the program of a seed on three inputs, and gives some of its values. */
 function program(seed, inputs, disposes) {
   const random = seeded(seed);
+  const below = (count) => random.integer(0, count - 1);
   const values = [...inputs];
   const results = [];
-  const recent = () => values.at(-1 - (random.below(3) ? 0 : random.below(values.length)));
-  for (let left = 3 + random.below(20); left; left--) {
+  const recent = () => values.at(-1 - (below(3) ? 0 : below(values.length)));
+  for (let left = 3 + below(20); left; left--) {
     const x = recent();
-    const kind = random.below(10);
+    const kind = below(10);
     if (kind < 2) values.push(x[random.pick(UNARY)]());
-    else if (kind < 6)
-      values.push(x[random.pick(BINARY)](random.below(3) ? random.pick(values) : 3));
+    else if (kind < 6) values.push(x[random.pick(BINARY)](below(3) ? random.pick(values) : 3));
     else if (kind < 7)
       values.push(x.where(recent().greater(0), recent()).cast(random.pick(DTYPES)));
-    else results.push(x[random.pick(REDUCTIONS)](random.below(3) ? random.below(x.rank) : null));
-    if (values.length > inputs.length + 2 && !random.below(3)) {
+    else results.push(x[random.pick(REDUCTIONS)](below(3) ? below(x.rank) : null));
+    if (values.length > inputs.length + 2 && !below(3)) {
       const [dropped] = values.splice(inputs.length, 1);
       if (disposes) dropped.dispose();
     }
@@ -37,10 +37,11 @@ function program(seed, inputs, disposes) {
 
 function inputsOf(tl, seed) {
   const random = seeded(seed);
+  const below = (count) => random.integer(0, count - 1);
   const shape = random.pick(SHAPES);
   const dtype = random.pick(DTYPES);
   return [shape.slice(-1), shape, shape].map((dims) => {
-    const step = 0.1 + random.below(100) / 37;
+    const step = 0.1 + below(100) / 37;
     const count = dims.reduce((a, b) => a * b);
     return tl.range(0, count).mul(step).sin().mul(9).cast(dtype).reshape(dims);
   });
