@@ -1,208 +1,192 @@
-/* Trailing windows in constant time a frame, without ever subtracting a value that leaves.
+/* Moving windows in constant time a row, without ever subtracting a value that leaves.
  *
- * Time is cut into blocks as long as the window, so a window is the end of one block and the start
- * of the next. The summary of the start grows frame by frame. Those of all the ends are made in
- * one pass backwards when a block is complete, in the place of its values. No result therefore
- * depends on anything outside its own window. */
-#include <float.h>
+ * A window is a queue made of two stacks. The summary of its back grows row by row. When its front
+ * has run out, one pass backwards turns the rows of the back into a new front: in the place of each
+ * value, the summary from there on. No result therefore depends on anything outside its window. */
+#include "series/kernels/rolling.h"
 
-#include "series/kernels/four_series.h"
+#include "kernels/fill.h"
+#include "series/kernels/lanes.h"
+#include "series/kernels/summary.h"
 
-typedef enum statistic { SUM, SPREAD, LARGEST } statistic;
+typedef struct queue {
+  uint32_t boundary; /* the first row of the back */
+  uint32_t next;     /* the row that comes next */
+  tl_stored front_shift[2];
+  tl_stored back_shift[2];
+  tl_stored back[6]; /* as a slot */
+  tl_stored ring[];
+} queue;
 
-/* Of two series over some frames. For SPREAD the sums are of differences from `shift`, a value
- * that is in every window that uses them, so that little cancels in the variance. */
-typedef struct summary {
-  v128_t total;
-  v128_t squares; /* SPREAD only */
-  v128_t count;   /* only where gaps are skipped */
-  v128_t shift;
-} summary;
-
-/* The ring has a slot for each frame of a block: before the walk passes it, the summary of the
- * frames after it in the last block, and afterwards the frame's own value. */
-typedef struct rolling_state {
-  summary start[2];
-  v128_t end_shift[2];
-  v128_t ring[];
-} rolling_state;
-
-static statistic statistic_of(const tl_walk *walk) {
-  return walk->kind < TL_ROLLING_STD ? SUM : walk->kind == TL_ROLLING_STD ? SPREAD : LARGEST;
-}
-
-/* When a window must be full, a NaN can simply spread through a sum, and nothing has to be counted.
- */
-static bool counts_values(const tl_walk *walk) {
-  return walk->min_periods < walk->window || statistic_of(walk) == LARGEST;
-}
-
-TL_INLINE size_t slot_vectors(statistic kind, bool gaps) {
-  return 2 * (1U + (kind == SPREAD) + gaps);
-}
-
-TL_NOINLINE uint64_t tl_rolling_vectors(const tl_walk *walk) {
-  return sizeof(rolling_state) / sizeof(v128_t) +
-         (uint64_t)walk->window * slot_vectors(statistic_of(walk), counts_values(walk));
-}
-
-TL_INLINE summary nothing(statistic kind, v128_t shift) {
-  return (summary){wasm_f64x2_splat(kind == LARGEST ? -__builtin_inf() : 0), .shift = shift};
-}
-
-TL_INLINE void take(statistic kind, bool gaps, summary *into, v128_t x) {
-  v128_t present = gaps ? wasm_f64x2_eq(x, x) : ~(v128_t){0};
-  if (kind == SPREAD) {
-    if (gaps) into->shift = tl_select64(x, into->shift, wasm_f64x2_eq(into->count, (v128_t){0}));
-    x = wasm_f64x2_sub(x, into->shift) & present;
-    into->squares = tl_f64x2_madd(x, x, into->squares);
-  }
-  into->total = kind == LARGEST ? wasm_f64x2_pmax(into->total, x)
-                                : wasm_f64x2_add(into->total, kind == SUM ? x & present : x);
-  if (gaps) into->count = wasm_f64x2_add(into->count, wasm_f64x2_splat(1) & present);
-}
-
-/* Turns the values of a complete block into the summaries of its ends. Without gaps both blocks
- * share a shift: the first value of the new one. */
-TL_INLINE void turn_block(statistic kind, bool gaps, rolling_state *state, size_t window,
-                          const v128_t first[2]) {
-  summary end[2] = {nothing(kind, first[0]), nothing(kind, first[1])};
-  size_t size = slot_vectors(kind, gaps);
-  for (v128_t *slot = state->ring + window * size; slot != state->ring;) {
-    slot -= size;
-    TL_UNROLL
-    for (size_t h = 0; h < 2; h++) {
-      v128_t x = slot[h];
-      slot[h] = end[h].total;
-      if (kind == SPREAD) slot[2 + h] = end[h].squares;
-      if (gaps) slot[size - 2 + h] = end[h].count;
-      take(kind, gaps, &end[h], x);
-    }
-  }
-  if (kind != SPREAD || !gaps) return;
-  state->end_shift[0] = end[0].shift;
-  state->end_shift[1] = end[1].shift;
-}
-
-TL_INLINE v128_t variance(bool gaps, summary start, summary end, v128_t share) {
-  if (gaps) {
-    v128_t both = wasm_f64x2_gt(wasm_f64x2_mul(start.count, end.count), (v128_t){0});
-    v128_t distance = wasm_f64x2_sub(start.shift, end.shift) & both;
-    v128_t moved = tl_f64x2_madd(start.count, distance, start.total);
-    start.squares = tl_f64x2_madd(distance, wasm_f64x2_add(start.total, moved), start.squares);
-    start.total = moved;
-  }
-  v128_t mean = wasm_f64x2_mul(wasm_f64x2_add(start.total, end.total), share);
-  v128_t mean_square = wasm_f64x2_mul(wasm_f64x2_add(start.squares, end.squares), share);
-  return wasm_f64x2_pmax(tl_f64x2_nmadd(mean, mean, mean_square), (v128_t){0});
-}
-
-TL_INLINE v128_t narrowed(v128_t low, v128_t high) {
-  return wasm_i64x2_shuffle(wasm_f32x4_demote_f64x2_zero(low), wasm_f32x4_demote_f64x2_zero(high),
-                            0, 2);
-}
-
-/* A root in float32 takes a quarter of the time, and serves where its square is a normal number. */
-TL_INLINE void store_frame(const tl_lanes *lanes, bool roots, v128_t y[2]) {
-  v128_t narrow = {0}, strays = {0};
-  if (!lanes->wide) {
-    narrow = narrowed(y[0], y[1]);
-    if (roots) {
-      strays = wasm_f32x4_lt(narrow, wasm_f32x4_splat(FLT_MIN)) |
-               wasm_f32x4_gt(narrow, wasm_f32x4_splat(FLT_MAX));
-      narrow = wasm_f32x4_sqrt(narrow);
-    }
-  }
-  if (roots && (lanes->wide || wasm_v128_any_true(strays))) {
-    y[0] = wasm_f64x2_sqrt(y[0]);
-    y[1] = wasm_f64x2_sqrt(y[1]);
-    if (!lanes->wide) narrow = tl_select32(narrowed(y[0], y[1]), narrow, strays);
-  }
-  if (lanes->wide) {
-    tl_store_wide_lanes(lanes, y);
-  } else {
-    tl_store_narrow_lanes(lanes, narrow);
-  }
-}
-
-/* What stays the same for every frame. */
-typedef struct rolling_terms {
-  size_t window;
-  bool divides;
-  v128_t full;  /* the window, as a count */
-  v128_t share; /* of one value in a mean of a full window; 1 for a sum */
+/* What stays the same for every row. */
+typedef struct terms {
+  tl_rolling_kind kind;
+  bool wide;
+  uint32_t mask;
+  uint32_t enough_rows;
   v128_t enough;
-  v128_t flip; /* makes minima of maxima */
-} rolling_terms;
+  v128_t ddof;
+  v128_t flip;  /* makes minima of maxima */
+  v128_t full;  /* without gaps: the count of every window that has a result */
+  v128_t share; /* and one over its divisor */
+} terms;
 
-TL_INLINE void roll_group(statistic kind, bool gaps, const rolling_terms *terms, tl_lanes lanes,
-                          rolling_state *state, size_t position) {
-  size_t size = slot_vectors(kind, gaps);
-  summary start[2] = {state->start[0], state->start[1]};
-  v128_t *last = state->ring + terms->window * size;
-  v128_t *slot = position ? state->ring + position * size : last;
-  for (; lanes.frames; lanes.frames--, lanes.in += lanes.step, lanes.out += lanes.step) {
-    v128_t x[2], y[2];
-    tl_load_lanes(&lanes, x);
-    if (__builtin_expect(slot == last, 0)) {
-      turn_block(kind, gaps, state, terms->window, x);
-      start[0] = nothing(kind, x[0]);
-      start[1] = nothing(kind, x[1]);
-      slot = state->ring;
-    }
-    TL_UNROLL
-    for (size_t h = 0; h < 2; h++) {
-      summary end = {slot[h]};
-      if (kind == SPREAD) end.squares = slot[2 + h];
-      if (gaps) end.count = slot[size - 2 + h];
-      if (gaps) end.shift = state->end_shift[h];
-      slot[h] = gaps ? x[h] ^ terms->flip : x[h];
-      take(kind, gaps, &start[h], slot[h]);
-      v128_t count = gaps ? wasm_f64x2_add(start[h].count, end.count) : terms->full;
-      if (kind == SPREAD) {
-        y[h] = variance(gaps, start[h], end,
-                        gaps ? wasm_f64x2_div(wasm_f64x2_splat(1), count) : terms->share);
-      } else if (kind == SUM) {
-        y[h] = wasm_f64x2_add(start[h].total, end.total);
-        y[h] = terms->divides ? wasm_f64x2_div(y[h], count) : wasm_f64x2_mul(y[h], terms->share);
-      } else {
-        y[h] = wasm_f64x2_pmax(start[h].total, end.total) ^ terms->flip;
-      }
-      if (gaps) y[h] |= wasm_f64x2_lt(count, terms->enough);
-    }
-    slot += size;
-    store_frame(&lanes, kind == SPREAD, y);
+TL_INLINE tl_stored *slot_of(form f, const terms *t, queue *state, uint32_t row) {
+  return state->ring + (row & t->mask) * slot_vectors(f);
+}
+
+/* Without gaps, the front and the new back share a shift: the last value of the front. */
+TL_INLINE summary turn(form f, const terms *t, queue *state, tl_span rows) {
+  summary front = no_rows(f, slot_of(f, t, state, rows.end - 1));
+  for (uint32_t row = rows.end; row != rows.begin;) {
+    tl_stored *slot = slot_of(f, t, state, --row);
+    take_row(f, &front, slot);
+    store_summary(f, slot, &front);
   }
-  TL_UNROLL
-  for (size_t h = 0; h < 2; h++) {
-    state->start[h].total = start[h].total;
-    if (kind == SPREAD) state->start[h].squares = start[h].squares;
-    if (kind == SPREAD) state->start[h].shift = start[h].shift;
-    if (gaps) state->start[h].count = start[h].count;
+  FOR_EACH_HALF(f, h) {
+    if (f.kind >= SPREAD) state->front_shift[h] = front.shift[h];
+  }
+  return no_rows(f, front.shift);
+}
+
+TL_INLINE v128_t result_of(form f, const terms *t, const summary *all, size_t h) {
+  v128_t count = f.gaps ? all->count[h] : t->full;
+  if (f.kind == LARGEST) return all->total[h] ^ t->flip;
+  if (f.kind == SUM) {
+    if (t->kind == TL_ROLLING_SUM) return all->total[h];
+    /* A product is off by an ulp of float64 at most, which float32 does not show. */
+    return f.gaps || t->wide ? wasm_f64x2_div(all->total[h], count)
+                             : wasm_f64x2_mul(all->total[h], t->share);
+  }
+  if (f.kind == PAIR && t->kind == TL_ROLLING_CORR) return correlation_in(all, count);
+  v128_t y = f.kind == PAIR ? scaled_covariance(count, all->cross, all->total[0], all->total[1])
+                            : scaled_variance(all, h, count);
+  y = f.gaps ? wasm_f64x2_div(y, wasm_f64x2_mul(count, wasm_f64x2_sub(count, t->ddof)))
+             : wasm_f64x2_mul(y, t->share);
+  return f.kind == SPREAD && t->kind == TL_ROLLING_STD ? wasm_f64x2_sqrt(y) : y;
+}
+
+TL_INLINE terms terms_of(form f, const tl_rolling *job) {
+  double full = (double)job->walk.spans.size;
+  return (terms){job->kind,
+                 job->walk.wide,
+                 job->capacity - 1,
+                 (uint32_t)TL_MIN(job->enough, (double)UINT32_MAX),
+                 wasm_f64x2_splat(job->enough),
+                 wasm_f64x2_splat(job->ddof),
+                 wasm_f64x2_splat(job->kind == TL_ROLLING_MIN ? -0.0 : 0.0),
+                 wasm_f64x2_splat(full),
+                 wasm_f64x2_splat(1 / (f.kind == SUM ? full : full * (full - job->ddof)))};
+}
+
+TL_INLINE void roll(form f, const tl_walk *walk, const tl_lanes *given, queue *state,
+                    const tl_tile *tile) {
+  const tl_rolling *job = (const tl_rolling *)walk;
+  const terms t = terms_of(f, job);
+  const tl_lanes lanes = *given;
+  uint32_t next = state->next, boundary = state->boundary;
+  const char *in = lanes.in + (next - job->rows_before) * lanes.step;
+  uintptr_t to_other = (uintptr_t)walk->other - (uintptr_t)walk->in;
+  char *out = lanes.out + tile->first * lanes.step;
+  summary back = load_summary(f, state->back, state->back_shift);
+  for (const tl_span *span = tile->spans, *last = span + tile->count;; span++, out += lanes.step) {
+    for (uint32_t end = span->end; next != end; next++, in += lanes.step) {
+      v128_t row[2];
+      tl_stored *slot = slot_of(f, &t, state, next);
+      FOR_EACH_HALF(f, h) {
+        row[h] = f.kind == PAIR ? tl_load_lanes(&lanes, t.wide, in + h * to_other, 0)
+                                : tl_load_lanes(&lanes, t.wide, in, h);
+        if (f.kind == LARGEST) row[h] ^= t.flip;
+      }
+      FOR_EACH_HALF(f, h) slot[h] = row[h];
+      take_row(f, &back, row);
+    }
+    if (span == last) break;
+    uint32_t begin = span->begin;
+    if (__builtin_expect((int32_t)(begin - boundary) >= 0, 0)) {
+      back = turn(f, &t, state, *span);
+      boundary = next;
+    }
+    summary front = load_summary(f, slot_of(f, &t, state, begin), state->front_shift);
+    summary all = joined(f, back, front);
+    v128_t y[2];
+    form results = {.halves = f.kind == PAIR ? 1 : f.halves};
+    FOR_EACH_HALF(results, h) {
+      y[h] = result_of(f, &t, &all, h);
+      if (f.gaps) y[h] |= wasm_f64x2_lt(all.count[h], t.enough);
+    }
+    if (!f.gaps && __builtin_expect(next - begin < t.enough_rows, 0)) {
+      y[0] = y[1] = wasm_f64x2_splat(__builtin_nan(""));
+    }
+    FOR_EACH_HALF(results, h) tl_store_lanes(&lanes, t.wide, out, h, y[h]);
+  }
+  state->next = next;
+  state->boundary = boundary;
+  store_summary(f, state->back, &back);
+  FOR_EACH_HALF(f, h) {
+    if (f.kind >= SPREAD) state->back_shift[h] = back.shift[h];
   }
 }
 
-void tl_roll(const tl_walk *walk, const tl_lanes *given, v128_t *vectors, size_t position) {
-  statistic kind = statistic_of(walk);
-  bool gaps = counts_values(walk), averages = walk->kind == TL_ROLLING_MEAN;
-  tl_lanes lanes = *given;
-  rolling_terms terms = {
-      .window = walk->window,
-      /* A product is off by an ulp of float64 at most, which float32 does not show. */
-      .divides = averages && (gaps || lanes.wide),
-      .full = wasm_f64x2_splat((double)walk->window),
-      .share = wasm_f64x2_splat(averages || kind == SPREAD ? 1 / (double)walk->window : 1),
-      .enough = wasm_f64x2_splat((double)walk->min_periods),
-      .flip = wasm_f64x2_splat(walk->kind == TL_ROLLING_MIN ? -0.0 : 0.0)};
-  size_t apart = (size_t)tl_rolling_vectors(walk), bytes = lanes.wide ? 32 : 16;
-  for (; lanes.groups; lanes.groups--, lanes.in += bytes, lanes.out += bytes, vectors += apart) {
-    rolling_state *state = (rolling_state *)vectors;
-    if (gaps) {
-      roll_group(kind, true, &terms, lanes, state, position);
-    } else if (kind == SUM) {
-      roll_group(SUM, false, &terms, lanes, state, position);
-    } else {
-      roll_group(SPREAD, false, &terms, lanes, state, position);
-    }
+static statistic statistic_of(const tl_rolling *job) {
+  return job->kind <= TL_ROLLING_MEAN  ? SUM
+         : job->kind <= TL_ROLLING_MAX ? LARGEST
+         : job->kind <= TL_ROLLING_STD ? SPREAD
+                                       : PAIR;
+}
+
+/* One of the first three. */
+TL_INLINE statistic single_statistic(const tl_walk *walk) {
+  statistic kind = statistic_of((const tl_rolling *)walk);
+  __builtin_assume(kind != PAIR);
+  return kind;
+}
+
+#define DEFINE_LOOP(name, ...)                                                                     \
+  static void name(const tl_walk *walk, const tl_lanes *lanes, void *state, const tl_tile *tile) { \
+    roll((form){__VA_ARGS__}, walk, lanes, state, tile);                                           \
   }
+
+DEFINE_LOOP(roll_sums, SUM, false, 2)
+DEFINE_LOOP(roll_spreads, SPREAD, false, 2)
+DEFINE_LOOP(roll_pairs, PAIR, false, 2)
+DEFINE_LOOP(roll_pairs_with_gaps, PAIR, true, 2)
+DEFINE_LOOP(roll_four_with_gaps, single_statistic(walk), true, 2)
+DEFINE_LOOP(roll_two_with_gaps, single_statistic(walk), true, 1)
+
+void tl_move_ring(void *to, uint32_t capacity, const void *from, uint32_t old_capacity,
+                  tl_span rows, size_t slot_bytes) {
+  for (uint32_t row = rows.begin; row != rows.end; row++) {
+    tl_copy((char *)to + (row & (capacity - 1)) * slot_bytes,
+            (const char *)from + (row & (old_capacity - 1)) * slot_bytes, slot_bytes);
+  }
+}
+
+static void move_queue(const tl_rolling *job, void *to, const void *from, uint32_t old_capacity,
+                       tl_span held) {
+  tl_copy(to, from, sizeof(queue));
+  tl_move_ring(((queue *)to)->ring, job->capacity, ((const queue *)from)->ring, old_capacity, held,
+               job->row_bytes);
+}
+
+void tl_choose_rolling_summary(tl_rolling *job) {
+  tl_walk *walk = &job->walk;
+  statistic kind = statistic_of(job);
+  form f = {kind, job->gaps || kind == LARGEST, 2};
+  if (kind == PAIR) {
+    walk->advance = f.gaps ? roll_pairs_with_gaps : roll_pairs;
+  } else if (!f.gaps) {
+    walk->advance = kind == SUM ? roll_sums : roll_spreads;
+  } else if (walk->shape.outer * walk->shape.inner <= 2 && (job->by_time || !walk->whole)) {
+    walk->advance = roll_two_with_gaps;
+    f.halves = 1;
+  } else {
+    walk->advance = roll_four_with_gaps;
+  }
+  walk->lanes = kind == PAIR ? 2 : 2 * f.halves;
+  walk->cost = 25;
+  walk->splits = !job->by_time;
+  job->fixed_bytes = sizeof(queue);
+  job->row_bytes = slot_vectors(f) * sizeof(v128_t);
+  job->move = move_queue;
 }

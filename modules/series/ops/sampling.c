@@ -1,9 +1,7 @@
-/* Ops that put a series onto another grid: interpolated, bucketed, or thinned for a chart. */
-#include <math.h>
-
+/* Ops that put a series onto another grid: interpolated, or thinned for a chart. */
 #include "ops/reducing.h"
 #include "ops/timing.h"
-#include "series/kernels/buckets.h"
+#include "series/kernels/lttb.h"
 #include "series/kernels/interpolate.h"
 #include "distributions/rising.h"
 
@@ -18,34 +16,6 @@ static tl_code interp_eval(tl_call *call) {
   TL_TRY(tl_check_rising(call, "xp", xs, length));
   tl_interpolate(call->out[0]->data, call->in[0]->data, call->in[0]->size, xs, call->in[2]->data,
                  length);
-  return TL_OK;
-}
-
-/* The buckets run from that of the earliest time to that of the latest. A row whose time is NaN
- * is left out. */
-static tl_code resample_eval(tl_call *call) {
-  tl_tensor shape = *call->in[0];
-  tl_tensor *times = call->in[1];
-  double interval = *(const double *)call->in[2]->data, earliest, latest;
-  TL_TRY(
-      tl_reduce_axes(call, times, TL_REDUCE_SKIPS_NAN | TL_REDUCE_MIN, 1, &earliest, TL_FLOAT64));
-  TL_TRY(tl_reduce_axes(call, times, TL_REDUCE_SKIPS_NAN | TL_REDUCE_MAX, 1, &latest, TL_FLOAT64));
-  double first = floor(earliest / interval);
-  double buckets = earliest <= latest ? floor(latest / interval) - first + 1 : 0;
-  if (!(interval > 0)) return tl_reject(call, "the interval must be positive, not %g", interval);
-  if (!(buckets < INT32_MAX)) {
-    return tl_reject(call, "the times span %g intervals, which is more than the limit of %d",
-                     isnan(buckets) ? (double)INFINITY : buckets, INT32_MAX - 1);
-  }
-  shape.dims[0] = (tl_dim)buckets;
-  TL_TRY(tl_create_output(call, 0, TL_FLOAT64, shape.rank, shape.dims));
-  uint32_t *counts = tl_zeroed_room(call, call->out[0]->size, sizeof *counts);
-  int32_t *ids = tl_room(call, times->size, sizeof *ids);
-  TL_TRY_ALLOC(counts && ids);
-  tl_number_buckets(ids, times->data, times->size, interval, first);
-  tl_summarise(call->out[0]->data, counts, (size_t)shape.dims[0],
-               (tl_summary)call->attrs[0].integer, shape.data, ids, times->size,
-               tl_extent(&shape, 1, shape.rank));
   return TL_OK;
 }
 
@@ -83,6 +53,22 @@ static tl_code downsample_eval(tl_call *call) {
   return TL_OK;
 }
 
+static tl_code lttb_shape(tl_call *call) {
+  TL_TRY(tl_require_count(call, 2, "'count'", 2));
+  return tl_set_dim(call, call->out[0], 0, tl_dim_min(tl_item(call->in[2], 0), call->in[0]->dims[0]));
+}
+
+static tl_code lttb_eval(tl_call *call) {
+  int32_t *kept = call->out[0]->data;
+  size_t count = call->out[0]->size, length = call->in[0]->size;
+  if (count < length) {
+    tl_thin_by_triangles(kept, count, call->in[0]->data, call->in[1]->data, length);
+  } else {
+    for (size_t i = 0; i < count; i++) kept[i] = (int32_t)i;
+  }
+  return TL_OK;
+}
+
 const tl_op_def tl_sampling_ops[] = {
     {
         .name = "Interp",
@@ -95,17 +81,6 @@ const tl_op_def tl_sampling_ops[] = {
         .eval = interp_eval,
     },
     {
-        .name = "Resample",
-        .inputs = {"x|times|interval", {TL_FLOAT64, TL_FLOAT64, TL_FLOAT64}},
-        .outputs = {"output", {TL_FLOAT64}},
-        .attrs = TL_ATTRS({"how", TL_ATTR_STRING, .optional = true, .number = TL_SUMMARY_MEAN,
-                           .choices = "sum|count|mean|min|max|last"}),
-        .flags = TL_OP_OURS | TL_OP_SIZED_BY_DATA,
-        .shape_signature = "* [?] []",
-        .shape = tl_shape_grouping_rows,
-        .eval = resample_eval,
-    },
-    {
         .name = "DownsampleMinMax",
         .inputs = {"x|axis|buckets", {TL_T, TL_INT32, TL_INT64}},
         .outputs = {"min|max", {TL_T, TL_T}},
@@ -115,6 +90,15 @@ const tl_op_def tl_sampling_ops[] = {
         .shape = downsample_shape,
         .time = tl_time_by_shape,
         .eval = downsample_eval,
+    },
+    {
+        .name = "Lttb",
+        .inputs = {"x|y|count", {TL_FLOAT64, TL_FLOAT64, TL_INT64}},
+        .outputs = {"indices", {TL_INT32}},
+        .flags = TL_OP_OURS,
+        .shape_signature = "[n] [n] [] -> [?]",
+        .shape = lttb_shape,
+        .eval = lttb_eval,
     },
     {0},
 };

@@ -1,0 +1,123 @@
+#include "series/kernels/times.h"
+
+#include <math.h>
+
+#include "distributions/kernels/search.h"
+#include "kernels/simd.h"
+
+TL_INLINE bool is_in_order(tl_wide a, tl_wide b, bool exact) {
+  return exact ? (int64_t)a.integer <= (int64_t)b.integer : a.real <= b.real;
+}
+
+size_t tl_first_step_back(const tl_wide *times, size_t count, bool exact, bool skips_missing,
+                          tl_wide *latest) {
+  size_t i = 0;
+  tl_wide last = *latest;
+  /* Most times are float64 and in order, and pass four at a time. */
+  if (!exact && count && last.real <= times[0].real) {
+    for (; i + 4 < count; i += 4) {
+      v128_t first = wasm_f64x2_le(wasm_v128_load(times + i), wasm_v128_load(times + i + 1));
+      v128_t second = wasm_f64x2_le(wasm_v128_load(times + i + 2), wasm_v128_load(times + i + 3));
+      if (!wasm_i64x2_all_true(first & second)) break;
+    }
+    last = times[i];
+  }
+  for (; i < count; i++) {
+    if (is_in_order(last, times[i], exact)) {
+      last = times[i];
+    } else if (!skips_missing || !tl_time_is_missing(times[i], exact)) {
+      break;
+    }
+  }
+  *latest = last;
+  return i;
+}
+
+/* ---- Windows ---- */
+
+TL_INLINE const tl_wide *time_of(const tl_timeline *line, uint32_t row) {
+  int32_t place = (int32_t)(row - line->rows_before);
+  return __builtin_expect(place < 0, 0) ? line->ring + (row & line->mask) : line->times + place;
+}
+
+TL_INLINE double elapsed(const tl_timeline *line, uint32_t from, const tl_wide *to) {
+  const tl_wide *start = time_of(line, from);
+  return line->exact ? (double)(to->integer - start->integer) : to->real - start->real;
+}
+
+size_t tl_list_spans(tl_span *spans, const tl_timeline *given, uint32_t first, uint32_t oldest,
+                     double duration, bool centred, bool ended, uint32_t *most) {
+  const tl_timeline line = *given;
+  /* 2.3 - 1.3 is a little under 1. A time within such rounding of an edge is on it. */
+  double margin = TL_MIN(duration * 0x1p-30, 0x1p-10), reach = centred ? duration / 2 : duration;
+  double behind = reach - margin, ahead = reach + margin;
+  /* A window that waited had every row so far. */
+  tl_span span = {oldest, line.rows_before};
+  size_t count = 0;
+  uint32_t widest = 0;
+  for (uint32_t row = first; row != line.rows; row++) {
+    const tl_wide *time = time_of(&line, row);
+    if (centred) {
+      while (span.end != line.rows && elapsed(&line, row, time_of(&line, span.end)) <= ahead) {
+        span.end++;
+      }
+      if (span.end == line.rows && !ended) break;
+    }
+    if (!centred || span.end == row) span.end = row + 1;
+    while (elapsed(&line, span.begin, time) >= behind && span.begin != row) span.begin++;
+    spans[count++] = span;
+    widest = TL_MAX(widest, span.end - span.begin);
+  }
+  spans[count] = (tl_span){span.begin, line.rows};
+  *most = TL_MAX(widest, line.rows - span.begin);
+  return count;
+}
+
+/* ---- Buckets ---- */
+
+/* Gives a time's bucket, and in `*limit` a time below which all from this one on are in it too. */
+static int64_t bucket_of(const tl_buckets *grid, const tl_wide *time, tl_wide *limit) {
+  *limit = *time;
+  if (tl_time_is_missing(*time, grid->exact)) return TL_NO_BUCKET;
+  if (grid->count) {
+    uint32_t above;
+    tl_bounds(&above, grid->exact ? TL_INT64 : TL_FLOAT64, grid->edges, grid->count, time, 1, true);
+    if (above < grid->count) *limit = grid->edges[above];
+    return (int64_t)above - 1;
+  }
+  if (grid->exact) {
+    int64_t at = (int64_t)time->integer, interval = (int64_t)grid->edges->integer;
+    int64_t bucket = at / interval - (at % interval < 0);
+    /* One that wraps around is below the time, and so ends the run at once. */
+    limit->integer = ((uint64_t)bucket + 1) * (uint64_t)interval;
+    return bucket;
+  }
+  double interval = grid->edges->real, bucket = floor(time->real / interval);
+  double next = (bucket + 1) * interval;
+  limit->real = next - fabs(next) * 0x1p-50;
+  return fabs(bucket) < (double)TL_FARTHEST_BUCKET ? (int64_t)bucket : TL_FARTHEST_BUCKET;
+}
+
+/* How many times at the start lie in [times[0], limit), counting the first in any case. */
+static size_t run_length(const tl_wide *times, size_t count, tl_wide limit, bool exact) {
+  v128_t low = wasm_v128_load64_splat(times), high = wasm_u64x2_splat(limit.integer);
+  size_t length = 1;
+  for (; length < count; length += 2) {
+    v128_t two = wasm_v128_load(times + length);
+    uint32_t inside = wasm_i64x2_bitmask(exact ? wasm_i64x2_ge(two, low) & wasm_i64x2_lt(two, high)
+                                               : wasm_f64x2_ge(two, low) & wasm_f64x2_lt(two, high));
+    if (inside != 3) return TL_MIN(length + (inside & 1), count);
+  }
+  return count;
+}
+
+size_t tl_find_runs(int64_t *buckets, uint32_t *lengths, const tl_buckets *grid,
+                    const tl_wide *times, size_t rows) {
+  size_t runs = 0;
+  for (size_t row = 0; row < rows; row += lengths[runs++]) {
+    tl_wide limit;
+    buckets[runs] = bucket_of(grid, times + row, &limit);
+    lengths[runs] = (uint32_t)run_length(times + row, rows - row, limit, grid->exact);
+  }
+  return runs;
+}
