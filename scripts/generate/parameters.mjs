@@ -11,6 +11,7 @@ const KINDS = {
   TSArrayType: 'list',
   TSTupleType: 'list',
   TSFunctionType: 'function',
+  TSObjectKeyword: 'object',
   TSUnknownKeyword: 'any',
   TSNullKeyword: 'null',
   TSUndefinedKeyword: 'null',

@@ -10,8 +10,7 @@ enum { LEAST_ABREAST = 16 };
 enum { TILE_FRAMES = 32 };
 
 static bool goes_abreast(const tl_cumulation *job) {
-  return job->kind < TL_EWM &&
-         (job->shape.inner >= LEAST_ABREAST || tl_dtype_in(job->dtype, TL_COMPLEXES));
+  return job->shape.inner >= LEAST_ABREAST || tl_dtype_in(job->dtype, TL_COMPLEXES);
 }
 
 TL_NOINLINE tl_dtype tl_cumulation_state(const tl_cumulation *job) {
@@ -62,23 +61,13 @@ static void walk_integers(const tl_cumulation *job, stretch run, uint64_t *state
   *state = y;
 }
 
-TL_INLINE double next_float(tl_recurrence kind, double alpha, double y, double x) {
-  if (kind == TL_RUNNING_SUM) return y + x;
-  if (kind == TL_RUNNING_PRODUCT) return y * x;
-  if (x != x) return y;
-  if (kind == TL_FILL_FORWARD || y != y) return x;
-  v128_t next =
-      tl_f64x2_madd(wasm_f64x2_splat(1 - alpha), wasm_f64x2_splat(y), wasm_f64x2_splat(alpha * x));
-  return wasm_f64x2_extract_lane(next, 0);
-}
-
-TL_INLINE void walk_floats(tl_recurrence kind, bool wide, bool exclusive, double alpha, stretch run,
+TL_INLINE void walk_floats(tl_recurrence kind, bool wide, bool exclusive, stretch run,
                            double *state) {
   double y = *state;
   for (size_t at = 0; run.frames; run.frames--, at += run.step) {
     double before = y;
-    y = next_float(kind, alpha, y,
-                   wide ? AT(const double, run.in, at) : AT(const float, run.in, at));
+    double x = wide ? AT(const double, run.in, at) : AT(const float, run.in, at);
+    y = kind == TL_RUNNING_SUM ? y + x : y * x;
     if (wide) {
       AT(double, run.out, at) = exclusive ? before : y;
     } else {
@@ -88,17 +77,15 @@ TL_INLINE void walk_floats(tl_recurrence kind, bool wide, bool exclusive, double
   *state = y;
 }
 
-/* The common kinds get loops with fewer branches. */
+/* The common kind gets a loop with fewer branches. */
 static void walk_one(const tl_cumulation *job, stretch run, void *state) {
   bool wide = job->dtype == TL_FLOAT64;
   if (!tl_dtype_in(job->dtype, TL_FLOATS)) {
     walk_integers(job, run, state);
   } else if (job->kind == TL_RUNNING_SUM && !job->exclusive) {
-    walk_floats(TL_RUNNING_SUM, wide, false, 0, run, state);
-  } else if (job->kind == TL_FILL_FORWARD) {
-    walk_floats(TL_FILL_FORWARD, wide, false, 0, run, state);
+    walk_floats(TL_RUNNING_SUM, wide, false, run, state);
   } else {
-    walk_floats(job->kind, wide, job->exclusive, job->alpha, run, state);
+    walk_floats(job->kind, wide, job->exclusive, run, state);
   }
 }
 

@@ -8,9 +8,6 @@
 typedef enum tl_recurrence {
   TL_RUNNING_SUM,
   TL_RUNNING_PRODUCT,
-  /* For float32 and float64 only. A state of NaN means that no value has come yet. */
-  TL_EWM,
-  TL_FILL_FORWARD,
 } tl_recurrence;
 
 typedef struct tl_cumulation {
@@ -18,7 +15,6 @@ typedef struct tl_cumulation {
   tl_dtype dtype; /* float32, float64, int32, int64 or complex */
   bool exclusive;
   bool reverse;
-  double alpha;
   tl_around shape;
   const void *in;
   void *out;   /* apart from `in` */

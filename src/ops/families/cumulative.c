@@ -1,7 +1,4 @@
-/* Ops whose every frame follows from the one before: running sums and products, smoothing, and
- * filling gaps. */
-#include <math.h>
-
+/* Running sums and products. */
 #include "kernels/cast.h"
 #include "kernels/fill.h"
 #include "kernels/reduction/cumulate.h"
@@ -21,20 +18,11 @@ static tl_code cumulative_time(tl_call *call, tl_timing *timing) {
 }
 
 static tl_code cumulative_eval(tl_call *call) {
-  static const double starts[] = {[TL_RUNNING_PRODUCT] = 1, NAN, NAN};
+  static const double starts[] = {[TL_RUNNING_PRODUCT] = 1};
   tl_tensor *input = call->in[0];
   tl_tensor *output = call->out[0];
-  tl_cumulation job = {
-      call->def->variant,
-      tl_wide_dtype(input->dtype),
-  };
-  if (job.kind < TL_EWM) {
-    job.exclusive = call->attrs[EXCLUSIVE].integer;
-    job.reverse = call->attrs[REVERSE].integer;
-  } else if (job.kind == TL_EWM) {
-    job.alpha = *(const double *)call->in[2]->data;
-    TL_TRY(tl_check_fraction(call, "alpha", job.alpha));
-  }
+  tl_cumulation job = {call->def->variant, tl_wide_dtype(input->dtype),
+                       call->attrs[EXCLUSIVE].integer, call->attrs[REVERSE].integer};
   job.shape = tl_around_axis(input, tl_given_axis(call, 1, 0));
   job.in = tl_elements_as(call, input, job.dtype);
   job.out = tl_staging(call, output, job.dtype);
@@ -56,27 +44,17 @@ static tl_code cumulative_eval(tl_call *call) {
   return TL_OK;
 }
 
-#define INPUTS                                                                                     \
-  {                                                                                                \
-    "x|axis", { TL_T, TL_U }                                                                       \
-  }
 static const tl_attr_def directions[] = {{"exclusive", TL_ATTR_BOOL, .optional = true},
                                          {"reverse", TL_ATTR_BOOL, .optional = true},
                                          {0}};
 
-#define RECURRENCE(op_name, kind, dtypes)                                                          \
-  .name = (op_name), .outputs = {"out", {TL_T}}, .variant = (kind), .eval = cumulative_eval,       \
-  .types = {{"T", (dtypes)}, TL_INDEX_TYPE("Tidx")}
-#define CUMULATIVE                                                                                 \
-  .inputs = INPUTS, .attrs = directions, .shape = tl_shape_along_axis, .time = cumulative_time
-#define OURS .flags = TL_OP_OURS, .time = tl_time_walks
+#define CUMULATIVE(op_name, kind) \
+  {.name = (op_name), .inputs = {"x|axis", {TL_T, TL_U}}, .outputs = {"out", {TL_T}}, .attrs = directions, \
+   .types = {{"T", TL_NUMBERS}, TL_INDEX_TYPE("Tidx")}, .variant = (kind), .shape = tl_shape_along_axis, \
+   .time = cumulative_time, .eval = cumulative_eval}
 
 const tl_op_def tl_cumulative_ops[] = {
-    {RECURRENCE("Cumsum", TL_RUNNING_SUM, TL_NUMBERS), CUMULATIVE},
-    {RECURRENCE("Cumprod", TL_RUNNING_PRODUCT, TL_NUMBERS), CUMULATIVE},
-    {RECURRENCE("Ewm", TL_EWM, TL_FLOATS), OURS, .shape_signature = "* * []",
-     .shape = tl_shape_along_axis, .inputs = {"x|axis|alpha", {TL_T, TL_U, TL_FLOAT64}}},
-    {RECURRENCE("FillForward", TL_FILL_FORWARD, TL_FLOATS), OURS, .shape = tl_shape_along_axis,
-     .inputs = INPUTS},
+    CUMULATIVE("Cumsum", TL_RUNNING_SUM),
+    CUMULATIVE("Cumprod", TL_RUNNING_PRODUCT),
     {0},
 };

@@ -39,6 +39,10 @@ def cases(rng: np.random.Generator) -> Iterator[Case]:
                 if x.size and np.size(q):
                     want = quantile(x.astype("float64"), q, axis=-1).astype(dtype)
                     yield Case("Quantile", [x, q], {"skip_nan": skips}, 1, 1e-15, [want])
+    for dims in ([9], [2, 21], [0], [3, 1]):
+        x = values(rng, dims, "string")
+        yield Case("Sort", [x], expected=[np.sort(x, kind="stable")])
+        yield Case("ArgSort", [x], expected=[np.argsort(x, kind="stable").astype("int32")])
     x = values(rng, [2, 3], "float32")
     for q in (-0.1, 1.5, np.nan):
         yield Case("Quantile", [x, np.float64(q)], expected="error")
