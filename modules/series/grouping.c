@@ -23,14 +23,15 @@ static tl_code resize_section(tl_grouping *grouping, tl_section section, uint64_
   size_t had = tl_section_bytes(grouping, section), end = state->starts[section + 1];
   size_t later = state->starts[TL_SECTION_COUNT] - end, before = sizeof *state + end - had;
   if (bytes < had) memmove(state->bytes + end - had + bytes, state->bytes + end, later);
-  state = tl_resize_carried_state(grouping->call, state, before + (size_t)TL_MIN(bytes, had) + later,
-                                  before + bytes + later);
+  state = tl_resize_carried_state(
+      grouping->call, state, before + (size_t)TL_MIN(bytes, had) + later, before + bytes + later);
   TL_TRY_ALLOC(state);
   if (bytes > had && later) {
     memmove(state->bytes + end - had + bytes, state->bytes + end, later);
     memset(state->bytes + end, 0, (size_t)bytes - had);
   }
-  for (int i = (int)section + 1; i <= TL_SECTION_COUNT; i++) state->starts[i] += (size_t)bytes - had;
+  for (int i = (int)section + 1; i <= TL_SECTION_COUNT; i++)
+    state->starts[i] += (size_t)bytes - had;
   grouping->state = state;
   return TL_OK;
 }
@@ -73,7 +74,8 @@ static tl_code keep_rows(tl_grouping *grouping) {
 }
 
 tl_code tl_add_rows(tl_grouping *grouping, size_t groups) {
-  if (grouping->how == TL_SUMMARY_MEDIAN) return grouping->call->carry ? keep_rows(grouping) : TL_OK;
+  if (grouping->how == TL_SUMMARY_MEDIAN)
+    return grouping->call->carry ? keep_rows(grouping) : TL_OK;
   TL_TRY(tl_reserve_section(grouping, TL_SECTION_TOTALS, totals_bytes(grouping, groups)));
   tl_add_to_totals(tl_section_at(grouping, TL_SECTION_TOTALS), grouping->how, &grouping->rows);
   return TL_OK;

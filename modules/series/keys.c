@@ -31,7 +31,8 @@ static uint32_t *find_slot(const tl_grouping *grouping, uint64_t bits, tl_bytes 
     if (!*slot) return slot;
     const key *held = keys + *slot - 1;
     if (held->bits != bits || held->size != text.size) continue;
-    if (!text.size || tl_same_bytes(text, (tl_bytes){texts + held->offset, held->size})) return slot;
+    if (!text.size || tl_same_bytes(text, (tl_bytes){texts + held->offset, held->size}))
+      return slot;
   }
 }
 
@@ -124,7 +125,8 @@ tl_code tl_number_keys(tl_grouping *grouping, const tl_tensor *keys, int32_t *id
   recent_key *recent = tl_room(grouping->call, (size_t)1 << bits, sizeof *recent);
   TL_TRY_ALLOC(elements && recent);
   bool narrow = tl_width(dtype) == 4;
-  for (size_t i = 0; i < count; i = number_recent(recent, bits, ids, elements, narrow, i + 1, count)) {
+  for (size_t i = 0; i < count;
+       i = number_recent(recent, bits, ids, elements, narrow, i + 1, count)) {
     TL_TRY(number_key(grouping, dtype, elements, i, ids + i));
     recent_key seen = {element_at(elements, narrow, i), ids[i]};
     *recent_place(recent, bits, seen.element) = seen;

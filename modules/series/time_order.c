@@ -12,9 +12,10 @@ tl_code tl_check_time_order(const tl_call *call, const char *name, const tl_tens
   if (!goes_on) *latest = exact ? (tl_wide){.integer = TL_NOT_A_TIME + 1} : (tl_wide){-INFINITY};
   size_t bad = tl_first_step_back(values, times->size, exact, skips_missing, latest);
   if (bad == times->size) return TL_OK;
-  if (tl_time_is_missing(values[bad], exact)) return tl_reject(call, "%s[%zu] is missing", name, bad);
-  double step = exact ? (double)(latest->integer - values[bad].integer)
-                      : latest->real - values[bad].real;
-  return tl_reject(call, "%s must not go backwards, but %s[%zu] is %g before the one before it", name,
-                   name, bad, step);
+  if (tl_time_is_missing(values[bad], exact))
+    return tl_reject(call, "%s[%zu] is missing", name, bad);
+  double step =
+      exact ? (double)(latest->integer - values[bad].integer) : latest->real - values[bad].real;
+  return tl_reject(call, "%s must not go backwards, but %s[%zu] is %g before the one before it",
+                   name, name, bad, step);
 }

@@ -13,7 +13,8 @@ tl_walk tl_walk_of(const tl_call *call, int other) {
 }
 
 tl_code tl_time_walks_with(tl_call *call, tl_timing *timing, uint32_t together) {
-  if (!(together >> timing->input & 1) || !call->in[1]->data) return tl_time_not_local(call, timing);
+  if (!(together >> timing->input & 1) || !call->in[1]->data)
+    return tl_time_not_local(call, timing);
   if (tl_time_is_among(call, timing, call->in[1])) timing->kind = TL_TIME_CARRIED;
   timing->together = together;
   return TL_OK;

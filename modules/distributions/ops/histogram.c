@@ -46,8 +46,9 @@ static tl_code start_binning(const tl_call *call, int axis, binning *along) {
   const tl_tensor *given = call->in[count_axes(call) + axis];
   const double *edges = tl_elements_as(call, given, TL_FLOAT64);
   bool equal = call->def->variant == EQUAL_BINS;
-  *along = (binning){call->in[axis], edges, equal ? (size_t)tl_item(call->in[2], 0) : given->size - 1,
-                     tl_room(call, BLOCK, sizeof(int32_t))};
+  *along =
+      (binning){call->in[axis], edges, equal ? (size_t)tl_item(call->in[2], 0) : given->size - 1,
+                tl_room(call, BLOCK, sizeof(int32_t))};
   TL_TRY_ALLOC(edges && along->ids);
   TL_TRY(tl_check_rising(call, "edges", edges, given->size));
   if (!equal || edges[0] != edges[1]) return TL_OK;

@@ -24,18 +24,17 @@ static tl_code quantile_eval(tl_call *call) {
   tl_threads *threads = shape.outer > 1 ? call->env->threads : NULL;
   tl_ranked *room = tl_room(call, count, 2 * sizeof *room);
   double *rising = tl_room(call, count, sizeof *rising);
-  tl_quantiles job = {
-      .wide = input->dtype == TL_FLOAT64,
-      .skips_nan = call->attrs[0].integer,
-      .in = tl_elements_as(call, input, tl_wide_dtype(input->dtype)),
-      .rows = shape.outer,
-      .length = shape.length,
-      .fractions = fractions,
-      .rising = rising,
-      .count = count,
-      .out = tl_staging(call, call->out[0], TL_FLOAT64),
-      .workspace =
-          tl_worker_scratch(call->env, threads, ((uint64_t)shape.length + count) * sizeof(double))};
+  tl_quantiles job = {.wide = input->dtype == TL_FLOAT64,
+                      .skips_nan = call->attrs[0].integer,
+                      .in = tl_elements_as(call, input, tl_wide_dtype(input->dtype)),
+                      .rows = shape.outer,
+                      .length = shape.length,
+                      .fractions = fractions,
+                      .rising = rising,
+                      .count = count,
+                      .out = tl_staging(call, call->out[0], TL_FLOAT64),
+                      .workspace = tl_worker_scratch(
+                          call->env, threads, ((uint64_t)shape.length + count) * sizeof(double))};
   TL_TRY_ALLOC(room && rising && job.in && job.out && job.workspace);
   const tl_ranked *order = tl_merge_sort(room, TL_FLOAT64, fractions, count, false);
   for (size_t i = 0; i < count; i++) rising[i] = fractions[order[i].place];

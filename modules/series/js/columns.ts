@@ -18,12 +18,19 @@ export type CellDType<Cell, F extends DefaultFloat = DefaultFloat> = unknown ext
   ? DType
   : AsDType<
       | DTypeOf<Exclude<Cell, Gap>, F>
-      | (Extract<Cell, Gap> extends never ? never : Cell extends boolean | bigint ? 'float64' : never)
+      | (Extract<Cell, Gap> extends never
+          ? never
+          : Cell extends boolean | bigint
+            ? 'float64'
+            : never)
     >;
 
 /** A tensor for each column of a table, or for those that are named. */
-export type Columns<Table, Name extends string, F extends DefaultFloat = DefaultFloat> = Table extends
-  readonly (infer Row)[]
+export type Columns<
+  Table,
+  Name extends string,
+  F extends DefaultFloat = DefaultFloat,
+> = Table extends readonly (infer Row)[]
   ? {
       -readonly [K in string extends Name ? keyof Row : Name]-?: Tensor<
         K extends keyof Row ? CellDType<Row[K], F> : DType

@@ -15,15 +15,7 @@ const { float32, float64, int32, int64 } = DTYPES;
 
 /** `'first'` and `'last'` go by row, and `'std'` divides by n. */
 export type Summary =
-  | 'sum'
-  | 'mean'
-  | 'min'
-  | 'max'
-  | 'count'
-  | 'first'
-  | 'last'
-  | 'std'
-  | 'median';
+  'sum' | 'mean' | 'min' | 'max' | 'count' | 'first' | 'last' | 'std' | 'median';
 
 export type SummaryDType<Kind, How> = How extends 'count'
   ? 'int32'
@@ -100,7 +92,11 @@ function gridOf(times: TensorLike, interval: TensorLike, origin?: TensorLike): G
   // 0.3 is a little under three times 0.1. A time within its own rounding of an edge is on it.
   const precision = (given.type === float32 ? 2 ** -24 : 2 ** -51) / grid;
   const size = apply('Abs', moments);
-  const rounding = apply('Mul', start ? apply('AddV2', size, apply('Abs', start)) : size, precision);
+  const rounding = apply(
+    'Mul',
+    start ? apply('AddV2', size, apply('Abs', start)) : size,
+    precision,
+  );
   const numbers = apply(
     'AddV2',
     apply('RealDiv', moments, grid),

@@ -6,7 +6,13 @@ import { axisOf, isEmpty, knownLength } from '../../../js/functions/axes.js';
 import type { Joined, Widened } from '../../../js/functions/elementwise/result-types.js';
 import { widenedSum } from '../../../js/functions/elementwise/widening.js';
 import { slice } from '../../../js/functions/movement/slicing.js';
-import { type Averaged, apply, averageable, type Measured, measurable } from '../../../js/functions/reductions/arguments.js';
+import {
+  type Averaged,
+  apply,
+  averageable,
+  type Measured,
+  measurable,
+} from '../../../js/functions/reductions/arguments.js';
 import { toTensor } from '../../../js/tensor/convert.js';
 import { run } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';

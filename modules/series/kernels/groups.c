@@ -73,7 +73,8 @@ TL_INLINE void add_rows(tl_summary how, double *all, tl_grouped_rows rows) {
   const char *in = rows.in;
   if (inner == 1 && !rows.lengths) {
     for (const int32_t *id = rows.ids, *end = id + rows.runs; id != end; id++, in += width) {
-      if (*id >= 0) take_rows(how, all + (size_t)*id * TL_TOTALS_A_COLUMN, 1, false, in, rows.wide, 1);
+      if (*id >= 0)
+        take_rows(how, all + (size_t)*id * TL_TOTALS_A_COLUMN, 1, false, in, rows.wide, 1);
     }
     return;
   }

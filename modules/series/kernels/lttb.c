@@ -70,7 +70,7 @@ void tl_thin_by_triangles(int32_t *kept, size_t count, const double *x, const do
   for (size_t bucket = 1, begin = 1, end; bucket + 1 < count; bucket++, begin = end) {
     bool is_last = bucket + 2 == count;
     end = is_last ? length - 1 : (size_t)((double)bucket * every) + 1;
-    size_t next_end = is_last                ? length
+    size_t next_end = is_last               ? length
                       : bucket + 3 == count ? length - 1
                                             : (size_t)((double)(bucket + 1) * every) + 1;
     size_t chosen = farthest(anchor, way_to_mean(anchor, x, y, end, next_end), x, y, begin, end);

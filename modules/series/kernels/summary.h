@@ -23,7 +23,9 @@ typedef struct summary {
   v128_t shift[2];
 } summary;
 
-#define FOR_EACH_HALF(form, h) TL_UNROLL for (size_t h = 0; h < (form).halves; h++)
+#define FOR_EACH_HALF(form, h)                                                                     \
+  TL_UNROLL                                                                                        \
+  for (size_t h = 0; h < (form).halves; h++)
 
 TL_INLINE size_t count_index(form f, size_t half) { return f.kind == PAIR ? 0 : half; }
 
@@ -102,7 +104,8 @@ TL_INLINE void share_shifts(form f, summary *moving, const summary *other) {
   v128_t distance[2], before[2];
   FOR_EACH_HALF(f, h) {
     v128_t count = moving->count[count_index(f, h)];
-    v128_t both = wasm_f64x2_gt(wasm_f64x2_mul(count, other->count[count_index(f, h)]), (v128_t){0});
+    v128_t both =
+        wasm_f64x2_gt(wasm_f64x2_mul(count, other->count[count_index(f, h)]), (v128_t){0});
     distance[h] = wasm_f64x2_sub(moving->shift[h], other->shift[h]) & both;
     before[h] = moving->total[h];
     moving->total[h] = tl_f64x2_madd(count, distance[h], before[h]);

@@ -104,8 +104,9 @@ static size_t run_length(const tl_wide *times, size_t count, tl_wide limit, bool
   size_t length = 1;
   for (; length < count; length += 2) {
     v128_t two = wasm_v128_load(times + length);
-    uint32_t inside = wasm_i64x2_bitmask(exact ? wasm_i64x2_ge(two, low) & wasm_i64x2_lt(two, high)
-                                               : wasm_f64x2_ge(two, low) & wasm_f64x2_lt(two, high));
+    uint32_t inside =
+        wasm_i64x2_bitmask(exact ? wasm_i64x2_ge(two, low) & wasm_i64x2_lt(two, high)
+                                 : wasm_f64x2_ge(two, low) & wasm_f64x2_lt(two, high));
     if (inside != 3) return TL_MIN(length + (inside & 1), count);
   }
   return count;

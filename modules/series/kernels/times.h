@@ -12,8 +12,8 @@ static inline bool tl_time_is_missing(tl_wide time, bool exact) {
 }
 
 /* The index of the first time that is before the one before it; `count` if there is none. `*latest`
- * is the time before them all, and becomes the last that is in order. A missing time is out of order
- * unless it is skipped. */
+ * is the time before them all, and becomes the last that is in order. A missing time is out of
+ * order unless it is skipped. */
 size_t tl_first_step_back(const tl_wide *times, size_t count, bool exact, bool skips_missing,
                           tl_wide *latest);
 

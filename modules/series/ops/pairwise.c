@@ -1,5 +1,5 @@
-#include "ops/eval.h"
 #include "series/kernels/pairwise.h"
+#include "ops/eval.h"
 #include "series/walking.h"
 
 static tl_code nan_corrcoef_eval(tl_call *call) {

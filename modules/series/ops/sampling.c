@@ -1,9 +1,9 @@
 /* Ops that put a series onto another grid: interpolated, or thinned for a chart. */
+#include "distributions/rising.h"
 #include "ops/reducing.h"
 #include "ops/timing.h"
-#include "series/kernels/lttb.h"
 #include "series/kernels/interpolate.h"
-#include "distributions/rising.h"
+#include "series/kernels/lttb.h"
 
 static tl_code interp_shape(tl_call *call) {
   TL_TRY(tl_require_size(call, call->in[1], 0, 1));
@@ -55,7 +55,8 @@ static tl_code downsample_eval(tl_call *call) {
 
 static tl_code lttb_shape(tl_call *call) {
   TL_TRY(tl_require_count(call, 2, "'count'", 2));
-  return tl_set_dim(call, call->out[0], 0, tl_dim_min(tl_item(call->in[2], 0), call->in[0]->dims[0]));
+  return tl_set_dim(call, call->out[0], 0,
+                    tl_dim_min(tl_item(call->in[2], 0), call->in[0]->dims[0]));
 }
 
 static tl_code lttb_eval(tl_call *call) {

@@ -13,7 +13,8 @@ static tl_code shift_time(tl_call *call, tl_timing *timing) {
   return TL_OK;
 }
 
-/* Frame t waits at place t modulo the shift, so the ring has grown in full before it first wraps. */
+/* Frame t waits at place t modulo the shift, so the ring has grown in full before it first wraps.
+ */
 typedef struct shift_state {
   int64_t frames;
   int64_t results;
@@ -25,7 +26,8 @@ static int64_t clamp(int64_t value, int64_t least, int64_t most) {
   return TL_MAX(least, TL_MIN(value, most));
 }
 
-/* Copies the frames [begin, end) of one row, which lie together at `frames`, to or from the ring. */
+/* Copies the frames [begin, end) of one row, which lie together at `frames`, to or from the ring.
+ */
 static void exchange(char *ring, size_t stride, int64_t period, int64_t begin, int64_t end,
                      char *frames, size_t bytes, bool stores) {
   for (int64_t place = begin < end ? begin % period : 0; begin < end; begin++, frames += bytes) {
@@ -64,10 +66,12 @@ static tl_code shift_eval(tl_call *call) {
     exchange(ring, stride, count, from_ring, from_chunk, out + (size_t)(from_ring - first) * bytes,
              bytes, false);
     if (from_chunk < past_chunk) {
-      tl_copy(out + (size_t)(from_chunk - first) * bytes, in + (size_t)(from_chunk - before) * bytes,
+      tl_copy(out + (size_t)(from_chunk - first) * bytes,
+              in + (size_t)(from_chunk - before) * bytes,
               (size_t)(past_chunk - from_chunk) * bytes);
     }
-    exchange(ring, stride, count, stored, after, in + (size_t)(stored - before) * bytes, bytes, true);
+    exchange(ring, stride, count, stored, after, in + (size_t)(stored - before) * bytes, bytes,
+             true);
   }
   state->frames = after;
   state->results += (int64_t)walk.results;

@@ -48,10 +48,16 @@ static const tl_attr_def directions[] = {{"exclusive", TL_ATTR_BOOL, .optional =
                                          {"reverse", TL_ATTR_BOOL, .optional = true},
                                          {0}};
 
-#define CUMULATIVE(op_name, kind) \
-  {.name = (op_name), .inputs = {"x|axis", {TL_T, TL_U}}, .outputs = {"out", {TL_T}}, .attrs = directions, \
-   .types = {{"T", TL_NUMBERS}, TL_INDEX_TYPE("Tidx")}, .variant = (kind), .shape = tl_shape_along_axis, \
-   .time = cumulative_time, .eval = cumulative_eval}
+#define CUMULATIVE(op_name, kind)                                                                  \
+  {.name = (op_name),                                                                              \
+   .inputs = {"x|axis", {TL_T, TL_U}},                                                             \
+   .outputs = {"out", {TL_T}},                                                                     \
+   .attrs = directions,                                                                            \
+   .types = {{"T", TL_NUMBERS}, TL_INDEX_TYPE("Tidx")},                                            \
+   .variant = (kind),                                                                              \
+   .shape = tl_shape_along_axis,                                                                   \
+   .time = cumulative_time,                                                                        \
+   .eval = cumulative_eval}
 
 const tl_op_def tl_cumulative_ops[] = {
     CUMULATIVE("Cumsum", TL_RUNNING_SUM),

@@ -84,7 +84,9 @@ leakTest('a stream gives the bits of the whole run, however it is cut', (tl) => 
       sums: x.nanToNum().cumsum(axis, true),
       products: x.nanToNum().add(1).cumprod(axis),
       steps: x.diff(2, axis),
-      ...Object.fromEntries([0, 1, 23, 300, -1, -23, -300].map((n) => [`by${n}`, x.shift(n, axis)])),
+      ...Object.fromEntries(
+        [0, 1, 23, 300, -1, -23, -300].map((n) => [`by${n}`, x.shift(n, axis)]),
+      ),
     });
     const size = shape.reduce((product, dim) => product * dim);
     const [x, y] = [0, 1].map(() => tl.tensor(withGaps(random, size, 0.05), shape, 'float32'));

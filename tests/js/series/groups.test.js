@@ -55,7 +55,11 @@ leakTest('groupBy agrees with each group on its own, for every kind of key', (tl
 });
 
 leakTest('groupBy drops NaN keys, joins the zeros, and keeps dtypes', (tl) => {
-  const { keys, values } = tl.groupBy([-0, NaN, 0, null, -1], Float32Array.of(1, 2, 4, 8, 16), 'sum');
+  const { keys, values } = tl.groupBy(
+    [-0, NaN, 0, null, -1],
+    Float32Array.of(1, 2, 4, 8, 16),
+    'sum',
+  );
   assertTensor(keys, [-1, 0]);
   assertTensor(values, [16, 5], 'float32');
   assertTensor(tl.groupBy([true, false], [1, 2]).keys, [false, true], 'bool');
@@ -86,7 +90,9 @@ leakTest('resample agrees with each bucket on its own, with times in order or no
       const starts = tl.resampleTimes(times, 170, { origin: 3 }).array();
       const inInterval = times.map((t) => starts.findLastIndex((start) => start <= t));
       const inEdges = times.map((t) => edges.findLastIndex((edge) => edge <= t));
-      assert.ok(starts.every((start, i) => start === starts[0] + 170 * i && (start - 3) % 170 === 0));
+      assert.ok(
+        starts.every((start, i) => start === starts[0] + 170 * i && (start - 3) % 170 === 0),
+      );
       for (const how of HOWS) {
         for (const t of [times, times.map(BigInt)]) {
           const want = summarised(how, x.array(), inInterval, [...starts.keys()]);

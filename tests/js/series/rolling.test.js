@@ -34,7 +34,8 @@ function roll(name, x, y, window, ...rest) {
 }
 
 function holds(window, { center, times }, t, row) {
-  if (!times) return Math.abs(t + (center ? (window - 1) >> 1 : 0) - (window - 1) / 2 - row) < window / 2;
+  if (!times)
+    return Math.abs(t + (center ? (window - 1) >> 1 : 0) - (window - 1) / 2 - row) < window / 2;
   const end = times[t] + (center ? window / 2 : 0);
   return times[row] > end - window && times[row] <= end && (center || row <= t);
 }

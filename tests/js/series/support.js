@@ -10,7 +10,9 @@ function deviations(values) {
 }
 export function covariance(x, y, ddof = 0) {
   const dy = deviations(y);
-  return x.length > ddof ? total(deviations(x).map((dx, i) => dx * dy[i])) / (x.length - ddof) : NaN;
+  return x.length > ddof
+    ? total(deviations(x).map((dx, i) => dx * dy[i])) / (x.length - ddof)
+    : NaN;
 }
 export const correlation = (x, y) =>
   covariance(x, y) / Math.sqrt(covariance(x, x) * covariance(y, y));
