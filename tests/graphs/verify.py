@@ -14,10 +14,13 @@ from tensorflow.python.framework import op_def_registry
 
 INPUTS, OUTPUTS = 1001, 1002
 # How TensorFlow refuses what Tensorlet computes beyond it: NCHW, more dtypes, dilated transposed
-# convolutions, windows larger than their input, and ops that it has retired.
+# convolutions, dilated or grouped 3-D ones, windows larger than their input, and ops that it has retired.
 BEYOND = (
     "supports the NHWC",
     "supports NHWC",
+    "supports NDHWC",
+    "dilated rates",
+    "must match last dimension of input",
     "at least rank 3",
     "No OpKernel was registered",
     "dilation rates",

@@ -26,7 +26,10 @@ export const EXCLUSIONS = [
   { line: 'Variables and optimizers', lacks: ['variable'] },
   { line: 'Ragged tensors', lacks: [/^ragged/] },
   { line: '`string.staticRegexReplace`', lacks: ['string.staticRegexReplace'] },
-  { line: '`linalg.qr`, `linalg.gramSchmidt`', lacks: [/^linalg\./] },
+  {
+    line: '`linalg.qr`',
+    tests: [/^qr > (1x1|2x2|2x2x2|2x1x2x2|3x3|3x3, zero on diagonal|2x3, .*)$/],
+  },
   { line: '`tf.browser.fromPixels`, `toPixels`', lacks: [/^browser\./] },
   {
     line: 'A value that the dtype cannot hold',
@@ -96,7 +99,7 @@ export const EXCLUSIONS = [
       /^conv[12]d > throws when both stride and dilation are greater than 1$/,
       'einsum > 2d matrix calculate trace: duplicate axes not implemented yet',
       'einsum > more than two input tensors throws error',
-      'norm > vector >2-norm to throw error',
+      /^norm > (vector >2-norm|matrix other norm) to throw error$/,
       'oneHot > Depth 1 throws error',
       'multinomial > Flip a single-sided coin throws error',
     ],

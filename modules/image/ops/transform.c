@@ -10,8 +10,12 @@ enum { IMAGES, TRANSFORMS, OUTPUT_SHAPE, FILL_VALUE };
 
 static tl_code transform_shape(tl_call *call) {
   tl_dim transforms = call->in[TRANSFORMS]->dims[0];
-  if (tl_is_constant(transforms) && transforms != 1)
-    TL_TRY(tl_unify_dim(call, call->in[TRANSFORMS], 0, call->in[IMAGES], 0));
+  /* As in broadcasting, a symbol beside a constant may be 1, and two symbols are taken to be one.
+   */
+  bool may_be_one = tl_is_constant(transforms) ? transforms == 1
+                                               : !tl_dim_is_named(transforms) ||
+                                                     !tl_is_symbolic(call->in[IMAGES]->dims[0]);
+  if (!may_be_one) TL_TRY(tl_unify_dim(call, call->in[TRANSFORMS], 0, call->in[IMAGES], 0));
   for (int axis = 1; axis <= 2; axis++) {
     TL_TRY(tl_set_dim(call, call->out[0], axis, tl_item(call->in[OUTPUT_SHAPE], (size_t)axis - 1)));
     TL_TRY(tl_require_size(call, call->out[0], axis, 1));
@@ -21,12 +25,7 @@ static tl_code transform_shape(tl_call *call) {
 
 /* Frames of video: they share one transform, or each comes with its own. */
 static tl_code transform_time(tl_call *call, tl_timing *timing) {
-  if (timing->input > TRANSFORMS || timing->axis) return tl_time_not_local(call, timing);
-  if (timing->input == TRANSFORMS) {
-    timing->together = 1 << IMAGES;
-    timing->out_axis = 0;
-  }
-  return TL_OK;
+  return timing->input > TRANSFORMS || timing->axis ? tl_time_not_local(call, timing) : TL_OK;
 }
 
 static tl_code transform_eval(tl_call *call) {

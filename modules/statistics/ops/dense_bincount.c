@@ -15,7 +15,8 @@ static tl_code dense_bincount_shape(tl_call *call) {
   if (ids->rank > 2)
     return tl_reject(call, "the input %s has more than 2 axes", tl_shape_phrase(ids).text);
   tl_dim weight_count = tl_fact_size(weights);
-  if (weight_count && tl_is_constant(weight_count)) TL_TRY(tl_unify_shape(call, ids, weights));
+  /* No weights count as ones, and a size that nobody named may well be 0. */
+  if (weight_count && tl_dim_is_named(weight_count)) TL_TRY(tl_unify_shape(call, ids, weights));
   if (!tl_has_rank(ids)) return TL_OK;
   int last = ids->rank == 2;
   TL_TRY(tl_set_rank(call, call->out[0], last + 1));
@@ -24,12 +25,7 @@ static tl_code dense_bincount_shape(tl_call *call) {
 }
 
 static tl_code dense_bincount_time(tl_call *call, tl_timing *timing) {
-  if (call->in[0]->rank != 2 || timing->axis) return tl_time_not_local(call, timing);
-  if (timing->input) { /* the weights, which come with their values */
-    timing->together = 1 << 0;
-    timing->out_axis = 0;
-  }
-  return TL_OK;
+  return call->in[0]->rank != 2 || timing->axis ? tl_time_not_local(call, timing) : TL_OK;
 }
 
 /* Numbers the bins of all the rows in one run. A value that has no bin gets one past any. */
