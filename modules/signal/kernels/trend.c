@@ -25,13 +25,14 @@ uint64_t tl_trend_worker_bytes(const tl_trend *trend) {
  * 0, and its rise from row to row. */
 typedef struct columns {
   size_t count;
+  size_t rows; /* that are whole */
   double *origins;
   double *levels;
   double *rises;
 } columns;
 
 static void fit_lines(const tl_trend *trend, const columns *c) {
-  size_t inner = trend->shape.inner, frames = c->count / inner;
+  size_t inner = trend->shape.inner, frames = frames_per_row(trend);
   double n = (double)trend->shape.length, middle = (n - 1) / 2;
   for (size_t i = 0; i < inner; i++) {
     double sum = 0, moment = 0;
@@ -79,7 +80,7 @@ TL_INLINE void sweep_tile(bool wide, bool subtracts, const columns *c, char *out
 }
 
 TL_INLINE void sweep(bool wide, bool subtracts, columns c, char *out, const char *in, size_t size) {
-  size_t rows = size / c.count, done = rows * c.count;
+  size_t rows = c.rows, done = rows * c.count;
   for (size_t first = 0; first < rows; first += BAND_ROWS) {
     for (size_t column = 0; column < c.count; column += TILE_COLUMNS) {
       sweep_tile(wide, subtracts, &c, out, in, column, first, TL_MIN(first + BAND_ROWS, rows));
@@ -101,7 +102,8 @@ TL_INLINE void detrend_blocks(bool wide, const tl_trend *trend, size_t begin, si
   size_t inner = trend->shape.inner, size = trend->shape.length * inner;
   size_t count = frames_per_row(trend) * inner;
   double *work = (double *)(trend->work + (size_t)worker * (size_t)tl_trend_worker_bytes(trend));
-  columns c = {count, work, work + count, work + 2 * count};
+  columns c = {count, trend->shape.length / frames_per_row(trend), work, work + count,
+               work + 2 * count};
   for (size_t outer = begin; outer < end; outer++) {
     size_t offset = outer * size * sample_bytes(wide);
     for (size_t k = 0; k < count; k++) {
