@@ -1,4 +1,5 @@
-import { invalid } from '../../../js/base/errors.js';
+import { invalid, show } from '../../../js/base/errors.js';
+import { integersOf } from '../../../js/base/values.js';
 import { describe } from '../../../js/functions/axes.js';
 import { toTensor } from '../../../js/tensor/convert.js';
 import { run } from '../../../js/tensor/dispatch.js';
@@ -15,12 +16,14 @@ export function ensureShape<X extends TensorLike>(
   shape: readonly (number | null)[],
 ): Like<X> {
   const input = toTensor(x);
-  if (input.traced) return run('EnsureShape', [input], { shape: shape.map((size) => size ?? -1) });
-  if (
-    input.rank !== shape.length ||
-    shape.some((size, axis) => (size ?? input.shape[axis]) !== input.shape[axis])
-  ) {
-    invalid(`${describe(input)} does not have the shape [${shape.map((size) => size ?? '?')}]`);
+  const sizes = integersOf(
+    'shape',
+    Array.from(shape, (size) => size ?? -1),
+  );
+  if (input.traced) return run('EnsureShape', [input], { shape: sizes });
+  const fits = (size: number, axis: number): boolean => size === -1 || size === input.shape[axis];
+  if (input.rank !== sizes.length || !sizes.every(fits)) {
+    invalid(`${describe(input)} does not have the shape ${show(shape)}`);
   }
   return input as Like<X>;
 }

@@ -70,6 +70,7 @@ function rotation(images: Tensor, radians: number, [across, down]: readonly numb
  * channel is 255.
  * @example
  * tl.image.rotateWithOffset([[[1], [2]], [[3], [4]]], Math.PI / 2, 0, 0.25); // [[[2], [4]], [[1], [3]]]
+ * tl.image.rotateWithOffset([[[1, 2], [3, 4]]], Math.PI, [8, 9], [0, 0]); // [[[1, 2], [8, 9]]]
  */
 export function rotateWithOffset<X extends TensorLike>(
   image: X,

@@ -153,7 +153,8 @@ TL_INLINE void interpolate(tl_warp w, size_t channels, bool bytes, float *out, c
            !wasm_i32x4_bitmask(wasm_v128_load(s->places + i))) {
       wasm_v128_store(out, mix_four((const float *)image, w.width, s, i));
       out += 4;
-      if ((i += 4) == count) return;
+      i += 4;
+      if (i == count) return;
     }
     const char *pixels[CORNERS];
     v128_t weights[CORNERS];

@@ -1,6 +1,6 @@
 // Normalizing across channels, recurrent cells, and the running means that training keeps.
 
-import { invalid } from '../../../js/base/errors.js';
+import { invalid, mustBe } from '../../../js/base/errors.js';
 import { describe } from '../../../js/functions/axes.js';
 import { asType, promote, toFloat, Use } from '../../../js/functions/elementwise/promotion.js';
 import type { FloatLike, Promoted } from '../../../js/functions/elementwise/result-types.js';
@@ -9,9 +9,6 @@ import { toTensor } from '../../../js/tensor/convert.js';
 import { run, runAll } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { TensorLike } from '../../../js/tensor/types.js';
-
-const floats = (...values: TensorLike[]): Tensor[] =>
-  promote(values, Use.Arithmetic).map((it) => toFloat(it));
 
 /**
  * Divides each value by `(bias + alpha * s) ** beta`, where `s` sums the squares of the channels
@@ -32,29 +29,26 @@ export function localResponseNormalization<X extends TensorLike>(
 
 /**
  * One step of an LSTM, from `data` and the last `c` and `h` to the next `[c, h]`. The kernel's
- * columns are those of the input gate, the new input, the forget gate and the output gate.
+ * columns are those of the input gate, the new input, the forget gate and the output gate. It works in
+ * the dtype of `data`.
  * @example
  * tl.basicLSTMCell(0, tl.zeros([2, 4]), [0, 0, 0, 0], [[1]], [[4]], [[0]])[0]; // [[2]]
  */
-export function basicLSTMCell(
+export function basicLSTMCell<X extends TensorLike>(
   forgetBias: TensorLike,
   lstmKernel: TensorLike,
   lstmBias: TensorLike,
-  data: TensorLike,
+  data: X,
   c: TensorLike,
   h: TensorLike,
-): [c: Tensor, h: Tensor] {
-  const [forget, kernel, bias, input, cell, hidden] = floats(
-    forgetBias,
-    lstmKernel,
-    lstmBias,
-    data,
-    c,
-    h,
+): [c: FloatLike<X>, h: FloatLike<X>] {
+  const input = toFloat(data);
+  const [forget, kernel, bias, cell, hidden] = [forgetBias, lstmKernel, lstmBias, c, h].map((it) =>
+    asType(it, input.type),
   );
   const sums = run('AddV2', [run('MatMul', [run('ConcatV2', [input, hidden, 1]), kernel]), bias]);
   const [admitted, fresh, kept, shown] = runAll('Split', [1, sums], { num_split: 4 });
-  const gate = (by: Tensor, x: Tensor): Tensor => run('Mul', [run('Sigmoid', [by]), x]);
+  const gate = (by: Tensor, x: Tensor): Tensor<never> => run('Mul', [run('Sigmoid', [by]), x]);
   const next = run('AddV2', [
     gate(admitted, run('Tanh', [fresh])),
     gate(run('AddV2', [kept, forget]), cell),
@@ -81,11 +75,15 @@ export function multiRNNCell(
     invalid(`${lstmCells.length} cells need as many states, not ${c.length} and ${h.length}`);
   }
   const next: [Tensor[], Tensor[]] = [[], []];
-  lstmCells.reduce((input: Tensor, cell, i) => {
-    if (typeof cell !== 'function') invalid(`cell ${i} must be a function`);
-    [next[0][i], next[1][i]] = cell(input, toTensor(c[i]), toTensor(h[i]));
-    return next[1][i];
-  }, toTensor(data));
+  let input = toTensor(data);
+  for (const [i, cell] of lstmCells.entries()) {
+    if (typeof cell !== 'function') mustBe('a cell', 'a function', cell);
+    const state = cell(input, toTensor(c[i]), toTensor(h[i]));
+    if (!Array.isArray(state) || state.length !== 2) mustBe("a cell's result", '[c, h]', state);
+    next[0].push(toTensor(state[0]));
+    input = toTensor(state[1]);
+    next[1].push(input);
+  }
   return next;
 }
 
@@ -104,7 +102,7 @@ export function movingAverage<V extends TensorLike, X extends TensorLike>(
   zeroDebias = true,
 ): FloatLike<Promoted<V, X>> {
   if (zeroDebias && step == null) invalid('zeroDebias needs a step');
-  const [mean, value] = floats(v, x);
+  const [mean, value] = promote([v, x], Use.Arithmetic).map((it) => toFloat(it));
   if (
     mean.rank !== value.rank ||
     (!mean.traced && !value.traced && `${mean.shape}` !== `${value.shape}`)

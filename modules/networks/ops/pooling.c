@@ -106,7 +106,8 @@ static tl_code pool_axes(tl_call *call, const tl_window *window, const tl_pool *
       inner *= (size_t)w->in;
       continue;
     }
-    tl_dim made = tl_dim_mul((tl_dim)inner, (tl_dim)(images->y.out * images->x.out));
+    tl_dim made =
+        tl_dim_mul((tl_dim)inner, tl_dim_mul((tl_dim)images->y.out, (tl_dim)images->x.out));
     images->in = in;
     images->out = i <= lowest ? whole->images.out
                               : tl_scratch(call->env, (uint64_t)made * outer * tl_width(pass.type));

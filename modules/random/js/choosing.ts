@@ -1,7 +1,7 @@
 // Random choices: of classes, of an order, and of values to drop.
 
 import { DTYPES } from '../../../js/base/dtypes.js';
-import { invalid } from '../../../js/base/errors.js';
+import { invalid, show } from '../../../js/base/errors.js';
 import { describe, lengthOf, shapeFrom } from '../../../js/functions/axes.js';
 import { toFloat } from '../../../js/functions/elementwise/promotion.js';
 import type { FloatLike } from '../../../js/functions/elementwise/result-types.js';
@@ -51,6 +51,7 @@ export function permutation(n: TensorLike, seed?: Seed): Tensor {
  * choice is made for each element of `noiseShape`, which broadcasts; null there is the size of `x`.
  * @example
  * tl.dropout(tl.ones([1000]), 0.5).max(); // 2
+ * tl.dropout(tl.ones([1000, 2]), 0.5, [null, 1]).min(1).max(); // 2
  */
 export function dropout<X extends TensorLike>(
   x: X,
@@ -64,7 +65,7 @@ export function dropout<X extends TensorLike>(
     const axis = input.rank - noiseShape.length + i;
     const own = axis < 0 ? 0 : lengthOf(input, axis);
     if (axis < 0 || (size != null && size !== 1 && typeof own === 'number' && size !== own)) {
-      invalid(`noiseShape [${noiseShape}] does not broadcast to ${describe(input)}`);
+      invalid(`noiseShape ${show(noiseShape)} does not broadcast to ${describe(input)}`);
     }
     return size ?? own;
   });
