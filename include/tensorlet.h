@@ -248,6 +248,8 @@ tl_code tl_graph_read_saved_model(tl_context *context, const tl_model_source *so
                                   tl_graph **graph);
 /* The file is a .tflite. */
 tl_code tl_graph_read_tflite(tl_context *context, const tl_model_source *source, tl_graph **graph);
+/* The file is an .onnx model, and `open` is asked for its external data. */
+tl_code tl_graph_read_onnx(tl_context *context, const tl_model_source *source, tl_graph **graph);
 
 /* ---- Tracing ---- */
 
