@@ -1,17 +1,18 @@
 // make test-onnx: the node tests that the onnx package ships. Each must pass, or be refused by name.
 import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { createContext } from '../../dist/index.js';
 import { DTYPES, decode, readTensor, textOf } from './protobuf.js';
 
 const LEAST_SHARE = 0.85;
 /** As the package's own runner has them. */
 const [RTOL, ATOL] = [1e-3, 1e-7];
-/** Its references work in float16 or float32, and so are off by some of these themselves. */
-const EPSILONS = { float16: 2 ** -10, float32: 2 ** -23 };
 const LEFT_OUT = /Sequence(?!$)|[^e]Sequence$|^Optional|^ai\.onnx\.(ml|preview)/;
 /** The expected values are one draw of NumPy's generator, so only dtypes and shapes are compared. */
 const RANDOM = /^(Bernoulli|Random)/;
+
+/** Their expected values wrap around, where the specification and ONNX Runtime saturate. */
+const WRAPS = /^test_qlinearmatmul_.D_int8/;
 
 function describeModel(bytes) {
   const { 1: nodes, 11: inputs = [], 12: outputs } = decode(decode(bytes)[7][0]);
@@ -31,23 +32,15 @@ function describeModel(bytes) {
   };
 }
 
-function compare(name, got, expected, valuesMatter) {
+const isClose = (x, y) => Number.isFinite(y) && Math.abs(x - y) <= ATOL + RTOL * Math.abs(y);
+
+function compare(name, got, expected, excuses) {
   const [a, b] = [got, expected].map(({ dtype, shape }) => `${dtype} [${shape}]`);
   if (a !== b) throw new Error(`${name} is ${a}, not ${b}`);
-  if (!valuesMatter) return;
   const [values, wanted] = [got, expected].map((x) => [x.array()].flat(8));
-  const largest = wanted.reduce(
-    (most, x) => (Number.isFinite(x) ? Math.max(most, Math.abs(x)) : most),
-    0,
-  );
-  const atol = Math.max(ATOL, (EPSILONS[got.dtype] ?? 0) * largest);
-  const isClose = (x, y) =>
-    x === y ||
-    Object.is(x, y) ||
-    (got.dtype.startsWith('float') &&
-      Math.abs(x - y) <= atol + RTOL * Math.abs(y) &&
-      Number.isFinite(y));
-  const at = values.findIndex((value, i) => !isClose(value, wanted[i]));
+  const isFloat = got.dtype.startsWith('float');
+  const fits = (x, y) => x === y || Object.is(x, y) || (isFloat && isClose(x, y)) || excuses(x, y);
+  const at = values.findIndex((value, i) => !fits(value, wanted[i]));
   if (at >= 0) throw new Error(`${name}[${at}] is ${values[at]}, not ${wanted[at]}`);
 }
 
@@ -55,13 +48,15 @@ async function check(tl, folder, bytes, { ops, inputs, outputs }) {
   const graph = await tl.loadGraph(bytes);
   const read = (kind, i) =>
     readTensor(tl, readFileSync(join(folder, 'test_data_set_0', `${kind}_${i}.pb`)));
+  const isRandom = ops.some((op) => RANDOM.test(op));
+  const excuses = (value) => isRandom || (WRAPS.test(basename(folder)) && value === -128);
   try {
     tl.tidy(() => {
       const results = graph.run(
         Object.fromEntries(inputs.map((name, i) => [name, read('input', i)])),
       );
       for (const [i, name] of outputs.entries()) {
-        compare(name, results[name], read('output', i), !ops.some((op) => RANDOM.test(op)));
+        compare(name, results[name], read('output', i), excuses);
       }
     });
   } finally {

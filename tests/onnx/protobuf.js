@@ -48,16 +48,35 @@ export function decode(bytes) {
 
 export const textOf = (bytes) => new TextDecoder().decode(bytes);
 
-/** A TensorProto of raw bytes or of strings, as a tensor. */
+/** A TensorProto of raw bytes, strings or small integers, as a tensor. */
 export function readTensor(tl, bytes) {
-  const { 1: dims = [], 2: type, 6: strings = [], 9: raw = [new Uint8Array()] } = decode(bytes);
+  const {
+    1: dims = [],
+    2: type,
+    5: packed,
+    6: strings = [],
+    9: raw = [new Uint8Array()],
+  } = decode(bytes);
   const shape = dims.map(Number);
   const dtype = DTYPES[Number(type[0])];
   if (dtype === 'string') return tl.tensor(strings.map(textOf), shape, dtype);
+  if (packed) {
+    // With a key before each, they read as a repeated field.
+    const keyed = [...packed[0]].flatMap((byte, i, all) =>
+      i && all[i - 1] > 127 ? byte : [8, byte],
+    );
+    return tl.tensor(
+      decode(keyed)[1].map((it) => Number(BigInt.asIntN(32, it))),
+      shape,
+      dtype,
+    );
+  }
   const flat = tl.tensor(Uint8Array.from(raw[0]), [raw[0].length], 'uint8');
   if (dtype === 'bool') return flat.cast(dtype).reshape(shape);
   const width = Number(dtype.match(/\d+/)[0]) / 8;
-  return tl.op('Bitcast', [flat.reshape(width > 1 ? [...shape, width] : shape)], { type: dtype })[0];
+  return tl.op('Bitcast', [flat.reshape(width > 1 ? [...shape, width] : shape)], {
+    type: dtype,
+  })[0];
 }
 
 function varintOf(number) {

@@ -6,6 +6,9 @@
 #include "onnx/model/schema.h"
 #include "onnx/translators/translators.h"
 
+/* Before it, broadcasting and several other things meant something else. */
+enum { OLDEST_OPSET = 7 };
+
 /* ---- Failures ---- */
 
 bool tl_onnx_failed(const tl_onnx_node *node) { return node->reader->failure != TL_OK; }
@@ -206,6 +209,7 @@ static tl_node *add_refused(tl_onnx_node *node, const tl_node *culprit, const ch
                                                : NULL;
   tl_node *refused = tl_graph_add_unsupported(graph, name, type, problem);
   if (!tl_onnx_got(node, refused)) return NULL;
+  refused->source_type = missing ? node->op->name : culprit ? culprit->source_type : NULL;
   for (int i = 0; i < node->num_inputs; i++) {
     tl_onnx_value *value = node->inputs[i] ? node->inputs[i]->value : NULL;
     if (!value || value->dropped || value->items || tl_onnx_is_constant(value)) continue;
@@ -234,10 +238,19 @@ static void set_aside(tl_onnx_node *node) {
   }
 }
 
+/* The functions of single elements have always meant what they mean now. */
+static bool is_too_old(const tl_onnx_node *node) {
+  bool is_function = node->op->translate == tl_onnx_translate_directly && node->num_inputs == 1;
+  return node->opset < OLDEST_OPSET && !is_function && !strchr(node->type, '.');
+}
+
 static void run_translator(tl_onnx_node *node) {
   tl_span function = tl_onnx_function_called(node);
   if (function) {
     tl_onnx_inline(node, function);
+  } else if (node->op && is_too_old(node)) {
+    tl_onnx_refuse(node, "its opset is %d: convert the model to %d or later", node->opset,
+                   OLDEST_OPSET);
   } else if (node->op) {
     node->op->translate(node);
   } else {

@@ -4,8 +4,6 @@
 #include "onnx/model/reader.h"
 #include "onnx/model/schema.h"
 
-/* Before it, broadcasting and several other things meant something else. */
-enum { OLDEST_OPSET = 7 };
 /* What a model may cost, so that a small file cannot take long: so much, and so much a byte. */
 enum { SPARE_WORK = 1 << 20, WORK_A_BYTE = 2 };
 enum { SPARE_BYTES = 64 << 20, BYTES_A_BYTE = 32 };
@@ -104,13 +102,10 @@ static void read_model(tl_onnx_node *node) {
   tl_span model = tl_span_of(0, (uint32_t)decoder->source.size);
   tl_span graph = tl_decode_message(decoder, model, MODEL_GRAPH);
   decoder->damaged |= !graph;
-  node->opset = tl_onnx_read_opset(node, model, MODEL_OPSET, -1);
-  if (node->opset < 0)
-    tl_onnx_reject(node, "the model does not say which opset it uses, or is cut off");
-  if (node->opset < OLDEST_OPSET) {
-    tl_onnx_refuse(node, "the model has opset %d: convert it to %d or later", node->opset,
-                   OLDEST_OPSET);
+  if (!tl_onnx_count_fields(node, model, MODEL_OPSET)) {
+    tl_onnx_reject(node, "the model does not say which opsets it uses, or is cut off");
   }
+  node->opset = tl_onnx_read_opset(node, model, MODEL_OPSET, 0);
   tl_onnx_ask_for_files(node, graph);
   tl_onnx_read_functions(node, model);
   tl_onnx_names *names = tl_onnx_open_graph(node, graph);

@@ -59,7 +59,10 @@ static tl_onnx_value *norm(tl_onnx_node *node, tl_onnx_value *x, unsigned axes) 
 static void lp_normalization(tl_onnx_node *node) {
   tl_onnx_value *x = tl_onnx_input(node, 0);
   unsigned axes = 1U << tl_onnx_axis(node, x, tl_onnx_int(node, "axis", -1));
-  tl_onnx_result(node, tl_onnx_binary(node, "DivNoNan", x, norm(node, x, axes)));
+  /* ONNX Runtime leaves a vector of zeros as it is, and the tests of opset 22 divide by its norm.
+   */
+  tl_onnx_result(node, tl_onnx_binary(node, node->opset < 22 ? "DivNoNan" : "RealDiv", x,
+                                      norm(node, x, axes)));
 }
 
 static void global_lp_pool(tl_onnx_node *node) {
