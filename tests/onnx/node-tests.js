@@ -14,6 +14,9 @@ const RANDOM = /^(Bernoulli|Random)/;
 /** Their expected values wrap around, where the specification and ONNX Runtime saturate. */
 const WRAPS = /^test_qlinearmatmul_.D_int8/;
 
+/** Those spectra reach 4950, and where they are 0 the expected values are rounding errors. */
+const DFT_ATOL = 1e-5;
+
 function describeModel(bytes) {
   const { 1: nodes, 11: inputs = [], 12: outputs } = decode(decode(bytes)[7][0]);
   const ops = nodes
@@ -49,14 +52,18 @@ async function check(tl, folder, bytes, { ops, inputs, outputs }) {
   const read = (kind, i) =>
     readTensor(tl, readFileSync(join(folder, 'test_data_set_0', `${kind}_${i}.pb`)));
   const isRandom = ops.some((op) => RANDOM.test(op));
-  const excuses = (value) => isRandom || (WRAPS.test(basename(folder)) && value === -128);
+  const name = basename(folder);
+  const excuses = (x, y) =>
+    isRandom ||
+    (WRAPS.test(name) && x === -128) ||
+    (ops[0] === 'DFT' && Math.abs(x - y) < DFT_ATOL);
   try {
     tl.tidy(() => {
       const results = graph.run(
         Object.fromEntries(inputs.map((name, i) => [name, read('input', i)])),
       );
-      for (const [i, name] of outputs.entries()) {
-        compare(name, results[name], read('output', i), excuses);
+      for (const [i, output] of outputs.entries()) {
+        compare(output, results[output], read('output', i), excuses);
       }
     });
   } finally {
