@@ -21,3 +21,12 @@ saved-model-fixtures:
 check-saved-models: package
 	$(ORACLE_PYTHON) tests/graphs/saved_models/generate.py build/saved-models "$(ONLY)"
 	@$(NEW_NODE) tests/graphs/conformance.js build/saved-models "$(ONLY)"
+
+.PHONY: tflite-fixtures check-tflite
+tflite-fixtures:
+	$(ORACLE_PYTHON) tests/graphs/tflite/generate.py tests/graphs/tflite/cases.json.gz
+
+# Converts each SavedModel among the cases in several ways, and runs the files.
+check-tflite: package
+	$(ORACLE_PYTHON) tests/graphs/tflite/generate.py build/tflite.json.gz "$(CASES)"
+	TFLITE_CASES=build/tflite.json.gz $(NEW_NODE) $(NODE_TEST) tests/js/formats/tflite-cases.test.js

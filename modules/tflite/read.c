@@ -45,7 +45,7 @@ static void add_placeholder(tl_lite *r, tl_lite_tensor *tensor, const char *name
   int64_t dims[TL_MAX_RANK];
   for (int axis = 0; axis < tensor->rank; axis++)
     dims[axis] = tensor->varying_axes >> axis & 1 ? -1 : tensor->dims[axis];
-  if (tensor->has_rank)
+  if (tensor->rank || tensor->has_rank || !r->marks_ranks)
     tl_lite_set(r, edge, "shape", (tl_attr){TL_ATTR_SHAPE, tensor->rank, .integers = dims});
   tl_lite_name_nodes(r, first, name, edge.node, NULL);
   tl_lite_give(tensor, edge);

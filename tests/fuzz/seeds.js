@@ -1,5 +1,5 @@
 // Writes the inputs that the fuzz targets start from: node seeds.js OUT [FOLDER OF GRAPHS...]
-// Every recorded op case goes to OUT/builder, and every small GraphDef to OUT/graphdef.
+// Every recorded op case goes to OUT/builder, and every small model to the folder of its format.
 import {
   cpSync,
   mkdirSync,
@@ -15,6 +15,7 @@ import { createContext } from 'tensorlet';
 import { ATTR_KINDS, DTYPES } from '../../scripts/enums.mjs';
 import { runtimeOf } from '../js/support/context.js';
 import { recordedCases } from '../js/support/recorded.js';
+import { TFLITE_CASES } from '../js/support/tflite.js';
 
 const LARGEST_GRAPH = 40_000;
 /** Of dtype and dimensions: three values that match none, and three to put in their place. */
@@ -47,7 +48,8 @@ function attribute(kind, value) {
 
 const [out, ...graphFolders] = process.argv.slice(2);
 rmSync(out, { recursive: true, force: true });
-for (const target of ['builder', 'graphdef']) mkdirSync(join(out, target), { recursive: true });
+for (const target of ['builder', 'graphdef', 'tflite'])
+  mkdirSync(join(out, target), { recursive: true });
 
 const tl = await createContext();
 for (const [op, cases] of recordedCases()) {
@@ -81,6 +83,8 @@ const controlFlow = readFileSync(new URL('../oracle/control-flow.json.gz', impor
 for (const [n, { graph }] of JSON.parse(gunzipSync(controlFlow)).entries()) {
   writeFileSync(join(out, 'graphdef', `control-flow-${n}`), graph, 'base64');
 }
+
+for (const { name, model } of TFLITE_CASES) writeFileSync(join(out, 'tflite', name), model);
 
 for (const folder of graphFolders) {
   for (const name of readdirSync(folder, { recursive: true })) {

@@ -6,8 +6,9 @@
 #include "kernels/cast.h"
 #include "kernels/gather.h"
 
+/* Not fused, so that quantised models, which round the result, agree on every machine. */
 TL_INLINE v128_t mix(v128_t from, v128_t to, v128_t weight) {
-  return tl_f32x4_madd(wasm_f32x4_sub(to, from), weight, from);
+  return wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_sub(to, from), weight), from);
 }
 
 TL_INLINE v128_t mix_at(const float *from, const float *to, size_t index, v128_t weight) {

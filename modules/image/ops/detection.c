@@ -33,7 +33,8 @@ static tl_code detection_shape(tl_call *call) {
   }
   tl_dim rows = tl_dim_mul(tl_dim_of(attrs[MAX_DETECTIONS].integer),
                            tl_dim_of(attrs[CLASSES_PER_DETECTION].integer));
-  return tl_set_dim(call, call->out[FOUND_BOXES], 1, rows);
+  for (int i = FOUND_BOXES; i < FOUND_COUNT; i++) TL_TRY(tl_set_dim(call, call->out[i], 1, rows));
+  return TL_OK;
 }
 
 typedef struct detection {
@@ -169,7 +170,7 @@ const tl_op_def tl_detection_ops[] = {
             {"y_scale", TL_ATTR_FLOAT}, {"x_scale", TL_ATTR_FLOAT}, {"h_scale", TL_ATTR_FLOAT},
             {"w_scale", TL_ATTR_FLOAT}),
         .flags = TL_OP_OURS,
-        .shape_signature = "[1,n,?] [1,n,?] [n,4] -> [1,d,4] [1,d] [1,d] [1]",
+        .shape_signature = "[1,n,?] [1,n,?] [n,4] -> [1,?,4] [1,?] [1,?] [1]",
         .shape = detection_shape,
         .eval = detection_eval,
     },

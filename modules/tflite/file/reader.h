@@ -24,7 +24,7 @@ struct tl_lite_tensor {
   int rank;
   tl_dim dims[TL_MAX_RANK];
   unsigned varying_axes; /* a bit for each whose size may differ from that in `dims` */
-  bool has_rank;
+  bool has_rank;         /* as the file says, which old ones never do */
 
   /* If `num_scales` is not 0: real = (stored - zero point) * scale, along `axis` if there are
    * several. */
@@ -67,6 +67,7 @@ typedef struct tl_lite {
   int64_t items_left;  /* tensors, operands and nodes */
   int depth;           /* of subgraphs */
   bool initialises;    /* what is being read runs once, before all else */
+  bool marks_ranks;    /* so an empty shape without the mark is unknown, and no scalar's */
   bool has_initialised;
   int64_t initialiser; /* the subgraph that did */
 

@@ -31,7 +31,8 @@ static void read_shape(tl_lite *r, tl_table table, tl_lite_tensor *tensor) {
     return;
   }
   tensor->rank = (int)shape.count;
-  tensor->has_rank = shape.count || tl_flat_integer(&r->file, table, TENSOR_HAS_RANK, 1, 0);
+  tensor->has_rank = tl_flat_integer(&r->file, table, TENSOR_HAS_RANK, 1, 0);
+  r->marks_ranks |= tensor->has_rank;
   for (size_t axis = 0; axis < shape.count; axis++) {
     tl_dim size = tl_flat_item(&r->file, shape, axis);
     bool varies =

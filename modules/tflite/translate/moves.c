@@ -7,7 +7,7 @@ void tl_lite_reshape(tl_lite *r, const tl_lite_operator *op) {
   tl_lite_tensor *given = tl_lite_optional(op, 1);
   tl_edge shape;
   if (given && given->dtype == TL_INT32 &&
-      (given->rank == 1 || (!given->has_rank && !given->is_constant))) {
+      (given->rank == 1 || (!given->rank && !given->has_rank && !given->is_constant))) {
     shape = tl_lite_stored(r, given);
   } else {
     int64_t dims[TL_MAX_RANK];

@@ -105,7 +105,8 @@ tl_lite_translation tl_lite_rnn, tl_lite_sequence_rnn, tl_lite_bidirectional_rnn
 
 /* ---- state.c ---- */
 
-tl_lite_translation tl_lite_var_handle, tl_lite_read_variable, tl_lite_assign_variable;
+tl_lite_translation tl_lite_var_handle, tl_lite_read_variable, tl_lite_assign_variable,
+    tl_lite_table, tl_lite_table_import, tl_lite_table_find, tl_lite_table_size;
 
 /* What a tensor held when its op last ran, and at first zeros; and its next value. */
 tl_edge tl_lite_read_state(tl_lite *r, tl_lite_tensor *state);
@@ -121,7 +122,7 @@ tl_graph *tl_lite_begin_function(tl_lite *r, const char *role);
 tl_edge tl_lite_add_argument(tl_lite *r, tl_dtype dtype);
 void tl_lite_add_result(tl_lite *r, tl_edge edge);
 
-/* ---- custom.c ---- */
+/* ---- detection.c, flex.c ---- */
 
 tl_lite_translation tl_lite_detection, tl_lite_flex;
 

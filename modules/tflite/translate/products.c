@@ -2,35 +2,27 @@
  * which become float32 as the weights then do. */
 #include <math.h>
 
-#include "tflite/translate/operator.h"
+#include "tflite/translate/product.h"
 
 enum { INPUT, WEIGHTS, BIAS };
 
-typedef struct product {
-  tl_lite_tensor *input, *weights, *bias;
-  tl_lite_tensor *output; /* NULL for a real result */
-  int64_t activation;
-} product;
-
-static product product_of(tl_lite *r, const tl_lite_operator *op, int activation_field) {
-  return (product){op->in[INPUT], op->in[WEIGHTS], tl_lite_optional(op, BIAS), op->out[0],
-                   tl_lite_byte(r, op, activation_field)};
+static tl_lite_product product_of(tl_lite *r, const tl_lite_operator *op, int activation_field) {
+  return (tl_lite_product){op->in[INPUT], op->in[WEIGHTS], tl_lite_optional(op, BIAS), op->out[0],
+                           tl_lite_byte(r, op, activation_field)};
 }
 
 static bool is_bytes(const tl_lite_tensor *tensor) {
   return tensor && tl_lite_is_quantized(tensor) && tl_width(tensor->dtype) == 1;
 }
 
-/* `channel_axis` is that of the weights along which the outputs lie. */
-static bool runs_as_integers(const product *p, int channel_axis) {
+bool tl_lite_runs_as_integers(const tl_lite_product *p, int channel_axis) {
   return is_bytes(p->weights) &&
          (p->weights->num_scales == 1 || p->weights->axis == channel_axis) &&
          tl_dim_product(p->weights->rank, p->weights->dims) &&
          ((is_bytes(p->input) && p->input->num_scales == 1) || p->input->dtype == TL_FLOAT32);
 }
 
-/* Whether the op itself rounds to the output's bytes. */
-static bool gives_bytes(const product *p) {
+bool tl_lite_gives_bytes(const tl_lite_product *p) {
   return is_bytes(p->input) && is_bytes(p->output) && p->output->num_scales == 1 &&
          p->activation != TL_LITE_TANH && (!p->bias || p->bias->dtype == TL_INT32);
 }
@@ -47,10 +39,9 @@ static bool set_clamp(tl_lite *r, tl_edge node, int64_t activation, float scale,
   return true;
 }
 
-/* The node of an integer op, for finish_integer once it has its attributes. */
-static tl_edge emit_integer(tl_lite *r, const char *type, const product *p, tl_edge x,
-                            tl_edge filter) {
-  bool rounds = gives_bytes(p);
+tl_edge tl_lite_emit_integer(tl_lite *r, const char *type, const tl_lite_product *p, tl_edge x,
+                             tl_edge filter) {
+  bool rounds = tl_lite_gives_bytes(p);
   double factor = tl_lite_is_quantized(p->input) ? p->input->scales[0] : 1;
   tl_edge bias = rounds && p->bias ? tl_lite_stored(r, p->bias) : tl_lite_index(r, 0);
   tl_edge offset = rounds    ? tl_lite_zero_point(r, p->output)
@@ -65,13 +56,13 @@ static tl_edge emit_integer(tl_lite *r, const char *type, const product *p, tl_e
       tl_lite_scales(r, p->weights, rounds ? factor / p->output->scales[0] : factor), offset);
 }
 
-static tl_edge finish_real(tl_lite *r, const product *p, tl_edge real, int64_t activation) {
+static tl_edge finish_real(tl_lite *r, const tl_lite_product *p, tl_edge real, int64_t activation) {
   real = tl_lite_activate(r, real, tl_lite_real_dtype(p->input), activation);
   return p->output ? tl_lite_quantize(r, real, p->output) : real;
 }
 
-static tl_edge finish_integer(tl_lite *r, const product *p, tl_edge node) {
-  if (!gives_bytes(p))
+tl_edge tl_lite_finish_integer(tl_lite *r, const tl_lite_product *p, tl_edge node) {
+  if (!tl_lite_gives_bytes(p))
     return finish_real(r, p, node,
                        set_clamp(r, node, p->activation, 1, 0, false) ? 0 : p->activation);
   if (!set_clamp(r, node, p->activation, p->output->scales[0], (float)p->output->zero_point, true))
@@ -79,7 +70,7 @@ static tl_edge finish_integer(tl_lite *r, const product *p, tl_edge node) {
   return node;
 }
 
-static tl_edge finish_float(tl_lite *r, const product *p, tl_edge node) {
+static tl_edge finish_float(tl_lite *r, const tl_lite_product *p, tl_edge node) {
   return finish_real(r, p, tl_lite_add_bias(r, node, p->bias), p->activation);
 }
 
@@ -93,16 +84,17 @@ static tl_edge set_geometry(tl_lite *r, const tl_lite_operator *op, int activati
 
 static void convolve_integers(tl_lite *r, const tl_lite_operator *op, const char *type,
                               int activation_field) {
-  product p = product_of(r, op, activation_field);
+  tl_lite_product p = product_of(r, op, activation_field);
   tl_edge node =
-      emit_integer(r, type, &p, tl_lite_stored(r, p.input), tl_lite_stored(r, p.weights));
-  tl_lite_give(p.output, finish_integer(r, &p, set_geometry(r, op, activation_field, node)));
+      tl_lite_emit_integer(r, type, &p, tl_lite_stored(r, p.input), tl_lite_stored(r, p.weights));
+  tl_lite_give(p.output,
+               tl_lite_finish_integer(r, &p, set_geometry(r, op, activation_field, node)));
 }
 
 void tl_lite_conv_2d(tl_lite *r, const tl_lite_operator *op) {
   enum { ACTIVATION = 3 };
-  product p = product_of(r, op, ACTIVATION);
-  if (runs_as_integers(&p, 0)) {
+  tl_lite_product p = product_of(r, op, ACTIVATION);
+  if (tl_lite_runs_as_integers(&p, 0)) {
     convolve_integers(r, op, "IntegerConv2D", ACTIVATION);
     return;
   }
@@ -113,8 +105,8 @@ void tl_lite_conv_2d(tl_lite *r, const tl_lite_operator *op) {
 
 void tl_lite_depthwise_conv_2d(tl_lite *r, const tl_lite_operator *op) {
   enum { MULTIPLIER = 3, ACTIVATION };
-  product p = product_of(r, op, ACTIVATION);
-  if (runs_as_integers(&p, 3)) {
+  tl_lite_product p = product_of(r, op, ACTIVATION);
+  if (tl_lite_runs_as_integers(&p, 3)) {
     convolve_integers(r, op, "IntegerDepthwiseConv2D", ACTIVATION);
     return;
   }
@@ -129,10 +121,10 @@ void tl_lite_depthwise_conv_2d(tl_lite *r, const tl_lite_operator *op) {
   tl_lite_give(p.output, finish_float(r, &p, set_geometry(r, op, ACTIVATION, node)));
 }
 
-static tl_edge multiply(tl_lite *r, const product *p, tl_edge x, bool is_matrix) {
-  if (runs_as_integers(p, 0))
-    return finish_integer(r, p,
-                          emit_integer(r, "IntegerMatMul", p, x, tl_lite_stored(r, p->weights)));
+static tl_edge multiply(tl_lite *r, const tl_lite_product *p, tl_edge x, bool is_matrix) {
+  if (tl_lite_runs_as_integers(p, 0))
+    return tl_lite_finish_integer(
+        r, p, tl_lite_emit_integer(r, "IntegerMatMul", p, x, tl_lite_stored(r, p->weights)));
   tl_edge weights = tl_lite_real_permuted(r, p->weights, 2, (int64_t[]){1, 0});
   x = tl_lite_dequantize(r, x, p->input);
   return finish_float(r, p, TL_EMIT(r, is_matrix ? "MatMul" : "BatchMatMulV2", x, weights));
@@ -140,13 +132,13 @@ static tl_edge multiply(tl_lite *r, const product *p, tl_edge x, bool is_matrix)
 
 tl_edge tl_lite_dense(tl_lite *r, tl_edge x, tl_lite_tensor *input, tl_lite_tensor *weights,
                       tl_lite_tensor *bias) {
-  return multiply(r, &(product){input, weights, bias}, x, input->rank == 2);
+  return multiply(r, &(tl_lite_product){input, weights, bias}, x, input->rank == 2);
 }
 
 /* Unless the axes are kept, the input is taken as rows of the weights' depth. */
 void tl_lite_fully_connected(tl_lite *r, const tl_lite_operator *op) {
   enum { ACTIVATION, SHUFFLED, KEEPS_AXES };
-  product p = product_of(r, op, ACTIVATION);
+  tl_lite_product p = product_of(r, op, ACTIVATION);
   if (tl_lite_byte(r, op, SHUFFLED)) tl_lite_refuse(r, "its weights are shuffled");
   bool keeps = tl_lite_byte(r, op, KEEPS_AXES);
   bool is_vector = keeps && p.input->rank == 1;
@@ -175,13 +167,14 @@ void tl_lite_batch_matmul(tl_lite *r, const tl_lite_operator *op) {
   enum { TRANSPOSES_X, TRANSPOSES_Y };
   bool transposes_x = tl_lite_byte(r, op, TRANSPOSES_X);
   bool transposes_y = tl_lite_byte(r, op, TRANSPOSES_Y);
-  product p = {op->in[INPUT], op->in[WEIGHTS], NULL, op->out[0]};
+  tl_lite_product p = {op->in[INPUT], op->in[WEIGHTS], NULL, op->out[0]};
   bool has_ranks = p.input->rank > 1 && p.weights->rank > 1;
   if (has_ranks && p.output->dtype != TL_INT32 &&
-      runs_as_integers(&p, p.weights->rank - 1 - transposes_y)) {
-    tl_edge node = emit_integer(r, "IntegerMatMul", &p, stored_matrices(r, p.input, transposes_x),
-                                stored_matrices(r, p.weights, !transposes_y));
-    tl_lite_give(p.output, finish_integer(r, &p, node));
+      tl_lite_runs_as_integers(&p, p.weights->rank - 1 - transposes_y)) {
+    tl_edge node =
+        tl_lite_emit_integer(r, "IntegerMatMul", &p, stored_matrices(r, p.input, transposes_x),
+                             stored_matrices(r, p.weights, !transposes_y));
+    tl_lite_give(p.output, tl_lite_finish_integer(r, &p, node));
     return;
   }
   tl_edge node = TL_EMIT(r, "BatchMatMulV3", tl_lite_real(r, p.input), tl_lite_real(r, p.weights));

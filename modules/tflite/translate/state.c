@@ -1,4 +1,5 @@
-/* Variables: those that operators name, and the tensors in which recurrent ops keep their state. */
+/* What outlasts a run: variables, the tensors in which recurrent ops keep their state, and tables.
+ */
 #include <string.h>
 
 #include "graphs/graph/variables.h"
@@ -119,4 +120,46 @@ void tl_lite_write_state(tl_lite *r, tl_lite_tensor *state, tl_edge stored) {
   if (!state->is_state) return;
   assign_variable(r, state->resource, state, stored);
   if (tl_lite_ok(r)) state->edge = stored;
+}
+
+void tl_lite_table(tl_lite *r, const tl_lite_operator *op) {
+  enum { TABLE_ID };
+  tl_phrase name;
+  tl_text text = tl_text_over(name.text, sizeof name.text);
+  tl_text_format(&text, "table_%d", (int)tl_lite_int(r, op, TABLE_ID, 0));
+  op->out[0]->resource = resource_named(r, name.text);
+  tl_lite_give(op->out[0], tl_lite_index(r, 0));
+}
+
+/* As in the interpreter, only a table's first import counts. */
+void tl_lite_table_import(tl_lite *r, const tl_lite_operator *op) {
+  tl_lite_resource *table = op->in[0]->resource;
+  if (!table) tl_lite_refuse(r, "its table is not known while loading");
+  if (!table || table->keys) return;
+  table->keys = tl_lite_evaluate(r, tl_lite_stored(r, op->in[1]));
+  table->values = tl_lite_evaluate(r, tl_lite_stored(r, op->in[2]));
+}
+
+static const tl_lite_resource *filled_table(tl_lite *r, const tl_lite_operator *op) {
+  const tl_lite_resource *table = op->in[0]->resource;
+  if (table && table->values) return table;
+  tl_lite_refuse(r, "its table is not known while loading");
+  return NULL;
+}
+
+void tl_lite_table_find(tl_lite *r, const tl_lite_operator *op) {
+  const tl_lite_resource *table = filled_table(r, op);
+  if (!table) return;
+  tl_edge keys = tl_lite_constant(r, tl_tensor_retain(table->keys));
+  tl_edge values = tl_lite_constant(r, tl_tensor_retain(table->values));
+  tl_edge fallback = tl_lite_as_scalar(r, tl_lite_stored(r, op->in[2]));
+  tl_lite_give(op->out[0], TL_EMIT(r, "TableFind", tl_lite_stored(r, op->in[1]), fallback, keys,
+                                   values, TL_EMIT(r, "HashIndex", keys)));
+}
+
+void tl_lite_table_size(tl_lite *r, const tl_lite_operator *op) {
+  const tl_lite_resource *table = filled_table(r, op);
+  if (table)
+    tl_lite_give(op->out[0],
+                 tl_lite_cast(r, TL_INDICES_OF(r, (int64_t)table->keys->size), TL_INT64));
 }

@@ -1,7 +1,7 @@
-/* Pools, and the convolutions that have no integer form. */
+/* Pools, and transposed and 3-D convolutions of floats. */
 #include <math.h>
 
-#include "tflite/translate/operator.h"
+#include "tflite/translate/product.h"
 
 enum { PADDING, STRIDE_ACROSS, STRIDE_DOWN, POOL_WIDTH, POOL_HEIGHT, POOL_ACTIVATION };
 
@@ -52,6 +52,7 @@ static tl_edge convolve_transposed(tl_lite *r, tl_edge sizes, tl_lite_tensor *we
 void tl_lite_transpose_conv(tl_lite *r, const tl_lite_operator *op) {
   enum { SHAPE, WEIGHTS, INPUT, BIAS };
   enum { ACTIVATION = 3 };
+  if (tl_lite_transpose_conv_bytes(r, op)) return;
   tl_edge node =
       convolve_transposed(r, tl_lite_stored(r, op->in[SHAPE]), op->in[WEIGHTS], op->in[INPUT]);
   finish(r, op, tl_lite_add_bias(r, tl_lite_set_window(r, op, node), tl_lite_optional(op, BIAS)),

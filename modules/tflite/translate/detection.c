@@ -1,9 +1,6 @@
-/* Custom ops whose options are a FlexBuffer. */
+/* TFLite_Detection_PostProcess, whose options are a FlexBuffer with the names of our attributes. */
 #include <math.h>
-#include <string.h>
 
-#include "models/protobuf.h"
-#include "ops/attrs.h"
 #include "tflite/translate/operator.h"
 
 void tl_lite_detection(tl_lite *r, const tl_lite_operator *op) {
@@ -35,8 +32,4 @@ void tl_lite_detection(tl_lite *r, const tl_lite_operator *op) {
     tl_lite_set(r, node, OPTIONS[i].name, value);
   }
   tl_lite_give_all(op, node);
-}
-
-void tl_lite_flex(tl_lite *r, const tl_lite_operator *op) {
-  tl_lite_refuse(r, "it is TensorFlow's");
 }

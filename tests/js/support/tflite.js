@@ -1,0 +1,50 @@
+// Reads the models that tests/graphs/tflite/generate.py recorded, and checks their answers.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+import { assertClose } from './context.js';
+import { assertSame, decode } from './recorded.js';
+
+const FILE =
+  process.env.TFLITE_CASES ?? new URL('../../graphs/tflite/cases.json.gz', import.meta.url);
+
+export const TFLITE_CASES = JSON.parse(gunzipSync(readFileSync(FILE))).map((entry) => ({
+  ...entry,
+  model: new Uint8Array(Buffer.from(entry.model, 'base64')),
+}));
+
+export const tfliteCase = (wanted) => TFLITE_CASES.find(({ name }) => name === wanted);
+
+export const loadTflite = (tl, { model, signature }) => tl.loadGraph(model, { signature });
+
+export const decodeAll = (tl, encoded) =>
+  Object.fromEntries(Object.entries(encoded).map(([name, it]) => [name, decode(tl, it)]));
+
+function checkOutput(actual, expected, { quantization }, { share, steps }) {
+  assert.deepEqual([actual.dtype, actual.shape], [expected.dtype, expected.shape]);
+  if (quantization) return assertClose(actual.data(), expected.data(), steps);
+  if (!/^(float|complex)/.test(expected.dtype)) return assertSame(actual, expected);
+  const largest = expected.data().reduce((most, value) => Math.max(most, Math.abs(value)), 0);
+  assertClose(actual.data(), expected.data(), share * largest);
+}
+
+/** Runs a fresh model on each of the case's inputs in turn. */
+export function checkRuns(tl, graph, testCase, run = (feeds) => graph.run(feeds)) {
+  graph.reset();
+  const problems = [];
+  for (const [turn, [inputs, outputs]] of testCase.runs.entries()) {
+    tl.tidy(() => {
+      const results = run(decodeAll(tl, inputs));
+      const expected = decodeAll(tl, outputs);
+      assert.deepEqual(Object.keys(results).sort(), Object.keys(expected).sort());
+      for (const port of graph.outputs) {
+        try {
+          checkOutput(results[port.name], expected[port.name], port, testCase);
+        } catch (error) {
+          problems.push(`run ${turn}, '${port.name}': ${error.message}`);
+        }
+      }
+    });
+  }
+  assert.ok(!problems.length, problems.join('\n'));
+}
