@@ -20,7 +20,9 @@ function orderOf(graph, feeds, fetches) {
     inputs.forEach(visit);
     order.push({ ...node, inputs });
   };
-  fetches.forEach(visit);
+  // A signature's names are no nodes', so they are taken to need the whole graph.
+  const named = fetches.every((fetch) => nodes.has(nodeOf(fetch)));
+  (named ? fetches : [...nodes.keys()]).forEach(visit);
   return order;
 }
 

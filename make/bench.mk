@@ -13,7 +13,7 @@ BENCH_NODE ?= $(NEW_NODE)
 
 .PHONY: bench
 bench: package $(BENCH_MODULES) build/peak-simd.wasm build/peak-relaxed.wasm
-	$(BENCH_NODE) $(if $(MODELS),bench/models.js $(MODELS),bench/run.js) $(ARGS)
+	$(if $(MODELS),scripts/browsers.sh $(BENCH_NODE) bench/models.js $(MODELS),$(BENCH_NODE) bench/run.js) $(ARGS)
 
 .PHONY: bench-streams bench-threads bench-start bench-lifetimes bench-modules bench-browsers
 bench-streams bench-threads bench-start bench-lifetimes bench-modules: bench-%: package $(BENCH_MODULES)

@@ -12,7 +12,6 @@ function describe([name, x]) {
   return { name, shape: x.shape, type: data.constructor.name, bytes };
 }
 
-/** Gives `compare(testCase, feeds)`, for the times of a run and of a first result, and `close`. */
 export async function start() {
   await build({
     entryPoints: ['bench/rivals/litert-page.js'],
