@@ -1,8 +1,11 @@
 // Streams beside what they replace. Given a folder of cases, it also times those that stream.
 import { createContext } from '../dist/index.js';
 import { findCases, readTensors } from '../tests/graphs/cases.js';
+import { agree } from './data.js';
 import { start } from './engines/tfjs.js';
-import { formatTime, race } from './timing.js';
+import { byColumn } from './series/loops.js';
+import { arrivalTimes, WALKS } from './series/walks.js';
+import { formatTime, geometricMean, race } from './timing.js';
 
 const [CHANNELS, WINDOW, CHUNK] = [64, 256, 16];
 const tl = await createContext({ threads: 1 });
@@ -65,6 +68,50 @@ async function timeScores() {
   }
 }
 
+/** Gives the ratio to the loop. Both start over after each round, since time must not go back. */
+async function timeWalk(name, walk, columns) {
+  const PUSHES = 256;
+  const times = arrivalTimes(PUSHES * CHUNK, Math.random);
+  const values = () => Float64Array.from({ length: CHUNK * columns }, Math.random);
+  const chunks = Array.from({ length: PUSHES }, (_, i) => ({
+    x: values(),
+    y: values(),
+    t: times.subarray(i * CHUNK, (i + 1) * CHUNK),
+  }));
+  const frames = { dtype: 'float64', shape: ['T', columns] };
+  const all = { x: frames, y: frames, t: { dtype: 'float64', shape: ['T'] } };
+  const names = ['x', ...(walk.needs ?? [])];
+  const each = (valueOf) => Object.fromEntries(names.map((it) => [it, valueOf(it)]));
+  const graph = tl.trace((inputs) => ({ result: walk.tl(inputs) }), each((it) => all[it]));
+  const stream = graph.stream({ axes: each(() => 0) });
+  const feeds = chunks.map((chunk) =>
+    each((it) => tl.tensor(chunk[it], all[it].shape.with(0, CHUNK))),
+  );
+  const pushAll = () => {
+    stream.reset();
+    for (let i = 0; i < PUSHES - 1; i++) stream.push(feeds[i]).result.dispose();
+    return tl.tidy(() => stream.push(feeds.at(-1)).result.data());
+  };
+  const loopAll = () => {
+    const push = byColumn(walk.loop, columns);
+    for (let i = 0; i < PUSHES - 1; i++) push(chunks[i]);
+    return push(chunks.at(-1));
+  };
+  if (!agree(pushAll(), loopAll())) throw new Error(`${name}: the loop disagrees`);
+  const [own, loop] = await race([pushAll, loopAll].map((run) => ({ run })));
+  const cells = [formatTime(own / PUSHES), formatTime(loop / PUSHES), `${(loop / own).toFixed(2)}x`];
+  console.log(`  ${name.padEnd(22)}${cells.map((cell) => cell.padStart(10)).join('')}`);
+  for (const owned of [graph, stream, ...feeds.flatMap(Object.values)]) owned.dispose();
+  return loop / own;
+}
+
+async function timeWalks(columns) {
+  console.log(`${CHUNK} rows of ${columns} a push: a stream, a JS loop, and their ratio`);
+  const ratios = [];
+  for (const [name, walk] of Object.entries(WALKS)) ratios.push(await timeWalk(name, walk, columns));
+  console.log(`  geometric mean ${geometricMean(ratios).toFixed(2)}x`);
+}
+
 async function timeModel(testCase) {
   const { input, axis } = testCase.stream;
   const graph = await tl.loadGraph(testCase.path);
@@ -92,6 +139,7 @@ async function timeModel(testCase) {
 }
 
 await timeScores();
+for (const columns of [1, CHANNELS]) await timeWalks(columns);
 for (const testCase of process.argv[2] ? findCases(process.argv[2]) : []) {
   if (testCase.stream) await timeModel(testCase);
 }

@@ -1,12 +1,13 @@
 // Where no peer has the function, the rival is the loop that a dashboard's author would write.
 import { f32, f64, input, randomFrom } from '../data.js';
+import * as loops from '../series/loops.js';
+import { arrivalTimes, WALKS } from '../series/walks.js';
 
 export const family = 'dashboard';
 
-const WINDOW = 256;
+const { WINDOW, MINUTE } = loops;
 const BINS = 100;
 const PIXELS = 1500;
-const MINUTE = 60000;
 
 function rollingLoop(a, channels, withSpread) {
   const out = new a.constructor(a.length);
@@ -32,23 +33,6 @@ function rollingMeanLoop(a) {
     sum += i < WINDOW ? a[i] : a[i] - a[i - WINDOW];
     out[i] = i < WINDOW - 1 ? Number.NaN : sum / WINDOW;
   }
-  return out;
-}
-
-function rollingMaxLoop(a) {
-  const [out, queue] = [new Float64Array(a.length), new Int32Array(a.length)];
-  for (let i = 0, head = 0, tail = 0; i < a.length; i++) {
-    while (tail > head && a[queue[tail - 1]] <= a[i]) tail--;
-    queue[tail++] = i;
-    if (queue[head] <= i - WINDOW) head++;
-    out[i] = i < WINDOW - 1 ? Number.NaN : a[queue[head]];
-  }
-  return out;
-}
-
-function ewmLoop(a) {
-  const out = new Float64Array(a.length);
-  for (let i = 0, y = a[0]; i < a.length; i++) out[i] = y = 0.1 * a[i] + 0.9 * y;
   return out;
 }
 
@@ -97,18 +81,6 @@ function envelopeLoop(a) {
   return most;
 }
 
-function resampleLoop(a, times) {
-  const first = Math.floor(times[0] / MINUTE);
-  const sums = new Float64Array(Math.floor(times.at(-1) / MINUTE) - first + 1);
-  const counts = new Int32Array(sums.length);
-  for (let i = 0; i < a.length; i++) {
-    const bucket = Math.floor(times[i] / MINUTE) - first;
-    sums[bucket] += a[i];
-    counts[bucket]++;
-  }
-  return sums.map((sum, bucket) => sum / counts[bucket]);
-}
-
 function interpLoop(x, xp, fp) {
   const out = new Float64Array(x.length);
   for (let i = 0, j = 0; i < x.length; i++) {
@@ -124,6 +96,97 @@ function segmentLoop(a, ids) {
   return sums;
 }
 
+function fillLinearLoop(a) {
+  const out = a.slice();
+  for (let i = 0, last = -1; i < a.length; i++) {
+    if (Number.isNaN(a[i])) continue;
+    for (let j = last + 1; last >= 0 && j < i; j++) {
+      out[j] = a[last] + ((a[i] - a[last]) * (j - last)) / (i - last);
+    }
+    last = i;
+  }
+  return out;
+}
+
+function shiftLoop(a) {
+  const out = new Float64Array(a.length).fill(Number.NaN, 0, 1);
+  out.set(a.subarray(0, -1), 1);
+  return out;
+}
+
+function gridLoop(x, y) {
+  const counts = new Int32Array(BINS * BINS);
+  const binOf = (value) => Math.min(Math.floor((value + 1) * (BINS / 2)), BINS - 1);
+  for (let i = 0; i < x.length; i++) {
+    if (Math.abs(x[i]) <= 1 && Math.abs(y[i]) <= 1) counts[binOf(x[i]) * BINS + binOf(y[i])]++;
+  }
+  return counts;
+}
+
+const on = (name, inputs, tl, loop, rest) => ({
+  name: `${name} [${inputs[0].shape}]`,
+  inputs,
+  tl,
+  loop,
+  ...rest,
+});
+
+const rollUp = (how) => (aq, x, key) => {
+  const table = aq.table({ x, key });
+  return () => table.groupby('key').rollup({ y: aq.op[how]('x') }).orderby('key').array('y');
+};
+
+/** The cases that run on one column and on many. */
+function columnCases(rows, columns) {
+  const x = columns > 1 ? f64(rows, columns) : f64(rows);
+  const times = input('float64', [rows], { data: arrivalTimes(rows, randomFrom(rows)) });
+  const keys = input('int32', [rows], { high: 200 });
+  const walks = Object.entries(WALKS).map(([name, walk]) =>
+    on(
+      name,
+      [x, x, times],
+      (_, x, y, t) => walk.tl({ x, y, t }),
+      // With the whole input at hand, a mean needs no ring.
+      name === 'rollingMean' && columns === 1
+        ? rollingMeanLoop
+        : (x, y, t) => loops.byColumn(walk.loop, columns)({ x, y, t }),
+    ),
+  );
+  return [
+    ...walks,
+    on(
+      'resample',
+      [x, times],
+      (tl, a, b) => tl.resample(a, b, MINUTE),
+      (a, b) => loops.resampleMean(a, b, columns),
+    ),
+    on(
+      'groupBy mean',
+      [x, keys],
+      (tl, a, b) => tl.groupBy(b, a).values,
+      (a, b) => loops.meanByKey(a, b, columns),
+      { tidy: true, arquero: columns === 1 ? rollUp('mean') : undefined },
+    ),
+  ];
+}
+
+function groupCases(rows) {
+  const random = randomFrom(rows);
+  const cities = Array.from({ length: 200 }, (_, i) => `city number ${i}`);
+  const names = Array.from({ length: rows }, () => cities[Math.floor(random() * cities.length)]);
+  const inputs = [f64(rows), input('string', [rows], { data: names })];
+  const loop = (a, b) => loops.meanByKey(a, b, 1);
+  const rest = { tidy: true, bytes: 12 * rows, arquero: rollUp('mean') };
+  return [
+    on('groupBy string', inputs, (tl, a, b) => tl.groupBy(b, a).values, loop, rest),
+    on('groupBy JS strings', inputs, (tl, a) => tl.groupBy(names, a).values, loop, rest),
+    on('groupBy median', inputs, (tl, a, b) => tl.groupBy(b, a, 'median').values, undefined, {
+      ...rest,
+      arquero: rollUp('median'),
+    }),
+  ];
+}
+
 export function cases(size) {
   const [n, frames] = [size(500003), size(8009)];
   const made = (length, valueAt) =>
@@ -132,42 +195,43 @@ export function cases(size) {
   const gappy = made(n, () => (random() < 0.05 ? Number.NaN : random()));
   const times = made(n, (i) => 1.7e12 + 500 * i);
   const knots = made(frames, (i) => 1.7e12 + (500 * n * i) / (frames - 1));
-  const on = (name, inputs, tl, loop, rest) => ({
-    name: `${name} [${inputs[0].shape}]`,
-    inputs,
-    tl,
-    loop,
-    ...rest,
-  });
+  const range = [-1, 1];
   return [
-    on('rollingMean', [f64(n)], (tl, a) => tl.rollingMean(a, WINDOW), rollingMeanLoop),
-    on('rollingMax', [f64(n)], (tl, a) => tl.rollingMax(a, WINDOW), rollingMaxLoop),
+    ...columnCases(n, 1),
+    ...columnCases(frames, 64),
+    ...groupCases(size(200003)),
     on(
-      'rollingMean',
+      'float32 rollingMean',
       [f32(frames, 64)],
       (tl, a) => tl.rollingMean(a, WINDOW),
       (a) => rollingLoop(a, 64, false),
     ),
     on(
-      'rollingStd',
+      'float32 rollingStd',
       [f32(frames, 64)],
       (tl, a) => tl.rollingStd(a, WINDOW),
       (a) => rollingLoop(a, 64, true),
     ),
-    on('ewm', [f64(n)], (tl, a) => tl.ewm(a, 0.1), ewmLoop),
+    on('shift', [f64(n)], (tl, a) => tl.shift(a), shiftLoop),
+    on('fillLinear', [gappy], (tl, a) => tl.fillLinear(a), fillLinearLoop),
     on('fillForward', [gappy], (tl, a) => tl.fillForward(a), fillForwardLoop),
     on('variance', [f64(n)], (tl, a) => tl.variance(a), varianceLoop, {
       np: (np, a) => np.variance(a),
     }),
     on('nanMean', [gappy], (tl, a) => tl.nanMean(a), nanMeanLoop, { np: (np, a) => np.nanmean(a) }),
-    on('median', [f64(n)], (tl, a) => tl.median(a), undefined, { np: (np, a) => np.median(a) }),
+    on('median', [f64(n)], (tl, a) => tl.median(a), undefined, { np: (np, a) => np.median(a), ss: (ss, a) => ss.median(a) }),
+    on('quartiles', [f64(n)], (tl, a) => tl.quantile(a, [0.25, 0.5, 0.75]), undefined, {
+      ss: (ss, a) => ss.quantile(a, [0.25, 0.5, 0.75]),
+    }),
+    on('nanCorrcoef', [{ ...gappy, shape: [16, n >> 4], data: gappy.data.slice(0, n & -16) }], (tl, a) => tl.nanCorrcoef(a), (a) => loops.nanCorrcoef(a, 16)),
+    on('histogram2d', [f64(n), f64(n)], (tl, a, b) => tl.histogram2d(a, b, BINS, [range, range]).counts, gridLoop, { tidy: true }),
+    on('lttb', [times, f64(n)], (tl, a, b) => tl.lttb(a, b, PIXELS), (a, b) => loops.lttb(a, b, PIXELS)),
     on('histogram', [f64(n)], (tl, a) => tl.histogram(a, BINS, [-1, 1]).counts, histogramLoop, {
       tidy: true,
     }),
     on('downsampleMinMax', [f64(n)], (tl, a) => tl.downsampleMinMax(a, PIXELS).max, envelopeLoop, {
       tidy: true,
     }),
-    on('resample', [f64(n), times], (tl, a, b) => tl.resample(a, b, MINUTE), resampleLoop),
     on('interp', [times, knots, f64(frames)], (tl, a, b, c) => tl.interp(a, b, c), interpLoop),
     on(
       'unsortedSegmentSum',

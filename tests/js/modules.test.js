@@ -65,9 +65,9 @@ const image = (tl) =>
 
 for (const threads of [1, 3]) {
   test(`modules give the bits of the whole binary, on ${threads} threads`, async () => {
-    const { networks, series, signal } = modules;
+    const { networks, series, signal, statistics } = modules;
     const tl = await createContext({
-      use: [series, signal, networks],
+      use: [series, signal, networks, statistics],
       threads,
       defaultFloat: 'float32',
     });

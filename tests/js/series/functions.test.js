@@ -1,5 +1,4 @@
 // The dashboard functions on long and awkward series.
-import assert from 'node:assert/strict';
 import { assertClose, assertFails, assertTensor, leakTest } from '../support/context.js';
 import { seeded } from '../support/random.js';
 import { assertStreams, correlation, quantile, withGaps } from './support.js';
