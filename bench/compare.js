@@ -32,7 +32,9 @@ function bandwidthLimit(bytes) {
 
 /** The copies in and out that onnxruntime-web makes on every run. */
 function transfers(arrays, result) {
-  const pairs = arrays.filter((it) => !it.constant).map(({ data }) => [data.slice(), data]);
+  const pairs = arrays
+    .filter((it) => !it.constant && it.dtype !== 'string')
+    .map(({ data }) => [data.slice(), data]);
   return {
     run() {
       for (const [target, source] of pairs) target.set(source);

@@ -17,7 +17,16 @@ const { values: options } = parseArgs({
   },
 });
 
-const ENGINES = ['tensorlet', 'tfjs', 'onnxruntime', 'jax-js', 'numpy-ts', 'arquero', 'simple-statistics', 'loop'];
+const ENGINES = [
+  'tensorlet',
+  'tfjs',
+  'onnxruntime',
+  'jax-js',
+  'numpy-ts',
+  'arquero',
+  'simple-statistics',
+  'loop',
+];
 const engines = [];
 for (const name of options.alone ? ENGINES.slice(0, 1) : ENGINES) {
   engines.push(await (await import(`./engines/${name}.js`)).start());

@@ -82,7 +82,10 @@ async function timeWalk(name, walk, columns) {
   const all = { x: frames, y: frames, t: { dtype: 'float64', shape: ['T'] } };
   const names = ['x', ...(walk.needs ?? [])];
   const each = (valueOf) => Object.fromEntries(names.map((it) => [it, valueOf(it)]));
-  const graph = tl.trace((inputs) => ({ result: walk.tl(inputs) }), each((it) => all[it]));
+  const graph = tl.trace(
+    (inputs) => ({ result: walk.tl(inputs) }),
+    each((it) => all[it]),
+  );
   const stream = graph.stream({ axes: each(() => 0) });
   const feeds = chunks.map((chunk) =>
     each((it) => tl.tensor(chunk[it], all[it].shape.with(0, CHUNK))),
@@ -99,7 +102,11 @@ async function timeWalk(name, walk, columns) {
   };
   if (!agree(pushAll(), loopAll())) throw new Error(`${name}: the loop disagrees`);
   const [own, loop] = await race([pushAll, loopAll].map((run) => ({ run })));
-  const cells = [formatTime(own / PUSHES), formatTime(loop / PUSHES), `${(loop / own).toFixed(2)}x`];
+  const cells = [
+    formatTime(own / PUSHES),
+    formatTime(loop / PUSHES),
+    `${(loop / own).toFixed(2)}x`,
+  ];
   console.log(`  ${name.padEnd(22)}${cells.map((cell) => cell.padStart(10)).join('')}`);
   for (const owned of [graph, stream, ...feeds.flatMap(Object.values)]) owned.dispose();
   return loop / own;
@@ -108,7 +115,8 @@ async function timeWalk(name, walk, columns) {
 async function timeWalks(columns) {
   console.log(`${CHUNK} rows of ${columns} a push: a stream, a JS loop, and their ratio`);
   const ratios = [];
-  for (const [name, walk] of Object.entries(WALKS)) ratios.push(await timeWalk(name, walk, columns));
+  for (const [name, walk] of Object.entries(WALKS))
+    ratios.push(await timeWalk(name, walk, columns));
   console.log(`  geometric mean ${geometricMean(ratios).toFixed(2)}x`);
 }
 

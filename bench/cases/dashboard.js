@@ -38,19 +38,24 @@ function rollingMeanLoop(a) {
 
 function fillForwardLoop(a) {
   const out = new Float64Array(a.length);
-  for (let i = 0, y = Number.NaN; i < a.length; i++) out[i] = y = Number.isNaN(a[i]) ? y : a[i];
+  for (let i = 0, y = a[0]; i < a.length; i++) {
+    if (!Number.isNaN(a[i])) y = a[i];
+    out[i] = y;
+  }
   return out;
 }
 
 function varianceLoop(a) {
-  let [sum, squares] = [0, 0];
+  let sum = 0;
+  let squares = 0;
   for (let i = 0; i < a.length; i++) sum += a[i];
   for (let i = 0, mean = sum / a.length; i < a.length; i++) squares += (a[i] - mean) ** 2;
   return [squares / a.length];
 }
 
 function nanMeanLoop(a) {
-  let [sum, count] = [0, 0];
+  let sum = 0;
+  let count = 0;
   for (let i = 0; i < a.length; i++) {
     if (Number.isNaN(a[i])) continue;
     sum += a[i];
@@ -70,7 +75,8 @@ function histogramLoop(a) {
 function envelopeLoop(a) {
   const [least, most] = [new Float64Array(PIXELS), new Float64Array(PIXELS)];
   for (let b = 0, i = 0; b < PIXELS; b++) {
-    let [low, high] = [Infinity, -Infinity];
+    let low = Infinity;
+    let high = -Infinity;
     for (const end = Math.floor(((b + 1) * a.length) / PIXELS); i < end; i++) {
       if (a[i] < low) low = a[i];
       if (a[i] > high) high = a[i];
@@ -133,7 +139,12 @@ const on = (name, inputs, tl, loop, rest) => ({
 
 const rollUp = (how) => (aq, x, key) => {
   const table = aq.table({ x, key });
-  return () => table.groupby('key').rollup({ y: aq.op[how]('x') }).orderby('key').array('y');
+  return () =>
+    table
+      .groupby('key')
+      .rollup({ y: aq.op[how]('x') })
+      .orderby('key')
+      .array('y');
 };
 
 /** The cases that run on one column and on many. */
@@ -164,7 +175,7 @@ function columnCases(rows, columns) {
       'groupBy mean',
       [x, keys],
       (tl, a, b) => tl.groupBy(b, a).values,
-      (a, b) => loops.meanByKey(a, b, columns),
+      (a, b) => loops.meanByIndex(a, b, keys.high, columns),
       { tidy: true, arquero: columns === 1 ? rollUp('mean') : undefined },
     ),
   ];
@@ -175,7 +186,7 @@ function groupCases(rows) {
   const cities = Array.from({ length: 200 }, (_, i) => `city number ${i}`);
   const names = Array.from({ length: rows }, () => cities[Math.floor(random() * cities.length)]);
   const inputs = [f64(rows), input('string', [rows], { data: names })];
-  const loop = (a, b) => loops.meanByKey(a, b, 1);
+  const loop = loops.meanByKey;
   const rest = { tidy: true, bytes: 12 * rows, arquero: rollUp('mean') };
   return [
     on('groupBy string', inputs, (tl, a, b) => tl.groupBy(b, a).values, loop, rest),
@@ -219,13 +230,32 @@ export function cases(size) {
       np: (np, a) => np.variance(a),
     }),
     on('nanMean', [gappy], (tl, a) => tl.nanMean(a), nanMeanLoop, { np: (np, a) => np.nanmean(a) }),
-    on('median', [f64(n)], (tl, a) => tl.median(a), undefined, { np: (np, a) => np.median(a), ss: (ss, a) => ss.median(a) }),
+    on('median', [f64(n)], (tl, a) => tl.median(a), undefined, {
+      np: (np, a) => np.median(a),
+      ss: (ss, a) => ss.median(a),
+    }),
     on('quartiles', [f64(n)], (tl, a) => tl.quantile(a, [0.25, 0.5, 0.75]), undefined, {
       ss: (ss, a) => ss.quantile(a, [0.25, 0.5, 0.75]),
     }),
-    on('nanCorrcoef', [{ ...gappy, shape: [16, n >> 4], data: gappy.data.slice(0, n & -16) }], (tl, a) => tl.nanCorrcoef(a), (a) => loops.nanCorrcoef(a, 16)),
-    on('histogram2d', [f64(n), f64(n)], (tl, a, b) => tl.histogram2d(a, b, BINS, [range, range]).counts, gridLoop, { tidy: true }),
-    on('lttb', [times, f64(n)], (tl, a, b) => tl.lttb(a, b, PIXELS), (a, b) => loops.lttb(a, b, PIXELS)),
+    on(
+      'nanCorrcoef',
+      [{ ...gappy, shape: [16, n >> 4], data: gappy.data.slice(0, n & -16) }],
+      (tl, a) => tl.nanCorrcoef(a),
+      (a) => loops.nanCorrcoef(a, 16),
+    ),
+    on(
+      'histogram2d',
+      [f64(n), f64(n)],
+      (tl, a, b) => tl.histogram2d(a, b, BINS, [range, range]).counts,
+      gridLoop,
+      { tidy: true },
+    ),
+    on(
+      'lttb',
+      [times, f64(n)],
+      (tl, a, b) => tl.lttb(a, b, PIXELS),
+      (a, b) => loops.lttb(a, b, PIXELS),
+    ),
     on('histogram', [f64(n)], (tl, a) => tl.histogram(a, BINS, [-1, 1]).counts, histogramLoop, {
       tidy: true,
     }),

@@ -18,7 +18,8 @@ export function byColumn(start, columns) {
     const tile = columns > 1 ? TILE_ROWS : rows;
     for (let begin = 0; begin < rows; begin += tile) {
       const end = Math.min(begin + tile, rows);
-      for (let c = 0; c < columns; c++) walks[c](chunk, out, begin, end, begin * columns + c, columns);
+      for (let c = 0; c < columns; c++)
+        walks[c](chunk, out, begin, end, begin * columns + c, columns);
     }
     return out;
   };
@@ -196,34 +197,50 @@ export function resampleMean(x, times, columns) {
   return sums.map((sum, i) => sum / counts[Math.floor(i / columns)]);
 }
 
-export function meanByKey(x, keys, columns) {
-  const groups = new Map();
-  for (let row = 0, i = 0; row < keys.length; row++) {
-    let sums = groups.get(keys[row]);
-    if (!sums) {
-      sums = new Float64Array(columns + 1);
-      groups.set(keys[row], sums);
-    }
-    for (let c = 0; c < columns; c++) sums[c] += x[i++];
-    sums[columns]++;
+/** It knows that the keys are the whole numbers below `count`. */
+export function meanByIndex(x, keys, count, columns) {
+  const counts = new Int32Array(count);
+  const sums = new Float64Array(count * columns);
+  for (let row = 0; row < keys.length; row++) counts[keys[row]]++;
+  if (columns === 1) for (let row = 0; row < keys.length; row++) sums[keys[row]] += x[row];
+  for (let row = 0, i = 0; columns > 1 && row < keys.length; row++) {
+    for (let at = keys[row] * columns, end = at + columns; at < end; at++) sums[at] += x[i++];
   }
-  const sorted = [...groups].sort(([a], [b]) => (a < b ? -1 : 1));
-  return sorted.flatMap(([, sums]) => [...sums.subarray(0, -1)].map((sum) => sum / sums[columns]));
+  return sums.map((sum, i) => sum / counts[Math.floor(i / columns)]);
+}
+
+export function meanByKey(x, keys) {
+  const groups = new Map();
+  for (let row = 0; row < keys.length; row++) {
+    let group = groups.get(keys[row]);
+    if (!group) {
+      group = { sum: 0, count: 0 };
+      groups.set(keys[row], group);
+    }
+    group.sum += x[row];
+    group.count++;
+  }
+  return [...groups].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, { sum, count }]) => sum / count);
 }
 
 export function lttb(x, y, count) {
   const kept = new Int32Array(count);
   const every = (x.length - 2) / (count - 2);
   for (let i = 1, a = 0; i < count - 1; i++) {
-    const [begin, end] = [Math.floor((i - 1) * every) + 1, Math.floor(i * every) + 1];
+    const begin = Math.floor((i - 1) * every) + 1;
+    const end = Math.floor(i * every) + 1;
     const after = Math.min(Math.floor((i + 1) * every) + 1, x.length);
-    let [sumX, sumY, largest] = [0, 0, -1];
+    let sumX = 0;
+    let sumY = 0;
+    let largest = -1;
     for (let j = end; j < after; j++) {
       sumX += x[j];
       sumY += y[j];
     }
-    const [ax, ay] = [x[a], y[a]];
-    const [dx, dy] = [sumX / (after - end) - ax, sumY / (after - end) - ay];
+    const ax = x[a];
+    const ay = y[a];
+    const dx = sumX / (after - end) - ax;
+    const dy = sumY / (after - end) - ay;
     for (let j = begin; j < end; j++) {
       const area = Math.abs(dx * (y[j] - ay) - dy * (x[j] - ax));
       if (area <= largest) continue;
@@ -240,7 +257,12 @@ export function nanCorrcoef(x, count) {
   const [out, length] = [new Float64Array(count * count), x.length / count];
   for (let i = 0; i < count; i++) {
     for (let j = i; j < count; j++) {
-      let [n, sx, sy, xx, yy, xy] = [0, 0, 0, 0, 0, 0];
+      let n = 0;
+      let sx = 0;
+      let sy = 0;
+      let xx = 0;
+      let yy = 0;
+      let xy = 0;
       for (let k = 0; k < length; k++) {
         const a = x[i * length + k];
         const b = x[j * length + k];

@@ -9,10 +9,15 @@ export const WALKS = {
   rollingStd: { tl: ({ x }) => x.rollingStd(WINDOW), loop: loops.rollingStd },
   rollingMax: { tl: ({ x }) => x.rollingMax(WINDOW), loop: loops.rollingMax },
   rollingMedian: { tl: ({ x }) => x.rollingMedian(WINDOW), loop: loops.rollingMedian },
-  rollingCorr: { tl: ({ x, y }) => x.rollingCorr(y, WINDOW), loop: loops.rollingCorr, needs: ['y'] },
+  rollingCorr: {
+    tl: ({ x, y }) => x.rollingCorr(y, WINDOW),
+    loop: loops.rollingCorr,
+    needs: ['y'],
+  },
   'rollingMean by time': {
     tl: ({ x, t }) => x.rollingMean(DURATION, { times: t }),
-    loop: loops.meanOverTime, needs: ['t'],
+    loop: loops.meanOverTime,
+    needs: ['t'],
   },
   ewm: { tl: ({ x }) => x.ewm(ALPHA), loop: loops.ewm },
   ewmStd: { tl: ({ x }) => x.ewmStd(ALPHA), loop: loops.ewmStd },

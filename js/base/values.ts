@@ -165,12 +165,14 @@ function refuse({ shape, items }: Flat, index: number, type: DTypeInfo): never {
   invalid(`${positionOf(index, shape)} is ${show(item)}, ${problem}`);
 }
 
-export const toStrings = (flat: Flat): Text[] =>
-  Array.from(flat.items, (item, index) =>
-    typeof item === 'string' || dtypeOfArray(item) === DTYPES.uint8
-      ? (item as Text)
-      : refuse(flat, index, DTYPES.string),
-  );
+export function toStrings(flat: Flat): Text[] {
+  const { items } = flat;
+  for (let i = 0; i < items.length; i++) {
+    const isText = typeof items[i] === 'string' || dtypeOfArray(items[i]) === DTYPES.uint8;
+    if (!isText) refuse(flat, i, DTYPES.string);
+  }
+  return items as Text[];
+}
 
 /**
  * Numbers that a dtype's array can be set from; for float16, ones that are yet to be rounded.

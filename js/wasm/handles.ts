@@ -16,30 +16,39 @@ export function createHandle(
   return rt.call(() => rt.exports.createHandle(type.code, isBuffer, source), counted(shape));
 }
 
-/** Lends `use` the strings as an array of `tl_bytes`. */
+/** Past this many distinct strings, looking up more would cost more than sharing them saves. */
+const MOST_SHARED_STRINGS = 2 ** 14;
+
+/** For each string, how many places back its first equal is, or 0. Those share their text. */
+function findRepeats(strings: readonly Text[]): Uint32Array {
+  const repeats = new Uint32Array(strings.length);
+  const firsts = new Map<Text, number>();
+  for (let index = 0; index < strings.length; index++) {
+    const string = strings[index];
+    const first = firsts.get(string);
+    if (first !== undefined) repeats[index] = index - first;
+    else if (firsts.size < MOST_SHARED_STRINGS || typeof string !== 'string')
+      firsts.set(string, index);
+  }
+  return repeats;
+}
+
+/** Lends `use` the strings as an array of `tl_bytes`, with repeats as tensor/block.h has them. */
 export function withStrings<R>(
   rt: Instance,
   strings: readonly Text[],
   use: (address: number) => R,
 ): R {
   const tableBytes = 8 * strings.length;
-  /** Where each array of bytes comes first. Later places share its string; see tensor/block.h. */
-  const firsts = new Map<Text, number>();
+  const repeats = findRepeats(strings);
   let bytes = tableBytes;
-  for (const [index, string] of strings.entries()) {
-    if (firsts.has(string)) continue;
-    if (typeof string !== 'string') firsts.set(string, index);
-    bytes += byteLength(string);
-  }
+  for (let i = 0; i < strings.length; i++) if (!repeats[i]) bytes += byteLength(strings[i]);
   return rt.withBlock(bytes, (address) => {
     const { u8, u32 } = rt.heap;
-    let entry = address / 4;
-    let at = address + tableBytes;
-    for (const [index, string] of strings.entries()) {
-      const back = index - (firsts.get(string) ?? index);
-      const size = back ? 0 : writeText(string, u8, at);
-      u32[entry++] = back ? 0 : at;
-      u32[entry++] = back || size;
+    for (let i = 0, entry = address / 4, at = address + tableBytes; i < strings.length; i++) {
+      const size = repeats[i] ? 0 : writeText(strings[i], u8, at);
+      u32[entry++] = repeats[i] ? 0 : at;
+      u32[entry++] = repeats[i] || size;
       at += size;
     }
     return use(address);

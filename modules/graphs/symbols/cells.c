@@ -8,7 +8,14 @@
 /* Shapes of real models stay under 40 cells. */
 enum { HEAVIEST_TREE = 96 };
 
-static tl_dim fresh_symbol(tl_symbols *symbols) { return tl_dim_symbol(symbols, (tl_bytes){0}); }
+static tl_dim fresh_symbol(tl_symbols *symbols) {
+  char name[16];
+  tl_text text = tl_text_over(name, sizeof name);
+  if (symbols->names_fresh) tl_text_format(&text, "_K%zu", symbols->count);
+  return tl_dim_symbol(symbols, (tl_bytes){name, text.length});
+}
+
+void tl_symbols_name_fresh(tl_symbols *symbols) { symbols->names_fresh = true; }
 
 static const tl_algebra algebra = {
     .add = tl_symbolic_add,

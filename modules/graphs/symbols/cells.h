@@ -37,6 +37,7 @@ struct tl_symbols {
   size_t count;
   size_t bindings;
   int pauses;
+  bool names_fresh; /* see tl_symbols_name_fresh */
   bool out_of_memory;
 };
 

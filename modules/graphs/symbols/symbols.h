@@ -23,3 +23,6 @@ bool tl_dim_mentions(tl_dim dim, tl_dim symbol);
 tl_code tl_dim_parse(tl_symbols *symbols, const char *text, tl_dim *dim);
 /* Reads a shape such as [T-2,8,?] into room for TL_MAX_RANK dimensions. */
 tl_code tl_dims_parse(tl_symbols *symbols, const char *text, int *rank, tl_dim *dims);
+
+/* From now on, sizes that depend on data get names, so that rules reason over them as over any. */
+void tl_symbols_name_fresh(tl_symbols *symbols);

@@ -35,6 +35,10 @@ size_t tl_first_step_back(const tl_wide *times, size_t count, bool exact, bool s
 
 /* ---- Windows ---- */
 
+/* No branch predicts how many rows leave a window of uneven times. So they are counted among this
+ * many, from a place that half as many windows share and need not wait for. */
+enum { LOOKAHEAD = 8 };
+
 TL_INLINE const tl_wide *time_of(const tl_timeline *line, uint32_t row) {
   int32_t place = (int32_t)(row - line->rows_before);
   return __builtin_expect(place < 0, 0) ? line->ring + (row & line->mask) : line->times + place;
@@ -43,6 +47,17 @@ TL_INLINE const tl_wide *time_of(const tl_timeline *line, uint32_t row) {
 TL_INLINE double elapsed(const tl_timeline *line, uint32_t from, const tl_wide *to) {
   const tl_wide *start = time_of(line, from);
   return line->exact ? (double)(to->integer - start->integer) : to->real - start->real;
+}
+
+/* How many of the LOOKAHEAD float64 times at `early` are at least `behind` before `time`. */
+TL_INLINE uint32_t count_expired(const tl_wide *early, const tl_wide *time, double behind) {
+  v128_t count = {0};
+  TL_UNROLL
+  for (size_t i = 0; i < LOOKAHEAD; i += 2) {
+    v128_t age = wasm_f64x2_sub(wasm_v128_load64_splat(time), wasm_v128_load(early + i));
+    count = wasm_i32x4_sub(count, wasm_f64x2_ge(age, wasm_f64x2_splat(behind)));
+  }
+  return wasm_u32x4_extract_lane(count, 0) + wasm_u32x4_extract_lane(count, 2);
 }
 
 size_t tl_list_spans(tl_span *spans, const tl_timeline *given, uint32_t first, uint32_t oldest,
@@ -54,7 +69,7 @@ size_t tl_list_spans(tl_span *spans, const tl_timeline *given, uint32_t first, u
   /* A window that waited had every row so far. */
   tl_span span = {oldest, line.rows_before};
   size_t count = 0;
-  uint32_t widest = 0;
+  uint32_t widest = 0, base = oldest;
   for (uint32_t row = first; row != line.rows; row++) {
     const tl_wide *time = time_of(&line, row);
     if (centred) {
@@ -64,7 +79,16 @@ size_t tl_list_spans(tl_span *spans, const tl_timeline *given, uint32_t first, u
       if (span.end == line.rows && !ended) break;
     }
     if (!centred || span.end == row) span.end = row + 1;
-    while (elapsed(&line, span.begin, time) >= behind && span.begin != row) span.begin++;
+    if (count % (LOOKAHEAD / 2) == 0) base = span.begin;
+    uint32_t expired = LOOKAHEAD;
+    if (!line.exact && (int32_t)(base - line.rows_before) >= 0 && line.rows - base >= LOOKAHEAD) {
+      expired = count_expired(time_of(&line, base), time, behind);
+    }
+    if (expired < LOOKAHEAD) {
+      span.begin = base + expired;
+    } else {
+      while (elapsed(&line, span.begin, time) >= behind && span.begin != row) span.begin++;
+    }
     spans[count++] = span;
     widest = TL_MAX(widest, span.end - span.begin);
   }

@@ -89,6 +89,8 @@ static tl_code build(tl_schedule *schedule, tl_graph *graph, const tl_stream_req
   }
   /* An op that would fix the length of time is refused by name, and must not bind its symbol. */
   tl_symbols_pause(inference->symbols, 1);
+  /* Frames that the data count are sliced and reshaped like any others. */
+  tl_symbols_name_fresh(inference->symbols);
   program->num_fixed = count - streamed;
   TL_TRY(tl_program_build(program, graph, &request->edges, feeds));
   schedule->request.edges = program->request;
