@@ -54,7 +54,7 @@ const tensorlet = {
 };
 
 /** Of the functions that are timed, these take a batch. */
-const NUMPY_BATCHES = /^(det|inv|solve|cholesky|svd|qr|eigh?)$/;
+const NUMPY_BATCHES = /^(det|inv|cholesky|svd|qr|eigh?)$/;
 
 const numpyTs = {
   name: 'numpy-ts',
@@ -84,7 +84,9 @@ const jaxJs = {
   prepare(testCase, arrays) {
     if (!testCase.jax) return;
     const inputs = arrays.map(({ data, shape, dtype }) => jax.numpy.array(data, { shape, dtype }));
-    const compiled = jax.jit((...given) => solverOf(testCase, 'jax')(jax.numpy.linalg, ...given));
+    const plain = (...given) => solverOf(testCase, 'jax')(jax.numpy.linalg, ...given);
+    // Its jit refuses these.
+    const compiled = /solve|inv|lstsq/.test(testCase.family) ? plain : jax.jit(plain);
     const solve = () => compiled(...inputs.map((it) => it.ref));
     return {
       isAsync: true,

@@ -90,7 +90,7 @@ async function compare(testCase) {
       }
     } catch (error) {
       if (engine === engines[0]) throw error;
-      notes.push(`${engine.name} fails`);
+      notes.push(`${engine.name} fails: ${error.message.slice(0, 40)}`);
     }
   }
   const quick = entrants.filter(({ first }) => first < LONG_MS);

@@ -20,6 +20,7 @@ typedef struct batch {
   size_t count;
   size_t a_bytes, b_bytes, out_bytes[3]; /* from one matrix to the next */
   bool broadcasts;
+  tl_outcome small_failure; /* what it means when `run_small` fails */
 
   tl_threads *inner_threads;
   char *room; /* for each worker: its failure, room for products, and the rest */
@@ -35,6 +36,11 @@ static void *moved(void *start, size_t bytes) { return start ? (char *)start + b
 static void batch_task(void *job, size_t begin, size_t end, int worker) {
   const batch *it = job;
   failure *failed = failure_of(it, worker);
+  if (it->routine->run_small && it->first.rows && it->first.rows <= TL_MOST_SIDE_BY_SIDE) {
+    size_t index = it->routine->run_small(&it->first, begin, end);
+    if (index < TL_MIN(end, failed->index)) *failed = (failure){index, it->small_failure};
+    return;
+  }
   char *products = (char *)failed + TL_CACHE_LINE;
   tl_workspace space = {it->inner_threads, products, products + it->product_bytes,
                         (char *)failed + it->worker_bytes};
@@ -117,6 +123,7 @@ tl_code tl_run_routine(tl_call *call, tl_routine_name name, tl_problem options) 
   const tl_tensor *a = call->in[0], *b = call->num_inputs > 1 ? call->in[1] : NULL;
   tl_dtype type = tl_working_dtype(a->dtype);
   batch it = {call, routine_for(name, &type), options};
+  it.small_failure = name == TL_CHOLESKY ? TL_INDEFINITE : TL_SINGULAR;
   tl_problem *p = &it.first;
   const tl_tensor *batched = b ? call->out[0] : a;
   it.count = tl_extent(batched, 0, batched->rank - 2);

@@ -58,6 +58,25 @@ export const TRACED = {
     const body = ({ x }) => ({ y: tl.scan(step, x, tl.zeros([3], 'float32')) });
     return { graph: tl.trace(body, { x: floats('T', 3) }), feeds: { x: ramp(tl, [6, 3]) } };
   },
+  search(tl) {
+    const table = ramp(tl, [1024, 64]).mul(100).cast('int8');
+    const graph = tl.trace(({ x }) => ({ scores: tl.dot(table, x) }), { x: floats(64) });
+    return { graph, feeds: { x: ramp(tl, [64]) }, atol: 0.01 };
+  },
+  linalg(tl) {
+    const body = ({ a, b }) => ({
+      solved: tl.linalg.solve(a, b),
+      shared: tl.linalg.solve(ramp(tl, [3, 3]).add(tl.eye(3)), a),
+      fitted: tl.linalg.lstsq(a, b),
+      pseudo: tl.linalg.pinv(a),
+      rank: tl.linalg.matrixRank(a),
+      nuclear: tl.norm(a, 'nuc', [1, 2]),
+      values: tl.linalg.eigh(a).values,
+      line: tl.polyfit([2020, 2021, 2023], b, 1),
+    });
+    const graph = tl.trace(body, { a: floats('N', 3, 3), b: floats(3) });
+    return { graph, feeds: { a: ramp(tl, [2, 3, 3]).add(tl.eye(3)), b: ramp(tl, [3]) } };
+  },
   integers(tl) {
     const body = ({ x }) => ({ sum: x.sum(1, true), mean: x.mean(), count: x.greater(9).sum(0) });
     const graph = tl.trace(body, { x: { dtype: 'uint8', shape: ['N', 2] } });

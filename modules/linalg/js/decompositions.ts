@@ -11,6 +11,7 @@ import {
   reduce,
   swapWithLast,
 } from '../../../js/functions/reductions/arguments.js';
+import { castTo } from '../../../js/tensor/convert.js';
 import { runAll } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { TensorLike } from '../../../js/tensor/types.js';
@@ -51,7 +52,8 @@ export function gramSchmidt(xs: TensorLike): Tensor | Tensor[] {
   // Householder's vectors are the same but for their signs, which are those of r's diagonal.
   const [q, r] = runAll('Qr', [swapWithLast(rows, rows.rank - 2)]);
   const diagonal = reduce('Sum', apply('MatrixBandPart', realPart(r), 0, 0), -2, true);
-  const signed = apply('SelectV2', apply('Less', diagonal, 0), apply('Neg', q), q);
+  const signs = apply('SelectV2', apply('Equal', diagonal, 0), 1, apply('Sign', diagonal));
+  const signed = apply('Mul', q, castTo(signs, q.type));
   const result = swapWithLast(signed, rows.rank - 2);
   const isList = Array.isArray(xs) && xs.length && xs.every(isTensor);
   return isList ? runAll('Unpack', [result], { num: xs.length }) : result;

@@ -71,9 +71,15 @@ export function polyfit(
   const columns = [weights ?? apply('OnesLike', xs)];
   while (columns.length <= degree) columns.unshift(apply('Mul', columns[0], unit));
   const values = ys.rank === 1 ? apply('ExpandDims', ys, 1) : ys;
-  const weighted = weights ? apply('Mul', values, apply('ExpandDims', weights, 1)) : values;
-  const fitted = lstsq(run('Pack', columns, { axis: 1 }), weighted);
-  const result = apply('MatMul', changeOfVariable(degree, centre, radius), fitted);
+  // A large level that all the values share would cost the slopes their digits.
+  const level = weights ? 0 : reduce('Mean', values, 0);
+  const sides = weights
+    ? apply('Mul', values, apply('ExpandDims', weights, 1))
+    : apply('Sub', values, level);
+  const fitted = lstsq(run('Pack', columns, { axis: 1 }), sides);
+  const isConstant = columns.map((_, i) => [i === degree]);
+  const raised = apply('SelectV2', isConstant, apply('AddV2', fitted, level), fitted);
+  const result = apply('MatMul', changeOfVariable(degree, centre, radius), raised);
   return ys.rank === 1 ? run('Squeeze', [result], { squeeze_dims: [1] }) : result;
 }
 

@@ -45,23 +45,40 @@ typedef struct reflecting {
   bool adjoint;
 } reflecting;
 
-/* One reflector after another, on a few rows at a time so that they stay in the cache. */
+/* Up to four rows of `n` elements times the reflector. */
+TL_INLINE void reflect_some(size_t count, scalar *rows, size_t step, const scalar *v, size_t n,
+                            scalar tau) {
+  scalar weights[4];
+  dot_some(count, weights, v, rows, step, n);
+  factor factors[4];
+  EACH(r, count) factors[r] = factor_of(weights[r] = -tau * conjugate(weights[r]));
+  size_t i = 0;
+  for (; i + LANES <= n; i += LANES) {
+    v128_t own = wasm_v128_load(v + i);
+    EACH(r, count) {
+      scalar *at = rows + r * step + i;
+      wasm_v128_store(at, times_plus(factors[r], own, wasm_v128_load(at)));
+    }
+  }
+  for (; i < n; i++) EACH(r, count) rows[r * step + i] += weights[r] * v[i];
+}
+
+/* Short rows go one reflector after another, so that none waits for what was just stored. Long ones
+ * go a few at a time through all the reflectors, and stay in the cache. */
 static void reflect_task(void *job, size_t begin, size_t end, int worker) {
+  enum { CACHED_BYTES = 24 << 10 };
   reflecting it = *(reflecting *)job;
-  size_t count = it.by.vectors.rows;
-  for (; begin < end; begin += 4) {
-    size_t height = TL_MIN(end - begin, 4);
+  size_t count = it.by.vectors.rows, step = it.c.step;
+  size_t height = 4 + 4 * (CACHED_BYTES / 4 / sizeof(scalar) / it.c.columns);
+  for (; begin < end; begin += height) {
     for (size_t done = 0; done < count; done++) {
-      size_t j = it.adjoint ? count - 1 - done : done;
+      size_t j = it.adjoint ? count - 1 - done : done, n = it.c.columns - j;
       scalar tau = it.adjoint ? conjugate(it.by.taus[j]) : it.by.taus[j];
       if (tau == 0) continue;
       const scalar *v = &AT(it.by.vectors, j, j);
-      tl_matrix rows = part(it.c, begin, j, height, it.c.columns - j);
-      scalar dots[4];
-      dot_rows(NULL, dots, v, rows);
-      for (size_t r = 0; r < height; r++) {
-        add_multiple(row_of(rows, r), -tau * conjugate(dots[r]), v, rows.columns);
-      }
+      size_t row = begin, last = TL_MIN(begin + height, end);
+      for (; row + 4 <= last; row += 4) reflect_some(4, &AT(it.c, row, j), step, v, n, tau);
+      for (; row < last; row++) reflect_some(1, &AT(it.c, row, j), step, v, n, tau);
     }
   }
 }
@@ -80,6 +97,7 @@ static void form_triangle(tl_workspace space, tl_matrix t, reflectors block) {
 static void apply_block(tl_workspace space, tl_matrix c, reflectors block, bool adjoint) {
   enum { LEAST_REFLECTORS = 8, LEAST_ROWS = 16, LEAST_COLUMNS = 40 };
   size_t count = block.vectors.rows;
+  if (!c.columns) return;
   if (count < LEAST_REFLECTORS || c.rows < LEAST_ROWS || c.columns < LEAST_COLUMNS) {
     reflecting job = {block, c, adjoint};
     size_t cost = cost_of(TL_MIN(2 * count * c.columns, 1 << 24));

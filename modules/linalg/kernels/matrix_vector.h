@@ -20,15 +20,8 @@ static inline bool is_shared(const tl_threads *threads, tl_matrix m) {
 static void dot_task(void *job, size_t begin, size_t end, int worker) {
   vector_job it = *(vector_job *)job;
   size_t n = it.m.columns;
-  for (; begin + 4 <= end; begin += 4) {
-    scalar totals[4] = {0};
-    for (size_t i = 0; i < n; i += DOT_LENGTH) {
-      scalar sums[4];
-      dot_some(4, sums, it.x + i, &AT(it.m, begin, i), it.m.step, TL_MIN(n - i, DOT_LENGTH));
-      EACH(r, 4) totals[r] += sums[r];
-    }
-    EACH(r, 4) it.out[begin + r] = totals[r];
-  }
+  for (; begin + 4 <= end; begin += 4)
+    dot_some(4, it.out + begin, it.x, row_of(it.m, begin), it.m.step, n);
   for (; begin < end; begin++) it.out[begin] = dot(it.x, row_of(it.m, begin), n);
 }
 

@@ -26,7 +26,12 @@ typedef enum tl_outcome { TL_SOLVED, TL_SINGULAR, TL_INDEFINITE, TL_UNCONVERGED 
 typedef struct tl_routine {
   tl_outcome (*run)(tl_workspace space, const tl_problem *problem);
   uint64_t (*room)(const tl_problem *problem); /* in bytes; it reads no pointer. NULL for none */
+  /* Optional, in place of `run` for orders from 1 to TL_MOST_SIDE_BY_SIDE: does the matrices
+   * [begin, end) of the batch that starts with `first`. Returns the first that fails, or `end`. */
+  size_t (*run_small)(const tl_problem *first, size_t begin, size_t end);
 } tl_routine;
+
+enum { TL_MOST_SIDE_BY_SIDE = 12 };
 
 typedef enum tl_routine_name {
   TL_SOLVE,

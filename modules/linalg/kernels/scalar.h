@@ -57,7 +57,9 @@ static inline double hypotenuse(double x, double y) {
 typedef float real;
 #define SIMD(name) wasm_f32x4_##name
 #define multiply_add tl_f32x4_madd
+#define multiply_subtract tl_f32x4_nmadd
 #define select_lanes tl_select32
+#define SIGN_BITS wasm_i32x4_bitmask
 #define EPSILON FLT_EPSILON
 /* Squares of numbers within this factor of 1 can be summed with no loss. */
 #define SAFE_SIZE 0x1p30F
@@ -67,7 +69,9 @@ static inline real real_size(real x) { return fabsf(x); }
 typedef double real;
 #define SIMD(name) wasm_f64x2_##name
 #define multiply_add tl_f64x2_madd
+#define multiply_subtract tl_f64x2_nmadd
 #define select_lanes tl_select64
+#define SIGN_BITS wasm_i64x2_bitmask
 #define EPSILON DBL_EPSILON
 #define SAFE_SIZE 0x1p300
 enum { EXPONENT_LIMIT = 1022 };
@@ -105,6 +109,11 @@ TL_INLINE v128_t times_plus(factor f, v128_t x, v128_t sum) {
 TL_INLINE scalar sum_of_lanes(v128_t x) {
   return complex_of(SIMD(extract_lane)(x, 0), SIMD(extract_lane)(x, 1));
 }
+static inline v128_t over(v128_t x, factor f) {
+  scalar by = complex_of(SIMD(extract_lane)(f.re, 0), SIMD(extract_lane)(f.im, 1));
+  scalar result = quotient(sum_of_lanes(x), by);
+  return SIMD(make)(creal(result), cimag(result));
+}
 #else
 typedef real scalar;
 #define DTYPE (sizeof(real) == 4 ? TL_FLOAT32 : TL_FLOAT64)
@@ -121,6 +130,7 @@ TL_INLINE v128_t conjugate_lanes(v128_t x) { return x; }
 TL_INLINE factor factor_of_lanes(v128_t x) { return x; }
 TL_INLINE factor factor_of(scalar x) { return SIMD(splat)(x); }
 TL_INLINE v128_t times(factor f, v128_t x) { return SIMD(mul)(f, x); }
+TL_INLINE v128_t over(v128_t x, factor f) { return SIMD(div)(x, f); }
 TL_INLINE v128_t times_plus(factor f, v128_t x, v128_t sum) { return multiply_add(f, x, sum); }
 TL_INLINE scalar sum_of_lanes(v128_t x) {
   x = SIMD(add)(x, wasm_i64x2_shuffle(x, x, 1, 1));

@@ -21,17 +21,29 @@ static void substitute_column(triangle kind, tl_matrix t, scalar *x, size_t step
   }
 }
 
+/* A SIMD vector of columns at a time, whose unknowns stay in registers. An upper triangle is a
+ * lower one that is read backwards. */
 static void substitute(triangle kind, tl_matrix t, tl_matrix b) {
-  if (b.columns == 1) {
-    substitute_column(kind, t, b.data, b.step);
-    return;
+  size_t n = t.rows, first = kind == UPPER ? n - 1 : 0, column = 0;
+  ptrdiff_t way = kind == UPPER ? -1 : 1, b_step = way * (ptrdiff_t)b.step;
+  factor factors[TRIANGLE_LEAF][TRIANGLE_LEAF];
+  for (size_t i = 0; b.columns > 1 && i < n; i++) {
+    const scalar *row = &AT(t, first + way * i, first);
+    for (size_t j = 0; j < i; j++, row += way) factors[i][j] = factor_of(-*row);
+    factors[i][i] = factor_of(*row);
   }
-  for (size_t done = 0; done < t.rows; done++) {
-    size_t i = kind == UPPER ? t.rows - 1 - done : done;
-    size_t first = kind == UPPER ? i + 1 : 0;
-    subtract_rows(NULL, row_of(b, i), &AT(t, i, first), some_rows(b, first, done));
-    if (kind != UNIT_LOWER) divide_vector(row_of(b, i), b.columns, AT(t, i, i));
+  for (; b.columns > 1 && column + LANES <= b.columns; column += LANES) {
+    scalar *at = &AT(b, first, column);
+    v128_t x[TRIANGLE_LEAF] = {0};
+    EACH(i, TRIANGLE_LEAF) {
+      if (i >= n) continue;
+      x[i] = wasm_v128_load(at + (ptrdiff_t)i * b_step);
+      EACH(j, i) x[i] = times_plus(factors[i][j], x[j], x[i]);
+      if (kind != UNIT_LOWER) x[i] = over(x[i], factors[i][i]);
+      wasm_v128_store(at + (ptrdiff_t)i * b_step, x[i]);
+    }
   }
+  for (; column < b.columns; column++) substitute_column(kind, t, &AT(b, 0, column), b.step);
 }
 
 /* b = t⁻¹ b. Only the named triangle of t is read. */

@@ -54,37 +54,35 @@ TL_INLINE void add_multiple(scalar *y, scalar by, const scalar *x, size_t n) {
   for (; i < n; i++) y[i] += by * x[i];
 }
 
+/* Longer sums go by parts of this length, which keeps their error small. */
+enum { DOT_LENGTH = 2048 };
+
 /* out[r] = x times the adjoint of row r, for up to four rows that are `step` apart. */
 TL_INLINE void dot_some(size_t count, scalar *out, const scalar *x, const scalar *rows, size_t step,
                         size_t n) {
-  v128_t sums[4][2];
-  EACH(r, count) sums[r][0] = sums[r][1] = SIMD(splat)(0);
+  scalar totals[4] = {0};
   size_t i = 0;
-  for (; i + 2 * LANES <= n; i += 2 * LANES) {
-    EACH(v, 2) {
-      factor f = factor_of_lanes(conjugate_lanes(wasm_v128_load(x + i + v * LANES)));
-      EACH(r, count)
-      sums[r][v] = times_plus(f, wasm_v128_load(rows + r * step + i + v * LANES), sums[r][v]);
+  for (size_t whole = n - n % (2 * LANES); i < whole;) {
+    v128_t sums[4][2];
+    EACH(r, count) sums[r][0] = sums[r][1] = SIMD(splat)(0);
+    for (size_t end = TL_MIN(i + DOT_LENGTH, whole); i != end; i += 2 * LANES) {
+      EACH(v, 2) {
+        factor f = factor_of_lanes(conjugate_lanes(wasm_v128_load(x + i + v * LANES)));
+        EACH(r, count)
+        sums[r][v] = times_plus(f, wasm_v128_load(rows + r * step + i + v * LANES), sums[r][v]);
+      }
     }
+    EACH(r, count) totals[r] += conjugate(sum_of_lanes(SIMD(add)(sums[r][0], sums[r][1])));
   }
-  scalar totals[4];
-  EACH(r, count) totals[r] = conjugate(sum_of_lanes(SIMD(add)(sums[r][0], sums[r][1])));
   for (; i < n; i++) EACH(r, count) totals[r] += x[i] * conjugate(rows[r * step + i]);
   EACH(r, count) out[r] = totals[r];
 }
 
-/* Longer sums go by parts of this length, which keeps their error small. */
-enum { DOT_LENGTH = 2048 };
-
 /* x times the adjoint of y. */
 static inline scalar dot(const scalar *x, const scalar *y, size_t n) {
-  scalar total = 0;
-  for (size_t i = 0; i < n; i += DOT_LENGTH) {
-    scalar sum;
-    dot_some(1, &sum, x + i, y + i, 0, TL_MIN(n - i, DOT_LENGTH));
-    total += sum;
-  }
-  return total;
+  scalar sum;
+  dot_some(1, &sum, x, y, 0, n);
+  return sum;
 }
 
 /* The largest magnitude of a real or imaginary part; NaN if any is not finite. */

@@ -193,7 +193,6 @@ TL_INLINE void multiply_dots(tl_dtype type, const tl_tiles *tiles) {
 #define DOTS(name, type)                                                                           \
   static void name(const tl_tiles *tiles) { multiply_dots(type, tiles); }
 
-STRIPS(f64_4x4, TL_FLOAT64, SHORT_ROWS)
 STRIPS(i32_4x8, TL_INT32, SHORT_ROWS)
 STRIPS(i64_1x4, TL_INT64, 1)
 WIDE(f32_wide, TL_FLOAT32)
@@ -202,26 +201,30 @@ DOTS(i32_dots, TL_INT32)
 DOTS(f32_dots, TL_FLOAT32)
 DOTS(f64_dots, TL_FLOAT64)
 
-static TL_NOINLINE void f32_4x8(const tl_tiles *tiles, size_t begin) {
-  multiply_strips(TL_FLOAT32, SHORT_ROWS, tiles, begin, tiles->row_count);
+/* How many rows go in tall strips. Up to two short ones follow, where they waste fewer rows. */
+static size_t tall_rows(size_t count) {
+  if (TALL_ROWS == SHORT_ROWS || tl_engine_spills) return 0;
+  size_t spare = count % TALL_ROWS;
+  if (spare && spare <= 2 && count > TALL_ROWS) spare += TALL_ROWS;
+  return spare == TALL_ROWS - 1 ? count : count - spare;
 }
 
-/* Ends with up to two short strips, where they waste fewer rows than a tall one. */
-static void f32_tall(const tl_tiles *tiles) {
-  size_t count = tiles->row_count;
-  size_t tall = 0;
-  if (TALL_ROWS > SHORT_ROWS && !tl_engine_spills) {
-    size_t spare = count % TALL_ROWS;
-    if (spare && spare <= 2 && count > TALL_ROWS) spare += TALL_ROWS;
-    tall = spare == TALL_ROWS - 1 ? count : count - spare;
-    multiply_strips(TL_FLOAT32, TALL_ROWS, tiles, 0, tall);
+#define TALL(name, type)                                                                           \
+  static TL_NOINLINE void name##_short(const tl_tiles *tiles, size_t begin) {                      \
+    multiply_strips(type, SHORT_ROWS, tiles, begin, tiles->row_count);                             \
+  }                                                                                                \
+  static void name##_tall(const tl_tiles *tiles) {                                                 \
+    size_t tall = tall_rows(tiles->row_count);                                                     \
+    multiply_strips(type, TALL_ROWS, tiles, 0, tall);                                              \
+    if (tall < tiles->row_count) name##_short(tiles, tall);                                        \
   }
-  if (tall < count) f32_4x8(tiles, tall);
-}
+
+TALL(f32, TL_FLOAT32)
+TALL(f64, TL_FLOAT64)
 
 const tl_tile_kernels *tl_tile_kernels_of(tl_dtype type) {
   static const tl_tile_kernels f32 = {f32_tall, f32_wide, f32_dots};
-  static const tl_tile_kernels f64 = {f64_4x4, f64_wide, f64_dots};
+  static const tl_tile_kernels f64 = {f64_tall, f64_wide, f64_dots};
   static const tl_tile_kernels i32 = {i32_4x8, NULL, i32_dots};
   static const tl_tile_kernels i64 = {i64_1x4};
   if (type == TL_FLOAT32) return &f32;

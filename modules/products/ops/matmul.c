@@ -3,6 +3,7 @@
 #include "products/fusion.h"
 #include "products/matrices.h"
 #include "products/rewrites.h"
+#include "products/search.h"
 #include "products/staging.h"
 
 /* The first two attributes say whether each input is transposed. */
@@ -77,6 +78,13 @@ static tl_factor factor_of(tl_call *call, int input, tl_dtype type, bool adjoint
 static tl_code multiply(tl_call *call, const tl_epilogue *epilogue, bool adjoint) {
   tl_env *env = call->env;
   tl_tensor *output = call->out[0];
+  bool flipped[] = {is_flipped(call, 0), is_flipped(call, 1)};
+  if (tl_is_search(call, flipped)) {
+    TL_TRY(tl_multiply_by_search(call, flipped));
+    tl_finish(epilogue, output->data, (size_t)output->dims[0], (size_t)output->dims[1],
+              (size_t)output->dims[1]);
+    return TL_OK;
+  }
   tl_dtype type = tl_working_dtype(output->dtype);
   tl_matrices m = {
       .type = type,

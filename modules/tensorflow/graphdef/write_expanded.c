@@ -16,6 +16,7 @@ static const expansion *expansion_of(const tl_node *node) {
       {"_FusedMatMul", "MatMul"},
       {"FusedDepthwiseConv2dNative", "DepthwiseConv2dNative"},
       {"Prelu", "Identity", "Prelu"},
+      {"BatchMatMulV3", "Cast", "BatchMatMulV2"}, /* TensorFlow has few mixes of dtypes */
       {"WideSum", "Cast", "Sum"},
       {"WideMean", "Cast", "Mean"},
   };
@@ -80,6 +81,14 @@ static tl_code apply(expander *state, const char *type) {
     return tl_refuse_to_save(state->writer, node);
   }
   state->others[0] = (operand){&node->inputs[is_binary ? state->inputs++ : 0]};
+  if (strcmp(type, "BatchMatMulV2") == 0) {
+    /* The second factor is cast too. */
+    operand first = state->latest;
+    state->latest = state->others[0];
+    write_step(state, "Cast");
+    state->others[0] = state->latest;
+    state->latest = first;
+  }
   if (strcmp(type, "Prelu") == 0) {
     /* select(zeros_like(x) < x, x, x * alpha) */
     operand x = state->latest;

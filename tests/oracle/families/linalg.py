@@ -5,7 +5,8 @@ from typing import Iterator
 
 import mpmath
 import numpy as np
-from sampling import COMPLEXES, Case, values
+from sampling import COMPLEXES, REALS, Case, values
+from scipy.spatial.distance import cdist
 
 DTYPES = ["float32", "float64", *COMPLEXES]
 SQUARES = [[1, 1], [2, 2], [2, 3, 3], [4, 4], [2, 1, 5, 5], [9, 9], [0, 0], [0, 2, 2]]
@@ -70,6 +71,19 @@ def oblongs(rng: np.random.Generator, dtype: str, near: dict) -> Iterator[Case]:
     yield Case("MatrixSolveLs", [np.ones([3, 2], dtype), np.eye(3, dtype=dtype), 0.0], {"fast": False}, **near)
 
 
+def products(rng: np.random.Generator) -> Iterator[Case]:
+    for dtype in REALS:
+        for dims in ([3], [2, 2, 3], [0, 3]):
+            yield Case("Cross", [values(rng, dims, dtype) for _ in "ab"], atol=0.02 * (dtype == "float16"))
+    yield from (Case("Cross", [np.ones(2), np.ones(2)]), Case("Cross", [np.ones(3), np.ones([2, 3])]))
+    for depth in (2, 5, 37):
+        for metric in ("euclidean", "sqeuclidean", "cosine"):
+            for first, second, result in (("int8",) * 2 + ("float64",), ("float32",) * 3, ("float32", "float64", "float64")):
+                a, b = values(rng, [5, depth], first), values(rng, [3, depth], second)
+                expected = [cdist(a, b, metric).astype(result)]
+                yield Case("Distances", [a, b], {"metric": metric, "Tout": result}, 4, 1e-15, expected)
+
+
 def cases(rng: np.random.Generator) -> Iterator[Case]:
     for dtype in DTYPES:
         near = {"ulps": 32, "atol": 32 * float(np.finfo(dtype).eps)}
@@ -88,3 +102,4 @@ def cases(rng: np.random.Generator) -> Iterator[Case]:
     # TensorFlow's CPU kernels give NaN and infinities for these.
     yield Case("Cholesky", [-np.eye(2)], expected="error")
     yield Case("MatrixTriangularSolve", [np.zeros([2, 2]), np.eye(2)], expected="error")
+    yield from products(rng)

@@ -1,0 +1,87 @@
+#include "products/search.h"
+
+#include <math.h>
+
+#include "kernels/cast.h"
+#include "products/staging.h"
+
+/* With more queries, the tiles of a matrix product are faster, even after widening the table. */
+enum { MOST_QUERIES = 8, LEAST_DEPTH = 32, LEAST_ROWS = 256 };
+
+static bool are_small_integers(const void *queries, tl_dtype dtype, size_t count) {
+  if (dtype != TL_FLOAT64) return dtype == TL_INT8 || dtype == TL_UINT8;
+  for (const double *x = queries; count; count--, x++) {
+    if (!(fabs(*x) <= TL_MOST_INT16_QUERY) || *x != trunc(*x)) return false;
+  }
+  return true;
+}
+
+tl_code tl_prepare_search(const tl_call *call, tl_search *it, const tl_tensor *table,
+                          const void *queries, tl_dtype dtype, tl_dtype summed) {
+  size_t count = it->count * it->depth;
+  bool is_single = summed == TL_FLOAT32;
+  it->stored = table->dtype == TL_INT8 || table->dtype == TL_FLOAT32 ? table->dtype : summed;
+  it->worked = summed;
+  if (it->stored == TL_INT8) {
+    /* Their sums are exact either way. */
+    if (!is_single && are_small_integers(queries, dtype, count)) it->worked = TL_INT16;
+    it->widening = it->worked == TL_INT16 ? TL_I8_AS_I16 : is_single ? TL_I8_AS_F32 : TL_I8_AS_F64;
+  } else {
+    it->widening = it->stored == TL_FLOAT64 ? TL_F64_AS_F64
+                   : is_single              ? TL_F32_AS_F32
+                                            : TL_F32_AS_F64;
+  }
+  it->table = tl_elements_as(call, table, it->stored);
+  void *cast = dtype == it->worked ? (void *)queries : tl_room(call, count, tl_width(it->worked));
+  TL_TRY_ALLOC(it->table && cast);
+  if (cast != queries) tl_cast(cast, it->worked, queries, dtype, count);
+  it->queries = cast;
+  return TL_OK;
+}
+
+/* The input that is the table. */
+static int larger_input(const tl_call *call) { return call->in[1]->size > call->in[0]->size; }
+
+/* Whether casting an input to the result's dtype changes no value. */
+static bool is_widened(tl_dtype from, tl_dtype result) {
+  if (result == TL_INT32) return from == TL_INT8;
+  return from == TL_INT8 || from == TL_FLOAT32 || from == result;
+}
+
+bool tl_is_search(const tl_call *call, const bool *flipped) {
+  int side = larger_input(call);
+  const tl_tensor *table = call->in[side], *queries = call->in[!side], *out = call->out[0];
+  return out->rank == 2 && flipped[side] == side && table->dims[0] >= LEAST_ROWS &&
+         table->dims[1] >= LEAST_DEPTH && out->dims[!side] <= MOST_QUERIES &&
+         tl_dtype_in(out->dtype, TL_SET(TL_FLOAT32) | TL_SET(TL_FLOAT64) | TL_SET(TL_INT32)) &&
+         is_widened(table->dtype, out->dtype) && is_widened(queries->dtype, out->dtype);
+}
+
+static void find_products(const tl_search *it, const char *const *rows, size_t query,
+                          double *sums) {
+  tl_sum_rows(it, tl_row_products[it->widening], rows, query, sums);
+}
+
+tl_code tl_multiply_by_search(const tl_call *call, const bool *flipped) {
+  int side = larger_input(call);
+  const tl_tensor *table = call->in[side], *queries = call->in[!side], *out = call->out[0];
+  tl_search it = {
+      .rows = (size_t)table->dims[0],
+      .count = (size_t)out->dims[!side],
+      .depth = (size_t)table->dims[1],
+      .out = out->data,
+      .result = out->dtype,
+      .row_step = side ? 1 : (size_t)out->dims[1],
+      .query_step = side ? (size_t)out->dims[1] : 1,
+      .find = find_products,
+  };
+  const void *rows = queries->data;
+  if (flipped[!side] == side) {
+    rows = tl_transposed(call->env, rows, tl_width(queries->dtype), 1, it.depth, it.count);
+  }
+  TL_TRY_ALLOC(rows);
+  tl_dtype summed = it.result == TL_FLOAT32 ? TL_FLOAT32 : TL_FLOAT64;
+  TL_TRY(tl_prepare_search(call, &it, table, rows, queries->dtype, summed));
+  tl_run_search(call->env->threads, &it);
+  return TL_OK;
+}
