@@ -74,6 +74,11 @@ leakTest('pools with long windows match a loop, along any axis and with NaN', (t
     const x = tl.tensor(values, shape);
     const suffix = rank === 3 ? '3d' : '';
     assertPooled(x, x[`maxPool${suffix}`](sizes, strides, pad), false, sizes, strides, pad);
+    if (rank === 2) {
+      const { result, indexes } = x.maxPoolWithArgmax(sizes, strides, pad);
+      assertPooled(x, result, false, sizes, strides, pad);
+      assertClose(x.flatten().gather(indexes).data(), result.data(), 0);
+    }
     assertPooled(x, x[`avgPool${suffix}`](sizes, strides, pad), true, sizes, strides, pad);
   }
 });

@@ -24,3 +24,7 @@ void tl_pool_long_windows(tl_threads *threads, const tl_pool *pool, int64_t star
  * unless `counts_images`. */
 void tl_pool_with_indices(tl_threads *threads, const tl_pool *pool, uint32_t *indices,
                           bool counts_images);
+/* The same, in a time that does not depend on the window. */
+uint64_t tl_long_indices_scratch_bytes(const tl_pool *pool);
+void tl_pool_long_with_indices(const tl_pool *pool, uint32_t *indices, bool counts_images,
+                               void *scratch);

@@ -78,3 +78,83 @@ void tl_pool_with_indices(tl_threads *threads, const tl_pool *pool, uint32_t *in
   tl_parallel_for(threads, images->count * images->y.out, 1, 2 * cost, lines_task,
                   &(job){pool, indices, counts_images});
 }
+
+/* ---- Long windows: across and then down, each with a queue of the values that may yet win ---- */
+
+typedef struct candidate {
+  uint32_t position; /* along the axis */
+  uint32_t index;    /* in the image */
+} candidate;
+
+/* The candidates along one axis lie `step` apart in `from`, as do the winners in `to`. With no
+ * `from` they are the elements of the image themselves. */
+typedef struct series {
+  const char *image;
+  const uint32_t *from;
+  uint32_t *to;
+  size_t first, step;
+} series;
+
+TL_INLINE void slide(tl_dtype type, series s, tl_window_geometry axis, candidate *queue) {
+  size_t width = lane_bytes(type);
+  candidate *end = queue;
+  for (size_t output = 0, next = 0, count; output < axis.out; output++) {
+    size_t first = tl_geometry_clip(&axis, output, &count);
+    for (; next < first + count; next++) {
+      size_t index = s.first + next * s.step;
+      if (s.from) index = s.from[index];
+      v128_t x = lanes_splat(type, s.image + index * width);
+      while (end > queue &&
+             wasm_v128_any_true(beats(type, x, lanes_splat(type, s.image + end[-1].index * width))))
+        end--;
+      *end++ = (candidate){(uint32_t)next, (uint32_t)index};
+    }
+    while (queue->position < first) queue++;
+    s.to[output * s.step] = queue->index;
+  }
+}
+
+static TL_NOINLINE void run_slide(tl_dtype type, const series *s, const tl_window_geometry *axis,
+                                  candidate *queue) {
+  switch (type) {
+  case TL_FLOAT32: slide(TL_FLOAT32, *s, *axis, queue); break;
+  case TL_FLOAT64: slide(TL_FLOAT64, *s, *axis, queue); break;
+  default: slide(TL_INT64, *s, *axis, queue);
+  }
+}
+
+/* The winners across each line of one image, and a queue. */
+uint64_t tl_long_indices_scratch_bytes(const tl_pool *pool) {
+  const tl_images *images = &pool->images;
+  return (uint64_t)images->y.in * images->x.out * images->channels * sizeof(uint32_t) +
+         (uint64_t)TL_MAX(images->y.in, images->x.in) * sizeof(candidate);
+}
+
+void tl_pool_long_with_indices(const tl_pool *pool, uint32_t *indices, bool counts_images,
+                               void *scratch) {
+  const tl_images *images = &pool->images;
+  size_t width = lane_bytes(pool->type);
+  size_t channels = images->channels;
+  size_t in_line = images->x.in * channels;
+  size_t out_line = images->x.out * channels;
+  uint32_t *winners = scratch;
+  candidate *queue = (candidate *)(winners + images->y.in * out_line);
+  char *out = images->out;
+  for (size_t i = 0; i < images->count; i++) {
+    size_t start = i * images->y.in * in_line;
+    const char *image = (const char *)images->in + start * width;
+    for (size_t y = 0; y < images->y.in; y++) {
+      for (size_t c = 0; c < channels; c++) {
+        series across = {image, NULL, winners + y * out_line + c, y * in_line + c, channels};
+        run_slide(pool->type, &across, &images->x, queue);
+      }
+    }
+    for (size_t at = 0; at < out_line; at++)
+      run_slide(pool->type, &(series){image, winners, indices + at, at, out_line}, &images->y,
+                queue);
+    for (size_t left = images->y.out * out_line; left; left--, indices++, out += width) {
+      tl_store_partial(out, wasm_v128_load(image + *indices * width), width & 12);
+      if (counts_images) *indices += (uint32_t)start;
+    }
+  }
+}

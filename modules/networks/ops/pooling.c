@@ -6,9 +6,13 @@
 
 enum { MAXIMUM, MEAN };
 enum { INCLUDE_BATCH_IN_INDEX = 3 };
-/* Folding each window anew is faster until an input lies in this many; with a stride of 1 and
- * fewer channels than fill a vector, until it lies in the second number over the channels. */
-enum { MOST_OVERLAP = 12, MOST_NARROW_OVERLAP = 48 };
+/* Folding each window anew is faster until an input lies in this many, as measured. */
+enum {
+  MOST_OVERLAP = 12,
+  MOST_SERIES_OVERLAP = 24, /* of one channel, whose neighbouring windows share a vector */
+  MOST_WIDE_OVERLAP = 6,    /* of 64 bits */
+  MOST_NARROW_OVERLAP = 3,  /* of strided pixels that do not fill a vector */
+};
 
 static const tl_window_geometry FLAT = {1, 1, 1, 1, 1};
 
@@ -72,9 +76,12 @@ static tl_code run_pool(tl_env *env, const tl_pool *pool) {
 }
 
 /* No length has a say, so that a stream sums as a whole run does. */
-static bool is_long(const tl_window_axis *w, size_t channels) {
-  tl_dim narrow = w->stride == 1 ? MOST_NARROW_OVERLAP / (tl_dim)channels : 0;
-  return w->size > TL_MAX(MOST_OVERLAP * w->stride, narrow);
+static bool is_long(const tl_window_axis *w, const tl_pool *pool) {
+  size_t channels = pool->images.channels;
+  tl_dim most = channels == 1 ? MOST_SERIES_OVERLAP : MOST_OVERLAP;
+  if (pool->type != TL_FLOAT32) most = MOST_WIDE_OVERLAP;
+  if (w->stride > 1 && channels < 4) most = MOST_NARROW_OVERLAP;
+  return w->size > most * w->stride;
 }
 
 static bool changes_nothing(const tl_window_axis *w) { return w->size == 1 && w->in == w->out; }
@@ -83,19 +90,18 @@ static bool changes_nothing(const tl_window_axis *w) { return w->size == 1 && w-
  * windows are short, and otherwise one at a time. */
 static tl_code pool_axes(tl_call *call, const tl_window *window, const tl_pool *whole) {
   const tl_window_axis *axes = window->axes;
-  size_t channels = whole->images.channels;
-  size_t outer = call->in[0]->size / channels;
-  size_t inner = channels;
+  size_t inner = whole->images.channels;
+  size_t outer = call->in[0]->size / inner;
   const void *in = whole->images.in;
   int lowest = 0;
   while (lowest < window->count - 1 && changes_nothing(&axes[lowest])) lowest++;
   for (int i = window->count - 1; i >= lowest; i--) {
     const tl_window_axis *w = &axes[i];
     tl_pool pass = *whole;
-    bool both = i == window->count - 1 && !is_long(w, channels) && !is_long(w - 1, channels);
+    bool both = i == window->count - 1 && !is_long(w, whole) && !is_long(w - 1, whole);
     if (both) {
       i--;
-    } else if (i == window->count - 1 && !is_long(w, channels)) {
+    } else if (i == window->count - 1 && !is_long(w, whole)) {
       pass.images = (tl_images){.channels = inner, .y = FLAT, .x = tl_geometry_of(w)};
     } else {
       pass.images = (tl_images){.channels = inner, .y = tl_geometry_of(w), .x = FLAT};
@@ -112,7 +118,7 @@ static tl_code pool_axes(tl_call *call, const tl_window *window, const tl_pool *
     images->out = i <= lowest ? whole->images.out
                               : tl_scratch(call->env, (uint64_t)made * outer * tl_width(pass.type));
     TL_TRY_ALLOC(images->out);
-    if (is_long(w, channels)) {
+    if (is_long(w, whole)) {
       const tl_time_window *streamed = tl_time_window_at(call, w->axis);
       tl_pool_long_windows(call->env->threads, &pass, streamed ? streamed->start : 0);
     } else {
@@ -124,11 +130,17 @@ static tl_code pool_axes(tl_call *call, const tl_window *window, const tl_pool *
   return TL_OK;
 }
 
-static tl_code pool_with_indices(tl_call *call, const tl_pool *pool) {
+static tl_code pool_with_indices(tl_call *call, const tl_window *window, const tl_pool *pool) {
+  bool counts_images = call->attrs[INCLUDE_BATCH_IN_INDEX].integer;
   uint32_t *indices = tl_staging(call, call->out[1], TL_UINT32);
   TL_TRY_ALLOC(indices);
-  tl_pool_with_indices(call->env->threads, pool, indices,
-                       call->attrs[INCLUDE_BATCH_IN_INDEX].integer);
+  if (is_long(&window->axes[0], pool) || is_long(&window->axes[1], pool)) {
+    void *scratch = tl_scratch(call->env, tl_long_indices_scratch_bytes(pool));
+    TL_TRY_ALLOC(scratch);
+    tl_pool_long_with_indices(pool, indices, counts_images, scratch);
+  } else {
+    tl_pool_with_indices(call->env->threads, pool, indices, counts_images);
+  }
   tl_unstage(call->out[1], indices, TL_UINT32);
   return TL_OK;
 }
@@ -136,7 +148,7 @@ static tl_code pool_with_indices(tl_call *call, const tl_pool *pool) {
 static tl_code pool_staged(tl_call *call, const tl_window *window, tl_pool *pool) {
   const tl_tensor *input = call->in[0];
   tl_images *images = &pool->images;
-  if (call->num_outputs > 1) return pool_with_indices(call, pool);
+  if (call->num_outputs > 1) return pool_with_indices(call, window, pool);
   size_t group = (size_t)channels_pooled(call, window);
   if (group == 1) {
     if (window->channel_axis == 1) images->channels = 1;

@@ -78,17 +78,22 @@ function* callsOf(places, example) {
   }
 }
 
-/** The dtype of each tensor in a result, by the way to it. */
-function dtypesIn(result, path = '') {
+/** The dtype of each tensor in a result, by the way to it. The items of a list share a type. */
+function dtypesIn(result, isTuple, path = '') {
   if (result.dtype) return [[`${path}.dtype`, result.dtype]];
   return Object.entries(result).flatMap(([key, item]) =>
-    dtypesIn(item, Array.isArray(result) ? `${path}[0]` : `${path}.${key}`),
+    dtypesIn(
+      item,
+      false,
+      Array.isArray(result) ? `${path}[${isTuple ? key : 0}]` : `${path}.${key}`,
+    ),
   );
 }
 
-function attempt(tl, label, call) {
+function attempt(tl, fn, label, call) {
+  const isTuple = fn.nodes.at(-1).returnType.typeAnnotation.type === 'TSTupleType';
   try {
-    return tl.tidy(() => dtypesIn(call()));
+    return tl.tidy(() => dtypesIn(call(), isTuple));
   } catch (error) {
     tolerate(error, label);
   }
@@ -109,7 +114,7 @@ async function observe(defaultFloat, seen) {
     const note = (callee, args, call, isExact) => {
       const last = args.findLastIndex((it) => it !== undefined);
       const source = `${callee}(${Array.from(args.slice(0, last + 1), sourceOf)})`;
-      for (const [path, dtype] of attempt(tl, source, call) ?? []) {
+      for (const [path, dtype] of attempt(tl, fn, source, call) ?? []) {
         if (!seen.has(source)) seen.set(source, { fn, isExact, dtypes: {} });
         const { dtypes } = seen.get(source);
         dtypes[path] = (dtypes[path] ?? new Set()).add(dtype);

@@ -11,9 +11,9 @@ PLAIN = ("SAME", "VALID")
 
 def long_pools(rng: np.random.Generator) -> Iterator[Case]:
     for dtype in ["float32"] * 10 + ["float64"] * 4 + ["int64", "uint8"]:
-        sizes = [(int(rng.integers(50, 70)), int(rng.integers(70, 170))), (int(rng.integers(1, 3)), 2)]
+        sizes = [(int(rng.integers(37, 42)), int(rng.integers(42, 100))), (int(rng.integers(1, 3)), 2)]
         window, lengths = zip(*rng.permutation(sizes).tolist())
-        x = values(rng, [1, *lengths, int(rng.choice([1, 2, 3, 18]))], dtype)
+        x = values(rng, [1, *lengths, int(rng.choice([1, 1, 1, 2, 3, 3, 5, 17]))], dtype)
         if x.dtype.kind == "f":  # so that the windows have different maxima
             x = x + np.abs(np.arange(x.size).reshape(x.shape) * 97 // x.size % 64 - 32).astype(dtype)
         ksize = {"ksize": [1, *window, 1]}
@@ -31,6 +31,10 @@ def indexed_pools(rng: np.random.Generator) -> Iterator[Case]:
         dims = images(rng, int(rng.choice([1, 3, 4, 7])))
         x = values(rng, [2, dims[1] + 2, dims[2] + 2, dims[3]], dtype)
         yield Case("MaxPoolWithArgmax", [x], attrs, **EXACT)
+    for dtype in ["float32", "float64", "int64", "uint8"] * 2:
+        window, lengths = zip(*rng.permutation([(int(rng.integers(25, 30)), 41), (2, int(rng.integers(2, 4)))]).tolist())
+        attrs = geometry(rng, PLAIN) | {"ksize": [1, *window, 1], "include_batch_in_index": bool(rng.random() < 0.5)}
+        yield Case("MaxPoolWithArgmax", [values(rng, [2, *lengths, int(rng.choice([1, 3]))], dtype)], attrs, **EXACT)
     attrs = {"ksize": [1, 1, 3, 1], "strides": [1, 1, 3, 1], "padding": "VALID"}
     for dtype, Targmax in zip(FLOATS, INDICES * 2):
         x = np.array([1, np.nan, np.nan, -np.inf, -np.inf, -np.inf], dtype).reshape(1, 1, 6, 1)
