@@ -15,8 +15,8 @@ BENCH_NODE ?= $(NEW_NODE)
 bench: package $(BENCH_MODULES) build/peak-simd.wasm build/peak-relaxed.wasm
 	$(if $(MODELS),scripts/browsers.sh $(BENCH_NODE) bench/models.js $(MODELS),$(BENCH_NODE) bench/run.js) $(ARGS)
 
-.PHONY: bench-streams bench-threads bench-start bench-lifetimes bench-modules bench-browsers
-bench-streams bench-threads bench-start bench-lifetimes bench-modules: bench-%: package $(BENCH_MODULES)
+.PHONY: bench-streams bench-threads bench-start bench-lifetimes bench-modules bench-quantized bench-browsers
+bench-streams bench-threads bench-start bench-lifetimes bench-modules bench-quantized: bench-%: package $(BENCH_MODULES)
 	$(BENCH_NODE) bench/$*.js $(MODELS)
 
 bench-browsers: package $(BENCH_MODULES)
