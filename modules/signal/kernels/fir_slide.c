@@ -18,7 +18,7 @@ typedef struct padded {
 
 TL_INLINE void copy_ends(tl_dtype type, padded *signal) {
   size_t width = lane_bytes(type), bytes = (size_t)signal->count * width;
-  EACH(v, 2 * TILE_VECTORS) signal->head[v] = signal->tail[v] = wasm_i64x2_const_splat(0);
+  EACH(v, 2 * TILE_VECTORS) signal->head[v] = signal->tail[v] = wasm_i32x4_const_splat(0);
   if (bytes >= TILE_BYTES) {
     EACH(v, TILE_VECTORS) {
       signal->head[TILE_VECTORS + v] = wasm_v128_load(signal->elements + v * VECTOR_BYTES);
@@ -70,7 +70,7 @@ TL_INLINE void slide(tl_dtype type, char *out, size_t count, const padded *signa
   int64_t last_inside = signal->count - (int64_t)tile - ((int64_t)terms - 1) * signal->step;
   for (size_t done = 0; done < count; done += tile, start += (int64_t)tile, out += TILE_BYTES) {
     v128_t sums[TILE_VECTORS];
-    EACH(v, TILE_VECTORS) sums[v] = wasm_i64x2_const_splat(0);
+    EACH(v, TILE_VECTORS) sums[v] = wasm_i32x4_const_splat(0);
     if (start >= 0 && start <= last_inside) {
       add_terms(type, sums, signal->elements + (size_t)start * width, (size_t)signal->step * width,
                 weights, terms);
