@@ -26,14 +26,26 @@ for (const relaxedSimd of [true, false]) {
   const runner = (op, inputs, attrs) => ({ run: () => tl.op(op, inputs, attrs)[0].dispose() });
   const bytes = (shape) => tl.randomUniformInt(shape, -128, 128).cast('int8');
   const ratios = [];
-  console.log(`\n${relaxedSimd ? 'Relaxed' : 'Plain'} SIMD`.padEnd(61), 'float32, int8, and with a zero point on the filter');
+  console.log(
+    `\n${relaxedSimd ? 'Relaxed' : 'Plain'} SIMD`.padEnd(61),
+    'float32, int8, and with a zero point on the filter',
+  );
   for (const [op, inputShape, filterShape, attrs] of CASES) {
     const [x, filter] = [bytes(inputShape), bytes(filterShape)];
-    const floats = [x, filter.transpose(attrs ? [1, 2, 3, 0] : [1, 0])].map((it) => it.cast('float32'));
-    const integers = (zero) => runner(op, [x, filter, 3, zero, 100, 1e-3, tl.scalar(0, 'int8')], attrs);
-    const [float, ...times] = await race([runner(FLOAT_OPS[op], floats, attrs), integers(0), integers(5)], 20);
+    const floats = [x, filter.transpose(attrs ? [1, 2, 3, 0] : [1, 0])].map((it) =>
+      it.cast('float32'),
+    );
+    const integers = (zero) =>
+      runner(op, [x, filter, 3, zero, 100, 1e-3, tl.scalar(0, 'int8')], attrs);
+    const [float, ...times] = await race(
+      [runner(FLOAT_OPS[op], floats, attrs), integers(0), integers(5)],
+      20,
+    );
     const cells = times.map((time) => `${formatTime(time)} ${(float / time).toFixed(2)}x`);
-    console.log(`${op} [${inputShape}] [${filterShape}]`.padEnd(60), [formatTime(float), ...cells].join(', '));
+    console.log(
+      `${op} [${inputShape}] [${filterShape}]`.padEnd(60),
+      [formatTime(float), ...cells].join(', '),
+    );
     ratios.push(float / times[0]);
   }
   console.log(`Geometric mean of int8 against float32: ${geometricMean(ratios).toFixed(2)}x`);

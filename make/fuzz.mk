@@ -3,9 +3,9 @@
 FUZZ_TARGETS := builder graphdef tflite
 FUZZ_SECONDS ?= 900
 FUZZ_TOOLS = $$(scripts/conda-prefix.sh fuzz-21 clang=21 clangxx=21 compiler-rt=21 llvm-tools=21 simde)
-# SIMDe lacks the one intrinsic.
+# SIMDe lacks two intrinsics.
 NATIVE_CC = bin=$(FUZZ_TOOLS) && $$bin/clang -isystem $$bin/../include \
-  -Dwasm_f32x4_const_splat=wasm_f32x4_splat
+  -Dwasm_f32x4_const_splat=wasm_f32x4_splat -Dwasm_f64x2_const_splat=wasm_f64x2_splat
 
 # Tracing the comparisons of every loop would only slow the kernels down.
 KERNEL_SOURCES := $(foreach source,$(LIBRARY_SOURCES),$(if $(findstring /kernels/,$(source)),$(source)))

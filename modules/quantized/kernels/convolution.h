@@ -16,7 +16,8 @@ typedef struct tl_integer_convolution {
   const tl_linear_range *ranges;
   const uint8_t *filter; /* [out, height, width, in / groups]; depthwise, [height, width, out] */
   size_t out_channels, groups;
-  tl_lane_kind lanes; /* quads only if each zero point of the filter is the middle of its dtype */
+  /* Quads need a filter with one zero point, and a depthwise one with the middle of its dtype. */
+  tl_lane_kind lanes;
 
   /* One for each output channel. */
   const uint8_t *filter_zero_points;

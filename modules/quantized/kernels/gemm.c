@@ -14,6 +14,7 @@ typedef struct gemm {
   const tl_integer_convolution *c;
   size_t pixels, depth, columns; /* of a group */
   bool packs;
+  int filter_zero;    /* as quads hold it */
   size_t row_bytes;   /* of an encoded window */
   size_t panel_bytes; /* a whole number of vectors of each row of the filter */
   size_t chunk_rows, chunks;
@@ -54,6 +55,7 @@ static gemm plan_gemm(const tl_integer_convolution *c, int workers) {
             images->y.size * images->x.size * (images->channels / c->groups),
             c->out_channels / c->groups};
   size_t width = uses_quads(c) ? 1 : 2;
+  g.filter_zero = (int8_t)filter_encoding(c, 0).zero;
   g.packs = g.pixels >= FEWEST_PACKED_ROWS;
   g.row_bytes = round_up(g.depth * width, g.packs ? LANE_BYTES : VECTOR_BYTES);
   g.panel_bytes = round_up(g.depth, VECTOR_BYTES) * width * TILE_COLUMNS;
@@ -163,9 +165,42 @@ TL_INLINE void sum_tile(bool quads, v128_t *sums, const char *rows, size_t row_b
   } while (rows != end);
 }
 
+/* What the filter's zero point adds to each sum of a row of quads: minus itself, times the sum of
+ * the row's values less their own zero point. */
+static void offset_rows(const gemm *g, const char *rows, size_t first, size_t count,
+                        int32_t *offsets) {
+  const tl_integer_convolution *c = g->c;
+  size_t area = c->images.y.out * c->images.x.out;
+  size_t last = (g->row_bytes - 1) / VECTOR_BYTES * VECTOR_BYTES;
+  v128_t ones = wasm_i8x16_const_splat(1);
+  v128_t in_row = wasm_i32x4_lt(wasm_i32x4_const(0, 4, 8, 12),
+                                wasm_i32x4_splat((int32_t)(g->row_bytes - last)));
+  v128_t sums[TILE_ROWS] = {0};
+  int32_t zeros[TILE_ROWS];
+  EACH(r, TILE_ROWS) {
+    size_t own = TL_MIN(r, count - 1);
+    const char *row = rows + own * g->row_bytes;
+    for (size_t at = 0; at < last; at += VECTOR_BYTES)
+      sums[r] = add_dots(true, sums[r], ones, wasm_v128_load(row + at));
+    sums[r] = add_dots(true, sums[r], wasm_v128_and(ones, in_row), wasm_v128_load(row + last));
+    zeros[r] = quad_zero(c, input_encoding(c, c->ranges ? (first + own) / area : 0));
+  }
+  transpose_lanes(sums);
+  v128_t added = wasm_i32x4_mul(wasm_v128_load(zeros), wasm_i32x4_splat((int32_t)g->row_bytes));
+  wasm_v128_store(offsets, wasm_i32x4_mul(wasm_i32x4_sub(added, add_four(sums)),
+                                          wasm_i32x4_splat(g->filter_zero)));
+}
+
+/* `offsets`, one for each row, may be NULL. */
+TL_INLINE void start_rows(v128_t *sums, const int32_t *starts, const int32_t *offsets) {
+  start_tile(sums, starts);
+  if (offsets)
+    EACH(i, TILE_SUMS) sums[i] = wasm_i32x4_add(sums[i], wasm_v128_load32_splat(offsets + i / 2));
+}
+
 /* TILE_ROWS pixels by whole panels, straight to bytes. */
 TL_INLINE void round_strip(bool quads, const gemm *g, const workspace *w, const char *rows,
-                           const float *scales, size_t columns, char *out) {
+                           const int32_t *offsets, const float *scales, size_t columns, char *out) {
   rounder to = rounder_for(&g->c->output);
   size_t row_bytes = g->row_bytes;
   size_t panel_bytes = g->panel_bytes;
@@ -174,7 +209,7 @@ TL_INLINE void round_strip(bool quads, const gemm *g, const workspace *w, const 
   const char *panel = w->panels;
   for (size_t column = 0; column < columns; column += TILE_COLUMNS, panel += panel_bytes) {
     v128_t sums[TILE_SUMS];
-    start_tile(sums, starts + column);
+    start_rows(sums, starts + column, offsets);
     sum_tile(quads, sums, rows, row_bytes, panel);
     store_tile(&to, sums, scales + column, out + column, step);
   }
@@ -199,11 +234,14 @@ TL_INLINE void multiply_chunk(bool quads, const gemm *g, const block *b, const w
     size_t height = TL_MIN(count - row, TILE_ROWS);
     size_t done = height == TILE_ROWS ? whole : 0;
     char *out = (char *)c->images.out + (first + row) * c->out_channels + b->first;
-    round_strip(quads, g, w, rows, c->scales + b->first, done, out);
+    int32_t room[TILE_ROWS];
+    int32_t *offsets = quads && g->filter_zero ? room : NULL;
+    if (offsets) offset_rows(g, rows, first + row, height, offsets);
+    round_strip(quads, g, w, rows, offsets, c->scales + b->first, done, out);
     if (done == b->count) continue;
     for (size_t column = done; column < b->count; column += TILE_COLUMNS) {
       v128_t sums[TILE_SUMS];
-      start_tile(sums, w->starts + column);
+      start_rows(sums, w->starts + column, offsets);
       sum_tile(quads, sums, rows, g->row_bytes, w->panels + column / TILE_COLUMNS * g->panel_bytes);
       spill_tile(sums, w->sums + column, g->block_columns);
     }
@@ -222,6 +260,8 @@ TL_INLINE void multiply_row(bool quads, const gemm *g, const block *b, const cha
   size_t image = pixel / (c->images.y.out * c->images.x.out);
   v128_t zero = wasm_u8x16_splat(input_encoding(c, image).zero);
   size_t row_bytes = g->row_bytes;
+  int32_t offsets[TILE_ROWS] = {0};
+  if (quads && g->filter_zero) offset_rows(g, row, pixel, 1, offsets);
   for (size_t column = 0; column < b->count; column += 4) {
     filter_rows filter = filter_rows_at(g, b, column);
     v128_t sums[4] = {0};
@@ -236,7 +276,8 @@ TL_INLINE void multiply_row(bool quads, const gemm *g, const block *b, const cha
     }
     EACH(i, 4) sums[i] = wasm_i32x4_sub(sums[i], added[i]);
     transpose_lanes(sums);
-    v128_t bias = wasm_v128_load(c->bias + b->first + column);
+    v128_t bias =
+        wasm_i32x4_add(wasm_v128_load(c->bias + b->first + column), wasm_i32x4_splat(*offsets));
     wasm_v128_store(out + column, wasm_i32x4_add(add_four(sums), bias));
   }
   tl_finish_sums(c, out, pixel, b->first, b->count);

@@ -132,11 +132,12 @@ static tl_code read_input(const tl_call *call, size_t count, tl_integer_convolut
   return TL_OK;
 }
 
-static bool has_centred_filter(const tl_call *call) {
+static bool suits_quads(const tl_call *call) {
   const tl_tensor *zero_points = call->in[FILTER_ZERO_POINT];
   const uint8_t *bytes = zero_points->data;
   int centre = 0x80 ^ tl_sign_flip(zero_points->dtype);
-  return bytes[0] == centre && !memcmp(bytes, bytes + 1, zero_points->size - 1);
+  return (bytes[0] == centre || call->def->variant != DEPTHWISE) &&
+         !memcmp(bytes, bytes + 1, zero_points->size - 1);
 }
 
 static tl_code read_parameters(const tl_call *call, tl_integer_convolution *c) {
@@ -146,7 +147,7 @@ static tl_code read_parameters(const tl_call *call, tl_integer_convolution *c) {
   c->images.out = output->data;
   c->filter = call->in[FILTER]->data;
   c->filter_dtype = call->in[FILTER]->dtype;
-  c->lanes = has_centred_filter(call) ? tl_best_lane_kind() : TL_WORD_PAIRS;
+  c->lanes = suits_quads(call) ? tl_best_lane_kind() : TL_WORD_PAIRS;
   c->filter_zero_points = tl_spread(call, FILTER_ZERO_POINT, channels);
   c->bias = tl_spread(call, BIAS, channels);
   c->scales = tl_spread(call, SCALE, channels);
