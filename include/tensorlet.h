@@ -171,6 +171,7 @@ typedef enum tl_attr_kind {
   TL_ATTR_TYPES,   /* integers: `count` dtypes */
   TL_ATTR_SHAPE,   /* integers: `count` dimensions; -1 for an unknown one, or an unknown count */
   TL_ATTR_TENSOR,  /* handle */
+  TL_ATTR_FLOATS,  /* reals: `count` of them, which count as float32 */
 } tl_attr_kind;
 
 /* An attribute's value, such as (tl_attr){TL_ATTR_INTS, 2, .integers = axes}. */
@@ -182,6 +183,7 @@ typedef struct tl_attr {
     double real;
     const char *text;
     const int64_t *integers;
+    const double *reals;
     tl_handle handle;
     struct tl_tensor *tensor; /* the library's own form of `handle` */
   };

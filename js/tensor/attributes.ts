@@ -34,6 +34,8 @@ function encode(kind: AttrKind, value: unknown): Encoded | undefined {
       return value === null ? -1 : integersOf('a shape', list?.map((dim) => dim ?? -1) ?? value);
     case AttrKind.Ints:
       return dtypeOfArray(value) || list ? integersOf('it', value) : undefined;
+    case AttrKind.Floats:
+      return list?.every((it) => typeof it === 'number') ? list : undefined;
     case AttrKind.Tensor:
       return (value as Tensor).slot;
     default:
@@ -61,6 +63,7 @@ export function writeAttribute(
   for (let i = 0; i < length; i++) {
     const item = (value as number[])[i];
     if (kind < AttrKind.Ints) u8[8 * (at + 2) + i] = item;
+    else if (kind === AttrKind.Floats) f64[at + 2 + i] = item;
     else heap.setInteger(at + 2 + i, item);
   }
   return start + 2 + length;

@@ -63,7 +63,7 @@ void tl_operation_init(tl_operation *operation, const tl_op_def *def, tl_attr *a
 }
 
 static bool is_list(tl_attr_kind kind) {
-  return kind == TL_ATTR_STRINGS || kind == TL_ATTR_INTS || kind == TL_ATTR_TYPES;
+  return kind == TL_ATTR_STRINGS || kind == TL_ATTR_INTS || kind == TL_ATTR_TYPES || kind == TL_ATTR_FLOATS;
 }
 
 static bool is_well_formed(const tl_attr *value) {
@@ -79,7 +79,7 @@ static bool is_well_formed(const tl_attr *value) {
 
 static tl_code convert(tl_env *env, const char *name, tl_attr_kind wanted, tl_attr *value) {
   static const char kinds[] = "|a bool|an integer|a dtype|a float|a string|strings|a function|"
-                              "a list of integers|dtypes|a shape|a tensor";
+                              "a list of integers|dtypes|a shape|a tensor|a list of floats";
   if (value->kind == TL_ATTR_INT && wanted == TL_ATTR_FLOAT) {
     *value = (tl_attr){wanted, .real = (double)value->integer};
   }

@@ -19,3 +19,9 @@ test('neither the coefficients nor scripts/fit-coefficients.py have changed sinc
   const digest = createHash('sha256').update(text.replace(/\s/g, '')).digest('hex');
   assert.equal(digest, read('scripts/fit-coefficients.sha256').trim());
 });
+
+test('neither the Unicode tables nor scripts/unicode-tables.py have changed since it last ran', () => {
+  const text = ['scripts/unicode-tables.py', 'modules/strings/unicode_tables.c'].map(read).join('');
+  const digest = createHash('sha256').update(text.replace(/\s/g, '')).digest('hex');
+  assert.equal(digest, read('scripts/unicode-tables.sha256').trim());
+});

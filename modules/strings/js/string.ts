@@ -56,3 +56,17 @@ export function stringNGrams(
 export function stringToHashBucketFast(input: TensorLike, numBuckets: number): Tensor<'int64'> {
   return run('StringToHashBucketFast', [input], { num_buckets: numBuckets });
 }
+
+/**
+ * Replaces what a regular expression in RE2's syntax matches. In `rewrite`, `\1` is its first group.
+ * @example
+ * tl.string.staticRegexReplace(['a1b22'], '[0-9]+', '#'); // ["a#b#"]
+ */
+export function staticRegexReplace(
+  input: TensorLike,
+  pattern: string,
+  rewrite: string,
+  replaceGlobal = true,
+): Tensor<'string'> {
+  return run('StaticRegexReplace', [input], { pattern, rewrite, replace_global: replaceGlobal });
+}

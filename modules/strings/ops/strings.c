@@ -1,48 +1,88 @@
-/* Ops that cut strings into tokens, join tokens into n-grams, and hash them. */
+/* Ops that cut strings into tokens, and join tokens into n-grams. */
 #include <string.h>
 
-#include "hashing/fingerprint.h"
-#include "ops/eval.h"
-#include "ops/timing.h"
-#include "tensor/box.h"
+#include "ragged/splits.h"
+#include "strings/writing.h"
 
-static tl_bytes string_at(const tl_tensor *tensor, size_t index) {
-  return tl_box_bytes(((tl_box *const *)tensor->data)[index]);
+/* ---- StringSplit and StringSplitV2 ---- */
+
+/* Counts the tokens and, if it `stores`, writes them out. */
+typedef struct tokenizer {
+  const tl_call *call;
+  bool stores;
+  tl_bytes separator;
+  bool ends_token[256]; /* the bytes of the separator */
+  size_t row;
+  size_t column;
+  size_t total;
+} tokenizer;
+
+static tl_code add_token(tokenizer *it, tl_bytes text, size_t start, size_t end) {
+  size_t place = it->total++;
+  size_t column = it->column++;
+  if (!it->stores) return TL_OK;
+  uint64_t *position = (uint64_t *)it->call->out[0]->data + 2 * place;
+  position[0] = it->row;
+  position[1] = column;
+  return tl_box_string(it->call->env, (tl_bytes){text.data + start, end - start},
+                       (tl_box **)it->call->out[1]->data + place);
 }
 
-/* ---- StringSplit ---- */
+/* Any byte of the separator ends a token; with no separator, each byte is one. */
+static tl_code split_at_bytes(tokenizer *it, tl_bytes text) {
+  size_t gap = it->separator.size != 0;
+  for (size_t start = 0, end; text.size && start < text.size + gap; start = end + gap) {
+    end = start + !gap;
+    while (gap && end < text.size && !it->ends_token[(uint8_t)text.data[end]]) end++;
+    if (end > start || !it->call->attrs[0].integer) TL_TRY(add_token(it, text, start, end));
+  }
+  return TL_OK;
+}
 
-/* Counts the tokens and, with `store`, writes them out. Any byte of the delimiter ends a token;
- * with no delimiter, each byte is one. */
-static tl_code walk_tokens(tl_call *call, bool store, tl_dim *total) {
-  tl_bytes delimiter = string_at(call->in[1], 0);
-  bool ends_token[256] = {0};
-  for (size_t i = 0; i < delimiter.size; i++) ends_token[(uint8_t)delimiter.data[i]] = true;
-  size_t gap = delimiter.size != 0;
-  size_t widest = 0;
-  *total = 0;
-  for (size_t row = 0; row < call->in[0]->size; row++) {
-    tl_bytes text = string_at(call->in[0], row);
-    size_t column = 0;
-    for (size_t start = 0, end; text.size && start < text.size + gap; start = end + gap) {
-      end = start + !gap;
-      while (gap && end < text.size && !ends_token[(uint8_t)text.data[end]]) end++;
-      if (end == start && call->attrs[0].integer) continue;
-      if (store) {
-        uint64_t *position = (uint64_t *)call->out[0]->data + 2 * *total;
-        position[0] = row;
-        position[1] = column;
-        TL_TRY(tl_box_string(call->env, (tl_bytes){text.data + start, end - start},
-                             (tl_box **)call->out[1]->data + *total));
-      }
-      column++;
-      ++*total;
+/* After `maxsplit` tokens, the rest is one. */
+static bool takes_rest(const tokenizer *it) {
+  return it->column && (int64_t)it->column == it->call->attrs[0].integer;
+}
+
+static tl_code split_at_spaces(tokenizer *it, tl_bytes text) {
+  for (size_t start = 0, end;; start = end) {
+    while (start < text.size && tl_is_space(text.data[start])) start++;
+    if (takes_rest(it)) return add_token(it, text, start, text.size);
+    if (start == text.size) return TL_OK;
+    for (end = start; end < text.size && !tl_is_space(text.data[end]);) end++;
+    TL_TRY(add_token(it, text, start, end));
+  }
+}
+
+static tl_code split_at_separator(tokenizer *it, tl_bytes text) {
+  tl_bytes separator = it->separator;
+  size_t start = 0;
+  for (size_t at = 0; text.size - at >= separator.size && !takes_rest(it);) {
+    if (!tl_same_bytes(separator, (tl_bytes){text.data + at, separator.size})) {
+      at++;
+      continue;
     }
-    widest = TL_MAX(widest, column);
+    TL_TRY(add_token(it, text, start, at));
+    start = at += separator.size;
+  }
+  return add_token(it, text, start, text.size);
+}
+
+static tl_code walk_tokens(tl_call *call, bool stores, tl_dim *total) {
+  tokenizer it = {call, stores, tl_string_at(call->in[1], 0)};
+  for (size_t i = 0; i < it.separator.size; i++) it.ends_token[(uint8_t)it.separator.data[i]] = true;
+  size_t widest = 0;
+  for (; it.row < call->in[0]->size; it.row++, it.column = 0) {
+    tl_bytes text = tl_string_at(call->in[0], it.row);
+    TL_TRY(!call->def->variant ? split_at_bytes(&it, text)
+           : it.separator.size ? split_at_separator(&it, text)
+                               : split_at_spaces(&it, text));
+    widest = TL_MAX(widest, it.column);
   }
   uint64_t *dense_shape = call->out[2]->data;
   dense_shape[0] = call->in[0]->size;
   dense_shape[1] = widest;
+  *total = (tl_dim)it.total;
   return TL_OK;
 }
 
@@ -96,7 +136,7 @@ static uint64_t join(const tl_call *call, sequence row, sequence window, char *o
   for (ptrdiff_t token = window.begin; token < window.end; token++) {
     const tl_attr *pad = &call->attrs[token < row.begin ? LEFT_PAD : RIGHT_PAD];
     tl_bytes piece = token >= row.begin && token < row.end
-                         ? string_at(call->in[0], (size_t)token)
+                         ? tl_string_at(call->in[0], (size_t)token)
                          : (tl_bytes){pad->text, (size_t)pad->count};
     if (token > window.begin) size = put(out, size, separator->text, (size_t)separator->count);
     size = put(out, size, piece.data, piece.size);
@@ -127,10 +167,6 @@ static tl_code walk_ngrams(tl_call *call, tl_box **boxes, tl_dim *total) {
   *total = 0;
   for (size_t i = 0; i < splits->size; i++) {
     int64_t split = tl_load_integer(splits->dtype, splits->data, i);
-    if (split < row.end || split > (i ? tokens : 0) || (i + 1 == splits->size && split != tokens)) {
-      return tl_reject(call, "splits must rise from 0 to %" PRId64 ", but split %zu is %" PRId64,
-                       tokens, i, split);
-    }
     row = (sequence){row.end, (ptrdiff_t)split};
     tl_dim before = *total;
     for (int k = 0; i && tokens && k < widths->count; k++) {
@@ -152,37 +188,21 @@ static tl_code walk_ngrams(tl_call *call, tl_box **boxes, tl_dim *total) {
 
 static tl_code ngrams_eval(tl_call *call) {
   tl_dim total;
+  if (call->in[1]->size) TL_TRY(tl_check_splits(call, call->in[1], call->in[0]->dims[0]));
   TL_TRY(walk_ngrams(call, NULL, &total));
   TL_TRY(tl_create_output(call, 0, TL_STRING, 1, &total));
   return walk_ngrams(call, call->out[0]->data, &total);
 }
 
-/* ---- StringToHashBucketFast ---- */
-
-static tl_code hash_shape(tl_call *call) {
-  TL_TRY(tl_require_least(call, "'num_buckets'", call->attrs[0].integer, 1));
-  return tl_shape_like_input(call);
-}
-
-static tl_code hash_eval(tl_call *call) {
-  uint64_t *out = call->out[0]->data;
-  for (size_t i = 0; i < call->in[0]->size; i++) {
-    tl_bytes text = string_at(call->in[0], i);
-    out[i] = tl_fingerprint(text.data, text.size) % (uint64_t)call->attrs[0].integer;
-  }
-  return TL_OK;
-}
+#define SPLITS(op_name, input_names)                                                               \
+  .name = (op_name), .inputs = {(input_names), {TL_STRING, TL_STRING}},                            \
+  .outputs = {"indices|values|shape", {TL_INT64, TL_STRING, TL_INT64}}, .flags = TL_OP_SIZED_BY_DATA, \
+  .shape_signature = "[?] [] -> [N,2] [N] [2]", .shape = tl_shape_by_signature, .eval = split_eval
 
 const tl_op_def tl_strings_ops[] = {
     {
-        .name = "StringSplit",
-        .inputs = {"input|delimiter", {TL_STRING, TL_STRING}},
-        .outputs = {"indices|values|shape", {TL_INT64, TL_STRING, TL_INT64}},
+        SPLITS("StringSplit", "input|delimiter"),
         .attrs = TL_ATTRS({"skip_empty", TL_ATTR_BOOL, .optional = true, .number = 1}),
-        .flags = TL_OP_SIZED_BY_DATA,
-        .shape_signature = "[?] [] -> [N,2] [N] [2]",
-        .shape = tl_shape_by_signature,
-        .eval = split_eval,
     },
     {
         .name = "StringNGrams",
@@ -198,13 +218,9 @@ const tl_op_def tl_strings_ops[] = {
         .eval = ngrams_eval,
     },
     {
-        .name = "StringToHashBucketFast",
-        .inputs = {"input", {TL_STRING}},
-        .outputs = {"output", {TL_INT64}},
-        .attrs = TL_ATTRS({"num_buckets", TL_ATTR_INT}),
-        .shape = hash_shape,
-        .time = tl_time_by_shape,
-        .eval = hash_eval,
+        SPLITS("StringSplitV2", "input|sep"),
+        .variant = true,
+        .attrs = TL_ATTRS({"maxsplit", TL_ATTR_INT, .optional = true, .number = -1}),
     },
     {0},
 };

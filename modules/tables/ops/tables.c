@@ -46,11 +46,14 @@ static tl_code index_shape(tl_call *call) {
   return tl_set_dim(call, call->out[0], 0, tl_dim_add(tl_dim_mul(count, SLOTS_A_KEY), 1));
 }
 
-/* Of equal keys, the last counts. */
+/* It starts as zeros. Of equal keys, the last counts. */
+static void fill_index(const tl_tensor *index, const tl_tensor *keys) {
+  for (size_t i = 0; i < keys->size; i++) *find_slot(index, keys, keys, i) = (uint32_t)i + 1;
+}
+
 static tl_code index_eval(tl_call *call) {
-  const tl_tensor *keys = call->in[0];
   tl_clear_output(call, 0);
-  for (size_t i = 0; i < keys->size; i++) *find_slot(call->out[0], keys, keys, i) = (uint32_t)i + 1;
+  fill_index(call->out[0], call->in[0]);
   return TL_OK;
 }
 
@@ -92,12 +95,35 @@ static tl_code find_eval(tl_call *call) {
   return TL_OK;
 }
 
+/* The items of x that y lacks, with their places. */
+static tl_code difference_eval(tl_call *call) {
+  const tl_tensor *x = call->in[0];
+  const tl_tensor *y = call->in[1];
+  tl_tensor index = {.size = y->size * SLOTS_A_KEY + 1};
+  index.data = tl_zeroed_room(call, y->size + 1, SLOTS_A_KEY * sizeof(uint32_t));
+  size_t *kept = tl_room(call, x->size, sizeof *kept);
+  TL_TRY_ALLOC(index.data && kept);
+  fill_index(&index, y);
+  tl_dim count = 0;
+  for (size_t i = 0; i < x->size; i++) {
+    if (!*find_slot(&index, y, x, i)) kept[count++] = i;
+  }
+  TL_TRY(tl_create_output(call, 0, x->dtype, 1, &count));
+  TL_TRY(tl_create_output(call, 1, call->types[1], 1, &count));
+  size_t width = tl_width(x->dtype);
+  for (size_t i = 0; i < (size_t)count; i++) {
+    memcpy((char *)call->out[0]->data + i * width, (const char *)x->data + kept[i] * width, width);
+    tl_store_index(call->types[1], call->out[1]->data, i, (int64_t)kept[i]);
+  }
+  return TL_OK;
+}
+
 static tl_code find_time(tl_call *call, tl_timing *timing) {
   return timing->input == QUERIES ? tl_time_by_shape(call, timing)
                                   : tl_time_not_local(call, timing);
 }
 
-#define KEY_TYPE {"Tin", TL_INTEGERS | TL_SET(TL_STRING)}
+#define KEY_TYPE {"T", TL_INTEGERS | TL_SET(TL_STRING)}
 
 const tl_op_def tl_tables_ops[] = {
     {
@@ -120,6 +146,16 @@ const tl_op_def tl_tables_ops[] = {
         .shape = find_shape,
         .time = find_time,
         .eval = find_eval,
+    },
+    {
+        .name = "ListDiff",
+        .inputs = {"x|y", {TL_T, TL_T}},
+        .outputs = {"out|idx", {TL_T, TL_U}},
+        .types = {KEY_TYPE, TL_INDEX_TYPE("out_idx")},
+        .flags = TL_OP_SIZED_BY_DATA,
+        .shape_signature = "[?] [?] -> [K] [K]",
+        .shape = tl_shape_by_signature,
+        .eval = difference_eval,
     },
     {0},
 };

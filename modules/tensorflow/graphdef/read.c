@@ -1,6 +1,7 @@
 /* Walks a GraphDef and hands what it finds to the importer. */
 #include <string.h>
 
+#include "tensorflow/graphdef/cases.h"
 #include "tensorflow/graphdef/graphdef.h"
 #include "tensorflow/graphdef/scans.h"
 #include "tensorflow/graphdef/values.h"
@@ -62,6 +63,16 @@ static tl_code add_node(tl_reader *reader, tl_importer *importer, const char *na
   return tl_import_attr(importer, "_step", &step);
 }
 
+static tl_code read_node(tl_reader *reader, tl_importer *importer, const char *name, const char *type, tl_span node) {
+  TL_TRY(add_node(reader, importer, name, type, node));
+  tl_span field;
+  for (uint32_t found; (found = tl_decode_next(&reader->decoder, &node, 0, &field));) {
+    if (found == NODE_ATTR) TL_TRY(read_attribute(reader, importer, field));
+    if (found == NODE_INPUT) TL_TRY(tl_import_input(importer, tl_read_text(reader, field)));
+  }
+  return TL_OK;
+}
+
 static tl_code read_nodes(tl_reader *reader, tl_importer *importer, tl_span message, uint32_t tag) {
   tl_decoder *decoder = &reader->decoder;
   for (tl_span node; tl_decode_next(decoder, &message, tag, &node);) {
@@ -69,12 +80,8 @@ static tl_code read_nodes(tl_reader *reader, tl_importer *importer, tl_span mess
     const char *name = tl_text_of(reader, node, NAME);
     const char *type = tl_text_of(reader, node, NODE_OP);
     decoder->damaged |= !*name || !*type;
-    tl_code code = add_node(reader, importer, name, type, node);
-    tl_span field;
-    for (uint32_t found; code == TL_OK && (found = tl_decode_next(decoder, &node, 0, &field));) {
-      if (found == NODE_ATTR) code = read_attribute(reader, importer, field);
-      if (found == NODE_INPUT) code = tl_import_input(importer, tl_read_text(reader, field));
-    }
+    tl_code code = tl_is_case(type) ? tl_import_case(reader, importer, name, node)
+                                    : read_node(reader, importer, name, type, node);
     if (code != TL_OK) return tl_fail_within(reader->env, "%s '%s'", type, name);
   }
   return TL_OK;

@@ -23,6 +23,14 @@ const char *tl_text_of(tl_reader *reader, tl_span message, uint32_t tag) {
   return tl_read_text(reader, tl_decode_last(&reader->decoder, message, tag));
 }
 
+tl_span tl_find_attr(tl_reader *reader, tl_span node, const char *name) {
+  for (tl_span entry; tl_decode_next(&reader->decoder, &node, NODE_ATTR, &entry);) {
+    if (strcmp(tl_text_of(reader, entry, ENTRY_KEY), name) != 0) continue;
+    return tl_decode_message(&reader->decoder, entry, ENTRY_VALUE);
+  }
+  return 0;
+}
+
 tl_code tl_reader_verdict(const tl_reader *reader, tl_code code, const char *format) {
   const tl_decoder *decoder = &reader->decoder;
   if (reader->out_of_memory) return tl_fail(reader->env, TL_RESOURCE_EXHAUSTED, "out of memory");
@@ -160,6 +168,12 @@ static tl_code read_tensor(tl_reader *reader, tl_span message, tl_attr *attr) {
   return read_elements(reader, message, content, tensor);
 }
 
+static float float_of(uint64_t bits) {
+  float real;
+  memcpy(&real, &bits, sizeof real);
+  return real;
+}
+
 /* An item takes a byte of the message at least, and a string two more than its text. */
 static tl_code read_list(tl_reader *reader, tl_span message, tl_attr *attr) {
   tl_decoder *decoder = &reader->decoder;
@@ -174,6 +188,11 @@ static tl_code read_list(tl_reader *reader, tl_span message, tl_attr *attr) {
   attr->kind = TL_ATTR_TYPES;
   for (tl_repeated types = {message, ATTR_TYPE}; tl_decode_item(decoder, &types, &item);) {
     TL_TRY(tl_read_dtype(reader, item, TL_EVERYTHING, &items[attr->count++]));
+  }
+  if (attr->count) return TL_OK;
+  attr->kind = TL_ATTR_FLOATS;
+  for (tl_repeated floats = {message, ATTR_FLOAT}; tl_decode_item(decoder, &floats, &item);) {
+    ((double *)items)[attr->count++] = float_of(item);
   }
   if (attr->count) return TL_OK;
   attr->kind = TL_ATTR_STRINGS;
@@ -202,13 +221,7 @@ tl_code tl_read_attr(tl_reader *reader, tl_span message, tl_attr *attr) {
   case ATTR_TYPE:
     attr->kind = TL_ATTR_TYPE;
     return tl_read_dtype(reader, value, TL_EVERYTHING, &attr->integer);
-  case ATTR_FLOAT: {
-    float real;
-    memcpy(&real, &value, sizeof real);
-    attr->kind = TL_ATTR_FLOAT;
-    attr->real = real;
-    return TL_OK;
-  }
+  case ATTR_FLOAT: *attr = (tl_attr){TL_ATTR_FLOAT, .real = float_of(value)}; return TL_OK;
   case ATTR_FUNC:
   case ATTR_STRING:
     if (tag == ATTR_FUNC) value = tl_decode_last(&reader->decoder, value, NAME);

@@ -19,6 +19,8 @@ void *tl_reader_room(tl_reader *reader, uint64_t bytes);
 const char *tl_read_text(tl_reader *reader, tl_span span);
 /* The same for the last field with `tag`. */
 const char *tl_text_of(tl_reader *reader, tl_span message, uint32_t tag);
+/* The AttrValue of that name in a NodeDef; 0 if it has none. */
+tl_span tl_find_attr(tl_reader *reader, tl_span node, const char *name);
 /* What some reading that gave `code` has come to. Damage outranks the errors that it causes. */
 tl_code tl_reader_verdict(const tl_reader *reader, tl_code code, const char *format);
 

@@ -51,6 +51,12 @@ static void write_tensor(tl_encoder *encoder, const tl_tensor *tensor) {
   tl_encode_close(encoder);
 }
 
+static void write_float(tl_encoder *encoder, double real) {
+  uint32_t bits;
+  memcpy(&bits, &(float){(float)real}, sizeof bits);
+  tl_encode_number(encoder, ATTR_FLOAT, bits);
+}
+
 static void write_list(tl_writer *writer, const tl_attr *value) {
   tl_encoder *encoder = &writer->encoder;
   tl_encode_open(encoder, ATTR_LIST);
@@ -58,6 +64,8 @@ static void write_list(tl_writer *writer, const tl_attr *value) {
     if (value->kind == TL_ATTR_STRINGS) {
       tl_write_text(writer, ATTR_STRING, value->text + i);
       i += (int)strlen(value->text + i);
+    } else if (value->kind == TL_ATTR_FLOATS) {
+      write_float(encoder, value->reals[i]);
     } else if (value->kind == TL_ATTR_TYPES) {
       tl_encode_number(encoder, ATTR_TYPE, tl_dtype_to_tensorflow((tl_dtype)value->integers[i]));
     } else {
@@ -75,12 +83,7 @@ static void write_value(tl_writer *writer, const tl_attr *value) {
   case TL_ATTR_TYPE:
     tl_encode_number(encoder, ATTR_TYPE, tl_dtype_to_tensorflow((tl_dtype)value->integer));
     break;
-  case TL_ATTR_FLOAT: {
-    uint32_t bits;
-    memcpy(&bits, &(float){(float)value->real}, sizeof bits);
-    tl_encode_number(encoder, ATTR_FLOAT, bits);
-    break;
-  }
+  case TL_ATTR_FLOAT: write_float(encoder, value->real); break;
   case TL_ATTR_STRING:
     tl_encode_bytes(encoder, ATTR_STRING, value->text, (size_t)value->count);
     break;

@@ -52,6 +52,7 @@ function encode({ b, i, f, s, type, func, shape, list }: AttrValue): [AttrKind, 
   if (shape?.unknownRank) return [AttrKind.Shape, -1];
   if (shape) return [AttrKind.Shape, (shape.dim ?? []).map((dim) => int64(dim.size))];
   if (list?.type?.length) return [AttrKind.Types, list.type.map(dtypeCode)];
+  if (list?.f?.length) return [AttrKind.Floats, list.f.map(Number)];
   if (list?.s?.length) return [AttrKind.Strings, list.s.flatMap((it) => [...bytesOf(it), 0])];
   return [AttrKind.Ints, (list?.i ?? []).map((it) => int64(it))];
 }
