@@ -1,4 +1,5 @@
-/* The hashes by which TensorFlow assigns strings to buckets, beside that of hashing/fingerprint.h. */
+/* The hashes by which TensorFlow assigns strings to buckets, beside that of hashing/fingerprint.h.
+ */
 #pragma once
 
 #include "tensorlet.h"

@@ -30,7 +30,8 @@ tl_code tl_make_strings(const tl_call *call, int output, tl_string_maker *make, 
     builder.size = 0;
     code = make(call, state, i, &builder);
     if (code == TL_OK) code = builder.code;
-    if (code == TL_OK) code = tl_box_string(call->env, (tl_bytes){builder.data, builder.size}, &boxes[i]);
+    if (code == TL_OK)
+      code = tl_box_string(call->env, (tl_bytes){builder.data, builder.size}, &boxes[i]);
   }
   tl_free(call->env, builder.data);
   return code;
@@ -40,7 +41,8 @@ tl_phrase tl_quoted(tl_bytes text) {
   enum { LONGEST = 100 };
   tl_phrase phrase;
   tl_text out = tl_text_over(phrase.text, sizeof phrase.text);
-  tl_text_format(&out, "'%.*s%s'", (int)TL_MIN(text.size, LONGEST), text.data, text.size > LONGEST ? "..." : "");
+  tl_text_format(&out, "'%.*s%s'", (int)TL_MIN(text.size, LONGEST), text.data,
+                 text.size > LONGEST ? "..." : "");
   return phrase;
 }
 

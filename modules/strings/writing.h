@@ -26,7 +26,8 @@ void tl_append_text(tl_string_builder *builder, const char *text);
 void tl_append_code_point(tl_string_builder *builder, int32_t point);
 
 /* Adds element `index` of an output to an empty builder. */
-typedef tl_code tl_string_maker(const tl_call *call, void *state, size_t index, tl_string_builder *builder);
+typedef tl_code tl_string_maker(const tl_call *call, void *state, size_t index,
+                                tl_string_builder *builder);
 /* Fills an output, from its first element to its last. */
 tl_code tl_make_strings(const tl_call *call, int output, tl_string_maker *make, void *state);
 
@@ -34,6 +35,8 @@ tl_code tl_make_strings(const tl_call *call, int output, tl_string_maker *make, 
 tl_phrase tl_quoted(tl_bytes text);
 
 /* As C's isspace. */
-static inline bool tl_is_space(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
+static inline bool tl_is_space(char letter) {
+  return letter == ' ' || (letter >= '\t' && letter <= '\r');
+}
 /* Without the white space at its ends. */
 tl_bytes tl_stripped(tl_bytes text);

@@ -63,7 +63,8 @@ void tl_operation_init(tl_operation *operation, const tl_op_def *def, tl_attr *a
 }
 
 static bool is_list(tl_attr_kind kind) {
-  return kind == TL_ATTR_STRINGS || kind == TL_ATTR_INTS || kind == TL_ATTR_TYPES || kind == TL_ATTR_FLOATS;
+  return kind == TL_ATTR_STRINGS || kind == TL_ATTR_INTS || kind == TL_ATTR_TYPES ||
+         kind == TL_ATTR_FLOATS;
 }
 
 static bool is_well_formed(const tl_attr *value) {
@@ -113,7 +114,7 @@ tl_code tl_operation_set(tl_env *env, tl_arena *arena, tl_operation *operation, 
   const tl_attr_def *def = &operation->def->attrs[index];
   TL_TRY(convert(env, def->name, (tl_attr_kind)def->kind, &value));
   if (def->choices) TL_TRY(choose(env, def, &value));
-  if (value.kind >= TL_ATTR_STRING && value.kind <= TL_ATTR_SHAPE) {
+  if (value.kind >= TL_ATTR_STRING && value.kind != TL_ATTR_TENSOR) {
     value.text = tl_arena_copy(env, arena, value.text, tl_attr_bytes(&value));
     TL_TRY_ALLOC(value.text);
   }

@@ -1,5 +1,5 @@
-/* ScaleAndTranslate: resizing by any of TensorFlow's filters, which antialiasing widens as it shrinks.
- * It filters the rows, and then the columns. */
+/* ScaleAndTranslate: resizing by any of TensorFlow's filters, which antialiasing widens as it
+ * shrinks. It filters the rows, and then the columns. */
 #include <math.h>
 #include <string.h>
 
@@ -20,10 +20,13 @@ static float filter_at(int filter, float x) {
   case GAUSSIAN: return x < radius ? expf(-2 * x * x) : 0;
   case BOX: return x < 0.5F ? 1 : x == 0.5F ? 0.5F : 0;
   case TRIANGLE: return 1 - x;
-  case KEYS_CUBIC: return x < 1 ? (1.5F * x - 2.5F) * x * x + 1 : ((-0.5F * x + 2.5F) * x - 4) * x + 2;
+  case KEYS_CUBIC:
+    return x < 1 ? (1.5F * x - 2.5F) * x * x + 1 : ((-0.5F * x + 2.5F) * x - 4) * x + 2;
   case MITCHELL_CUBIC:
-    return x < 1 ? (7 * x / 6 - 2) * x * x + 8.0F / 9 : ((-7 * x / 18 + 2) * x - 10.0F / 3) * x + 16.0F / 9;
-  default: return x <= 1e-3F ? 1 : radius * sinf(PI * x) * sinf(PI * x / radius) / (PI * PI * x * x);
+    return x < 1 ? (7 * x / 6 - 2) * x * x + 8.0F / 9
+                 : ((-7 * x / 18 + 2) * x - 10.0F / 3) * x + 16.0F / 9;
+  default:
+    return x <= 1e-3F ? 1 : radius * sinf(PI * x) * sinf(PI * x / radius) / (PI * PI * x * x);
   }
 }
 
@@ -47,7 +50,8 @@ static tl_code find_taps(const tl_call *call, int which, taps *it) {
   int filter = (int)call->attrs[0].integer;
   float step = 1 / ((const float *)call->in[SCALE]->data)[which];
   float shift = -step * ((const float *)call->in[TRANSLATION]->data)[which];
-  if (!(step > 0) || !isfinite(shift)) return tl_reject(call, "'scale' must be positive, and 'translation' finite");
+  if (!(step > 0) || !isfinite(shift))
+    return tl_reject(call, "'scale' must be positive, and 'translation' finite");
   float widening = call->attrs[1].integer ? fmaxf(step, 1) : 1;
   float reach = RADII[filter] * widening;
   it->length = (size_t)fmin(2 * ceil(reach) + 1, (double)from);
@@ -57,10 +61,11 @@ static tl_code find_taps(const tl_call *call, int which, taps *it) {
   for (size_t i = 0; i < to; i++) {
     float centre = ((float)i + 0.5F) * step + shift;
     if (!(centre >= 0 && centre <= (float)from)) continue;
-    size_t start = it->starts[i] = (size_t)fmin(fmax(ceilf(centre - reach - 0.5F), 0), (double)(from - it->length));
+    size_t start = it->starts[i] =
+        (size_t)fmin(fmax(ceilf(centre - reach - 0.5F), 0), (double)(from - it->length));
     float *weights = it->weights + i * it->length;
     for (size_t k = 0; k < it->length; k++) {
-      weights[k] = filter_at(filter, fabsf(((float)(start + k) + 0.5F - centre) / widening));
+      weights[k] = filter_at(filter, fabsf(((float)(start + k) + 0.5F - centre) * (1 / widening)));
     }
     normalize(weights, it->length);
   }
@@ -108,7 +113,8 @@ static tl_code scale_eval(tl_call *call) {
   for (tl_dim image = 0; image < dims[0]; image++, in += tl_extent(images, 1, 4)) {
     for (size_t y = 0; y < (size_t)dims[1]; y++) {
       apply_taps(row, in, &rows, y, row_size);
-      for (size_t x = 0; x < (size_t)dims[2]; x++, out += channels) apply_taps(out, row, &columns, x, channels);
+      for (size_t x = 0; x < (size_t)dims[2]; x++, out += channels)
+        apply_taps(out, row, &columns, x, channels);
     }
   }
   return TL_OK;
@@ -120,9 +126,10 @@ const tl_op_def tl_scale_and_translate_ops[] = {
         .inputs = {"images|size|scale|translation", {TL_T, TL_INT32, TL_FLOAT32, TL_FLOAT32}},
         .outputs = {"resized_images", {TL_FLOAT32}},
         .types = {{"T", TL_REALS}},
-        .attrs = TL_ATTRS({"kernel_type", TL_ATTR_STRING, .optional = true, .number = LANCZOS_3,
-                           .choices = "lanczos1|lanczos3|lanczos5|gaussian|box|triangle|keyscubic|mitchellcubic"},
-                          {"antialias", TL_ATTR_BOOL, .optional = true, .number = 1}),
+        .attrs = TL_ATTRS(
+            {"kernel_type", TL_ATTR_STRING, .optional = true, .number = LANCZOS_3,
+             .choices = "lanczos1|lanczos3|lanczos5|gaussian|box|triangle|keyscubic|mitchellcubic"},
+            {"antialias", TL_ATTR_BOOL, .optional = true, .number = 1}),
         .shape_signature = "[n,?,?,c] [2] [2] [2] -> [n,?,?,c]",
         .shape = scale_shape,
         .eval = scale_eval,

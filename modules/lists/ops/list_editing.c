@@ -8,7 +8,8 @@
 /* What an `element_shape` input says. A scalar, -1, stands for an unknown rank. */
 static tl_code read_element(const tl_call *call, int input, tl_fact *element) {
   *element = (tl_fact){.dtype = call->types[0], .rank = TL_UNKNOWN_RANK};
-  if (call->in[input]->rank > 0) TL_TRY(tl_read_vector(call, call->in[input], &element->rank, element->dims));
+  if (call->in[input]->rank > 0)
+    TL_TRY(tl_read_vector(call, call->in[input], &element->rank, element->dims));
   for (int axis = 0; axis < element->rank; axis++) {
     if (element->dims[axis] < 0) element->dims[axis] = TL_UNKNOWN;
   }
@@ -80,7 +81,8 @@ static tl_code gather_shape(tl_call *call) {
   TL_TRY(read_element(call, 2, &element));
   if (!tl_has_rank(&element)) return TL_OK;
   TL_TRY(tl_set_rank(call, call->out[0], element.rank + 1));
-  for (int axis = 0; axis < element.rank; axis++) TL_TRY(tl_set_dim(call, call->out[0], axis + 1, element.dims[axis]));
+  for (int axis = 0; axis < element.rank; axis++)
+    TL_TRY(tl_set_dim(call, call->out[0], axis + 1, element.dims[axis]));
   return tl_set_dim(call, call->out[0], 0, tl_fact_size(call->in[1]));
 }
 
@@ -93,11 +95,13 @@ static tl_code gather_eval(tl_call *call) {
 }
 
 /* Gives the shape of them all, joined along their first axis, and stores the length of each. */
-static tl_code measure(const tl_call *call, const tl_list *list, tl_fact *joined, int64_t *lengths) {
+static tl_code measure(const tl_call *call, const tl_list *list, tl_fact *joined,
+                       int64_t *lengths) {
   tl_dim total = 0;
   for (size_t i = 0; i < list->length; i++) {
     const tl_tensor *block = i < list->num_elements ? list->elements[i].block : NULL;
-    if (!block || block->rank < 2) return tl_reject(call, "element %zu is a scalar, or was never written", i);
+    if (!block || block->rank < 2)
+      return tl_reject(call, "element %zu is a scalar, or was never written", i);
     tl_fact element = {.rank = block->rank - 1};
     memcpy(element.dims + 1, block->dims + 2, (size_t)(element.rank - 1) * sizeof(tl_dim));
     TL_TRY(tl_set_shape(call, joined, element.rank, element.dims));
@@ -105,7 +109,9 @@ static tl_code measure(const tl_call *call, const tl_list *list, tl_fact *joined
   }
   if (!tl_has_rank(joined)) joined->rank = 1;
   joined->dims[0] = total;
-  return tl_has_shape(joined) ? TL_OK : tl_reject(call, "the list is empty, and the shape of its elements is unknown");
+  return tl_has_shape(joined)
+             ? TL_OK
+             : tl_reject(call, "the list is empty, and the shape of its elements is unknown");
 }
 
 static tl_code concat_eval(tl_call *call) {
@@ -127,8 +133,7 @@ static tl_code concat_eval(tl_call *call) {
   return TL_OK;
 }
 
-#define LIST_OP(op_name, more)                                                                     \
-  .name = (op_name), .flags = TL_OP_GRAPH_ONLY | TL_OP_IMPURE | (more)
+#define LIST_OP(op_name, more) .name = (op_name), .flags = TL_OP_GRAPH_ONLY | TL_OP_IMPURE | (more)
 #define ELEMENT_TYPE .types[0] = {"element_dtype", TL_VALUES}
 #define SHAPE_TYPE .types[1] = {"shape_type", TL_INDICES}
 #define GIVES_LIST(output) .outputs = {(output), {TL_VARIANT}}, ELEMENT_TYPE, .shape = list_shape

@@ -15,12 +15,17 @@ static tl_code range_shape(tl_call *call) {
   bool all_scalars = true;
   for (int i = 0; i < 3; i++) {
     tl_fact *input = call->in[i];
-    if (input->rank > 1) return tl_reject(call, "input %d must be a scalar or a vector, not %s", i, tl_shape_phrase(input).text);
+    if (input->rank > 1)
+      return tl_reject(call, "input %d must be a scalar or a vector, not %s", i,
+                       tl_shape_phrase(input).text);
     all_scalars &= !input->rank;
     if (input->rank == 1 && vector) TL_TRY(tl_unify_dim(call, input, 0, vector, 0));
     if (input->rank == 1) vector = input;
   }
-  TL_TRY(tl_set_dim(call, call->out[0], 0, vector ? tl_dim_add(vector->dims[0], 1) : all_scalars ? 2 : TL_UNKNOWN));
+  TL_TRY(tl_set_dim(call, call->out[0], 0,
+                    vector        ? tl_dim_add(vector->dims[0], 1)
+                    : all_scalars ? 2
+                                  : TL_UNKNOWN));
   return TL_OK;
 }
 
@@ -39,7 +44,8 @@ static tl_code measure_row(const tl_call *call, size_t row, int64_t *length) {
   if (tl_dtype_in(dtype, TL_INDICES)) {
     int64_t exact;
     int64_t start = tl_load_integer(dtype, operand(call, 0, row), 0);
-    if (!__builtin_sub_overflow(tl_load_integer(dtype, operand(call, 1, row), 0), start, &exact)) span = (double)exact;
+    if (!__builtin_sub_overflow(tl_load_integer(dtype, operand(call, 1, row), 0), start, &exact))
+      span = (double)exact;
   }
   double count = ceil(dtype == TL_FLOAT32 ? (float)span / (float)reals[2] : span / reals[2]);
   if (!(count <= INT32_MAX)) return tl_reject(call, "row %zu would have %g values", row, count);
@@ -53,7 +59,8 @@ static tl_code measure_row(const tl_call *call, size_t row, int64_t *length) {
     for (size_t i = 0; i < count; i++, value += *(const type *)delta) ((type *)out)[i] = value;    \
   } while (0)
 
-static void fill_range(void *out, tl_dtype dtype, const void *start, const void *delta, size_t count) {
+static void fill_range(void *out, tl_dtype dtype, const void *start, const void *delta,
+                       size_t count) {
   switch (dtype) {
   case TL_FLOAT32: FILL_RANGE(float); break;
   case TL_FLOAT64: FILL_RANGE(double); break;
@@ -112,7 +119,8 @@ static tl_code split_evenly(tl_call *call, const tl_tensor *indices) {
     count = tl_dim_add(count, 1);
     TL_TRY(tl_create_output(call, axis - 1, call->types[2], 1, &count));
     for (tl_dim row = 0; row < count; row++) {
-      tl_store_index(call->types[2], call->out[axis - 1]->data, (size_t)row, row * indices->dims[axis]);
+      tl_store_index(call->types[2], call->out[axis - 1]->data, (size_t)row,
+                     row * indices->dims[axis]);
     }
   }
   return TL_OK;
@@ -124,7 +132,8 @@ static tl_dim total_of(const run *runs, size_t count) {
   return total;
 }
 
-static tl_code gather_splits(tl_call *call, const tl_tensor *splits, const run *runs, size_t count, int output) {
+static tl_code gather_splits(tl_call *call, const tl_tensor *splits, const run *runs, size_t count,
+                             int output) {
   TL_TRY(tl_create_output(call, output, splits->dtype, 1, &(tl_dim){total_of(runs, count) + 1}));
   void *out = tl_clear_output(call, output);
   size_t place = 0;
@@ -148,7 +157,8 @@ static tl_code gather_eval(tl_call *call) {
   int64_t rows = call->in[0]->dims[0] - 1;
   for (size_t i = 0; i < indices->size; i++) {
     int64_t row = tl_load_integer(indices->dtype, indices->data, i);
-    if (row < 0 || row >= rows) return tl_reject(call, "index %" PRId64 " is not in [0, %" PRId64 ")", row, rows);
+    if (row < 0 || row >= rows)
+      return tl_reject(call, "index %" PRId64 " is not in [0, %" PRId64 ")", row, rows);
     runs[i] = (run){(size_t)row, (size_t)row + 1};
   }
   TL_TRY(split_evenly(call, indices));
@@ -157,7 +167,8 @@ static tl_code gather_eval(tl_call *call) {
     int output = level + indices->rank - 1;
     if (output >= 0) TL_TRY(gather_splits(call, splits, runs, indices->size, output));
     for (size_t i = 0; i < indices->size; i++) {
-      runs[i] = (run){(size_t)tl_split_at(splits, runs[i].start), (size_t)tl_split_at(splits, runs[i].end)};
+      runs[i] = (run){(size_t)tl_split_at(splits, runs[i].start),
+                      (size_t)tl_split_at(splits, runs[i].end)};
     }
   }
   tl_tensor shape = *values;
@@ -178,7 +189,8 @@ const tl_op_def tl_ragged_ops[] = {
         .name = "RaggedRange",
         .inputs = {"starts|limits|deltas", {TL_T, TL_T, TL_T}},
         .outputs = {"rt_nested_splits|rt_dense_values", {TL_U, TL_T}},
-        .types = {{"T", TL_INDICES | TL_SET(TL_FLOAT32) | TL_SET(TL_FLOAT64), TL_INT32}, {"Tsplits", TL_INDICES, TL_INT64}},
+        .types = {{"T", TL_INDICES | TL_SET(TL_FLOAT32) | TL_SET(TL_FLOAT64), TL_INT32},
+                  {"Tsplits", TL_INDICES, TL_INT64}},
         .flags = TL_OP_SIZED_BY_DATA,
         .shape_signature = "-> [?] [K]",
         .shape = range_shape,
@@ -186,9 +198,12 @@ const tl_op_def tl_ragged_ops[] = {
     },
     {
         .name = "RaggedGather",
-        .inputs = {"params_nested_splits|params_dense_values|indices", {TL_V | TL_LIST, TL_T, TL_U}},
+        .inputs = {"params_nested_splits|params_dense_values|indices",
+                   {TL_V | TL_LIST, TL_T, TL_U}},
         .outputs = {"output_nested_splits|output_dense_values", {TL_V | TL_LIST, TL_T}},
-        .types = {{"Tvalues", TL_VALUES}, {"Tindices", TL_INDICES}, {"Tsplits", TL_INDICES, TL_INT64}},
+        .types = {{"Tvalues", TL_VALUES},
+                  {"Tindices", TL_INDICES},
+                  {"Tsplits", TL_INDICES, TL_INT64}},
         .attrs = TL_ATTRS({"OUTPUT_RAGGED_RANK", TL_ATTR_INT, .counts_outputs = true}),
         .list_attr = "PARAMS_RAGGED_RANK",
         .flags = TL_OP_SIZED_BY_DATA,

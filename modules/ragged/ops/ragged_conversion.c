@@ -15,19 +15,24 @@ static bool has_row_ids(const tl_call *call) {
   return call->attrs[0].count && strcmp(call->attrs[0].text, "FIRST_DIM_SIZE") == 0;
 }
 
-static int depth_of(const tl_call *call) { return call->num_inputs - PARTITIONS - has_row_ids(call); }
+static int depth_of(const tl_call *call) {
+  return call->num_inputs - PARTITIONS - has_row_ids(call);
+}
 
 static tl_code check_partitions(const tl_call *call) {
   const tl_attr *kinds = &call->attrs[0];
   bool by_ids = has_row_ids(call);
   int input = PARTITIONS;
-  for (int at = 0; at < kinds->count && input < call->num_inputs; at += (int)strlen(kinds->text + at) + 1) {
+  for (int at = 0; at < kinds->count && input < call->num_inputs;
+       at += (int)strlen(kinds->text + at) + 1) {
     bool is_count = by_ids && !at;
     if (!is_count && strcmp(kinds->text + at, by_ids ? "VALUE_ROWIDS" : "ROW_SPLITS") != 0) break;
     TL_TRY(tl_set_rank(call, call->in[input++], !is_count));
   }
   if (input == call->num_inputs && depth_of(call) > 0) return TL_OK;
-  return tl_reject(call, "'row_partition_types' must be all ROW_SPLITS, or FIRST_DIM_SIZE and then VALUE_ROWIDS");
+  return tl_reject(
+      call,
+      "'row_partition_types' must be all ROW_SPLITS, or FIRST_DIM_SIZE and then VALUE_ROWIDS");
 }
 
 /* What the `shape` input says of an axis; negative if it leaves it to the data. */
@@ -49,11 +54,13 @@ static tl_code to_dense_shape(tl_call *call) {
   if (!tl_has_rank(values)) return TL_OK;
   int depth = depth_of(call);
   TL_TRY(tl_set_rank(call, out, depth + values->rank));
-  if (call->in[SHAPE]->rank > 0) TL_TRY(tl_set_shape(call, call->in[SHAPE], 1, &(tl_dim){out->rank}));
+  if (call->in[SHAPE]->rank > 0)
+    TL_TRY(tl_set_shape(call, call->in[SHAPE], 1, &(tl_dim){out->rank}));
   TL_TRY(tl_unify_run(call, values, 1, out, depth + 1, values->rank - 1));
   for (int axis = 0; axis < out->rank; axis++) {
     tl_dim size = asked_size(call, axis);
-    if (size >= 0 || !axis) TL_TRY(tl_set_dim(call, out, axis, size >= 0 ? size : count_rows(call)));
+    if (size >= 0 || !axis)
+      TL_TRY(tl_set_dim(call, out, axis, size >= 0 ? size : count_rows(call)));
     tl_set_fresh_dim(call, out, axis);
   }
   return TL_OK;
@@ -67,13 +74,15 @@ typedef struct level {
   size_t widest;
 } level;
 
-static tl_code read_level(const tl_call *call, const tl_tensor *partition, int64_t num_rows, int64_t count, level *it) {
+static tl_code read_level(const tl_call *call, const tl_tensor *partition, int64_t num_rows,
+                          int64_t count, level *it) {
   bool by_ids = has_row_ids(call);
   if (!by_ids) TL_TRY(tl_check_splits(call, partition, count));
   if (by_ids && partition->dims[0] != count) {
     return tl_reject(call, "there are %zu row ids for %" PRId64 " values", partition->size, count);
   }
-  *it = (level){(size_t)count, tl_room(call, (size_t)count, sizeof(size_t)), tl_room(call, (size_t)count, sizeof(size_t))};
+  *it = (level){(size_t)count, tl_room(call, (size_t)count, sizeof(size_t)),
+                tl_room(call, (size_t)count, sizeof(size_t))};
   TL_TRY_ALLOC(it->rows && it->columns);
   int64_t row = 0;
   for (size_t i = 0; i < it->count; i++) {
@@ -81,7 +90,8 @@ static tl_code read_level(const tl_call *call, const tl_tensor *partition, int64
     if (by_ids) row = tl_split_at(partition, i);
     while (!by_ids && tl_split_at(partition, (size_t)row + 1) <= (int64_t)i) row++;
     if (row < before || row >= num_rows) {
-      return tl_reject(call, "row ids must rise within [0, %" PRId64 "), but one is %" PRId64, num_rows, row);
+      return tl_reject(call, "row ids must rise within [0, %" PRId64 "), but one is %" PRId64,
+                       num_rows, row);
     }
     it->rows[i] = (size_t)row;
     it->columns[i] = i && row == before ? it->columns[i - 1] + 1 : 0;
@@ -90,22 +100,29 @@ static tl_code read_level(const tl_call *call, const tl_tensor *partition, int64
   return TL_OK;
 }
 
-/* Sets the first `depth` + 1 of `dims`, and gives each value's place among the cells that those make. */
+/* Sets the first `depth` + 1 of `dims`, and gives each value's place among the cells that those
+ * make. */
 static tl_code place_values(const tl_call *call, tl_dim *dims, const size_t **places) {
   bool by_ids = has_row_ids(call);
   tl_tensor **partitions = call->in + PARTITIONS + by_ids;
   int depth = depth_of(call);
   int64_t num_rows = count_rows(call);
-  if (num_rows < 0 || num_rows > TL_LARGEST_DIM) return tl_reject(call, "it cannot have %" PRId64 " rows", num_rows);
+  if (num_rows < 0 || num_rows > TL_LARGEST_DIM)
+    return tl_reject(call, "it cannot have %" PRId64 " rows", num_rows);
   dims[0] = asked_size(call, 0) < 0 ? num_rows : asked_size(call, 0);
   *places = NULL;
   for (int k = 0; k < depth; k++) {
-    int64_t count = k + 1 < depth ? partitions[k + 1]->dims[0] - !by_ids : call->in[VALUES]->dims[0];
+    int64_t count = k + 1 == depth ? call->in[VALUES]->dims[0]
+                    : by_ids       ? partitions[k]->dims[0]
+                                   : partitions[k + 1]->dims[0] - 1;
+    if (count < 0) return tl_reject(call, "splits %d are empty", k + 1);
     level it = {0};
     TL_TRY(read_level(call, partitions[k], num_rows, count, &it));
     dims[k + 1] = asked_size(call, k + 1) < 0 ? (tl_dim)it.widest : asked_size(call, k + 1);
     for (size_t i = 0; i < it.count; i++) {
-      size_t row = *places ? (*places)[it.rows[i]] : (tl_dim)it.rows[i] < dims[0] ? it.rows[i] : NOWHERE;
+      size_t row = *places                        ? (*places)[it.rows[i]]
+                   : (tl_dim)it.rows[i] < dims[0] ? it.rows[i]
+                                                  : NOWHERE;
       bool fits = row != NOWHERE && (tl_dim)it.columns[i] < dims[k + 1];
       it.rows[i] = fits ? row * (size_t)dims[k + 1] + it.columns[i] : NOWHERE;
     }
@@ -120,7 +137,8 @@ static tl_code to_dense_eval(tl_call *call) {
   const tl_tensor *fallback = call->in[FALLBACK];
   int depth = depth_of(call);
   int spare = values->rank - fallback->rank;
-  bool is_cell = spare > 0 && !memcmp(fallback->dims, values->dims + spare, (size_t)fallback->rank * sizeof(tl_dim));
+  bool is_cell = spare > 0 && !memcmp(fallback->dims, values->dims + spare,
+                                      (size_t)fallback->rank * sizeof(tl_dim));
   if (fallback->size != 1 && !is_cell) {
     return tl_reject(call, "the default %s must be one value, or have the last axes of %s",
                      tl_shape_phrase(fallback).text, tl_shape_phrase(values).text);
@@ -137,7 +155,8 @@ static tl_code to_dense_eval(tl_call *call) {
   }
   size_t cell = tl_extent(values, 1, values->rank) * tl_width(values->dtype);
   for (size_t i = 0; bytes && i < (size_t)values->dims[0]; i++) {
-    if (places[i] != NOWHERE) memcpy(out + places[i] * cell, (const char *)values->data + i * cell, cell);
+    if (places[i] != NOWHERE)
+      memcpy(out + places[i] * cell, (const char *)values->data + i * cell, cell);
   }
   return TL_OK;
 }
@@ -150,7 +169,8 @@ static tl_code to_sparse_shape(tl_call *call) {
   for (int i = 0; i < depth; i++) TL_TRY(tl_set_rank(call, call->in[i], 1));
   TL_TRY(tl_require_rank(call, values, 1));
   if (!tl_has_rank(values)) return TL_OK;
-  TL_TRY(tl_set_shape(call, call->out[0], 2, (tl_dim[]){tl_fact_size(values), depth + values->rank}));
+  TL_TRY(
+      tl_set_shape(call, call->out[0], 2, (tl_dim[]){tl_fact_size(values), depth + values->rank}));
   TL_TRY(tl_set_dim(call, call->out[1], 0, tl_fact_size(values)));
   return tl_set_dim(call, call->out[2], 0, depth + values->rank);
 }
@@ -166,7 +186,8 @@ static tl_code to_sparse_eval(tl_call *call) {
   dims[0] = call->in[0]->dims[0] - 1;
   for (int k = 0; k < depth; k++) {
     for (size_t row = 1; row < call->in[k]->size; row++) {
-      dims[k + 1] = TL_MAX(dims[k + 1], tl_split_at(call->in[k], row) - tl_split_at(call->in[k], row - 1));
+      dims[k + 1] =
+          TL_MAX(dims[k + 1], tl_split_at(call->in[k], row) - tl_split_at(call->in[k], row - 1));
     }
   }
   memcpy(dims + depth + 1, values->dims + 1, (size_t)(values->rank - 1) * sizeof *dims);
@@ -174,7 +195,8 @@ static tl_code to_sparse_eval(tl_call *call) {
   for (size_t i = 0; i < values->size; i++) {
     int64_t *index = (int64_t *)call->out[0]->data + i * rank;
     int64_t item = (int64_t)i;
-    for (int axis = values->rank; --axis; item /= values->dims[axis]) index[depth + axis] = item % values->dims[axis];
+    for (int axis = values->rank; --axis; item /= values->dims[axis])
+      index[depth + axis] = item % values->dims[axis];
     for (int k = depth; k--; item = (int64_t)rows[k]) {
       while (tl_split_at(call->in[k], rows[k] + 1) <= item) rows[k]++;
       index[k + 1] = item - tl_split_at(call->in[k], rows[k]);
@@ -187,7 +209,8 @@ static tl_code to_sparse_eval(tl_call *call) {
 const tl_op_def tl_ragged_conversion_ops[] = {
     {
         .name = "RaggedTensorToTensor",
-        .inputs = {"shape|values|default_value|row_partition_tensors", {TL_V, TL_T, TL_T, TL_U | TL_LIST}},
+        .inputs = {"shape|values|default_value|row_partition_tensors",
+                   {TL_V, TL_T, TL_T, TL_U | TL_LIST}},
         .outputs = {"result", {TL_T}},
         .types = {{"T", TL_VALUES}, {"Tindex", TL_INDICES}, {"Tshape", TL_INDICES}},
         .attrs = TL_ATTRS({"row_partition_types", TL_ATTR_STRINGS}),

@@ -1,5 +1,5 @@
-/* RaggedBincount and SparseBincount: how often each row has each number. Both take the numbers as input 1,
- * and end with the size and the weights. */
+/* RaggedBincount and SparseBincount: how often each row has each number. Both take the numbers as
+ * input 1, and end with the size and the weights. */
 #include "ops/eval.h"
 #include "ragged/splits.h"
 
@@ -20,7 +20,9 @@ static tl_code count_shape(tl_call *call) {
   return tl_set_shape(call, out, 2, (tl_dim[]){tl_item(call->in[2], 0), size});
 }
 
-#define ADD(type) ((type *)out->data)[place] = (sets ? 0 : ((type *)out->data)[place]) + (weight ? *(const type *)weight : 1)
+#define ADD(type)                                                                                  \
+  ((type *)out->data)[place] =                                                                     \
+      (sets ? 0 : ((type *)out->data)[place]) + (weight ? *(const type *)weight : 1)
 
 /* No `weight` is 1. */
 static void add(const tl_tensor *out, size_t place, const void *weight, bool sets) {
@@ -52,7 +54,8 @@ static tl_code count_eval(tl_call *call) {
     if (number < 0 || row < 0 || (out->rank == 2 && row >= out->dims[0])) {
       return tl_reject(call, "value %zu is negative, or lies outside the rows", i);
     }
-    const char *weight = weights->size && !is_binary ? (const char *)weights->data + i * tl_width(out->dtype) : NULL;
+    const char *weight =
+        weights->size && !is_binary ? (const char *)weights->data + i * tl_width(out->dtype) : NULL;
     if (number < size) add(out, (size_t)(row * size + number), weight, is_binary);
   }
   return TL_OK;
@@ -72,7 +75,8 @@ const tl_op_def tl_row_counts_ops[] = {
     },
     {
         COUNTS("SparseBincount", SPARSE),
-        .inputs = {"indices|values|dense_shape|size|weights", {TL_INT64, TL_U, TL_INT64, TL_U, TL_T}},
+        .inputs = {"indices|values|dense_shape|size|weights",
+                   {TL_INT64, TL_U, TL_INT64, TL_U, TL_T}},
         .shape_signature = "[n,r] [n] [r] []",
     },
     {0},

@@ -37,7 +37,8 @@ static tl_code reorder_eval(tl_call *call) {
   for (size_t i = 0; i < count; i++) {
     size_t source = (size_t)(entries[i].index - indices) / rank;
     memcpy((int64_t *)call->out[0]->data + i * rank, entries[i].index, rank * sizeof *indices);
-    memcpy((char *)call->out[1]->data + i * width, (const char *)call->in[1]->data + source * width, width);
+    memcpy((char *)call->out[1]->data + i * width, (const char *)call->in[1]->data + source * width,
+           width);
   }
   return TL_OK;
 }
@@ -45,11 +46,14 @@ static tl_code reorder_eval(tl_call *call) {
 /* ---- Sums of scaled rows ---- */
 
 /* out += scale * row, for float32 or float64. `step` is between the row's elements. */
-static void add_scaled(tl_dtype dtype, void *out, double scale, const void *row, size_t step, size_t count) {
+static void add_scaled(tl_dtype dtype, void *out, double scale, const void *row, size_t step,
+                       size_t count) {
   if (dtype == TL_FLOAT32) {
-    for (size_t i = 0; i < count; i++) ((float *)out)[i] += (float)scale * ((const float *)row)[i * step];
+    for (size_t i = 0; i < count; i++)
+      ((float *)out)[i] += (float)scale * ((const float *)row)[i * step];
   } else {
-    for (size_t i = 0; i < count; i++) ((double *)out)[i] += scale * ((const double *)row)[i * step];
+    for (size_t i = 0; i < count; i++)
+      ((double *)out)[i] += scale * ((const double *)row)[i * step];
   }
 }
 
@@ -95,8 +99,10 @@ static tl_code sqrt_n_eval(tl_call *call) {
   tl_tensor shape = *data;
   shape.dims[0] = 0;
   for (size_t i = 0; i < count; i++) {
-    if (rows[i] < 0 || rows[i] >= data->dims[0] || segments[i] < TL_MAX(shape.dims[0] - 1, 0) || segments[i] > INT32_MAX) {
-      return tl_reject(call, "at position %zu, the index is out of range or the segments do not rise", i);
+    if (rows[i] < 0 || rows[i] >= data->dims[0] || segments[i] < TL_MAX(shape.dims[0] - 1, 0) ||
+        segments[i] > INT32_MAX) {
+      return tl_reject(call,
+                       "at position %zu, the index is out of range or the segments do not rise", i);
     }
     shape.dims[0] = segments[i] + 1;
   }
@@ -129,7 +135,8 @@ const tl_op_def tl_sparse_features_ops[] = {
         .inputs = {"a_indices|a_values|a_shape|b", {TL_U, TL_T, TL_INT64, TL_T}},
         .outputs = {"product", {TL_T}},
         .types = {REAL_TYPE, {"Tindices", TL_INDICES, TL_INT64}},
-        .attrs = TL_ATTRS({"adjoint_a", TL_ATTR_BOOL, .optional = true}, {"adjoint_b", TL_ATTR_BOOL, .optional = true}),
+        .attrs = TL_ATTRS({"adjoint_a", TL_ATTR_BOOL, .optional = true},
+                          {"adjoint_b", TL_ATTR_BOOL, .optional = true}),
         .shape_signature = "[n,2] [n] [2] [?,?] -> [?,?]",
         .shape = product_shape,
         .eval = product_eval,

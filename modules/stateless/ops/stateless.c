@@ -1,5 +1,6 @@
-/* Random numbers that follow from a key and a counter, by Philox-4x32 with 10 rounds (Salmon et al.,
- * 2011). How bits become numbers is TensorFlow's choice, so that a seeded model gives its answers. */
+/* Random numbers that follow from a key and a counter, by Philox-4x32 with 10 rounds (Salmon et
+ * al., 2011). How bits become numbers is TensorFlow's choice, so that a seeded model gives its
+ * answers. */
 #include <math.h>
 #include <string.h>
 
@@ -69,7 +70,8 @@ static tl_code draw_integers(const tl_call *call, generator *it, const tl_tensor
   for (size_t i = 0; i < out->size; i++) {
     uint64_t bits = next_word(it);
     if (out->dtype == TL_INT64) bits |= (uint64_t)next_word(it) << 32;
-    tl_store_index(out->dtype, out->data, i, (int64_t)((uint64_t)least + bits % ((uint64_t)limit - (uint64_t)least)));
+    tl_store_index(out->dtype, out->data, i,
+                   (int64_t)((uint64_t)least + bits % ((uint64_t)limit - (uint64_t)least)));
   }
   return TL_OK;
 }
@@ -78,7 +80,8 @@ static tl_code draw_shape(tl_call *call) { return tl_set_listed_shape(call, SHAP
 
 static tl_code draw_eval(tl_call *call) {
   int32_t algorithm = *(const int32_t *)call->in[ALGORITHM]->data;
-  if (algorithm != PHILOX && algorithm != ANY_ALGORITHM) return tl_reject(call, "'alg' must be Philox, not %d", algorithm);
+  if (algorithm != PHILOX && algorithm != ANY_ALGORITHM)
+    return tl_reject(call, "'alg' must be Philox, not %d", algorithm);
   const tl_tensor *out = call->out[0];
   generator it = {0};
   memcpy(it.key, call->in[KEY]->data, sizeof it.key);
@@ -106,10 +109,12 @@ static tl_code seed_eval(tl_call *call) {
 
 #define DRAWS(op_name, distribution, dtypes, fallback)                                             \
   .name = (op_name), .variant = (distribution), .outputs = {"output", {TL_T}},                     \
-  .types = {{"dtype", (dtypes), (fallback)}, TL_INDEX_TYPE("Tshape")}, .shape = draw_shape, .eval = draw_eval
+  .types = {{"dtype", (dtypes), (fallback)}, TL_INDEX_TYPE("Tshape")}, .shape = draw_shape,        \
+  .eval = draw_eval
 #define DRAWS_REALS(op_name, distribution)                                                         \
   {DRAWS(op_name, distribution, TL_SET(TL_FLOAT32) | TL_SET(TL_FLOAT64), TL_FLOAT32),              \
-   .inputs = {"shape|key|counter|alg", {TL_U, TL_UINT64, TL_UINT64, TL_INT32}}, .shape_signature = "[?] [1] [2] []"}
+   .inputs = {"shape|key|counter|alg", {TL_U, TL_UINT64, TL_UINT64, TL_INT32}},                    \
+   .shape_signature = "[?] [1] [2] []"}
 
 const tl_op_def tl_stateless_ops[] = {
     {
@@ -125,7 +130,8 @@ const tl_op_def tl_stateless_ops[] = {
     DRAWS_REALS("StatelessRandomNormalV2", NORMAL),
     {
         DRAWS("StatelessRandomUniformIntV2", UNIFORM_INTEGER, TL_INDICES, TL_NO_DTYPE),
-        .inputs = {"shape|key|counter|alg|minval|maxval", {TL_U, TL_UINT64, TL_UINT64, TL_INT32, TL_T, TL_T}},
+        .inputs = {"shape|key|counter|alg|minval|maxval",
+                   {TL_U, TL_UINT64, TL_UINT64, TL_INT32, TL_T, TL_T}},
         .shape_signature = "[?] [1] [2] [] [] []",
     },
     {0},

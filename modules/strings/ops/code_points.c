@@ -56,17 +56,21 @@ static tl_code encode_shape(tl_call *call) {
   return check_replacement(call);
 }
 
-static tl_code encode_row(const tl_call *call, void *state, size_t row, tl_string_builder *builder) {
+static tl_code encode_row(const tl_call *call, void *state, size_t row,
+                          tl_string_builder *builder) {
   const tl_tensor *splits = call->in[1];
   int64_t end = tl_load_integer(splits->dtype, splits->data, row + 1);
   for (int64_t i = tl_load_integer(splits->dtype, splits->data, row); i < end; i++) {
     int32_t point = ((const int32_t *)call->in[0]->data)[i];
     bool is_noncharacter = (point >= 0xfdd0 && point <= 0xfdef) || (point & 0xfffe) == 0xfffe;
     if (!tl_is_scalar_value(point) || is_noncharacter) {
-      if (call->attrs[ERRORS].integer == STRICT) return tl_reject(call, "%d is no character", point);
-      if (call->attrs[ERRORS].integer == IGNORE) continue;
-      point = (int32_t)call->attrs[REPLACEMENT].integer;
+      if (call->attrs[ERRORS].integer == STRICT)
+        return tl_reject(call, "%d is no character", point);
+      if (call->attrs[ERRORS].integer == REPLACE) point = (int32_t)call->attrs[REPLACEMENT].integer;
     }
+    /* Where errors are ignored, a surrogate is still replaced, as in TensorFlow. */
+    if (point < 0 || point > TL_LAST_CODE_POINT) continue;
+    if (!tl_is_scalar_value(point)) point = TL_REPLACEMENT_CHARACTER;
     tl_append_code_point(builder, point);
   }
   return TL_OK;
@@ -78,8 +82,11 @@ static tl_code encode_eval(tl_call *call) {
 }
 
 #define HANDLING                                                                                   \
-  {"errors", TL_ATTR_STRING, .optional = true, .number = REPLACE, .choices = "strict|replace|ignore"}, \
-  {"replacement_char", TL_ATTR_INT, .optional = true, .number = TL_REPLACEMENT_CHARACTER}
+  {"errors", TL_ATTR_STRING, .optional = true, .number = REPLACE,                                  \
+   .choices = "strict|replace|ignore"},                                                            \
+  {                                                                                                \
+    "replacement_char", TL_ATTR_INT, .optional = true, .number = TL_REPLACEMENT_CHARACTER          \
+  }
 #define SPLITS_TYPE .types = {{"Tsplits", TL_INDICES, TL_INT64}}
 
 static const tl_attr_def decode_attrs[] = {

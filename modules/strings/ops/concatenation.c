@@ -3,7 +3,8 @@
 #include "ops/timing.h"
 #include "strings/writing.h"
 
-static void append_item(const tl_call *call, tl_string_builder *builder, bool is_first, tl_bytes item) {
+static void append_item(const tl_call *call, tl_string_builder *builder, bool is_first,
+                        tl_bytes item) {
   if (!is_first) tl_append(builder, tl_attr_text(&call->attrs[0]));
   tl_append(builder, item);
 }
@@ -20,7 +21,8 @@ static tl_code join_shape(tl_call *call) {
   return all_scalars ? tl_set_rank(call, call->out[0], 0) : TL_OK;
 }
 
-static tl_code join_inputs(const tl_call *call, void *state, size_t index, tl_string_builder *builder) {
+static tl_code join_inputs(const tl_call *call, void *state, size_t index,
+                           tl_string_builder *builder) {
   for (int i = 0; i < call->num_inputs; i++) {
     append_item(call, builder, !i, tl_string_at(call->in[i], call->in[i]->rank ? index : 0));
   }
@@ -53,7 +55,8 @@ static size_t take_offset(const tl_tensor *input, int axis, size_t *rest) {
 }
 
 /* The axis that is listed first is joined first. */
-static tl_code join_axes(const tl_call *call, void *state, size_t index, tl_string_builder *builder) {
+static tl_code join_axes(const tl_call *call, void *state, size_t index,
+                         tl_string_builder *builder) {
   const tl_tensor *input = call->in[0];
   int axes = tl_given_axes(call);
   size_t first = 0;
@@ -93,12 +96,14 @@ typedef struct segments {
   size_t *next;
 } segments;
 
-static tl_code join_segment(const tl_call *call, void *state, size_t index, tl_string_builder *builder) {
+/* As in TensorFlow, no separator follows the empty strings that a segment starts with. */
+static tl_code join_segment(const tl_call *call, void *state, size_t index,
+                            tl_string_builder *builder) {
   const segments *rows = state;
   size_t width = tl_extent(call->out[0], 1, call->out[0]->rank);
-  size_t first = rows->first[index / width];
-  for (size_t link = first; link; link = rows->next[link - 1]) {
-    append_item(call, builder, link == first, tl_string_at(call->in[0], (link - 1) * width + index % width));
+  for (size_t link = rows->first[index / width]; link; link = rows->next[link - 1]) {
+    append_item(call, builder, !builder->size,
+                tl_string_at(call->in[0], (link - 1) * width + index % width));
   }
   return TL_OK;
 }
@@ -106,11 +111,13 @@ static tl_code join_segment(const tl_call *call, void *state, size_t index, tl_s
 static tl_code segment_eval(tl_call *call) {
   const tl_tensor *ids = call->in[1];
   tl_dim count = call->out[0]->dims[0];
-  segments rows = {tl_zeroed_room(call, (size_t)count, sizeof(size_t)), tl_room(call, ids->size, sizeof(size_t))};
+  segments rows = {tl_zeroed_room(call, (size_t)count, sizeof(size_t)),
+                   tl_room(call, ids->size, sizeof(size_t))};
   TL_TRY_ALLOC(rows.first && rows.next);
   for (size_t row = ids->size; row--;) {
     int64_t id = tl_load_integer(ids->dtype, ids->data, row);
-    if (id < 0 || id >= count) return tl_reject(call, "segment %" PRId64 " is not in [0, %" PRId64 ")", id, count);
+    if (id < 0 || id >= count)
+      return tl_reject(call, "segment %" PRId64 " is not in [0, %" PRId64 ")", id, count);
     rows.next[row] = rows.first[id];
     rows.first[id] = row + 1;
   }

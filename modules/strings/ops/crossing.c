@@ -1,7 +1,7 @@
 /* SparseCross: for each row, every way to take one value from each feature, as text or hashed.
  *
- * The inputs are the indices of the N sparse features, their values, their shapes, and then the dense
- * features. */
+ * The inputs are the indices of the N sparse features, their values, their shapes, and then the
+ * dense features. */
 #include "hashing/fingerprint.h"
 #include "strings/hashes.h"
 #include "strings/writing.h"
@@ -11,7 +11,8 @@ enum { SPARSE_COUNT, IS_HASHED, BUCKETS, HASH_KEY };
 static tl_code cross_shape(tl_call *call) {
   int64_t sparse = call->attrs[SPARSE_COUNT].integer;
   if (sparse < 0 || sparse > call->num_inputs / 3) {
-    return tl_reject(call, "%d inputs do not hold N = %" PRId64 " sparse tensors", call->num_inputs, sparse);
+    return tl_reject(call, "%d inputs do not hold N = %" PRId64 " sparse tensors", call->num_inputs,
+                     sparse);
   }
   TL_TRY(tl_require_least(call, "'num_buckets'", call->attrs[BUCKETS].integer, 0));
   for (int i = 0; i < call->num_inputs; i++) {
@@ -21,7 +22,8 @@ static tl_code cross_shape(tl_call *call) {
     TL_TRY(tl_set_rank(call, input, group == 1 || group == 2 ? 1 : 2));
     if (!has_values) TL_TRY(tl_set_dim(call, input, input->rank - 1, 2));
     if (group == 1) TL_TRY(tl_unify_dim(call, input, 0, call->in[i - sparse], 0));
-    if (!has_values || (input->dtype && input->dtype != TL_STRING)) TL_TRY(tl_set_dtype(call, input, TL_INT64));
+    if (!has_values || (input->dtype && input->dtype != TL_STRING))
+      TL_TRY(tl_set_dtype(call, input, TL_INT64));
   }
   return tl_set_dtype(call, call->out[1], call->attrs[IS_HASHED].integer ? TL_INT64 : TL_STRING);
 }
@@ -49,7 +51,8 @@ static tl_code start(const tl_call *call, crosser *it) {
   it->crosses = it->column = 0;
   for (int i = 0; i < it->num_features; i++) {
     const tl_tensor *last = call->in[2 * sparse + i];
-    it->features[i] = i < sparse ? (feature){call->in[sparse + i], call->in[i]->data} : (feature){last};
+    it->features[i] =
+        i < sparse ? (feature){call->in[sparse + i], call->in[i]->data} : (feature){last};
     int64_t rows = i < sparse ? *(const int64_t *)last->data : last->dims[0];
     if (!i) it->num_rows = rows;
     if (rows == it->num_rows && rows >= 0 && rows <= INT32_MAX) continue;
@@ -99,7 +102,8 @@ static void next_cross(const tl_call *call, crosser *it, size_t index) {
   position[1] = it->column++;
 }
 
-static tl_code spell_cross(const tl_call *call, void *state, size_t index, tl_string_builder *builder) {
+static tl_code spell_cross(const tl_call *call, void *state, size_t index,
+                           tl_string_builder *builder) {
   crosser *it = state;
   next_cross(call, it, index);
   for (int i = 0; i < it->num_features; i++) {
@@ -159,8 +163,9 @@ const tl_op_def tl_crossing_ops[] = {
         .name = "SparseCross",
         .inputs = {"features", {TL_MIXED | TL_LIST}},
         .outputs = {"output_indices|output_values|output_shape", {TL_INT64, TL_MIXED, TL_INT64}},
-        .attrs = TL_ATTRS({"N", TL_ATTR_INT}, {"hashed_output", TL_ATTR_BOOL}, {"num_buckets", TL_ATTR_INT},
-                          {"hash_key", TL_ATTR_INT}, {"sparse_types", TL_ATTR_TYPES, .optional = true},
+        .attrs = TL_ATTRS({"N", TL_ATTR_INT}, {"hashed_output", TL_ATTR_BOOL},
+                          {"num_buckets", TL_ATTR_INT}, {"hash_key", TL_ATTR_INT},
+                          {"sparse_types", TL_ATTR_TYPES, .optional = true},
                           {"dense_types", TL_ATTR_TYPES, .optional = true},
                           {"out_type", TL_ATTR_TYPE, .optional = true, .number = TL_INT64},
                           {"internal_type", TL_ATTR_TYPE, .optional = true, .number = TL_INT64}),

@@ -11,13 +11,14 @@
 enum { CAPITAL_SIGMA = 0x3a3, FINAL_SIGMA = 0x3c2 };
 
 static bool is_cased(int32_t point) {
-  return tl_change_case(&tl_lower_case, point) != point || tl_change_case(&tl_upper_case, point) != point ||
-         tl_expand_case(&tl_upper_case, point);
+  return tl_change_case(&tl_lower_case, point) != point ||
+         tl_change_case(&tl_upper_case, point) != point || tl_expand_case(&tl_upper_case, point);
 }
 
 /* The punctuation and the combining accents that a word may hold. */
 static bool is_within_word(int32_t point) {
-  return point == '\'' || point == '.' || point == ':' || point == 0x2019 || (point >= 0x300 && point < 0x370);
+  return point == '\'' || point == '.' || point == ':' || point == 0x2019 ||
+         (point >= 0x300 && point < 0x370);
 }
 
 static bool word_goes_on(tl_bytes text, size_t at) {
@@ -35,13 +36,16 @@ static void append_in_case(tl_string_builder *builder, tl_bytes text, const tl_c
     if (point == TL_MALFORMED) point = TL_REPLACEMENT_CHARACTER;
     const uint16_t *several = tl_expand_case(to, point);
     for (int i = 0; several && i < 3 && several[i]; i++) tl_append_code_point(builder, several[i]);
-    bool ends_word = to == &tl_lower_case && point == CAPITAL_SIGMA && is_cased(before) && !word_goes_on(text, at);
-    if (!several) tl_append_code_point(builder, ends_word ? FINAL_SIGMA : tl_change_case(to, point));
+    bool ends_word = to == &tl_lower_case && point == CAPITAL_SIGMA && is_cased(before) &&
+                     !word_goes_on(text, at);
+    if (!several)
+      tl_append_code_point(builder, ends_word ? FINAL_SIGMA : tl_change_case(to, point));
     if (!is_within_word(point)) before = point;
   }
 }
 
-static tl_code change_case(const tl_call *call, void *state, size_t index, tl_string_builder *builder) {
+static tl_code change_case(const tl_call *call, void *state, size_t index,
+                           tl_string_builder *builder) {
   tl_bytes text = tl_string_at(call->in[0], index);
   bool raises = call->def->variant;
   if (call->attrs[0].count) {
@@ -57,8 +61,10 @@ static tl_code change_case(const tl_call *call, void *state, size_t index, tl_st
 
 static tl_code case_shape(tl_call *call) {
   tl_bytes encoding = tl_attr_text(&call->attrs[0]);
-  if (!encoding.size || tl_same_bytes(encoding, (tl_bytes){"utf-8", 5})) return tl_shape_like_input(call);
-  return tl_reject(call, "the encoding must be 'utf-8', or '' for ASCII, not %s", tl_quoted(encoding).text);
+  if (!encoding.size || tl_same_bytes(encoding, (tl_bytes){"utf-8", 5}))
+    return tl_shape_like_input(call);
+  return tl_reject(call, "the encoding must be 'utf-8', or '' for ASCII, not %s",
+                   tl_quoted(encoding).text);
 }
 
 static tl_code case_eval(tl_call *call) { return tl_make_strings(call, 0, change_case, NULL); }
@@ -165,16 +171,19 @@ static tl_code raw_eval(tl_call *call) {
   size_t swapped = call->attrs[0].integer ? 0 : tl_width(tl_part_dtype(dtype)) - 1;
   for (size_t i = 0; i < input->size; i++) {
     const uint8_t *bytes = (const uint8_t *)tl_string_at(input, i).data;
-    for (size_t k = 0; k < size; k++) *out++ = dtype == TL_BOOL ? bytes[k] != 0 : bytes[k ^ swapped];
+    for (size_t k = 0; k < size; k++)
+      *out++ = dtype == TL_BOOL ? bytes[k] != 0 : bytes[k ^ swapped];
   }
   return TL_OK;
 }
 
 #define EACH_STRING(op_name, dtype)                                                                \
-  .name = (op_name), .inputs = {"input", {TL_STRING}}, .outputs = {"output", {dtype}}, .time = tl_time_by_shape
+  .name = (op_name), .inputs = {"input", {TL_STRING}}, .outputs = {"output", {dtype}},             \
+  .time = tl_time_by_shape
 #define CASE_OP(op_name, raises)                                                                   \
   {EACH_STRING(op_name, TL_STRING), .variant = (raises),                                           \
-   .attrs = TL_ATTRS({"encoding", TL_ATTR_STRING, .optional = true}), .shape = case_shape, .eval = case_eval}
+   .attrs = TL_ATTRS({"encoding", TL_ATTR_STRING, .optional = true}), .shape = case_shape,         \
+   .eval = case_eval}
 
 static const tl_attr_def unit_attrs[] = {
     {"unit", TL_ATTR_STRING, .optional = true, .choices = "BYTE|UTF8_CHAR"},

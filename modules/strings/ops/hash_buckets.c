@@ -37,6 +37,7 @@ static tl_code hash_eval(tl_call *call) {
 const tl_op_def tl_hash_buckets_ops[] = {
     {HASHES("StringToHashBucketFast", "input", FAST), .attrs = TL_ATTRS(BUCKETS)},
     {HASHES("StringToHashBucket", "string_tensor", LEGACY), .attrs = TL_ATTRS(BUCKETS)},
-    {HASHES("StringToHashBucketStrong", "input", STRONG), .attrs = TL_ATTRS(BUCKETS, {"key", TL_ATTR_INTS})},
+    {HASHES("StringToHashBucketStrong", "input", STRONG),
+     .attrs = TL_ATTRS(BUCKETS, {"key", TL_ATTR_INTS})},
     {0},
 };

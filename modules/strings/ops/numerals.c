@@ -11,12 +11,14 @@ enum { MOST_DIGITS = 256, NUMERAL_BYTES = 1024 };
 
 static double real_at(const tl_tensor *tensor, size_t index) {
   double real;
-  tl_cast(&real, TL_FLOAT64, (const char *)tensor->data + index * tl_width(tensor->dtype), tensor->dtype, 1);
+  tl_cast(&real, TL_FLOAT64, (const char *)tensor->data + index * tl_width(tensor->dtype),
+          tensor->dtype, 1);
   return real;
 }
 
 /* `format` is printf's up to the conversion, which is `conversion` for a float. */
-static void append_number(tl_string_builder *builder, const char *format, char conversion, const tl_tensor *tensor, size_t index) {
+static void append_number(tl_string_builder *builder, const char *format, char conversion,
+                          const tl_tensor *tensor, size_t index) {
   char whole[32];
   char numeral[NUMERAL_BYTES];
   tl_text spec = tl_text_over(whole, sizeof whole);
@@ -37,7 +39,8 @@ enum { PRECISION, SCIENTIFIC, SHORTEST, WIDTH, FILL };
 
 static tl_code as_string_shape(tl_call *call) {
   const tl_attr *attrs = call->attrs;
-  bool has_style = attrs[PRECISION].integer >= 0 || attrs[SCIENTIFIC].integer || attrs[SHORTEST].integer;
+  bool has_style =
+      attrs[PRECISION].integer >= 0 || attrs[SCIENTIFIC].integer || attrs[SHORTEST].integer;
   if (has_style && call->types[0] && !tl_dtype_in(call->types[0], TL_FLOATS)) {
     return tl_reject(call, "only floats take 'precision', 'scientific' or 'shortest'");
   }
@@ -53,17 +56,20 @@ static tl_code as_string_shape(tl_call *call) {
   return tl_shape_like_input(call);
 }
 
-static tl_code as_string(const tl_call *call, void *format, size_t index, tl_string_builder *builder) {
+static tl_code as_string(const tl_call *call, void *format, size_t index,
+                         tl_string_builder *builder) {
   const tl_tensor *input = call->in[0];
   if (input->dtype == TL_BOOL) {
     tl_append_text(builder, ((const bool *)input->data)[index] ? "true" : "false");
   } else if (input->dtype == TL_STRING) {
     tl_bytes text = tl_string_at(input, index);
-    for (int64_t size = (int64_t)text.size; size < call->attrs[WIDTH].integer; size++) tl_append_text(builder, " ");
+    for (int64_t size = (int64_t)text.size; size < call->attrs[WIDTH].integer; size++)
+      tl_append_text(builder, " ");
     tl_append(builder, text);
   } else {
     bool is_short = call->attrs[SHORTEST].integer;
-    append_number(builder, format, "feg"[is_short ? 2 : call->attrs[SCIENTIFIC].integer], input, index);
+    append_number(builder, format, "feg"[is_short ? 2 : call->attrs[SCIENTIFIC].integer], input,
+                  index);
   }
   return TL_OK;
 }
@@ -115,7 +121,8 @@ static tl_code to_number_eval(tl_call *call) {
     tl_bytes text = tl_stripped(tl_string_at(call->in[0], i));
     void *out = (char *)call->out[0]->data + i * tl_width(dtype);
     if ((tl_dtype_in(dtype, TL_FLOATS) ? parse_real : parse_integer)(text, dtype, out)) continue;
-    return tl_reject(call, "string %zu, %s, is no %s", i, tl_quoted(text).text, tl_dtype_name(dtype));
+    return tl_reject(call, "string %zu, %s, is no %s", i, tl_quoted(text).text,
+                     tl_dtype_name(dtype));
   }
   return TL_OK;
 }
@@ -145,15 +152,15 @@ static void append_escaped(tl_string_builder *builder, tl_bytes text) {
 static void append_element(tl_string_builder *builder, const tl_tensor *tensor, size_t index) {
   if (tensor->dtype != TL_STRING) {
     append_number(builder, "%", 'g', tensor, index);
-  } else if (tensor->rank) {
-    append_escaped(builder, tl_string_at(tensor, index));
   } else {
-    tl_append(builder, tl_string_at(tensor, index));
+    append_escaped(builder, tl_string_at(tensor, index));
   }
 }
 
-/* The block at `axis` that starts at element `first`, with `shown` entries at each end of an axis. */
-static void append_block(tl_string_builder *builder, const tl_tensor *tensor, int axis, size_t first, uint64_t shown) {
+/* The block at `axis` that starts at element `first`, with `shown` entries at each end of an axis.
+ */
+static void append_block(tl_string_builder *builder, const tl_tensor *tensor, int axis,
+                         size_t first, uint64_t shown) {
   if (axis == tensor->rank) {
     append_element(builder, tensor, first);
     return;
@@ -162,12 +169,14 @@ static void append_block(tl_string_builder *builder, const tl_tensor *tensor, in
   tl_append_text(builder, "[");
   for (size_t i = 0; i < count && builder->code == TL_OK; i++) {
     for (int line = axis + 1; i && line < tensor->rank; line++) tl_append_text(builder, "\n");
-    for (int space = axis + 1 < tensor->rank ? axis + 1 : 1; i && space; space--) tl_append_text(builder, " ");
+    for (int space = axis + 1 < tensor->rank ? axis + 1 : 1; i && space; space--)
+      tl_append_text(builder, " ");
     if (i == shown && count - i > shown) {
       tl_append_text(builder, "...");
       i = count - (size_t)shown - 1;
     } else {
-      append_block(builder, tensor, axis + 1, first + i * tl_extent(tensor, axis + 1, tensor->rank), shown);
+      append_block(builder, tensor, axis + 1, first + i * tl_extent(tensor, axis + 1, tensor->rank),
+                   shown);
     }
   }
   tl_append_text(builder, "]");
@@ -184,12 +193,14 @@ static tl_code format(const tl_call *call, void *state, size_t index, tl_string_
       tl_append(builder, (tl_bytes){pattern.data + at++, 1});
       continue;
     }
-    if (count < call->num_inputs) append_block(builder, call->in[count], 0, 0, (uint64_t)call->attrs[SUMMARIZE].integer);
+    if (count < call->num_inputs && call->in[count]->size)
+      append_block(builder, call->in[count], 0, 0, (uint64_t)call->attrs[SUMMARIZE].integer);
     count++;
     at += mark.size;
   }
   if (count == call->num_inputs) return TL_OK;
-  return tl_reject(call, "the template has %d placeholders, for %d inputs", count, call->num_inputs);
+  return tl_reject(call, "the template has %d placeholders, for %d inputs", count,
+                   call->num_inputs);
 }
 
 static tl_code format_shape(tl_call *call) {
@@ -221,7 +232,10 @@ const tl_op_def tl_numerals_ops[] = {
         .name = "StringToNumber",
         .inputs = {"string_tensor", {TL_STRING}},
         .outputs = {"output", {TL_T}},
-        .types = {{"out_type", TL_INDICES | TL_SET(TL_UINT32) | TL_SET(TL_UINT64) | TL_SET(TL_FLOAT32) | TL_SET(TL_FLOAT64), TL_FLOAT32}},
+        .types = {{"out_type",
+                   TL_INDICES | TL_SET(TL_UINT32) | TL_SET(TL_UINT64) | TL_SET(TL_FLOAT32) |
+                       TL_SET(TL_FLOAT64),
+                   TL_FLOAT32}},
         .shape = tl_shape_like_input,
         .time = tl_time_by_shape,
         .eval = to_number_eval,

@@ -8,7 +8,8 @@ enum { PATTERN, REWRITE };
 
 /* The attributes of the static ops start with these. */
 static tl_bytes argument(const tl_call *call, int which) {
-  return call->num_inputs > 1 ? tl_string_at(call->in[1 + which], 0) : tl_attr_text(&call->attrs[which]);
+  return call->num_inputs > 1 ? tl_string_at(call->in[1 + which], 0)
+                              : tl_attr_text(&call->attrs[which]);
 }
 
 /* \0 to \9 stand for the groups, and \\ for a backslash. */
@@ -18,8 +19,10 @@ static tl_code check_rewrite(const tl_call *call, const tl_regex *regex) {
     if (rewrite.data[i] != '\\') continue;
     int letter = ++i < rewrite.size ? (uint8_t)rewrite.data[i] : 0;
     if (letter == '\\' || (letter >= '0' && letter <= '0' + TL_MIN(regex->num_groups, 9))) continue;
-    return tl_reject(call, "in the rewrite %s, a backslash must come before another, or before the number of a group",
-                     tl_quoted(rewrite).text);
+    return tl_reject(
+        call,
+        "in the rewrite %s, a backslash must come before another, or before the number of a group",
+        tl_quoted(rewrite).text);
   }
   return TL_OK;
 }
@@ -28,7 +31,8 @@ static void append_between(tl_string_builder *builder, tl_bytes text, size_t sta
   if (start < end) tl_append(builder, (tl_bytes){text.data + start, end - start});
 }
 
-static void append_rewrite(tl_string_builder *builder, tl_bytes rewrite, tl_bytes text, const tl_regex_match *match) {
+static void append_rewrite(tl_string_builder *builder, tl_bytes rewrite, tl_bytes text,
+                           const tl_regex_match *match) {
   for (size_t i = 0; i < rewrite.size; i++) {
     if (rewrite.data[i] != '\\' || rewrite.data[++i] == '\\') {
       append_between(builder, rewrite, i, i + 1);

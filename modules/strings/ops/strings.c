@@ -41,10 +41,11 @@ static tl_code split_at_bytes(tokenizer *it, tl_bytes text) {
 
 /* After `maxsplit` tokens, the rest is one. */
 static bool takes_rest(const tokenizer *it) {
-  return it->column && (int64_t)it->column == it->call->attrs[0].integer;
+  return (int64_t)it->column == it->call->attrs[0].integer;
 }
 
 static tl_code split_at_spaces(tokenizer *it, tl_bytes text) {
+  if (takes_rest(it)) return add_token(it, text, 0, text.size);
   for (size_t start = 0, end;; start = end) {
     while (start < text.size && tl_is_space(text.data[start])) start++;
     if (takes_rest(it)) return add_token(it, text, start, text.size);
@@ -70,7 +71,8 @@ static tl_code split_at_separator(tokenizer *it, tl_bytes text) {
 
 static tl_code walk_tokens(tl_call *call, bool stores, tl_dim *total) {
   tokenizer it = {call, stores, tl_string_at(call->in[1], 0)};
-  for (size_t i = 0; i < it.separator.size; i++) it.ends_token[(uint8_t)it.separator.data[i]] = true;
+  for (size_t i = 0; i < it.separator.size; i++)
+    it.ends_token[(uint8_t)it.separator.data[i]] = true;
   size_t widest = 0;
   for (; it.row < call->in[0]->size; it.row++, it.column = 0) {
     tl_bytes text = tl_string_at(call->in[0], it.row);
@@ -196,8 +198,9 @@ static tl_code ngrams_eval(tl_call *call) {
 
 #define SPLITS(op_name, input_names)                                                               \
   .name = (op_name), .inputs = {(input_names), {TL_STRING, TL_STRING}},                            \
-  .outputs = {"indices|values|shape", {TL_INT64, TL_STRING, TL_INT64}}, .flags = TL_OP_SIZED_BY_DATA, \
-  .shape_signature = "[?] [] -> [N,2] [N] [2]", .shape = tl_shape_by_signature, .eval = split_eval
+  .outputs = {"indices|values|shape", {TL_INT64, TL_STRING, TL_INT64}},                            \
+  .flags = TL_OP_SIZED_BY_DATA, .shape_signature = "[?] [] -> [N,2] [N] [2]",                      \
+  .shape = tl_shape_by_signature, .eval = split_eval
 
 const tl_op_def tl_strings_ops[] = {
     {

@@ -12,29 +12,24 @@ static const struct {
   tl_bytes ends;
 } ascii_classes[] = {
 #define ENDS(text) {(text), sizeof(text) - 1}
-    {"digit", ENDS("09")},
-    {"", ENDS("\t\n\f\r  ")},
-    {"word", ENDS("09AZ__az")},
-    {"alnum", ENDS("09AZaz")},
-    {"alpha", ENDS("AZaz")},
-    {"ascii", ENDS("\0\x7f")},
-    {"blank", ENDS("\t\t  ")},
-    {"cntrl", ENDS("\0\x1f\x7f\x7f")},
-    {"graph", ENDS("!~")},
-    {"lower", ENDS("az")},
-    {"print", ENDS(" ~")},
-    {"punct", ENDS("!/:@[`{~")},
-    {"space", ENDS("\t\r  ")},
-    {"upper", ENDS("AZ")},
+    {"digit", ENDS("09")},      {"", ENDS("\t\n\f\r  ")},
+    {"word", ENDS("09AZ__az")}, {"alnum", ENDS("09AZaz")},
+    {"alpha", ENDS("AZaz")},    {"ascii", ENDS("\0\x7f")},
+    {"blank", ENDS("\t\t  ")},  {"cntrl", ENDS("\0\x1f\x7f\x7f")},
+    {"graph", ENDS("!~")},      {"lower", ENDS("az")},
+    {"print", ENDS(" ~")},      {"punct", ENDS("!/:@[`{~")},
+    {"space", ENDS("\t\r  ")},  {"upper", ENDS("AZ")},
     {"xdigit", ENDS("09AFaf")},
 };
 
 tl_code tl_regex_add_range(tl_regex *regex, int32_t first, int32_t last) {
   if (first > last) return TL_OK;
   if (regex->num_ranges == MOST_RANGES) {
-    return tl_fail(regex->env, TL_INVALID_ARGUMENT, "the pattern has over %d ranges of characters", MOST_RANGES);
+    return tl_fail(regex->env, TL_INVALID_ARGUMENT, "the pattern has over %d ranges of characters",
+                   MOST_RANGES);
   }
-  TL_TRY(tl_reserve(regex->env, &regex->ranges, &regex->range_capacity, (size_t)regex->num_ranges + 1, sizeof *regex->ranges));
+  TL_TRY(tl_reserve(regex->env, &regex->ranges, &regex->range_capacity,
+                    (size_t)regex->num_ranges + 1, sizeof *regex->ranges));
   regex->ranges[regex->num_ranges++] = (tl_code_range){first, last};
   return TL_OK;
 }
@@ -45,7 +40,8 @@ static tl_code add_ascii_class(tl_regex *regex, size_t which, bool negated) {
   for (size_t i = 0; i < ends.size; i += 2) {
     int32_t first = (uint8_t)ends.data[i];
     int32_t last = (uint8_t)ends.data[i + 1];
-    TL_TRY(negated ? tl_regex_add_range(regex, next, first - 1) : tl_regex_add_range(regex, first, last));
+    TL_TRY(negated ? tl_regex_add_range(regex, next, first - 1)
+                   : tl_regex_add_range(regex, first, last));
     next = last + 1;
   }
   return negated ? tl_regex_add_range(regex, next, TL_LAST_CODE_POINT) : TL_OK;
@@ -55,7 +51,8 @@ static tl_code add_ascii_class(tl_regex *regex, size_t which, bool negated) {
 static bool is_in_category(tl_bytes name, int category) {
   const char *own = tl_category_names + (size_t)category * 2;
   if (tl_same_bytes(name, (tl_bytes){"Any", 3})) return true;
-  return name.size && name.size <= 2 && !memcmp(own, name.data, name.size) && memcmp(own, "Cn", 2) != 0;
+  return name.size && name.size <= 2 && !memcmp(own, name.data, name.size) &&
+         memcmp(own, "Cn", 2) != 0;
 }
 
 static tl_code add_category(tl_regex_parser *parser, tl_bytes name, bool negated) {
@@ -98,7 +95,9 @@ static int32_t take_number(tl_regex_parser *parser, int base, int least, int mos
   int32_t number = 0;
   for (int count = 0; count < most && number <= TL_LAST_CODE_POINT; count++, parser->at++) {
     int letter = (uint8_t)tl_regex_peek(parser, 0);
-    int digit = letter >= '0' && letter <= '9' ? letter - '0' : letter >= 'A' ? (letter | 32) - 'a' + 10 : base;
+    int digit = letter >= '0' && letter <= '9' ? letter - '0'
+                : letter >= 'A'                ? (letter | 32) - 'a' + 10
+                                               : base;
     if (digit < 0 || digit >= base) return count < least ? -1 : number;
     number = number * base + digit;
   }
@@ -127,7 +126,9 @@ static int32_t take_escaped(tl_regex_parser *parser) {
 static tl_code take_point(tl_regex_parser *parser, bool escapes, int32_t *point) {
   bool is_escape = escapes && tl_regex_take(parser, "\\");
   *point = is_escape ? take_escaped(parser) : tl_utf8_next(parser->pattern, &parser->at);
-  return *point >= 0 ? TL_OK : tl_regex_fail(parser, is_escape ? "the escape is unknown" : "it is not UTF-8");
+  return *point >= 0
+             ? TL_OK
+             : tl_regex_fail(parser, is_escape ? "the escape is unknown" : "it is not UTF-8");
 }
 
 /* Says in `*found` whether an escape for a class comes next. */
@@ -139,7 +140,8 @@ static tl_code parse_class_escape(tl_regex_parser *parser, bool *found) {
   if (!known) return TL_OK;
   parser->at += 2;
   size_t which = (size_t)(known - LETTERS);
-  return which % 4 == 3 ? parse_category(parser, which >= 4) : add_ascii_class(parser->regex, which % 4, which >= 4);
+  return which % 4 == 3 ? parse_category(parser, which >= 4)
+                        : add_ascii_class(parser->regex, which % 4, which >= 4);
 }
 
 static tl_code parse_point(tl_regex_parser *parser, bool escapes) {
@@ -170,7 +172,8 @@ static tl_code parse_named_class(tl_regex_parser *parser, bool *found) {
   }
   for (size_t i = 0; i < TL_COUNT_OF(ascii_classes); i++) {
     const char *own = ascii_classes[i].name;
-    if (tl_same_bytes(name, (tl_bytes){own, strlen(own)})) return add_ascii_class(parser->regex, i, negated);
+    if (tl_same_bytes(name, (tl_bytes){own, strlen(own)}))
+      return add_ascii_class(parser->regex, i, negated);
   }
   return tl_regex_fail(parser, "the class is unknown");
 }

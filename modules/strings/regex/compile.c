@@ -1,4 +1,5 @@
-/* From a pattern straight to a program. Jumps are relative, so a part of it can be moved or copied. */
+/* From a pattern straight to a program. Jumps are relative, so a part of it can be moved or copied.
+ */
 #include <string.h>
 
 #include "strings/regex/parser.h"
@@ -29,8 +30,10 @@ tl_code tl_regex_fail(const tl_regex_parser *parser, const char *problem) {
 static tl_code make_room(tl_regex_parser *parser, int place, int count) {
   tl_regex *regex = parser->regex;
   if (count > MOST_INSTRUCTIONS - regex->size) return tl_regex_fail(parser, "it is too large");
-  TL_TRY(tl_reserve(regex->env, &regex->program, &regex->capacity, (size_t)regex->size + (size_t)count, sizeof *regex->program));
-  memmove(regex->program + place + count, regex->program + place, (size_t)(regex->size - place) * sizeof *regex->program);
+  TL_TRY(tl_reserve(regex->env, &regex->program, &regex->capacity,
+                    (size_t)regex->size + (size_t)count, sizeof *regex->program));
+  memmove(regex->program + place + count, regex->program + place,
+          (size_t)(regex->size - place) * sizeof *regex->program);
   regex->size += count;
   return TL_OK;
 }
@@ -47,12 +50,15 @@ static tl_code append(tl_regex_parser *parser, tl_regex_opcode opcode, int a) {
 
 /* Of the ranges from `first` on. */
 static tl_code append_class(tl_regex_parser *parser, int first, bool negated) {
-  tl_regex_instruction take = {TL_REGEX_CLASS, negated, parser->flags & IGNORES_CASE, first, parser->regex->num_ranges};
+  tl_regex_instruction take = {TL_REGEX_CLASS, negated, parser->flags & IGNORES_CASE, first,
+                               parser->regex->num_ranges};
   return insert(parser, parser->regex->size, take);
 }
 
 static tl_code insert_choice(tl_regex_parser *parser, int place, int again, int onward, bool lazy) {
-  return insert(parser, place, (tl_regex_instruction){TL_REGEX_SPLIT, .a = lazy ? onward : again, .b = lazy ? again : onward});
+  return insert(parser, place,
+                (tl_regex_instruction){TL_REGEX_SPLIT, .a = lazy ? onward : again,
+                                       .b = lazy ? again : onward});
 }
 
 /* ---- Repetition ---- */
@@ -66,7 +72,8 @@ static tl_code repeat(tl_regex_parser *parser, int start, int least, int most, b
   if (!copies || !length) return TL_OK;
   TL_TRY(make_room(parser, regex->size, length * (copies - 1)));
   tl_regex_instruction *first = regex->program + start;
-  for (int i = 1; i < copies; i++) memcpy(first + (ptrdiff_t)i * length, first, (size_t)length * sizeof *first);
+  for (int i = 1; i < copies; i++)
+    memcpy(first + (ptrdiff_t)i * length, first, (size_t)length * sizeof *first);
   if (most == UNBOUNDED) TL_TRY(insert_choice(parser, regex->size, -length, 1, lazy));
   for (int i = copies; i-- > least;) {
     int place = start + i * length;
@@ -89,7 +96,8 @@ static bool take_counts(tl_regex_parser *parser, int *least, int *most) {
   size_t start = parser->at;
   *least = tl_regex_peek(parser, 0) == '+';
   *most = tl_regex_peek(parser, 0) == '?' ? 1 : UNBOUNDED;
-  if (tl_regex_take(parser, "*") || tl_regex_take(parser, "+") || tl_regex_take(parser, "?")) return true;
+  if (tl_regex_take(parser, "*") || tl_regex_take(parser, "+") || tl_regex_take(parser, "?"))
+    return true;
   if (!tl_regex_take(parser, "{")) return false;
   *least = take_count(parser);
   *most = tl_regex_take(parser, ",") ? take_count(parser) : *least;
@@ -138,7 +146,8 @@ static tl_code parse_group(tl_regex_parser *parser) {
   if (!captures) {
     take_flags(parser);
     if (tl_regex_take(parser, ")")) return TL_OK;
-    if (!tl_regex_take(parser, ":")) return tl_regex_fail(parser, "that kind of group is not supported");
+    if (!tl_regex_take(parser, ":"))
+      return tl_regex_fail(parser, "that kind of group is not supported");
   }
   int group = captures ? ++parser->regex->num_groups : TL_REGEX_GROUPS;
   if (++parser->depth > DEEPEST_GROUP) return tl_regex_fail(parser, "groups nest too deep");
@@ -168,7 +177,8 @@ static tl_code parse_atom(tl_regex_parser *parser, int *start) {
     bool of_text = of_lines && !(parser->flags & MULTILINE);
     return append(parser, TL_REGEX_ASSERT, of_text ? place - TL_AT_LINE_START : place);
   }
-  if (take_counts(parser, &(int){0}, &(int){0})) return tl_regex_fail(parser, "there is nothing to repeat");
+  if (take_counts(parser, &(int){0}, &(int){0}))
+    return tl_regex_fail(parser, "there is nothing to repeat");
   if (tl_regex_take(parser, "(")) return parse_group(parser);
   if (tl_regex_take(parser, "\\Q")) return parse_quoted(parser, start);
   int first = parser->regex->num_ranges;
@@ -185,7 +195,8 @@ static tl_code parse_atom(tl_regex_parser *parser, int *start) {
 }
 
 static tl_code parse_sequence(tl_regex_parser *parser) {
-  while (parser->at < parser->pattern.size && tl_regex_peek(parser, 0) != '|' && tl_regex_peek(parser, 0) != ')') {
+  while (parser->at < parser->pattern.size && tl_regex_peek(parser, 0) != '|' &&
+         tl_regex_peek(parser, 0) != ')') {
     int start = parser->regex->size;
     TL_TRY(parse_atom(parser, &start));
     TL_TRY(parse_repetition(parser, start));

@@ -1,5 +1,5 @@
-/* Regular expressions in RE2's syntax, over UTF-8. A search takes time in the product of the sizes of
- * the pattern and the text, whatever they are. */
+/* Regular expressions in RE2's syntax, over UTF-8. A search takes time in the product of the sizes
+ * of the pattern and the text, whatever they are. */
 #pragma once
 
 #include "base/memory.h"
@@ -59,4 +59,5 @@ typedef struct tl_regex_match {
 } tl_regex_match;
 
 /* Finds the first match from byte `start` on or, if `whole`, one of all the text. */
-tl_code tl_regex_search(tl_regex *regex, tl_bytes text, size_t start, bool whole, tl_regex_match *match, bool *found);
+tl_code tl_regex_search(tl_regex *regex, tl_bytes text, size_t start, bool whole,
+                        tl_regex_match *match, bool *found);

@@ -46,7 +46,8 @@ static machine *new_machine(tl_regex *regex) {
 
 static bool is_word_at(tl_bytes text, size_t at) {
   int letter = at < text.size ? (uint8_t)text.data[at] : 0;
-  return letter == '_' || (letter >= '0' && letter <= '9') || ((letter | 32) >= 'a' && (letter | 32) <= 'z');
+  return letter == '_' || (letter >= '0' && letter <= '9') ||
+         ((letter | 32) >= 'a' && (letter | 32) <= 'z');
 }
 
 static bool holds(tl_regex_place place, tl_bytes text, size_t at) {
@@ -59,7 +60,8 @@ static bool holds(tl_regex_place place, tl_bytes text, size_t at) {
   }
 }
 
-/* Adds the threads that `first` leads to without taking a character. It leaves `marks` as they were. */
+/* Adds the threads that `first` leads to without taking a character. It leaves `marks` as they
+ * were. */
 static void add_threads(machine *it, thread_list *list, int first, size_t *marks, size_t at) {
   task *top = it->tasks;
   *top++ = (task){first};
@@ -85,7 +87,8 @@ static void add_threads(machine *it, thread_list *list, int first, size_t *marks
       if (holds((tl_regex_place)step->a, it->text, at)) *top++ = (task){place + 1};
       break;
     default:
-      memcpy(list->marks + (size_t)list->count * it->num_marks, marks, it->num_marks * sizeof *marks);
+      memcpy(list->marks + (size_t)list->count * it->num_marks, marks,
+             it->num_marks * sizeof *marks);
       list->places[list->count++] = place;
     }
   }
@@ -103,12 +106,14 @@ static bool takes(const tl_regex *regex, const tl_regex_instruction *step, int32
   bool is_member = is_in_ranges(regex, step, point);
   if (!is_member && step->ignores_case) {
     int32_t upper = tl_change_case(&tl_upper_case, point);
-    is_member = is_in_ranges(regex, step, upper) || is_in_ranges(regex, step, tl_change_case(&tl_lower_case, upper));
+    is_member = is_in_ranges(regex, step, upper) ||
+                is_in_ranges(regex, step, tl_change_case(&tl_lower_case, upper));
   }
   return is_member != step->negated;
 }
 
-tl_code tl_regex_search(tl_regex *regex, tl_bytes text, size_t start, bool whole, tl_regex_match *match, bool *found) {
+tl_code tl_regex_search(tl_regex *regex, tl_bytes text, size_t start, bool whole,
+                        tl_regex_match *match, bool *found) {
   if (!regex->threads) regex->threads = new_machine(regex);
   machine *it = regex->threads;
   TL_TRY_ALLOC(it);

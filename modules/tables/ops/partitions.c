@@ -10,7 +10,8 @@
 static tl_code bucket_shape(tl_call *call) {
   const tl_attr *boundaries = &call->attrs[0];
   for (int i = 1; i < boundaries->count; i++) {
-    if (boundaries->reals[i] < boundaries->reals[i - 1]) return tl_reject(call, "'boundaries' must rise");
+    if (boundaries->reals[i] < boundaries->reals[i - 1])
+      return tl_reject(call, "'boundaries' must rise");
   }
   return tl_shape_like_input(call);
 }
@@ -49,7 +50,8 @@ static tl_code unify_cells(const tl_call *call, tl_fact *indices, tl_fact *data,
 }
 
 /* Makes an output of that many cells, and gives the bytes of one. */
-static tl_code create_rows(tl_call *call, int output, const tl_tensor *data, int skipped, tl_dim count, size_t *cell) {
+static tl_code create_rows(tl_call *call, int output, const tl_tensor *data, int skipped,
+                           tl_dim count, size_t *cell) {
   tl_dim dims[TL_MAX_RANK + 1] = {count};
   memcpy(dims + 1, data->dims + skipped, (size_t)(data->rank - skipped) * sizeof *dims);
   *cell = tl_extent(data, skipped, data->rank) * tl_width(data->dtype);
@@ -57,7 +59,8 @@ static tl_code create_rows(tl_call *call, int output, const tl_tensor *data, int
 }
 
 static tl_code partition_shape(tl_call *call) {
-  for (int i = 0; i < call->num_outputs; i++) TL_TRY(unify_cells(call, call->in[1], call->in[0], call->out[i]));
+  for (int i = 0; i < call->num_outputs; i++)
+    TL_TRY(unify_cells(call, call->in[1], call->in[0], call->out[i]));
   return TL_OK;
 }
 
@@ -76,7 +79,8 @@ static tl_code partition_eval(tl_call *call) {
     TL_TRY(create_rows(call, i, call->in[0], call->in[1]->rank, (tl_dim)counts[i], &cell));
   }
   for (size_t i = call->in[1]->size; i--;) {
-    memcpy((char *)call->out[parts[i]]->data + --counts[parts[i]] * cell, (const char *)call->in[0]->data + i * cell, cell);
+    memcpy((char *)call->out[parts[i]]->data + --counts[parts[i]] * cell,
+           (const char *)call->in[0]->data + i * cell, cell);
   }
   return TL_OK;
 }
@@ -125,7 +129,8 @@ static tl_code invert_eval(tl_call *call) {
   void *out = memset(call->out[0]->data, 0xff, tl_tensor_bytes(order));
   for (size_t i = 0; i < order->size; i++) {
     int64_t place = tl_load_integer(order->dtype, order->data, i);
-    if (place < 0 || place >= order->dims[0] || tl_load_integer(order->dtype, out, (size_t)place) >= 0) {
+    if (place < 0 || place >= order->dims[0] ||
+        tl_load_integer(order->dtype, out, (size_t)place) >= 0) {
       return tl_reject(call, "%" PRId64 " is repeated, or not in [0, %zu)", place, order->size);
     }
     tl_store_index(order->dtype, out, (size_t)place, (int64_t)i);

@@ -15,7 +15,9 @@ typedef struct expansion {
   tl_attr results;
 } expansion;
 
-bool tl_is_case(const char *type) { return !strcmp(type, "Case") || !strcmp(type, "StatelessCase"); }
+bool tl_is_case(const char *type) {
+  return !strcmp(type, "Case") || !strcmp(type, "StatelessCase");
+}
 
 /* `format` takes the Case's name and two numbers. The text lasts until the next call. */
 static const char *part(const expansion *it, const char *format, int first, int second) {
@@ -36,7 +38,8 @@ static tl_code add_input(const expansion *it, const char *format, int number) {
 static tl_code add_own_inputs(const expansion *it, bool index) {
   tl_span rest = it->node;
   tl_span input;
-  for (bool first = true; tl_decode_next(&it->reader->decoder, &rest, NODE_INPUT, &input); first = false) {
+  for (bool first = true; tl_decode_next(&it->reader->decoder, &rest, NODE_INPUT, &input);
+       first = false) {
     const char *reference = tl_read_text(it->reader, input);
     if (first == index || *reference == '^') TL_TRY(tl_import_input(it->importer, reference));
   }
@@ -48,7 +51,8 @@ static tl_code add_number(const expansion *it, int number) {
   tl_tensor *scalar = tl_tensor_create(it->reader->env, TL_UINT32, 0, NULL);
   TL_TRY_ALLOC(scalar);
   *(uint32_t *)scalar->data = (uint32_t)number;
-  tl_code code = tl_import_attr(it->importer, "value", &(tl_attr){TL_ATTR_TENSOR, .tensor = scalar});
+  tl_code code =
+      tl_import_attr(it->importer, "value", &(tl_attr){TL_ATTR_TENSOR, .tensor = scalar});
   tl_tensor_release(it->reader->env, scalar);
   return code;
 }
@@ -64,7 +68,8 @@ static tl_code add_branch(const expansion *it, int branch, bool is_last, const c
   TL_TRY(add_node(it, "%s/taken_%d", branch, "Identity"));
   TL_TRY(add_input(it, "%s/switch_%d:1", branch));
   TL_TRY(add_node(it, "%s/branch_%d", branch, "StatefulPartitionedCall"));
-  TL_TRY(tl_import_attr(it->importer, "f", &(tl_attr){TL_ATTR_FUNC, (int)strlen(function), .text = function}));
+  TL_TRY(tl_import_attr(it->importer, "f",
+                        &(tl_attr){TL_ATTR_FUNC, (int)strlen(function), .text = function}));
   TL_TRY(tl_import_attr(it->importer, "Tout", &it->results));
   tl_import_use(it->importer, function);
   TL_TRY(add_own_inputs(it, false));
@@ -96,11 +101,13 @@ tl_code tl_import_case(tl_reader *reader, tl_importer *importer, const char *nam
   TL_TRY_ALLOC(it.text);
   tl_span list = tl_decode_message(decoder, tl_find_attr(reader, node, "branches"), ATTR_LIST);
   int count = 0;
-  for (tl_span rest = list, function; tl_decode_next(decoder, &rest, ATTR_FUNC, &function);) count++;
+  for (tl_span rest = list, function; tl_decode_next(decoder, &rest, LIST_FUNC, &function);)
+    count++;
   tl_code code = tl_read_attr(reader, tl_find_attr(reader, node, "Tout"), &it.results);
   if (it.results.kind == TL_ATTR_TENSOR) tl_tensor_release(reader->env, it.results.tensor);
   if (code == TL_RESOURCE_EXHAUSTED) return code;
-  bool lists_types = it.results.kind == TL_ATTR_TYPES || (it.results.kind == TL_ATTR_STRINGS && !it.results.count);
+  bool lists_types =
+      it.results.kind == TL_ATTR_TYPES || (it.results.kind == TL_ATTR_STRINGS && !it.results.count);
   if (code != TL_OK || !lists_types || !count || count > MOST_BRANCHES) {
     TL_TRY(tl_import_node(importer, name, "Case"));
     return add_own_inputs(&it, true);
@@ -109,7 +116,7 @@ tl_code tl_import_case(tl_reader *reader, tl_importer *importer, const char *nam
   TL_TRY(tl_import_attr(importer, "DstT", &(tl_attr){TL_ATTR_TYPE, .integer = TL_UINT32}));
   TL_TRY(add_own_inputs(&it, true));
   tl_span function;
-  for (int i = 0; tl_decode_next(decoder, &list, ATTR_FUNC, &function); i++) {
+  for (int i = 0; tl_decode_next(decoder, &list, LIST_FUNC, &function); i++) {
     TL_TRY(add_branch(&it, i, i == count - 1, tl_text_of(reader, function, NAME)));
   }
   return add_results(&it, count);

@@ -63,7 +63,8 @@ static tl_code add_node(tl_reader *reader, tl_importer *importer, const char *na
   return tl_import_attr(importer, "_step", &step);
 }
 
-static tl_code read_node(tl_reader *reader, tl_importer *importer, const char *name, const char *type, tl_span node) {
+static tl_code read_node(tl_reader *reader, tl_importer *importer, const char *name,
+                         const char *type, tl_span node) {
   TL_TRY(add_node(reader, importer, name, type, node));
   tl_span field;
   for (uint32_t found; (found = tl_decode_next(&reader->decoder, &node, 0, &field));) {

@@ -15,7 +15,7 @@ export interface AttrValue {
   type?: DataType;
   func?: { name: string };
   shape?: { unknownRank?: boolean; dim?: { size?: string | number }[] };
-  list?: { i?: (string | number)[]; type?: DataType[]; s?: Bytes[] };
+  list?: { i?: (string | number)[]; f?: (string | number)[]; type?: DataType[]; s?: Bytes[] };
 }
 
 export interface NodeDef {
