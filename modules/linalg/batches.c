@@ -15,12 +15,12 @@ typedef struct failure {
 
 typedef struct batch {
   const tl_call *call;
+  tl_routine_name name;
   const tl_routine *routine;
   tl_problem first; /* with the pointers to the start of each tensor */
   size_t count;
   size_t a_bytes, b_bytes, out_bytes[3]; /* from one matrix to the next */
   bool broadcasts;
-  tl_outcome small_failure; /* what it means when `run_small` fails */
 
   tl_threads *inner_threads;
   char *room; /* for each worker: its failure, room for products, and the rest */
@@ -37,8 +37,9 @@ static void batch_task(void *job, size_t begin, size_t end, int worker) {
   const batch *it = job;
   failure *failed = failure_of(it, worker);
   if (it->routine->run_small && it->first.rows && it->first.rows <= TL_MOST_SIDE_BY_SIDE) {
-    size_t index = it->routine->run_small(&it->first, begin, end);
-    if (index < TL_MIN(end, failed->index)) *failed = (failure){index, it->small_failure};
+    size_t index = it->routine->run_small(it->name, &it->first, begin, end);
+    tl_outcome outcome = it->name == TL_CHOLESKY ? TL_INDEFINITE : TL_SINGULAR;
+    if (index < TL_MIN(end, failed->index)) *failed = (failure){index, outcome};
     return;
   }
   char *products = (char *)failed + TL_CACHE_LINE;
@@ -122,8 +123,7 @@ static tl_dtype staged_dtype(const tl_tensor *output, tl_dtype type) {
 tl_code tl_run_routine(tl_call *call, tl_routine_name name, tl_problem options) {
   const tl_tensor *a = call->in[0], *b = call->num_inputs > 1 ? call->in[1] : NULL;
   tl_dtype type = tl_working_dtype(a->dtype);
-  batch it = {call, routine_for(name, &type), options};
-  it.small_failure = name == TL_CHOLESKY ? TL_INDEFINITE : TL_SINGULAR;
+  batch it = {call, name, routine_for(name, &type), options};
   tl_problem *p = &it.first;
   const tl_tensor *batched = b ? call->out[0] : a;
   it.count = tl_extent(batched, 0, batched->rank - 2);

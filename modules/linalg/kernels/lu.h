@@ -1,6 +1,7 @@
 /* LU with partial pivoting, by recursion on the columns, and what follows from it. */
 #pragma once
 
+#include "linalg/kernels/determinant.h"
 #include "linalg/kernels/triangular.h"
 
 enum { LU_PANEL = 8 };
@@ -120,32 +121,6 @@ static int sign_of_permutation(int32_t *order, size_t n) {
     for (size_t j; (j = (size_t)order[i]) != i; sign = -sign) SWAP(int32_t, order[i], order[j]);
   }
   return sign;
-}
-
-/* Writes the product of `n` pivots that are `step` apart, and of `sign`; or with `logarithm`, its
- * sign and the logarithm of its modulus. No partial product overflows or vanishes. */
-static void write_determinant(scalar *out, scalar *logarithm, const scalar *pivots, size_t step,
-                              size_t n, scalar sign) {
-  double size = 1;
-  int exponent = 0;
-  for (size_t i = 0; i < n; i++) {
-    real own = modulus(pivots[i * step]);
-    if (PARTS == 1) sign *= (real)copysign(1, real_part(pivots[i * step]));
-    if (PARTS > 1 && own) sign *= pivots[i * step] / own;
-    double product = size * own;
-    if (!(product > 0x1p-900 && product < 0x1p900) && isfinite(size) && isfinite(own)) {
-      int first, second;
-      product = frexp(size, &first) * frexp(own, &second);
-      exponent += first + second;
-    }
-    size = product;
-  }
-  if (logarithm) {
-    *out = size > 0 ? sign / modulus(sign) : (real)size;
-    *logarithm = (real)(log(size) + exponent * LOG_OF_2);
-  } else {
-    *out = size ? sign * (real)(exponent ? ldexp(size, exponent) : size) : 0;
-  }
 }
 
 static tl_outcome run_determinant(tl_workspace space, const tl_problem *p) {

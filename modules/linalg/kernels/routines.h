@@ -23,16 +23,6 @@ typedef struct tl_problem {
 
 typedef enum tl_outcome { TL_SOLVED, TL_SINGULAR, TL_INDEFINITE, TL_UNCONVERGED } tl_outcome;
 
-typedef struct tl_routine {
-  tl_outcome (*run)(tl_workspace space, const tl_problem *problem);
-  uint64_t (*room)(const tl_problem *problem); /* in bytes; it reads no pointer. NULL for none */
-  /* Optional, in place of `run` for orders from 1 to TL_MOST_SIDE_BY_SIDE: does the matrices
-   * [begin, end) of the batch that starts with `first`. Returns the first that fails, or `end`. */
-  size_t (*run_small)(const tl_problem *first, size_t begin, size_t end);
-} tl_routine;
-
-enum { TL_MOST_SIDE_BY_SIDE = 12 };
-
 typedef enum tl_routine_name {
   TL_SOLVE,
   TL_TRIANGULAR_SOLVE,
@@ -49,6 +39,21 @@ typedef enum tl_routine_name {
   TL_EXPONENTIAL,
   TL_ROUTINE_COUNT,
 } tl_routine_name;
+
+enum { TL_MOST_FIXED_ORDER = 4, TL_MOST_SIDE_BY_SIDE = 12 };
+
+/* Does the matrices [begin, end) of the batch that starts with `first`. Returns the first that is
+ * singular or indefinite, or else `end`. */
+typedef size_t tl_small_routines(tl_routine_name name, const tl_problem *first, size_t begin,
+                                 size_t end);
+/* For orders from 2 to TL_MOST_FIXED_ORDER. */
+tl_small_routines tl_float32_fixed_orders, tl_float64_fixed_orders;
+
+typedef struct tl_routine {
+  tl_outcome (*run)(tl_workspace space, const tl_problem *problem);
+  uint64_t (*room)(const tl_problem *problem); /* in bytes; it reads no pointer. NULL for none */
+  tl_small_routines *run_small; /* if not NULL, for orders from 1 to TL_MOST_SIDE_BY_SIDE */
+} tl_routine;
 
 extern const tl_routine tl_float32_routines[TL_ROUTINE_COUNT];
 extern const tl_routine tl_float64_routines[TL_ROUTINE_COUNT];

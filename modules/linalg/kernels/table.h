@@ -10,19 +10,19 @@
 #include "linalg/kernels/least_squares.h"
 #endif
 #ifdef IS_COMPLEX
-#define SMALL(name) NULL
+#define SMALL NULL
 #else
 #include "linalg/kernels/side_by_side.h"
-#define SMALL(name) name##_side_by_side
+#define SMALL run_small
 #endif
 
 const tl_routine ROUTINES[TL_ROUTINE_COUNT] = {
-    [TL_SOLVE] = {run_solve, lu_room, SMALL(solve)},
+    [TL_SOLVE] = {run_solve, lu_room, SMALL},
     [TL_TRIANGULAR_SOLVE] = {run_triangular_solve, triangular_solve_room},
-    [TL_INVERSE] = {run_inverse, lu_room, SMALL(solve)},
-    [TL_LU] = {run_lu, lu_room, SMALL(lu)},
-    [TL_DETERMINANT] = {run_determinant, lu_room, SMALL(determinant)},
-    [TL_CHOLESKY] = {run_cholesky, NULL, SMALL(cholesky)},
+    [TL_INVERSE] = {run_inverse, lu_room, SMALL},
+    [TL_LU] = {run_lu, lu_room, SMALL},
+    [TL_DETERMINANT] = {run_determinant, lu_room, SMALL},
+    [TL_CHOLESKY] = {run_cholesky, NULL, SMALL},
     [TL_QR] = {run_qr, qr_room},
     [TL_SVD] = {run_svd, svd_room},
     [TL_HERMITIAN_EIGEN] = {run_hermitian_eigen, hermitian_eigen_room},
