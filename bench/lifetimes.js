@@ -1,6 +1,7 @@
 // What it costs that forgetting is no leak: `tidy` against disposing by hand, and the longest call
 // while a gigabyte is live.
 import { createContext } from '../dist/index.js';
+import { force } from './engines/tensorlet.js';
 import { formatTime, race } from './timing.js';
 
 const tl = await createContext({ threads: 1, defaultFloat: 'float32' });
@@ -23,10 +24,10 @@ function byHand(x) {
     if (y !== x) y.dispose();
     y = next;
   }
-  y.dispose();
+  force(y).dispose();
 }
 
-const inTidy = (x) => tl.tidy(() => void STEPS.reduce((y, step) => step(y, x), x));
+const inTidy = (x) => tl.tidy(() => void force(STEPS.reduce((y, step) => step(y, x), x)));
 
 printRow('Six ops on float32', 'by hand', 'tidy', 'ratio');
 for (const size of [8, 1e3, 1e4, 1e5, 3e5, 1e6, 3e6, 1e7, 3e7]) {

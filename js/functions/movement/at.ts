@@ -82,7 +82,7 @@ function gathered(x: Tensor, picks: Picks): Tensor {
  * a list or a tensor of positions, or a mask.
  * @example
  * const x = tl.tensor([[1, 2, 3], [4, 5, 6]]);
- * x.at(-1); // [4, 5, 6]
+ * tl.at(x, -1); // [4, 5, 6]
  * x.at(':', '::2'); // [[1, 3], [4, 6]]
  * x.at([1, 0], [2, 0]); // [6, 1]
  * x.at(x.greater(4)); // [5, 6]
@@ -117,7 +117,7 @@ function scattered(x: Tensor, picks: Picks, value: Tensor): Tensor {
  * `y = x.copy(); y[i, j] = value`. A value that an integer dtype cannot hold is an error.
  * @example
  * const x = tl.tensor([[1, 2], [3, 4]]);
- * x.with([':', 1], 0); // [[1, 0], [3, 0]]
+ * tl.with(x, [':', 1], 0); // [[1, 0], [3, 0]]
  * x.with([x.greater(2)], -1); // [[1, 2], [-1, -1]]
  */
 function withValue<X extends TensorLike>(

@@ -204,7 +204,7 @@ export function trapezoid(
   x?: TensorLike | null,
   { dx, axis = -1 }: TrapezoidOptions = {},
 ): Tensor {
-  const values = averageable(y);
+  const values = averageable(x == null ? y : promote([y, x], Use.Arithmetic)[0]);
   const along = axisOf(values, axis);
   const neighbours = (op: string, series: Tensor): Tensor => {
     const before = Array(along).fill(':');
@@ -213,13 +213,13 @@ export function trapezoid(
   let steps: Tensor | number = dx ?? 1;
   if (x != null) {
     if (dx !== undefined) invalid('give x or dx, not both');
-    // Plain numbers keep their digits until their differences are taken.
+    // Plain numbers, such as times, keep their digits until their differences are taken.
     const places = isWeak(x) ? toTensor(x, DTYPES.float64) : averageable(x);
     steps = neighbours(
       'Sub',
       places.rank === values.rank ? places : laidAlong('x', places, values, [along]),
     );
-    if (isWeak(x)) steps = castTo(steps, values.type);
+    steps = castTo(steps, values.type);
   }
   return mul(reduce('Sum', mul(neighbours('AddV2', values), steps), along), 0.5);
 }

@@ -30,7 +30,9 @@ async function exampleArguments(tl) {
   });
   const examples = new Map(FUNCTIONS.map((fn) => [fn, longest.get(memberOf(tl, fn))]));
   // The same function may be both in a group and outside it.
-  const ofTwin = ({ name }) => [...examples].find(([fn, args]) => fn.name === name && args)[1];
+  const ofTwin = ({ name }) =>
+    [...examples].find(([fn, args]) => fn.name === name && args)?.[1] ??
+    assert.fail(`no example calls tl.${name}`);
   return new Map(FUNCTIONS.map((fn) => [fn, examples.get(fn) ?? ofTwin(fn)]));
 }
 
@@ -57,6 +59,8 @@ function placesOf(tl, fn, example) {
     if (name === '...tensors') {
       return example.slice(at).map((it, i) => place(operandsLike(tl, it), at + i));
     }
+    // An index expression is no operand.
+    if (/^(at|with)$/.test(fn.name) && name.endsWith('indices')) return [];
     if (/^dtype/.test(name)) return { ...place([undefined, ...DTYPES], at), isDType: true };
     return /\bvalue\b/.test(kinds) ? place(operandsLike(tl, example[at] ?? 1), at) : [];
   });
