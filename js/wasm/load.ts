@@ -38,11 +38,17 @@ function heapFor({ shared }: Binary, memoryLimit: number): Heap | undefined {
   return undefined;
 }
 
+/** What C imports from the JS of a module, which sets it here. */
+export const optionalImports: {
+  runCode?(heap: Heap, exports: Exports, ...args: number[]): number;
+} = {};
+
 /** What C imports from JS. */
 function hostImports(
   heap: Heap,
   module: WebAssembly.Module,
   pool: Pool,
+  exports: Exports,
 ): WebAssembly.ModuleImports {
   const { memory } = heap;
   return {
@@ -53,6 +59,7 @@ function hostImports(
       const start = address >>> 0;
       heap.transfer?.(heap.u8.subarray(start, start + (count >>> 0)), offset >>> 0);
     },
+    run_code: (...args: number[]) => optionalImports.runCode?.(heap, exports, ...args) ?? -1,
     start_workers(stacks: number, stackBytes: number) {
       pool.start({ module, memory }, stacks >>> 0, stackBytes);
       dropped ??= new FinalizationRegistry(stopPool);
@@ -92,10 +99,11 @@ export async function instantiate(
     exhausted('the host has no room for linear memory');
   }
   const pool = new Pool(binary.shared ? threads : 1);
-  const env = hostImports(heap, binary.module, pool);
+  const exports = {} as Exports;
+  const env = hostImports(heap, binary.module, pool, exports);
   const instance = await WebAssembly.instantiate(binary.module, { env });
   (instance.exports.__wasm_call_ctors as () => void)();
-  const exports = copyExports({}, instance.exports);
+  copyExports(exports, instance.exports);
   const handles = exports.start(Math.random() * 2 ** 32, Math.random() * 2 ** 32, isSpiderMonkey());
   pool.isShared = pool.size > 1 && !!exports.useThreads(pool.size);
   if (!pool.isShared) pool.size = 1;

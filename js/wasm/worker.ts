@@ -21,6 +21,7 @@ function start({ module, memory }: WorkerOrder): NonNullable<typeof core> {
     emscripten_resize_heap: unused,
     now: unused,
     transfer: unused,
+    run_code: unused,
     start_workers: unused,
   };
   const { exports } = new WebAssembly.Instance(module, { env });

@@ -5,7 +5,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { MODULES } from './output.mjs';
 
 /** The rest come from the C library, or from the loader: see js/wasm/link.ts, and the imports in C. */
-const FROM_CORE = /^tl_(?!js_(now|transfer)$)/;
+const FROM_CORE = /^tl_(?!js_(now|transfer|run_code)$)/;
 
 const nm = `${String(execFileSync('em-config', ['LLVM_ROOT'])).trim()}/llvm-nm`;
 const [folder, ...objects] = process.argv.slice(2);

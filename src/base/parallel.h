@@ -18,5 +18,8 @@ void tl_parallel_for(tl_threads *threads, size_t count, size_t grain, size_t ite
 /* Fails, once, if a worker died in the middle of a task. */
 tl_code tl_parallel_status(tl_env *env);
 
+/* Whether this binary is one for threads. */
+extern const bool tl_memory_is_shared;
+
 /* At least 1. */
 int tl_worker_count(const tl_threads *threads);

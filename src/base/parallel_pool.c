@@ -70,6 +70,8 @@ tl_threads *tl_threads_new(int size, void (*start_workers)(void *stacks, size_t 
   return threads;
 }
 
+const bool tl_memory_is_shared = true;
+
 int tl_worker_count(const tl_threads *threads) { return threads ? threads->size : 1; }
 
 void tl_threads_add_module(tl_threads *threads) {

@@ -88,14 +88,15 @@ enum {
  * says what it is; see ops/elementwise.h. */
 typedef enum tl_op_role {
   TL_NO_ROLE,
-  TL_ROLE_INPUT,        /* it has only the value that it is fed */
-  TL_ROLE_FORWARD,      /* output k is input k, with nothing to check */
-  TL_ROLE_CHECK,        /* its kernel may reject floats for their values */
-  TL_ROLE_SUM,          /* of inputs of one shape */
-  TL_ROLE_REDUCTION,    /* its kernel is tl_reduce_axes, and its variant says how */
-  TL_ROLE_INSERT_AXIS,  /* where input 1 says */
-  TL_ROLE_REMOVE_AXES,  /* those in `squeeze_dims` */
-  TL_ROLE_TRANSPOSE,    /* input 1 is the permutation */
+  TL_ROLE_INPUT,          /* it has only the value that it is fed */
+  TL_ROLE_FORWARD,        /* output k is input k, with nothing to check */
+  TL_ROLE_CHECK,          /* its kernel may reject floats for their values */
+  TL_ROLE_SUM,            /* of inputs of one shape */
+  TL_ROLE_REDUCTION,      /* its kernel is tl_reduce_axes, and its variant says how */
+  TL_ROLE_MATRIX_PRODUCT, /* its first two attributes say whether each input is transposed */
+  TL_ROLE_INSERT_AXIS,    /* where input 1 says */
+  TL_ROLE_REMOVE_AXES,    /* those in `squeeze_dims` */
+  TL_ROLE_TRANSPOSE,      /* input 1 is the permutation */
   TL_ROLE_ORDERED_COPY, /* an output of the size and dtype of input 0 has its elements, in order */
   TL_ROLE_ZERO_PAD,     /* an ordered copy; input 1 has the amounts before and after each axis */
   TL_ROLE_STRIDED_COPY, /* an ordered copy, if the strides in its last input are positive */

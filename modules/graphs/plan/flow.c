@@ -211,12 +211,13 @@ static tl_code end_loop(const loop *it, bool *changed) {
 tl_code tl_emit_loop(tl_builder *builder, int count, tl_value **values, tl_loop_part *part,
                      void *source) {
   size_t bytes = (size_t)count * sizeof(tl_value *);
-  loop it = {builder,
-                   count,
-                   (tl_value **)tl_arena_copy(builder->env, &builder->program->arena, (void *)values, bytes),
-                   tl_builder_alloc(builder, count, sizeof(variable)),
-                   tl_builder_alloc(builder, count, sizeof(tl_value *)),
-                   tl_builder_alloc(builder, count + 1, sizeof(tl_wire))};
+  loop it = {
+      builder,
+      count,
+      (tl_value **)tl_arena_copy(builder->env, &builder->program->arena, (void *)values, bytes),
+      tl_builder_alloc(builder, count, sizeof(variable)),
+      tl_builder_alloc(builder, count, sizeof(tl_value *)),
+      tl_builder_alloc(builder, count + 1, sizeof(tl_wire))};
   TL_TRY_ALLOC(it.initial && it.variables && it.current && it.results);
   for (int i = 0; i < count; i++) {
     tl_copy_shape(&it.variables[i].assumed, &values[i]->fact);
@@ -236,6 +237,6 @@ tl_code tl_emit_loop(tl_builder *builder, int count, tl_value **values, tl_loop_
     builder->here.loop = outer;
   }
   for (int i = 0; i < count; i++) values[i] = it.variables[i].final;
-  const tl_loop made = {start, it.step, it.branch, count, it.initial, it.current};
+  const tl_added_loop made = {start, it.step, it.branch, count, it.initial, it.current};
   return tl_rewrites_of(builder) ? tl_rewrites_of(builder)->raise(builder, &made, values) : TL_OK;
 }

@@ -17,6 +17,11 @@ typedef tl_code tl_simplifier(tl_builder *builder, const tl_step *step, tl_value
 /* Goes over a pruned program, whose values have their `uses`. It may leave steps for pruning. */
 typedef tl_code tl_pass(tl_builder *builder);
 
+/* Walks up to `count` rows of a scan from row `first` on, without the interpreter, and gives how
+ * many. `feeds` are the body's: the items move on, and the states change in place. */
+typedef size_t tl_scan_walker(tl_scan *scan, tl_tensor *feeds, tl_tensor *const *stacks,
+                              size_t first, size_t count);
+
 /* Every part is optional. */
 struct tl_op_rewrites {
   tl_simplifier *simplify;
@@ -27,6 +32,8 @@ struct tl_op_rewrites {
   /* What output 0 is of input 0 in one channel, given that the other inputs are float32 constants
    * with a value for each. False if it is no such function. */
   bool (*as_affine)(const tl_step *step, size_t channel, tl_affine *affine);
+  /* Only _GeneratedScan has it; see modules/codegen. */
+  tl_scan_walker *walk_scan;
 };
 
 /* Each is the function of graphs/plan/builder.h whose name it ends. */

@@ -10,7 +10,7 @@ enum { LENT = 2 };
 
 typedef struct walk {
   tl_env *env;
-  const tl_scan *scan;
+  tl_scan *scan;
   tl_tensor *feeds; /* the headers that the body reads */
   tl_tensor *states;
   char **spares; /* for each state, its other copy */
@@ -118,11 +118,26 @@ static void take_results(const walk *it, size_t row) {
   }
 }
 
+/* Gives how many rows generated code did. The interpreter makes the stacks at the first row, and
+ * meets again whatever stopped that code, to report it. */
+static size_t walk_generated(tl_run *run, const walk *it, size_t row) {
+  tl_scan *scan = it->scan;
+  bool is_ready = scan->walker && !run->profile;
+  for (int i = 0; i < scan->num_stacks; i++) is_ready &= it->stacks[i] != NULL;
+  size_t count = (size_t)TL_MIN(it->length - row, run->loop_limit - run->iterations);
+  size_t done = is_ready && count ? scan->walker(scan, it->feeds, it->stacks, row, count) : 0;
+  run->iterations += done;
+  return done;
+}
+
 static tl_code walk_rows(tl_run *run, const walk *it) {
-  const tl_scan *scan = it->scan;
+  tl_scan *scan = it->scan;
   char *arena = tl_scratch(it->env, scan->arena_bytes);
   TL_TRY_ALLOC(arena);
   for (size_t row = 0; row < it->length; row++) {
+    if (row < 2) row += walk_generated(run, it, row);
+    if (row == it->length) break;
+    scan->rows_walked++;
     TL_TRY(tl_count_iteration(run));
     TL_TRY(tl_run_steps(run, &scan->body, arena));
     tl_code code = check_results(it);
@@ -154,7 +169,7 @@ static tl_code finish(const walk *it, tl_tensor **lasts) {
   return TL_OK;
 }
 
-tl_code tl_run_scan(tl_run *run, const tl_scan *scan, tl_tensor *const *inputs, tl_tensor **stacks,
+tl_code tl_run_scan(tl_run *run, tl_scan *scan, tl_tensor *const *inputs, tl_tensor **stacks,
                     tl_tensor **lasts) {
   walk it = {run->env, scan, .stacks = stacks};
   size_t mark = tl_scratch_mark(run->env);

@@ -139,6 +139,8 @@ tl_code tl_emit_scan(tl_builder *builder, const tl_scan_draft *draft) {
                     .num_stacks = count_ports(draft->results),
                     .next = program->scans};
   program->scans = scan;
+  const tl_op_def *generator = tl_op_find("_GeneratedScan");
+  if (generator) scan->walker = generator->rewrites->walk_scan;
   tl_builder inner = *builder;
   inner.program = &scan->body;
   inner.end = &scan->body.first;
@@ -183,7 +185,8 @@ tl_code tl_lower_scan(tl_builder *builder, tl_scan_counts counts, tl_value *cons
   for (int i = 0; i < counts.items + counts.states; i++) {
     bool is_item = i < counts.items;
     tl_value *inner = tl_new_value(builder, &inputs[i]->fact);
-    TL_TRY_ALLOC(tl_add_scan_port(builder, is_item ? &draft.items : &draft.states, inner, inputs[i]));
+    TL_TRY_ALLOC(
+        tl_add_scan_port(builder, is_item ? &draft.items : &draft.states, inner, inputs[i]));
     if (is_item && inner->fact.rank >= 0) tl_set_row_shape(&inner->fact, &inputs[i]->fact);
     parameters[is_item ? counts.states + i : i - counts.items] = inner;
   }

@@ -43,8 +43,11 @@ tl_code tl_lower_scan(tl_builder *builder, tl_scan_counts counts, tl_value *cons
 /* In a pruned program: drops from the scan what nothing needs, and makes its body ready to run. */
 tl_code tl_finish_scan(tl_builder *builder, tl_step *step);
 
+typedef struct tl_generated_scan tl_generated_scan;
+
 /* The step's inputs are the items, the first states and then what every step reads whole, which are
- * also the feeds of the body. Its outputs are the stacks and then, if any is needed, the last states.
+ * also the feeds of the body. Its outputs are the stacks and then, if any is needed, the last
+ * states.
  */
 struct tl_scan {
   tl_program body;
@@ -54,13 +57,18 @@ struct tl_scan {
   int num_states;
   int num_stacks;
   tl_scan *next; /* among a program's */
+
+  /* For modules/codegen; `walker` is NULL without it. */
+  tl_scan_walker *walker;
+  uint64_t rows_walked;
+  tl_generated_scan *generated;
 };
 
 /* ---- Running (run_scan.c) ---- */
 
 /* A stack that is NULL is created, and is the caller's on failure too. So is a last state; `lasts`
  * may be NULL, and its tensors may lie over the first states. */
-tl_code tl_run_scan(tl_run *run, const tl_scan *scan, tl_tensor *const *inputs, tl_tensor **stacks,
+tl_code tl_run_scan(tl_run *run, tl_scan *scan, tl_tensor *const *inputs, tl_tensor **stacks,
                     tl_tensor **lasts);
 /* Runs the step with all its outputs created, as tl_call_execute does an op. */
 tl_code tl_execute_scan(const tl_step *step, tl_call *call);
@@ -68,18 +76,18 @@ tl_code tl_execute_scan(const tl_step *step, tl_call *call);
 /* ---- What only loaded graphs need, which modules/sequences has ---- */
 
 /* A loop that was just added, and is the end of the program. */
-typedef struct tl_loop {
+typedef struct tl_added_loop {
   tl_step **start; /* the link to its first step, which comes before the TL_STEP_LOOP */
   tl_step *step;   /* that one */
   tl_step *branch; /* on its condition */
   int count;
   tl_value *const *initial;
   tl_value *const *current; /* as the body has them; the initial value, where that stays */
-} tl_loop;
+} tl_added_loop;
 
 typedef struct tl_model_rewrites {
   /* If a scan does what the loop does, puts that in its place and replaces the `finals`. */
-  tl_code (*raise)(tl_builder *builder, const tl_loop *loop, tl_value **finals);
+  tl_code (*raise)(tl_builder *builder, const tl_added_loop *loop, tl_value **finals);
   /* Moves out of a scan what can be done to all rows at once. */
   tl_code (*hoist)(tl_builder *builder, tl_scan_draft *draft);
   tl_simplifier *simplify;

@@ -123,7 +123,7 @@ static tl_code batch_matmul_eval(tl_call *call) { return multiply(call, &(tl_epi
 #define BATCHED(op_name, rule, y_type, output_type)                                                \
   .name = (op_name), .inputs = {"x|y", {TL_T, y_type}}, .outputs = {"output", {output_type}},      \
   .attrs = BATCH_ATTRS, .shape = (rule), .time = tl_time_by_shape, .eval = batch_matmul_eval,      \
-  .rewrites = &BATCH_REWRITES
+  .role = TL_ROLE_MATRIX_PRODUCT, .rewrites = &BATCH_REWRITES
 
 static const tl_attr_def BATCH_ATTRS[] = {
     FLAG("adj_x"), FLAG("adj_y"), FLAG("grad_x"), FLAG("grad_y"), {0}};
@@ -135,6 +135,7 @@ static const tl_op_rewrites BATCH_REWRITES = {.simplify = tl_flatten_batch};
 const tl_op_def tl_matmul_ops[] = {
     {
         .name = "MatMul",
+        .role = TL_ROLE_MATRIX_PRODUCT,
         .inputs = {"a|b", {TL_T, TL_T}},
         .outputs = {"product", {TL_T}},
         .attrs = TL_ATTRS(FLAG("transpose_a"), FLAG("transpose_b"), FLAG("grad_a"), FLAG("grad_b")),

@@ -28,7 +28,7 @@ static size_t carried_bytes(const tl_tensor *state) {
 
 tl_code tl_stream_scan(const tl_stage *stage, tl_call *call) {
   const tl_step *step = stage->step;
-  const tl_scan *scan = step->scan;
+  tl_scan *scan = step->scan;
   tl_tensor **states = call->in + scan->num_items;
   uint64_t bytes = 0;
   for (int i = 0; i < scan->num_states; i++) bytes += carried_bytes(states[i]);
