@@ -8,6 +8,8 @@
 #include "linalg/kernels/determinant.h"
 
 #ifdef FIXED_ORDERS
+/* An instrumented build hides the constants, and does without the unrolling. */
+#pragma clang diagnostic ignored "-Wpass-failed"
 #define FOR                                                                                        \
   TL_UNROLL for
 enum { MOST = TL_MOST_FIXED_ORDER };
