@@ -81,7 +81,7 @@ async function timeWalk(name, walk, columns) {
   const frames = { dtype: 'float64', shape: ['T', columns] };
   const all = { x: frames, y: frames, t: { dtype: 'float64', shape: ['T'] } };
   const names = ['x', ...(walk.needs ?? [])];
-  const each = (valueOf) => Object.fromEntries(names.map((it) => [it, valueOf(it)]));
+  const each = (make) => Object.fromEntries(names.map((it) => [it, make(it)]));
   const graph = tl.trace(
     (inputs) => ({ result: walk.tl(inputs) }),
     each((it) => all[it]),

@@ -223,6 +223,12 @@ export function cases(size) {
       (tl, a) => tl.rollingStd(a, WINDOW),
       (a) => rollingLoop(a, 64, true),
     ),
+    on(
+      'rollingMean by even time',
+      [f64(n), times],
+      (_, x, t) => WALKS['rollingMean by time'].tl({ x, t }),
+      (x, t) => loops.byColumn(loops.meanOverTime, 1)({ x, t }),
+    ),
     on('shift', [f64(n)], (tl, a) => tl.shift(a), shiftLoop),
     on('fillLinear', [gappy], (tl, a) => tl.fillLinear(a), fillLinearLoop),
     on('fillForward', [gappy], (tl, a) => tl.fillForward(a), fillForwardLoop),

@@ -121,6 +121,9 @@ function fromStrided({ data, shape, stride, offset = 0 }: StridedArray, type?: D
 function retype(x: Tensor, type: DTypeInfo): Tensor {
   const from = x.type;
   if (from === type) return x;
+  // An empty column cannot have shown what it would hold.
+  if (type.kind === 'S' && !x.traced && !x.size)
+    return fromFlat({ shape: x.shape, items: [] }, type);
   if (from.kind === 'S' || type.kind === 'S' || (from.kind === 'c' && type.kind !== 'c')) {
     invalid(`${from.name} values cannot become ${type.name}`);
   }

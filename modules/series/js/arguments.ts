@@ -1,6 +1,7 @@
 // What the functions of this folder share in reading their arguments.
 
 import { DTYPES } from '../../../js/base/dtypes.js';
+import { invalid } from '../../../js/base/errors.js';
 import { asType, promote, typed, weakType } from '../../../js/functions/elementwise/promotion.js';
 import { apply, measurable } from '../../../js/functions/reductions/arguments.js';
 import { Tensor } from '../../../js/tensor/tensor.js';
@@ -26,3 +27,9 @@ export function withEveryDigit(value: TensorLike): Tensor {
 /** For an input that is a float64 scalar. */
 export const asFraction = (value: number | Tensor): number | Tensor =>
   typeof value === 'number' ? value : asType(value, DTYPES.float64);
+
+export function timesOf(times: TensorLike): Tensor {
+  const given = withEveryDigit(times);
+  if (given.type.kind === 'S') invalid('the times are strings: make dates or numbers of them');
+  return given;
+}

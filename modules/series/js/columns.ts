@@ -25,18 +25,22 @@ export type CellDType<Cell, F extends DefaultFloat = DefaultFloat> = unknown ext
             : never)
     >;
 
+type RowColumns<Row, Name extends string, F extends DefaultFloat> = {
+  -readonly [K in string extends Name ? keyof Row : Name]-?: Tensor<
+    K extends keyof Row ? CellDType<Row[K], F> : DType
+  >;
+};
+
 /** A tensor for each column of a table, or for those that are named. */
 export type Columns<
   Table,
   Name extends string,
   F extends DefaultFloat = DefaultFloat,
-> = Table extends readonly (infer Row)[]
-  ? {
-      -readonly [K in string extends Name ? keyof Row : Name]-?: Tensor<
-        K extends keyof Row ? CellDType<Row[K], F> : DType
-      >;
-    }
-  : Record<Name, Tensor>;
+> = unknown extends Table
+  ? Record<Name, Tensor>
+  : Table extends readonly (infer Row)[]
+    ? RowColumns<Row, Name, F>
+    : Record<Name, Tensor>;
 
 type Row = Readonly<Record<string, unknown>>;
 

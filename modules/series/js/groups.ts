@@ -9,7 +9,7 @@ import { castTo, isWeak } from '../../../js/tensor/convert.js';
 import { run, runAll } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { DTypeOf, KindOf, TensorLike } from '../../../js/tensor/types.js';
-import { withEveryDigit } from './arguments.js';
+import { timesOf, withEveryDigit } from './arguments.js';
 
 const { float32, float64, int32, int64 } = DTYPES;
 
@@ -74,10 +74,11 @@ interface Grid {
 }
 
 function gridOf(times: TensorLike, interval: TensorLike, origin?: TensorLike): Grid {
-  const given = withEveryDigit(times);
+  const given = timesOf(times);
   if (typeof interval === 'number' && !(interval > 0 && interval < Infinity)) {
     mustBe('interval', 'a positive number', interval);
   }
+  if (typeof interval === 'string') mustBe('interval', "a number in the times' unit", interval);
   const type = isInteger(given.type) && isWhole(interval) && isWhole(origin ?? 0) ? int64 : float64;
   const grid = typeof interval === 'number' && type === float64 ? interval : asType(interval, type);
   const start = origin === undefined ? undefined : asType(origin, type);

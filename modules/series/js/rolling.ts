@@ -8,7 +8,7 @@ import { castTo, toTensor } from '../../../js/tensor/convert.js';
 import { run } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { TensorLike } from '../../../js/tensor/types.js';
-import { asFraction, pairOf, withEveryDigit } from './arguments.js';
+import { asFraction, pairOf, timesOf } from './arguments.js';
 
 const { float64, int64 } = DTYPES;
 
@@ -57,7 +57,7 @@ function roll(
   if (times === undefined) {
     return run(`Rolling${statistic}`, [x, along, size, minPeriods ?? size, ...rest], attrs);
   }
-  const given = withEveryDigit(times);
+  const given = timesOf(times);
   const moments = castTo(given, given.type.width === 8 && given.type !== float64 ? int64 : float64);
   const inputs = [x, along, size, minPeriods ?? 1, ...rest, moments];
   return run(`Rolling${statistic}ByTime`, inputs, attrs);

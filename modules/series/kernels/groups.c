@@ -6,7 +6,7 @@
 #include "kernels/simd.h"
 
 /* A pair of columns walks this many rows at most, so that the next finds them in the cache. */
-enum { TILE_ROWS = 64 };
+enum { TILE_ROWS = 16 };
 
 /* Of two columns. In memory, a group has each member for all columns before the next. */
 typedef struct totals {
@@ -68,20 +68,27 @@ TL_INLINE void take_rows(tl_summary how, double *at, size_t inner, bool both, co
   if (how == TL_SUMMARY_STD) store_columns(at + 3 * inner, both, t.shift);
 }
 
-TL_INLINE void add_rows(tl_summary how, double *all, tl_grouped_rows rows) {
+/* With no runs, each row goes to its own group. */
+TL_INLINE void scatter_rows(tl_summary how, double *all, tl_grouped_rows rows, size_t inner) {
+  size_t width = rows.wide ? 8 : 4;
+  const char *in = rows.in;
+  for (const int32_t *id = rows.ids, *end = id + rows.runs; id != end; id++, in += inner * width) {
+    if (*id < 0) continue;
+    double *own = all + (size_t)*id * TL_TOTALS_A_COLUMN * inner;
+    size_t j = 0;
+    for (; j + 1 < inner; j += 2)
+      take_rows(how, own + j, inner, true, in + j * width, rows.wide, 1);
+    if (j < inner) take_rows(how, own + j, inner, false, in + j * width, rows.wide, 1);
+  }
+}
+
+TL_INLINE void add_runs(tl_summary how, double *all, tl_grouped_rows rows) {
   size_t inner = rows.inner, width = rows.wide ? 8 : 4;
   const char *in = rows.in;
-  if (inner == 1 && !rows.lengths) {
-    for (const int32_t *id = rows.ids, *end = id + rows.runs; id != end; id++, in += width) {
-      if (*id >= 0)
-        take_rows(how, all + (size_t)*id * TL_TOTALS_A_COLUMN, 1, false, in, rows.wide, 1);
-    }
-    return;
-  }
   for (size_t run = 0; run < rows.runs; run++) {
     int32_t id = rows.ids[run];
-    for (size_t left = tl_run_rows(&rows, run), count; left; left -= count) {
-      count = TL_MIN(left, (size_t)TILE_ROWS);
+    for (size_t left = rows.lengths[run], count; left; left -= count) {
+      count = inner > 2 ? TL_MIN(left, (size_t)TILE_ROWS) : left;
       for (size_t j = 0; id >= 0 && j < inner; j += 2) {
         take_rows(how, all + (size_t)id * TL_TOTALS_A_COLUMN * inner + j, inner, j + 1 < inner,
                   in + j * width, rows.wide, count);
@@ -91,11 +98,19 @@ TL_INLINE void add_rows(tl_summary how, double *all, tl_grouped_rows rows) {
   }
 }
 
+/* Sums, and the counts and means that come from them, get loops with fewer branches. */
 void tl_add_to_totals(double *all, tl_summary how, const tl_grouped_rows *rows) {
-  if (how <= TL_SUMMARY_MEAN) {
-    add_rows(TL_SUMMARY_SUM, all, *rows);
+  bool sums = how <= TL_SUMMARY_MEAN;
+  if (rows->lengths && sums) {
+    add_runs(TL_SUMMARY_SUM, all, *rows);
+  } else if (rows->lengths) {
+    add_runs(how, all, *rows);
+  } else if (!sums) {
+    scatter_rows(how, all, *rows, rows->inner);
+  } else if (rows->inner == 1) {
+    scatter_rows(TL_SUMMARY_SUM, all, *rows, 1);
   } else {
-    add_rows(how, all, *rows);
+    scatter_rows(TL_SUMMARY_SUM, all, *rows, rows->inner);
   }
 }
 

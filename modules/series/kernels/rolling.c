@@ -22,13 +22,15 @@ typedef struct queue {
 typedef struct terms {
   tl_rolling_kind kind;
   bool wide;
+  bool divides;
+  uintptr_t to_other; /* bytes from one input to the other */
   uint32_t mask;
   uint32_t enough_rows;
   v128_t enough;
   v128_t ddof;
-  v128_t flip;  /* makes minima of maxima */
-  v128_t full;  /* without gaps: the count of every window that has a result */
-  v128_t share; /* and one over its divisor */
+  v128_t flip; /* makes minima of maxima */
+  v128_t full; /* without gaps: the count of every window that has a result */
+  v128_t share;
 } terms;
 
 TL_INLINE tl_stored *slot_of(form f, const terms *t, queue *state, uint32_t row) {
@@ -53,53 +55,79 @@ TL_INLINE v128_t result_of(form f, const terms *t, const summary *all, size_t h)
   v128_t count = f.gaps ? all->count[h] : t->full;
   if (f.kind == LARGEST) return all->total[h] ^ t->flip;
   if (f.kind == SUM) {
-    if (t->kind == TL_ROLLING_SUM) return all->total[h];
-    /* A product is off by an ulp of float64 at most, which float32 does not show. */
-    return f.gaps || t->wide ? wasm_f64x2_div(all->total[h], count)
-                             : wasm_f64x2_mul(all->total[h], t->share);
+    return t->divides ? wasm_f64x2_div(all->total[h], count)
+                      : wasm_f64x2_mul(all->total[h], t->share);
   }
   if (f.kind == PAIR && t->kind == TL_ROLLING_CORR) return correlation_in(all, count);
   v128_t y = f.kind == PAIR ? scaled_covariance(count, all->cross, all->total[0], all->total[1])
                             : scaled_variance(all, h, count);
-  y = f.gaps ? wasm_f64x2_div(y, wasm_f64x2_mul(count, wasm_f64x2_sub(count, t->ddof)))
-             : wasm_f64x2_mul(y, t->share);
-  return f.kind == SPREAD && t->kind == TL_ROLLING_STD ? wasm_f64x2_sqrt(y) : y;
+  return f.gaps ? wasm_f64x2_div(y, wasm_f64x2_mul(count, wasm_f64x2_sub(count, t->ddof)))
+                : wasm_f64x2_mul(y, t->share);
 }
 
 TL_INLINE terms terms_of(form f, const tl_rolling *job) {
-  double full = (double)job->walk.spans.size;
+  /* A product is off by an ulp of float64 at most, which float32 does not show. */
+  bool divides = job->kind == TL_ROLLING_MEAN && (f.gaps || job->walk.wide);
   return (terms){job->kind,
                  job->walk.wide,
+                 divides,
+                 (uintptr_t)job->walk.other - (uintptr_t)job->walk.in,
                  job->capacity - 1,
-                 (uint32_t)TL_MIN(job->enough, (double)UINT32_MAX),
+                 job->enough_rows,
                  wasm_f64x2_splat(job->enough),
                  wasm_f64x2_splat(job->ddof),
                  wasm_f64x2_splat(job->kind == TL_ROLLING_MIN ? -0.0 : 0.0),
-                 wasm_f64x2_splat(full),
-                 wasm_f64x2_splat(1 / (f.kind == SUM ? full : full * (full - job->ddof)))};
+                 wasm_f64x2_splat((double)job->walk.spans.size),
+                 wasm_f64x2_splat(job->share)};
 }
 
-TL_INLINE void roll(form f, const tl_walk *walk, const tl_lanes *given, queue *state,
+/* The vectors of one input's row, and of a row of results. */
+TL_INLINE size_t io_halves(form f) { return f.kind == PAIR ? 1 : f.halves; }
+
+TL_INLINE void push_row(form f, const terms *t, const tl_lanes *lanes, const char *in,
+                        tl_stored *slot, summary *back) {
+  v128_t row[2];
+  tl_load_lanes(lanes, t->wide, in, io_halves(f), row);
+  if (f.kind == PAIR) tl_load_lanes(lanes, t->wide, in + t->to_other, 1, row + 1);
+  FOR_EACH_HALF(f, h) slot[h] = row[h] = f.kind == LARGEST ? row[h] ^ t->flip : row[h];
+  take_row(f, back, row);
+}
+
+TL_INLINE void write_results(form f, const terms *t, const tl_lanes *lanes, char *out,
+                             const summary *back, summary front, bool has_enough_rows) {
+  summary all = joined(f, *back, front);
+  v128_t y[2];
+  TL_FOR_EACH_HALF(io_halves(f), h) {
+    y[h] = result_of(f, t, &all, h);
+    if (f.gaps) y[h] |= wasm_f64x2_lt(all.count[h], t->enough);
+  }
+  if (!f.gaps && !has_enough_rows) y[0] = y[1] = wasm_f64x2_splat(__builtin_nan(""));
+  tl_store_lanes(lanes, t->wide, out, io_halves(f), y,
+                 f.kind == SPREAD && t->kind == TL_ROLLING_STD);
+}
+
+/* How many windows after a full one are each a row further on, before the front runs out or either
+ * end wraps around the ring. */
+TL_INLINE uint32_t steady_run(const terms *t, const tl_span *span, const tl_span *last,
+                              uint32_t boundary) {
+  uint32_t run = TL_MIN((uint32_t)(last - span) - 1, last->end - span->end);
+  run = TL_MIN(run, boundary - span->begin - 1);
+  return TL_MIN(run, TL_MIN(~span->begin & t->mask, (~span->end & t->mask) + 1));
+}
+
+/* With `slides`, such runs get a loop of their own. */
+TL_INLINE void roll(form f, bool slides, const tl_walk *walk, const tl_lanes *given, queue *state,
                     const tl_tile *tile) {
   const tl_rolling *job = (const tl_rolling *)walk;
   const terms t = terms_of(f, job);
   const tl_lanes lanes = *given;
   uint32_t next = state->next, boundary = state->boundary;
   const char *in = lanes.in + (next - job->rows_before) * lanes.step;
-  uintptr_t to_other = (uintptr_t)walk->other - (uintptr_t)walk->in;
   char *out = lanes.out + tile->first * lanes.step;
   summary back = load_summary(f, state->back, state->back_shift);
-  for (const tl_span *span = tile->spans, *last = span + tile->count;; span++, out += lanes.step) {
+  for (const tl_span *span = tile->spans, *last = span + tile->count;; span++) {
     for (uint32_t end = span->end; next != end; next++, in += lanes.step) {
-      v128_t row[2];
-      tl_stored *slot = slot_of(f, &t, state, next);
-      FOR_EACH_HALF(f, h) {
-        row[h] = f.kind == PAIR ? tl_load_lanes(&lanes, t.wide, in + h * to_other, 0)
-                                : tl_load_lanes(&lanes, t.wide, in, h);
-        if (f.kind == LARGEST) row[h] ^= t.flip;
-      }
-      FOR_EACH_HALF(f, h) slot[h] = row[h];
-      take_row(f, &back, row);
+      push_row(f, &t, &lanes, in, slot_of(f, &t, state, next), &back);
     }
     if (span == last) break;
     uint32_t begin = span->begin;
@@ -107,18 +135,20 @@ TL_INLINE void roll(form f, const tl_walk *walk, const tl_lanes *given, queue *s
       back = turn(f, &t, state, *span);
       boundary = next;
     }
-    summary front = load_summary(f, slot_of(f, &t, state, begin), state->front_shift);
-    summary all = joined(f, back, front);
-    v128_t y[2];
-    form results = {.halves = f.kind == PAIR ? 1 : f.halves};
-    FOR_EACH_HALF(results, h) {
-      y[h] = result_of(f, &t, &all, h);
-      if (f.gaps) y[h] |= wasm_f64x2_lt(all.count[h], t.enough);
+    const tl_stored *front = slot_of(f, &t, state, begin);
+    write_results(f, &t, &lanes, out, &back, load_summary(f, front, state->front_shift),
+                  next - begin >= t.enough_rows);
+    out += lanes.step;
+    if (!slides || next - begin != walk->spans.size || next - begin < t.enough_rows) continue;
+    uint32_t run = steady_run(&t, span, last, boundary);
+    tl_stored *slot = slot_of(f, &t, state, next);
+    span += run;
+    next += run;
+    for (; run; run--, in += lanes.step, out += lanes.step, slot += slot_vectors(f)) {
+      push_row(f, &t, &lanes, in, slot, &back);
+      front += slot_vectors(f);
+      write_results(f, &t, &lanes, out, &back, load_summary(f, front, state->front_shift), true);
     }
-    if (!f.gaps && __builtin_expect(next - begin < t.enough_rows, 0)) {
-      y[0] = y[1] = wasm_f64x2_splat(__builtin_nan(""));
-    }
-    FOR_EACH_HALF(results, h) tl_store_lanes(&lanes, t.wide, out, h, y[h]);
   }
   state->next = next;
   state->boundary = boundary;
@@ -142,17 +172,18 @@ TL_INLINE statistic single_statistic(const tl_walk *walk) {
   return kind;
 }
 
-#define DEFINE_LOOP(name, ...)                                                                     \
+#define DEFINE_LOOP(name, slides, ...)                                                             \
   static void name(const tl_walk *walk, const tl_lanes *lanes, void *state, const tl_tile *tile) { \
-    roll((form){__VA_ARGS__}, walk, lanes, state, tile);                                           \
+    roll((form){__VA_ARGS__}, slides, walk, lanes, state, tile);                                   \
   }
 
-DEFINE_LOOP(roll_sums, SUM, false, 2)
-DEFINE_LOOP(roll_spreads, SPREAD, false, 2)
-DEFINE_LOOP(roll_pairs, PAIR, false, 2)
-DEFINE_LOOP(roll_pairs_with_gaps, PAIR, true, 2)
-DEFINE_LOOP(roll_four_with_gaps, single_statistic(walk), true, 2)
-DEFINE_LOOP(roll_two_with_gaps, single_statistic(walk), true, 1)
+DEFINE_LOOP(roll_sums, true, SUM, false, 2)
+DEFINE_LOOP(roll_spreads, true, SPREAD, false, 2)
+DEFINE_LOOP(roll_pairs, true, PAIR, false, 2)
+DEFINE_LOOP(roll_pairs_with_gaps, false, PAIR, true, 2)
+DEFINE_LOOP(roll_four_with_gaps, true, single_statistic(walk), true, 2)
+DEFINE_LOOP(roll_two_with_gaps, false, single_statistic(walk), true, 1)
+DEFINE_LOOP(roll_two_sums_with_gaps, false, SUM, true, 1)
 
 void tl_move_ring(void *to, uint32_t capacity, const void *from, uint32_t old_capacity,
                   tl_span rows, size_t slot_bytes) {
@@ -178,12 +209,16 @@ void tl_choose_rolling_summary(tl_rolling *job) {
   } else if (!f.gaps) {
     walk->advance = kind == SUM ? roll_sums : roll_spreads;
   } else if (walk->shape.outer * walk->shape.inner <= 2 && (job->by_time || !walk->whole)) {
-    walk->advance = roll_two_with_gaps;
+    walk->advance = kind == SUM ? roll_two_sums_with_gaps : roll_two_with_gaps;
     f.halves = 1;
   } else {
     walk->advance = roll_four_with_gaps;
   }
   walk->lanes = kind == PAIR ? 2 : 2 * f.halves;
+  double full = (double)walk->spans.size;
+  job->share =
+      job->kind == TL_ROLLING_SUM ? 1 : 1 / (kind == SUM ? full : full * (full - job->ddof));
+  job->enough_rows = (uint32_t)TL_MIN(job->enough, (double)UINT32_MAX);
   walk->cost = 25;
   walk->splits = !job->by_time;
   job->fixed_bytes = sizeof(queue);

@@ -34,6 +34,9 @@ struct tl_rolling {
   size_t row_bytes;
   void (*move)(const tl_rolling *job, void *to, const void *from, uint32_t old_capacity,
                tl_span held);
+  /* And for its own use: what the sums of a full window are multiplied by, and `enough` again. */
+  double share;
+  uint32_t enough_rows;
 };
 
 /* These set what the kernel sets, but for `state_bytes`. */

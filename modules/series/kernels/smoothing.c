@@ -18,17 +18,19 @@ TL_INLINE void follow(size_t halves, const tl_walk *walk, const tl_lanes *given,
   size_t at = (backward ? walk->results - 1 - tile->first : tile->first) * lanes.step;
   size_t step = backward ? 0 - lanes.step : lanes.step;
   for (size_t left = tile->count; left; left--, at += step) {
-    TL_UNROLL
-    for (size_t h = 0; h < halves; h++) {
-      v128_t x = tl_load_lanes(&lanes, wide, lanes.in + at, h), present = wasm_f64x2_eq(x, x);
+    v128_t row[2];
+    tl_load_lanes(&lanes, wide, lanes.in + at, halves, row);
+    TL_FOR_EACH_HALF(halves, h) {
+      v128_t x = row[h], present = wasm_f64x2_eq(x, x);
       v128_t next = averages ? tl_f64x2_madd(decay, y[h], wasm_f64x2_mul(alpha, x)) : x;
       /* A branch keeps the selection out of the chain from one result to the next. */
       if (!averages || !wasm_i64x2_all_true(wasm_f64x2_eq(next, next))) {
         if (averages) next = tl_select64(next, x, wasm_f64x2_eq(y[h], y[h]));
         next = tl_select64(next, y[h], present);
       }
-      tl_store_lanes(&lanes, wide, lanes.out + at, h, y[h] = next);
+      y[h] = next;
     }
+    tl_store_lanes(&lanes, wide, lanes.out + at, halves, y, false);
   }
   state[0] = ~y[0];
   state[1] = ~y[1];
@@ -89,14 +91,13 @@ TL_INLINE void weigh(size_t variables, const tl_walk *walk, const tl_lanes *give
     v128_t row[2], present = ~(v128_t){0};
     TL_UNROLL
     for (size_t v = 0; v < variables; v++) {
-      row[v] = tl_load_lanes(&lanes, wide, lanes.in + at + v * to_other, 0);
+      tl_load_lanes(&lanes, wide, lanes.in + at + v * to_other, 1, row + v);
       present &= wasm_f64x2_eq(wasm_f64x2_sub(row[v], row[v]), (v128_t){0});
     }
     v128_t y = weigh_row(variables, &m, row, present, decay, gain);
-    if (is_scaled) {
-      y = variables == 1 ? wasm_f64x2_sqrt(y) : tl_correlation(y, m.variance[0], m.variance[1]);
-    }
-    tl_store_lanes(&lanes, wide, lanes.out + at, 0, y | ~m.started);
+    if (variables == 2 && is_scaled) y = tl_correlation(y, m.variance[0], m.variance[1]);
+    y |= ~m.started;
+    tl_store_lanes(&lanes, wide, lanes.out + at, 1, &y, variables == 1 && is_scaled);
   }
   *state = m;
 }

@@ -23,9 +23,7 @@ typedef struct summary {
   v128_t shift[2];
 } summary;
 
-#define FOR_EACH_HALF(form, h)                                                                     \
-  TL_UNROLL                                                                                        \
-  for (size_t h = 0; h < (form).halves; h++)
+#define FOR_EACH_HALF(form, h) TL_FOR_EACH_HALF((form).halves, h)
 
 TL_INLINE size_t count_index(form f, size_t half) { return f.kind == PAIR ? 0 : half; }
 

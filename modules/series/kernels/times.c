@@ -60,17 +60,53 @@ TL_INLINE uint32_t count_expired(const tl_wide *early, const tl_wide *time, doub
   return wasm_u32x4_extract_lane(count, 0) + wasm_u32x4_extract_lane(count, 2);
 }
 
+/* 2.3 - 1.3 is a little under 1. A time within such rounding of an edge is on it. */
+static double margin_of(double duration) { return TL_MIN(duration * 0x1p-30, 0x1p-10); }
+
+size_t tl_constant_window(const double *times, size_t count, double duration) {
+  double behind = duration - margin_of(duration);
+  size_t rows = 1;
+  while (rows < count && times[rows] - times[0] < behind) rows++;
+  if (rows + 2 > count) return 0;
+  for (size_t next = rows; next < count; next += 2) {
+    const double *at = times + TL_MIN(next, count - 2);
+    v128_t outside = wasm_f64x2_sub(wasm_v128_load(at), wasm_v128_load(at - rows));
+    v128_t inside = wasm_f64x2_sub(wasm_v128_load(at), wasm_v128_load(at - rows + 1));
+    v128_t edge = wasm_f64x2_splat(behind);
+    if (!wasm_i64x2_all_true(wasm_f64x2_ge(outside, edge) & wasm_f64x2_lt(inside, edge))) return 0;
+  }
+  return rows;
+}
+
+/* Lists the next trailing windows of float64 times, while the candidates to leave them are in the
+ * chunk and are enough. Gives the first row that it left. */
+static TL_NOINLINE uint32_t list_quickly(tl_span *spans, const tl_timeline *line, uint32_t row,
+                                         uint32_t begin, double behind) {
+  uint32_t before = line->rows_before, rows = line->rows;
+  const tl_wide *times = line->times;
+  if (line->exact || (int32_t)(begin - before) < 0) return row;
+  while (rows - row >= LOOKAHEAD) {
+    const tl_wide *early = times + (begin - before), *time = times + (row - before);
+    uint32_t expired = 0;
+    for (size_t i = 0; i < LOOKAHEAD / 2; i++) {
+      expired = count_expired(early, time + i, behind);
+      if (expired == LOOKAHEAD) return row;
+      *spans++ = (tl_span){begin + expired, ++row};
+    }
+    begin += expired;
+  }
+  return row;
+}
+
 size_t tl_list_spans(tl_span *spans, const tl_timeline *given, uint32_t first, uint32_t oldest,
                      double duration, bool centred, bool ended, uint32_t *most) {
   const tl_timeline line = *given;
-  /* 2.3 - 1.3 is a little under 1. A time within such rounding of an edge is on it. */
-  double margin = TL_MIN(duration * 0x1p-30, 0x1p-10), reach = centred ? duration / 2 : duration;
-  double behind = reach - margin, ahead = reach + margin;
+  double reach = centred ? duration / 2 : duration;
+  double behind = reach - margin_of(duration), ahead = reach + margin_of(duration);
   /* A window that waited had every row so far. */
   tl_span span = {oldest, line.rows_before};
-  size_t count = 0;
-  uint32_t widest = 0, base = oldest;
-  for (uint32_t row = first; row != line.rows; row++) {
+  uint32_t row = first;
+  while (row != line.rows) {
     const tl_wide *time = time_of(&line, row);
     if (centred) {
       while (span.end != line.rows && elapsed(&line, row, time_of(&line, span.end)) <= ahead) {
@@ -79,21 +115,16 @@ size_t tl_list_spans(tl_span *spans, const tl_timeline *given, uint32_t first, u
       if (span.end == line.rows && !ended) break;
     }
     if (!centred || span.end == row) span.end = row + 1;
-    if (count % (LOOKAHEAD / 2) == 0) base = span.begin;
-    uint32_t expired = LOOKAHEAD;
-    if (!line.exact && (int32_t)(base - line.rows_before) >= 0 && line.rows - base >= LOOKAHEAD) {
-      expired = count_expired(time_of(&line, base), time, behind);
-    }
-    if (expired < LOOKAHEAD) {
-      span.begin = base + expired;
-    } else {
-      while (elapsed(&line, span.begin, time) >= behind && span.begin != row) span.begin++;
-    }
-    spans[count++] = span;
-    widest = TL_MAX(widest, span.end - span.begin);
+    while (elapsed(&line, span.begin, time) >= behind && span.begin != row) span.begin++;
+    spans[row++ - first] = span;
+    if (!centred) row = list_quickly(spans + (row - first), given, row, span.begin, behind);
+    span = spans[row - first - 1];
   }
+  size_t count = row - first;
   spans[count] = (tl_span){span.begin, line.rows};
-  *most = TL_MAX(widest, line.rows - span.begin);
+  uint32_t widest = 0;
+  for (size_t i = 0; i <= count; i++) widest = TL_MAX(widest, spans[i].end - spans[i].begin);
+  *most = widest;
   return count;
 }
 

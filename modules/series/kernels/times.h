@@ -34,6 +34,10 @@ typedef struct tl_timeline {
 size_t tl_list_spans(tl_span *spans, const tl_timeline *line, uint32_t first, uint32_t oldest,
                      double duration, bool centred, bool ended, uint32_t *most);
 
+/* How many rows each trailing window holds once it is full, if they all hold as many, as those of
+ * evenly spaced times do; else 0. The times are in order. */
+size_t tl_constant_window(const double *times, size_t count, double duration);
+
 /* Numbered buckets of time: those that start at multiples of an interval, or lie between edges. */
 typedef struct tl_buckets {
   bool exact;

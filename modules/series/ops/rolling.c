@@ -22,6 +22,8 @@ static tl_tensor *times_of(const tl_call *call) {
   return call->def->variant & BY_TIME ? call->in[call->num_inputs - 1] : NULL;
 }
 
+static double duration_of(const tl_call *call) { return *(const double *)call->in[WINDOW]->data; }
+
 /* How many rows a window of rows reaches past its own. */
 static int64_t lead_of(const tl_call *call) {
   return call->attrs[CENTER].integer ? (tl_item(call->in[WINDOW], 0) - 1) / 2 : 0;
@@ -124,19 +126,19 @@ static tl_code fit_rings(tl_call *call, tl_rolling *job, rolling_state **state, 
 /* Lists the windows of time that are complete, and gives the most rows that are held at once. */
 static tl_code list_windows(tl_call *call, tl_rolling *job, rolling_state *state, uint32_t *most) {
   const tl_tensor *times = times_of(call);
-  double duration = *(const double *)call->in[WINDOW]->data;
-  if (!(duration > 0)) return tl_reject(call, "'window' must be positive, not %g", duration);
-  TL_TRY(tl_check_time_order(call, "times", times, false, state->rows, &state->latest_time));
   uint32_t rows = job->rows_before + (uint32_t)times->size, first = (uint32_t)state->results;
   tl_timeline line = {times->dtype == TL_INT64, times->data, job->rows_before, rows, state->times,
                       state->capacity - 1};
   tl_span *spans = tl_room(call, (size_t)(rows - first) + 1, sizeof *spans);
   TL_TRY_ALLOC(spans);
   job->walk.spans.listed = spans;
-  job->walk.results = tl_list_spans(spans, &line, first, state->oldest, duration,
+  job->walk.results = tl_list_spans(spans, &line, first, state->oldest, duration_of(call),
                                     call->attrs[CENTER].integer, tl_input_has_ended(call), most);
   *most = TL_MAX(*most, job->rows_before - state->oldest);
-  if (call->out[0]) return TL_OK;
+  return TL_OK;
+}
+
+static tl_code create_results(tl_call *call, tl_rolling *job) {
   tl_fact shape = *call->in[X];
   shape.dims[tl_given_axis(call, AXIS, 0)] = (tl_dim)job->walk.results;
   TL_TRY(tl_create_output(call, 0, shape.dtype, shape.rank, shape.dims));
@@ -152,12 +154,30 @@ static void remember_times(rolling_state *state, const tl_tensor *times) {
   }
 }
 
-static tl_code read_job(const tl_call *call, tl_rolling *job) {
+/* In a whole run, windows of time that all hold as many rows are walked as windows of rows. */
+static tl_code read_times(const tl_call *call, tl_rolling *job, rolling_state *state) {
+  const tl_tensor *times = times_of(call);
+  double duration = duration_of(call);
+  if (!(duration > 0)) return tl_reject(call, "'window' must be positive, not %g", duration);
+  TL_TRY(tl_check_time_order(call, "times", times, false, state->rows, &state->latest_time));
+  if (job->walk.whole && times->dtype == TL_FLOAT64 && !call->attrs[CENTER].integer) {
+    job->walk.spans.size = (int64_t)tl_constant_window(times->data, times->size, duration);
+    job->walk.results = times->size;
+  }
+  job->by_time = !job->walk.spans.size;
+  return TL_OK;
+}
+
+static tl_code read_job(const tl_call *call, tl_rolling *job, rolling_state *state) {
   TL_TRY(check_window(call));
   tl_dim min_periods = tl_item(call->in[MIN_PERIODS], 0);
-  *job = (tl_rolling){tl_walk_of(call, is_pair(call) ? EXTRA : X), kind_of(call), times_of(call)};
-  if (!job->by_time) job->walk.spans.size = tl_item(call->in[WINDOW], 0);
-  job->gaps = job->by_time || min_periods < job->walk.spans.size;
+  *job = (tl_rolling){tl_walk_of(call, is_pair(call) ? EXTRA : X), kind_of(call)};
+  if (times_of(call)) {
+    TL_TRY(read_times(call, job, state));
+  } else {
+    job->walk.spans.size = tl_item(call->in[WINDOW], 0);
+  }
+  job->gaps = times_of(call) || min_periods < job->walk.spans.size;
   job->ddof = has_ddof(call) ? (double)call->attrs[DDOF].integer : 0;
   /* Only a sum has a value for no values. */
   job->enough = TL_MAX((double)min_periods, job->kind == TL_ROLLING_SUM ? 0 : job->ddof + 1);
@@ -172,10 +192,10 @@ static tl_code read_job(const tl_call *call, tl_rolling *job) {
 
 static tl_code rolling_eval(tl_call *call) {
   tl_rolling job;
-  TL_TRY(read_job(call, &job));
-  if (job.walk.whole && !call->in[X]->size) return TL_OK;
   rolling_state *state = tl_carried_state(call, sizeof *state);
   TL_TRY_ALLOC(state);
+  TL_TRY(read_job(call, &job, state));
+  if (job.walk.whole && call->out[0] && !call->in[X]->size) return TL_OK;
   tl_spans *spans = &job.walk.spans;
   job.rows_before = (uint32_t)state->rows;
   spans->rows = (int64_t)(state->rows + job.walk.shape.length);
@@ -185,6 +205,7 @@ static tl_code rolling_eval(tl_call *call) {
   } else {
     spans->first_end = (int64_t)state->results + lead_of(call) + 1;
   }
+  if (!call->out[0]) TL_TRY(create_results(call, &job));
   TL_TRY(fit_rings(call, &job, &state, most));
   job.walk.state = groups_in(&job, state);
   job.walk.state_bytes = (size_t)group_bytes(&job, job.capacity);

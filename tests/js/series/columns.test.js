@@ -23,7 +23,7 @@ leakTest('columns of row objects, with every kind of gap', (tl) => {
     late: ['float64', [NaN, 7, NaN]],
   });
   assert.deepEqual(tl.columns([]), {});
-  assertTensor(tl.columns([], ['n']).n, []);
+  assertTensor(tl.tensor(tl.columns([], ['city']).city, null, 'string'), [], 'string');
   assertTensor(tl.columns([{ place: [1, 2] }]).place, [[1, 2]]);
   const odd = [JSON.parse('{ "__proto__": 1, "constructor": 2 }'), {}];
   assert.deepEqual(Object.values(described(tl.columns(odd))), [

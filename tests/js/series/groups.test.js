@@ -115,6 +115,8 @@ leakTest('resample takes dates for times, edges and the origin', (tl) => {
   assert.equal(monday, Number(day(0, 29)));
   assertTensor(tl.resample([], [], months, 'count'), [0, 0]);
   assertTensor(tl.resample([1, 2], [5n, -(2n ** 63n)], 2, 'sum', { origin: 1 }), [1]);
+  assertFails(() => tl.resample([1], ['2024-01-01'], 1), 'INVALID_ARGUMENT', /make dates/);
+  assertFails(() => tl.resample([1], [1], '1D'), 'INVALID_ARGUMENT', /interval must be a number/);
   assertFails(() => tl.resample([1], [1], [2, 1]), 'INVALID_ARGUMENT', /edges must not go back/);
   assertFails(() => tl.resample([1], [1], [1, 2], 'sum', { origin: 1 }), 'INVALID_ARGUMENT');
 });

@@ -202,6 +202,21 @@ leakTest('a stream gives the bits of the whole run, however it is cut', (tl) => 
   }
 });
 
+leakTest('evenly spaced times give the bits of a stream, up to a last uneven one', (tl) => {
+  const random = seeded(6);
+  const body = ({ x, t }) =>
+    Object.fromEntries(NAMES.map((it) => [it, roll(it, x, x.square(), 9, { times: t })]));
+  for (const length of [5, 6, 7, 200, 201]) {
+    for (const late of [0, 3]) {
+      const t = Array.from({ length }, (_, i) => 2 * i + (i === length - 1 ? late : 0));
+      assertStreams(tl, random, body, {
+        x: tl.tensor(withGaps(random, length, 0.1)),
+        t: tl.tensor(t),
+      });
+    }
+  }
+});
+
 leakTest('a centred window states its delay, and joins its input', (tl) => {
   const body = ({ x }) => ({ y: x.sub(x.rollingMedian(5, { center: true })) });
   const x = tl.tensor([1, 2, 9, 4, 5, 6]);
