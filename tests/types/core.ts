@@ -17,7 +17,7 @@ bare.image;
 const tl = await createContext({ use: [series, streams], defaultFloat: 'float32' });
 typeOf(tl.rollingMean([1, 2], 2)).is<Tensor<'float32'>>(true);
 // Each module brings those that it needs.
-tl.sort([2, 1]);
+tl.median([2, 1]);
 const graph = tl.trace(({ a }) => a.cumsum(), { a: { shape: ['T'] } });
 typeOf(graph.stream({ axes: { a: 0 } }).flush().output).is<Tensor<'float32'>>(true);
 // @ts-expect-error: it is in products

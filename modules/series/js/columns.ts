@@ -103,7 +103,8 @@ export function columns<Table extends readonly object[] | object, Name extends s
   names?: readonly Name[],
 ): Columns<Table, Name> {
   const [known, read] = readerOf(table);
-  const entries = (names ?? known).map((name) => {
+  const entries = Array.from(names ?? known, (name) => {
+    if (typeof name !== 'string') mustBe('a name', 'a string', name);
     // With no rows, there is no telling which columns there are.
     if (known.length && !known.includes(name)) {
       invalid(`there is no column named ${show(name)}, only ${known.map(show).join(', ')}`);

@@ -19,6 +19,11 @@ struct tl_lanes {
   bool adjacent;
 };
 
+/* How many bytes after an element of `in` that of `other` lies. */
+TL_INLINE ptrdiff_t tl_distance_to_other(const tl_walk *walk) {
+  return (ptrdiff_t)((uintptr_t)walk->other - (uintptr_t)walk->in);
+}
+
 #define TL_FOR_EACH_HALF(halves, h)                                                                \
   TL_UNROLL                                                                                        \
   for (size_t h = 0; h < (halves); h++)

@@ -23,7 +23,7 @@ typedef struct terms {
   tl_rolling_kind kind;
   bool wide;
   bool divides;
-  uintptr_t to_other; /* bytes from one input to the other */
+  ptrdiff_t to_other;
   uint32_t mask;
   uint32_t enough_rows;
   v128_t enough;
@@ -71,7 +71,7 @@ TL_INLINE terms terms_of(form f, const tl_rolling *job) {
   return (terms){job->kind,
                  job->walk.wide,
                  divides,
-                 (uintptr_t)job->walk.other - (uintptr_t)job->walk.in,
+                 tl_distance_to_other(&job->walk),
                  job->capacity - 1,
                  job->enough_rows,
                  wasm_f64x2_splat(job->enough),

@@ -85,13 +85,13 @@ TL_INLINE void weigh(size_t variables, const tl_walk *walk, const tl_lanes *give
   bool wide = walk->wide, is_scaled = job->kind == TL_EWM_STD || job->kind == TL_EWM_CORR;
   v128_t decay = wasm_f64x2_splat(1 - job->alpha);
   v128_t gain = wasm_f64x2_splat(job->alpha * (1 - job->alpha));
-  uintptr_t to_other = (uintptr_t)walk->other - (uintptr_t)walk->in;
+  ptrdiff_t to_other = tl_distance_to_other(walk);
   moments m = *state;
   for (size_t at = tile->first * lanes.step, left = tile->count; left; left--, at += lanes.step) {
     v128_t row[2], present = ~(v128_t){0};
     TL_UNROLL
     for (size_t v = 0; v < variables; v++) {
-      tl_load_lanes(&lanes, wide, lanes.in + at + v * to_other, 1, row + v);
+      tl_load_lanes(&lanes, wide, lanes.in + at + (v ? to_other : 0), 1, row + v);
       present &= wasm_f64x2_eq(wasm_f64x2_sub(row[v], row[v]), (v128_t){0});
     }
     v128_t y = weigh_row(variables, &m, row, present, decay, gain);
