@@ -25,7 +25,6 @@ export const EXCLUSIONS = [
   },
   { line: 'Variables and optimizers', lacks: ['variable'] },
   { line: 'Ragged tensors', lacks: [/^ragged/] },
-  { line: '`string.staticRegexReplace`', lacks: ['string.staticRegexReplace'] },
   {
     line: '`linalg.qr`',
     tests: [/^qr > (1x1|2x2|2x2x2|2x1x2x2|3x3|3x3, zero on diagonal|2x3, .*)$/],
