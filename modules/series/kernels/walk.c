@@ -1,4 +1,6 @@
 /* Hands the series of an array to a kernel, a group and a tile at a time. */
+#include <string.h>
+
 #include "series/kernels/lanes.h"
 
 enum {
@@ -42,14 +44,27 @@ static void walk_tiles(const tl_walk *walk, const tl_spans *given, const tl_lane
   } while (tile.first < end);
 }
 
+static size_t groups_a_batch(const tl_walk *walk) {
+  return walk->shape.inner > 1 ? BATCH_SERIES / walk->lanes : 1;
+}
+
+size_t tl_count_states(const tl_threads *threads, const tl_walk *walk) {
+  size_t groups = tl_count_groups(walk),
+         at_once = groups_a_batch(walk) * (size_t)tl_worker_count(threads);
+  return walk->whole ? TL_MIN(groups, at_once) : groups;
+}
+
 static void walk_task(void *job, size_t begin, size_t end, int worker) {
   const tl_walk *walk = job;
+  size_t batch = groups_a_batch(walk);
   tl_lanes lanes[BATCH_SERIES];
   for (size_t groups; begin < end; begin += groups) {
-    groups = TL_MIN(end - begin, walk->shape.inner > 1 ? BATCH_SERIES / walk->lanes : 1);
+    groups = TL_MIN(end - begin, batch);
+    char *state =
+        walk->state + (walk->shares_states ? (size_t)worker * batch : begin) * walk->state_bytes;
+    if (walk->shares_states) memset(state, 0, groups * walk->state_bytes);
     for (size_t i = 0; i < groups; i++) place_lanes(walk, (begin + i) * walk->lanes, &lanes[i]);
-    walk_tiles(walk, &walk->spans, lanes, groups, walk->state + begin * walk->state_bytes, 0,
-               walk->results);
+    walk_tiles(walk, &walk->spans, lanes, groups, state, 0, walk->results);
   }
 }
 
@@ -78,6 +93,7 @@ void tl_walk_series(tl_threads *threads, tl_walk *walk) {
     walk_in_stretches(walk, (size_t)walk->spans.size);
     return;
   }
+  walk->shares_states = tl_count_states(threads, walk) < tl_count_groups(walk);
   size_t cost = TL_MIN(walk->shape.length, (size_t)1 << 20) * walk->cost;
   tl_parallel_for(threads, tl_count_groups(walk), 16 / walk->lanes, cost, walk_task, walk);
 }

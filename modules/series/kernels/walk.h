@@ -51,11 +51,15 @@ struct tl_walk {
   size_t cost;        /* of one result, as for tl_parallel_for */
   bool splits;        /* a walk that starts a whole number of windows later soon gives the same */
 
-  char *state; /* of every group; zeros at first */
+  bool shares_states; /* set by tl_walk_series */
+  char *state;        /* of tl_count_states groups; zeros at first */
 };
 
 static inline size_t tl_count_groups(const tl_walk *walk) {
   return (walk->shape.outer * walk->shape.inner + walk->lanes - 1) / walk->lanes;
 }
+
+/* Each group has a state of its own, except in a whole run, where they take turns with a few. */
+size_t tl_count_states(const tl_threads *threads, const tl_walk *walk);
 
 void tl_walk_series(tl_threads *threads, tl_walk *walk);

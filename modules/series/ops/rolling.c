@@ -98,7 +98,7 @@ static tl_code fit_rings(tl_call *call, tl_rolling *job, rolling_state **state, 
   job->capacity = old->capacity;
   if (job->capacity >= TL_MAX(rows, 1U) && job->capacity / 16 <= rows + 16) return TL_OK;
   job->capacity = rows > 1 ? 2U << (31 - __builtin_clz(TL_MIN(rows - 1, (uint32_t)INT32_MAX))) : 1;
-  size_t groups = tl_count_groups(&job->walk);
+  size_t groups = tl_count_states(call->env->threads, &job->walk);
   if (old->rows) {
     old = tl_room(call, call->carry->bytes, 1);
     TL_TRY_ALLOC(old);

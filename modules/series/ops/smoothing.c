@@ -31,7 +31,8 @@ static tl_code smoothing_eval(tl_call *call) {
   tl_choose_smoothing(&job);
   walk->in = tl_elements_as(call, call->in[X], dtype);
   walk->out = tl_staging(call, call->out[0], dtype);
-  walk->state = tl_carried_state(call, (uint64_t)tl_count_groups(walk) * walk->state_bytes);
+  walk->state = tl_carried_state(call, (uint64_t)tl_count_states(call->env->threads, walk) *
+                                           walk->state_bytes);
   TL_TRY_ALLOC(walk->in && walk->out && walk->state);
   if (job.kind == TL_FILL_LINEAR) memcpy(walk->out, walk->in, call->out[0]->size * tl_width(dtype));
   tl_walk_series(call->env->threads, walk);
