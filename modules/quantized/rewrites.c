@@ -76,6 +76,7 @@ static bool can_tabulate(tabulation *it, const tl_value *value) {
     if (!it->source) it->source = step;
     return it->source->inputs[X] == step->inputs[X] && value->fact.rank == it->rank;
   }
+  if (!step) return false;
   bool can = primitive_of(step) > TL_PRIMITIVE_CAST &&
              !tl_attr_named(&step->operation, "data_format") && it->steps_left-- > 0;
   for (int i = 0; can && i < step->num_inputs; i++) can = can_tabulate(it, step->inputs[i]);

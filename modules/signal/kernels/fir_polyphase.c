@@ -69,7 +69,7 @@ TL_INLINE void dot_products(tl_dtype type, bool one_phase, const tl_fir *fir, ch
       /* The last vector goes first, less the samples beyond the window, which may be NaN. */
       v128_t mask = leading_mask(one_phase || phase <= last_long ? long_bytes : long_bytes - width);
       sums[k] = lanes_madd(type, wasm_v128_and(wasm_v128_load(samples + last), mask),
-                           wasm_v128_load(weights[k] + last), wasm_i32x4_const_splat(0));
+                           wasm_v128_load(weights[k] + last), wasm_i32x4_splat(0));
       if (done + k + 1 >= count) continue;
       bool carries = !one_phase && phase < lag;
       samples += advance + (carries ? width : 0);

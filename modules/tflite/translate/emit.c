@@ -94,7 +94,7 @@ void tl_lite_name_nodes(tl_lite *r, size_t first, const char *base, const tl_nod
 
 tl_edge tl_lite_constant(tl_lite *r, tl_tensor *value) {
   tl_edge edge = tl_lite_emit(r, "Const", 0, NULL);
-  if (edge.node) {
+  if (value) {
     tl_lite_set(r, edge, "value", (tl_attr){TL_ATTR_TENSOR, .tensor = value});
     tl_lite_set_type(r, edge, "dtype", value->dtype);
   }

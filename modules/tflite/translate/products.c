@@ -112,7 +112,7 @@ void tl_lite_depthwise_conv_2d(tl_lite *r, const tl_lite_operator *op) {
   }
   /* The interpreter goes by the shapes, and some files have no multiplier. */
   bool has_channels = p.input->rank == 4 && !(p.input->varying_axes >> 3 & 1) && p.input->dims[3];
-  const tl_dim *dims = p.weights->dims;
+  const tl_dim *dims = op->in[WEIGHTS]->dims;
   int64_t multiplier =
       has_channels ? dims[3] / p.input->dims[3] : tl_lite_int(r, op, MULTIPLIER, 0);
   tl_edge filter = TL_EMIT(r, "Reshape", tl_lite_real(r, p.weights),

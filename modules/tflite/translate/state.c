@@ -43,7 +43,7 @@ static void start_variable(tl_lite *r, tl_lite_resource *resource, tl_tensor *in
 static int variable_of(tl_lite *r, tl_lite_resource *resource, const tl_lite_tensor *like) {
   if (!resource || like->dtype == TL_VARIANT)
     tl_lite_refuse(r, "its variable is not known while loading");
-  if (!tl_lite_ok(r)) return -1;
+  if (!resource || !tl_lite_ok(r)) return -1;
   if (resource->variable >= 0) return resource->variable;
   tl_tensor *zeros = tl_lite_new_tensor(r, like->dtype, like->rank, like->dims);
   if (zeros && zeros->size && zeros->dtype != TL_STRING) {
@@ -69,7 +69,7 @@ static tl_edge add_effect(tl_lite *r, tl_node *node) {
 
 static tl_edge read_variable(tl_lite *r, tl_lite_resource *resource, const tl_lite_tensor *like) {
   int variable = variable_of(r, resource, like);
-  if (!tl_lite_spend_items(r, 1)) return (tl_edge){0};
+  if (variable < 0 || !tl_lite_spend_items(r, 1)) return (tl_edge){0};
   if (r->initialises)
     return tl_lite_constant(
         r, tl_tensor_retain(tl_variable_initial(r->graph->library->variables[variable])));
@@ -90,7 +90,7 @@ static void assign_variable(tl_lite *r, tl_lite_resource *resource, const tl_lit
     return;
   }
   int variable = variable_of(r, resource, like);
-  if (tl_lite_spend_items(r, 1))
+  if (variable >= 0 && tl_lite_spend_items(r, 1))
     add_effect(r, tl_graph_add_assignment(r->graph, access_name(r, resource, "assign").text,
                                           variable, value));
 }
