@@ -17,6 +17,7 @@ build/native/%.o: %.c
 	  -fsanitize=fuzzer-no-link $(COVERAGE) -MMD -MP -c $< -o $@
 
 build/native/fuzz-graphdef: build/native/tests/fuzz/mutator.o
+build/native/fuzz-tflite: build/native/tests/fuzz/word_mutator.o
 build/native/fuzz-%: build/native/tests/fuzz/%.o $(call objects,native,$(LIBRARY_SOURCES))
 	@$(NATIVE_CC) $(SANITIZE) -fsanitize=fuzzer -Wl,-rpath,$$bin/../lib $^ -o $@
 

@@ -72,11 +72,11 @@ static bool can_tabulate(tabulation *it, const tl_value *value) {
   if (value->fact.dtype != TL_FLOAT32) return false;
   if (is_one_constant(value)) return true;
   const tl_step *step = value->producer;
+  if (!step) return false;
   if (dequantizer_of(value)) {
     if (!it->source) it->source = step;
     return it->source->inputs[X] == step->inputs[X] && value->fact.rank == it->rank;
   }
-  if (!step) return false;
   bool can = primitive_of(step) > TL_PRIMITIVE_CAST &&
              !tl_attr_named(&step->operation, "data_format") && it->steps_left-- > 0;
   for (int i = 0; can && i < step->num_inputs; i++) can = can_tabulate(it, step->inputs[i]);
@@ -87,7 +87,7 @@ static bool can_tabulate(tabulation *it, const tl_value *value) {
  * too fine to reach the table. */
 static tl_code tabulate(tl_builder *builder, const tl_value *value, tl_value **table) {
   const tl_step *step = value->producer;
-  if (is_one_constant(value)) {
+  if (!step) {
     *table = new_constant(builder, TL_FLOAT64, 0, &(double){*(const float *)value->fact.data});
   } else if (dequantizer_of(value)) {
     double reals[TABLE_LENGTH];

@@ -51,8 +51,7 @@ static void read_zero_points(tl_lite *r, tl_vector stored, tl_lite_tensor *tenso
   bool differ = false;
   for (size_t i = 0; i < stored.count && !r->file.damaged; i++) {
     int64_t zero_point = tl_flat_item(&r->file, stored, i);
-    if (zero_point < least || zero_point > most)
-      reject_tensor(r, tensor, "has a zero point outside its dtype");
+    if (zero_point < least || zero_point > most) tensor->dtype = TL_NO_DTYPE;
     if (!i) tensor->zero_point = (int32_t)zero_point;
     differ |= zero_point != tensor->zero_point;
   }
@@ -75,8 +74,9 @@ static void read_quantization(tl_lite *r, tl_table table, tl_lite_tensor *tensor
   tl_flat_copy(file, stored.at, scales, stored.count * sizeof *scales);
   if (stored.count == 1 && scales[0] == 0) return;
   for (size_t i = 0; i < stored.count; i++) {
-    if (!(scales[i] >= 0 && scales[i] < INFINITY))
-      reject_tensor(r, tensor, "has a scale that is negative or not finite");
+    if (scales[i] >= 0 && scales[i] < INFINITY) continue;
+    tensor->dtype = TL_NO_DTYPE;
+    return;
   }
   tensor->scales = scales;
   tensor->num_scales = stored.count;

@@ -86,7 +86,7 @@ static tl_edge scan(tl_lite *r, const tl_lite_cell *c, tl_edge items, tl_edge *s
   tl_graph *outer = r->graph;
   tl_graph *function = tl_lite_begin_function(r, "step");
   size_t first = r->num_pending;
-  tl_edge own[MOST_STATES];
+  tl_edge own[MOST_STATES] = {0};
   for (int i = 0; i < c->num_states; i++) own[i] = tl_lite_add_argument(r, c->states[i]->dtype);
   step(r, c, tl_lite_add_argument(r, TL_FLOAT32), own);
   for (int i = 0; i < c->num_states; i++) tl_lite_add_result(r, own[i]);

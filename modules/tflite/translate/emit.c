@@ -60,11 +60,11 @@ tl_edge tl_lite_set_ints(tl_lite *r, tl_edge edge, const char *name, int count,
 
 static tl_phrase numbered_name(const tl_graph *graph, const char *base, const char *joint) {
   tl_phrase name;
-  int number = graph->nodes.count;
+  int64_t number = 0;
   do {
     tl_text text = tl_text_over(name.text, sizeof name.text);
     tl_text_append(&text, base, TL_MIN(strlen(base), LONGEST_BASE));
-    tl_text_format(&text, "%s%d", joint, number++);
+    tl_text_format(&text, "%s%" PRId64, joint, number += graph->nodes.count + 1);
   } while (tl_symbol_table_find(&graph->nodes, name.text, NULL));
   return name;
 }

@@ -12,7 +12,7 @@ static tl_lite_product product_of(tl_lite *r, const tl_lite_operator *op, int ac
 }
 
 static bool is_bytes(const tl_lite_tensor *tensor) {
-  return tensor && tl_lite_is_quantized(tensor) && tl_width(tensor->dtype) == 1;
+  return tl_lite_is_quantized(tensor) && tl_width(tensor->dtype) == 1;
 }
 
 bool tl_lite_runs_as_integers(const tl_lite_product *p, int channel_axis) {
@@ -23,7 +23,7 @@ bool tl_lite_runs_as_integers(const tl_lite_product *p, int channel_axis) {
 }
 
 bool tl_lite_gives_bytes(const tl_lite_product *p) {
-  return is_bytes(p->input) && is_bytes(p->output) && p->output->num_scales == 1 &&
+  return is_bytes(p->input) && p->output && is_bytes(p->output) && p->output->num_scales == 1 &&
          p->activation != TL_LITE_TANH && (!p->bias || p->bias->dtype == TL_INT32);
 }
 
@@ -112,7 +112,7 @@ void tl_lite_depthwise_conv_2d(tl_lite *r, const tl_lite_operator *op) {
   }
   /* The interpreter goes by the shapes, and some files have no multiplier. */
   bool has_channels = p.input->rank == 4 && !(p.input->varying_axes >> 3 & 1) && p.input->dims[3];
-  const tl_dim *dims = op->in[WEIGHTS]->dims;
+  const tl_dim *dims = p.weights->dims;
   int64_t multiplier =
       has_channels ? dims[3] / p.input->dims[3] : tl_lite_int(r, op, MULTIPLIER, 0);
   tl_edge filter = TL_EMIT(r, "Reshape", tl_lite_real(r, p.weights),
