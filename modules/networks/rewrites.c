@@ -10,10 +10,24 @@ typedef struct convolution {
   const tl_step *step;
   const tl_step *expansion; /* or NULL */
   int inserted;             /* the axis that it adds; or 4 */
-  const tl_step *source;    /* what makes the input, before any expansion */
+  const tl_step *source;    /* what makes the input, before any expansion or quantising */
   int64_t dilations[4];
   int64_t paddings[8];
+  const tl_step *quantizer; /* or NULL */
 } convolution;
+
+/* Whether the step turns zeros into what an integer convolution pads its input with. */
+static bool quantizes_for(const tl_step *step, const tl_step *convolution_step) {
+  if (!step || step->rejected || !step->operation.def ||
+      strcmp(step->operation.def->name, "QuantizeLinear") != 0) {
+    return false;
+  }
+  const tl_fact *scale = &step->inputs[1]->fact;
+  const tl_fact *own = &step->inputs[2]->fact;
+  const tl_fact *wanted = &convolution_step->inputs[2]->fact;
+  return scale->data && scale->size == 1 && *(const float *)scale->data > 0 && own->data &&
+         wanted->data && tl_item(own, 0) == tl_item(wanted, 0);
+}
 
 /* False unless the step is an NHWC convolution whose padding does not depend on its input. */
 static bool read_convolution(const tl_step *step, convolution *it) {
@@ -30,6 +44,12 @@ static bool read_convolution(const tl_step *step, convolution *it) {
     it->inserted = tl_is_constant(axis) ? (int)(axis + 4) % 4 : 0;
     it->source = it->expansion->inputs[0]->producer;
   }
+  if (step->num_inputs > TL_MOST_FUSED_INPUTS) {
+    /* An integer convolution, which pads with its zero point. */
+    if (!quantizes_for(it->source, step)) return false;
+    it->quantizer = it->source;
+    it->source = it->quantizer->inputs[0]->producer;
+  }
   return !attrs[TL_FORMAT_ATTR].integer && attrs[TL_PADDING_ATTR].integer != TL_SAME &&
          it->inserted % 3 && it->source && !it->source->rejected;
 }
@@ -45,9 +65,13 @@ static bool add_padding(convolution *it, size_t side, tl_dim amount) {
 /* Adds the convolution, on the input of its source. */
 static tl_code emit_convolution(tl_builder *builder, const convolution *it, tl_value **result) {
   const tl_step *step = it->step;
-  tl_value *inputs[TL_MOST_FUSED_INPUTS];
+  tl_value *inputs[TL_MAX_ARGS];
   memcpy(inputs, step->inputs, (size_t)step->num_inputs * sizeof(tl_value *));
   inputs[0] = it->source->inputs[0];
+  if (it->quantizer) {
+    tl_value *three[] = {inputs[0], it->quantizer->inputs[1], it->quantizer->inputs[2]};
+    TL_TRY(builder->calls->emit(builder, &it->quantizer->operation, 3, three, 1, inputs));
+  }
   if (it->expansion) {
     tl_value *pair[] = {inputs[0], it->expansion->inputs[1]};
     TL_TRY(builder->calls->emit(builder, &it->expansion->operation, 2, pair, 1, inputs));
@@ -78,7 +102,8 @@ tl_code tl_absorb_padding(tl_builder *builder, const tl_step *step, tl_value **b
 /* Whether each pixel of the output is a plain window's, with at most a bias for its channels. */
 static bool can_dilate(const convolution *it) {
   const tl_step *step = it->step;
-  bool plain = step->num_inputs == 2 || (step->num_inputs == 3 && step->inputs[2]->fact.rank == 1);
+  bool plain = it->quantizer || step->num_inputs == 2 ||
+               (step->num_inputs == 3 && step->inputs[2]->fact.rank == 1);
   for (size_t axis = 0; axis < 4; axis++) {
     plain &= step->operation.attrs[TL_STRIDES_ATTR].integers[axis] == 1 &&
              it->dilations[axis] == 1 && !it->paddings[2 * axis] && !it->paddings[2 * axis + 1];

@@ -263,8 +263,8 @@ static const tl_attr_def CONVOLUTION_ATTRS[] = {
             {"Tout", TL_BYTES | TL_SET(TL_INT32) | TL_SET(TL_FLOAT32)}},                           \
   .flags = TL_OP_OURS
 #define CONVOLUTION                                                                                \
-  INTEGER_PRODUCT, .attrs = CONVOLUTION_ATTRS, .shape = convolution_shape,                         \
-      .time = convolution_time, .eval = convolution_eval
+  INTEGER_PRODUCT, .role = TL_ROLE_CONVOLUTION, .attrs = CONVOLUTION_ATTRS,                        \
+      .shape = convolution_shape, .time = convolution_time, .eval = convolution_eval
 
 const tl_op_def tl_integer_products_ops[] = {
     {

@@ -1,6 +1,26 @@
 /* Operators that only move elements, and take their arguments otherwise than our ops do. */
 #include "tflite/translate/operator.h"
 
+/* After a convolution over sequences, converters drop an axis by a reshape, which could not stream.
+ * Gives that axis, or -1. Only the shapes of a file that marks ranks are to be trusted. */
+static int dropped_axis(const tl_lite_tensor *input, const tl_tensor *shape) {
+  if (!shape || !input->has_rank || input->rank != 4 || shape->rank != 1 ||
+      shape->dims[0] != input->rank - 1)
+    return -1;
+  for (int dropped = 0; dropped < input->rank; dropped++) {
+    bool fits = input->dims[dropped] == 1 && !(input->varying_axes >> dropped & 1);
+    int open_sizes = 0;
+    for (int i = 0; fits && i < input->rank - 1; i++) {
+      int axis = i + (i >= dropped);
+      tl_dim size = tl_item(shape, (size_t)i);
+      fits = size == -1 ? !open_sizes++
+                        : size == input->dims[axis] && !(input->varying_axes >> axis & 1);
+    }
+    if (fits) return dropped;
+  }
+  return -1;
+}
+
 /* Old files have the shape in the options, where [0] is a scalar's. */
 void tl_lite_reshape(tl_lite *r, const tl_lite_operator *op) {
   enum { NEW_SHAPE };
@@ -14,7 +34,11 @@ void tl_lite_reshape(tl_lite *r, const tl_lite_operator *op) {
     int rank = tl_lite_axes(r, op, NEW_SHAPE, dims);
     shape = tl_lite_indices(r, rank == 1 && !dims[0] ? 0 : rank, dims);
   }
-  tl_lite_give(op->out[0], TL_EMIT(r, "Reshape", tl_lite_stored(r, op->in[0]), shape));
+  tl_edge x = tl_lite_stored(r, op->in[0]);
+  int64_t axis = tl_lite_ok(r) ? dropped_axis(op->in[0], tl_node_constant(shape.node)) : -1;
+  tl_lite_give(op->out[0],
+               axis < 0 ? TL_EMIT(r, "Reshape", x, shape)
+                        : tl_lite_set_ints(r, TL_EMIT(r, "Squeeze", x), "squeeze_dims", 1, &axis));
 }
 
 void tl_lite_squeeze(tl_lite *r, const tl_lite_operator *op) {

@@ -91,6 +91,31 @@ static void convolve_integers(tl_lite *r, const tl_lite_operator *op, const char
                tl_lite_finish_integer(r, &p, set_geometry(r, op, activation_field, node)));
 }
 
+/* In float32 it is one fused op, through which a plan can find a dilation that the converter spelt
+ * with SPACE_TO_BATCH_ND. */
+static void convolve_floats(tl_lite *r, const tl_lite_operator *op, bool depthwise,
+                            int activation_field, tl_edge filter) {
+#define FUSED(names)                                                                               \
+  {                                                                                                \
+    TL_ATTR_STRINGS, sizeof(names), .text = (names)                                                \
+  }
+  static const tl_attr FUSIONS[] = {FUSED("BiasAdd"), FUSED("BiasAdd\0Relu"),
+                                    FUSED("BiasAdd\0Relu6")};
+  tl_lite_product p = product_of(r, op, activation_field);
+  tl_edge x = tl_lite_real(r, p.input);
+  if (!p.bias || p.bias->rank != 1 || tl_lite_real_dtype(p.input) != TL_FLOAT32) {
+    tl_edge node = TL_EMIT(r, depthwise ? "DepthwiseConv2dNative" : "Conv2D", x, filter);
+    tl_lite_give(p.output, finish_float(r, &p, set_geometry(r, op, activation_field, node)));
+    return;
+  }
+  int fusion = p.activation == TL_LITE_RELU ? 1 : p.activation == TL_LITE_RELU6 ? 2 : 0;
+  tl_edge node = TL_EMIT(r, depthwise ? "FusedDepthwiseConv2dNative" : "_FusedConv2D", x, filter,
+                         tl_lite_real(r, p.bias));
+  tl_lite_set(r, node, "fused_ops", FUSIONS[fusion]);
+  set_geometry(r, op, activation_field, node);
+  tl_lite_give(p.output, finish_real(r, &p, node, fusion ? TL_LITE_NO_ACTIVATION : p.activation));
+}
+
 void tl_lite_conv_2d(tl_lite *r, const tl_lite_operator *op) {
   enum { ACTIVATION = 3 };
   tl_lite_product p = product_of(r, op, ACTIVATION);
@@ -99,8 +124,7 @@ void tl_lite_conv_2d(tl_lite *r, const tl_lite_operator *op) {
     return;
   }
   tl_edge filter = tl_lite_real_permuted(r, p.weights, 4, (int64_t[]){1, 2, 3, 0});
-  tl_edge node = TL_EMIT(r, "Conv2D", tl_lite_real(r, p.input), filter);
-  tl_lite_give(p.output, finish_float(r, &p, set_geometry(r, op, ACTIVATION, node)));
+  convolve_floats(r, op, false, ACTIVATION, filter);
 }
 
 void tl_lite_depthwise_conv_2d(tl_lite *r, const tl_lite_operator *op) {
@@ -117,8 +141,7 @@ void tl_lite_depthwise_conv_2d(tl_lite *r, const tl_lite_operator *op) {
       has_channels ? dims[3] / p.input->dims[3] : tl_lite_int(r, op, MULTIPLIER, 0);
   tl_edge filter = TL_EMIT(r, "Reshape", tl_lite_real(r, p.weights),
                            TL_INDICES_OF(r, dims[1], dims[2], -1, TL_MAX(multiplier, 1)));
-  tl_edge node = TL_EMIT(r, "DepthwiseConv2dNative", tl_lite_real(r, p.input), filter);
-  tl_lite_give(p.output, finish_float(r, &p, set_geometry(r, op, ACTIVATION, node)));
+  convolve_floats(r, op, true, ACTIVATION, filter);
 }
 
 static tl_edge multiply(tl_lite *r, const tl_lite_product *p, tl_edge x, bool is_matrix) {

@@ -170,6 +170,10 @@ def causal(x):
     return [tf.sigmoid((x + y) @ fixed(8, 3))]
 
 
+def dilated(x):
+    return [nn.convolution(tf.pad(x, [[0, 0], [6, 0], [0, 0]]), fixed(3, 4, 5), dilations=3)]
+
+
 def text(words):
     return [tf.gather(tf.constant(["", "b", "héllo"]), tf.cast(words == "a", tf.int32) * 2), tf.reshape(words, [-1, 1])]
 
@@ -199,6 +203,7 @@ PROGRAMS = [
     (tensorflow_ops, [[3, 3]], ["flex"]),
     (varying, [[None, None, None, 2]], ["float32", "int8"]),
     (causal, [[1, None, 1, 4]], ["int8"]),
+    (dilated, [[1, None, 4]], QUANTISED),
     (text, [np.array([b"a", b"bc"], object)], ["float32"]),
 ]
 
@@ -211,7 +216,7 @@ def program(function: Callable, inputs: list, mode: str) -> dict:
     traced = tf.function(lambda *args: {f"y{i:02}": y for i, y in enumerate(function(*args))}, autograph=False)
     converter = tf.lite.TFLiteConverter.from_concrete_functions([traced.get_concrete_function(*specs)], tf.Module())
     samples = [{f"x{i}": x for i, x in enumerate(draw(5))} for _ in range(4)]
-    runs = {varying: [draw(3), draw(2)], causal: [draw(12)]}.get(function, [draw(1)])
+    runs = {varying: [draw(3), draw(2)], causal: [draw(12)], dilated: [draw(12)]}.get(function, [draw(1)])
     # The interpreter's own integer kernels round in several steps, and its tables have few entries.
     steps = 12 if mode == "int16" else 2 if function in (varying, causal) else 1
     return record(f"{function.__name__} {mode}", convert(converter, mode, samples), runs, 0.02 if mode == "dynamic" else 2e-5, steps)

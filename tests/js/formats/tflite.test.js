@@ -37,17 +37,19 @@ modelTest('quantize and dequantize take the ports of a model', 'unary int8', (gr
   assertClose(tl.dequantize(y00, absolute).data(), x.abs().data(), input.quantization.scale);
 });
 
-modelTest('a quantised model streams, to the same bytes', 'causal int8', (graph, { runs }) => {
-  const { x0 } = decodeAll(tl, runs[0][0]);
-  const stream = graph.stream({ axes: { x0: 1 } });
-  const parts = tl.split(x0, [1, 4, 7], 1).map((part) => stream.push({ x0: part }).y00);
-  stream.dispose();
-  assert.deepEqual(
-    parts.map(({ shape }) => shape[1]),
-    [1, 4, 7],
-  );
-  assert.deepEqual(tl.concat(parts, 1).array(), graph.run({ x0 }).y00.array());
-});
+for (const name of ['causal int8', 'dilated int8', 'dilated float32']) {
+  modelTest(`${name} streams, to the same values`, name, (graph, { runs }) => {
+    const { x0 } = decodeAll(tl, runs[0][0]);
+    const stream = graph.stream({ axes: { x0: 1 } });
+    const parts = tl.split(x0, [1, 4, 7], 1).map((part) => stream.push({ x0: part }).y00);
+    stream.dispose();
+    assert.deepEqual(
+      parts.map(({ shape }) => shape[1]),
+      [1, 4, 7],
+    );
+    assert.deepEqual(tl.concat(parts, 1).array(), graph.run({ x0 }).y00.array());
+  });
+}
 
 modelTest('ops that cannot run are listed at once, by their own names', 'unsupported', (graph) => {
   const feeds = { t0: tl.tensor([1, 2], [2], 'float32') };
