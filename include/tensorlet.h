@@ -314,6 +314,13 @@ typedef struct tl_stream_input {
   int axis; /* of time */
 } tl_stream_input;
 
+/* In a stream of blocks: an input that an output of the block before feeds. */
+typedef struct tl_stream_feedback {
+  const char *input;
+  const char *output;
+  tl_handle first; /* its value at the first block; 0 for zeros */
+} tl_stream_feedback;
+
 typedef struct tl_stream_options {
   const tl_stream_input *inputs;
   int num_inputs;
@@ -322,6 +329,11 @@ typedef struct tl_stream_options {
   const char *const *fetches;
   int num_fetches;
   int64_t length; /* the total frames, where strided SAME padding depends on it; else 0 */
+  /* With a size, the graph runs once on each whole block, and results stack along a new axis 0. */
+  int64_t block_size;
+  int64_t block_step; /* 0 for the size */
+  const tl_stream_feedback *states;
+  int num_states;
 } tl_stream_options;
 
 typedef struct tl_stream_output {

@@ -30,3 +30,7 @@ tflite-fixtures:
 check-tflite: package
 	$(ORACLE_PYTHON) tests/graphs/tflite/generate.py build/tflite.json.gz "$(CASES)"
 	TFLITE_CASES=build/tflite.json.gz $(NEW_NODE) $(NODE_TEST) tests/js/formats/tflite-cases.test.js
+
+.PHONY: stream-fixtures
+stream-fixtures:
+	$(ORACLE_PYTHON) tests/streams/generate.py

@@ -11,6 +11,9 @@ tensorlet inspect MODEL      inputs, outputs, op counts and unsupported ops
   --stream NAME=AXIS         each output's delay, and the size of the state, when that axis streams
   -o, --output NAME          stream this tensor in place of the model's outputs
   --length N                 the stream's total length, if its padding depends on that
+  --blocks SIZE[,STEP]       run the whole model on each block of the stream
+  --state INPUT=OUTPUT       with --blocks: an input that an output of the block before feeds
+  -i, --input NAME=FILE      an input that does not stream; one that is not given is zeros
 
 tensorlet run MODEL          run on .npy files
   -i, --input NAME=FILE      feed a tensor
@@ -30,8 +33,8 @@ Any command
   -h, --help
   -v, --version
 
---input, --output, --shape and --stream may be repeated. NAME= may be left out for a model's
-only input.`;
+--input, --output, --shape, --stream and --state may be repeated. NAME= may be left out for a
+model's only input.`;
 
 const OPTIONS = {
   input: { type: 'string', short: 'i', multiple: true },
@@ -39,6 +42,8 @@ const OPTIONS = {
   shape: { type: 'string', multiple: true },
   stream: { type: 'string', multiple: true },
   length: { type: 'string' },
+  blocks: { type: 'string' },
+  state: { type: 'string', multiple: true },
   tensors: { type: 'boolean' },
   'out-dir': { type: 'string' },
   runs: { type: 'string' },

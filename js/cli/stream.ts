@@ -11,6 +11,13 @@ function axisOf(text: string): number {
   return Number(text);
 }
 
+function blocksOf(text?: string): { size: number; step: number } | undefined {
+  if (text === undefined) return undefined;
+  const [size, step = size, ...more] = text.split(',').map((it) => countOf('blocks', it));
+  if (more.length) throw new UsageError(`--blocks takes SIZE or SIZE,STEP, not '${text}'`);
+  return { size, step };
+}
+
 /** Makes a stream, and measures its state on zeros. */
 export function inspectStream(tl: Context, graph: Graph, options: Options): Report {
   const axes = byInput(graph, 'stream', options.stream).map(
@@ -34,6 +41,8 @@ export function inspectStream(tl: Context, graph: Graph, options: Options): Repo
     fixed: Object.fromEntries(feeds.values()),
     fetches: fetchesOf(options),
     length,
+    blocks: blocksOf(options.blocks),
+    state: Object.fromEntries(byInput(graph, 'state', options.state)),
   });
   const push = (frames: number): number => {
     const chunks = streamed.map(({ name, axis, dtype, shape }) => [

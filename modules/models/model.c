@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "api/context.h"
+#include "sequences/rewrites.h"
 
 static void read_memory(const void *bytes, size_t offset, void *to, size_t count) {
   if (count) memcpy(to, (const char *)bytes + offset, count);
@@ -45,11 +46,17 @@ static tl_code open_by_caller(void *state, const char *path, tl_source *file) {
   return TL_OK;
 }
 
+tl_graph *tl_run_reader(tl_model_reader *reader, const tl_model *model) {
+  tl_graph *graph = reader(model);
+  if (graph) graph->rewrites = &tl_sequence_rewrites;
+  return graph;
+}
+
 tl_code tl_read_model(tl_context *context, const tl_model_source *source, tl_model_reader *reader,
                       tl_graph **graph) {
   tl_model model = {context->env, tl_source_in_memory(source->file), source->signature,
                     open_by_caller, (void *)source};
-  tl_graph *read = reader(&model);
+  tl_graph *read = tl_run_reader(reader, &model);
   if (!read) return context->env->code;
   *graph = read;
   return TL_OK;

@@ -26,6 +26,8 @@ tl_code tl_model_open(const tl_model *model, const char *path, tl_source *file);
  * file goes on only once it is known to be missing. */
 tl_code tl_model_check_arrived(const tl_model *model);
 
+/* What the reader gives, with the rewrites that every loaded graph gets. */
+tl_graph *tl_run_reader(tl_model_reader *reader, const tl_model *model);
 /* The body of a format's function in tensorlet.h. */
 tl_code tl_read_model(tl_context *context, const tl_model_source *source, tl_model_reader *reader,
                       tl_graph **graph);

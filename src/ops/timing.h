@@ -9,9 +9,9 @@
 typedef enum tl_time_kind {
   /* The kernel gives the right frames when it is run on some of the input's. */
   TL_TIME_LOCAL,
-  /* From here on, the kernel gets each frame once, with equally many of every streamed input, and
-   * keeps what it needs in tl_carried_state. It may change that and then fail: the stream goes back
-   * to an earlier state, and gives it the frames since then again. */
+  /* In the next four, the kernel gets each frame once, with equally many of every streamed input,
+   * and keeps what it needs in tl_carried_state. It may change that and then fail: the stream goes
+   * back to an earlier state, and gives it the frames since then again. */
   /* The window only counts the frames of the outputs, which may be none. If it has `after` or
    * `covers`, the kernel also runs at the flush. */
   TL_TIME_CARRIED,
@@ -22,7 +22,13 @@ typedef enum tl_time_kind {
   TL_TIME_TOTAL,
   /* Any other total. Its outputs are NULL until the flush, when it runs as an eager op does. */
   TL_TIME_SUMMARY,
+  /* The op reads only the last `span` frames, and runs on those at the flush as an eager op does.
+   */
+  TL_TIME_TAIL,
 } tl_time_kind;
+
+/* Whether padding reflects the frames, and then whether it leaves out the one at the edge. */
+typedef enum tl_mirroring { TL_NO_MIRROR, TL_MIRROR_WITH_EDGE, TL_MIRROR_AT_EDGE } tl_mirroring;
 
 /* As `out_axis`: wherever the shape rule puts the axis. It is refused unless that is one place. */
 enum { TL_BY_SHAPE = -1 };
@@ -42,9 +48,11 @@ struct tl_timing {
   int64_t before; /* frames of padding; or, if negative, of the input that are skipped */
   int64_t after;
   int64_t up;
-  int64_t least;     /* an input of fewer positions is an error */
-  uint32_t together; /* a bit for each input that must be streamed if this one is */
-  int64_t limit;     /* the most frames that the op gives */
+  int64_t least;        /* an input of fewer positions is an error */
+  uint32_t together;    /* a bit for each input that must be streamed if this one is */
+  int64_t limit;        /* the most frames that the op gives */
+  tl_mirroring mirrors; /* what the stream pads with, if the kernel is not to */
+  bool regroups;     /* the elements stay in order, and the shapes say how frames split or join */
   bool covers;       /* the end is padded until there is a frame for each stride of input */
   bool centred;      /* ... and half of that padding goes before, as in SAME */
   bool must_fit;     /* an input much shorter than the span is an error */
@@ -56,9 +64,19 @@ struct tl_timing {
                     tl_dtype dtype);
 };
 
-/* What the kernel of an op with a window gets in a stream: input 0 holds exactly the frames that
- * the outputs need, but for this padding, which replaces whatever the op says for that axis.
- * It is in positions, of which the first frame given is at 0. */
+/* What a rule is given. */
+static inline tl_timing tl_plain_timing(int input, int axis) {
+  return (tl_timing){input, axis, TL_TIME_LOCAL, TL_BY_SHAPE, 1, 1, .up = 1, .limit = TL_DIM_LIMIT};
+}
+
+static inline bool tl_goes_frame_by_frame(const tl_timing *timing) {
+  return timing->kind == TL_TIME_LOCAL && timing->span == 1 && timing->stride == 1 &&
+         timing->up == 1 && !timing->before && !timing->after && timing->limit == TL_DIM_LIMIT;
+}
+
+/* What the kernel of an op with a window gets in a stream: its streamed input holds exactly the
+ * frames that the outputs need, but for this padding, which replaces whatever the op says for that
+ * axis. It is in positions, of which the first frame given is at 0. */
 struct tl_time_window {
   int axis;
   int64_t before;
@@ -66,7 +84,7 @@ struct tl_time_window {
   int64_t start; /* where the first window starts, counted from the stream's first window */
 };
 
-/* NULL unless `axis` of input 0 is a window. */
+/* NULL unless `axis` of the streamed input is a window. */
 static inline const tl_time_window *tl_time_window_at(const tl_call *call, int axis) {
   return call->time_window && call->time_window->axis == axis ? call->time_window : NULL;
 }

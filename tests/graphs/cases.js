@@ -4,6 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { fromNpy } from 'tensorlet/npy';
 import { assertClose } from '../js/support/context.js';
+import { streamedRuns } from './streaming.js';
 
 export const OWN_CASES = fileURLToPath(new URL('cases', import.meta.url));
 
@@ -70,33 +71,6 @@ export function checkResults(results, expected, testCase, how = 'run') {
   }
 }
 
-/** Pushes the streamed input in chunks of each size in turn, and joins what comes out. */
-function runStreamed(tl, graph, { input, axis }, feeds, fetches, sizes) {
-  const { [input]: whole, ...fixed } = feeds;
-  const length = whole.shape[axis];
-  const stream = graph.stream({ axes: { [input]: axis }, fetches, fixed, length });
-  try {
-    const parts = [];
-    for (let at = 0, turn = 0; at < length; turn++) {
-      const size = Math.min(sizes[turn % sizes.length], length - at);
-      const along = (here, elsewhere) => whole.shape.map((_, i) => (i === axis ? here : elsewhere));
-      parts.push(stream.push({ [input]: tl.slice(whole, along(at, 0), along(size, -1)) }));
-      at += size;
-    }
-    parts.push(stream.flush());
-    const joined = ({ name, axis }) => [
-      name,
-      tl.concat(
-        parts.map((part) => part[name]),
-        axis,
-      ),
-    ];
-    return Object.fromEntries(stream.outputs.map(joined));
-  } finally {
-    stream.dispose();
-  }
-}
-
 /** Runs a fresh model once, or once for each of the case's steps, whose results it stacks. */
 export function runCase(tl, graph, { steps }, feeds, fetches) {
   graph.reset();
@@ -114,11 +88,11 @@ export function checkGraph(tl, graph, testCase) {
     const feeds = readTensors(tl, testCase, testCase.inputs);
     const expected = readTensors(tl, testCase, testCase.outputs);
     const fetches = Object.keys(expected);
-    checkResults(runCase(tl, graph, testCase, feeds, fetches), expected, testCase);
-    checkResults(runCase(tl, graph, testCase, feeds, fetches), expected, testCase, 'second run');
-    for (const sizes of testCase.stream ? [[1], [7, 0, 2, 33], [Infinity]] : []) {
-      const results = runStreamed(tl, graph, testCase.stream, feeds, fetches, sizes);
-      checkResults(results, expected, testCase, `streamed in chunks of ${sizes}`);
+    for (const how of testCase.blocks ? [] : ['run', 'second run']) {
+      checkResults(runCase(tl, graph, testCase, feeds, fetches), expected, testCase, how);
+    }
+    for (const [how, results] of streamedRuns(tl, graph, testCase, feeds, fetches)) {
+      checkResults(results, expected, testCase, how);
     }
   });
 }

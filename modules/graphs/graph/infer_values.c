@@ -59,6 +59,13 @@ static tl_code pass_items(tl_inference *inference, const tl_fact *in, tl_fact *o
   return set_items(inference, out, items);
 }
 
+static tl_code negate_items(tl_inference *inference, const tl_fact *in, tl_fact *out) {
+  tl_dim items[TL_SMALL_VALUE];
+  if (!in->items || (int)in->size != small_size(out)) return TL_OK;
+  for (size_t i = 0; i < in->size; i++) items[i] = tl_dim_sub(0, in->items[i]);
+  return set_items(inference, out, items);
+}
+
 static tl_code share_values(tl_inference *inference, tl_call *call) {
   for (int i = 0; i < call->num_outputs && i < call->num_inputs; i++) {
     tl_fact *in = call->in[i];
@@ -176,6 +183,7 @@ tl_code tl_infer_values(tl_inference *inference, tl_call *call) {
   if (!integers) return TL_OK;
   if (def->flags & TL_OP_MOVES) return run_kernel(inference, call, ITEMS);
   if (def->on_dims) return do_arithmetic(inference, call);
+  if (!strcmp(def->name, "Neg")) return negate_items(inference, call->in[0], call->out[0]);
   bool casts = !strcmp(def->name, "Cast");
   return casts ? pass_items(inference, call->in[0], call->out[0]) : TL_OK;
 }

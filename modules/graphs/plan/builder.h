@@ -89,5 +89,6 @@ void tl_prune(tl_program *program);
 tl_code tl_simplify(tl_builder *builder, const tl_step *step, tl_value **output);
 /* Leaves each step that repeats an earlier one unread, for pruning (merge.c). */
 void tl_merge_equal_steps(tl_program *program);
+bool tl_same_operation(const tl_operation *a, const tl_operation *b);
 /* Joins elementwise steps (fuse_elementwise.c). */
 tl_pass tl_fuse_chains;

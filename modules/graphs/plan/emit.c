@@ -121,9 +121,6 @@ static bool is_foldable(tl_builder *builder, const tl_step *step) {
       allowed += (int64_t)tl_tensor_bytes(input->tensor) * FOLDING_GROWTH;
     } else if (!(flags & TL_OP_READS_SHAPES) || !tl_has_shape(&input->fact)) {
       return false;
-    } else if (builder->inference) {
-      /* A stream could not always make the input, which Keras takes from the first frame. */
-      allowed = MOST_FOLDED_BYTES;
     }
   }
   if (flags & TL_OP_SHARES) return true;

@@ -215,13 +215,16 @@ static tl_code lower_op(tl_builder *builder, const tl_node *node, tl_value **val
 }
 
 /* A control dependency runs for the error that it may give, even if nothing reads it. A list that
- * only passes through a loop, or stands for what a scan stacked, gives none. */
+ * only passes through a loop, or stands for what a scan stacked, gives none. A stream keeps only
+ * the checks, so as not to be refused for a value that nobody wants. */
 static void require(tl_scope *scope, const tl_node *node) {
   for (int i = 0; i < node->num_outputs; i++) {
     const tl_value *value = tl_visit_of(scope, node, i)->wire.value;
-    if (!value || !value->producer) continue;
-    value->producer->required |=
-        tl_list_kind_of(value->producer->operation.def) != TL_LIST_FROM_TENSOR;
+    tl_step *step = value ? value->producer : NULL;
+    if (!step) continue;
+    step->required |= scope->builder->inference
+                          ? tl_role_of(step) == TL_ROLE_CHECK
+                          : tl_list_kind_of(step->operation.def) != TL_LIST_FROM_TENSOR;
   }
 }
 

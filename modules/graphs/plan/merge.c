@@ -28,7 +28,7 @@ static bool same_attr(const tl_attr *a, const tl_attr *b) {
   return a->count == b->count && same_bytes(a->text, b->text, tl_attr_bytes(a));
 }
 
-static bool same_operation(const tl_operation *a, const tl_operation *b) {
+bool tl_same_operation(const tl_operation *a, const tl_operation *b) {
   bool same = a->def == b->def && same_bytes(a->types, b->types, sizeof a->types);
   for (int i = same ? tl_attr_count(a->def) : 0; same && i--;) {
     same = same_attr(&a->attrs[i], &b->attrs[i]);
@@ -38,7 +38,7 @@ static bool same_operation(const tl_operation *a, const tl_operation *b) {
 
 static bool same_step(const tl_step *a, const tl_step *b) {
   bool same = a->num_inputs == b->num_inputs && a->num_outputs == b->num_outputs &&
-              tl_run_together(a, b) && same_operation(&a->operation, &b->operation);
+              tl_run_together(a, b) && tl_same_operation(&a->operation, &b->operation);
   for (int i = 0; same && i < a->num_inputs; i++) same = same_value(a->inputs[i], b->inputs[i]);
   return same;
 }

@@ -110,7 +110,8 @@ typedef struct tl_program {
   /* Needed for symbolic dimensions, and then facts also get `items`. With none, a dimension that
    * depends on data is TL_UNKNOWN, and facts are certain enough to lay out memory by. */
   tl_inference *inference;
-  int num_fixed;    /* the last feeds, which always have one value, and so are constants */
+  int num_fixed;     /* the last feeds, which always have one value, and so are constants */
+  bool hides_length; /* a symbol stands for a length that the graph declares */
   tl_code (*lower)(tl_builder *builder); /* in place of tl_lower */
 } tl_program;
 

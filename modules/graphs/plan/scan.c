@@ -65,6 +65,8 @@ static tl_code take_steps(enclosure *it, const tl_scan_draft *draft) {
   TL_FOR_EACH_STEP(&it->scan->body, step) {
     if (step->place.loop == draft->loop) step->place.loop = NULL;
     if (step->place.guard == draft->guard) step->place.guard = NULL;
+    /* The program around must not share this step. */
+    if (step->kind == TL_STEP_BRANCH) step->inputs[0]->branch = NULL;
     for (int i = 0; i < step->num_inputs; i++) TL_TRY(take_in(it, &step->inputs[i]));
     if (step->place.guard) TL_TRY(take_in(it, &step->place.guard));
     for (int i = 0; i < step->num_outputs; i++) {

@@ -15,6 +15,8 @@ enum { ALIGN_CORNERS, HALF_PIXEL_CENTERS };
 enum { METHOD, EXTRAPOLATION_VALUE };
 /* An output element takes about 0.2 ns. A task starts by stretching two rows of the image. */
 enum { ELEMENT_COST = 2, ROWS_A_TASK = 16 };
+/* Of a frame, in a stream. */
+enum { MOST_REPEATS = 1024 };
 
 /* The last input is the output's height and width. */
 static tl_code resampled_shape(tl_call *call) {
@@ -111,6 +113,24 @@ static tl_code resize_shape(tl_call *call) {
   }
   TL_TRY(tl_require_size(call, call->in[0], 3, 1));
   return resampled_shape(call);
+}
+
+/* Nearest pixels repeat each frame a whole number of times, unless the rounding of the scale makes
+ * some fall short of the frame that they start. */
+static tl_code resize_time(tl_call *call, tl_timing *timing) {
+  timing->takes_length = true;
+  timing->out_axis = timing->axis;
+  if (!timing->axis || timing->axis == 3) return tl_time_in_batch(call, timing);
+  tl_dim given = call->in[0]->dims[timing->axis];
+  tl_dim made = call->out[0]->dims[timing->axis];
+  for (int times = 2; times <= MOST_REPEATS; times++) {
+    bool exact =
+        call->attrs[HALF_PIXEL_CENTERS].integer || (double)(1 / (float)times) * times > 1 - 0x1p-25;
+    if (exact && tl_dim_mul(given, times) == made) timing->up = times;
+  }
+  bool repeats = call->def->variant == NEAREST && !call->attrs[ALIGN_CORNERS].integer;
+  bool local = made == given || (repeats && timing->up > 1);
+  return local && !timing->input ? TL_OK : tl_time_not_local(call, timing);
 }
 
 /* How many pixels of the input lie between two of the output. */
@@ -286,7 +306,7 @@ static tl_code crop_eval(tl_call *call) {
    .variant = (method),                                                                            \
    .shape_signature = "[n,?,?,c] [2] -> [n,?,?,c]",                                                \
    .shape = resize_shape,                                                                          \
-   .time = tl_time_in_batch,                                                                       \
+   .time = resize_time,                                                                            \
    .eval = (method) == BICUBIC ? bicubic_eval : resize_eval}
 
 static const tl_attr_def resize_attrs[] = {

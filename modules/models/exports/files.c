@@ -46,7 +46,7 @@ int32_t tl_js_read_model(tl_js_files *files, tl_model_reader *reader) {
                     open_file,
                     files,
                     &files->is_fetching};
-  tl_graph *graph = reader(&model);
+  tl_graph *graph = tl_run_reader(reader, &model);
   return TL_JS_ADDRESS(graph ? TL_OK : env->code, &graph);
 }
 

@@ -1,6 +1,7 @@
 /* Convolutions of images and volumes: plain, grouped, depthwise, fused and transposed. */
 #include "networks/convolve.h"
 #include "networks/rewrites.h"
+#include "ops/timing.h"
 #include "products/fusion.h"
 #include "products/matrices.h"
 #include "products/rewrites.h"
@@ -80,6 +81,45 @@ static tl_code transposed_shape(tl_call *call) {
   return TL_OK;
 }
 
+/* Frame i of the input lands on the output from i * stride, less the padding. */
+static tl_code transposed_time(tl_call *call, tl_timing *timing) {
+  tl_window window;
+  TL_TRY(tl_read_window(call, call->out[0], call->in[1], &window));
+  if (timing->input != 2 || timing->axis == window.channel_axis) {
+    return tl_time_not_local(call, timing);
+  }
+  timing->out_axis = timing->axis;
+  timing->takes_length = true;
+  if (!timing->axis) return TL_OK;
+  const tl_window_axis *w = &window.axes[timing->axis - window.axes[0].axis];
+  tl_dim extra = tl_dim_sub(w->in, tl_dim_mul(call->in[2]->dims[timing->axis], w->stride));
+  if (!tl_is_constant(extra) || !tl_is_constant(w->span) || !tl_is_constant(w->before)) {
+    return tl_time_not_local(call, timing);
+  }
+  timing->up = w->stride;
+  timing->span = w->span;
+  timing->before = w->span - 1 - w->before;
+  timing->after = extra + w->before;
+  return TL_OK;
+}
+
+/* A stream's window is that of the transposed convolution. This gives the padding with which the
+ * forward one would make the frames that were given from those that are due. */
+static tl_time_window forward_window(const tl_call *call) {
+  tl_time_window window = *call->time_window;
+  const tl_attr *dilations = &call->attrs[TL_DILATIONS_ATTR];
+  int along = window.axis - 1 - (int)call->attrs[TL_FORMAT_ATTR].integer;
+  if (!window.axis) return window;
+  tl_dim span =
+      (call->in[1]->dims[along] - 1) * (dilations->count ? dilations->integers[window.axis] : 1) +
+      1;
+  tl_dim reach =
+      (call->in[2]->dims[window.axis] - 1) * call->attrs[TL_STRIDES_ATTR].integers[window.axis];
+  window.before = span - 1 - window.before;
+  window.after = reach + span - call->out[0]->dims[window.axis] - window.before;
+  return window;
+}
+
 /* `source` is what the op reads: the convolution's input, or for a transposed one its output. */
 static tl_code convolve(tl_call *call, const tl_tensor *source, const tl_epilogue *epilogue) {
   tl_env *env = call->env;
@@ -138,7 +178,13 @@ static tl_code convolve_forwards(tl_call *call, const tl_epilogue *epilogue) {
 static tl_code conv_eval(tl_call *call) { return tl_run_fused(call, convolve_forwards); }
 
 static tl_code transposed_eval(tl_call *call) {
-  return convolve(call, call->in[2], &(tl_epilogue){0});
+  tl_call forward = *call;
+  tl_time_window window;
+  if (call->time_window) {
+    window = forward_window(call);
+    forward.time_window = &window;
+  }
+  return convolve(&forward, call->in[2], &(tl_epilogue){0});
 }
 
 #define GEOMETRY                                                                                   \
@@ -195,6 +241,7 @@ const tl_op_def tl_convolution_ops[] = {
         .attrs = ATTRS,
         .types = {{"T", TL_FLOATS | TL_SET(TL_INT32)}},
         .shape = transposed_shape,
+        .time = transposed_time,
         .eval = transposed_eval,
     },
     {
@@ -216,6 +263,7 @@ const tl_op_def tl_convolution_ops[] = {
         .types = {{"T", TL_FLOATS}, TL_INDEX_TYPE("Tshape")},
         .shape_signature = "[5] -> [?,?,?,?,?]",
         .shape = transposed_shape,
+        .time = transposed_time,
         .eval = transposed_eval,
     },
     {.name = "_FusedConv2D", FUSED, CONV},

@@ -16,6 +16,12 @@ tl_code tl_stream_open(tl_context *context, tl_graph *graph, const tl_stream_req
   if (request->num_streamed < 1 || (uint64_t)request->length > TL_DIM_LIMIT) {
     return tl_fail(env, TL_INVALID_ARGUMENT, "a stream needs a streamed input, and a valid length");
   }
+  bool has_blocks = request->block_size || request->block_step || request->num_states;
+  if (has_blocks && (request->block_size < 1 || request->block_size > INT32_MAX ||
+                     request->block_step < 1 || request->block_step > INT32_MAX)) {
+    return tl_fail(env, TL_INVALID_ARGUMENT,
+                   "a state needs blocks, and they a size and a step from 1 to %d", INT32_MAX);
+  }
   size_t count = (size_t)request->num_streamed + (size_t)request->edges.num_fetches;
   tl_stream *made = tl_alloc_zeroed(env, sizeof *made + count * sizeof(void *));
   TL_TRY_ALLOC(made);
@@ -29,11 +35,28 @@ tl_code tl_stream_open(tl_context *context, tl_graph *graph, const tl_stream_req
   return TL_OK;
 }
 
+static tl_code look_up_states(tl_context *context, const tl_graph *graph,
+                              const tl_stream_options *options, const tl_stream_request *request) {
+  int first = request->edges.num_feeds - request->num_states;
+  tl_edge *inputs = (tl_edge *)request->edges.edges + first;
+  tl_edge *outputs = inputs + request->num_states + request->edges.num_fetches;
+  tl_tensor **fixed = (tl_tensor **)request->fixed + first;
+  for (int i = 0; i < request->num_states; i++) {
+    const tl_stream_feedback *state = &options->states[i];
+    TL_TRY(tl_graph_find(graph, state->input, TL_PORT_INPUT, &inputs[i]));
+    TL_TRY(tl_graph_find(graph, state->output, TL_PORT_OUTPUT, &outputs[i]));
+    fixed[i] = NULL;
+    if (state->first) TL_TRY(tl_context_tensor(context, state->first, TL_A_TENSOR, &fixed[i]));
+  }
+  return TL_OK;
+}
+
 static tl_code from_names(tl_context *context, tl_graph *graph, const tl_stream_options *options,
                           tl_stream **stream) {
   int streamed = TL_MAX(options->num_inputs, 0);
-  int feeds = streamed + TL_MAX(options->num_fixed, 0);
-  uint64_t count = (uint64_t)(unsigned)feeds + (unsigned)options->num_fetches;
+  int states = TL_MAX(options->num_states, 0);
+  int feeds = streamed + TL_MAX(options->num_fixed, 0) + states;
+  uint64_t count = (uint64_t)(unsigned)feeds + (unsigned)options->num_fetches + (unsigned)states;
   tl_edge *edges = tl_scratch(context->env, count * (sizeof *edges + sizeof(void *) + sizeof(int)));
   TL_TRY_ALLOC(edges);
   tl_tensor **fixed = (tl_tensor **)(edges + count);
@@ -42,7 +65,7 @@ static tl_code from_names(tl_context *context, tl_graph *graph, const tl_stream_
     axes[i] = options->inputs[i].axis;
     TL_TRY(tl_graph_find(graph, options->inputs[i].name, TL_PORT_INPUT, &edges[i]));
   }
-  for (int i = streamed; i < feeds; i++) {
+  for (int i = streamed; i < feeds - states; i++) {
     const tl_feed *feed = &options->fixed[i - streamed];
     TL_TRY(tl_graph_find(graph, feed->name, TL_PORT_INPUT, &edges[i]));
     TL_TRY(tl_context_tensor(context, feed->tensor, TL_A_TENSOR, &fixed[i]));
@@ -50,8 +73,15 @@ static tl_code from_names(tl_context *context, tl_graph *graph, const tl_stream_
   for (int i = 0; i < options->num_fetches; i++) {
     TL_TRY(tl_graph_find(graph, options->fetches[i], TL_PORT_OUTPUT, &edges[feeds + i]));
   }
-  tl_stream_request request = {
-      {feeds, options->num_fetches, edges}, streamed, axes, fixed, options->length};
+  tl_stream_request request = {{feeds, options->num_fetches, edges},
+                               streamed,
+                               states,
+                               axes,
+                               fixed,
+                               options->length,
+                               options->block_size,
+                               options->block_step ? options->block_step : options->block_size};
+  TL_TRY(look_up_states(context, graph, options, &request));
   return tl_stream_open(context, graph, &request, stream);
 }
 
@@ -79,10 +109,10 @@ tl_code tl_stream_describe(const tl_stream *stream, int index, tl_stream_output 
 }
 
 /* With no chunks, what the graph declares of them stands in. */
-static tl_code read_chunks(tl_stream *stream, const tl_schedule *schedule,
-                           const tl_handle *chunks) {
+static tl_code read_chunks(tl_stream *stream, bool started, const tl_handle *chunks) {
+  const tl_schedule *schedule = started ? stream->state->schedule : stream->declared;
   for (int i = 0; i < schedule->request.num_streamed; i++) {
-    tl_fact *accepted = &schedule->inputs[i].accepted;
+    tl_fact *accepted = started ? &schedule->inputs[i].accepted : &schedule->inputs[i].declared;
     tl_tensor **chunk = &stream->tensors[i];
     *chunk = accepted;
     if (chunks) TL_TRY(tl_context_tensor(stream->context, chunks[i], TL_A_TENSOR, chunk));
@@ -96,9 +126,8 @@ static tl_code read_chunks(tl_stream *stream, const tl_schedule *schedule,
 
 tl_code tl_stream_start(tl_stream *stream) {
   const tl_schedule *declared = stream->declared;
-  tl_tensor *const *shapes = declared->runs ? NULL : stream->tensors;
-  tl_stream_state *state =
-      tl_stream_state_new(tl_schedule_get(declared->program.graph, &declared->request, shapes));
+  tl_stream_state *state = tl_stream_state_new(
+      tl_schedule_get(declared->program.graph, &declared->request, stream->tensors));
   if (!state) return stream->context->env->code;
   /* The last state lives until here, so that its schedule need not be made again. */
   tl_stream_state_delete(stream->state);
@@ -113,7 +142,7 @@ static tl_code advance(tl_stream *stream, const tl_handle *chunks, tl_handle *ou
   if (started && stream->state->ended) {
     return tl_fail(context->env, TL_FAILED_PRECONDITION, "the stream was flushed: reset it first");
   }
-  TL_TRY(read_chunks(stream, started ? stream->state->schedule : declared, chunks));
+  TL_TRY(read_chunks(stream, started, chunks));
   if (!started) TL_TRY(tl_stream_start(stream));
   int count = declared->program.request.num_fetches;
   tl_tensor **results = stream->tensors + declared->request.num_streamed;

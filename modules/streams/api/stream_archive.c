@@ -11,12 +11,13 @@ void tl_archive_write_stream(const tl_archive *archive, const tl_stream *stream)
   const tl_stream_request *request = &stream->declared->request;
   const tl_plan_request *edges = &request->edges;
   TL_TRANSFER(archive, *request);
-  for (int i = 0; i < edges->num_feeds + edges->num_fetches; i++) {
+  for (size_t i = 0; i < tl_edge_count(request); i++) {
     tl_archive_write_edge(archive, edges->edges[i]);
   }
   archive->transfer((void *)request->axes, (size_t)request->num_streamed * sizeof(int));
   for (int i = request->num_streamed; i < edges->num_feeds; i++) {
-    tl_archive_write_tensor(archive, request->fixed[i]);
+    TL_TRANSFER(archive, request->fixed[i]);
+    if (request->fixed[i]) tl_archive_write_tensor(archive, request->fixed[i]);
   }
   bool started = stream->state && stream->state->started;
   TL_TRANSFER(archive, started);
@@ -32,7 +33,7 @@ static tl_code reopen(const tl_archive *archive, tl_context *context, tl_graph *
   tl_stream_request request = {0};
   TL_TRANSFER(archive, request);
   int feeds = request.edges.num_feeds;
-  size_t count = (size_t)feeds + (size_t)request.edges.num_fetches;
+  size_t count = tl_edge_count(&request);
   tl_edge *edges = tl_scratch(archive->env, count * sizeof *edges);
   int *axes = tl_scratch(archive->env, (size_t)feeds * sizeof *axes);
   tl_tensor **fixed = tl_scratch(archive->env, (size_t)feeds * sizeof(void *));
@@ -41,6 +42,8 @@ static tl_code reopen(const tl_archive *archive, tl_context *context, tl_graph *
   archive->transfer(axes, (size_t)request.num_streamed * sizeof *axes);
   int read = request.num_streamed;
   for (; read < feeds; read++) {
+    TL_TRANSFER(archive, fixed[read]);
+    if (!fixed[read]) continue;
     fixed[read] = tl_archive_read_tensor(archive);
     if (!fixed[read]) break;
   }

@@ -2,13 +2,12 @@
 #include "graphs/exports/exports.h"
 #include "streams/api/stream.h"
 
-/* The argument buffer holds the edges of the streamed inputs, the fixed ones and the fetches, then
- * the axes, then the slots of the fixed tensors. */
+/* The argument buffer holds the edges of a tl_stream_request, then the axes, and then the slots of
+ * the fixed tensors, or -1 for a state that starts as zeros. */
 TL_EXPORT("newStream")
-int32_t tl_js_new_stream(tl_graph *graph, int num_streamed, int num_fixed, int num_fetches,
-                         double length) {
-  int num_feeds = num_streamed + num_fixed;
-  int count = num_feeds + num_fetches;
+int32_t tl_js_new_stream(tl_graph *graph, int num_streamed, int num_feeds, int num_fetches,
+                         int num_states, double length, double block_size, double block_step) {
+  int count = num_feeds + num_fetches + num_states;
   tl_edge *edges = tl_alloc(graph->env, (size_t)count * (sizeof *edges + sizeof(void *)));
   if (!edges) return -TL_RESOURCE_EXHAUSTED;
   /* A feed has an axis or a tensor. */
@@ -18,11 +17,19 @@ int32_t tl_js_new_stream(tl_graph *graph, int num_streamed, int num_fixed, int n
   tl_code code = TL_OK;
   for (int i = 0; i < num_streamed; i++) axes[i] = (int)cursor[i];
   for (int i = num_streamed; code == TL_OK && i < num_feeds; i++) {
+    fixed[i] = NULL;
+    if (cursor[i] < 0) continue;
     code =
         tl_context_tensor(tl_js.context, tl_js_handle((uint32_t)cursor[i]), TL_A_TENSOR, &fixed[i]);
   }
-  tl_stream_request request = {
-      {num_feeds, num_fetches, edges}, num_streamed, axes, fixed, (int64_t)length};
+  tl_stream_request request = {{num_feeds, num_fetches, edges},
+                               num_streamed,
+                               num_states,
+                               axes,
+                               fixed,
+                               (int64_t)length,
+                               (int64_t)block_size,
+                               (int64_t)block_step};
   tl_stream *stream;
   if (code == TL_OK) code = tl_stream_open(tl_js.context, graph, &request, &stream);
   tl_free(graph->env, edges);

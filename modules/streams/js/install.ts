@@ -1,5 +1,5 @@
 // Adds `stream` to graphs.
-import { checkOptions } from '../../../js/base/errors.js';
+import { checkOptions, mustBe } from '../../../js/base/errors.js';
 import { refuseMissing } from '../../../js/base/missing.js';
 import { integersOf } from '../../../js/base/values.js';
 import { entriesOf } from '../../graphs/js/facts.js';
@@ -23,27 +23,55 @@ declare module '../../graphs/js/graph.js' {
   }
 }
 
+/** The size and the step, which are 0 without blocks. */
+function blocksOf({ blocks }: StreamOptions): number[] {
+  if (blocks == null) return [0, 0];
+  checkOptions('blocks', blocks, ['size', 'step']);
+  const sizes = [blocks.size, blocks.step ?? blocks.size];
+  const valid = sizes.every((it) => Number.isInteger(it) && it > 0);
+  return valid ? sizes : mustBe('the size and the step of blocks', 'whole and at least 1', blocks);
+}
+
 function startStream(graph: Graph, options: StreamOptions): Stream {
   const { session } = graph;
   const { rt } = session;
-  const axes = entriesOf('axes', options?.axes);
-  const fixed = entriesOf('fixed', options.fixed ?? {});
-  const fed = graph.lookUpFeeds([...axes, ...fixed].map(([name]) => name));
-  const [length, ...given] = integersOf('axes and length', [
+  const inputsOf = (option: string, given: unknown) => {
+    const entries = entriesOf(option, given as Record<string, unknown>);
+    const inputs = graph.lookUpFeeds(entries.map(([name]) => name));
+    return inputs.map((input, i) => ({ ...input, value: entries[i][1] }));
+  };
+  const axes = inputsOf('axes', options?.axes);
+  const given = inputsOf('fixed', options.fixed ?? {});
+  const states = inputsOf('state', options.state ?? {});
+  const [length, ...numbers] = integersOf('axes and length', [
     options.length ?? 0,
-    ...axes.map(([, axis]) => axis),
+    ...axes.map(({ value }) => value),
   ]);
-  const streamed = given.map((axis, i) => ({
-    ...fed[i],
-    axis: axis < 0 ? axis + (fed[i].shape?.length ?? 0) : axis,
+  const streamed = numbers.map((axis, i) => ({
+    ...axes[i],
+    axis: axis < 0 ? axis + (axes[i].shape?.length ?? 0) : axis,
   }));
+  const firsts = states.map((state) => given.find(({ edge }) => `${edge}` === `${state.edge}`));
+  const fixed = given.filter((input) => !firsts.includes(input));
+  const slots = [...fixed, ...firsts].map((it) => (it ? rt.slotOf(toFeed(it, it.value)) : -1));
   const [fetches, fetched] = graph.lookUpFetches(options.fetches);
-  const slots = fixed.map(([, value], i) => rt.slotOf(toFeed(fed[axes.length + i], value)));
-  const edges = fed.map(({ edge }) => edge).concat(fetched);
+  const [, next] = graph.lookUpFetches(states.map(({ value }) => value as string));
+  const fed = [...axes, ...fixed, ...states].map(({ edge }) => edge);
+  const edges = [...fed, ...fetched, ...next];
   const request = [...edges.flat(), ...streamed.map(({ axis }) => axis), ...slots];
+  const [size, step] = blocksOf(options);
   const address = session.graph;
   const attempt = (): number =>
-    rt.exports.newStream(address, axes.length, fixed.length, fetches.length, length);
+    rt.exports.newStream(
+      address,
+      axes.length,
+      fed.length,
+      fetches.length,
+      states.length,
+      length,
+      size,
+      step,
+    );
   return new Stream(session, make(rt, attempt, request), streamed, fetches);
 }
 
@@ -52,7 +80,7 @@ export function install(): void {
     const { rt } = this.session;
     // Contexts share the class.
     if (!rt.linker.has('streams')) refuseMissing('stream', 'streams');
-    checkOptions('stream', options, ['axes', 'fetches', 'fixed', 'length']);
+    checkOptions('stream', options, ['axes', 'fetches', 'fixed', 'length', 'blocks', 'state']);
     return rt.enter(startStream, this, options);
   } as Graph['stream'];
 }

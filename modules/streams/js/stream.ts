@@ -21,6 +21,10 @@ export interface StreamOptions<
   fixed?: FeedsFor<Inputs>;
   /** The total number of frames, where strided `SAME` padding depends on it. */
   length?: number;
+  /** Runs the whole graph on each block, and stacks the results along a new axis 0. */
+  blocks?: { size: number; step?: number };
+  /** With `blocks`: the output that feeds an input at the next block. It starts from `fixed`, or as zeros. */
+  state?: { readonly [Input in TensorName<Inputs>]?: string };
 }
 
 interface StreamInput extends Port {

@@ -30,6 +30,13 @@ static void plan_window(const tl_stage *stage, tl_stage_input *operand, size_t h
   operand->first = (size_t)(from - have) + operand->flow->stage->added + held;
   operand->read = (size_t)read;
   operand->kept = made < timing->limit ? (size_t)(have - frame_from(timing, next_start, have)) : 0;
+  if (timing->mirrors) operand->kept = TL_MAX(operand->kept, (size_t)TL_MIN(have, timing->least));
+}
+
+static void plan_tail(const tl_stage *stage, tl_stage_input *operand, size_t held) {
+  size_t waiting = held + operand->flow->stage->added;
+  operand->read = operand->kept = (size_t)TL_MIN((int64_t)waiting, operand->timing.span);
+  operand->first = waiting - operand->read;
 }
 
 /* A kernel with carried state takes as many frames as all its inputs have. */
@@ -50,6 +57,11 @@ static tl_code check_ending(tl_env *env, const tl_stage *stage, const tl_stage_i
     return tl_fail(
         env, TL_INVALID_ARGUMENT,
         "a total of %" PRId64 " frames needs other padding than the stream's `length` did", total);
+  }
+  if (timing->regroups && total > 0 && total % timing->stride) {
+    return tl_fail(env, TL_INVALID_ARGUMENT,
+                   "a total of %" PRId64 " frames does not divide into groups of %" PRId64, total,
+                   timing->stride);
   }
   bool local = stage->kind == TL_TIME_LOCAL;
   int64_t ready = local ? tl_frames_of(timing, total, true) : total;
@@ -73,24 +85,51 @@ static tl_code count_stage(const tl_stream_state *state, tl_stage *stage, bool e
   return tl_fail(state->schedule->program.env, TL_RESOURCE_EXHAUSTED, "too many frames at once");
 }
 
+/* The frames with their padding, which leaves none for the kernel to add. NULL when out of memory.
+ */
+static void *read_reflected(tl_env *env, const tl_stage *stage, tl_stage_input *operand,
+                            const tl_queue *queue) {
+  const tl_flow *flow = operand->flow;
+  int64_t have = flow->stage->total;
+  int64_t oldest = have - (int64_t)(queue->count + flow->stage->added);
+  int64_t start = stage->total - (int64_t)stage->added - operand->timing.before;
+  int64_t edge = operand->timing.mirrors == TL_MIRROR_WITH_EDGE;
+  char *dense = tl_scratch(env, (uint64_t)flow->rows * flow->bytes * stage->added);
+  for (size_t i = 0, count; dense && i < stage->added; i += count) {
+    int64_t at = start + (int64_t)i;
+    int64_t source = at < 0 ? -at - edge : at >= have ? 2 * (have - 1) + edge - at : at;
+    count = at < 0 || at >= have ? 1 : operand->read;
+    tl_queue_copy(queue, flow, (size_t)(source - oldest), count, dense + i * flow->bytes,
+                  stage->added);
+  }
+  operand->time_window.before = operand->time_window.after = 0;
+  return dense;
+}
+
 /* Gives the call the frames that it reads, and stores those that a later push needs. */
 static tl_code feed(const tl_stream_state *state, const tl_stage *stage, tl_stage_input *operand) {
   tl_call *call = stage->step->call;
   const tl_flow *flow = operand->flow;
   tl_queue *queue = &state->inputs[operand->cell].queue;
   size_t arriving = flow->stage->added;
-  bool local = stage->kind == TL_TIME_LOCAL;
-  (local ? plan_window : plan_intake)(stage, operand, queue->count);
-  bool reads = stage->added || !local;
-  bool direct = !reads || (operand->first == queue->count && operand->read == arriving);
+  bool carries = tl_carries(stage);
+  if (carries) {
+    plan_intake(stage, operand, queue->count);
+  } else {
+    (stage->kind == TL_TIME_TAIL ? plan_tail : plan_window)(stage, operand, queue->count);
+  }
+  bool reflects = operand->timing.mirrors && stage->added;
+  bool direct = !(stage->added || carries) ||
+                (operand->first == queue->count && operand->read == arriving && !reflects);
   if (direct && !operand->kept) return TL_OK;
   TL_TRY(tl_queue_reserve(call->env, queue, flow, arriving));
   tl_queue_write(queue, flow, flow->chunk.data, arriving);
   if (direct) return TL_OK;
   tl_tensor *window = call->in[operand->timing.input] = &operand->window;
   *window = flow->chunk;
-  tl_set_frames(window, flow, operand->read);
-  window->data = tl_queue_read(call->env, queue, flow, operand->first, operand->read);
+  tl_set_frames(window, flow, reflects ? stage->added : operand->read);
+  window->data = reflects ? read_reflected(call->env, stage, operand, queue)
+                          : tl_queue_read(call->env, queue, flow, operand->first, operand->read);
   return window->data ? TL_OK : TL_RESOURCE_EXHAUSTED;
 }
 
@@ -106,7 +145,7 @@ static tl_code run_stage(tl_stream_state *state, tl_stage *stage, bool ending) {
       TL_TRY(feed(state, stage, operand));
     }
   }
-  bool carries = stage->kind != TL_TIME_LOCAL;
+  bool carries = tl_carries(stage);
   bool told = ending && stage->flushes && stage->taken >= 0;
   if (!stage->added && !(carries && (told || stage->stage_inputs->read))) {
     tl_skip_kernel(stage);

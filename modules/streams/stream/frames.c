@@ -4,9 +4,9 @@
 
 int64_t tl_frames_of(const tl_timing *timing, int64_t total, bool ended) {
   if (total == TL_TOO_SHORT) return total;
-  if (tl_is_total(timing->kind)) return ended;
   if (timing->up != 1) total = tl_dim_mul(total, timing->up);
   if (total < timing->least) return TL_TOO_SHORT;
+  if (tl_is_total(timing->kind)) return ended;
   int64_t stride = timing->stride;
   int64_t spare = total + timing->before - timing->span;
   int64_t padded = spare + timing->after;
@@ -32,6 +32,12 @@ void tl_count_frames(tl_stage *stage, bool ended) {
     const tl_stage *from = operand->flow->stage;
     int64_t total = tl_frames_of(timing, from->total, ended);
     int64_t if_ended = tl_frames_of(timing, from->if_ended, true);
+    /* An end that is cut off may be of padding, and then no frame need wait for it. */
+    if (timing->after < 0 && timing->kind == TL_TIME_LOCAL && total >= 0) {
+      tl_timing uncut = *timing;
+      uncut.after = 0;
+      total = TL_MAX(total, TL_MIN(tl_frames_of(&uncut, from->total, ended), if_ended));
+    }
     stage->starved |=
         from->starved || if_ended < (timing->limit == TL_DIM_LIMIT ? 1 : timing->limit);
     if (operand == stage->stage_inputs || total < stage->total) stage->total = total;

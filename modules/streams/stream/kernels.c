@@ -24,8 +24,10 @@ void tl_skip_kernel(const tl_stage *stage) {
 /* Results and strings are tensors of their own; the rest is scratch. */
 static tl_code make_room(tl_call *call, int index, tl_flow *flow, size_t frames) {
   tl_tensor *chunk = call->out[index] = &flow->chunk;
-  if (flow->axis < 0) frames = 1;
-  else tl_set_frames(chunk, flow, frames);
+  if (flow->axis < 0)
+    frames = 1;
+  else
+    tl_set_frames(chunk, flow, frames);
   if (call->def->flags & TL_OP_SHARES) {
     chunk->data = call->in[index]->data;
   } else if (flow->fetched || chunk->dtype == TL_STRING) {
@@ -42,9 +44,12 @@ static tl_code make_room(tl_call *call, int index, tl_flow *flow, size_t frames)
 /* For a kernel whose outputs are not known ahead. At the flush, a total runs as an eager op does,
  * since its rule has not seen the values. */
 static tl_code run_unshaped(const tl_stage *stage, tl_call *call) {
-  bool eager = stage->follows_totals || (stage->kind == TL_TIME_SUMMARY && call->carry->ended);
+  bool eager = stage->follows_totals || stage->kind == TL_TIME_TAIL ||
+               (stage->kind == TL_TIME_SUMMARY && call->carry->ended);
   for (int i = 0; i < call->num_outputs; i++) call->out[i] = NULL;
-  tl_code code = stage->step->scan ? tl_execute_scan(stage->step, call) : eager ? tl_call_execute(call) : tl_call_kernel(call);
+  tl_code code = stage->step->scan ? tl_execute_scan(stage->step, call)
+                 : eager           ? tl_call_execute(call)
+                                   : tl_call_kernel(call);
   for (int i = 0; i < call->num_outputs; i++) {
     tl_flow *flow = stage->step->outputs[i]->flow;
     flow->made = call->out[i];

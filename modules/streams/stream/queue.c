@@ -133,11 +133,16 @@ void tl_queue_write(tl_queue *queue, const tl_flow *flow, const void *chunk, siz
   move_rows(flow, frame_at(queue, flow, queue->count), queue->capacity, chunk, frames, frames);
 }
 
+void tl_queue_copy(const tl_queue *queue, const tl_flow *flow, size_t first, size_t frames,
+                   char *to, size_t stride) {
+  move_rows(flow, to, stride, frame_at(queue, flow, first), queue->capacity, frames);
+}
+
 void *tl_queue_read(tl_env *env, const tl_queue *queue, const tl_flow *flow, size_t first,
                     size_t frames) {
   char *start = frame_at(queue, flow, first);
   if (flow->rows == 1) return start;
   char *dense = tl_scratch(env, (uint64_t)flow->rows * frames * flow->bytes);
-  if (dense) move_rows(flow, dense, frames, start, queue->capacity, frames);
+  if (dense) tl_queue_copy(queue, flow, first, frames, dense, frames);
   return dense;
 }

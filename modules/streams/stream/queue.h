@@ -29,6 +29,9 @@ size_t tl_queue_bytes(const tl_queue *queue, const tl_flow *flow);
 void tl_archive_write_queue(const tl_archive *archive, const tl_queue *queue, const tl_flow *flow);
 /* Fills an empty queue. */
 tl_code tl_archive_read_queue(const tl_archive *archive, tl_queue *queue, const tl_flow *flow);
+/* Copies frames from the `first` that is held into rows that are `stride` frames apart. */
+void tl_queue_copy(const tl_queue *queue, const tl_flow *flow, size_t first, size_t frames,
+                   char *to, size_t stride);
 /* Frames from the `first` that is held, as a dense tensor's data. NULL when out of memory. */
 void *tl_queue_read(tl_env *env, const tl_queue *queue, const tl_flow *flow, size_t first,
                     size_t frames);

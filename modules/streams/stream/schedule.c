@@ -36,14 +36,15 @@ static tl_code describe_input(tl_schedule *schedule, int index, const tl_tensor 
                    "input '%s' is %s, not values with an axis %d", edge->node->name,
                    tl_fact_phrase(fact).text, time_axis);
   }
-  input->accepted = *fact;
-  input->accepted.dims[time_axis] = TL_UNKNOWN;
+  input->declared = *fact;
+  input->declared.dims[time_axis] = TL_UNKNOWN;
+  input->accepted = input->declared;
   for (int axis = 0; axis < fact->rank; axis++) {
     tl_dim *dim = &fact->dims[axis];
     if (axis == time_axis || tl_is_constant(*dim)) continue;
-    if (assumed & SINGLE_BATCH) *dim = 1;
-    if (chunk) {
-      input->accepted.dims[axis] = *dim = tl_is_constant(chunk->dims[axis]) ? chunk->dims[axis] : 1;
+    if (chunk || assumed & SINGLE_BATCH) {
+      input->accepted.dims[axis] = *dim =
+          chunk && tl_is_constant(chunk->dims[axis]) ? chunk->dims[axis] : 1;
     } else {
       schedule->runs = false;
     }
@@ -54,50 +55,91 @@ static tl_code describe_input(tl_schedule *schedule, int index, const tl_tensor 
   input->stage.total = tl_is_constant(length) ? length : TL_TOO_SHORT;
   bool kept =
       tl_is_constant(*time) ? assumed & DECLARED_LENGTH && *time > 1 : tl_dim_is_named(*time);
-  if (!kept) *time = numbered_symbol(schedule, "T", index);
+  schedule->program.hides_length |= !kept && tl_is_constant(*time) && *time > 1;
+  if (!kept || request->block_size) *time = numbered_symbol(schedule, "T", index);
   return tl_symbols_status(schedule->program.inference->symbols);
 }
 
-/* The whole graph has a say in what the inputs are, since a placeholder may declare nothing. */
-static tl_code build(tl_schedule *schedule, tl_graph *graph, const tl_stream_request *request,
-                     tl_tensor *const *chunks, unsigned assumed) {
+/* The schedule's own copy, with references to the fixed tensors. */
+static tl_code keep_request(tl_schedule *schedule, const tl_stream_request *request) {
   tl_program *program = &schedule->program;
   int count = request->edges.num_feeds;
-  int streamed = request->num_streamed;
-  TL_TRY(tl_check_feeds(graph->env, &request->edges, streamed, request->fixed));
-  TL_TRY(tl_facts_new(graph, &schedule->declared));
-  tl_inference *inference = program->inference = schedule->declared->inference;
-  tl_fact **feeds = tl_program_alloc(program, count, sizeof(tl_fact *));
-  int *axes = tl_program_alloc(program, streamed, sizeof *axes);
-  schedule->inputs = tl_program_alloc(program, streamed, sizeof(tl_streamed_input));
-  TL_TRY_ALLOC(feeds && axes && schedule->inputs);
+  tl_edge *edges = tl_arena_copy(program->env, &program->arena, request->edges.edges,
+                                 tl_edge_count(request) * sizeof *edges);
+  int *axes = tl_arena_copy(program->env, &program->arena, request->axes,
+                            (size_t)request->num_streamed * sizeof *axes);
+  tl_tensor **fixed = tl_program_alloc(program, count, sizeof(tl_tensor *));
+  TL_TRY_ALLOC(edges && axes && fixed);
   schedule->request = *request;
+  schedule->request.edges.edges = edges;
   schedule->request.axes = axes;
-  schedule->request.fixed = feeds;
-  for (int i = streamed; i < count; i++) {
-    feeds[i] = tl_tensor_retain(request->fixed[i]);
-    tl_facts_feed(schedule->declared, &request->edges.edges[i], feeds[i]);
+  schedule->request.fixed = fixed;
+  for (int i = request->num_streamed; i < count; i++) {
+    if (request->fixed[i]) fixed[i] = tl_tensor_retain(request->fixed[i]);
+  }
+  return TL_OK;
+}
+
+/* The whole graph has a say in what the inputs are, since a placeholder may declare nothing. */
+static tl_code infer_inputs(tl_schedule *schedule, tl_graph *graph) {
+  const tl_stream_request *request = &schedule->request;
+  TL_TRY(tl_facts_new(graph, &schedule->declared));
+  tl_inference *inference = schedule->program.inference = schedule->declared->inference;
+  for (int i = request->num_streamed; i < request->edges.num_feeds; i++) {
+    if (!request->fixed[i]) continue;
+    tl_fact known = *request->fixed[i];
+    /* A state has that value only at first. */
+    if (i >= request->edges.num_feeds - request->num_states) known.data = NULL;
+    tl_facts_feed(schedule->declared, &request->edges.edges[i], &known);
   }
   inference->lenient = true;
   TL_TRY(tl_facts_infer(schedule->declared));
   inference->lenient = false;
   inference->spent = 0;
+  return TL_OK;
+}
+
+/* `feeds` has the facts of the streamed inputs, and gets the fixed tensors for a while. */
+static tl_code build_program(tl_schedule *schedule, tl_graph *graph, tl_fact **feeds) {
+  const tl_stream_request *request = &schedule->request;
+  tl_program *program = &schedule->program;
+  int count = request->num_streamed;
+  for (; count < request->edges.num_feeds; count++) {
+    feeds[count] = tl_first_state(schedule, count);
+    if (!feeds[count]) break;
+  }
+  /* An op that would fix the length of time is refused by name, and must not bind its symbol. */
+  tl_symbols_pause(program->inference->symbols, 1);
+  /* Frames that the data count are sliced and reshaped like any others. */
+  tl_symbols_name_fresh(program->inference->symbols);
+  program->num_fixed = count - request->num_streamed;
+  program->lower = request->block_size ? tl_lower_blocks : NULL;
+  tl_code code = count < request->edges.num_feeds
+                     ? graph->env->code
+                     : tl_program_build(program, graph, &request->edges, feeds);
+  while (count > request->num_streamed) tl_tensor_release(graph->env, feeds[--count]);
+  return code;
+}
+
+static tl_code build(tl_schedule *schedule, tl_graph *graph, const tl_stream_request *request,
+                     tl_tensor *const *chunks, unsigned assumed) {
+  tl_program *program = &schedule->program;
+  int streamed = request->num_streamed;
+  TL_TRY(keep_request(schedule, request));
+  TL_TRY(infer_inputs(schedule, graph));
+  tl_fact **feeds = tl_program_alloc(program, request->edges.num_feeds, sizeof(tl_fact *));
+  schedule->inputs = tl_program_alloc(program, streamed, sizeof(tl_streamed_input));
+  TL_TRY_ALLOC(feeds && schedule->inputs);
   for (int i = 0; i < streamed; i++) {
-    axes[i] = request->axes[i];
     feeds[i] = &schedule->inputs[i].fact;
     TL_TRY(describe_input(schedule, i, chunks ? chunks[i] : NULL, assumed));
   }
-  /* An op that would fix the length of time is refused by name, and must not bind its symbol. */
-  tl_symbols_pause(inference->symbols, 1);
-  /* Frames that the data count are sliced and reshaped like any others. */
-  tl_symbols_name_fresh(inference->symbols);
-  program->num_fixed = count - streamed;
-  TL_TRY(tl_program_build(program, graph, &request->edges, feeds));
-  schedule->request.edges = program->request;
+  TL_TRY(build_program(schedule, graph, feeds));
   return tl_build_stages(schedule);
 }
 
 static bool same_tensor(const tl_tensor *a, const tl_tensor *b) {
+  if (!a || !b) return a == b;
   return tl_fact_admits(a, b) &&
          (a->data == b->data || !memcmp(a->data, b->data, tl_tensor_bytes(a)));
 }
@@ -105,9 +147,16 @@ static bool same_tensor(const tl_tensor *a, const tl_tensor *b) {
 static bool serves(const tl_schedule *schedule, const tl_stream_request *request,
                    tl_tensor *const *chunks) {
   const tl_stream_request *own = &schedule->request;
-  bool same = schedule->from_chunks == (chunks != NULL) && own->length == request->length &&
-              own->num_streamed == request->num_streamed &&
-              tl_program_answers(&schedule->program, &request->edges);
+  bool same =
+      (chunks ? schedule->runs : !schedule->from_chunks) && own->length == request->length &&
+      own->block_size == request->block_size && own->block_step == request->block_step &&
+      own->num_streamed == request->num_streamed && own->num_states == request->num_states &&
+      tl_program_answers(&schedule->program, &request->edges);
+  for (size_t i = tl_edge_count(own) - (size_t)own->num_states; same && i < tl_edge_count(own);
+       i++) {
+    const tl_edge *edge = &request->edges.edges[i];
+    same = edge->node == own->edges.edges[i].node && edge->output == own->edges.edges[i].output;
+  }
   for (int i = 0; same && i < own->edges.num_feeds; i++) {
     same = i >= own->num_streamed
                ? same_tensor(own->fixed[i], request->fixed[i])
@@ -128,6 +177,49 @@ static void destroy(tl_schedule *schedule) {
   tl_free(env, schedule);
 }
 
+/* On failure, `*progress` says how far it got. */
+static tl_schedule *attempt(tl_graph *graph, const tl_stream_request *request,
+                            tl_tensor *const *chunks, unsigned assumed, int *progress) {
+  tl_schedule *made = tl_alloc_zeroed(graph->env, sizeof *made);
+  if (!made) return NULL;
+  made->program.env = graph->env;
+  made->references = 1;
+  made->from_chunks = chunks;
+  made->runs = true;
+  made->next = graph->schedules;
+  tl_code code = build(made, graph, request, chunks, assumed);
+  if (code == TL_OK) return graph->schedules = made;
+  *progress = made->num_stages;
+  destroy(made);
+  graph->env->code = code;
+  return NULL;
+}
+
+static tl_code check_fixed(tl_env *env, const tl_stream_request *request) {
+  for (int i = request->num_streamed; i < request->edges.num_feeds; i++) {
+    tl_plan_request one = {1, 0, &request->edges.edges[i]};
+    if (request->fixed[i]) TL_TRY(tl_check_feeds(env, &one, 0, &request->fixed[i]));
+  }
+  return TL_OK;
+}
+
+/* A stream of blocks must know its shapes, and has no length. Otherwise each assumption is tried,
+ * and the attempt that got furthest runs once more, so that its reason is the one given. */
+static tl_schedule *create(tl_graph *graph, const tl_stream_request *request,
+                           tl_tensor *const *chunks) {
+  unsigned best = SINGLE_BATCH;
+  int furthest = -1;
+  int progress = 0;
+  for (unsigned assumed = 0; !request->block_size && assumed < ASSUMPTIONS; assumed++) {
+    if (chunks && assumed & SINGLE_BATCH) break;
+    tl_schedule *made = attempt(graph, request, chunks, assumed, &progress);
+    if (made || graph->env->code != TL_INVALID_ARGUMENT) return made;
+    if (progress > furthest) best = assumed;
+    furthest = TL_MAX(furthest, progress);
+  }
+  return attempt(graph, request, chunks, best, &progress);
+}
+
 tl_schedule *tl_schedule_get(tl_graph *graph, const tl_stream_request *request,
                              tl_tensor *const *chunks) {
   for (tl_schedule *other = graph->schedules; other; other = other->next) {
@@ -135,22 +227,10 @@ tl_schedule *tl_schedule_get(tl_graph *graph, const tl_stream_request *request,
     other->references++;
     return other;
   }
-  /* The plainest attempt runs once more at the end, so that its reason is the one given. */
-  for (unsigned attempt = 0; attempt <= ASSUMPTIONS; attempt++) {
-    tl_schedule *made = tl_alloc_zeroed(graph->env, sizeof *made);
-    if (!made) return NULL;
-    made->program.env = graph->env;
-    made->references = 1;
-    made->from_chunks = chunks;
-    made->runs = true;
-    made->next = graph->schedules;
-    tl_code code = build(made, graph, request, chunks, attempt % ASSUMPTIONS);
-    if (code == TL_OK) return graph->schedules = made;
-    destroy(made);
-    if (code != TL_INVALID_ARGUMENT) return NULL;
-  }
-  tl_fail_within(graph->env, "cannot stream");
-  return NULL;
+  tl_env *env = graph->env;
+  tl_schedule *made = check_fixed(env, request) == TL_OK ? create(graph, request, chunks) : NULL;
+  if (!made && env->code == TL_INVALID_ARGUMENT) tl_fail_within(env, "cannot stream");
+  return made;
 }
 
 void tl_schedule_release(tl_schedule *schedule) {

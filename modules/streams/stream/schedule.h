@@ -24,9 +24,10 @@ typedef struct tl_flow {
   tl_stage *stage; /* that makes it */
   bool fetched;
   tl_flow_kind kind;
-  int axis;     /* of time; -1 if it has none */
-  size_t rows;  /* the product of the dimensions before `axis` */
-  size_t bytes; /* of one frame in one row */
+  int axis;      /* of time; -1 if it has none */
+  size_t merged; /* rows that are part of that axis, each with all its frames; mostly 1 */
+  size_t rows;   /* those, times the dimensions before `axis` */
+  size_t bytes;  /* of one frame in one row */
 } tl_flow;
 
 /* An input of a stage that has frames. */
@@ -56,11 +57,12 @@ struct tl_stage {
   tl_step *step; /* NULL for an input */
   tl_stage_input *stage_inputs;
   tl_time_kind kind;
-  int cell;                /* where a stream keeps its total and its carried state */
-  bool follows_totals;     /* its stage inputs are all TL_FLOW_AT_FLUSH */
+  int cell;            /* where a stream keeps its total and its carried state */
+  bool follows_totals; /* its stage inputs are all TL_FLOW_AT_FLUSH */
   /* The input, or the irregular stage, that its frames come from; NULL for several. */
   const tl_stage *source;
   tl_rate rate;
+  size_t merged;  /* as in its flows */
   bool irregular; /* the data decide how many frames it has */
   bool flushes;   /* its kernel carries state, and must be told of the end */
 
@@ -78,17 +80,30 @@ struct tl_stage {
 
 typedef struct tl_streamed_input {
   tl_fact fact;     /* as the program was built for it */
-  tl_fact accepted; /* what every chunk must be like */
+  tl_fact declared; /* what the graph says of a chunk */
+  tl_fact accepted; /* what every chunk must be like, if the schedule runs */
   tl_stage stage;
 } tl_streamed_input;
 
 typedef struct tl_stream_request {
-  tl_plan_request edges; /* the streamed feeds come first */
+  /* The streamed feeds come first, and the states last. After the fetches come further edges, which
+   * give each state its next value. */
+  tl_plan_request edges;
   int num_streamed;
+  int num_states;
   const int *axes;
-  tl_tensor *const *fixed; /* for each feed; not read for a streamed one */
-  int64_t length;          /* 0 when it is not given */
+  /* For each feed. It is not read for a streamed one, and is NULL for a state that starts as zeros.
+   */
+  tl_tensor *const *fixed;
+  int64_t length;     /* 0 when it is not given */
+  int64_t block_size; /* 0 unless it is a stream of blocks */
+  int64_t block_step;
 } tl_stream_request;
+
+static inline size_t tl_edge_count(const tl_stream_request *request) {
+  return (size_t)request->edges.num_feeds + (size_t)request->edges.num_fetches +
+         (size_t)request->num_states;
+}
 
 typedef struct tl_schedule {
   tl_program program;
@@ -106,6 +121,10 @@ typedef struct tl_schedule {
 
 static inline bool tl_is_total(tl_time_kind kind) { return kind >= TL_TIME_TOTAL; }
 
+static inline bool tl_carries(const tl_stage *stage) {
+  return stage->kind != TL_TIME_LOCAL && stage->kind != TL_TIME_TAIL;
+}
+
 #define TL_FOR_EACH_STAGE(schedule, stage)                                                         \
   for (tl_stage *stage = (schedule)->stages; stage; stage = stage->next)
 #define TL_FOR_EACH_STAGE_INPUT(stage, operand)                                                    \
@@ -119,9 +138,17 @@ void tl_schedule_release(tl_schedule *schedule);
 /* The bytes that one reference answers for. */
 size_t tl_schedule_share(const tl_schedule *schedule);
 
+/* The lowering of a stream of blocks: a scan whose step is the whole graph (blocks.c). */
+tl_code tl_lower_blocks(tl_builder *builder);
+/* An owned reference to what a state starts as, or NULL with the error in the env. */
+tl_tensor *tl_first_state(const tl_schedule *schedule, int feed);
+
 /* Turns the program into stages, or says why it cannot stream (stages.c). The `total` of each input
  * is its length where that is known, and else TL_TOO_SHORT. */
 tl_code tl_build_stages(tl_schedule *schedule);
+
+/* Completes the timing of an op that `regroups`, and sets `merged` (regroup.c). */
+tl_code tl_regroup(const tl_call *call, tl_stage *stage, tl_stage_input *operand);
 
 /* ---- Counting frames (frames.c) ---- */
 

@@ -10,12 +10,14 @@ typedef struct analysis {
   tl_stage **end; /* the link that the next stage goes in */
   tl_stage *stage;
   tl_call *call; /* on the facts of the stage's step */
+  bool advised;  /* the refusal says what to do */
 } analysis;
 
 static void add_stage(analysis *a, tl_stage *stage) {
   *a->end = a->stage = stage;
   a->end = &stage->next;
   stage->cell = a->schedule->num_stages++;
+  stage->merged = 1;
 }
 
 /* The value comes from the latest stage. */
@@ -30,7 +32,8 @@ static tl_code add_flow(const analysis *a, tl_value *value, tl_flow_kind kind, i
   flow->kind = kind;
   flow->axis = axis;
   chunk->size = tl_extent(chunk, 0, chunk->rank);
-  flow->rows = tl_extent(chunk, 0, axis);
+  flow->merged = a->stage->merged;
+  flow->rows = tl_extent(chunk, 0, axis) * flow->merged;
   flow->bytes = tl_extent(chunk, axis + 1, chunk->rank) * tl_width(chunk->dtype);
   return TL_OK;
 }
@@ -60,7 +63,10 @@ static tl_code probe_with(const analysis *a, tl_call *probe, int *axes) {
   tl_code code = tl_call_infer(probe);
   tl_dim time = time_of(probe, stage->stage_inputs);
   bool kept = code == TL_OK && tl_is_symbolic(time);
-  TL_FOR_EACH_STAGE_INPUT(stage, operand) kept &= time_of(probe, operand) == time;
+  bool aligned = true;
+  TL_FOR_EACH_STAGE_INPUT(stage, operand) aligned &= time_of(probe, operand) == time;
+  bool crosses = kept && !aligned && !(probe->def->flags & TL_OP_MOVES);
+  kept &= aligned;
   for (int i = 0; kept && i < probe->num_outputs; i++) {
     const tl_fact *out = probe->out[i];
     int places = 0;
@@ -74,6 +80,7 @@ static tl_code probe_with(const analysis *a, tl_call *probe, int *axes) {
   }
   TL_TRY(tl_symbols_status(probe->symbols));
   if (kept || code == TL_RESOURCE_EXHAUSTED) return code;
+  if (crosses) return tl_reject(a->call, "it pairs each frame with every other, as attention does");
   return tl_time_not_local(a->call, &stage->stage_inputs->timing);
 }
 
@@ -101,13 +108,14 @@ static tl_code find_out_axes(const analysis *a, int *axes) {
   return code;
 }
 
-static tl_code centre_window(const analysis *a, tl_stage_input *operand) {
+static tl_code centre_window(analysis *a, tl_stage_input *operand) {
   tl_timing *timing = &operand->timing;
   const tl_stage *from = operand->flow->stage;
   const tl_stage *source = from->source ? from->source : a->schedule->stages;
   timing->before = tl_same_padding(timing, TL_MAX(from->total, 1));
   bool known = from->total > 0 || source->total != TL_TOO_SHORT;
   if (known || timing->before == tl_same_padding(timing, timing->stride)) return TL_OK;
+  a->advised = true;
   return tl_reject(a->call, "its SAME padding depends on the total length: give `length`");
 }
 
@@ -119,6 +127,15 @@ static tl_code check_together(const analysis *a, const tl_timing *timing) {
     return tl_reject(a->call, "input %d is streamed, so input %d must be too", timing->input, i);
   }
   return TL_OK;
+}
+
+/* Where rows are merged with time, neighbours on that axis may be of different rows. */
+static tl_code keep_merged(const analysis *a, const tl_stage_input *operand) {
+  size_t merged = operand->flow->merged;
+  if (operand == a->stage->stage_inputs) a->stage->merged = merged;
+  bool alone = tl_goes_frame_by_frame(&operand->timing);
+  if (merged == a->stage->merged && (merged == 1 || alone)) return TL_OK;
+  return tl_reject(a->call, "it works along an axis in which time is merged with the batch");
 }
 
 /* Frames that came at different rates would pile up without end. */
@@ -139,20 +156,22 @@ static tl_code join_rates(const analysis *a, const tl_stage_input *operand) {
   return tl_reject(a->call, "its inputs come at different rates");
 }
 
-static tl_code time_stage_input(const analysis *a, tl_stage_input *operand) {
+static tl_code time_stage_input(analysis *a, tl_stage_input *operand) {
   tl_stage *stage = a->stage;
   tl_call *call = a->call;
   tl_timing *timing = &operand->timing;
-  TL_TRY(stage->step->scan ? tl_time_scan(stage->step, timing) : call->def->time ? call->def->time(call, timing)
-                         : tl_reject(call, "this op does not stream"));
+  TL_TRY(stage->step->scan ? tl_time_scan(stage->step, timing)
+         : call->def->time ? call->def->time(call, timing)
+                           : tl_reject(call, "this op does not stream"));
   TL_TRY(check_together(a, timing));
+  TL_TRY(timing->regroups ? tl_regroup(call, stage, operand) : keep_merged(a, operand));
   if (timing->centred) TL_TRY(centre_window(a, operand));
   stage->kind = TL_MAX(stage->kind, timing->kind);
   stage->flushes |= timing->kind > TL_TIME_CARRIED || timing->after || timing->covers;
   return join_rates(a, operand);
 }
 
-static tl_code add_stage_inputs(const analysis *a) {
+static tl_code add_stage_inputs(analysis *a) {
   tl_stage *stage = a->stage;
   tl_stage_input **end = &stage->stage_inputs;
   for (int i = 0; i < stage->step->num_inputs; i++) {
@@ -161,12 +180,13 @@ static tl_code add_stage_inputs(const analysis *a) {
     tl_stage_input *operand = *end = tl_program_alloc(&a->schedule->program, 1, sizeof *operand);
     TL_TRY_ALLOC(operand);
     end = &operand->next;
-    operand->timing = (tl_timing){i, flow->axis, TL_TIME_LOCAL,          TL_BY_SHAPE,
-                                  1, 1,          .up = 1, .limit = TL_DIM_LIMIT};
+    operand->timing = tl_plain_timing(i, flow->axis);
     operand->flow = flow;
     operand->cell = a->schedule->num_stage_inputs++;
-    if (stage->follows_totals) operand->timing.kind = TL_TIME_TOTAL;
-    else TL_TRY(time_stage_input(a, operand));
+    if (stage->follows_totals)
+      operand->timing.kind = TL_TIME_TOTAL;
+    else
+      TL_TRY(time_stage_input(a, operand));
   }
   return TL_OK;
 }
@@ -199,7 +219,7 @@ static tl_code add_output(const analysis *a, tl_value *output, int axis) {
   tl_fact *frame = output->tensor;
   if (axis >= 0) frame->dims[axis] = 1;
   bool sized = tl_constant_size(frame) <= MOST_FRAME_ELEMENTS || !a->schedule->runs;
-  bool eager = a->stage->follows_totals || a->stage->kind == TL_TIME_SUMMARY;
+  bool eager = a->stage->follows_totals || a->stage->kind >= TL_TIME_SUMMARY;
   if ((eager || (sized && tl_has_rank(frame))) && tl_dtype_in(frame->dtype, TL_VALUES)) {
     return TL_OK;
   }
@@ -223,7 +243,7 @@ static tl_code build_stage(analysis *a, tl_step *step, bool follows_totals) {
   TL_TRY(find_out_axes(a, axes));
   for (int i = 0; i < step->num_outputs; i++) TL_TRY(add_output(a, step->outputs[i], axes[i]));
   const tl_stage_input *first = stage->stage_inputs;
-  if (stage->kind == TL_TIME_LOCAL && !follows_totals && !first->timing.input) {
+  if (stage->kind == TL_TIME_LOCAL && !follows_totals && (!first->timing.input || !first->next)) {
     step->call->time_window = &first->time_window;
   }
   tl_count_frames(stage, true);
@@ -244,9 +264,14 @@ static tl_code analyse_step(analysis *a, tl_step *step) {
     if (step->inputs[i]->flow) kinds |= step->inputs[i]->flow->kind;
   }
 
-  if (!def || step->place.guard || step->place.loop) {
+  if (step->place.loop || step->kind == TL_STEP_LOOP || (kinds && tl_list_kind_of(def)) ||
+      (step->num_outputs && step->outputs[0]->update)) {
     return tl_fail(program->env, TL_INVALID_ARGUMENT,
-                   "loops and branches do not stream, but for a scan over time");
+                   "its loop does not simply walk forwards over time, a frame to each step");
+  }
+  if (!def || step->place.guard) {
+    return tl_fail(program->env, TL_INVALID_ARGUMENT,
+                   "which branch runs is not known until the input is");
   }
   if (!kinds) return tl_fold_step(program, step);
   if (kinds & TL_FLOW_AT_FLUSH) {
@@ -259,6 +284,12 @@ static tl_code analyse_step(analysis *a, tl_step *step) {
     TL_TRY(add_flow(a, step->outputs[i], TL_FLOW_LENGTH, -1));
   }
   return TL_OK;
+}
+
+static void advise(tl_env *env) {
+  size_t length = strlen(env->message);
+  tl_text text = tl_text_over(env->message + length, TL_MESSAGE_CAPACITY - length);
+  tl_text_add(&text, ". Fetch what comes before it, or give `blocks` to run on each block alone");
 }
 
 tl_code tl_build_stages(tl_schedule *schedule) {
@@ -278,14 +309,18 @@ tl_code tl_build_stages(tl_schedule *schedule) {
     size_t mark = tl_scratch_mark(env);
     tl_code code = analyse_step(&a, step);
     tl_scratch_rewind(env, mark);
+    if (code == TL_INVALID_ARGUMENT && !a.advised && !request->block_size) advise(env);
     if (code != TL_OK) return tl_fail_within_step(env, step);
   }
   for (int i = 0; i < request->edges.num_fetches; i++) {
     tl_flow *flow = program->fetches[i]->flow;
     if (flow) flow->fetched = true;
-    if (flow && flow->kind != TL_FLOW_LENGTH) continue;
-    return tl_fail(env, TL_INVALID_ARGUMENT, "'%s' is not made from the frames of a streamed input",
-                   request->edges.edges[request->edges.num_feeds + i].node->name);
+    bool framed = flow && flow->kind != TL_FLOW_LENGTH;
+    if (framed && flow->merged == 1) continue;
+    return tl_fail(env, TL_INVALID_ARGUMENT, "'%s' %s",
+                   request->edges.edges[request->edges.num_feeds + i].node->name,
+                   framed ? "has time merged with the batch"
+                          : "is not made from the frames of a streamed input");
   }
   return TL_OK;
 }

@@ -83,7 +83,9 @@ static tl_code roll_eval(tl_call *call) {
 
 /* The last input lists the axes that are reversed or rolled. */
 static tl_code reorder_time(tl_call *call, tl_timing *timing) {
-  return tl_time_not_among(call, timing, call->in[call->num_inputs - 1]);
+  if (!tl_time_is_among(call, timing, call->in[call->num_inputs - 1])) return TL_OK;
+  return tl_reject(call,
+                   "it takes time backwards or out of order, so it needs the last frame first");
 }
 
 static tl_code tile_shape(tl_call *call) {

@@ -37,6 +37,9 @@ static tl_code pad_time(tl_call *call, tl_timing *timing) {
   timing->before = tl_item(call->in[1], 2 * (size_t)timing->axis);
   timing->after = tl_item(call->in[1], 2 * (size_t)timing->axis + 1);
   timing->out_axis = timing->axis;
+  if (!mirrors(call) || !(timing->before | timing->after)) return TL_OK;
+  timing->mirrors = edge_skipped(call) ? TL_MIRROR_AT_EDGE : TL_MIRROR_WITH_EDGE;
+  timing->least = TL_MAX(timing->before, timing->after) + edge_skipped(call);
   return TL_OK;
 }
 
@@ -155,7 +158,7 @@ const tl_op_def tl_padding_ops[] = {
         .inputs = {"input|paddings", {TL_T, TL_U}},
         .attrs = TL_ATTRS({"mode", TL_ATTR_STRING, .choices = "REFLECT|SYMMETRIC"}),
         .shape_signature = "* [?,2]",
-        .time = tl_time_by_shape,
+        .time = pad_time,
         PADS,
     },
     {

@@ -173,21 +173,9 @@ static tl_code broadcast_args_eval(tl_call *call) {
   return store_dims(call, call->out[0], result.dims);
 }
 
-/* Time stays whole where an axis of its length has as many elements before it, and in a frame. */
 static tl_code reshape_time(tl_call *call, tl_timing *timing) {
-  const tl_fact *input = call->in[0];
-  const tl_fact *output = call->out[0];
-  tl_dim rows = tl_dim_product(timing->axis, input->dims);
-  tl_dim frame = product_without(input->rank, input->dims, timing->axis, false);
-  timing->takes_length = true;
-  for (int axis = 0; !timing->input && axis < output->rank; axis++) {
-    timing->out_axis = axis;
-    if (output->dims[axis] != input->dims[timing->axis]) continue;
-    if (tl_dim_product(axis, output->dims) != rows) continue;
-    if (product_without(output->rank, output->dims, axis, false) == frame) return TL_OK;
-  }
-  return tl_reject(call, "%s does not keep time, which is axis %d of %s, whole",
-                   tl_shape_phrase(output).text, timing->axis, tl_shape_phrase(input).text);
+  timing->takes_length = timing->regroups = true;
+  return timing->input ? tl_time_not_local(call, timing) : TL_OK;
 }
 
 #define UNARY .inputs = {"input", {TL_T}}, .outputs = {"output", {TL_T}}

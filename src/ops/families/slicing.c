@@ -18,6 +18,7 @@ typedef struct axis_span {
   tl_dim trimmed; /* how much shorter than the axis it is, if that is so for any long axis */
   tl_dim end;     /* of a range: the bound that it stops before */
   int out_axis;   /* -1 when a single index removes the axis */
+  tl_dim tail;    /* if both bounds count from the end, how far back it reaches; otherwise 0 */
 } axis_span;
 
 typedef struct slicing {
@@ -75,6 +76,7 @@ static tl_code select_span(const tl_call *call, int entry, int axis, axis_span *
   if (single) {
     span->begin = begin < 0 ? tl_dim_add(begin, length) : begin;
     span->length = 1;
+    if (begin < 0) span->tail = -begin;
     if (span->begin >= 0 && tl_dim_sub(length, span->begin) > 0) return TL_OK;
     return tl_reject(call, "index %s is outside axis %d of %s", tl_dim_phrase(begin).text, axis,
                      tl_shape_phrase(call->in[0]).text);
@@ -84,6 +86,10 @@ static tl_code select_span(const tl_call *call, int entry, int axis, axis_span *
   bool windowed = tl_time_window_at(call, axis);
   if (windowed || is_masked(call, BEGIN_MASK, entry)) begin = -far;
   if (windowed || is_masked(call, END_MASK, entry)) end = far;
+  if (step > 0 && begin < 0 && begin > -INT32_MAX &&
+      (end < 0 || (end >= INT32_MAX && end <= far))) {
+    span->tail = -begin;
+  }
   span->begin = place_bound(begin, length, step > 0 ? 0 : -1);
   if (step == 1 && (begin >= 0 || begin == -far) && (end < 0 || end == far)) {
     span->trimmed = tl_dim_sub(TL_MAX(begin, 0), TL_MIN(end, 0));
@@ -177,10 +183,16 @@ static tl_code slice_time(tl_call *call, tl_timing *timing) {
   slicing selection;
   TL_TRY(select_spans(call, &selection));
   bool local = !timing->input && selection.out_rank != TL_UNKNOWN_RANK;
+  const axis_span *span = &selection.spans[timing->axis];
+  if (local && span->tail) {
+    timing->kind = TL_TIME_TAIL;
+    timing->span = span->tail;
+    timing->least = span->out_axis < 0 ? span->tail : 0;
+    return TL_OK;
+  }
   for (int axis = 0; local && axis < input->rank; axis++) {
     local = tl_is_constant(selection.spans[axis].begin);
   }
-  const axis_span *span = &selection.spans[timing->axis];
   if (!local || span->out_axis < 0 || span->step < 0) return tl_time_not_local(call, timing);
   tl_dim after = tl_dim_sub(span->end, input->dims[timing->axis]);
   if (!tl_is_constant(after) && !tl_is_constant(span->length)) {

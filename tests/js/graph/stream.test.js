@@ -5,55 +5,7 @@ import { assertClose, assertFails, assertTensor, runtimeOf, usage } from '../sup
 import { despiteFailures, floats, graphTest, randomTensor } from '../support/graphs.js';
 import { randomNetwork } from '../support/networks.js';
 import { seeded } from '../support/random.js';
-
-function* chunksOf(x, axis, sizeOf) {
-  for (let at = 0; at < x.dim(axis); ) {
-    const size = Math.min(sizeOf(), x.dim(axis) - at);
-    yield x.slice(
-      x.shape.map((_, i) => (i === axis ? at : 0)),
-      x.shape.map((_, i) => (i === axis ? size : -1)),
-    );
-    at += size;
-  }
-}
-
-function assertJoins(tl, stream, pieces, whole, note) {
-  for (const { name, axis } of stream.outputs) {
-    const joined = tl.concat(
-      pieces.map((piece) => piece[name]),
-      axis,
-    );
-    assert.deepEqual([joined.dtype, joined.shape], [whole[name].dtype, whole[name].shape], note);
-    assertClose(joined.data(), whole[name].data(), 2e-4, 2e-4);
-  }
-}
-
-/** Streams `x` frame by frame and in random chunks, and compares with the whole run. */
-function assertStreams(tl, graph, x, { axis = 0, fixed, ...options } = {}, seed = 0) {
-  const random = seeded(seed);
-  const stream = graph.stream({ axes: { x: axis }, fixed, ...options });
-  const whole = graph.run({ x, ...fixed }, options.fetches);
-  for (const sizeOf of [() => 1, () => random.pick([0, 1, 2, 3, 7, 40]), () => Infinity]) {
-    tl.tidy(() => {
-      const pieces = Array.from(chunksOf(x, axis, sizeOf), (chunk) => stream.push({ x: chunk }));
-      assertJoins(tl, stream, [...pieces, stream.flush()], whole, `seed ${seed}`);
-    });
-    stream.reset();
-  }
-  stream.dispose();
-}
-
-function assertGivesNoFrames(graph, x, options, note) {
-  const stream = graph.stream({ axes: { x: 0 }, ...options });
-  const pieces = Array.from(
-    chunksOf(x, 0, () => 1),
-    (chunk) => stream.push({ x: chunk }),
-  );
-  for (const piece of [...pieces, stream.flush()]) {
-    for (const frames of Object.values(piece)) assert.equal(frames.dim(0), 0, note);
-  }
-  stream.dispose();
-}
+import { assertGivesNoFrames, assertJoins, assertStreams, chunksOf } from '../support/streams.js';
 
 const traceOf = (tl, body, ...shape) =>
   tl.trace(({ x }) => ({ y: body(x) }), { x: floats(...shape) });
@@ -273,7 +225,6 @@ graphTest('what is not local in time is refused, with the node and the reason', 
     (x) => named('Softmax', [x.transpose()]),
     (x) => named('ReverseV2', [x, [0]]),
     (x) => named('Cumsum', [x, 0], { reverse: true }),
-    (x) => named('Reshape', [x, [-1]]),
     (x) => named('Reshape', [x, [2, -1]]),
     (x) => named('MatMul', [x, x], { transpose_a: true }),
     (x) => named('MatMul', [x, x], { transpose_b: true }),
@@ -286,19 +237,8 @@ graphTest('what is not local in time is refused, with the node and the reason', 
     (x) => named('GatherV2', [x, x.argMax(1), 0]),
     (x) => named('Tile', [x, [2, 1]]),
     (x) => named('ArgMax', [x, 0]),
-    (x) =>
-      named(
-        'MirrorPad',
-        [
-          x,
-          [
-            [1, 1],
-            [0, 0],
-          ],
-        ],
-        { mode: 'REFLECT' },
-      ),
-    (x) => named('StridedSlice', [x, [-3], [0], [1]], { end_mask: 1 }),
+    (x) => named('StridedSlice', [x, [-3], [5], [1]]),
+    (x) => named('Cumsum', [tl.stack([x, x]).reshape([-1, 2]), 0]),
     (x) => named('StridedSlice', [x, [0], [0], [-1]], { begin_mask: 1, end_mask: 1 }),
     (x) => named('Where', [x]),
     (x) => named('Tile', [x, [1, 2 ** 29]]),

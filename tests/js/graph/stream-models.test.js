@@ -1,0 +1,95 @@
+// Sequence models as TensorFlow and Keras write them, against TensorFlow's own answers.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { test } from 'node:test';
+import { gunzipSync } from 'node:zlib';
+import { createContext } from 'tensorlet';
+import { assertClose, usage } from '../support/context.js';
+import { despiteFailures } from '../support/graphs.js';
+import { assertJoins, assertStreams, chunksOf } from '../support/streams.js';
+
+const CASES = JSON.parse(
+  gunzipSync(readFileSync(new URL('../../streams/cases.json.gz', import.meta.url))),
+);
+const tl = await createContext();
+
+const bytesOf = (text) => Uint8Array.from(Buffer.from(text, 'base64'));
+
+function decode([dtype, shape, data]) {
+  const values = new (dtype === 'int32' ? Int32Array : Float32Array)(bytesOf(data).buffer);
+  return tl.tensor(values, shape, dtype);
+}
+
+async function withModel(name, body) {
+  const before = usage(tl);
+  const graph = await tl.loadGraph(bytesOf(CASES[name].graph));
+  try {
+    tl.tidy(() => void body(graph, CASES[name]));
+  } finally {
+    graph.dispose();
+  }
+  assert.deepEqual(usage(tl), before, 'memory leaked');
+}
+
+for (const name of Object.keys(CASES)) {
+  test(`${name} runs as in TensorFlow, and streams or says why not`, () =>
+    withModel(name, (graph, { fetches, runs, refused }) => {
+      for (const [x, ...expected] of runs.map((run) => run.map(decode))) {
+        const results = graph.run({ x }, fetches);
+        for (const [i, fetch] of fetches.entries()) {
+          assert.deepEqual(results[fetch].shape, expected[i].shape);
+          assertClose(results[fetch].data(), expected[i].data(), 1e-4, 1e-4);
+        }
+        if (refused)
+          assert.throws(() => graph.stream({ axes: { x: 1 }, fetches }), RegExp(refused));
+        else assertStreams(tl, graph, x, { axis: 1, fetches });
+      }
+    }));
+}
+
+for (const name of [
+  'masked',
+  'scan-tensor-arrays',
+  'scan-from-first',
+  'last-state',
+  'reflected',
+  'inverse-stft',
+  'distributed-fixed-length',
+]) {
+  test(`${name} loses nothing to a failed allocation`, () =>
+    withModel(name, (graph, { fetches, runs }) => {
+      const x = decode(runs[1][0]);
+      const whole = despiteFailures(tl, () => graph.run({ x }, fetches));
+      const stream = despiteFailures(tl, () => graph.stream({ axes: { x: 1 }, fetches }));
+      const pieces = Array.from(
+        chunksOf(x, 1, () => Math.ceil(x.dim(1) / 3)),
+        (chunk) => despiteFailures(tl, () => stream.push({ x: chunk })),
+      );
+      pieces.push(despiteFailures(tl, () => stream.flush()));
+      assertJoins(tl, stream, pieces, whole);
+      stream.dispose();
+    }));
+}
+
+test('each frame of a model comes out as soon as it is final', async () => {
+  const counts = {
+    lstm: [1, 1, 1, 1],
+    'frame-coprime': [0, 0, 0, 0, 0, 0, 1, 0, 0, 1],
+    'overlap-and-add': [3, 3, 3],
+    'transposed-4-2-same': [1, 2, 2],
+    'transposed-2-3-valid': [3, 3, 3],
+    reflected: [0, 0, 0, 7, 1],
+    repeated: [3, 3],
+  };
+  for (const [name, expected] of Object.entries(counts)) {
+    await withModel(name, (graph, { fetches, runs }) => {
+      const stream = graph.stream({ axes: { x: 1 }, fetches });
+      const given = Array.from(
+        chunksOf(decode(runs[0][0]), 1, () => 1),
+        (x) => stream.push({ x })[fetches[0]].dim(1),
+      );
+      stream.dispose();
+      assert.deepEqual(given.slice(0, expected.length), expected, name);
+    });
+  }
+});
