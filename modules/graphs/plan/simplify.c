@@ -86,7 +86,10 @@ static tl_code join_transposes(tl_builder *builder, const tl_step *step, tl_valu
 
 static tl_code try_rewrites(tl_builder *builder, const tl_step *step, tl_value **better) {
   if (is_known_transpose(step)) TL_TRY(join_transposes(builder, step, better));
-  if (!*better) TL_TRY(avoid_copy(builder, step, better));
+  /* A stream must see where time goes, even if it is one frame long. It avoids that copy itself. */
+  bool moves_time =
+      tl_role_of(step) == TL_ROLE_TRANSPOSE && builder->inference && !step->place.loop;
+  if (!*better && !moves_time) TL_TRY(avoid_copy(builder, step, better));
   const tl_model_rewrites *loaded = tl_rewrites_of(builder);
   if (!*better && loaded) TL_TRY(loaded->simplify(builder, step, better));
   const tl_op_rewrites *own = step->operation.def->rewrites;

@@ -5,7 +5,13 @@ import { takeTensors } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { TensorLike } from '../../../js/tensor/types.js';
 import { type Port, readFact, zip } from '../../graphs/js/facts.js';
-import { type Feeds, type FeedsFor, type Fetches, toFeed } from '../../graphs/js/feeds.js';
+import {
+  type Feeds,
+  type FeedsFor,
+  type Fetches,
+  type TensorName,
+  toFeed,
+} from '../../graphs/js/feeds.js';
 import { type Kind, Owned } from '../../graphs/js/owned.js';
 import type { Session } from '../../graphs/js/session.js';
 

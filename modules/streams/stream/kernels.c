@@ -22,13 +22,14 @@ void tl_skip_kernel(const tl_stage *stage) {
 }
 
 /* Results and strings are tensors of their own; the rest is scratch. */
-static tl_code make_room(tl_call *call, int index, tl_flow *flow, size_t frames) {
+static tl_code make_room(const tl_stage *stage, int index, tl_flow *flow, size_t frames) {
+  tl_call *call = stage->step->call;
   tl_tensor *chunk = call->out[index] = &flow->chunk;
   if (flow->axis < 0)
     frames = 1;
   else
     tl_set_frames(chunk, flow, frames);
-  if (call->def->flags & TL_OP_SHARES) {
+  if (stage->shares) {
     chunk->data = call->in[index]->data;
   } else if (flow->fetched || chunk->dtype == TL_STRING) {
     flow->made = tl_tensor_create(call->env, chunk->dtype, chunk->rank, chunk->dims);
@@ -67,8 +68,8 @@ tl_code tl_run_kernel(const tl_stage *stage, size_t frames) {
   if (stage->follows_totals || stage->kind > TL_TIME_CARRIED) return run_unshaped(stage, call);
   for (int i = 0; i < step->num_outputs; i++) {
     tl_flow *flow = step->outputs[i]->flow;
-    if (flow->axis >= 0 || !step->scan) TL_TRY(make_room(call, i, flow, frames));
+    if (flow->axis >= 0 || !step->scan) TL_TRY(make_room(stage, i, flow, frames));
   }
-  if (call->def->flags & TL_OP_SHARES) return TL_OK;
+  if (stage->shares) return TL_OK;
   return step->scan ? tl_stream_scan(stage, call) : tl_call_kernel(call);
 }

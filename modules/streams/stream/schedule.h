@@ -63,6 +63,7 @@ struct tl_stage {
   const tl_stage *source;
   tl_rate rate;
   size_t merged;  /* as in its flows */
+  bool shares;    /* its outputs are its inputs under other shapes */
   bool irregular; /* the data decide how many frames it has */
   bool flushes;   /* its kernel carries state, and must be told of the end */
 

@@ -227,6 +227,20 @@ static tl_code add_output(const analysis *a, tl_value *output, int axis) {
                    tl_fact_phrase(&output->fact).text);
 }
 
+/* Whether a Transpose moves only axes of length 1, which time never counts as. */
+static bool keeps_order(const tl_step *transpose) {
+  const tl_fact *order = &transpose->inputs[1]->fact;
+  const tl_fact *input = &transpose->inputs[0]->fact;
+  tl_dim latest = -1;
+  for (size_t i = 0; order->data && i < order->size; i++) {
+    tl_dim axis = (tl_item(order, i) + input->rank) % input->rank;
+    if (input->dims[axis] == 1 && axis != transpose->inputs[0]->flow->axis) continue;
+    if (axis < latest) return false;
+    latest = axis;
+  }
+  return order->data;
+}
+
 static tl_code build_stage(analysis *a, tl_step *step, bool follows_totals) {
   tl_schedule *schedule = a->schedule;
   tl_program *program = &schedule->program;
@@ -242,6 +256,8 @@ static tl_code build_stage(analysis *a, tl_step *step, bool follows_totals) {
   TL_TRY(stand_in_for_lengths(a));
   TL_TRY(find_out_axes(a, axes));
   for (int i = 0; i < step->num_outputs; i++) TL_TRY(add_output(a, step->outputs[i], axes[i]));
+  stage->shares = a->call->def->flags & TL_OP_SHARES ||
+                  (tl_role_of(step) == TL_ROLE_TRANSPOSE && !follows_totals && keeps_order(step));
   const tl_stage_input *first = stage->stage_inputs;
   if (stage->kind == TL_TIME_LOCAL && !follows_totals && (!first->timing.input || !first->next)) {
     step->call->time_window = &first->time_window;
