@@ -116,7 +116,7 @@ WASM_FEATURES := --enable-simd --enable-relaxed-simd --enable-bulk-memory --enab
   --enable-nontrapping-float-to-int --enable-sign-ext --enable-mutable-globals
 dist/%.wasm: build/%.wasm package.json scripts/label-wasm.mjs $(NAMES_CHOICE)
 	@mkdir -p $(@D)
-	@$(if $(NAMES),cp $< $@,$(WASM_OPT) $(WASM_FEATURES) -Oz --strip-debug --strip-producers --strip-target-features $< -o $@)
+	@$(if $(NAMES),cp $< $@,$(WASM_OPT) $(WASM_FEATURES) -Oz --converge --strip-debug --strip-producers --strip-target-features $< -o $@)
 	@node scripts/label-wasm.mjs $@
 
 WASM ?= $(foreach link,tensorlet core $(MODULES:%=modules/%), \

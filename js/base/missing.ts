@@ -1,5 +1,4 @@
-// What a context says of a function or an op that is in a module which it was not given.
-import { MODULE_OPS } from '../generated/catalog.js';
+// What a context says of a function that is in a module which it was not given.
 import { TensorletError } from './errors.js';
 
 export function refuseMissing(what: string, module: string): never {
@@ -9,7 +8,3 @@ export function refuseMissing(what: string, module: string): never {
       `it to createContext in use: [${module}]`,
   );
 }
-
-/** The module that has an op; undefined if it is the core's, or there is no such op. */
-export const moduleOfOp = (op: string): string | undefined =>
-  Object.keys(MODULE_OPS).find((module) => MODULE_OPS[module].split(' ').includes(op));

@@ -1,6 +1,5 @@
 // What a call needs of an op's descriptor, read once for each op.
 import { show, TensorletError } from '../base/errors.js';
-import { moduleOfOp, refuseMissing } from '../base/missing.js';
 import { FIRST_TYPE_ATTR, LIST_ATTR, MIXED } from '../generated/constants.js';
 import { AttrKind } from '../generated/enums.js';
 import { readDescriptor, type TypeAttr } from './descriptor.js';
@@ -18,14 +17,15 @@ export interface Signature {
   readonly takesTensor: boolean;
 }
 
-function refuseOp(name: string): never {
-  const module = moduleOfOp(name);
-  if (module) refuseMissing(`the op ${name}`, module);
-  throw new TensorletError('NOT_FOUND', `there is no op named ${show(name)}`);
+function refuseOp(rt: Instance, name: string): never {
+  const hint = rt.linker.isComplete
+    ? ''
+    : " in this context's modules: the op reference says which one has it";
+  throw new TensorletError('NOT_FOUND', `there is no op named ${show(name)}${hint}`);
 }
 
 export function readSignature(rt: Instance, name: string): Signature {
-  const id = rt.withText(name, rt.exports.findOp) >>> 0 || refuseOp(name);
+  const id = rt.withText(name, rt.exports.findOp) >>> 0 || refuseOp(rt, name);
   const op = readDescriptor(rt.heap, id);
   const inputs = op.inputs.map(({ type }) => type);
   const list = op.inputs.findIndex(({ isList }) => isList);

@@ -115,9 +115,9 @@ const tableText = (name, namesOf) => {
   const rows = modules.map((it) => [it.name, namesOf(it).join(' ')]).filter(([, names]) => names);
   return `export const ${name}: Record<string, string> = ${JSON.stringify(Object.fromEntries(rows), null, 2)};\n`;
 };
+const opsOf = ({ name }) => ops.filter(({ module }) => module === name).map((op) => op.name);
+write('op-modules', tableText('MODULE_OPS', opsOf));
 write(
-  'catalog',
-  tableText('MODULE_OPS', ({ name }) =>
-    ops.filter(({ module }) => module === name).map((op) => op.name),
-  ) + tableText('MODULE_FUNCTIONS', ({ functions }) => functions.map(pathOf)),
+  'function-modules',
+  tableText('MODULE_FUNCTIONS', ({ functions }) => functions.map(pathOf)),
 );

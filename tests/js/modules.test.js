@@ -11,7 +11,7 @@ import { evaluate, examplesIn, filesIn } from './support/examples.js';
 
 const complete = await createComplete({ defaultFloat: 'float32' });
 
-test('a function, a method or an op that is missing names its module', async () => {
+test('a function or a method that is missing names its module', async () => {
   const tl = await createContext({ use: [modules.graphs] });
   const x = tl.tensor([3, 1, 2]);
   const graph = tl.trace(({ x }) => x.neg(), { x: { shape: ['T'] } });
@@ -19,12 +19,12 @@ test('a function, a method or an op that is missing names its module', async () 
     [() => tl.rollingMean(x, 2), 'series'],
     [() => x.sort(), 'statistics'],
     [() => tl.image.flipLeftRight(x), 'image'],
-    [() => tl.op('Conv2D', [x, x]), 'networks'],
     [() => graph.stream({ axes: { x: 0 } }), 'streams'],
     [() => graph.save(), 'tensorflow'],
   ]) {
     assertFails(call, 'NOT_FOUND', new RegExp(`is in the ${module} module`));
   }
+  assertFails(() => tl.op('Conv2D', [x, x]), 'NOT_FOUND', /in this context's modules/);
   assertTensor(x.sum(), 6);
 });
 

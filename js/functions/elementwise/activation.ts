@@ -1,14 +1,14 @@
-// The activations of neural networks, and batch normalisation.
+// The activations of neural networks.
 
 import { run } from '../../tensor/dispatch.js';
 import type { Tensor } from '../../tensor/tensor.js';
-import type { Like, Optional, TensorLike } from '../../tensor/types.js';
+import type { Like, TensorLike } from '../../tensor/types.js';
 import { onFloats, unless, widening } from './apply.js';
-import { add, mul, neg, rsqrt, sub } from './arithmetic.js';
+import { neg } from './arithmetic.js';
 import { greater, lessEqual } from './comparison.js';
 import { where } from './logic.js';
-import { promote, tensorOf, toFloat, Use } from './promotion.js';
-import type { Arithmetic, Blended, FloatLike, Picked } from './result-types.js';
+import { tensorOf, toFloat } from './promotion.js';
+import type { Arithmetic, FloatLike, Picked } from './result-types.js';
 import { productRange, typeHolding } from './widening.js';
 
 /**
@@ -115,29 +115,4 @@ export function logSigmoid<X extends TensorLike>(x: X): FloatLike<X> {
 export function step<X extends TensorLike>(x: X, alpha: number | Tensor = 0): Picked<X, number> {
   const value = tensorOf(x);
   return where(greater(value, 0), 1, where(lessEqual(value, 0), alpha, value)) as never;
-}
-
-/**
- * (x - mean) * scale / sqrt(variance + varianceEpsilon) + offset; all of them broadcast.
- * @example
- * tl.batchNorm([[1, 2], [3, 6]], [2, 4], [1, 4], null, null, 0); // [[-1, -1], [1, 1]]
- */
-export function batchNorm<
-  X extends TensorLike,
-  M extends TensorLike,
-  V extends TensorLike,
-  O extends Optional = undefined,
-  S extends Optional = undefined,
->(
-  x: X,
-  mean: M,
-  variance: V,
-  offset?: O,
-  scale?: S,
-  varianceEpsilon: number | Tensor = 0.001,
-): Blended<[FloatLike<X>, M, V, O, S]> {
-  const [value, centre, spread] = promote([toFloat(x), mean, variance], Use.Arithmetic);
-  const gain: Tensor = rsqrt(add(spread, varianceEpsilon));
-  const scaled: Tensor = mul(sub(value, centre), scale == null ? gain : mul(gain, scale));
-  return (offset == null ? scaled : add(scaled, offset)) as never;
 }

@@ -10,9 +10,6 @@ import type { Chosen, DTypeOf, Like, Optional, TensorLike } from '../../tensor/t
 import { promote, toFloat } from '../elementwise/promotion.js';
 import type { FloatLike, Marked, Picked, PickedAmong } from '../elementwise/result-types.js';
 import { asIndices, type Integers } from './arguments.js';
-import { broadcastTo, tile } from './arranging.js';
-import { concat } from './joining.js';
-import { expandDims, flatten, reshape } from './shapes.js';
 
 /**
  * One value throughout a shape.
@@ -141,39 +138,4 @@ export function eye<D extends DType = DefaultFloat>(
   const matrix = oneHot(rows, columns, 1, 0, dtype ?? (current.defaultFloat.name as D));
   if (!batchShape) return matrix;
   return run('BroadcastTo', [matrix, [...integersOf('batchShape', batchShape), numRows, columns]]);
-}
-
-/**
- * A tensor of twice the rank, with `x` on its diagonal and zeros elsewhere.
- * @example
- * tl.diag([1, 2]); // [[1, 0], [0, 2]]
- */
-export function diag<X extends TensorLike>(x: X): Like<X> {
-  const input = toTensor(x);
-  const twice = (of: Tensor): Tensor => tile(run('Shape', [of]), [2]);
-  const row = flatten(input);
-  return reshape(
-    run('MatrixBandPart', [broadcastTo(row, twice(row)), 0, 0]),
-    twice(input),
-  ) as Like<X>;
-}
-
-/**
- * The coordinates of a grid. With 'xy' indexing `x` runs along the rows; with 'ij', down the columns.
- * @example
- * tl.meshgrid([1, 2], [3, 4])[0]; // [[1, 2], [1, 2]]
- */
-export function meshgrid<X extends TensorLike = never, Y extends TensorLike = never>(
-  x?: X,
-  y?: Y,
-  options?: { indexing?: 'xy' | 'ij' },
-): Like<X | Y>[] {
-  const indexing = options?.indexing ?? 'xy';
-  if (x === undefined || y === undefined) return x === undefined ? [] : [flatten(x)];
-  const lines: Tensor[] = [flatten(x), flatten(y)];
-  const down = indexing === 'xy' ? 1 : 0;
-  const shape = concat([down, 1 - down].map((i) => run('Shape', [lines[i]])));
-  return lines.map(
-    (line, i) => broadcastTo(i === down ? expandDims(line, 1) : line, shape) as never,
-  );
 }

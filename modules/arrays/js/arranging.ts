@@ -4,7 +4,9 @@ import { checkWhole, invalid } from '../../../js/base/errors.js';
 import { allAxes, axisOf, describe, lengthOf, shapeFrom } from '../../../js/functions/axes.js';
 import { promote } from '../../../js/functions/elementwise/promotion.js';
 import { asIndices } from '../../../js/functions/movement/arguments.js';
-import { flatten } from '../../../js/functions/movement/shapes.js';
+import { broadcastTo } from '../../../js/functions/movement/arranging.js';
+import { concat } from '../../../js/functions/movement/joining.js';
+import { expandDims, flatten } from '../../../js/functions/movement/shapes.js';
 import { apply } from '../../../js/functions/reductions/arguments.js';
 import { isWeak, toTensor } from '../../../js/tensor/convert.js';
 import { run } from '../../../js/tensor/dispatch.js';
@@ -188,4 +190,24 @@ export function isIn(x: TensorLike, values: TensorLike): Tensor<'bool'> {
   );
   const isInside = apply('Less', places, lengthOf(sorted, 0));
   return apply('LogicalAnd', isInside, apply('Equal', apply('GatherV2', padded, places, 0), input));
+}
+
+/**
+ * The coordinates of a grid. With 'xy' indexing `x` runs along the rows; with 'ij', down the columns.
+ * @example
+ * tl.meshgrid([1, 2], [3, 4])[0]; // [[1, 2], [1, 2]]
+ */
+export function meshgrid<X extends TensorLike = never, Y extends TensorLike = never>(
+  x?: X,
+  y?: Y,
+  options?: { indexing?: 'xy' | 'ij' },
+): Like<X | Y>[] {
+  const indexing = options?.indexing ?? 'xy';
+  if (x === undefined || y === undefined) return x === undefined ? [] : [flatten(x)];
+  const lines: Tensor[] = [flatten(x), flatten(y)];
+  const down = indexing === 'xy' ? 1 : 0;
+  const shape = concat([down, 1 - down].map((i) => run('Shape', [lines[i]])));
+  return lines.map(
+    (line, i) => broadcastTo(i === down ? expandDims(line, 1) : line, shape) as never,
+  );
 }

@@ -1,4 +1,5 @@
 export * from './correlation.js';
+export * from './diag.js';
 export * as linalg from './linalg.js';
 export * from './norms.js';
 export * from './polynomials.js';

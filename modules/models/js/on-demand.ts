@@ -1,7 +1,11 @@
 // A reader cannot know beforehand which ops it will meet.
-import { moduleOfOp } from '../../../js/base/missing.js';
+import { MODULE_OPS } from '../../../js/generated/op-modules.js';
 import type { Runtime } from '../../../js/lifetimes/runtime.js';
 import type { Graph } from '../../graphs/js/graph.js';
+
+/** The module that has an op; undefined if it is the core's, or there is no such op. */
+const moduleOfOp = (op: string): string | undefined =>
+  Object.keys(MODULE_OPS).find((module) => MODULE_OPS[module].split(' ').includes(op));
 
 /** The graph that `read` gives, once the modules are linked that have its ops. */
 export async function withModules(rt: Runtime, read: () => Graph): Promise<Graph> {

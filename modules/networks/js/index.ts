@@ -1,3 +1,4 @@
+export * from './batch-norm.js';
 export * from './blocks.js';
 export * from './convolution.js';
 export * from './layers.js';
