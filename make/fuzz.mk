@@ -16,7 +16,7 @@ build/native/%.o: %.c
 	@$(NATIVE_CC) $(C_FLAGS) -Wno-pass-failed -O1 -gline-tables-only -march=native $(SANITIZE) \
 	  -fsanitize=fuzzer-no-link $(COVERAGE) -MMD -MP -c $< -o $@
 
-build/native/fuzz-graphdef: build/native/tests/fuzz/mutator.o
+build/native/fuzz-graphdef build/native/fuzz-onnx: build/native/tests/fuzz/mutator.o
 build/native/fuzz-tflite: build/native/tests/fuzz/word_mutator.o
 build/native/fuzz-%: build/native/tests/fuzz/%.o $(call objects,native,$(LIBRARY_SOURCES))
 	@$(NATIVE_CC) $(SANITIZE) -fsanitize=fuzzer -Wl,-rpath,$$bin/../lib $^ -o $@

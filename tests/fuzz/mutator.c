@@ -1,11 +1,10 @@
-/* Mutates a GraphDef field by field and mends the lengths around the change, since few changes of
- * plain bytes get past the reader. */
+/* Mutates a protobuf file field by field and mends the lengths around the change, since few changes
+ * of plain bytes get past the reader. */
 #include <string.h>
 
-#include "graphs/graph/graph.h"
+#include "mutator.h"
 #include "target.h"
 #include "tensorflow/graphdef/encoder.h"
-#include "tensorflow/graphdef/schema.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
 
@@ -66,7 +65,7 @@ static void write_mutated(mutation *m, tl_span message, int depth);
 static void write_mutated_field(mutation *m, field old, int depth) {
   tl_encoder *out = &m->encoder;
   field donor = pick_at(m, depth);
-  const tl_op_def *op = tl_op_at(below(m, 300));
+  const char *op = FORMAT_HINTS.op_name_at((int)below(m, 300));
   uint32_t choice = below(m, 12);
   if (choice == 0) return;
   if (choice == 1) {
@@ -74,11 +73,13 @@ static void write_mutated_field(mutation *m, field old, int depth) {
     copy(m, below(m, 2) ? old.whole : donor.whole);
   } else if (!is_delimited(old)) {
     tl_encode_number(out, old.tag, odd_number(m, old.value));
-  } else if (op && old.tag == NODE_OP && depth == 1 && choice < 9) {
-    tl_encode_bytes(out, old.tag, op->name, strlen(op->name));
+  } else if (op && old.tag == FORMAT_HINTS.node_op && depth == FORMAT_HINTS.node_depth &&
+             choice < 9) {
+    tl_encode_bytes(out, old.tag, op, strlen(op));
   } else {
     /* One node's name in the place of another's input rewires the graph. */
-    bool grafts = is_delimited(donor) && depth && choice < (old.tag == NODE_INPUT ? 9U : 3U);
+    bool grafts =
+        is_delimited(donor) && depth && choice < (old.tag == FORMAT_HINTS.node_input ? 9U : 3U);
     tl_encode_open(out, old.tag);
     if (grafts) copy(m, donor.value);
     if (!grafts) write_mutated(m, old.value, depth + 1);

@@ -108,6 +108,7 @@ case("a = Reshape(x, s) t = Transpose<perm = [0, 2, 1, 3, 4]>(a) h = Shape(x) r 
 case("r = Reshape(x, s) y = Transpose<perm = [0, 2, 1]>(r) q = Reshape(x, t) y1 = Transpose<perm = [1, 0, 2]>(q)", IMAGE, s=[0, 0, -1], t=[2, 24, 5])
 case('y = DepthToSpace<blocksize = 2>(x) y1 = DepthToSpace<blocksize = 2, mode = "CRD">(x) y2 = SpaceToDepth<blocksize = 2>(x)', (2, 8, 2, 4))
 case("y = ScatterND(x, i, u) y1 = GatherND<batch_dims = 1>(x, i)", SEQUENCE, i=[[1, -1], [0, 2]], u=(2, 11))
+case("y = ScatterND(x, i, u) y1 = ScatterND(x, j, v)", SEQUENCE, i=np.moveaxis(np.mgrid[1:2, 0:4:3, 2:9:2], 0, -1), u=(1, 2, 4), j=[[1]], v=(1, 4, 11))
 case("y = Range(a, b, c) y1 = Range(b, a, c)", {"a": 5, "b": 1}, c=-2)
 case("s = SplitToSequence<axis = 1, keepdims = 0>(x) a = SequenceAt(s, i) e = SequenceErase(s, i) n = SequenceInsert(e, a) "
      "y = ConcatFromSequence<axis = -1, new_axis = 1>(n) y1 = SequenceLength(e)", SEQUENCE, opens=False, i=-3)

@@ -94,12 +94,13 @@ static int weight_of(const tl_onnx_value *value) {
   return weight + (value->stored != NULL);
 }
 
-static tl_onnx_value *stored_like(tl_onnx_node *node, tl_onnx_value *x, const tl_onnx_value *like) {
+tl_onnx_value *tl_onnx_stored_like(tl_onnx_node *node, tl_onnx_value *x,
+                                   const tl_onnx_value *like) {
   int rank = like->fact.rank;
   if (!x->fact.rank) return x;
   while (x->fact.rank < rank && !tl_onnx_failed(node)) x = tl_onnx_unsqueeze(node, x, 0);
   uint8_t axes[TL_MAX_RANK];
-  for (int axis = 0; axis < rank; axis++) axes[like->axes[axis]] = (uint8_t)axis;
+  for (int axis = 0; axis < rank; axis++) axes[tl_onnx_stored_axis(like, axis)] = (uint8_t)axis;
   return tl_onnx_made(node, tl_onnx_transpose(node, x, rank, axes));
 }
 
@@ -113,6 +114,6 @@ const tl_onnx_value *tl_onnx_store_alike(tl_onnx_node *node, int count, tl_onnx_
     rank = TL_MAX(rank, values[i]->fact.rank);
   }
   if (!leader->stored || leader->fact.rank < rank) return &in_order;
-  for (int i = 0; i < count; i++) values[i] = stored_like(node, values[i], leader);
+  for (int i = 0; i < count; i++) values[i] = tl_onnx_stored_like(node, values[i], leader);
   return leader;
 }

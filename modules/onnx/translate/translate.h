@@ -212,6 +212,8 @@ int tl_onnx_stored_axis(const tl_onnx_value *x, int axis);
  * lacks. Gives it in the order that `like` shows. */
 tl_onnx_value *tl_onnx_viewed_as(tl_onnx_node *node, tl_onnx_value *stored,
                                  const tl_onnx_value *like, unsigned lacking);
+/* x, which has no more axes than `like`, in the order that that is stored. */
+tl_onnx_value *tl_onnx_stored_like(tl_onnx_node *node, tl_onnx_value *x, const tl_onnx_value *like);
 /* Replaces the values by ones whose axes are stored alike, and broadcast as before. Gives the view
  * to pass to tl_onnx_viewed_as for a result of theirs. */
 const tl_onnx_value *tl_onnx_store_alike(tl_onnx_node *node, int count, tl_onnx_value **values);

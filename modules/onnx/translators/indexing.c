@@ -182,6 +182,56 @@ tl_onnx_value *tl_onnx_tuples_from_start(tl_onnx_node *node, tl_onnx_value *tupl
       tl_onnx_slice_by(node, tl_onnx_shape(node, x), 0, tl_onnx_index(node, first), end, NULL));
 }
 
+/* Whether constant tuples, with an axis for each of their items, count evenly along each axis, as
+ * those do that PyTorch makes of an assignment to a slice. `bounds` gets its begins, ends and
+ * steps. */
+static bool is_slice(const tl_tensor *tuples, int64_t bounds[3][TL_MAX_RANK]) {
+  int depth = tuples ? tuples->rank - 1 : 0;
+  if (depth < 1 || tuples->dtype != TL_INT64 || tuples->dims[depth] != depth || !tuples->size)
+    return false;
+  const int64_t *items = tuples->data;
+  for (int axis = 0; axis < depth; axis++) {
+    size_t length = (size_t)tuples->dims[axis];
+    size_t stride = tl_extent(tuples, axis + 1, depth + 1);
+    int64_t first = tl_item(tuples, (size_t)axis);
+    int64_t step = length > 1 ? tl_item(tuples, (size_t)axis + stride) - first : 1;
+    if (first < 0 || step < 1 || step > INT32_MAX) return false;
+    for (size_t at = (size_t)axis; at < tuples->size; at += (size_t)depth) {
+      if (items[at] != tl_dim_add(first, tl_dim_mul((tl_dim)(at / stride % length), step)))
+        return false;
+    }
+    bounds[0][axis] = first;
+    bounds[1][axis] = tl_dim_add(first + 1, tl_dim_mul((tl_dim)length - 1, step));
+    bounds[2][axis] = step;
+  }
+  return true;
+}
+
+/* NULL unless the tuples are those of a slice that is known to lie within x. */
+static tl_onnx_value *update_slice(tl_onnx_node *node, tl_onnx_value *x,
+                                   const tl_onnx_value *tuples, tl_onnx_value *updates) {
+  int64_t bounds[3][TL_MAX_RANK];
+  int rank = x->fact.rank;
+  if (rank < tuples->fact.rank - 1 || updates->fact.rank != rank ||
+      !is_slice(tuples->tensor, bounds))
+    return NULL;
+  int64_t stored[3][TL_MAX_RANK];
+  for (int axis = 0; axis < rank; axis++) {
+    bool is_listed = axis < tuples->fact.rank - 1;
+    if (is_listed && (!tl_is_constant(x->fact.dims[axis]) || bounds[1][axis] > x->fact.dims[axis]))
+      return NULL;
+    const int64_t whole[] = {0, INT64_MAX, 1};
+    for (int k = 0; k < 3; k++)
+      stored[k][tl_onnx_stored_axis(x, axis)] = is_listed ? bounds[k][axis] : whole[k];
+  }
+  tl_onnx_value *y = tl_onnx_apply(
+      node, "TensorStridedSliceUpdate", NULL,
+      TL_ONNX_LIST(tl_onnx_stored(x), tl_onnx_vector(node, rank, stored[0]),
+                   tl_onnx_vector(node, rank, stored[1]), tl_onnx_vector(node, rank, stored[2]),
+                   tl_onnx_stored_like(node, updates, x)));
+  return tl_onnx_viewed_as(node, y, x, 0);
+}
+
 void tl_onnx_translate_scatter_nd(tl_onnx_node *node) {
   int reduction = tl_onnx_choice(node, "reduction", "none|add|mul|max|min");
   if (reduction > 1) {
@@ -189,8 +239,13 @@ void tl_onnx_translate_scatter_nd(tl_onnx_node *node) {
     return;
   }
   tl_onnx_value *x = tl_onnx_input(node, 0);
-  tl_onnx_value *tuples = tl_onnx_tuples_from_start(node, tl_onnx_input(node, 1), x, 0);
   tl_onnx_value *updates = tl_onnx_input(node, 2);
+  tl_onnx_value *sliced = reduction ? NULL : update_slice(node, x, tl_onnx_input(node, 1), updates);
+  if (sliced) {
+    tl_onnx_result(node, sliced);
+    return;
+  }
+  tl_onnx_value *tuples = tl_onnx_tuples_from_start(node, tl_onnx_input(node, 1), x, 0);
   if (tuples->fact.rank == 1) {
     tuples = tl_onnx_unsqueeze(node, tuples, 0);
     updates = tl_onnx_unsqueeze(node, updates, 0);

@@ -32,6 +32,7 @@ struct layer {
   tl_onnx_activation activations[3];
   double limit; /* of what goes into an activation */
   bool masked;
+  bool is_usual; /* float32, with nothing that the ops LstmStep and GruStep lack */
 };
 
 static tl_onnx_value *gates_of(tl_onnx_node *node, const layer *it, tl_onnx_value *all, int first,
@@ -58,6 +59,14 @@ static void gru_cell(tl_onnx_node *node, const layer *it, tl_onnx_value **states
                      tl_onnx_value *projected) {
   tl_onnx_value *state = states[0];
   bool resets_after = tl_onnx_int(node, "linear_before_reset", 0);
+  if (it->is_usual && resets_after) {
+    tl_onnx_value *bias =
+        it->inner_bias ? it->inner_bias
+                       : tl_onnx_unary(node, "ZerosLike", tl_onnx_pick(node, it->recurrence, 0, 0));
+    states[0] =
+        tl_onnx_apply(node, "GruStep", NULL, TL_ONNX_LIST(projected, it->recurrence, state, bias));
+    return;
+  }
   tl_onnx_value *inner = tl_onnx_matmul(
       node, state, resets_after ? it->recurrence : gates_of(node, it, it->recurrence, 0, 2));
   inner = tl_onnx_add(node, inner, it->inner_bias);
@@ -87,6 +96,12 @@ static tl_onnx_value *lstm_gate(tl_onnx_node *node, const layer *it, tl_onnx_val
 /* The gates are input, output, forget and candidate. */
 static void lstm_cell(tl_onnx_node *node, const layer *it, tl_onnx_value **states,
                       tl_onnx_value *projected) {
+  if (it->is_usual) {
+    states[0] = tl_onnx_apply(node, "LstmStep", NULL,
+                              TL_ONNX_LIST(projected, it->recurrence, states[0], states[1]));
+    states[1] = tl_onnx_nth(node, states[0], 1);
+    return;
+  }
   tl_onnx_value *sums =
       tl_onnx_add(node, tl_onnx_matmul(node, states[0], it->recurrence), projected);
   tl_onnx_value *input = lstm_gate(node, it, sums, 0, states[1]);
@@ -127,6 +142,8 @@ static void read_activations(tl_onnx_node *node, layer *it, int direction) {
     const char *usual = it->kind->activations[i % each];
     tl_bytes name = listed && (size_t)i < listed->size ? tl_box_bytes(((tl_box **)listed->data)[i])
                                                        : (tl_bytes){usual, strlen(usual)};
+    if (i >= direction * each)
+      it->is_usual &= tl_same_bytes(name, (tl_bytes){usual, strlen(usual)});
     tl_onnx_activation *activation = &it->activations[i % each];
     *activation = tl_onnx_activation_named(node, name);
     for (int k = 0; k < 2 && k < activation->num_parameters; k++) {
@@ -172,6 +189,8 @@ static void run_direction(tl_onnx_node *node, const layer_kind *kind,
               tl_onnx_permute(node, tl_onnx_pick(node, matrices[1], 0, direction), "10"),
               .limit = tl_onnx_float(node, "clip", INFINITY),
               .masked = tl_onnx_has_input(node, LENGTHS)};
+  it.is_usual = x->fact.dtype == TL_FLOAT32 && !isfinite(it.limit) &&
+                !tl_onnx_has_input(node, PEEPHOLES) && !tl_onnx_int(node, "input_forget", 0);
   read_activations(node, &it, direction);
   if (tl_onnx_has_input(node, PEEPHOLES))
     it.peepholes = tl_onnx_pick(node, tl_onnx_input(node, PEEPHOLES), 0, direction);
