@@ -13,6 +13,7 @@ import { formatTime, geometricMean, race } from './timing.js';
 const RIVALS = [
   { name: 'TF.js wasm', ending: '.json', file: 'tfjs.js' },
   { name: 'LiteRT.js', ending: '.tflite', file: 'litert.js' },
+  { name: 'onnxruntime-web', ending: '.onnx', file: 'onnxruntime.js' },
 ];
 
 const { values: options, positionals } = parseArgs({

@@ -1,6 +1,6 @@
 # Fuzzing, on a native build of the same sources; see docs/architecture.md.
 
-FUZZ_TARGETS := builder graphdef tflite
+FUZZ_TARGETS := builder graphdef tflite onnx
 FUZZ_SECONDS ?= 900
 FUZZ_TOOLS = $$(scripts/conda-prefix.sh fuzz-21 clang=21 clangxx=21 compiler-rt=21 llvm-tools=21 simde)
 # SIMDe lacks two intrinsics.

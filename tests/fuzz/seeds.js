@@ -16,6 +16,7 @@ import { ATTR_KINDS, DTYPES } from '../../scripts/enums.mjs';
 import { runtimeOf } from '../js/support/context.js';
 import { recordedCases } from '../js/support/recorded.js';
 import { TFLITE_CASES } from '../js/support/tflite.js';
+import { onnxCases } from '../onnx/cases.js';
 
 const LARGEST_GRAPH = 40_000;
 /** Of dtype and dimensions: three values that match none, and three to put in their place. */
@@ -48,7 +49,7 @@ function attribute(kind, value) {
 
 const [out, ...graphFolders] = process.argv.slice(2);
 rmSync(out, { recursive: true, force: true });
-for (const target of ['builder', 'graphdef', 'tflite'])
+for (const target of ['builder', 'graphdef', 'tflite', 'onnx'])
   mkdirSync(join(out, target), { recursive: true });
 
 const tl = await createContext();
@@ -85,6 +86,11 @@ for (const [n, { graph }] of JSON.parse(gunzipSync(controlFlow)).entries()) {
 }
 
 for (const { name, model } of TFLITE_CASES) writeFileSync(join(out, 'tflite', name), model);
+
+for (const [n, { models }] of onnxCases().entries()) {
+  for (const [variant, model] of Object.entries(models))
+    writeFileSync(join(out, 'onnx', `${n}-${variant}`), model);
+}
 
 for (const folder of graphFolders) {
   for (const name of readdirSync(folder, { recursive: true })) {

@@ -11,7 +11,7 @@ const decoded = (record) =>
   );
 
 /** Each has the bytes of its `models`, `inputs` and `outputs`, by name. */
-export const recordedCases = () =>
+export const onnxCases = () =>
   JSON.parse(gunzipSync(readFileSync(new URL('cases.json.gz', import.meta.url)))).map((it) => ({
     ...it,
     models: decoded(it.models),

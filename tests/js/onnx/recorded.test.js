@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { createContext } from 'tensorlet';
-import { recordedCases } from '../../onnx/cases.js';
+import { onnxCases } from '../../onnx/cases.js';
 import { readTensor } from '../../onnx/protobuf.js';
 import { assertClose, usage } from '../support/context.js';
 
@@ -43,7 +43,7 @@ function streamed(graph, { x }, axis) {
   return Object.fromEntries(joined);
 }
 
-for (const recorded of recordedCases()) {
+for (const recorded of onnxCases()) {
   for (const [variant, bytes] of Object.entries(recorded.models)) {
     test(`${recorded.name} (${variant})`, async () => {
       const before = usage(tl);
