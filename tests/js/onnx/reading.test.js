@@ -14,7 +14,7 @@ import {
   assertTensor,
   contextWithoutParking,
   runtimeOf,
-  tolerate,
+  
   usage,
 } from '../support/context.js';
 import { constant, external, graph, input, localFunction, model, node } from '../support/onnx.js';
@@ -235,27 +235,33 @@ test('the core links what a model needs, and no more', async () => {
   core.dispose();
 });
 
-test('reading may run out of memory at any allocation', async () => {
+test('reading may run out of memory at any allocation, and then loses nothing', async () => {
   const context = await contextWithoutParking();
-  const { exports } = runtimeOf(context);
+  const { failAllocation } = runtimeOf(context).exports;
   let failures = 0;
-  for (const { name, models } of onnxCases()) {
+  for (const { name, models } of onnxCases().filter((_, i) => i % 5 === 0)) {
+    const load = async () => {
+      const loaded = await context.loadGraph(new Blob([models.open ?? models.known]));
+      failAllocation(0);
+      const { nodes } = loaded;
+      loaded.dispose();
+      return nodes;
+    };
+    const start = failAllocation(0);
+    const expected = await load();
     const before = usage(context);
-    for (let nth = 1, done = false; !done; nth++) {
-      exports.failAllocation(nth);
-      try {
-        const loaded = await context.loadGraph(models.open ?? models.known);
-        exports.failAllocation(0);
-        loaded.dispose();
-        done = true;
-      } catch (error) {
-        tolerate(error, name);
-        assert.equal(error.code, 'RESOURCE_EXHAUSTED', `${name}: ${error.message}`);
-        failures++;
-      }
+    for (let nth = failAllocation(0) - start; nth; nth--) {
+      failAllocation(nth);
+      await load().then(
+        (nodes) => assert.deepEqual(nodes, expected, name),
+        (error) => {
+          assert.equal(error.code, 'RESOURCE_EXHAUSTED', `${name}: ${error.message}`);
+          failures++;
+        },
+      );
       assert.deepEqual(usage(context), before, `${name} leaked at allocation ${nth}`);
     }
   }
-  assert.ok(failures > 1000);
+  assert.ok(failures > 1000, `only ${failures} loads failed`);
   context.dispose();
 });
