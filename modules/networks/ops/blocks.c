@@ -1,5 +1,5 @@
 /* Ops that move blocks of space into the batch or the channels, and back. */
-#include "networks/rewrites.h"
+#include "convolution/rewrites.h"
 #include "ops/moving.h"
 #include "ops/timing.h"
 

@@ -31,7 +31,17 @@ tl_onnx_name *tl_onnx_find_name(tl_onnx_node *node, tl_onnx_names *names, const 
 
 void tl_onnx_bind(tl_onnx_name *name, tl_onnx_value *value) {
   name->value = value;
-  value->kept = tl_onnx_stored(value)->kept = true;
+  tl_onnx_stored(value)->holders++;
+}
+
+void tl_onnx_count_read(tl_onnx_reader *reader, tl_onnx_name *name) {
+  if (++name->reads != name->uses || !name->producer || !name->value || name->constant) return;
+  tl_onnx_value *stored = tl_onnx_stored(name->value);
+  bool is_large = stored->tensor && tl_tensor_bytes(stored->tensor) >= TL_ONNX_LARGE_BYTES;
+  if (!is_large || !name->producer->op || name->producer->num_outputs > 1) return;
+  name->value = NULL;
+  name->producer->begun = false;
+  if (!--stored->holders) tl_onnx_drop(reader, stored);
 }
 
 tl_onnx_value *tl_onnx_value_of(tl_onnx_node *node, tl_onnx_name *name) {
@@ -106,7 +116,7 @@ static bool waits_for_reader(const tl_onnx_node *node) {
 static void translate_after_sources(tl_onnx_node *node) {
   while (node) {
     if (node->cursor >= node->num_inputs) {
-      if (!waits_for_reader(node)) tl_onnx_translate(node);
+      if (!waits_for_reader(node) && node->cursor++ == node->num_inputs) tl_onnx_translate(node);
       tl_onnx_node *waiter = node->waiter;
       node->waiter = NULL;
       node = waiter;

@@ -281,5 +281,9 @@ void tl_onnx_translate(tl_onnx_node *node) {
   reader->depth--;
   reader->scope = scope;
   tl_scratch_rewind(reader->env, scratch);
+  for (int i = 0; i < node->num_inputs && !tl_onnx_failed(node); i++) {
+    tl_onnx_name *name = node->inputs[i];
+    if (name && name->owner == node->names) tl_onnx_count_read(reader, name);
+  }
   tl_onnx_drop_constants(reader, constants);
 }

@@ -8,6 +8,8 @@
 
 /* Of subgraphs and of calls of the model's functions. */
 enum { TL_ONNX_DEEPEST = 32 };
+/* From this size on, a constant is worth some trouble to hold only once. */
+enum { TL_ONNX_LARGE_BYTES = 4 << 10 };
 
 /* What a function reads from around it, and the Placeholder that stands for that. */
 typedef struct tl_onnx_capture {
@@ -33,7 +35,8 @@ typedef struct tl_onnx_name {
   tl_span declared; /* a TypeProto */
   tl_onnx_node *producer;
   tl_onnx_node *reader; /* the latest in its own graph */
-  int uses;             /* as an input or an output in its own graph */
+  int reads;            /* by the nodes of its own graph that are translated */
+  int uses;             /* as an input or an output, as far as the file has been read */
 } tl_onnx_name;
 
 /* Those of one graph of the file, or of one call of a function. */
@@ -62,10 +65,11 @@ struct tl_onnx_reader {
   tl_symbol_table files; /* of external data, as far as they have been read */
   tl_onnx_scope *scope;
   tl_onnx_value *constants;
-  tl_onnx_value unknown; /* what is given after a failure */
-  tl_code failure;       /* TL_UNIMPLEMENTED refuses the present node, and any other the file */
-  const char *missing;   /* the op that refuses it, by being in a module that is not linked */
-  char name[256];        /* see tl_onnx_new_name */
+  tl_onnx_value *small_indices[TL_MAX_RANK + 2]; /* from -1 on, once they are made */
+  tl_onnx_value unknown;                         /* what is given after a failure */
+  tl_code failure;     /* TL_UNIMPLEMENTED refuses the present node, and any other the file */
+  const char *missing; /* the op that refuses it, by being in a module that is not linked */
+  char name[256];      /* see tl_onnx_new_name */
   int depth;
   int serial;
   int64_t work_left;     /* in ops, names and the fields of messages */
@@ -123,6 +127,9 @@ tl_onnx_name *tl_onnx_find_name(tl_onnx_node *node, tl_onnx_names *names, const 
 tl_onnx_name *tl_onnx_own_name(tl_onnx_node *node, tl_onnx_names *names, const char *text);
 tl_onnx_value *tl_onnx_value_of(tl_onnx_node *node, tl_onnx_name *name);
 void tl_onnx_bind(tl_onnx_name *name, tl_onnx_value *value);
+/* Counts a reading. After the last, a large constant is freed; should a subgraph that is yet to be
+ * read need it after all, it is computed again. */
+void tl_onnx_count_read(tl_onnx_reader *reader, tl_onnx_name *name);
 /* Names for a GraphProto in the present scope, with its constants. NULL after a failure. */
 tl_onnx_names *tl_onnx_open_graph(tl_onnx_node *node, tl_span graph);
 /* Translates the nodes of a graph whose inputs are bound, and gives its `*count` outputs. */
@@ -158,5 +165,6 @@ tl_onnx_value *tl_onnx_outputs_of(tl_onnx_node *node, tl_node *added, int count)
 tl_onnx_value *tl_onnx_placeholder(tl_onnx_node *node, const tl_fact *fact);
 /* Makes a new value that constant, and takes over the reference. */
 void tl_onnx_hold(tl_onnx_node *node, tl_onnx_value *value, tl_tensor *tensor);
+void tl_onnx_drop(tl_onnx_reader *reader, tl_onnx_value *constant);
 /* Frees the constants since `mark`, an earlier head of the list, that nothing else holds. */
 void tl_onnx_drop_constants(tl_onnx_reader *reader, const tl_onnx_value *mark);

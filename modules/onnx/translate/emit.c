@@ -65,7 +65,20 @@ tl_onnx_value *tl_onnx_placeholder(tl_onnx_node *node, const tl_fact *fact) {
   return value;
 }
 
+/* Branches often make the same of the same weights. */
+static tl_tensor *held_already(const tl_graph *graph, tl_tensor *tensor) {
+  enum { MOST_COMPARED = 1024 };
+  size_t bytes = tl_tensor_bytes(tensor);
+  if (bytes < TL_ONNX_LARGE_BYTES) return tensor;
+  for (int i = TL_MAX(graph->num_tensors - MOST_COMPARED, 0); i < graph->num_tensors; i++) {
+    tl_tensor *held = graph->tensors[i];
+    if (tl_fact_admits(held, tensor) && !memcmp(held->data, tensor->data, bytes)) return held;
+  }
+  return tensor;
+}
+
 static tl_edge add_constant(tl_onnx_node *node, tl_tensor *tensor) {
+  tensor = held_already(node->reader->graph, tensor);
   tl_node *added = add_typed(node, "Const", tensor->dtype);
   tl_attr value = {TL_ATTR_TENSOR, .tensor = tensor};
   if (added)

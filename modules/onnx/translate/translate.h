@@ -35,8 +35,8 @@ struct tl_onnx_value {
   bool from_shapes;       /* it follows from constants and from shapes, and from no other data */
   bool fails;             /* it follows from a node that cannot run */
   bool four_bits;         /* the file holds it so, and here it has eight */
-  bool kept;              /* a constant that some name stands for */
   bool dropped;           /* a constant that has been freed */
+  int holders;            /* of a constant: the names that stand for it, and may yet be read */
   const tl_node *culprit; /* the unsupported node that it follows from, if any */
 
   /* A sequence, which exists only while the file is read. Its fact knows nothing. */

@@ -31,19 +31,22 @@ tl_onnx_value *tl_onnx_constant(tl_onnx_node *node, tl_tensor *tensor) {
   return value;
 }
 
+void tl_onnx_drop(tl_onnx_reader *reader, tl_onnx_value *constant) {
+  tl_tensor_release(reader->env, constant->tensor);
+  constant->fact.data = constant->tensor = NULL;
+  constant->dropped = true;
+}
+
 /* The latest come first, so one that lends its storage follows those that borrow it. */
 void tl_onnx_drop_constants(tl_onnx_reader *reader, const tl_onnx_value *mark) {
   for (tl_onnx_value **link = &reader->constants; *link != mark;) {
     tl_onnx_value *value = *link;
-    if (value->kept || value->tensor->references > 1) {
+    if (value->tensor && (value->holders || value->tensor->references > 1)) {
       link = &value->next;
-      continue;
+    } else {
+      tl_onnx_drop(reader, value);
+      *link = value->next;
     }
-    tl_tensor_release(reader->env, value->tensor);
-    tl_fact_clear(&value->fact);
-    value->tensor = NULL;
-    value->dropped = true;
-    *link = value->next;
   }
 }
 
@@ -68,7 +71,12 @@ tl_onnx_value *tl_onnx_number(tl_onnx_node *node, const tl_onnx_value *like, dou
 }
 
 tl_onnx_value *tl_onnx_index(tl_onnx_node *node, int64_t index) {
-  return small_constant(node, TL_INT64, 0, 1, &index, TL_INT64);
+  bool is_small = index >= -1 && index <= TL_MAX_RANK;
+  tl_onnx_value **kept = is_small ? &node->reader->small_indices[index + 1] : NULL;
+  if (kept && *kept) return *kept;
+  tl_onnx_value *value = small_constant(node, TL_INT64, 0, 1, &index, TL_INT64);
+  if (kept && value->tensor) (*kept = value)->holders++;
+  return value;
 }
 
 tl_onnx_value *tl_onnx_vector(tl_onnx_node *node, int count, const int64_t *items) {

@@ -16,7 +16,7 @@ static tl_onnx_value *new_sequence(tl_onnx_node *node, int64_t count) {
 
 static void give_sequence(tl_onnx_node *node, tl_onnx_value *sequence) {
   if (tl_onnx_failed(node)) return;
-  for (int i = 0; i < sequence->num_items; i++) tl_onnx_stored(sequence->items[i])->kept = true;
+  for (int i = 0; i < sequence->num_items; i++) tl_onnx_stored(sequence->items[i])->holders++;
   tl_onnx_result(node, sequence);
 }
 

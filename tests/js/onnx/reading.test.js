@@ -14,7 +14,6 @@ import {
   assertTensor,
   contextWithoutParking,
   runtimeOf,
-  
   usage,
 } from '../support/context.js';
 import { constant, external, graph, input, localFunction, model, node } from '../support/onnx.js';

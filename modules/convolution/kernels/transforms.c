@@ -1,5 +1,5 @@
 /* The points are 0, A, -A, B, -B and infinity. */
-#include "networks/kernels/transforms.h"
+#include "convolution/kernels/transforms.h"
 
 #include "base/env.h"
 #include "kernels/tile_helpers.h"

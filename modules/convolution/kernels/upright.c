@@ -1,4 +1,4 @@
-#include "networks/kernels/upright.h"
+#include "convolution/kernels/upright.h"
 
 #include <string.h>
 

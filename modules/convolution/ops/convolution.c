@@ -1,6 +1,6 @@
 /* Convolutions of images and volumes: plain, grouped, depthwise, fused and transposed. */
-#include "networks/convolve.h"
-#include "networks/rewrites.h"
+#include "convolution/convolve.h"
+#include "convolution/rewrites.h"
 #include "ops/timing.h"
 #include "products/fusion.h"
 #include "products/matrices.h"

@@ -1,4 +1,4 @@
-#include "networks/rewrites.h"
+#include "convolution/rewrites.h"
 
 #include <string.h>
 

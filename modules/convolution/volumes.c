@@ -1,7 +1,7 @@
 /* Convolutions of volumes, as convolutions of their planes. */
 #include <string.h>
 
-#include "networks/convolve.h"
+#include "convolution/convolve.h"
 #include "products/staging.h"
 
 enum {

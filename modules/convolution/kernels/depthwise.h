@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/parallel.h"
-#include "networks/kernels/depthwise_microkernel.h"
+#include "convolution/kernels/depthwise_microkernel.h"
 
 enum { TL_LEAST_LANES = 8 };
 

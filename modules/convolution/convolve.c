@@ -1,11 +1,11 @@
-#include "networks/convolve.h"
+#include "convolution/convolve.h"
 
 #include <string.h>
 
-#include "networks/kernels/depthwise.h"
-#include "networks/kernels/outliers.h"
-#include "networks/kernels/upright.h"
-#include "networks/kernels/winograd.h"
+#include "convolution/kernels/depthwise.h"
+#include "convolution/kernels/outliers.h"
+#include "convolution/kernels/upright.h"
+#include "convolution/kernels/winograd.h"
 #include "products/matrices.h"
 #include "products/staging.h"
 #include "windows/kernels/im2col.h"

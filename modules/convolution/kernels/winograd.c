@@ -1,12 +1,12 @@
 /* A strip is the lines of output that come from six lines of input, and a tile is the same across.
  * Each task takes a band of strips through every step, in its own scratch. */
-#include "networks/kernels/winograd.h"
+#include "convolution/kernels/winograd.h"
 
 #include <stdatomic.h>
 #include <string.h>
 
+#include "convolution/kernels/transforms.h"
 #include "kernels/tile_helpers.h"
-#include "networks/kernels/transforms.h"
 #include "products/kernels/gemm.h"
 
 enum {

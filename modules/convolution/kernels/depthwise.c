@@ -1,8 +1,8 @@
 /* Tiles lie along the lines. One table serves all of a line's interior. */
-#include "networks/kernels/depthwise.h"
+#include "convolution/kernels/depthwise.h"
 
+#include "convolution/kernels/slide.h"
 #include "kernels/tile_helpers.h"
-#include "networks/kernels/slide.h"
 
 /* Tasks are parts of lines, so that one long line can be shared too. */
 enum { PIXELS = TL_TILE_PIXELS, TASK_PIXELS = 64 * PIXELS };

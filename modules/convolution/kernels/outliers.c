@@ -1,6 +1,6 @@
 /* The usual size is the geometric mean of the largest value of each block, which neither a spike
  * nor the zeros of a Relu move. Sizes are compared by the exponents in their bits. */
-#include "networks/kernels/outliers.h"
+#include "convolution/kernels/outliers.h"
 
 #include "base/env.h"
 #include "kernels/simd.h"

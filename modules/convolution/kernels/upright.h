@@ -2,7 +2,7 @@
  * for a pixel, and its values for the channels, so the tiles stand upright. */
 #pragma once
 
-#include "networks/kernels/depthwise.h"
+#include "convolution/kernels/depthwise.h"
 
 /* How often the filter has each tap's weights. */
 enum { TL_UPRIGHT_REPEATS = 2 * TL_LEAST_LANES };

@@ -1,5 +1,5 @@
 /* Padding for the kernels that know none, a band at a time so that the copy stays in the cache. */
-#include "networks/convolve.h"
+#include "convolution/convolve.h"
 
 enum {
   BAND_BYTES = 128 << 10,

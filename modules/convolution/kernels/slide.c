@@ -1,4 +1,4 @@
-#include "networks/kernels/slide.h"
+#include "convolution/kernels/slide.h"
 
 #include "products/kernels/epilogue_inline.h"
 

@@ -1,4 +1,4 @@
-#include "networks/kernels/depthwise_microkernel.h"
+#include "convolution/kernels/depthwise_microkernel.h"
 
 #include "products/kernels/epilogue_inline.h"
 

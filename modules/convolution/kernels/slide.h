@@ -2,7 +2,7 @@
  * channels slides along a line with its nine weights in registers, a fifth faster than tiles. */
 #pragma once
 
-#include "networks/kernels/depthwise_microkernel.h"
+#include "convolution/kernels/depthwise_microkernel.h"
 
 /* Whether lines that move so and have pixels of this size suit it. */
 bool tl_can_slide(const tl_window_geometry *across, size_t pixel_bytes);
