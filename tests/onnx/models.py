@@ -169,7 +169,9 @@ for trips in 0, 3:
 case("y = Loop(\"\", t, x) <body = b (int64 i, bool c, float[?] s) => (d, next) { next = Add(s, s) m = ReduceL1<keepdims = 0>(next) d = Less(m, w) }>",
      (3,), t=True, w=100.0)
 case("""e = SequenceEmpty() s = Loop(n, t, e) <body = b (int64 i, bool c, seq(float) l) => (d, m) {
-          d = Identity(c) g = Gather<axis = 1>(x, i) m = SequenceInsert(l, g) }> y = ConcatFromSequence<axis = 0>(s)""", SEQUENCE, n=3, t=True)
+          d = Identity(c) g = Gather<axis = 1>(x, i) m = SequenceInsert(l, g) }> y = ConcatFromSequence<axis = 0>(s)
+        y1 = ConcatFromSequence<axis = -1, new_axis = 1>(s) y2 = SequenceLength(s) y3 = SequenceAt(s, k)""", {"x": SEQUENCE, "n": 3}, t=True, k=-1)
+case("s = SplitToSequence<axis = 2, keepdims = 0>(x) y = SequenceAt(s, k) y1 = SequenceLength(s)", {"x": SEQUENCE, "k": -2})
 case("""y, y1 = Scan<num_scan_inputs = 2, scan_input_axes = [2, 0], scan_input_directions = [1, 0], scan_output_axes = [1], scan_output_directions = [1],
           body = b (float[2,4] s, float[2,4] a, float c) => (next, out) { m = Mul(a, c) next = Add(s, m) out = Mul(next, z) }>(z, x, w)""",
      {"x": SEQUENCE, "z": (2, 4)}, w=(11,))

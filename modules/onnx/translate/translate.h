@@ -39,9 +39,11 @@ struct tl_onnx_value {
   int holders;            /* of a constant: the names that stand for it, and may yet be read */
   const tl_node *culprit; /* the unsupported node that it follows from, if any */
 
-  /* A sequence, which exists only while the file is read. Its fact knows nothing. */
+  /* A sequence has its items, and a fact that knows nothing; or else it is a tensor list. */
   tl_onnx_value **items;
   int num_items;
+  tl_dtype item_dtype;     /* of either kind */
+  const tl_fact *any_item; /* of a list: what holds for each, or NULL while none has been added */
 
   tl_onnx_place home, guest; /* the second is for the latest other function that read it */
   tl_onnx_value *view;       /* of a constant: the latest that was made */

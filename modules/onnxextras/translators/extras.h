@@ -25,6 +25,17 @@ tl_onnx_value *tl_onnx_with_length(tl_onnx_node *node, tl_onnx_value *x, tl_onnx
 void tl_onnx_attend_packed(tl_onnx_node *node, tl_onnx_value *packed, int mask, int past,
                            tl_onnx_value *bias);
 
+/* ---- sequences.c ---- */
+
+/* A sequence as a tensor list, which a loop can carry. */
+tl_onnx_value *tl_onnx_as_list(tl_onnx_node *node, tl_onnx_value *sequence);
+/* Applies an op whose `element_dtype` is that of `element`. */
+tl_onnx_value *tl_onnx_apply_to_list(tl_onnx_node *node, const char *type, const tl_fact *element,
+                                     int count, tl_onnx_value *const *inputs);
+/* As those ops take it. It is said where it is known, since an empty list cannot show it. */
+tl_onnx_value *tl_onnx_element_shape(tl_onnx_node *node, const tl_fact *element);
+tl_onnx_value *tl_onnx_stack_list(tl_onnx_node *node, tl_onnx_value *list, const tl_fact *element);
+
 /* ---- quantized.c ---- */
 
 /* Integers that stand for (levels - zero_point) * scale. */

@@ -14,19 +14,6 @@ static tl_fact carried_fact(const tl_onnx_value *first) {
   return fact;
 }
 
-/* Its shape where that is known, since no trip may show it. */
-static tl_onnx_value *element_shape(tl_onnx_node *node, const tl_fact *element) {
-  if (!tl_has_shape(element)) return tl_onnx_scalar(node, TL_INT32, -1);
-  return tl_onnx_cast(node, tl_onnx_vector(node, element->rank, element->dims), TL_INT32);
-}
-
-static tl_onnx_value *list_op(tl_onnx_node *node, const char *type, const tl_fact *element,
-                              tl_onnx_value *a, tl_onnx_value *b) {
-  tl_dtype dtype = element->dtype ? element->dtype : TL_FLOAT32;
-  return tl_onnx_apply(node, type, TL_ONNX_WITH(TL_ONNX_TYPE("element_dtype", dtype)),
-                       TL_ONNX_LIST(a, b));
-}
-
 typedef struct loop {
   tl_onnx_list variables; /* their first values */
   int num_carried;
@@ -35,13 +22,26 @@ typedef struct loop {
   tl_onnx_scope *body;
 } loop;
 
-static bool write_body(tl_onnx_node *node, loop *it) {
-  it->body = tl_onnx_begin_function(node, "body");
-  tl_onnx_list arguments = {0};
+/* Says of a list what is known of the items of another. */
+static tl_onnx_value *with_items_of(tl_onnx_value *list, const tl_onnx_value *other) {
+  list->item_dtype = other->item_dtype;
+  list->any_item = other->any_item;
+  return list;
+}
+
+static tl_onnx_list add_parameters(tl_onnx_node *node, const loop *it) {
+  tl_onnx_list parameters = {0};
   for (int i = 0; i < it->variables.count; i++) {
     tl_fact fact = carried_fact(it->variables.items[i]);
-    tl_onnx_append(node, &arguments, tl_onnx_parameter(node, &fact));
+    tl_onnx_append(node, &parameters,
+                   with_items_of(tl_onnx_parameter(node, &fact), it->variables.items[i]));
   }
+  return parameters;
+}
+
+static bool write_body(tl_onnx_node *node, loop *it) {
+  it->body = tl_onnx_begin_function(node, "body");
+  tl_onnx_list arguments = add_parameters(node, it);
   int count;
   it->results =
       tl_onnx_translate_subgraph(node, "body", CARRIED + it->num_carried, arguments.items, &count);
@@ -54,6 +54,7 @@ static bool write_body(tl_onnx_node *node, loop *it) {
                                                           : arguments.items[CONDITION]);
   for (int i = 0; i < it->num_carried; i++) {
     int rank = arguments.items[CARRIED + i]->fact.rank;
+    if (it->results[1 + i]->items) it->results[1 + i] = tl_onnx_as_list(node, it->results[1 + i]);
     tl_onnx_return(node,
                    rank < 0 ? it->results[1 + i] : tl_onnx_ranked(node, it->results[1 + i], rank));
   }
@@ -73,11 +74,7 @@ static bool write_body(tl_onnx_node *node, loop *it) {
 
 static tl_onnx_scope *write_condition(tl_onnx_node *node, const loop *it) {
   tl_onnx_scope *function = tl_onnx_begin_function(node, "condition");
-  tl_onnx_list arguments = {0};
-  for (int i = 0; i < it->variables.count; i++) {
-    tl_fact fact = carried_fact(it->variables.items[i]);
-    tl_onnx_append(node, &arguments, tl_onnx_parameter(node, &fact));
-  }
+  tl_onnx_list arguments = add_parameters(node, it);
   if (tl_onnx_failed(node)) return NULL;
   tl_onnx_value *is_early = tl_onnx_binary(node, "Less", arguments.items[COUNT],
                                            arguments.items[CARRIED + it->num_carried]);
@@ -91,9 +88,10 @@ static void run_while(tl_onnx_node *node, loop *it) {
   int first_list = it->variables.count;
   tl_onnx_value *const *stacked = it->results + 1 + it->num_carried;
   for (int i = 0; i < it->num_stacked; i++) {
-    tl_onnx_value *empty =
-        list_op(node, "TensorListReserve", &stacked[i]->fact,
-                element_shape(node, &stacked[i]->fact), tl_onnx_scalar(node, TL_INT32, 0));
+    const tl_fact *row = &stacked[i]->fact;
+    tl_onnx_value *empty = tl_onnx_apply_to_list(
+        node, "TensorListReserve", row,
+        TL_ONNX_LIST(tl_onnx_element_shape(node, row), tl_onnx_scalar(node, TL_INT32, 0)));
     tl_onnx_append(node, &it->variables, empty);
   }
   tl_onnx_pass_captures(node, &it->variables, it->body);
@@ -104,42 +102,16 @@ static void run_while(tl_onnx_node *node, loop *it) {
       tl_onnx_apply(node, "While", functions, it->variables.count, it->variables.items);
   for (int i = 0; i < it->num_carried && !tl_onnx_failed(node); i++) {
     tl_fact fact = carried_fact(it->variables.items[CARRIED + i]);
-    tl_onnx_output(node, i, tl_onnx_described(node, finals, CARRIED + i, &fact));
+    tl_onnx_output(
+        node, i,
+        with_items_of(tl_onnx_described(node, finals, CARRIED + i, &fact), it->results[1 + i]));
   }
   for (int i = 0; i < it->num_stacked; i++) {
     const tl_fact *row = &stacked[i]->fact;
     tl_onnx_value *list =
         tl_onnx_described(node, finals, first_list + i, &(tl_fact){.dtype = TL_VARIANT});
-    tl_fact stack = tl_onnx_stacked(node, row, TL_UNKNOWN);
-    tl_onnx_value *all = list_op(node, "TensorListStack", row, list, element_shape(node, row));
-    tl_onnx_output(node, it->num_carried + i, tl_onnx_described(node, all, 0, &stack));
+    tl_onnx_output(node, it->num_carried + i, tl_onnx_stack_list(node, list, row));
   }
-}
-
-/* A sequence exists only while the file is read, so a loop that carries one is written out. */
-static void unroll(tl_onnx_node *node, loop *it) {
-  tl_onnx_value **arguments = it->variables.items;
-  int64_t trips = 0;
-  bool known = tl_onnx_items(node, arguments[CARRIED + it->num_carried], 1, &trips) == 1;
-  for (int64_t trip = 0; known && trip < trips && !tl_onnx_failed(node); trip++) {
-    double goes_on = tl_onnx_sole_element(arguments[CONDITION]);
-    known = goes_on == 0 || goes_on == 1;
-    if (goes_on != 1) break;
-    arguments[COUNT] = tl_onnx_index(node, trip);
-    int count;
-    tl_onnx_value **results =
-        tl_onnx_translate_subgraph(node, "body", CARRIED + it->num_carried, arguments, &count);
-    if (count != 1 + it->num_carried) {
-      tl_onnx_refuse(node, "it both carries a sequence and stacks values");
-      return;
-    }
-    for (int i = !tl_onnx_has_input(node, CONDITION); i < count; i++)
-      arguments[CONDITION + i] = results[i];
-  }
-  if (!known)
-    tl_onnx_refuse(node,
-                   "it carries a sequence, and its trips are not known before the model runs");
-  for (int i = 0; i < it->num_carried; i++) tl_onnx_output(node, i, arguments[CARRIED + i]);
 }
 
 static void translate_loop(tl_onnx_node *node) {
@@ -149,15 +121,13 @@ static void translate_loop(tl_onnx_node *node) {
   tl_onnx_append(node, &it.variables, tl_onnx_index(node, 0));
   tl_onnx_append(node, &it.variables,
                  condition ? tl_onnx_as_scalar(node, condition) : tl_onnx_scalar(node, TL_BOOL, 1));
-  bool has_sequence = false;
   for (int i = 0; i < it.num_carried; i++) {
     tl_onnx_value *first = tl_onnx_input(node, CARRIED + i);
-    has_sequence |= first->items != NULL;
-    tl_onnx_append(node, &it.variables, first);
+    tl_onnx_append(node, &it.variables, first->items ? tl_onnx_as_list(node, first) : first);
   }
   tl_onnx_append(node, &it.variables,
                  trips ? tl_onnx_as_scalar(node, trips) : tl_onnx_index(node, INT64_MAX));
-  if (!tl_onnx_failed(node)) (has_sequence ? unroll : run_while)(node, &it);
+  if (!tl_onnx_failed(node)) run_while(node, &it);
 }
 
 /* ---- Scan ---- */

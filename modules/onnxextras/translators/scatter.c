@@ -21,14 +21,13 @@ static tl_onnx_value *flat_places(tl_onnx_node *node, tl_onnx_value *x) {
 /* Each element of x is reduced together with the updates whose `places` are its own. */
 static tl_onnx_value *reduce_into(tl_onnx_node *node, tl_onnx_value *x, tl_onnx_value *places,
                                   tl_onnx_value *updates) {
-  static const char *const types[] = {"UnsortedSegmentProd", "UnsortedSegmentMax",
-                                      "UnsortedSegmentMin"};
+  if (read_reduction(node) == MULTIPLY) tl_onnx_refuse(node, "it multiplies");
   tl_onnx_value *size = size_of(node, x);
   tl_onnx_value *all = tl_onnx_concat(
       node, TL_ONNX_LIST(tl_onnx_as_vector(node, x), tl_onnx_as_vector(node, updates)), 0);
   places = tl_onnx_concat(
       node, TL_ONNX_LIST(tl_onnx_range(node, size), tl_onnx_as_vector(node, places)), 0);
-  const char *type = types[TL_MAX(read_reduction(node) - MULTIPLY, 0)];
+  const char *type = read_reduction(node) == MAXIMUM ? "UnsortedSegmentMax" : "UnsortedSegmentMin";
   return tl_onnx_reshape(node, tl_onnx_ternary(node, type, all, places, size),
                          tl_onnx_shape(node, x));
 }

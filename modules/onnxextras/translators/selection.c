@@ -133,18 +133,11 @@ static void gather_nd(tl_onnx_node *node) {
 }
 
 static void reverse_sequence(tl_onnx_node *node) {
-  int64_t time = tl_onnx_int(node, "time_axis", 0);
-  if (time + tl_onnx_int(node, "batch_axis", 1) != 1)
-    tl_onnx_refuse(node, "its axes must be 0 and 1");
-  tl_onnx_value *x = tl_onnx_move_axis(node, tl_onnx_input(node, 0), time, 1);
-  tl_onnx_value *lengths = tl_onnx_unsqueeze(node, tl_onnx_input(node, 1), 1);
-  tl_onnx_value *steps = tl_onnx_range(node, tl_onnx_length(node, x, 1));
-  tl_onnx_value *sources =
-      tl_onnx_select(node, tl_onnx_binary(node, "Less", steps, lengths),
-                     tl_onnx_sub(node, tl_onnx_plus(node, lengths, -1), steps), steps);
-  tl_onnx_value *y = tl_onnx_apply(node, "GatherV2", TL_ONNX_WITH(TL_ONNX_INT("batch_dims", 1)),
-                                   TL_ONNX_LIST(x, sources, tl_onnx_index(node, 1)));
-  tl_onnx_result(node, tl_onnx_move_axis(node, y, 1, time));
+  const tl_onnx_setting axes[] = {TL_ONNX_INT("seq_dim", tl_onnx_int(node, "time_axis", 0)),
+                                  TL_ONNX_INT("batch_dim", tl_onnx_int(node, "batch_axis", 1)),
+                                  {0}};
+  tl_onnx_result(node, tl_onnx_apply(node, "ReverseSequence", axes,
+                                     TL_ONNX_LIST(tl_onnx_input(node, 0), tl_onnx_input(node, 1))));
 }
 
 /* ---- Losses ---- */
