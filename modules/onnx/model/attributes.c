@@ -25,6 +25,7 @@ static tl_span follow_reference(tl_onnx_node *node, const char *name) {
          tl_onnx_spend(node, 1)) {
     if (!strcmp(tl_onnx_text_field(node, fallback, ATTRIBUTE_NAME), name)) found = fallback;
   }
+  tl_onnx_spend_on(node, found);
   return found;
 }
 

@@ -31,16 +31,20 @@ tl_onnx_name *tl_onnx_find_name(tl_onnx_node *node, tl_onnx_names *names, const 
 
 void tl_onnx_bind(tl_onnx_name *name, tl_onnx_value *value) {
   name->value = value;
+  name->is_holder = true;
   tl_onnx_stored(value)->holders++;
 }
 
 void tl_onnx_count_read(tl_onnx_reader *reader, tl_onnx_name *name) {
-  if (++name->reads != name->uses || !name->producer || !name->value || name->constant) return;
+  if (++name->reads != name->uses || !name->is_holder) return;
   tl_onnx_value *stored = tl_onnx_stored(name->value);
-  bool is_large = stored->tensor && tl_tensor_bytes(stored->tensor) >= TL_ONNX_LARGE_BYTES;
-  if (!is_large || !name->producer->op || name->producer->num_outputs > 1) return;
+  tl_onnx_node *producer = name->constant ? NULL : name->producer;
+  bool can_return = name->constant || (producer && producer->op && producer->num_outputs == 1);
+  if (!can_return || !stored->tensor || tl_tensor_bytes(stored->tensor) < TL_ONNX_LARGE_BYTES)
+    return;
   name->value = NULL;
-  name->producer->begun = false;
+  name->is_holder = false;
+  if (producer) producer->begun = false;
   if (!--stored->holders) tl_onnx_drop(reader, stored);
 }
 
@@ -49,6 +53,8 @@ tl_onnx_value *tl_onnx_value_of(tl_onnx_node *node, tl_onnx_name *name) {
     tl_onnx_value *read =
         (name->sparse ? tl_onnx_read_sparse_tensor : tl_onnx_read_tensor)(node, name->constant);
     name->value = tl_onnx_failed(node) ? NULL : read;
+    /* One that only this node reads lasts no longer than it does. */
+    if (name->value && name->uses - name->reads > 1) tl_onnx_bind(name, read);
   }
   if (name && !name->value && name->producer) tl_onnx_translate(name->producer);
   if (!name || !name->value) {
@@ -217,6 +223,7 @@ tl_span tl_onnx_function_called(tl_onnx_node *node) {
 }
 
 void tl_onnx_inline(tl_onnx_node *node, tl_span function) {
+  tl_onnx_spend_on(node, function);
   tl_onnx_names *names = new_names(node);
   if (!names) return;
   names->call = node;

@@ -157,7 +157,8 @@ static void connect(tl_onnx_node *node) {
 }
 
 tl_onnx_node *tl_onnx_read_node(tl_onnx_node *parent, tl_onnx_names *names, tl_span message) {
-  tl_onnx_node *node = tl_onnx_spend(parent, 1) ? tl_onnx_alloc(parent, 1, sizeof *node) : NULL;
+  tl_onnx_node *node =
+      tl_onnx_spend_on(parent, message) ? tl_onnx_alloc(parent, 1, sizeof *node) : NULL;
   if (!node) return NULL;
   node->reader = parent->reader;
   node->names = names;

@@ -31,6 +31,7 @@ typedef struct tl_onnx_name {
   tl_onnx_value *value;
   tl_span constant; /* a TensorProto */
   bool sparse;      /* ... or a SparseTensorProto */
+  bool is_holder;   /* it counts among those of its value */
   bool left_out;    /* an input of a function that the call does not give */
   tl_span declared; /* a TypeProto */
   tl_onnx_node *producer;
@@ -90,6 +91,10 @@ bool tl_onnx_got(tl_onnx_node *node, const void *pointer);
 TL_PRINTF(2) void tl_onnx_reject(tl_onnx_node *node, const char *format, ...);
 /* False once the model has grown too large. */
 bool tl_onnx_spend(tl_onnx_node *node, int64_t work);
+/* The same, for looking through a message, which may be done again and again. */
+static inline bool tl_onnx_spend_on(tl_onnx_node *node, tl_span message) {
+  return tl_onnx_spend(node, 1 + tl_span_size(message) / 64);
+}
 
 /* ---- Fields (fields.c) ---- */
 

@@ -230,7 +230,7 @@ static tl_onnx_value *read_dense(tl_onnx_node *node, tl_span message) {
 tl_onnx_value *tl_onnx_read_tensor(tl_onnx_node *node, tl_span message) {
   tl_onnx_reader *reader = node->reader;
   const char *name = tl_onnx_text_field(node, message, TENSOR_NAME);
-  if (tl_onnx_failed(node)) return tl_onnx_new_value(node);
+  if (!tl_onnx_spend_on(node, message)) return tl_onnx_new_value(node);
   tl_onnx_value *value = read_dense(node, message);
   if (tl_onnx_failed(node)) tl_fail_within(reader->env, "tensor '%s'", name);
   return value;

@@ -168,9 +168,10 @@ tl_onnx_value *tl_onnx_slice(tl_onnx_node *node, tl_onnx_value *x, int64_t axis,
 }
 
 tl_onnx_value *tl_onnx_pick(tl_onnx_node *node, tl_onnx_value *x, int64_t axis, int64_t index) {
-    bool is_only = tl_has_rank(&x->fact) && x->fact.dims[tl_onnx_axis(node, x, axis)] == 1;
+  bool is_only = tl_has_rank(&x->fact) && x->fact.dims[tl_onnx_axis(node, x, axis)] == 1;
   if (is_only && (index == 0 || index == -1)) return tl_onnx_squeeze(node, x, axis);
-  return slice_entry(node, x, axis, tl_onnx_index(node, index), tl_onnx_index(node, index + 1), NULL);
+  return slice_entry(node, x, axis, tl_onnx_index(node, index), tl_onnx_index(node, index + 1),
+                     NULL);
 }
 
 tl_onnx_value *tl_onnx_reverse(tl_onnx_node *node, tl_onnx_value *x, int64_t axis) {

@@ -115,6 +115,34 @@ test('nodes may come in any order, but not in a circle', async () => {
   );
 });
 
+test('weights that many nodes share are read and held once', async () => {
+  const chain = Array.from({ length: 200 }, (_, i) =>
+    node('Gemm', `${i ? `t${i}` : 'x'} w`, i < 199 ? `t${i + 1}` : 'y', { transB: 1 }),
+  );
+  const before = usage(tl).allocated;
+  const loaded = await tl.loadGraph(
+    model(chain, { inputs: [input('x', [1, 512])], constants: [ones('w', [512, 512])] }),
+  );
+  assert.ok(usage(tl).allocated - before < 1.2 * 4 * 512 * 512);
+  loaded.dispose();
+});
+
+test('a large computed constant that a later branch reads is still there', async () => {
+  const branch = (op) => ({ graph: graph([node(op, 'x twice', 'z')], { outputs: ['z'] }) });
+  const nodes = [
+    node('Neg', 'w', 'negative'),
+    node('Add', 'negative negative', 'twice'),
+    node('Mul', 'x twice', 'early'),
+    node('If', 'c', 'y', { then_branch: branch('Add'), else_branch: branch('Sub') }),
+  ];
+  const inputs = [input('x', [1]), input('c', [], 'bool')];
+  const loaded = await tl.loadGraph(
+    model(nodes, { inputs, constants: [ones('w', [2000])], outputs: ['y', 'early'] }),
+  );
+  const { y, early } = loaded.run({ x: [5], c: false });
+  assert.deepEqual([y.array(), early.array()], [Array(2000).fill(7), Array(2000).fill(-10)]);
+});
+
 test('a file that is wrong as a whole says why', async () => {
   const adding = (w) => model([node('Add', 'x w', 'y')], { constants: [w] });
   await assertRejected(adding(ones('w', [40])).subarray(0, 90), 'DATA_LOSS', /cut off or damaged/);
