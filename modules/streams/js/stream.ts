@@ -102,7 +102,9 @@ export class Stream<Streamed extends string = string, Results = Frames> {
   push(chunks: Chunks): Results {
     const inputs = this.#inputs;
     const given = Object.keys(chunks ?? {});
-    if (given.length !== inputs.length || inputs.some(({ name }) => !given.includes(name))) {
+    let fits = given.length === inputs.length;
+    for (const { name } of inputs) fits &&= given.includes(name);
+    if (!fits) {
       mustBe('the names of a push', show(inputs.map(({ name }) => name)), given);
     }
     return this.#advance(chunks);

@@ -161,13 +161,31 @@ static tl_code run_stage(tl_stream_state *state, tl_stage *stage, bool ending) {
   return TL_OK;
 }
 
+/* Most stages have nothing to count or to hold back, and a short push is mostly such stages. */
+static tl_code run_in_pace(tl_stage *stage) {
+  const tl_step *step = stage->step;
+  tl_stage_input *operand = stage->stage_inputs;
+  const tl_stage *from = operand->flow->stage;
+  stage->total = from->total;
+  stage->added = from->added;
+  stage->if_ended = from->if_ended;
+  stage->starved = from->starved || from->if_ended < 1;
+  if (!stage->added) {
+    tl_skip_kernel(stage);
+    return TL_OK;
+  }
+  operand->time_window =
+      (tl_time_window){.axis = operand->timing.axis, .start = stage->total - (int64_t)stage->added};
+  for (int i = 0; i < step->num_inputs; i++) step->call->in[i] = step->inputs[i]->tensor;
+  return tl_run_kernel(stage, stage->added);
+}
+
 static tl_code run_stages(tl_stream_state *state, bool ending) {
   TL_FOR_EACH_STAGE(state->schedule, stage) {
-    tl_code code = count_stage(state, stage, ending);
-    if (!stage->step) {
-      TL_TRY(code);
-    } else if (code != TL_OK || run_stage(state, stage, ending) != TL_OK) {
-      return tl_fail_within_step(state->schedule->program.env, stage->step);
+    tl_code code = stage->keeps_pace ? run_in_pace(stage) : count_stage(state, stage, ending);
+    if (code == TL_OK && stage->step && !stage->keeps_pace) code = run_stage(state, stage, ending);
+    if (code != TL_OK) {
+      return stage->step ? tl_fail_within_step(state->schedule->program.env, stage->step) : code;
     }
     if (stage->kind == TL_TIME_IRREGULAR) stage->if_ended = stage->total;
   }
@@ -198,6 +216,7 @@ static tl_code collect_results(const tl_program *program, tl_tensor **outputs) {
 static void commit(tl_stream_state *state) {
   tl_env *env = state->schedule->program.env;
   TL_FOR_EACH_STAGE(state->schedule, stage) {
+    if (stage->keeps_pace) continue;
     state->cells[stage->cell].total = stage->total;
     if (stage->ran) tl_keep_carried(state, stage);
     TL_FOR_EACH_STAGE_INPUT(stage, operand) {
@@ -230,7 +249,7 @@ tl_code tl_stream_advance(tl_stream_state *state, tl_tensor *const *chunks, tl_t
   TL_FOR_EACH_STAGE(schedule, stage) {
     if (stage->ran && code != TL_OK) tl_undo_carried(state, stage);
     stage->ran = false;
-    if (stage->step) tl_drop_chunks(env, stage);
+    if (stage->step && (stage->follows_totals || !stage->shares)) tl_drop_chunks(env, stage);
   }
   tl_scratch_rewind(env, mark);
   return code;

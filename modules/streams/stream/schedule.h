@@ -62,10 +62,11 @@ struct tl_stage {
   /* The input, or the irregular stage, that its frames come from; NULL for several. */
   const tl_stage *source;
   tl_rate rate;
-  size_t merged;  /* as in its flows */
-  bool shares;    /* its outputs are its inputs under other shapes */
-  bool irregular; /* the data decide how many frames it has */
-  bool flushes;   /* its kernel carries state, and must be told of the end */
+  size_t merged;   /* as in its flows */
+  bool keeps_pace; /* it has one streamed input, and a frame for each of that one's */
+  bool shares;     /* its outputs are its inputs under other shapes */
+  bool irregular;  /* the data decide how many frames it has */
+  bool flushes;    /* its kernel carries state, and must be told of the end */
 
   /* Counts of frames; see tl_count_frames. */
   int64_t total;    /* so far */

@@ -262,6 +262,8 @@ static tl_code build_stage(analysis *a, tl_step *step, bool follows_totals) {
   if (stage->kind == TL_TIME_LOCAL && !follows_totals && (!first->timing.input || !first->next)) {
     step->call->time_window = &first->time_window;
   }
+  stage->keeps_pace =
+      !first->next && tl_goes_frame_by_frame(&first->timing) && !first->timing.least;
   tl_count_frames(stage, true);
   if (stage->kind == TL_TIME_IRREGULAR) {
     stage->source = stage;

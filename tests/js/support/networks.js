@@ -32,6 +32,14 @@ const KEEPING = [
       .reshape([-1, 1, x.dim(1)])
       .squeeze([1]),
   (tl, x) => tl.op('Reshape', [x.expandDims(2), tl.op('Shape', [x])[0]])[0],
+  // Time merged with a batch of two.
+  (tl, x) =>
+    tl
+      .stack([x, x.square()])
+      .reshape([-1, x.dim(1)])
+      .softmax()
+      .reshape([2, -1, x.dim(1)])
+      .max(0),
   (tl, x) => tl.concat([x, x.neg()], 1).gather([0, 1], 1),
   (tl, x) => tl.scan((state, row) => state.mul(0.5).add(row).sin(), x, 0),
   (tl, x, random) => x.matMul(randomTensor(tl, random, [x.dim(1), random.integer(1, 5)])).relu(),
@@ -54,6 +62,27 @@ const KEEPING = [
 ];
 
 const CHANGING = [
+  (tl, x, random) => {
+    const [size, stride, extra] = [random.integer(1, 5), random.integer(1, 3), random.next() < 0.5];
+    const filter = randomTensor(tl, random, [size, 1, 2, x.dim(1)]);
+    const spread = tl.op('Mul', [tl.op('Shape', [x])[0].gather(0), stride])[0];
+    const length = extra ? tl.op('AddV2', [spread, size - stride])[0] : spread;
+    const shape = tl.op('Pack', [1, length, 1, 2], { T: 'int32' })[0];
+    const attrs = { strides: [1, stride, 1, 1], padding: extra ? 'VALID' : 'SAME' };
+    return series(tl.op('Conv2DBackpropInput', [shape, filter, image(x)], attrs)[0]).tanh();
+  },
+  (_, x, { integer }) =>
+    x
+      .expandDims(1)
+      .tile([1, integer(1, 3), 1])
+      .reshape([-1, x.dim(1)]),
+  (tl, x, { integer, pick }) => {
+    const paddings = [
+      [integer(0, 3), integer(0, 3)],
+      [0, 0],
+    ];
+    return tl.op('MirrorPad', [x, paddings], { mode: pick(['REFLECT', 'SYMMETRIC']) })[0];
+  },
   (_, x) => x.diff(1, 0),
   (tl, x, { integer }) => slice(tl, x, integer(0, 3), integer(0, 3), integer(1, 2)),
   (tl, x, { integer }) => tl.op('Slice', [x, [integer(0, 3), 0], [-1, -1]])[0],

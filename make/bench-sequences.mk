@@ -1,0 +1,3 @@
+.PHONY: bench-sequence-models
+bench-sequence-models: package $(BENCH_MODULES)
+	$(BENCH_NODE) bench/sequence-models.js $(MODELS)
