@@ -57,28 +57,34 @@ void *tl_heap_alloc(size_t bytes) {
   return block ? block : take(bytes);
 }
 
-/* dlmalloc has no way to ask for a low address, so this takes the free blocks, the largest first,
- * until it has one. */
+/* Each block of the list starts with the address of the next. */
+static void free_list(void **list) {
+  while (list) {
+    void **next = (void **)*list;
+    free((void *)list);
+    list = next;
+  }
+}
+
+/* dlmalloc has no way to ask for a low address, so this takes every free block that would do, the
+ * largest first, and gives back the lower ones for it to choose from. */
 void *tl_heap_move_down(void *block) {
   size_t bytes = malloc_usable_size(block);
-  void *moved = NULL;
+  void **lower = NULL;
   void **higher = NULL;
-  for (size_t size = emscripten_get_heap_size(); !moved && size >= bytes;) {
+  for (size_t size = emscripten_get_heap_size(); size >= bytes;) {
     void **taken = (void **)malloc(size);
-    if (!taken) {
-      size = size > bytes && size / 2 < bytes ? bytes : size / 2;
-    } else if ((uintptr_t)taken < (uintptr_t)block) {
-      moved = realloc((void *)taken, bytes);
+    if (taken) {
+      void ***list = (uintptr_t)taken < (uintptr_t)block ? &lower : &higher;
+      *taken = (void *)*list;
+      *list = taken;
     } else {
-      *taken = (void *)higher;
-      higher = taken;
+      size = size > bytes && size / 2 < bytes ? bytes : size / 2;
     }
   }
-  while (higher) {
-    void **next = (void **)*higher;
-    free((void *)higher);
-    higher = next;
-  }
+  free_list(lower);
+  void *moved = malloc(bytes);
+  free_list(higher);
   if (!moved) return block;
   memcpy(moved, block, bytes);
   free(block);
