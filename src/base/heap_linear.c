@@ -24,6 +24,9 @@ enum {
    * would cut its space off from the top once it is freed. */
   HUGE_BYTES = 64 << 20,
   GAP_BYTES = 1 << 20,
+  /* Large sizes are rounded up past so many leading bits. Else data that grows a little each time
+   * would never fit the block that it had before. */
+  SIZE_CLASS_BITS = 8,
 };
 
 /* Whether linear memory has, or could be given, that many bytes past the end of the heap. */
@@ -49,10 +52,10 @@ static void *take(size_t bytes) {
 }
 
 void *tl_heap_alloc(size_t bytes) {
-  if (bytes < HUGE_BYTES) return take(bytes);
+  if (bytes < LARGE_BYTES) return take(bytes);
   /* Volatile, or the compiler would leave out a block that is only freed. */
-  void *volatile gap = take(GAP_BYTES);
-  void *block = take(bytes);
+  void *volatile gap = bytes < HUGE_BYTES ? NULL : take(GAP_BYTES);
+  void *block = take(bytes | SIZE_MAX >> (__builtin_clzl(bytes) + SIZE_CLASS_BITS));
   free(gap);
   return block ? block : take(bytes);
 }
