@@ -67,6 +67,9 @@ tl_edge tl_lite_real_permuted(tl_lite *r, tl_lite_tensor *tensor, int rank,
 /* Other values, to and from the way in which `like` is stored. */
 tl_edge tl_lite_quantize(tl_lite *r, tl_edge real, tl_lite_tensor *like);
 tl_edge tl_lite_dequantize(tl_lite *r, tl_edge stored, tl_lite_tensor *like);
+/* The first converters marked the int8 weights of ops on floats as uint8. This mends such values,
+ * and their zero point. */
+tl_edge tl_lite_as_signed(tl_lite *r, tl_edge x, const tl_lite_tensor *weights);
 /* One or, if they differ, one for each channel. */
 tl_edge tl_lite_zero_point(tl_lite *r, tl_lite_tensor *tensor);
 /* Its scales, each times `factor`. */

@@ -128,16 +128,17 @@ void tl_lite_embedding_lookup(tl_lite *r, const tl_lite_operator *op) {
   tl_edge rows = TL_EMIT(r, "GatherV2", tl_lite_stored(r, table), ids, axis);
   if (op->out[0]->dtype == table->dtype) {
     tl_lite_give(op->out[0], rows);
-  } else if (table->num_scales > 1 && !table->axis) {
-    tl_edge scales = TL_EMIT(r, "GatherV2", tl_lite_scales(r, table, 1), ids, axis);
-    tl_edge zero_points = tl_lite_zero_point(r, table);
-    if (table->zero_points) zero_points = TL_EMIT(r, "GatherV2", zero_points, ids, axis);
-    tl_lite_give(
-        op->out[0],
-        tl_lite_set_int(r, TL_EMIT(r, "DequantizeLinear", rows, scales, zero_points), "axis", 0));
-  } else {
-    tl_lite_give(op->out[0], tl_lite_dequantize(r, rows, table));
+    return;
   }
+  tl_edge scales = tl_lite_scales(r, table, 1);
+  tl_edge zero_points = tl_lite_zero_point(r, table);
+  if (table->num_scales > 1 && !table->axis) {
+    scales = TL_EMIT(r, "GatherV2", scales, ids, axis);
+    if (table->zero_points) zero_points = TL_EMIT(r, "GatherV2", zero_points, ids, axis);
+  }
+  tl_edge reals = TL_EMIT(r, "DequantizeLinear", tl_lite_as_signed(r, rows, table), scales,
+                          tl_lite_as_signed(r, zero_points, table));
+  tl_lite_give(op->out[0], tl_lite_set_int(r, reals, "axis", table->axis));
 }
 
 static tl_edge as_column(tl_lite *r, tl_edge x) {

@@ -122,9 +122,9 @@ tl_graph *tl_lite_begin_function(tl_lite *r, const char *role);
 tl_edge tl_lite_add_argument(tl_lite *r, tl_dtype dtype);
 void tl_lite_add_result(tl_lite *r, tl_edge edge);
 
-/* ---- detection.c, flex.c ---- */
+/* ---- custom.c, flex.c ---- */
 
-tl_lite_translation tl_lite_detection, tl_lite_flex;
+tl_lite_translation tl_lite_detection, tl_lite_spectrogram, tl_lite_mfcc, tl_lite_flex;
 
 /* ---- subgraph.c ---- */
 

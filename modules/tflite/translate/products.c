@@ -51,9 +51,14 @@ tl_edge tl_lite_emit_integer(tl_lite *r, const char *type, const tl_lite_product
     tl_edge *vector = rounds ? &bias : &offset;
     *vector = TL_EMIT(r, "Reshape", *vector, TL_INDICES_OF(r, -1));
   }
-  return TL_EMIT(
-      r, type, x, filter, tl_lite_zero_point(r, p->input), tl_lite_zero_point(r, p->weights), bias,
-      tl_lite_scales(r, p->weights, rounds ? factor / p->output->scales[0] : factor), offset);
+  tl_edge zero_point = tl_lite_zero_point(r, p->weights);
+  if (p->input->dtype == TL_FLOAT32) {
+    filter = tl_lite_as_signed(r, filter, p->weights);
+    zero_point = tl_lite_as_signed(r, zero_point, p->weights);
+  }
+  return TL_EMIT(r, type, x, filter, tl_lite_zero_point(r, p->input), zero_point, bias,
+                 tl_lite_scales(r, p->weights, rounds ? factor / p->output->scales[0] : factor),
+                 offset);
 }
 
 static tl_edge finish_real(tl_lite *r, const tl_lite_product *p, tl_edge real, int64_t activation) {

@@ -107,3 +107,8 @@ tl_edge tl_lite_real_permuted(tl_lite *r, tl_lite_tensor *tensor, int rank,
   return convert(r, "DequantizeLinear", tl_lite_stored_permuted(r, tensor, rank, permutation),
                  tensor, axis);
 }
+
+tl_edge tl_lite_as_signed(tl_lite *r, tl_edge x, const tl_lite_tensor *weights) {
+  if (weights->dtype != TL_UINT8 || weights->zero_point) return x;
+  return tl_lite_set_type(r, TL_EMIT(r, "Bitcast", x), "type", TL_INT8);
+}

@@ -168,13 +168,19 @@ def rarities() -> list[dict]:
     m.op("FAKE_QUANT", [x], [m.output([1, 4, 4, 2])], "FakeQuantOptions", min=-0.31, max=0.5, numBits=4)
     m.op("GELU", [x], [m.output([1, 4, 4, 2])], "GeluOptions")
     m.op("PRELU", [x, m.weights(4, 1, 2)], [m.output([1, 4, 4, 2])])
+    m.op("RELU_0_TO_1", [x], [m.output([1, 4, 4, 2])])
+    m.op("LOGICAL_NOT", [m.constant(np.array([True, False]))], [m.output([2], "bool")])
+    m.op("BROADCAST_TO", [ids, m.constant(np.int32([2, 3]))], [m.output([2, 3], "int32")])
+    m.model.operatorCodes[-1].version = 2
+    for name in "ADD", "MULTIPLY", "MAXIMUM", "MINIMUM":
+        m.op(f"STABLEHLO_{name}", [x, m.weights(1, 4, 4, 2)], [m.output([1, 4, 4, 2])])
     m.op("RANK", [x], [m.output([], "int32")])
     m.op("BROADCAST_ARGS", [ids, m.constant(np.int32([1]))], [m.output([3], "int32")])
     m.op("SELECT", [m.constant(np.array([True])), x, m.weights(1, 4, 4, 2)], [m.output([1, 4, 4, 2])])
     bounds = [m.constant(np.int32(it)) for it in ([0, 1, 2, 0], [1, 2, 1, 2], [1, 1, 1, 1])]
     m.op("STRIDED_SLICE", [x, *bounds], [m.output([1, 2, 1, 2])], "StridedSliceOptions", offset=True)
     table = rng.integers(-100, 100, [3, 4]).astype("int8")
-    for values in m.weights(3, 4), m.constant(table, 0.5), m.constant(table, [0.5, 2, 3]):
+    for values in m.weights(3, 4), m.constant(table, 0.5), m.constant(table, [0.5, 2, 3]), m.constant(table, 2, dtype="uint8"):
         m.op("EMBEDDING_LOOKUP", [ids, values], [m.output([3, 4])])
     nibbles = m.constant(rng.integers(0, 256, 48).astype("uint8"), [0.1, 0.2, 0.3], shape=[3, 32], dtype="int4")
     bytes = m.input([2, 32], "int8", 1 / 128, 0)
@@ -184,6 +190,23 @@ def rarities() -> list[dict]:
     m.graph.inputs = [m.tensor([1, 4, 4, 2]), m.tensor([2])]
     m.op("MUL", m.graph.inputs, [m.output([1, 4, 4, 2])], "MulOptions", fusedActivationFunction=RELU)
     return m.record("rarities")
+
+
+def first_dynamic() -> list[dict]:
+    """Signed weights that are marked as uint8."""
+    m = Model()
+    weights = m.constant((reals(4, 9) * 120).astype("int8"), 1 / 120, dtype="uint8")
+    m.op("FULLY_CONNECTED", [m.input([2, 9]), weights, m.weights(4)], [m.output([2, 4])], "FullyConnectedOptions")
+    return m.record("dynamic as bytes", share=0.02)
+
+
+def audio() -> list[dict]:
+    m = Model()
+    spectra = m.output([1, 3, 65])
+    m.op("AudioSpectrogram", [m.input([200, 1])], [spectra], custom=flexbuffers.Dumps({"window_size": 100, "stride": 50, "magnitude_squared": True}))
+    options = {"upper_frequency_limit": 4000.0, "lower_frequency_limit": 20.0, "filterbank_channel_count": 8, "dct_coefficient_count": 5}
+    m.op("Mfcc", [spectra, m.constant(np.int32([16000]))], [m.output([1, 3, 5])], custom=flexbuffers.Dumps(options))
+    return m.record("audio")
 
 
 def buffers_after_the_end() -> list[dict]:
@@ -250,5 +273,5 @@ def makers() -> Iterator[tuple[str, Callable]]:
     for function in lstms, rnns, detection:
         for choice in False, True:
             yield f"{function.__name__} {choice}", lambda: function(choice)
-    for function in integer_lstm, integer_svdf, uint8, rarities, buffers_after_the_end, mediapipe, unanswered:
+    for function in integer_lstm, integer_svdf, uint8, rarities, first_dynamic, audio, buffers_after_the_end, mediapipe, unanswered:
         yield function.__name__, function
