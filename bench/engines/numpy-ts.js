@@ -7,12 +7,13 @@ let reloads = 0;
  * Some of its functions leave blocks to the collector. Once those have cut up its heap it falls back
  * to slower JS arrays for good, so the next case gets a new copy of the library.
  */
-async function ensureRoom() {
+export async function ensureRoom() {
   const probe = np.empty([2 ** 24], 'float32');
   const isInHeap = probe.data.buffer.byteLength > probe.data.byteLength;
   probe.dispose();
-  if (isInHeap && np.wasmFreeBytes() > 2 ** 27) return;
+  if (isInHeap && np.wasmFreeBytes() > 2 ** 27) return np;
   np = await import(`../node_modules/numpy-ts/dist/numpy-ts.browser.js?${++reloads}`);
+  return np;
 }
 
 /** numpy-ts returns views where it can; the other engines' results are dense. */

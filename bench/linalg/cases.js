@@ -99,7 +99,7 @@ const OPERATIONS = {
     most: 1000,
     sorts: true,
     tl: (la, a) => listOf(la.eig(a), 'values', 'vectors'),
-    np: (la, a) => listOf(la.eig(a), 'w', 'v'),
+    // numpy-ts gives no complex eigenvalues.
     ml(ml, a) {
       const { realEigenvalues, imaginaryEigenvalues } = new ml.EigenvalueDecomposition(a);
       return [[...realEigenvalues, ...imaginaryEigenvalues]];

@@ -1,8 +1,8 @@
 // Each library as `prepare(testCase, arrays)`, which gives a runner with its inputs in place.
 import * as jax from '@jax-js/jax';
 import * as ml from 'ml-matrix';
-import * as np from 'numpy-ts';
 import { createContext } from '../../dist/index.js';
+import { ensureRoom } from '../engines/numpy-ts.js';
 
 const solverOf = (testCase, key) => (testCase[key] === true ? testCase.tl : testCase[key]);
 const disposeAll = (results) => {
@@ -54,11 +54,13 @@ const tensorlet = {
 };
 
 /** Of the functions that are timed, these take a batch. */
-const NUMPY_BATCHES = /^(det|inv|cholesky|svd|qr|eigh?)$/;
+const NUMPY_BATCHES = /^(det|inv|cholesky|svd|qr|eigh)$/;
 
 const numpyTs = {
   name: 'numpy-ts',
-  prepare(testCase, arrays) {
+  async prepare(testCase, arrays) {
+    if (!testCase.np) return;
+    const np = await ensureRoom();
     const solve = (...inputs) => solverOf(testCase, 'np')(np.linalg, ...inputs);
     const upload = ({ data, shape, dtype }) => {
       const array = np.empty(shape, dtype);

@@ -36,7 +36,7 @@ function sizesOf(values, { sorts }) {
 }
 
 async function enter(engine, testCase, arrays) {
-  const runner = engine.prepare(testCase, arrays);
+  const runner = await engine.prepare(testCase, arrays);
   if (!runner) return;
   const start = performance.now();
   const result = await runner.result();
@@ -51,9 +51,9 @@ function shrunk(shape, by) {
 
 /** Whether the peer would finish in time, going by problems that grow eightfold. */
 async function isWorthWaitingFor(engine, testCase) {
-  for (const by of [512, 64, 8]) {
+  for (const by of [32768, 4096, 512, 64, 8]) {
     const shape = shrunk(testCase.shape, by);
-    if (workOf(shape) < 2e4) continue;
+    if (workOf(shape) < 4000) continue;
     const entrant = await enter(engine, testCase, inputsOf(testCase, shape));
     if (!entrant) return true;
     const start = performance.now();

@@ -22,8 +22,10 @@ export type Solved<A, B, F extends DefaultFloat = DefaultFloat> = Tensor<
 >;
 
 /** Both in that dtype. */
-export const solvable = (a: unknown, b: unknown): Tensor[] =>
-  promote([a, b], Use.Arithmetic).map(measurable);
+export function solvable(a: unknown, b: unknown): [Tensor, Tensor] {
+  const both = promote([a, b], Use.Arithmetic);
+  return [measurable(both[0]), measurable(both[1])];
+}
 
 export function matricesOf(value: unknown): Tensor {
   const a = measurable(value);
@@ -46,6 +48,7 @@ export const adjoint = (x: Tensor): Tensor<never> => conjugate(swapWithLast(x, x
 
 /** `x` with its batch broadcast against that of `other`, in a way that also streams. */
 export function withBatchOf(x: Tensor, other: Tensor): Tensor {
+  if (other.rank === 2) return x;
   const [own, others] = [x, other].map((it) => it.staticShape.slice(0, -2));
   const covers = (dim: unknown, axis: number): boolean =>
     dim === 1 || (dim !== null && dim === own.at(axis - others.length));

@@ -47,9 +47,11 @@ function solveShared(matrix: Tensor, sides: Tensor): Tensor {
  */
 export function solve<A extends TensorLike, B extends TensorLike>(a: A, b: B): Solved<A, B> {
   return solveWith(a, b, (matrices, sides) => {
+    const isShared = matrices.rank === 2 && sides.rank > 2;
     // Gathering the rows would hide a wrong number of them.
-    const fits = sides.staticShape.at(-2) === (knownLength(matrices, -1) ?? NaN);
-    if (matrices.rank === 2 && sides.rank > 2 && fits) return solveShared(matrices, sides);
+    if (isShared && knownLength(sides, -2) === (knownLength(matrices, -1) ?? NaN)) {
+      return solveShared(matrices, sides);
+    }
     return apply('MatrixSolve', withBatchOf(matrices, sides), withBatchOf(sides, matrices));
   });
 }

@@ -7,7 +7,8 @@
 
 #include "linalg/kernels/householder.h"
 
-enum { MOST_DEFERRED = 32 };
+/* The depth of that product, which may be more than the order of the matrix. */
+enum { MOST_DEFERRED = TL_ROOMY_SIDE };
 
 typedef struct deferred {
   tl_matrix a, p, q;

@@ -11,10 +11,10 @@
 static void write_determinant(scalar *out, scalar *logarithm, const scalar *pivots, size_t step,
                               size_t n, scalar sign) {
   real size = 1;
-  int exponent = 0;
+  int exponent = 0, negatives = 0;
   for (size_t i = 0; i < n; i++) {
     real own = modulus(pivots[i * step]);
-    if (PARTS == 1) sign *= (real)copysign(1, real_part(pivots[i * step]));
+    negatives += PARTS == 1 && real_part(pivots[i * step]) < 0;
     if (PARTS > 1 && own) sign *= pivots[i * step] / own;
     real product = size * own;
     if (!(product > 1 / SAFE_PRODUCT && product < SAFE_PRODUCT) && isfinite(size) &&
@@ -25,6 +25,7 @@ static void write_determinant(scalar *out, scalar *logarithm, const scalar *pivo
     }
     size = product;
   }
+  if (negatives % 2) sign = -sign;
   if (logarithm) {
     *out = size > 0 ? sign / modulus(sign) : size;
     *logarithm = (real)(log(size) + exponent * LOG_OF_2);

@@ -52,8 +52,9 @@ static void eliminate(complex128 m[2][3], double least) {
  * known, up to `end`, is scaled down first. */
 static complex128 divide_safely(eigenvector x, size_t i, size_t end, complex128 m[2][3], int row) {
   double size = complex_size(m[row][2]), pivot = complex_size(m[row][row]);
-  if (size > pivot * SAFE_SIZE) {
-    double scale = unit_scale(size) / unit_scale(pivot);
+  /* In two steps, as their product may underflow. */
+  for (int step = 0; size > pivot * SAFE_SIZE && step < 2; step++) {
+    double scale = step ? 1 / unit_scale(pivot) : unit_scale(size);
     scale_vector(x.re, end, scale);
     if (x.im) scale_vector(x.im, end, scale);
     m[0][2] *= scale;

@@ -46,10 +46,27 @@ static void substitute(triangle kind, tl_matrix t, tl_matrix b) {
   for (; column < b.columns; column++) substitute_column(kind, t, &AT(b, 0, column), b.step);
 }
 
+/* For a real vector: each few rows take off what is known, and are then a triangle of their own. */
+static void substitute_vector(triangle kind, tl_matrix t, scalar *x) {
+  size_t n = t.rows, odd = n % 4, start = kind == UPPER ? n - odd : 0;
+  substitute_column(kind, part(t, start, start, odd, odd), x + start, 1);
+  for (size_t done = odd; done < n; done += 4) {
+    size_t i = kind == UPPER ? n - done - 4 : done, known = kind == UPPER ? i + 4 : 0;
+    scalar sums[4];
+    dot_some(4, sums, x + known, &AT(t, i, known), t.step, done);
+    EACH(r, 4) x[i + r] -= sums[r];
+    substitute_column(kind, part(t, i, i, 4, 4), x + i, 1);
+  }
+}
+
 /* b = t⁻¹ b. Only the named triangle of t is read. */
 static void solve_triangular(tl_workspace space, triangle kind, tl_matrix t, tl_matrix b) {
   size_t n = t.rows;
-  if (n <= (b.columns == 1 ? 4 : 1) * TRIANGLE_LEAF) {
+  if (PARTS == 1 && b.columns == 1 && b.step == 1) {
+    substitute_vector(kind, t, b.data);
+    return;
+  }
+  if (n <= TRIANGLE_LEAF) {
     substitute(kind, t, b);
     return;
   }

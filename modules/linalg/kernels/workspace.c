@@ -19,6 +19,7 @@ static size_t square_room(size_t longest) {
 }
 
 uint64_t tl_view_product_room(tl_dtype type, size_t longest, int workers) {
+  longest = TL_MAX(longest, TL_ROOMY_SIDE);
   return product_room(type, longest, workers) + (type == TL_COMPLEX128 ? square_room(longest) : 0);
 }
 

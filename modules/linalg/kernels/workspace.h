@@ -43,5 +43,6 @@ enum {
 /* out = a times b, in float32, float64 or complex128. Any of them may be empty. */
 void tl_multiply_views(tl_workspace space, tl_dtype type, unsigned how, tl_matrix out, tl_matrix a,
                        tl_matrix b);
-/* For views with no side over `longest`. */
+/* For views with no side over `longest`, or else over TL_ROOMY_SIDE. */
+enum { TL_ROOMY_SIDE = 32 };
 uint64_t tl_view_product_room(tl_dtype type, size_t longest, int workers);

@@ -13,7 +13,7 @@ const { wide, adjoint, times, size, distance, eye, assertSmall, assertOrthonorma
   toolsFor(tl);
 
 const MORE = process.env.LINALG_SIZES?.split(',').map(Number) ?? [];
-const SQUARES = [1, 2, 3, 4, 5, 8, 9, 17, 25, 50, 107, ...MORE].map((n) => [n, n]);
+const SQUARES = [1, 2, 3, 4, 5, 8, 13, 17, 26, 50, 107, ...MORE].map((n) => [n, n]);
 const OBLONGS = [
   [3, 1],
   [4, 3],
