@@ -36,7 +36,8 @@ static void *moved(void *start, size_t bytes) { return start ? (char *)start + b
 static void batch_task(void *job, size_t begin, size_t end, int worker) {
   const batch *it = job;
   failure *failed = failure_of(it, worker);
-  if (it->routine->run_small && it->first.rows && it->first.rows <= TL_MOST_SIDE_BY_SIDE) {
+  size_t order = it->first.rows;
+  if (order && order == it->first.columns && order <= it->routine->most_small) {
     size_t index = it->routine->run_small(it->name, &it->first, begin, end);
     tl_outcome outcome = it->name == TL_CHOLESKY ? TL_INDEFINITE : TL_SINGULAR;
     if (index < TL_MIN(end, failed->index)) *failed = (failure){index, outcome};

@@ -49,7 +49,8 @@ static tl_handle new_matrix(tl_context *context, tl_dtype dtype, int64_t rows, i
     if (dtype != TL_FLOAT32) ((double *)values)[i] = value;
   }
   tl_handle matrix;
-  CHECK_OK(tl_tensor_new(context, dtype, 2, (int64_t[]){rows, columns}, values, bytes, &matrix));
+  CHECK_OK(
+      tl_tensor_new(context, dtype, 2, (int64_t[]){rows, columns}, values, count / parts, &matrix));
   free(values);
   return matrix;
 }
@@ -72,7 +73,7 @@ static void run_in(tl_context *context, tl_op *op, const int64_t *shape, tl_dtyp
   tl_handle inputs[3] = {new_matrix(context, dtype, shape[0], shape[1]),
                          new_matrix(context, dtype, shape[0], shape[2])};
   /* A ridge sends least squares by way of the singular values. */
-  CHECK_OK(tl_tensor_new(context, TL_FLOAT64, 0, NULL, &(double){1}, sizeof(double), &inputs[2]));
+  CHECK_OK(tl_tensor_new(context, TL_FLOAT64, 0, NULL, &(double){1}, 1, &inputs[2]));
   for (const routine *it = ROUTINES; it < ROUTINES + sizeof ROUTINES / sizeof *it; it++) {
     if (it->needs_square && shape[0] != shape[1]) continue;
     run_routine(context, op, it, inputs, false);

@@ -52,7 +52,8 @@ tl_small_routines tl_float32_fixed_orders, tl_float64_fixed_orders;
 typedef struct tl_routine {
   tl_outcome (*run)(tl_workspace space, const tl_problem *problem);
   uint64_t (*room)(const tl_problem *problem); /* in bytes; it reads no pointer. NULL for none */
-  tl_small_routines *run_small; /* if not NULL, for orders from 1 to TL_MOST_SIDE_BY_SIDE */
+  tl_small_routines *run_small;                /* for squares of orders from 1 to `most_small` */
+  size_t most_small;
 } tl_routine;
 
 extern const tl_routine tl_float32_routines[TL_ROUTINE_COUNT];

@@ -28,6 +28,12 @@ typedef struct group {
   size_t members[LANES];
 } group;
 
+TL_INLINE group group_from(size_t n, size_t begin, size_t end) {
+  group it = {n};
+  EACH(lane, LANES) it.members[lane] = TL_MIN(begin + lane, end - 1);
+  return it;
+}
+
 /* Where each lane's elements start, in a batch of `size` each. */
 typedef struct starts {
   scalar *of[LANES];
@@ -56,6 +62,12 @@ TL_INLINE void scatter(starts to, size_t at, v128_t x) {
 #endif
 }
 
+TL_INLINE void exchange_lanes(v128_t *x, v128_t *y, v128_t where) {
+  v128_t first = *x, second = *y;
+  *x = select_lanes(second, first, where);
+  *y = select_lanes(first, second, where);
+}
+
 /* A row of LU is followed by the number of the row of A that it came from. */
 typedef v128_t lu_rows[MOST][MOST + 1];
 
@@ -77,11 +89,7 @@ TL_INLINE v128_t pivot_on(lu_rows a, size_t n, size_t k) {
   FOR (size_t turn = 0; turn < turns; turn++) {
     size_t i = tries_each ? k + 1 + turn : (size_t)rows[turn * 4 / LANES];
     v128_t where = wasm_i32x4_eq(left, wasm_i32x4_splat((int32_t)i));
-    FOR (size_t j = 0; j <= n; j++) {
-      v128_t first = a[k][j], second = a[i][j];
-      a[k][j] = select_lanes(second, first, where);
-      a[i][j] = select_lanes(first, second, where);
-    }
+    FOR (size_t j = 0; j <= n; j++) exchange_lanes(&a[k][j], &a[i][j], where);
     if (!tries_each) left = wasm_v128_or(left, where);
   }
   return wasm_i32x4_ne(best, own);
@@ -221,8 +229,8 @@ TL_INLINE v128_t run_lanes(tl_routine_name name, const group *it, const tl_probl
 TL_INLINE size_t run_side_by_side(size_t n, tl_routine_name name, const tl_problem *first,
                                   size_t begin, size_t end) {
   tl_problem p = *first;
-  for (group it = {n}; begin < end; begin += LANES) {
-    EACH(lane, LANES) it.members[lane] = TL_MIN(begin + lane, end - 1);
+  for (; begin < end; begin += LANES) {
+    group it = group_from(n, begin, end);
     unsigned failed = SIGN_BITS(run_lanes(name, &it, &p));
     if (failed) return begin + (size_t)__builtin_ctz(failed);
   }

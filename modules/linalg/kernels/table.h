@@ -11,9 +11,11 @@
 #endif
 #ifdef IS_COMPLEX
 #define SMALL NULL
+#define TINY NULL
 #else
-#include "linalg/kernels/side_by_side.h"
-#define SMALL run_small
+#include "linalg/kernels/jacobi.h"
+#define SMALL run_small, TL_MOST_SIDE_BY_SIDE
+#define TINY run_jacobi, TL_MOST_FIXED_ORDER
 #endif
 
 const tl_routine ROUTINES[TL_ROUTINE_COUNT] = {
@@ -24,8 +26,8 @@ const tl_routine ROUTINES[TL_ROUTINE_COUNT] = {
     [TL_DETERMINANT] = {run_determinant, lu_room, SMALL},
     [TL_CHOLESKY] = {run_cholesky, NULL, SMALL},
     [TL_QR] = {run_qr, qr_room},
-    [TL_SVD] = {run_svd, svd_room},
-    [TL_HERMITIAN_EIGEN] = {run_hermitian_eigen, hermitian_eigen_room},
+    [TL_SVD] = {run_svd, svd_room, TINY},
+    [TL_HERMITIAN_EIGEN] = {run_hermitian_eigen, hermitian_eigen_room, TINY},
 #ifndef IS_SINGLE
     [TL_LEAST_SQUARES] = {run_least_squares, least_squares_room},
     [TL_EIGEN] = {run_eigen, eigen_room},
