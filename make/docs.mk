@@ -1,3 +1,4 @@
 .PHONY: docs
 docs: package
 	node scripts/op-reference.mjs > docs/ops.md
+	node scripts/model-op-reference.mjs > docs/model-ops.md

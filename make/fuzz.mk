@@ -1,6 +1,6 @@
 # Fuzzing, on a native build of the same sources; see docs/architecture.md.
 
-FUZZ_TARGETS := builder graphdef tflite onnx
+FUZZ_TARGETS := builder graphdef savedmodel tflite onnx
 FUZZ_SECONDS ?= 900
 FUZZ_TOOLS = $$(scripts/conda-prefix.sh fuzz-21 clang=21 clangxx=21 compiler-rt=21 llvm-tools=21 simde)
 # SIMDe lacks two intrinsics.
@@ -16,7 +16,7 @@ build/native/%.o: %.c
 	@$(NATIVE_CC) $(C_FLAGS) -Wno-pass-failed -O1 -gline-tables-only -march=native $(SANITIZE) \
 	  -fsanitize=fuzzer-no-link $(COVERAGE) -MMD -MP -c $< -o $@
 
-build/native/fuzz-graphdef build/native/fuzz-onnx: build/native/tests/fuzz/mutator.o
+$(addprefix build/native/fuzz-,graphdef savedmodel onnx): build/native/tests/fuzz/mutator.o
 build/native/fuzz-tflite: build/native/tests/fuzz/word_mutator.o
 build/native/fuzz-%: build/native/tests/fuzz/%.o $(call objects,native,$(LIBRARY_SOURCES))
 	@$(NATIVE_CC) $(SANITIZE) -fsanitize=fuzzer -Wl,-rpath,$$bin/../lib $^ -o $@
@@ -31,7 +31,7 @@ fuzz: $(FUZZ_TARGETS:%=fuzz-%) fuzz-readers fuzz-programs
 $(FUZZ_TARGETS:%=fuzz-%): fuzz-%: build/native/fuzz-% fuzz-seeds
 	@mkdir -p build/corpus/$* tests/fuzz/findings/$*
 	PATH="$(FUZZ_TOOLS):$$PATH" ASAN_OPTIONS=quarantine_size_mb=16 $< -max_total_time=$(FUZZ_SECONDS) \
-	  -timeout=20 -max_len=16384 -len_control=0 -entropic_scale_per_exec_time=1 -verbosity=0 \
+	  -timeout=20 -max_len=$(if $(filter savedmodel,$*),32768,16384) -len_control=0 -entropic_scale_per_exec_time=1 -verbosity=0 \
 	  -print_final_stats=1 -artifact_prefix=tests/fuzz/findings/$*/ build/corpus/$* build/seeds/$*
 
 # The mutation tests of model.json, .npy and .npz, with new seeds for as long. A failure names its seed.

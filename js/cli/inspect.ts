@@ -5,8 +5,10 @@ import { describe, section, totals } from './text.js';
 
 function unsupportedIn(nodes: GraphNode[]): { op: string; problem: string; nodes: string[] }[] {
   const groups = new Map<string, { op: string; problem: string; nodes: string[] }>();
-  for (const { name, op, problem } of nodes) {
+  for (const node of nodes) {
+    const { name, problem } = node;
     if (!problem) continue;
+    const op = node.sourceOp ?? node.op;
     const group = groups.get(op + problem) ?? { op, problem, nodes: [] };
     groups.set(op + problem, group);
     group.nodes.push(name);

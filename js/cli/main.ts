@@ -21,7 +21,8 @@ async function main(args: string[]): Promise<string> {
   if (!model || extra.length) throw new UsageError(`${name} takes one model`);
   const tl = await createContext(options.threads ? { threads: Number(options.threads) } : {});
   try {
-    const { data, lines } = command(tl, await tl.loadGraph(model), options);
+    const graph = await tl.loadGraph(model, { signature: options.signature });
+    const { data, lines } = command(tl, graph, options);
     return options.json ? toJson(data) : lines.map(inert).join('\n');
   } finally {
     tl.dispose();

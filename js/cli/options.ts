@@ -3,7 +3,8 @@ import type { Context, Graph } from '../index.js';
 
 export const HELP = `Usage: tensorlet COMMAND MODEL [OPTIONS]
 
-MODEL is the path or URL of a frozen GraphDef or of a TF.js model.json.
+MODEL is the path or URL of a SavedModel's folder, a frozen GraphDef, a TF.js model.json, a .tflite
+or an .onnx.
 
 tensorlet inspect MODEL      inputs, outputs, op counts and unsupported ops
   --shape NAME=1,T,40        assume a shape; a word is a symbol and ? is unknown
@@ -28,6 +29,7 @@ tensorlet profile MODEL      time by node
   --top N                    list the N slowest nodes (default 20)
 
 Any command
+  --signature NAME           of a SavedModel or a .tflite (default serving_default)
   --json                     print JSON
   --threads N
   -h, --help
@@ -48,6 +50,7 @@ const OPTIONS = {
   'out-dir': { type: 'string' },
   runs: { type: 'string' },
   top: { type: 'string' },
+  signature: { type: 'string' },
   threads: { type: 'string' },
   json: { type: 'boolean' },
   help: { type: 'boolean', short: 'h' },

@@ -23,9 +23,12 @@ export function toJson(data: unknown): string {
 export function describe(fact: {
   dtype?: string | null;
   shape?: readonly Dimension[] | null;
+  quantization?: { scale: number; zeroPoint: number };
 }): string {
   const dims = fact.shape?.map((dim) => dim ?? '?') ?? '...';
-  return `${fact.dtype ?? 'unknown'} [${dims}]`;
+  const { scale, zeroPoint } = fact.quantization ?? {};
+  const levels = scale ? `, scale ${Number(scale.toPrecision(7))}, zero point ${zeroPoint}` : '';
+  return `${fact.dtype ?? 'unknown'} [${dims}]${levels}`;
 }
 
 /** A titled table with its columns lined up, after an empty line; nothing if it has no rows. */

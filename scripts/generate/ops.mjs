@@ -17,18 +17,30 @@ export const wrapper = await importSource(
   'js/generated/constants.ts',
 );
 
-export async function readOps(path) {
-  const { FIRST_PAGES, Heap, readDescriptor } = wrapper;
+async function start(path) {
+  const { FIRST_PAGES, Heap } = wrapper;
   const memory = new WebAssembly.Memory({ initial: FIRST_PAGES, maximum: FIRST_PAGES });
   // Nothing here calls the host.
   const env = new Proxy({ memory }, { get: (host, name) => host[name] ?? (() => 0) });
   const { exports } = (await WebAssembly.instantiate(readFileSync(path), { env })).instance;
-  const heap = new Heap(memory, FIRST_PAGES);
+  return { exports, heap: new Heap(memory, FIRST_PAGES) };
+}
+
+/** The names that an export gives for 0, 1 and so on. */
+export async function readNames(path, nameAt) {
+  const { exports, heap } = await start(path);
+  const names = [];
+  for (let i = 0; exports[nameAt]?.(i); i++) names.push(heap.text(exports[nameAt](i)));
+  return names;
+}
+
+export async function readOps(path) {
+  const { exports, heap } = await start(path);
   const ops = [];
   for (let i = 0; exports.opAt(i); i++) {
     ops.push({
       module: heap.text(exports.opModuleAt(i)),
-      ...readDescriptor(heap, exports.opAt(i)),
+      ...wrapper.readDescriptor(heap, exports.opAt(i)),
     });
   }
   return ops;

@@ -8,7 +8,7 @@
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
 
-enum { DEEPEST = 7, MOST_BYTES = 1 << 16 };
+enum { DEEPEST = 9, MOST_BYTES = 1 << 16 };
 
 typedef struct field {
   uint32_t tag; /* 0 for none */

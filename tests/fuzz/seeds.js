@@ -9,7 +9,7 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { createContext } from 'tensorlet';
 import { ATTR_KINDS, DTYPES } from '../../scripts/enums.mjs';
@@ -17,6 +17,7 @@ import { runtimeOf } from '../js/support/context.js';
 import { recordedCases } from '../js/support/recorded.js';
 import { TFLITE_CASES } from '../js/support/tflite.js';
 import { onnxCases } from '../onnx/cases.js';
+import { packSavedModel } from './saved-model-seed.js';
 
 const LARGEST_GRAPH = 40_000;
 /** Of dtype and dimensions: three values that match none, and three to put in their place. */
@@ -40,6 +41,8 @@ function tensor([dtype, shape, data]) {
 function attribute(kind, value) {
   if (kind === KIND.type) return [DTYPES.indexOf(value)];
   if (kind === KIND.float) return wide(Float64Array.of(value));
+  if (kind === KIND.floats)
+    return [value.length, ...value.flatMap((it) => wide(Float64Array.of(it)))];
   if (kind === KIND.string) return text(value);
   if (kind === KIND.strings) return text(value.map((it) => `${it}\0`).join(''));
   return Array.isArray(value)
@@ -49,7 +52,7 @@ function attribute(kind, value) {
 
 const [out, ...graphFolders] = process.argv.slice(2);
 rmSync(out, { recursive: true, force: true });
-for (const target of ['builder', 'graphdef', 'tflite', 'onnx'])
+for (const target of ['builder', 'graphdef', 'savedmodel', 'tflite', 'onnx'])
   mkdirSync(join(out, target), { recursive: true });
 
 const tl = await createContext();
@@ -94,6 +97,11 @@ for (const [n, { models }] of onnxCases().entries()) {
 
 for (const folder of graphFolders) {
   for (const name of readdirSync(folder, { recursive: true })) {
+    if (name.endsWith('saved_model.pb')) {
+      const seed = packSavedModel(join(folder, dirname(name)));
+      writeFileSync(join(out, 'savedmodel', name.replaceAll('/', '-')), seed);
+      continue;
+    }
     if (!name.endsWith('.pb') || statSync(join(folder, name)).size > LARGEST_GRAPH) continue;
     cpSync(join(folder, name), join(out, 'graphdef', name.replaceAll('/', '-')));
   }

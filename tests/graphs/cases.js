@@ -7,6 +7,7 @@ import { assertClose } from '../js/support/context.js';
 import { streamedRuns } from './streaming.js';
 
 export const OWN_CASES = fileURLToPath(new URL('cases', import.meta.url));
+export const SAVED_MODELS = fileURLToPath(new URL('saved_models/cases', import.meta.url));
 
 /** Every case under a folder, at any depth. */
 export function findCases(root) {

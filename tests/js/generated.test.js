@@ -13,6 +13,11 @@ test('docs/ops.md is what the op table says; `make docs` renews it', () => {
   assert.ok(read('docs/ops.md') === String(generated));
 });
 
+test("docs/model-ops.md is what the readers' tables say", () => {
+  const generated = execFileSync(process.execPath, ['scripts/model-op-reference.mjs'], { cwd });
+  assert.ok(read('docs/model-ops.md') === String(generated));
+});
+
 test('neither the coefficients nor scripts/fit-coefficients.py have changed since it last ran', () => {
   const written = ['h', 'c'].map((suffix) => `src/kernels/elementwise/coefficients.${suffix}`);
   const text = ['scripts/fit-coefficients.py', ...written].map(read).join('');

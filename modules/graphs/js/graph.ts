@@ -134,20 +134,26 @@ export class Graph<Inputs extends string = string, Outputs extends OutputTypes =
 
   /**
    * The dtype and shape of every tensor, keyed as `node:0`, from partial facts about any tensors.
-   * It reasons in both directions, and needs no data.
+   * It reasons in both directions, and needs no data. The signature's names work too, unlisted.
    */
   infer(known: Readonly<Record<string, PartialFact>> = {}): Record<string, Fact> {
     const { nodes } = this;
-    const list = (factAt: (edge: Edge) => Fact): [string, Fact][] =>
-      nodes.flatMap(({ name, outputCount }, node) =>
-        Array.from({ length: outputCount }, (_, i): [string, Fact] => [
-          `${name}:${i}`,
-          factAt([node, i]),
-        ]),
-      );
     const session = this.#session;
+    const list = (factAt: (edge: Edge) => Fact): Record<string, Fact> => {
+      const facts: Record<string, Fact> = {};
+      for (const [node, { name, outputCount }] of nodes.entries()) {
+        for (let i = 0; i < outputCount; i++) facts[`${name}:${i}`] = factAt([node, i]);
+      }
+      for (const feed of [true, false]) {
+        for (const { name } of session.ports(feed)) {
+          const value = factAt(session.find(name, feed));
+          Object.defineProperty(facts, name, { value, writable: true, configurable: true });
+        }
+      }
+      return facts;
+    };
     const given = entriesOf('facts', known ?? {});
-    return Object.fromEntries(session.rt.enter(() => session.withFacts(list, given)));
+    return session.rt.enter(() => session.withFacts(list, given));
   }
 
   /** @internal */

@@ -1,6 +1,7 @@
 /* Reading, importing and writing graphs, for JS. What is made comes back as its address / 8. */
 #include "tensorflow/graphdef/graphdef.h"
 #include "models/exports/exports.h"
+#include "tensorflow/freeze/freeze.h"
 #include "tensorflow/graphdef/quantized.h"
 #include "tensorflow/import/data_types.h"
 #include "tensorflow/import/importer.h"
@@ -20,8 +21,10 @@ TL_EXPORT("saveGraph") int32_t tl_js_save_graph(tl_graph *graph) {
   return tl_js_tagged_handle(tl_graph_write(tl_js.context, graph, &bytes), &bytes);
 }
 
-TL_EXPORT("newImporter") int32_t tl_js_new_importer(void) {
-  return give(tl_importer_new(tl_js.context->env));
+TL_EXPORT("newImporter") int32_t tl_js_new_importer(bool keeps_resources) {
+  tl_importer *importer = tl_importer_new(tl_js.context->env);
+  if (importer) importer->keeps_resources = keeps_resources;
+  return give(importer);
 }
 
 TL_EXPORT("deleteImporter") void tl_js_delete_importer(tl_importer *importer) {
@@ -61,6 +64,16 @@ int32_t tl_js_import_port(tl_importer *importer, tl_port_kind kind, const char *
 /* Gives the sealed graph. */
 TL_EXPORT("finishImport") int32_t tl_js_finish_import(tl_importer *importer) {
   return give(tl_import_finish(importer));
+}
+
+/* The same for one that keeps resources. Its last `count` nodes are only there to initialise
+ * them, and the very last is the initialiser. */
+TL_EXPORT("freezeImport") int32_t tl_js_freeze_import(tl_importer *importer, int count) {
+  int num_kept = importer->graph->nodes.count - count;
+  tl_graph *source = tl_import_finish(importer);
+  tl_graph *graph = source ? tl_freeze(&(tl_freezing){source, {importer->node}, num_kept}) : NULL;
+  tl_graph_release(source);
+  return give(graph);
 }
 
 TL_EXPORT("dtypeNumbered") tl_dtype tl_js_dtype_numbered(uint32_t data_type) {

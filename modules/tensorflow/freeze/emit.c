@@ -52,6 +52,7 @@ tl_node *tl_emit_node(const tl_copier *copier, const char *role, const char *typ
 tl_node *tl_emit_constant(const tl_copier *copier, const char *name, tl_tensor *value) {
   tl_node *node = name && value ? tl_graph_add_node(copier->target, name, "Const") : NULL;
   tl_attr attr = {TL_ATTR_TENSOR, .tensor = value};
+  if (node) node->operation.types[0] = value->dtype;
   if (node && tl_graph_set_attr(copier->target, node, "value", &attr)) node = NULL;
   tl_tensor_release(copier->freezer->env, value);
   return node;

@@ -25,6 +25,10 @@ static tl_code walk(tl_freezer *freezer, const tl_node *initializer, tl_graph *t
     const tl_symbol_table *ports = &source->ports[kind];
     for (int i = 0; i < ports->count; i++) needed[tl_value_of(tl_port_edge(ports, i))] = true;
   }
+  for (int i = 0; !initializer && i < freezer->job->num_kept; i++) {
+    const tl_node *node = source->nodes.items[i];
+    memset(needed + node->first_value + TL_CONTROL, true, (size_t)node->num_outputs + 1);
+  }
   TL_TRY(tl_mark_needed(freezer, source, needed));
   TL_TRY(tl_copier_start(copier, freezer, source, target, needed));
   return tl_copy_nodes(copier);

@@ -18,8 +18,9 @@ const char *tl_resource_op_at(int index);
 typedef struct tl_freezing {
   const tl_graph *source;         /* sealed; its ports are the signature */
   const tl_node *initializers[2]; /* which run in this order; each may be NULL */
-  tl_bundle *bundle;              /* what RestoreV2 reads; may be NULL */
-  const tl_model *model;          /* whose assets may be read; may be NULL */
+  int num_kept; /* the first nodes, which are copied even if the signature does not need them */
+  tl_bundle *bundle;     /* what RestoreV2 reads; may be NULL */
+  const tl_model *model; /* whose assets may be read; may be NULL */
 } tl_freezing;
 
 /* Gives a sealed graph, which the caller owns; or NULL, with the error in the env. */

@@ -51,10 +51,7 @@ static tl_code add_number(const expansion *it, int number) {
   tl_tensor *scalar = tl_tensor_create(it->reader->env, TL_UINT32, 0, NULL);
   TL_TRY_ALLOC(scalar);
   *(uint32_t *)scalar->data = (uint32_t)number;
-  tl_code code =
-      tl_import_attr(it->importer, "value", &(tl_attr){TL_ATTR_TENSOR, .tensor = scalar});
-  tl_tensor_release(it->reader->env, scalar);
-  return code;
+  return tl_import_value(it->importer, scalar);
 }
 
 /* Any index that is out of range takes the last branch, and as unsigned a negative one is large. */

@@ -65,9 +65,15 @@ static tl_code add_node(tl_reader *reader, tl_importer *importer, const char *na
 
 static tl_code read_node(tl_reader *reader, tl_importer *importer, const char *name,
                          const char *type, tl_span node) {
-  TL_TRY(add_node(reader, importer, name, type, node));
+  const char *true_name = tl_text_of(reader, node, NODE_TRUE_NAME);
+  TL_TRY(add_node(reader, importer, *true_name ? true_name : name, type, node));
+  if (*true_name) TL_TRY(tl_import_alias(importer, name));
   tl_span field;
   for (uint32_t found; (found = tl_decode_next(&reader->decoder, &node, 0, &field));) {
+    if (found == NODE_SOURCE_OP) {
+      TL_TRY(
+          tl_graph_set_source_type(importer->graph, importer->node, tl_read_text(reader, field)));
+    }
     if (found == NODE_ATTR) TL_TRY(read_attribute(reader, importer, field));
     if (found == NODE_INPUT) TL_TRY(tl_import_input(importer, tl_read_text(reader, field)));
   }

@@ -30,6 +30,9 @@ enum {
   NODE_OP = TL_BYTES_FIELD(2),
   NODE_INPUT = TL_BYTES_FIELD(3),
   NODE_ATTR = TL_BYTES_FIELD(5),
+  /* Tensorlet's own: the name that TensorFlow would refuse, and the op of another format. */
+  NODE_TRUE_NAME = TL_BYTES_FIELD(1001),
+  NODE_SOURCE_OP = TL_BYTES_FIELD(1002),
 
   /* Of an AttrValue; its list repeats the same fields. */
   ATTR_LIST = TL_BYTES_FIELD(1),

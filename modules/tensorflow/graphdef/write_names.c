@@ -16,9 +16,13 @@ static void append_number(tl_writer *writer, const char *prefix, int number) {
   append(writer, digits);
 }
 
-/* A node whose name TensorFlow would refuse goes by its number. The signature keeps any name. */
+static bool has_valid_name(const tl_node *node) {
+  return *node->name && !node->name[tl_valid_name_length(node->name)];
+}
+
+/* A node whose name TensorFlow would refuse goes by its number. */
 static void append_name(tl_writer *writer, const tl_node *node, int step) {
-  if (*node->name && !node->name[tl_valid_name_length(node->name)]) {
+  if (has_valid_name(node)) {
     append(writer, node->name);
   } else {
     append_number(writer, "tensorlet_node_", node->index);
@@ -63,6 +67,9 @@ void tl_begin_node(tl_writer *writer, const tl_node *node, int step, const char 
   tl_encode_open(&writer->encoder, writer->graph->name ? FUNCTION_NODE : GRAPH_NODE);
   tl_write_name(writer, NAME, node, step);
   tl_write_text(writer, NODE_OP, type);
+  if (!step && *node->name && !has_valid_name(node))
+    tl_write_text(writer, NODE_TRUE_NAME, node->name);
+  if (node->source_type) tl_write_text(writer, NODE_SOURCE_OP, node->source_type);
 }
 
 void tl_write_sources(tl_writer *writer, const tl_node *node, int first) {

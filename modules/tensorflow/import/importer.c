@@ -118,6 +118,13 @@ tl_code tl_import_attr(tl_importer *importer, const char *name, const tl_attr *v
   return tl_graph_set_attr(importer->graph, importer->node, name, value);
 }
 
+tl_code tl_import_value(tl_importer *importer, tl_tensor *value) {
+  importer->node->operation.types[0] = value->dtype;
+  tl_code code = tl_import_attr(importer, "value", &(tl_attr){TL_ATTR_TENSOR, .tensor = value});
+  tl_tensor_release(importer->graph->env, value);
+  return code;
+}
+
 tl_code tl_import_input(tl_importer *importer, const char *reference) {
   size_t bytes = strlen(reference) + 1;
   tl_imported_input *input = allocate(importer, sizeof *input + (uint64_t)bytes);
@@ -127,6 +134,19 @@ tl_code tl_import_input(tl_importer *importer, const char *reference) {
   *(importer->last_input ? &importer->last_input->next : &importer->first_input) = input;
   importer->last_input = input;
   return TL_OK;
+}
+
+/* Adds the latest node to a table of ports. */
+static tl_code list_node(const tl_importer *importer, tl_symbol_table *table, const char *name) {
+  tl_port *port = tl_symbol_table_add(importer->graph->env, &importer->outermost->arena, table,
+                                      "nodes", name, allocate(importer, sizeof *port));
+  if (!port) return importer->graph->env->code;
+  port->edge = (tl_edge){importer->node};
+  return TL_OK;
+}
+
+tl_code tl_import_alias(tl_importer *importer, const char *name) {
+  return list_node(importer, &importer->aliases, name);
 }
 
 static tl_phrase key_of(tl_edge edge) {
@@ -140,16 +160,11 @@ tl_code tl_import_replacement(tl_importer *importer, const char *reference) {
   tl_edge edge;
   if (!tl_graph_lookup(importer->graph, reference, &edge)) return TL_OK;
   if (tl_symbol_table_find(&importer->replacements, key_of(edge).text, NULL)) return TL_OK;
-  tl_port *port =
-      tl_symbol_table_add(importer->graph->env, &importer->arena, &importer->replacements,
-                          "tensors", key_of(edge).text, allocate(importer, sizeof *port));
-  TL_TRY_ALLOC(port);
-  port->edge = (tl_edge){importer->node};
-  return TL_OK;
+  return list_node(importer, &importer->replacements, key_of(edge).text);
 }
 
 static bool resolve(const tl_importer *importer, const char *reference, tl_edge *edge) {
-  if (!tl_resolve_reference(importer->graph, reference, edge)) return false;
+  if (!tl_resolve_reference(importer->graph, &importer->aliases, reference, edge)) return false;
   if (!importer->replacements.count) return true;
   const tl_port *port = tl_symbol_table_find(&importer->replacements, key_of(*edge).text, NULL);
   if (port) *edge = port->edge;

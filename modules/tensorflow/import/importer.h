@@ -21,6 +21,7 @@ typedef struct tl_importer {
   struct tl_importer *outermost;
   tl_node *node;                               /* the latest, which takes attributes and inputs */
   tl_symbol_table ports[TL_PORT_REQUIRED + 1]; /* of tl_imported_port, by kind */
+  tl_symbol_table aliases;                     /* of tl_port */
   struct tl_imported_input *first_input;       /* of those that are not connected yet */
   struct tl_imported_input *last_input;
   bool counted;        /* the nodes know how many outputs they have */
@@ -58,10 +59,14 @@ tl_code tl_import_call(tl_importer *importer, const char *name, const tl_importe
 bool tl_import_needs_attr(const tl_importer *importer, const char *name);
 /* Sets an attribute of the latest node, if it needs it. */
 tl_code tl_import_attr(tl_importer *importer, const char *name, const tl_attr *value);
+/* Makes the latest node, a Const, give `value`. It takes over that reference. */
+tl_code tl_import_value(tl_importer *importer, tl_tensor *value);
 /* Gives the latest node its next input: "node", "node:1", "node:output_name:0" as in a function, or
  * "^node" for a control dependency. */
 tl_code tl_import_input(tl_importer *importer, const char *reference);
 
+/* References may give the latest node this name, in place of its own. */
+tl_code tl_import_alias(tl_importer *importer, const char *name);
 /* Whatever reads the tensor, in the outermost graph, reads the latest node instead. */
 tl_code tl_import_replacement(tl_importer *importer, const char *reference);
 

@@ -16,20 +16,26 @@ static bool skip_to_argument(tl_edge *edge, tl_bytes argument) {
   return index >= 0;
 }
 
-static bool resolve_named_output(const tl_graph *graph, const char *reference, tl_edge *edge) {
+/* By the text from `name` to `end` or, for NULL, to its NUL. */
+static tl_node *find_node(const tl_graph *graph, const tl_symbol_table *aliases, const char *name,
+                          const char *end) {
+  const tl_port *alias = tl_symbol_table_find(aliases, name, end);
+  return alias ? alias->edge.node : tl_symbol_table_find(&graph->nodes, name, end);
+}
+
+bool tl_resolve_reference(const tl_graph *graph, const tl_symbol_table *aliases,
+                          const char *reference, tl_edge *edge) {
+  bool is_control = tl_is_control_reference(reference);
+  *edge = (tl_edge){find_node(graph, aliases, reference + is_control, NULL),
+                    is_control ? TL_CONTROL : 0};
+  if (edge->node || is_control) return edge->node;
   const char *end = tl_split_output(reference, &edge->output);
   if (!end) return false;
+  edge->node = find_node(graph, aliases, reference, end);
+  if (edge->node) return true;
   const char *argument = end;
   while (argument > reference && argument[-1] != ':') argument--;
   if (argument == reference) return false;
-  edge->node = tl_symbol_table_find(&graph->nodes, reference, argument - 1);
+  edge->node = find_node(graph, aliases, reference, argument - 1);
   return edge->node && skip_to_argument(edge, (tl_bytes){argument, (size_t)(end - argument)});
-}
-
-bool tl_resolve_reference(const tl_graph *graph, const char *reference, tl_edge *edge) {
-  if (tl_is_control_reference(reference)) {
-    *edge = (tl_edge){tl_symbol_table_find(&graph->nodes, reference + 1, NULL), TL_CONTROL};
-    return edge->node;
-  }
-  return tl_graph_lookup(graph, reference, edge) || resolve_named_output(graph, reference, edge);
 }

@@ -36,10 +36,17 @@ export interface FunctionDef {
   controlRet?: Record<string, string>;
 }
 
-export type Ports = Record<string, { name?: string }>;
+export type Ports = Record<string, { name?: string; resourceId?: number }>;
+
+export interface GraphDef {
+  node: NodeDef[];
+  library?: { function?: FunctionDef[] };
+}
 
 export interface ModelJson {
-  modelTopology: { node: NodeDef[]; library?: { function?: FunctionDef[] } };
+  modelTopology: GraphDef;
+  modelInitializer?: GraphDef;
+  initializerSignature?: { outputs?: Ports };
   weightsManifest?: WeightGroup[];
   signature?: { inputs?: Ports; outputs?: Ports };
   userDefinedMetadata?: Pick<ModelJson, 'signature'> & { structuredOutputKeys?: unknown };

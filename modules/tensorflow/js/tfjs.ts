@@ -14,6 +14,7 @@ import { AttrKind, PortKind } from '../../../js/generated/enums.js';
 import { current } from '../../../js/lifetimes/runtime.js';
 import { type Encoded, writeAttribute } from '../../../js/tensor/attributes.js';
 import { callWithText, make } from '../../graphs/js/native.js';
+import { withInitializer } from './tfjs-initializer.js';
 import { repairFunction, repairNodes } from './tfjs-rewrites.js';
 import {
   type AttrValue,
@@ -132,7 +133,6 @@ function structuredNames(keys: unknown, outputs: [string, string][]): string[] {
   return outputs.map((output) => `${keys[inOrder.indexOf(output)]}`);
 }
 
-/** An initializer graph is left out. */
 function addModel(importer: number, model: ModelJson, weights: Weights): void {
   const { node: nodes, library } = model.modelTopology;
   addNodes(importer, repairNodes(nodes, weights), weights);
@@ -155,10 +155,14 @@ function addModel(importer: number, model: ModelJson, weights: Weights): void {
 /** Gives the address of a sealed graph. It runs inside a public call. */
 export function importModel(model: ModelJson, weights: Weights): number {
   const rt = current;
-  const importer = make(rt, rt.exports.newImporter);
+  const joined = withInitializer(model, weights);
+  const importer = make(rt, () => rt.exports.newImporter(!!joined));
   try {
-    addModel(importer, model, weights);
-    return make(rt, () => rt.exports.finishImport(importer));
+    addModel(importer, joined ?? model, weights);
+    if (!joined) return make(rt, () => rt.exports.finishImport(importer));
+    const added = joined.modelInitializer?.node ?? [];
+    addNodes(importer, added, weights);
+    return make(rt, () => rt.exports.freezeImport(importer, added.length));
   } finally {
     rt.exports.deleteImporter(importer);
   }

@@ -90,12 +90,12 @@ static tl_code add_asset(loader *it, tl_named_tensor *asset) {
   tl_tensor *path = tl_tensor_create(env, TL_STRING, 0, NULL);
   TL_TRY_ALLOC(path);
   tl_code code = tl_box_string(env, (tl_bytes){asset->name, strlen(asset->name)}, path->data);
-  if (code == TL_OK) {
-    tl_boxes_retain(path->data, 1);
-    code = tl_import_attr(it->importer, "value", &(tl_attr){TL_ATTR_TENSOR, .tensor = path});
+  if (code != TL_OK) {
+    tl_tensor_release(env, path);
+    return code;
   }
-  tl_tensor_release(env, path);
-  return code;
+  tl_boxes_retain(path->data, 1);
+  return tl_import_value(it->importer, path);
 }
 
 static tl_code import_graph(loader *it) {

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { createContext } from 'tensorlet';
-import { checkResults, readTensors } from '../../graphs/cases.js';
+import { checkResults, readTensors, SAVED_MODELS } from '../../graphs/cases.js';
 import { constant, library, message, node, placeholder } from '../support/graphdef.js';
 import { fixture, scratchFolder } from '../support/loading.js';
 
@@ -149,4 +149,12 @@ test('profile gives the time by node, on zeros if it has no input', () => {
     output('profile', fixture('convolutional').path, '--top', '2'),
     /Slowest nodes\n.*\n.*\n$/,
   );
+});
+
+test('a SavedModel is inspected under a signature, whose names take shapes', () => {
+  const model = join(SAVED_MODELS, 'signatures/model');
+  const { outputs } = output('inspect', model, '--signature', 'times', '--shape', 'x=T', '--json');
+  assert.deepEqual(outputs, [{ name: 'y', dtype: 'float32', shape: ['T'] }]);
+  assert.match(output('profile', model, '--signature', 'over', '--runs', '1'), /ms a run/);
+  assert.match(tensorlet('run', model).stderr, /choose among/);
 });

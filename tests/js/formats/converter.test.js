@@ -159,3 +159,51 @@ test('a frozen graph lists only the inputs that it needs, and no list as an outp
     assertTensor(graph.run({ x: [1, 2] }).y, [-1, -2]);
   });
 });
+
+/** A table from the keys 1 and 2 to `values`, which `y` looks `x` up in. */
+function tableModel(table, initializer, rest) {
+  const type = (name) => ({ type: `DT_${name}` });
+  const cast = (name, from) => ({ name, op: 'Cast', input: [from], attr: { DstT: type('INT64') } });
+  const maker = {
+    name: 'table',
+    op: 'HashTableV2',
+    attr: { key_dtype: type('INT64'), value_dtype: type('FLOAT') },
+  };
+  const fill = { name: 'fill', op: 'LookupTableImportV2', input: ['table', 'keys', 'values'] };
+  const own = [input('x'), cast('keys', 'x'), weight('other'), table ?? maker];
+  const find = { name: 'y', op: 'LookupTableFindV2', input: [own[3].name, 'keys', 'other'] };
+  const node = [
+    weight('floats'),
+    cast('keys', 'floats'),
+    weight('values'),
+    maker,
+    fill,
+    ...initializer,
+  ];
+  const weights = { floats: tl.tensor([1, 2]), values: tl.tensor([10, 20]), other: tl.scalar(-1) };
+  return filesOf([...own, find], weights, { modelInitializer: { node }, ...rest });
+}
+
+test("the initializer fills a table that is known by its node's name, or by a resource's number", async () => {
+  const handle = { name: 'handle', op: 'Placeholder', attr: { dtype: { type: 'DT_RESOURCE' } } };
+  const numbered = tableModel(
+    handle,
+    [{ name: 'Identity', op: 'Identity', input: ['table', '^fill'] }],
+    {
+      signature: {
+        inputs: { x: { name: 'x:0' }, handle: { name: 'handle:0', resourceId: 7 } },
+        outputs: { y: { name: 'y:0' } },
+      },
+      initializerSignature: { outputs: { Identity: { name: 'Identity:0', resourceId: 7 } } },
+    },
+  );
+  for (const files of [tableModel(undefined, []), numbered]) {
+    await withGraph(tl, files, (graph) => {
+      assert.deepEqual(
+        [graph.inputs, graph.outputs].map((ports) => ports.map(({ name }) => name)),
+        [['x'], ['y']],
+      );
+      assert.deepEqual(graph.run({ x: [2, 3, 1] }).y.array(), [20, -1, 10]);
+    });
+  }
+});

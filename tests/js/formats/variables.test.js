@@ -80,3 +80,14 @@ test('a saved graph keeps quantization, and starts from the initial values', asy
   });
   graph.dispose();
 });
+
+test('a saved graph keeps the names that TensorFlow forbids', async () => {
+  const nodes = [
+    placeholder('x:in', 'int32'),
+    node('/a::b', 'Neg', ['x:in']),
+    node('y', 'Square', ['/a::b']),
+  ];
+  const graph = await tl.loadGraph(message(nodes));
+  await withGraph(tl, graph.save(), (again) => assert.deepEqual(again.nodes, graph.nodes));
+  graph.dispose();
+});
