@@ -5,6 +5,8 @@
 #include "kernels/tile_helpers.h"
 #include "products/kernels/epilogue.h"
 
+enum { MOST_ACROSS = 2 };
+
 TL_INLINE v128_t load_columns(const float *values, size_t at, size_t vector) {
   return wasm_v128_load((const char *)values + at + vector * VECTOR_BYTES);
 }
@@ -27,12 +29,14 @@ TL_INLINE void activate(const tl_epilogue *epilogue, size_t at, size_t across, s
     EACH(i, count) sums[i] = wasm_f32x4_pmin(sums[i], limit);
   } else {
     v128_t zero = wasm_f32x4_const_splat(0);
-    EACH(v, across) {
-      v128_t slope = epilogue->slopes ? load_columns(epilogue->slopes, at, v) : limit;
-      EACH(row, count / across) {
-        v128_t x = sums[row * across + v];
-        sums[row * across + v] = tl_select32(x, wasm_f32x4_mul(x, slope), wasm_f32x4_gt(x, zero));
-      }
+    /* V8 widens a pair of vectors only if both come from one basic block. */
+    v128_t slopes[MOST_ACROSS] = {limit, limit};
+    if (epilogue->slopes) {
+      EACH(v, across) slopes[v] = load_columns(epilogue->slopes, at, v);
+    }
+    EACH(i, count) {
+      v128_t x = sums[i];
+      sums[i] = tl_select32(x, wasm_f32x4_mul(x, slopes[i % across]), wasm_f32x4_gt(x, zero));
     }
   }
 }

@@ -58,13 +58,17 @@ void tl_compare_last(tl_loop *loop, char *out, const char *a, const char *b, siz
     EACH_VECTOR(arity, expression)                                                                 \
   }
 
+/* V8 can widen a pair of stores to 256 bits only if no load stands between them. */
 #define EACH_LINE(arity, expression)                                                               \
   for (; bytes > 64; bytes -= 64, out += 64, MOVE_##arity(64)) {                                   \
+    v128_t results[4];                                                                             \
     TL_UNROLL                                                                                      \
     for (ptrdiff_t i = 0; i < 4; i++) {                                                            \
       READ_##arity(i);                                                                             \
-      wasm_v128_store(out + 16 * i, (v128_t)(expression));                                         \
+      results[i] = (v128_t)(expression);                                                           \
     }                                                                                              \
+    TL_UNROLL                                                                                      \
+    for (ptrdiff_t i = 0; i < 4; i++) wasm_v128_store(out + 16 * i, results[i]);                   \
   }
 
 /* A cache line a turn, for an expression of a few instructions. */
