@@ -15,7 +15,8 @@ import { castTo } from '../../../js/tensor/convert.js';
 import { runAll } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { TensorLike } from '../../../js/tensor/types.js';
-import { adjoint, isSingle, matricesOf, realPart } from './matrices.js';
+import { isSingle, realPart } from '../../norms/js/complex.js';
+import { adjoint, matricesOf } from './matrices.js';
 
 /**
  * The lower triangle l for which l lᴴ = a. Only the lower triangle of `a` is read, and a matrix that

@@ -3,7 +3,7 @@
 import { type Measured, measurable } from '../../../js/functions/reductions/arguments.js';
 import { run } from '../../../js/tensor/dispatch.js';
 import type { Like, TensorLike } from '../../../js/tensor/types.js';
-import { norm as normAlong } from './norms.js';
+import { norm as normAlong } from '../../norms/js/norms.js';
 
 export * from './decompositions.js';
 export * from './systems.js';

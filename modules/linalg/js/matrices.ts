@@ -1,7 +1,6 @@
 // What the functions of this module share in reading matrices.
 
 import type { DefaultFloat } from '../../../js/base/dtypes.js';
-import { DTYPES } from '../../../js/base/dtypes.js';
 import { invalid } from '../../../js/base/errors.js';
 import { describe } from '../../../js/functions/axes.js';
 import { promote, Use } from '../../../js/functions/elementwise/promotion.js';
@@ -12,9 +11,9 @@ import {
   reduce,
   swapWithLast,
 } from '../../../js/functions/reductions/arguments.js';
-import { run } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { AsDType } from '../../../js/tensor/types.js';
+import { conjugate } from '../../norms/js/complex.js';
 
 /** The float or complex dtype in which `A` and `B` meet, and at least float32. */
 export type Solved<A, B, F extends DefaultFloat = DefaultFloat> = Tensor<
@@ -32,17 +31,6 @@ export function matricesOf(value: unknown): Tensor {
   if (a.rank < 2) invalid(`a must be a matrix or a batch of them, not ${describe(a)}`);
   return a;
 }
-
-const isComplex = (x: Tensor): boolean => x.type.kind === 'c';
-export const isSingle = (x: Tensor): boolean => x.type.width / x.type.lanes < 8;
-
-export const realPart = (x: Tensor): Tensor<never> =>
-  isComplex(x)
-    ? run('Real', [x], { Tout: (isSingle(x) ? DTYPES.float32 : DTYPES.float64).name })
-    : (x as never);
-
-export const conjugate = (x: Tensor): Tensor<never> =>
-  isComplex(x) ? apply('Conj', x) : (x as never);
 
 export const adjoint = (x: Tensor): Tensor<never> => conjugate(swapWithLast(x, x.rank - 2));
 

@@ -14,8 +14,9 @@ import { castTo } from '../../../js/tensor/convert.js';
 import { run, runAll } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { TensorLike } from '../../../js/tensor/types.js';
+import { isSingle, realPart } from '../../norms/js/complex.js';
 import { svdvals } from './decompositions.js';
-import { isSingle, matricesOf, realPart, type Solved, solvable, withBatchOf } from './matrices.js';
+import { matricesOf, type Solved, solvable, withBatchOf } from './matrices.js';
 
 /** Runs `solver` on matrices. A vector `b` is one column, and the result loses that axis. */
 function solveWith(

@@ -12,11 +12,12 @@ import {
   reduce,
 } from '../../../js/functions/reductions/arguments.js';
 import { castTo } from '../../../js/tensor/convert.js';
+import { runAll } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { TensorLike } from '../../../js/tensor/types.js';
-import { svdvals } from './decompositions.js';
+import { realPart } from './complex.js';
 
-/** The matrix norms that come from singular values, by order. */
+/** The matrix norms that come from singular values, by order. Their op is in the linalg module. */
 const OF_SINGULAR_VALUES = new Map<number | string, string>([
   ['nuc', 'Sum'],
   [2, 'Max'],
@@ -37,11 +38,9 @@ function matrixNorm(
   const reduction = OF_SINGULAR_VALUES.get(ord);
   if (reduction) {
     const others = allAxes(x).filter((axis) => axis !== rows && axis !== columns);
-    const result = extreme(
-      reduction,
-      svdvals(apply('Transpose', x, [...others, rows, columns]) as Tensor),
-      -1,
-    );
+    const matrices = apply('Transpose', x, [...others, rows, columns]);
+    const [values] = runAll('Svd', [matrices], { compute_uv: false });
+    const result = extreme(reduction, realPart(values), -1);
     const restored = keepDims ? [Math.min(rows, columns), Math.max(rows, columns)] : [];
     return restored.reduce((kept, axis) => apply('ExpandDims', kept, axis), result);
   }

@@ -15,7 +15,7 @@ import { castTo } from '../../../js/tensor/convert.js';
 import { run } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { Optional, TensorLike } from '../../../js/tensor/types.js';
-import { conjugate } from './matrices.js';
+import { conjugate } from './complex.js';
 import { norm } from './norms.js';
 
 /** A row for each variable, less its mean; and whether there is just one vector. */
