@@ -1,5 +1,5 @@
-/* The attributes of the TensorFlow nodes that Flex operators hold: numbers, dtypes, text and lists
- * of numbers. The reader of GraphDefs has the rest, but is too large to bring for these. */
+/* The attributes of the TensorFlow nodes that Flex operators hold: dtypes, numbers and text, and
+ * lists of integers or text. The reader of GraphDefs has the rest, but is too large to bring. */
 #include <string.h>
 
 #include "ops/attrs.h"
@@ -42,6 +42,17 @@ static tl_attr read_attr(tl_decoder *decoder, tl_span content, tl_attr_kind kind
     room->text = read_text(decoder, text);
     if (tl_span_size(text) >= sizeof room->text.text) break;
     return (tl_attr){kind, (int)tl_span_size(text), .text = room->text.text};
+  }
+  case TL_ATTR_STRINGS: {
+    tl_span list = tl_decode_last(decoder, content, ATTR_LIST);
+    size_t length = 0;
+    for (tl_span text; tl_decode_next(decoder, &list, ATTR_STRING, &text);) {
+      if (tl_span_size(text) >= sizeof room->text.text - length) return (tl_attr){0};
+      tl_decode_copy(decoder, text, room->text.text + length);
+      length += tl_span_size(text);
+      room->text.text[length++] = 0;
+    }
+    return (tl_attr){kind, (int)length, .text = room->text.text};
   }
   case TL_ATTR_INTS: {
     tl_repeated items = {tl_decode_last(decoder, content, ATTR_LIST), ATTR_INT};
