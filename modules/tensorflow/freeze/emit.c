@@ -54,6 +54,7 @@ tl_node *tl_emit_constant(const tl_copier *copier, const char *name, tl_tensor *
   tl_attr attr = {TL_ATTR_TENSOR, .tensor = value};
   if (node) node->operation.types[0] = value->dtype;
   if (node && tl_graph_set_attr(copier->target, node, "value", &attr)) node = NULL;
+  if (node) node->operation.types[0] = value->dtype;
   tl_tensor_release(copier->freezer->env, value);
   return node;
 }
