@@ -15,11 +15,13 @@ static bool read_constant(const tl_fact *table, tl_progression *it) {
     tl_dim item = tl_item(table, i);
     if (!is_small(item)) return false;
     int64_t expected = it->first;
-    size_t stride = 1;
+    size_t rest = i;
     for (int axis = table->rank - 1; axis >= 0; axis--) {
-      if (i == stride && table->dims[axis] > 1) it->steps[axis] = item - it->first;
-      expected += (int64_t)(i / stride % (size_t)table->dims[axis]) * it->steps[axis];
-      stride *= (size_t)table->dims[axis];
+      size_t length = (size_t)table->dims[axis];
+      bool is_first_step = length > 1 && i == tl_extent(table, axis + 1, table->rank);
+      if (is_first_step) it->steps[axis] = item - it->first;
+      expected += (int64_t)(rest % length) * it->steps[axis];
+      rest /= length;
     }
     if (item != expected) return false;
   }

@@ -321,7 +321,7 @@ tl_code tl_raise_loop(tl_builder *builder, const tl_added_loop *loop, tl_value *
   tl_dim iterations = tl_count_iterations(loop);
   if (iterations == TL_UNKNOWN || iterations < 0) return TL_OK;
   int64_t steps = 0;
-  for (const tl_step *step = loop->step; step; step = step->next) steps++;
+  for (const tl_step *step = loop->step->next; step; step = step->next) steps++;
   TL_TRY(tl_spend(builder, steps * loop->count / 16));
   raising it = {builder, loop, loop->branch->outputs[1]};
   it.draft = (tl_scan_draft){.loop = loop->step, .guard = it.guard};

@@ -46,7 +46,7 @@ static inline void exercise_graph(tl_context *context, tl_graph *graph, const tl
   tl_session_delete(session);
   if (!num_feeds) return;
   tl_stream_options options = {
-      &(tl_stream_input){feeds->name, axis}, 1, feeds + 1, num_feeds - 1, fetches, count, 0};
+      &(tl_stream_input){feeds->name, axis}, 1, feeds + 1, num_feeds - 1, fetches, count};
   tl_stream *stream;
   if (tl_stream_new(context, graph, &options, &stream) != TL_OK) return;
   for (int push = 0; push < 3; push++) {

@@ -16,12 +16,13 @@ void tl_archive_write_stream(const tl_archive *archive, const tl_stream *stream)
   }
   archive->transfer((void *)request->axes, (size_t)request->num_streamed * sizeof(int));
   for (int i = request->num_streamed; i < edges->num_feeds; i++) {
-    TL_TRANSFER(archive, request->fixed[i]);
+    bool is_given = request->fixed[i];
+    TL_TRANSFER(archive, is_given);
     if (request->fixed[i]) tl_archive_write_tensor(archive, request->fixed[i]);
   }
   bool started = stream->state && stream->state->started;
   TL_TRANSFER(archive, started);
-  if (!started) return;
+  if (!started || !stream->state) return;
   for (int i = 0; i < request->num_streamed; i++) {
     TL_TRANSFER(archive, stream->state->schedule->inputs[i].accepted);
   }
@@ -42,8 +43,10 @@ static tl_code reopen(const tl_archive *archive, tl_context *context, tl_graph *
   archive->transfer(axes, (size_t)request.num_streamed * sizeof *axes);
   int read = request.num_streamed;
   for (; read < feeds; read++) {
-    TL_TRANSFER(archive, fixed[read]);
-    if (!fixed[read]) continue;
+    bool is_given = false;
+    TL_TRANSFER(archive, is_given);
+    fixed[read] = NULL;
+    if (!is_given) continue;
     fixed[read] = tl_archive_read_tensor(archive);
     if (!fixed[read]) break;
   }

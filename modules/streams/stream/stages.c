@@ -32,7 +32,7 @@ static tl_code add_flow(const analysis *a, tl_value *value, tl_flow_kind kind, i
   flow->kind = kind;
   flow->axis = axis;
   chunk->size = tl_extent(chunk, 0, chunk->rank);
-  flow->merged = a->stage->merged;
+  flow->merged = a->stage && axis >= 0 ? a->stage->merged : 1;
   flow->rows = tl_extent(chunk, 0, axis) * flow->merged;
   flow->bytes = tl_extent(chunk, axis + 1, chunk->rank) * tl_width(chunk->dtype);
   return TL_OK;

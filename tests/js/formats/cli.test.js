@@ -84,6 +84,8 @@ test('inspect --stream gives delays and the size of the state', (t) => {
     node('y', 'Sum', ['x', 'axis']),
   );
   assert.match(output('inspect', path, '--stream', '0'), /y +float32 \[.*at the flush/);
+  const blocks = output('inspect', path, '--stream', '0', '--blocks', '4,2');
+  assert.match(blocks, /y +float32 \[.*along axis 0, after 3 frames/);
   assert.match(tensorlet('inspect', tfjs.path, '--stream', 'time').stderr, /takes an axis/);
 });
 
