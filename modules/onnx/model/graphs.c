@@ -52,6 +52,7 @@ tl_onnx_value *tl_onnx_value_of(tl_onnx_node *node, tl_onnx_name *name) {
   if (name && name->constant && (!name->value || name->value->dropped)) {
     tl_onnx_value *read =
         (name->sparse ? tl_onnx_read_sparse_tensor : tl_onnx_read_tensor)(node, name->constant);
+    read = tl_onnx_widened(node, read);
     name->value = tl_onnx_failed(node) ? NULL : read;
     /* One that only this node reads lasts no longer than it does. */
     if (name->value && name->uses - name->reads > 1) tl_onnx_bind(name, read);

@@ -118,7 +118,7 @@ static tl_onnx_value *with_declared_rank(tl_onnx_node *node, tl_onnx_value *valu
 void tl_onnx_output(tl_onnx_node *node, int index, tl_onnx_value *value) {
   if (!tl_onnx_has_output(node, index) || tl_onnx_failed(node)) return;
   tl_onnx_name *name = node->outputs[index];
-  tl_onnx_bind(name, with_declared_rank(node, value, name->declared));
+  tl_onnx_bind(name, with_declared_rank(node, tl_onnx_widened(node, value), name->declared));
 }
 
 void tl_onnx_result(tl_onnx_node *node, tl_onnx_value *value) { tl_onnx_output(node, 0, value); }

@@ -74,7 +74,8 @@ static void add_input(tl_onnx_node *node, tl_onnx_names *names, tl_span info) {
     added->operation.types[0] = value->fact.dtype = dtype;
     tl_span shape = tl_decode_message(&reader->decoder, type, TYPE_SHAPE);
     if (shape) declare_shape(node, added, &value->fact, shape);
-    tl_onnx_bind(name, value);
+    node->name = name->text;
+    tl_onnx_bind(name, tl_onnx_widened(node, value));
     tl_onnx_check(node,
                   tl_graph_add_port(reader->graph, TL_PORT_INPUT, name->text, value->home.edge));
   }
@@ -86,10 +87,11 @@ static void add_output(tl_onnx_node *node, tl_onnx_value *value, tl_span info) {
   const char *name = node->name = tl_onnx_text_field(node, info, VALUE_NAME);
   if (tl_onnx_failed(node) || tl_symbol_table_find(&graph->ports[TL_PORT_OUTPUT], name, NULL))
     return;
-  tl_dtype dtype;
+  tl_dtype dtype = TL_NO_DTYPE;
   if (!value->fails && tl_decode_last(&node->reader->decoder, info, VALUE_TYPE)) {
     tensor_type(node, info, &dtype);
   }
+  if (dtype == TL_FLOAT16) value = tl_onnx_cast(node, value, dtype);
   tl_edge edge = tl_onnx_edge(node, value);
   if (!tl_onnx_failed(node))
     tl_onnx_check(node, tl_graph_add_port(graph, TL_PORT_OUTPUT, name, edge));
@@ -113,6 +115,7 @@ static void read_model(tl_onnx_node *node) {
   for (tl_span rest = graph; tl_decode_next(decoder, &rest, GRAPH_INPUT, &info);) {
     add_input(node, names, info);
   }
+  node->name = "";
   int count;
   tl_onnx_value **outputs = tl_onnx_translate_graph(node, names, graph, &count);
   for (int i = 0; i < count && tl_decode_next(decoder, &graph, GRAPH_OUTPUT, &info); i++) {

@@ -132,6 +132,11 @@ tl_onnx_name *tl_onnx_find_name(tl_onnx_node *node, tl_onnx_names *names, const 
 tl_onnx_name *tl_onnx_own_name(tl_onnx_node *node, tl_onnx_names *names, const char *text);
 tl_onnx_value *tl_onnx_value_of(tl_onnx_node *node, tl_onnx_name *name);
 void tl_onnx_bind(tl_onnx_name *name, tl_onnx_value *value);
+/* Within a model float16 is float32, as ONNX Runtime has it on a CPU: our kernels would widen it at
+ * every op, and round at every op. */
+static inline tl_onnx_value *tl_onnx_widened(tl_onnx_node *node, tl_onnx_value *value) {
+  return value->fact.dtype == TL_FLOAT16 ? tl_onnx_cast(node, value, TL_FLOAT32) : value;
+}
 /* Counts a reading. After the last, a large constant is freed; should a subgraph that is yet to be
  * read need it after all, it is computed again. */
 void tl_onnx_count_read(tl_onnx_reader *reader, tl_onnx_name *name);

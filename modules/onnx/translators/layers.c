@@ -53,28 +53,26 @@ static void batch_normalization(tl_onnx_node *node) {
   }
   tl_onnx_value *x = tl_onnx_input(node, 0);
   tl_onnx_value *given[4];
-  tl_dtype working = tl_wide_dtype(x->fact.dtype);
-  for (int i = 0; i < 4; i++) given[i] = tl_onnx_cast(node, tl_onnx_input(node, 1 + i), working);
+
+  for (int i = 0; i < 4; i++)
+    given[i] = tl_onnx_cast(node, tl_onnx_input(node, 1 + i), x->fact.dtype);
   tl_onnx_value *variance = tl_onnx_plus(node, given[3], tl_onnx_float(node, "epsilon", 1e-5));
   tl_onnx_value *scale = tl_onnx_div(node, given[0], tl_onnx_unary(node, "Sqrt", variance));
   tl_onnx_value *shift = tl_onnx_sub(node, given[1], tl_onnx_mul(node, given[2], scale));
-  tl_onnx_value *y =
-      tl_onnx_mul(node, tl_onnx_cast(node, x, working), tl_onnx_per_channel(node, scale, x));
-  tl_onnx_result(node, tl_onnx_cast(node, tl_onnx_add(node, y, tl_onnx_per_channel(node, shift, x)),
-                                    x->fact.dtype));
+  tl_onnx_value *y = tl_onnx_mul(node, x, tl_onnx_per_channel(node, scale, x));
+  tl_onnx_result(node, tl_onnx_add(node, y, tl_onnx_per_channel(node, shift, x)));
 }
 
 tl_onnx_normalized tl_onnx_normalize(tl_onnx_node *node, tl_onnx_value *x, unsigned axes,
                                      bool centres, double usual_epsilon) {
   tl_onnx_normalized it;
-  tl_onnx_value *wide = tl_onnx_cast(node, x, tl_wide_dtype(x->fact.dtype));
-  it.mean = centres ? tl_onnx_reduce(node, "Mean", wide, axes, true) : NULL;
-  wide = tl_onnx_sub(node, wide, it.mean);
+  it.mean = centres ? tl_onnx_reduce(node, "Mean", x, axes, true) : NULL;
+  x = tl_onnx_sub(node, x, it.mean);
   tl_onnx_value *variance =
-      tl_onnx_reduce(node, "Mean", tl_onnx_unary(node, "Square", wide), axes, true);
+      tl_onnx_reduce(node, "Mean", tl_onnx_unary(node, "Square", x), axes, true);
   it.inverse_deviation = tl_onnx_unary(
       node, "Rsqrt", tl_onnx_plus(node, variance, tl_onnx_float(node, "epsilon", usual_epsilon)));
-  it.y = tl_onnx_cast(node, tl_onnx_mul(node, wide, it.inverse_deviation), x->fact.dtype);
+  it.y = tl_onnx_mul(node, x, it.inverse_deviation);
   return it;
 }
 

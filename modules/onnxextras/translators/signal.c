@@ -15,14 +15,13 @@ static tl_onnx_value *bitcast(tl_onnx_node *node, tl_onnx_value *x, tl_dtype dty
 
 /* Without its last axis, which says whether it is real. */
 static tl_onnx_value *read_signal(tl_onnx_node *node, tl_onnx_value *x) {
-  x = tl_onnx_cast(node, x, tl_wide_dtype(x->fact.dtype));
+
   return tl_onnx_known_length(node, x, -1) == 1 ? tl_onnx_squeeze(node, x, -1)
                                                 : bitcast(node, x, complex_for(x->fact.dtype));
 }
 
 static tl_onnx_value *as_pairs(tl_onnx_node *node, tl_onnx_value *x) {
-  return tl_onnx_cast(node, bitcast(node, x, tl_part_dtype(x->fact.dtype)),
-                      tl_onnx_input(node, 0)->fact.dtype);
+  return bitcast(node, x, tl_part_dtype(x->fact.dtype));
 }
 
 /* Along the last axis, whose length is `length`. */

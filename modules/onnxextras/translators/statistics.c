@@ -14,8 +14,7 @@ static void sum_of(tl_onnx_node *node) {
 }
 
 static tl_onnx_value *as_floats(tl_onnx_node *node, tl_onnx_value *x) {
-  return tl_onnx_cast(
-      node, x, tl_dtype_in(x->fact.dtype, TL_FLOATS) ? tl_wide_dtype(x->fact.dtype) : TL_FLOAT64);
+  return tl_dtype_in(x->fact.dtype, TL_FLOATS) ? x : tl_onnx_cast(node, x, TL_FLOAT64);
 }
 
 static void reduce_l2(tl_onnx_node *node) {

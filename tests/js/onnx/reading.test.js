@@ -51,6 +51,13 @@ test('ports keep the names, dtypes and layouts of the file, and named sizes are 
   assert.deepEqual(described(loaded.outputs), [['out/y', 'float32', 'batch_size', 4, 'T-2']]);
 });
 
+test('float16 is rounded only at the outputs', async () => {
+  const [x, y] = ['x', 'y'].map((name) => input(name, [1], 'float16'));
+  const nodes = [node('Mul', 'x x', 'square'), node('Div', 'square x', 'y')];
+  const loaded = await tl.loadGraph(model(nodes, { inputs: [x], outputs: [y] }));
+  assertTensor(loaded.run({ x: [1000] }).y, [1000], 'float16');
+});
+
 test('a network is transposed only at its ends', async () => {
   const nodes = [
     node('Conv', 'x w', 'a'),

@@ -49,7 +49,7 @@ export const graph = (nodes, { inputs = [], constants = [], outputs = ['y'] } = 
   1: nodes,
   5: constants,
   11: inputs,
-  12: outputs.map((name) => ({ 1: name })),
+  12: outputs.map((it) => (typeof it === 'string' ? { 1: it } : it)),
 });
 
 export const model = (
