@@ -62,7 +62,7 @@ tl_onnx_value *tl_onnx_value_of(tl_onnx_node *node, tl_onnx_name *name) {
     tl_onnx_reject(node, "nothing in the model gives '%s' a value before '%s' reads it",
                    name ? name->text : "", node->name);
   }
-  return tl_onnx_failed(node) ? tl_onnx_new_value(node) : name->value;
+  return !name || tl_onnx_failed(node) ? tl_onnx_new_value(node) : name->value;
 }
 
 static tl_onnx_names *new_names(tl_onnx_node *node) {

@@ -210,7 +210,9 @@ static tl_node *add_refused(tl_onnx_node *node, const tl_node *culprit, const ch
                                                : NULL;
   tl_node *refused = tl_graph_add_unsupported(graph, name, type, problem);
   if (!tl_onnx_got(node, refused)) return NULL;
-  refused->source_type = missing ? node->op->name : culprit ? culprit->source_type : NULL;
+  refused->source_type = missing && node->op ? node->op->name
+                         : culprit           ? culprit->source_type
+                                             : NULL;
   for (int i = 0; i < node->num_inputs; i++) {
     tl_onnx_value *value = node->inputs[i] ? node->inputs[i]->value : NULL;
     if (!value || value->dropped || value->items || tl_onnx_is_constant(value)) continue;

@@ -205,7 +205,8 @@ static tl_onnx_value *read_dense(tl_onnx_node *node, tl_span message) {
   extent where = {"", tl_span_offset(raw), tl_span_size(raw)};
   bool external = is_external(node, message, &where);
   bool listed = !external && !raw;
-  if (listed) where.length = count_items(node, message, tag) * width;
+  uint64_t count = listed ? count_items(node, message, tag) : 0;
+  if (listed) where.length = count * width;
   if ((where.length != bytes && where.length != UINT64_MAX) ||
       (fact.dtype == TL_STRING && !listed)) {
     tl_onnx_reject(node, "its data do not fit %s", tl_fact_phrase(&fact).text);
@@ -216,7 +217,7 @@ static tl_onnx_value *read_dense(tl_onnx_node *node, tl_span message) {
   tl_tensor *tensor = new_tensor(node, &fact, &value);
   if (!tensor) return value;
   if (listed) {
-    read_items(node, message, tag, tensor, (size_t)bytes / width);
+    read_items(node, message, tag, tensor, (size_t)count);
   } else {
     file.read(file.state, (size_t)where.offset, tensor->data, (size_t)bytes);
   }

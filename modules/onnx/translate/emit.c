@@ -36,7 +36,7 @@ static tl_node *add_typed(tl_onnx_node *node, const char *type, tl_dtype dtype) 
   tl_graph *graph = node->reader->scope->graph;
   tl_node *added =
       tl_onnx_failed(node) ? NULL : tl_graph_add_node(graph, tl_onnx_new_name(node, type), type);
-  if (!tl_onnx_got(node, added)) return NULL;
+  if (!tl_onnx_got(node, added) || !added) return NULL;
   /* A value with no dtype is never computed. */
   added->operation.types[0] = dtype ? dtype : TL_FLOAT32;
   return added;

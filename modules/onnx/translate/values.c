@@ -23,7 +23,7 @@ void tl_onnx_hold(tl_onnx_node *node, tl_onnx_value *value, tl_tensor *tensor) {
 tl_onnx_value *tl_onnx_constant(tl_onnx_node *node, tl_tensor *tensor) {
   tl_onnx_got(node, tensor);
   tl_onnx_value *value = tl_onnx_new_value(node);
-  if (tl_onnx_failed(node)) {
+  if (!tensor || tl_onnx_failed(node)) {
     tl_tensor_release(node->reader->env, tensor);
   } else {
     tl_onnx_hold(node, value, tensor);
@@ -72,10 +72,10 @@ tl_onnx_value *tl_onnx_number(tl_onnx_node *node, const tl_onnx_value *like, dou
 
 tl_onnx_value *tl_onnx_index(tl_onnx_node *node, int64_t index) {
   bool is_small = index >= -1 && index <= TL_MAX_RANK;
-  tl_onnx_value **kept = is_small ? &node->reader->small_indices[index + 1] : NULL;
-  if (kept && *kept) return *kept;
+  tl_onnx_value **kept = node->reader->small_indices;
+  if (is_small && kept[index + 1]) return kept[index + 1];
   tl_onnx_value *value = small_constant(node, TL_INT64, 0, 1, &index, TL_INT64);
-  if (kept && value->tensor) (*kept = value)->holders++;
+  if (is_small && value->tensor) (kept[index + 1] = value)->holders++;
   return value;
 }
 

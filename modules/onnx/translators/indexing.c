@@ -210,7 +210,7 @@ static bool is_slice(const tl_tensor *tuples, int64_t bounds[3][TL_MAX_RANK]) {
 /* NULL unless the tuples are those of a slice that is known to lie within x. */
 static tl_onnx_value *update_slice(tl_onnx_node *node, tl_onnx_value *x,
                                    const tl_onnx_value *tuples, tl_onnx_value *updates) {
-  int64_t bounds[3][TL_MAX_RANK];
+  int64_t bounds[3][TL_MAX_RANK] = {{0}};
   int rank = x->fact.rank;
   if (rank < tuples->fact.rank - 1 || updates->fact.rank != rank ||
       !is_slice(tuples->tensor, bounds))

@@ -220,7 +220,7 @@ static void translate_layer(tl_onnx_node *node, const layer_kind *kind, tl_onnx_
                             tl_onnx_value *recurrence) {
   int directions = tl_onnx_choice(node, "direction", "forward|reverse|bidirectional");
   int count = directions == BIDIRECTIONAL ? 2 : 1;
-  tl_onnx_value *results[2][3];
+  tl_onnx_value *results[2][3] = {{0}};
   for (int i = 0; i < count; i++) {
     run_direction(node, kind, (tl_onnx_value *[]){weights, recurrence}, i,
                   i || directions == REVERSE, results[i]);

@@ -27,7 +27,7 @@ tl_onnx_window tl_onnx_read_window(tl_onnx_node *node, const tl_onnx_value *filt
   } else {
     window.rank = (int)rank;
   }
-  int64_t pads[2 * TL_ONNX_MOST_SPATIAL];
+  int64_t pads[2 * TL_ONNX_MOST_SPATIAL] = {0};
   tl_onnx_read_per_axis(node, "kernel_shape", window.rank, 1, window.size);
   tl_onnx_read_per_axis(node, "strides", window.rank, 1, window.stride);
   tl_onnx_read_per_axis(node, "dilations", window.rank, 1, window.dilation);

@@ -76,8 +76,8 @@ static const char *explicit_equation(tl_onnx_node *node, const char *given) {
   if (counts['>']) return equation;
   memcpy(end, "->...", counts['.'] ? 5 : 2);
   end += strlen(end);
-  for (char letter = 'A'; letter <= 'z'; letter++) {
-    if (counts[(int)letter] == 1) *end++ = letter;
+  for (int letter = 'A'; letter <= 'z'; letter++) {
+    if (counts[letter] == 1) *end++ = (char)letter;
   }
   return equation;
 }

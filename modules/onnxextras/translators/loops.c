@@ -47,7 +47,7 @@ static bool write_body(tl_onnx_node *node, loop *it) {
       tl_onnx_translate_subgraph(node, "body", CARRIED + it->num_carried, arguments.items, &count);
   it->num_stacked = count - 1 - it->num_carried;
   if (it->num_stacked < 0) tl_onnx_refuse(node, "its body gives too few outputs");
-  if (tl_onnx_failed(node)) return false;
+  if (!arguments.items || tl_onnx_failed(node)) return false;
   tl_onnx_return(node, tl_onnx_plus(node, arguments.items[COUNT], 1));
   /* With no condition, the body's is passed over. */
   tl_onnx_return(node, tl_onnx_has_input(node, CONDITION) ? tl_onnx_as_scalar(node, it->results[0])
@@ -75,7 +75,7 @@ static bool write_body(tl_onnx_node *node, loop *it) {
 static tl_onnx_scope *write_condition(tl_onnx_node *node, const loop *it) {
   tl_onnx_scope *function = tl_onnx_begin_function(node, "condition");
   tl_onnx_list arguments = add_parameters(node, it);
-  if (tl_onnx_failed(node)) return NULL;
+  if (!arguments.items || tl_onnx_failed(node)) return NULL;
   tl_onnx_value *is_early = tl_onnx_binary(node, "Less", arguments.items[COUNT],
                                            arguments.items[CARRIED + it->num_carried]);
   tl_onnx_return(node, tl_onnx_binary(node, "LogicalAnd", is_early, arguments.items[CONDITION]));

@@ -157,7 +157,7 @@ static bool find_levels(tl_onnx_node *node, int input, int64_t channels, bool pe
 static tl_onnx_node *find_quantizer(tl_onnx_node *node, tl_onnx_quantized *how) {
   const tl_onnx_name *result = tl_onnx_has_output(node, 0) ? node->outputs[0] : NULL;
   tl_onnx_node *reader = result && result->uses == 1 ? result->reader : NULL;
-  if (!is_op(reader, "QuantizeLinear") || !tl_onnx_has_input(reader, 2) ||
+  if (!reader || !is_op(reader, "QuantizeLinear") || !tl_onnx_has_input(reader, 2) ||
       !tl_onnx_has_input(reader, 1) || reader->inputs[0] != result ||
       !reader->inputs[1]->constant || !reader->inputs[2]->constant) {
     return NULL;
