@@ -7,6 +7,11 @@ const bytesOf = ({ dtype, shape }) =>
 
 const nodeOf = (tensor) => tensor.replace(/^\^|:\d+$/g, '');
 
+const savedBytes = (graph) =>
+  [graph, ...graph.functions].some(({ nodes }) => nodes.some(({ problem }) => problem))
+    ? 0
+    : graph.save().length;
+
 /** The nodes that the fetches need, each after its inputs. */
 function orderOf(graph, feeds, fetches) {
   const nodes = new Map(graph.nodes.map((node) => [node.name, node]));
@@ -41,6 +46,8 @@ export function footprint(graph, feeds, fetches) {
     weights += sizes.get(name) ?? 0;
     sizes.delete(name);
   }
+  // The constants in functions have no facts, but they are nearly all of a saved file.
+  if (graph.functions.length) weights = Math.max(weights, savedBytes(graph));
   const order = orderOf(graph, feeds, fetches);
   const lastUse = new Map(order.flatMap((node) => node.inputs.map((it) => [nodeOf(it), node])));
   for (const fetch of fetches) lastUse.delete(nodeOf(fetch));

@@ -144,7 +144,7 @@ static tl_code to_dense_eval(tl_call *call) {
                      tl_shape_phrase(fallback).text, tl_shape_phrase(values).text);
   }
   tl_dim dims[TL_MAX_RANK];
-  const size_t *places;
+  const size_t *places = NULL;
   TL_TRY(place_values(call, dims, &places));
   memcpy(dims + depth + 1, values->dims + 1, (size_t)(values->rank - 1) * sizeof *dims);
   TL_TRY(tl_create_output(call, 0, values->dtype, depth + values->rank, dims));
@@ -154,7 +154,7 @@ static tl_code to_dense_eval(tl_call *call) {
     memcpy(out + at, fallback->data, tl_tensor_bytes(fallback));
   }
   size_t cell = tl_extent(values, 1, values->rank) * tl_width(values->dtype);
-  for (size_t i = 0; bytes && i < (size_t)values->dims[0]; i++) {
+  for (size_t i = 0; bytes && places && i < (size_t)values->dims[0]; i++) {
     if (places[i] != NOWHERE)
       memcpy(out + places[i] * cell, (const char *)values->data + i * cell, cell);
   }

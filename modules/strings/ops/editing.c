@@ -100,7 +100,7 @@ static size_t bytes_in(const tl_call *call, tl_bytes text, uint64_t count) {
   if (!call->attrs[0].integer) return (size_t)TL_MIN(count, text.size);
   size_t at = 0;
   for (; count && at < text.size; count--) {
-    while (++at < text.size && !tl_starts_character(text.data[at])) continue;
+    for (at++; at < text.size && !tl_starts_character(text.data[at]);) at++;
   }
   return at;
 }

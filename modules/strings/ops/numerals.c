@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "kernels/cast.h"
+#include "ops/attrs.h"
 #include "ops/timing.h"
 #include "strings/writing.h"
 
@@ -50,7 +51,7 @@ static tl_code as_string_shape(tl_call *call) {
   if (TL_MAX(attrs[PRECISION].integer, attrs[WIDTH].integer) > MOST_DIGITS) {
     return tl_reject(call, "'precision' and 'width' are %d at most", MOST_DIGITS);
   }
-  if (attrs[FILL].count > 1 || (attrs[FILL].count && !memchr(" +-0#", *attrs[FILL].text, 5))) {
+  if (attrs[FILL].count && tl_word_index(" |+|-|0|#", tl_attr_text(&attrs[FILL])) < 0) {
     return tl_reject(call, "'fill' must be one of printf's flags, such as 0 or a space");
   }
   return tl_shape_like_input(call);

@@ -34,7 +34,9 @@ static void append_between(tl_string_builder *builder, tl_bytes text, size_t sta
 static void append_rewrite(tl_string_builder *builder, tl_bytes rewrite, tl_bytes text,
                            const tl_regex_match *match) {
   for (size_t i = 0; i < rewrite.size; i++) {
-    if (rewrite.data[i] != '\\' || rewrite.data[++i] == '\\') {
+    bool is_escaped = rewrite.data[i] == '\\';
+    i += is_escaped;
+    if (!is_escaped || rewrite.data[i] == '\\') {
       append_between(builder, rewrite, i, i + 1);
       continue;
     }

@@ -48,7 +48,7 @@ static tl_code initialize(tl_freezer *freezer) {
 
 /* An output may be one of TensorFlow 1's variables, as an assignment leaves it. */
 static tl_code copy_port(tl_copier *copier, tl_port_kind kind, const tl_port *port) {
-  tl_edge value;
+  tl_edge value = {0};
   tl_node reader = {port->name, .inputs = (tl_edge *)&port->edge, .num_inputs = 1, .num_sources = 1,
                     .first_value = port->edge.node->first_value};
   copier->node = &reader;
@@ -68,7 +68,7 @@ static tl_code copy_signature(tl_freezer *freezer, tl_graph **graph) {
   *graph = tl_graph_create(freezer->env);
   TL_TRY_ALLOC(*graph);
   (*graph)->imported = true;
-  tl_copier copier;
+  tl_copier copier = {0};
   TL_TRY(walk(freezer, NULL, *graph, &copier));
   for (tl_port_kind kind = TL_PORT_INPUT; kind <= TL_PORT_OUTPUT; kind++) {
     const tl_symbol_table *ports = &source->ports[kind];

@@ -210,8 +210,8 @@ static tl_code work_out(tl_freezer *freezer, tl_resource *resource) {
       TL_TRY(evaluate(freezer, resource, part, tensor));
     } else {
       *tensor = tl_tensor_create(freezer->env, dtype, 1, &(tl_dim){0});
-      TL_TRY_ALLOC(*tensor);
     }
+    TL_TRY_ALLOC(*tensor);
     if ((*tensor)->dtype == dtype) continue;
     return tl_fail(freezer->env, TL_DATA_LOSS, "it is %s, but its saved value is %s",
                    tl_dtype_name(dtype), tl_fact_phrase(*tensor).text);

@@ -67,6 +67,11 @@ static tl_code copy_read(const tl_copier *copier, tl_resource_op_kind kind) {
   int count = original->num_inputs;
   tl_edge inputs[TL_MAX_ARGS] = {0};
   TL_TRY(tl_read_variable(copier, tl_input_binding(copier, 0), &inputs[0]));
+  bool must_wait = copier->has_switches || tl_output_binding(copier, TL_CONTROL)->has_effects;
+  if (kind == TL_READ && count == 1 && !must_wait) {
+    tl_output_binding(copier, 0)->edge = inputs[0];
+    return TL_OK;
+  }
   if (count > 1) TL_TRY(tl_value_at(copier, &original->inputs[1], &inputs[1]));
   if (kind == TL_READ_ROWS) {
     inputs[count++] =
@@ -86,8 +91,8 @@ static tl_code combine(const tl_copier *copier, tl_resource_op_kind kind, tl_edg
   if (!tl_ordinary_op_of(original)) return TL_OK;
   TL_TRY(tl_read_variable(copier, tl_input_binding(copier, 0), &inputs[0]));
   /* The update is one step: whatever gives its operands has assigned before it reads. */
-  for (int i = 1; tl_is_variable_op(inputs[0].node, TL_READ_VARIABLE) && i < original->num_inputs;
-       i++) {
+  bool is_kept = tl_input_binding(copier, 0)->resource->variable >= 0;
+  for (int i = 1; is_kept && i < original->num_inputs; i++) {
     TL_TRY(tl_graph_add_dependency(copier->target, inputs[0].node, inputs[i].node));
   }
   if (kind == TL_UPDATE_ROWS) {

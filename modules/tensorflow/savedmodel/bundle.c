@@ -122,7 +122,8 @@ static tl_code describe(tl_bundle *bundle, tl_span entry, tl_tensor *fact) {
 
 static tl_code spend(tl_bundle *bundle, uint64_t bytes) {
   if (bytes > bundle->bytes_left) {
-    return tl_fail(bundle->model->env, TL_DATA_LOSS, "it is larger than the shards can hold");
+    tl_fail(bundle->model->env, TL_DATA_LOSS, "it is larger than the shards can hold");
+    return TL_DATA_LOSS;
   }
   bundle->bytes_left -= bytes;
   return TL_OK;
@@ -134,7 +135,7 @@ static tl_code create(tl_bundle *bundle, const tl_tensor *fact, tl_tensor **tens
   TL_TRY(tl_count_elements(env, fact->rank, fact->dims, &size));
   TL_TRY(spend(bundle, (uint64_t)size * tl_width(fact->dtype) + sizeof *fact));
   *tensor = tl_tensor_create(env, fact->dtype, fact->rank, fact->dims);
-  return *tensor ? TL_OK : env->code;
+  return *tensor ? TL_OK : TL_RESOURCE_EXHAUSTED;
 }
 
 /* A run of a shard's bytes. */
@@ -235,7 +236,8 @@ static tl_code add_part(tl_bundle *bundle, assembly *it, const tl_table_row *ent
   tl_slice_dims(slice, &it->whole, dims);
   if (!overlaps(it, slice, dims)) return TL_OK;
   tl_tensor fact = {0};
-  if (entry) TL_TRY(describe(bundle, entry->value, &fact));
+  if (!entry) return fail_damaged_entry(bundle);
+  TL_TRY(describe(bundle, entry->value, &fact));
   if (fact.dtype != it->whole.dtype || fact.rank != it->whole.rank ||
       memcmp(fact.dims, dims, (size_t)fact.rank * sizeof *dims) != 0) {
     return fail_damaged_entry(bundle);
