@@ -21,8 +21,6 @@ const engines = options.alone ? ENGINES.slice(0, 1) : ENGINES;
 /** A run that is longer than this is timed just once. */
 const LONG_MS = 150;
 
-const workOf = (shape) => sizeOf(shape) * Math.min(...shape.slice(-2));
-
 function inputsOf(testCase, shape) {
   const random = randomFrom(1);
   const a = matricesOf({ ...testCase, shape }, random);
@@ -51,9 +49,9 @@ function shrunk(shape, by) {
 
 /** Whether the peer would finish in time, going by problems that grow eightfold. */
 async function isWorthWaitingFor(engine, testCase) {
-  for (const by of [32768, 4096, 512, 64, 8]) {
+  for (let by = 8 ** 8; by > 1; by /= 8) {
     const shape = shrunk(testCase.shape, by);
-    if (workOf(shape) < 4000) continue;
+    if (sizeOf(shape) < 100) continue;
     const entrant = await enter(engine, testCase, inputsOf(testCase, shape));
     if (!entrant) return true;
     const start = performance.now();
@@ -90,7 +88,7 @@ async function compare(testCase) {
       }
     } catch (error) {
       if (engine === engines[0]) throw error;
-      notes.push(`${engine.name} fails: ${error.message.slice(0, 40)}`);
+      notes.push(`${engine.name} fails: ${error.message.slice(0, 60)}`);
     }
   }
   const quick = entrants.filter(({ first }) => first < LONG_MS);
