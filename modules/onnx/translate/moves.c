@@ -117,10 +117,11 @@ tl_onnx_value *tl_onnx_merge_axes(tl_onnx_node *node, tl_onnx_value *x, int64_t 
   tl_onnx_axis(node, x, shown + count - 1);
   if (tl_onnx_failed(node)) return x;
   tl_onnx_value *length = tl_onnx_length(node, x, shown);
-  unsigned lost = ((1U << count) - 2) << shown;
+  unsigned lost = 0;
 
   for (int i = 1; i < count; i++) {
-    length = tl_onnx_mul(node, length, tl_onnx_length(node, x, shown + i));
+        length = tl_onnx_mul(node, length, tl_onnx_length(node, x, shown + i));
+    lost |= bit_of(node, x, shown + i);
 
     if (tl_onnx_stored_axis(x, shown + i) != tl_onnx_stored_axis(x, shown) + i)
       x = tl_onnx_made(node, x);
