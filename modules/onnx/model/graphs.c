@@ -54,8 +54,9 @@ tl_onnx_value *tl_onnx_value_of(tl_onnx_node *node, tl_onnx_name *name) {
         (name->sparse ? tl_onnx_read_sparse_tensor : tl_onnx_read_tensor)(node, name->constant);
     read = tl_onnx_widened(node, read);
     name->value = tl_onnx_failed(node) ? NULL : read;
-    /* One that only this node reads lasts no longer than it does. */
-    if (name->value && name->uses - name->reads > 1) tl_onnx_bind(name, read);
+    /* It outlasts this node only for others of its own graph, whose readings are counted. */
+    if (name->value && name->owner == node->names && name->uses - name->reads > 1)
+      tl_onnx_bind(name, read);
   }
   if (name && !name->value && name->producer) tl_onnx_translate(name->producer);
   if (!name || !name->value) {

@@ -120,7 +120,7 @@ tl_onnx_value *tl_onnx_merge_axes(tl_onnx_node *node, tl_onnx_value *x, int64_t 
   unsigned lost = 0;
 
   for (int i = 1; i < count; i++) {
-        length = tl_onnx_mul(node, length, tl_onnx_length(node, x, shown + i));
+    length = tl_onnx_mul(node, length, tl_onnx_length(node, x, shown + i));
     lost |= bit_of(node, x, shown + i);
 
     if (tl_onnx_stored_axis(x, shown + i) != tl_onnx_stored_axis(x, shown) + i)
