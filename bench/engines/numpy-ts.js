@@ -11,7 +11,10 @@ export async function ensureRoom() {
   const probe = np.empty([2 ** 24], 'float32');
   const isInHeap = probe.data.buffer.byteLength > probe.data.byteLength;
   probe.dispose();
-  if (isInHeap && np.wasmFreeBytes() > 2 ** 27) return np;
+  return isInHeap && np.wasmFreeBytes() > 2 ** 27 ? np : reload();
+}
+
+export async function reload() {
   np = await import(`../node_modules/numpy-ts/dist/numpy-ts.browser.js?${++reloads}`);
   return np;
 }

@@ -75,7 +75,7 @@ const OPERATIONS = {
     tl: (la, a, b) => [la.lstsq(a, b)],
     np: (la, a, b) => listOf(la.lstsq(a, b), 'x', 'residuals', 's'),
     jax: true,
-    ml: (ml, a, b) => [ml.solve(a, b, a.rows < a.columns)],
+    ml: (ml, a, b) => [ml.solve(a, b)],
   },
   svd: {
     oblong: true,

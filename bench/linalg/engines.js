@@ -2,7 +2,7 @@
 import * as jax from '@jax-js/jax';
 import * as ml from 'ml-matrix';
 import { createContext } from '../../dist/index.js';
-import { ensureRoom } from '../engines/numpy-ts.js';
+import { ensureRoom, reload } from '../engines/numpy-ts.js';
 
 const solverOf = (testCase, key) => (testCase[key] === true ? testCase.tl : testCase[key]);
 const disposeAll = (results) => {
@@ -58,6 +58,7 @@ const NUMPY_BATCHES = /^(det|inv|cholesky|svd|qr|eigh)$/;
 
 const numpyTs = {
   name: 'numpy-ts',
+  recover: reload,
   async prepare(testCase, arrays) {
     if (!testCase.np) return;
     const np = await ensureRoom();
@@ -103,9 +104,13 @@ const jaxJs = {
   },
 };
 
+/** It fails on the others, in a way that leaves all of its code ten times slower. */
+const suitsMlMatrix = ({ family, shape }) => family === 'svd' || shape.at(-2) >= shape.at(-1);
+
 const mlMatrix = {
   name: 'ml-matrix',
   prepare: (testCase, arrays) =>
+    suitsMlMatrix(testCase) &&
     oneAtATime(
       arrays,
       ({ data, shape }) => ml.Matrix.from1DArray(...shape, data),

@@ -88,6 +88,7 @@ async function compare(testCase) {
       }
     } catch (error) {
       if (engine === engines[0]) throw error;
+      await engine.recover?.();
       notes.push(`${engine.name} fails: ${error.message.slice(0, 60)}`);
     }
   }
