@@ -64,11 +64,13 @@ const installed = new Set<ModuleCode>();
 export function installMethods(code: ModuleCode): void {
   if (installed.has(code)) return;
   installed.add(code);
+  const { name } = code;
   for (const entry of code.functions) {
     const reorder = REORDERED[entry.path];
     if (!entry.isMethod && !reorder) continue;
     const fn = new PublicFunction(entry);
     methods()[entry.path] = function (this: Tensor, ...args: unknown[]) {
+      if (name && !this.rt.disposed && !this.rt.linker.has(name)) refuseMissing(entry.path, name);
       return reorder
         ? fn.call(this.rt, ...reorder(this, ...args))
         : fn.call(this.rt, this, ...args);

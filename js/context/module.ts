@@ -13,6 +13,8 @@ export interface FunctionEntry {
 
 /** The JS side of the core, or of a module. */
 export interface ModuleCode {
+  /** Undefined for the core. */
+  readonly name?: string;
   /** What its index.ts exports. */
   readonly functions: readonly FunctionEntry[];
   /** Adds to the classes of other modules. */

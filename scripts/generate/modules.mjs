@@ -47,7 +47,7 @@ function codeText({ name, folder, functions, methods, installs }) {
   return `import type { ModuleCode } from '../context/module.js';
 ${lines(paths, (path) => `import * as file${paths.indexOf(path)} from '../../${path.replace(/ts$/, 'js')}';`)}
 ${installs ? `import { install } from '${folder}/install.js';` : ''}
-export const ${name}Code: ModuleCode = { ${installs ? 'install, ' : ''}functions: [
+export const ${name}Code: ModuleCode = { ${name === 'core' ? '' : `name: '${name}', `}${installs ? 'install, ' : ''}functions: [
 ${lines(functions, entry)}] };
 `;
 }
