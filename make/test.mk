@@ -56,5 +56,6 @@ test-hosts: all $(HOST_MODULES)
 ORACLE_PYTHON = "$$(scripts/conda-prefix.sh oracle tensorflow-cpu=2.19 numpy pandas scipy mpmath)/python"
 oracle: $(if $(ONLY),,package)
 	$(ORACLE_PYTHON) tests/oracle/record.py $(ONLY)
+	$(if $(ONLY),,$(ORACLE_PYTHON) tests/oracle/arrays.py)
 	$(if $(ONLY),,$(ORACLE_PYTHON) tests/oracle/npy_files.py)
 	$(if $(ONLY),,$(ORACLE_PYTHON) tests/oracle/signal_functions.py)

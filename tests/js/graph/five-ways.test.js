@@ -158,7 +158,7 @@ test('random programs give the same bits all five ways', async () => {
 
 test('every function of tensors alone gives one answer on every kind of dtype', async () => {
   const table = Object.fromEntries(everyFunction().map((fn) => [fn.name, parametersOf(fn)]));
-  const EAGER_ONLY = ['toImageData', 'unstack', 'scalar', 'range', 'linspace'];
+  const EAGER_ONLY = ['toImageData', 'unstack', 'polyval', 'scalar', 'range', 'linspace'];
   let checked = 0;
   for (const [name, parameters] of Object.entries(table)) {
     const required = Object.keys(parameters).filter((key) => !key.endsWith('?'));
