@@ -207,6 +207,22 @@ tl_code tl_op_set_attr(tl_op *op, const char *name, tl_attr value);
  * and the number of outputs coming out. */
 tl_code tl_op_execute(tl_op *op, tl_handle *outputs, int *count);
 
+/* ---- Gradients ---- */
+
+/* Records the ops that a context runs or traces on watched tensors, and keeps what it needs of them.
+ * Tapes nest: one also records the ops by which another finds its gradients. */
+typedef struct tl_tape tl_tape;
+
+tl_code tl_tape_new(tl_context *context, tl_tape **tape);
+/* Delete a tape before its context. NULL is harmless. */
+void tl_tape_delete(tl_tape *tape);
+/* Gives the tensor anew. Only what is computed from `watched` counts towards its gradient. */
+tl_code tl_tape_watch(tl_tape *tape, tl_handle tensor, tl_handle *watched);
+/* The gradient of sum(y * dy) with respect to each watched tensor; a `dy` of 0 is ones. It fails if y
+ * comes from none of those of the tape, or through an op that has no rule. It may be called again. */
+tl_code tl_tape_gradients(tl_tape *tape, tl_handle y, tl_handle dy, const tl_handle *watched,
+                          int count, tl_handle *gradients);
+
 /* ---- Graphs ---- */
 
 /* Nodes and their constants. It never changes. A tensor's name is "node", "node:1", or a name of
@@ -302,6 +318,11 @@ void tl_session_reset(tl_session *session);
 /* Any tensor may be fed, with its own dtype, or fetched. Only what the fetches need is run. */
 tl_code tl_session_run(tl_session *session, const tl_feed *feeds, int num_feeds,
                        const char *const *fetches, int num_fetches, tl_handle *outputs);
+
+/* The same for a graph without variables, but one op at a time, so that tapes see them. The context
+ * may be a trace. */
+tl_code tl_graph_replay(tl_context *context, tl_graph *graph, const tl_feed *feeds, int num_feeds,
+                        const char *const *fetches, int num_fetches, tl_handle *outputs);
 
 /* ---- Streams ---- */
 

@@ -122,6 +122,8 @@ tl_code tl_op_finish(tl_op *op, tl_handle *outputs, int num_outputs) {
   tl_context *context = op->context;
   tl_code code = tl_handles_reserve(context->env, context->handles, (size_t)num_outputs);
   if (code == TL_OK) code = context->execute(op, outputs, num_outputs);
+  const tl_observer *observer = context->env->observer;
+  if (observer && code == TL_OK) code = observer->observe(op, outputs, num_outputs);
   return within_op(op, code);
 }
 

@@ -36,6 +36,13 @@ typedef struct tl_deferrals {
   void (*release_inputs)(struct tl_env *env);
 } tl_deferrals;
 
+/* Is shown each op that the builder has run or recorded; see modules/gradients. It releases the
+ * outputs if it fails. */
+typedef struct tl_observer {
+  tl_code (*observe)(const tl_op *op, const tl_handle *outputs, int num_outputs);
+  struct tl_observer *next; /* for `observe` to pass the op on to */
+} tl_observer;
+
 typedef struct tl_env {
   size_t allocated_bytes;
   size_t memory_limit;
@@ -51,6 +58,7 @@ typedef struct tl_env {
   uint64_t refused_bytes;           /* the size of the latest allocation that failed */
   uint64_t *spares[TL_SPARE_SIZES]; /* see tl_free_spares */
   tl_deferrals deferrals;
+  tl_observer *observer; /* NULL for none */
   tl_code code;
   char message[TL_MESSAGE_CAPACITY];
   char description[TL_MESSAGE_CAPACITY]; /* the latest shape that a caller asked for as text */

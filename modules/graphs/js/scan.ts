@@ -70,6 +70,22 @@ function scanNow(step: Step, xs: Tensor[], initial: Tensor[]): Tensor[] {
   return stacks.map((stack) => stack.freeze());
 }
 
+/** With ops alone, since a gradient cannot pass through a buffer. */
+function scanOnTape(step: Step, xs: Tensor[], initial: Tensor[]): Tensor[] {
+  const [length] = xs[0].shape;
+  if (!length) return scanNow(step, xs, initial);
+  const rows = xs.map((x) => runAll('Unpack', [x], { num: length }));
+  const history: Tensor[][] = [];
+  for (let t = 0; t < length; t++) {
+    const items = rows.map((row) => row[t]);
+    history.push(step(history[t - 1] ?? initial, items));
+    for (const [i, state] of history[t].entries()) {
+      if (!isLike(state, history[0][i])) refuseState(history[0][i], state);
+    }
+  }
+  return initial.map((_, i) => run('Pack', history.map((states) => states[i])));
+}
+
 const dtypesOf = (tensors: Tensor[]): DType[] => tensors.map(({ dtype }) => dtype);
 
 /** Consecutive parts of these lengths, and the rest. */
@@ -194,6 +210,7 @@ export function scan<const X, const Initial, const Next>(
     valuesOf(fn(stateOf(states) as never, itemOf(frame) as never), initial).map((it) =>
       toTensor(it),
     );
-  const stacks = (tracesOf(current).open ? scanTraced : scanNow)(step, xs, starts);
+  const { open, tapes } = tracesOf(current);
+  const stacks = (open ? scanTraced : tapes ? scanOnTape : scanNow)(step, xs, starts);
   return stateOf(stacks.map((it) => moveAxis(it, 0, Math.min(along, it.rank - 1)))) as never;
 }

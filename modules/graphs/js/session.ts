@@ -6,6 +6,7 @@ import type { Tensor } from '../../../js/tensor/tensor.js';
 import { callWithFact, type Fact, type PartialFact, type Port, readFact } from './facts.js';
 import { callWithText, make } from './native.js';
 import { type Kind, Owned } from './owned.js';
+import { tracesOf } from './tracing.js';
 
 export type Edge = [node: number, output: number];
 export type NamedPort = Omit<Port, keyof Fact>;
@@ -83,7 +84,8 @@ export class Session extends Owned {
     const request = [inputs.length, count];
     for (const edge of edges) request.push(edge[0], edge[1]);
     for (const input of inputs) request.push(rt.slotOf(input));
-    rt.call(() => rt.exports.run(address, loopLimit, elapsed), request);
+    if (tracesOf(rt).tapes) rt.call(() => rt.exports.replay(this.graph, loopLimit), request);
+    else rt.call(() => rt.exports.run(address, loopLimit, elapsed), request);
     return takeTensors(rt, count);
   }
 }

@@ -15,6 +15,8 @@ class Traces implements Tracer {
   /** The address of the innermost trace; 0 when ops run at once. */
   open = 0;
   functions = 0;
+  /** How many tapes of the gradients module are open. They must see each op, so no plan may run. */
+  tapes = 0;
   private readonly rt: Runtime;
 
   constructor(rt: Runtime) {
