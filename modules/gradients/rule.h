@@ -15,7 +15,7 @@
  *   shape(x)              a function: one of formulas/builtins.c, or an entry of a table
  *
  * In place of gradients, a formula may say `same = ...` (and `same1` for output 1): ops that give what
- * the op gives, and whose gradients are then taken.
+ * the op gives, and whose gradients are then taken, for the inputs that have names.
  *
  * A function in a table has a name in lower case, and its formula starts with its result. It sees the
  * names of its caller. A gradient of a plain 0 is none. */

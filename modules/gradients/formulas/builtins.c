@@ -121,6 +121,10 @@ static tl_term holds_complex(tl_derivation *it, const tl_term *given) {
   return tl_number(is_complex(it->emitter, given[0]));
 }
 
+static tl_term is_integer(tl_derivation *it, const tl_term *given) {
+  return tl_number(tl_dtype_in(tl_term_fact(it->emitter, given[0])->dtype, TL_INTEGERS));
+}
+
 /* has_gradient(output) */
 static tl_term has_gradient(tl_derivation *it, const tl_term *given) {
   return tl_number(it->output_gradients[(int)given[0].number].handle != 0);
@@ -137,7 +141,7 @@ static const struct {
     {"like", like},         {"int32", as_int32},
     {"float64", as_float64}, {"conj", conjugate},
     {"is_complex", holds_complex}, {"has_gradient", has_gradient},
-    {"unbroadcast", unbroadcast},
+    {"unbroadcast", unbroadcast}, {"is_integer", is_integer},
 };
 
 tl_builtin *tl_find_builtin(tl_bytes name) {

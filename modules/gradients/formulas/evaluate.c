@@ -1,5 +1,7 @@
 /* Works out a formula as it reads it; ../rule.h describes the notation. Formulas are our own text, so
  * they are taken to be well formed. */
+#include <string.h>
+
 #include "gradients/formulas/operators.h"
 #include "gradients/tape.h"
 #include "ops/attrs.h"
@@ -64,8 +66,7 @@ static tl_bytes read_label(reader *r) {
 /* With a NUL after it; empty after a failure. */
 static const char *ended(reader *r, tl_bytes name) {
   char *text = tl_emit_alloc(r->emitter, name.size, 1);
-  for (size_t i = 0; text && i < name.size; i++) text[i] = name.data[i];
-  return text ? text : "";
+  return text ? memcpy(text, name.data, name.size) : "";
 }
 
 static tl_term evaluate_at(scope *within, const char *text) {
@@ -288,22 +289,24 @@ static void compute_same(void *state, const tl_term *inputs, tl_term *outputs) {
   }
 }
 
+static void refuse_input(const tl_derivation *it, int index) {
+  tl_bytes name = tl_word_at(it->operation->def->inputs.names, index);
+  tl_emit_refuse(it->emitter, "there is no rule for its input '%.*s'", (int)name.size, name.data);
+}
+
 void tl_derive_by_formula(tl_derivation *it, const tl_rule *rule) {
   scope outermost = {it, NULL, rule->formula, rule->inputs, it->inputs};
-  if (find_statement(rule->formula, tl_bytes_of("same"))) {
-    tl_derive_through(it, compute_same, &outermost);
-    return;
-  }
+  bool is_composed = find_statement(rule->formula, tl_bytes_of("same"));
   for (int i = 0; i < it->num_inputs; i++) {
     if (!it->wanted[i]) continue;
     tl_bytes input = tl_word_at(rule->inputs, i);
     char *name = tl_emit_alloc(it->emitter, input.size + 1, 1);
     if (!name) return;
     name[0] = 'd';
-    for (size_t k = 0; k < input.size; k++) name[k + 1] = input.data[k];
-    if (find_in_scope(&outermost, tl_bytes_of(name), &it->input_gradients[i])) continue;
-    input = tl_word_at(it->operation->def->inputs.names, i);
-    tl_emit_refuse(it->emitter, "there is no rule for its input '%.*s'", (int)input.size,
-                   input.data);
+    memcpy(name + 1, input.data, input.size);
+    bool has_rule = input.size && (is_composed || find_in_scope(&outermost, tl_bytes_of(name),
+                                                                &it->input_gradients[i]));
+    if (!has_rule) refuse_input(it, i);
   }
+  if (is_composed) tl_derive_through(it, compute_same, &outermost);
 }
