@@ -165,7 +165,10 @@ static tl_term fit_input(tl_emitter *emitter, const tl_op_def *def, int type, tl
   if (type < TL_T) return tl_emit_as(emitter, input, (tl_dtype)type);
   if (type == TL_MIXED) return input.handle ? input : tl_emit_as(emitter, input, TL_INT32);
   tl_dtype dtype = widest[type - TL_T];
-  if (!dtype) dtype = tl_dtype_in(TL_INT32, def->types[type - TL_T].allowed) ? TL_INT32 : TL_FLOAT64;
+  tl_dtype_set allowed = def->types[type - TL_T].allowed;
+  if (!dtype || (tl_dtype_in(dtype, TL_INTEGERS) && !tl_dtype_in(dtype, allowed))) {
+    dtype = tl_dtype_in(TL_INT32, allowed) ? TL_INT32 : TL_FLOAT64;
+  }
   return tl_emit_as(emitter, input, dtype);
 }
 

@@ -45,19 +45,22 @@ def encode(value: Any) -> list:
     return [array.dtype.name, array.shape, base64.b64encode(array.tobytes()).decode()]
 
 
-def run_tensorflow(case: Case) -> list[np.ndarray]:
-    """Calls the raw op, grouping flat inputs as its definition does."""
-    definition = op_def_registry.get(case.op)
-    inputs = [tf.constant(x, tf.string if x.dtype.kind in "OSU" else None) for x in case.inputs]
-    renamed = PYTHON_NAMES.get(case.op, {})
-    arguments = {renamed.get(name, name): value for name, value in case.attrs.items()}
+def call_raw_op(op: str, inputs: list[tf.Tensor], attrs: dict[str, Any]) -> list[tf.Tensor]:
+    """Groups flat inputs as the op's definition does."""
+    definition = op_def_registry.get(op)
+    renamed = PYTHON_NAMES.get(op, {})
+    arguments = {renamed.get(name, name): value for name, value in attrs.items()}
     spare = len(inputs) - len(definition.input_arg) + 1
     for arg in definition.input_arg:
         listed = bool(arg.number_attr or arg.type_list_attr)
         taken, inputs = inputs[: spare if listed else 1], inputs[spare if listed else 1 :]
         arguments[renamed.get(arg.name, arg.name)] = taken if listed else taken[0]
-    result = getattr(tf.raw_ops, case.op)(**arguments)
-    return [t.numpy() for t in tf.nest.flatten(result) if t is not None]
+    return [t for t in tf.nest.flatten(getattr(tf.raw_ops, op)(**arguments)) if t is not None]
+
+
+def run_tensorflow(case: Case) -> list[np.ndarray]:
+    inputs = [tf.constant(x, tf.string if x.dtype.kind in "OSU" else None) for x in case.inputs]
+    return [t.numpy() for t in call_raw_op(case.op, inputs, case.attrs)]
 
 
 def record(case: Case) -> dict | None:

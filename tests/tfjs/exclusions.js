@@ -18,11 +18,6 @@ export const INTERNALS = {
 };
 
 export const EXCLUSIONS = [
-  // The shim passes each of these through once the context has it. Then delete it here.
-  {
-    line: 'Gradients and losses',
-    lacks: ['grad', 'grads', /^valueAndGrads?$/, /^losses\./],
-  },
   { line: 'Variables and optimizers', lacks: ['variable'] },
   { line: 'Ragged tensors', lacks: [/^ragged/] },
   {

@@ -22,10 +22,11 @@ const tl_rule tl_elementwise_rules[] = {
     {"Hypot", "a|b", "da = g * DivNoNan(a, y); db = g * DivNoNan(b, y)"},
 
     /* No formula: the derivative is zero. */
-    {"StopGradient|Floor|Ceil|Round|Rint|Sign|FloorDiv|ZerosLike|OnesLike"},
+    {"StopGradient|Floor|Ceil|Round|Rint|FloorDiv|ZerosLike|OnesLike"},
 
     {"Neg", "x", "dx = -g"},
     {"Abs", "x", "dx = g * Sign(x)"},
+    {"Sign", "x", "dx = is_complex(x) ? DivNoNan(g - Conj(g * y * y), 2 * x * Conj(y)) : 0"},
     {"Square", "x", "dx = g * (2 * x)"},
     {"Sqrt", "x", "dx = 0.5 * g / y"},
     {"Rsqrt", "x", "dx = -0.5 * g * y * y * y"},

@@ -62,12 +62,12 @@ const tl_rule tl_matrix_rules[] = {
     {"SelfAdjointEigV2", "a",
      "da = lower_half(hermitian(times(v, times_adjoint(inner, v))));"
      "v = @compute_v ? y1 : Self(a, compute_v = 1).1;"
-     "inner = has_gradient(1) ? as_diagonal(real(g)) + DivNoNan(adjoint_times(v, g1), gaps(y))"
+     "inner = @compute_v & has_gradient(1) ? as_diagonal(real(g)) + DivNoNan(adjoint_times(v, g1), gaps(y))"
      "                        : as_diagonal(real(g))"},
     {"Eig", "a",
      "da = MatrixSolve(v, times_adjoint(inner, v), adjoint = 1);"
      "v = @compute_v ? y1 : Self(a, compute_v = 1, Tout = y).1;"
-     "inner = has_gradient(1) ? as_diagonal(g) + DivNoNan(across, conj(gaps(y))) : as_diagonal(g);"
+     "inner = @compute_v & has_gradient(1) ? as_diagonal(g) + DivNoNan(across, conj(gaps(y))) : as_diagonal(g);"
      "across = along - times(adjoint_times(v, v), real(diagonal_only(along)));"
      "along = adjoint_times(v, g1)"},
     /* A wide matrix is a square one, and further columns that q only turns. */
@@ -82,12 +82,13 @@ const tl_rule tl_matrix_rules[] = {
      "lifted = dq + times(y, hermitian(lower_half(m)))"},
     {"further", "m", "slice_axis(m, -1, k, dim(m, -1) - k)"},
     {"Svd", "a",
-     "da = !has_gradient(1) & !has_gradient(2) ? times_adjoint(u * as_row(real(g)), v)"
+     "da = !has_vectors ? times_adjoint(u * as_row(real(g)), v)"
      "   : @full_matrices & known(dim(a, -2) != dim(a, -1))"
      "   ? refuse('the further vectors of full matrices are not unique')"
      "   : times_adjoint(times(u, inner) + DivNoNan(g1 - times(u, left), s), v) +"
      "     times_adjoint(u, DivNoNan(g2 - times(v, right), s));"
-     "is_thin = @compute_uv & !@full_matrices | has_gradient(1) | has_gradient(2);"
+     "has_vectors = @compute_uv & (has_gradient(1) | has_gradient(2));"
+     "is_thin = @compute_uv & !@full_matrices | has_vectors;"
      "u = is_thin ? y1 : Svd(a).1; v = is_thin ? y2 : Svd(a).2; s = as_row(y);"
      "left = adjoint_times(u, g1); right = adjoint_times(v, g2); squares = gaps(y * y);"
      "inner = as_diagonal(real(g)) + hermitian(DivNoNan(left, squares)) * s +"

@@ -121,8 +121,11 @@ const tl_rule tl_movement_rules[] = {
      "   : at == 0 ? put_rows(g, indices, x)"
      "   : swap_axes(put_rows(swap_axes(picked, 0, at), [indices], swap_axes(x, 0, at)), 0, at);"
      "at = axis_in(x, axis); picked = Reshape(g, shape_with(x, at, size(indices)))"},
-    {"put_rows", "v|indices|to", "ScatterNd(ExpandDims(int32(indices), -1), v, shape(to))"},
-    {"GatherNd", "x|indices", "dx = ScatterNd(indices, g, shape(x), @)"},
+    {"put_rows", "v|indices|to", 
+     "ScatterNd(column(int32(indices)), Reshape(v, [size(indices), shape(to)[1:]]), shape(to))"},
+    {"GatherNd", "x|indices", 
+     "dx = (is_plain(dim(indices, -1)) ? dim(indices, -1) == 0 : 0) ? unbroadcast(g, x)"
+     "   : ScatterNd(ExpandDims(indices, 0), ExpandDims(g, 0), shape(x), @)"},
     {"ScatterNd", "indices|updates", "dupdates = GatherNd(g, indices, @)"},
     {"TensorScatterAdd", "x|indices|updates", "dx = g; dupdates = GatherNd(g, indices, @)"},
     {"TensorScatterUpdate", "x|indices|updates",
@@ -135,13 +138,15 @@ const tl_rule tl_movement_rules[] = {
      "picked = GatherElements(g, indices, @);"
      "kept = GatherElements(Self(places(x), indices, places(updates)), indices, @)"},
 
-    {"MatrixDiagPartV3", "x|k|padding",
+    {"MatrixDiagPart|MatrixDiag", "x", "dx = send_back(g, Self(places(x)), x)"},
+    {"MatrixDiagPartV2|MatrixDiagPartV3", "x|k|padding",
      "dx = send_back(g, moved, x); dpadding = total(moved == 0 ? g : 0);"
      "moved = Self(places(x), k, 0)"},
-    {"MatrixDiagV3", "x|k|rows|columns|padding",
+    {"MatrixDiagV2|MatrixDiagV3", "x|k|rows|columns|padding",
      "dx = send_back(g, moved, x); dpadding = total(moved == 0 ? g : 0);"
      "moved = Self(places(x), k, rows, columns, 0)"},
-    {"MatrixSetDiagV3", "x|values|k",
-     "dx = Self(g, zeros(values)); dvalues = MatrixDiagPartV3(g, k, 0, @)"},
+    {"MatrixSetDiag|MatrixSetDiagV2|MatrixSetDiagV3", "x|values",
+     "dx = Self(g, zeros(values));"
+     "dvalues = send_back(g, Self(Fill(shape(x), 0), places(values)), values)"},
     {0},
 };

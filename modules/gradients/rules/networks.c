@@ -102,16 +102,18 @@ const tl_rule tl_network_rules[] = {
     {"Conv3DBackpropInputV2", "sizes|f|x",
      "dx = Conv3D(g, f, @); df = filter_gradient_3d(channels_last(g), f, channels_last(x))"},
 
-    {"_FusedConv2D", "x|f|bias|alpha", "same = own_layout(fused_ending(channels_last(Conv2D(x, f, @))))"},
-    {"FusedDepthwiseConv2dNative", "x|f|bias|alpha",
+    {"_FusedConv2D", "x|f|first|second|third", "same = own_layout(fused_ending(channels_last(Conv2D(x, f, @))))"},
+    {"FusedDepthwiseConv2dNative", "x|f|first|second|third",
      "same = own_layout(fused_ending(channels_last(DepthwiseConv2dNative(x, f, @))))"},
     {"fused_ending", "product",
      "@fused_ops.FusedBatchNorm ? refuse('there is no rule for a fused batch normalisation')"
      ": @fused_ops.Relu ? Relu(v) : @fused_ops.Relu6 ? Relu6(v) : @fused_ops.Elu ? Elu(v)"
      ": @fused_ops.Tanh ? Tanh(v) : @fused_ops.Sigmoid ? Sigmoid(v)"
      ": @fused_ops.LeakyRelu ? LeakyRelu(v, alpha = @leakyrelu_alpha)"
-     ": @fused_ops.Prelu ? Prelu(v, @fused_ops.BiasAdd ? alpha : bias) : v;"
-     "v = @fused_ops.BiasAdd ? product + bias : product"},
+     ": @fused_ops.Prelu ? Prelu(v, taken == 2 ? third : taken ? second : first) : v;"
+     "taken = @fused_ops.BiasAdd + @fused_ops.Add;"
+     "biased = @fused_ops.BiasAdd ? product + first : product;"
+     "v = @fused_ops.Add ? biased + channels_last(taken == 2 ? second : first) : biased"},
 
     /* `inside` is the part of each window that is not padding. */
     {"AvgPool|AvgPool3D", "x",
@@ -130,7 +132,10 @@ const tl_rule tl_network_rules[] = {
      "                                          shape(channels_last(x))) : back);"
      "images = @padding.EXPLICIT ? PadV2(channels_last(x), explicit_ends(), -1 / 0)"
      "                           : channels_last(x);"
-     "back = unpool(channels_last(g), images, per_axis(@ksize), per_axis(@strides))"},
+     "depth = known(per_axis(@ksize), 3); step = known(per_axis(@strides), 3);"
+     "back = depth * step == 1 ? unpool(channels_last(g), images, per_axis(@ksize), per_axis(@strides))"
+     "     : Reshape(unpool(channels_last(g), Reshape(images, [1, -1, dim(images, 3), 1]),"
+     "                      [1, 1, depth, 1], [1, 1, step, 1]), shape(images))"},
     {"unpool", "v|of|span|steps",
      "Reshape(ScatterNd(column(chosen), flat(v), [size(of)]), shape(of));"
      "chosen = @padding.SAME"

@@ -80,7 +80,7 @@ const tl_rule tl_product_rules[] = {
      "                  : MatMul(g, b, transpose_b = !@transpose_b);"
      "db = @transpose_b ? MatMul(g, a, transpose_a = 1, transpose_b = @transpose_a)"
      "                  : MatMul(a, g, transpose_a = !@transpose_a)"},
-    {"_FusedMatMul", "a|b|bias|alpha", "same = fused_ending(MatMul(a, b, @))"},
+    {"_FusedMatMul", "a|b|first|second|third", "same = fused_ending(MatMul(a, b, @))"},
     {"Einsum", .derive = derive_einsum},
     {"Cross", "a|b", "da = Cross(b, g); db = Cross(g, a)"},
     {"Distances", "a|b",

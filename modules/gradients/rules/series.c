@@ -76,7 +76,7 @@ const tl_rule tl_series_rules[] = {
     /* What follows a gap is owed to the last value before it. */
     {"Ewm", "x|axis|alpha",
      "dx = IsNan(x) ? 0 : IsNan(earlier) ? carried / alpha : carried;"
-     "dalpha = total(IsNan(x - earlier) ? 0 : carried * (x - earlier)) / alpha;"
+     "dalpha = total(carried * or_zero(x - earlier)) / alpha;"
      "earlier = Shift(y, axis, 1);"
      "owed = IsNan(x) ? 0 / 0 : put_at(g, FillForward(positions(), axis));"
      "carried = slice_axis(backward(Self(backward(pad_axis(owed, axis, 0, 1)))), axis, 0, dim(x, axis))"},

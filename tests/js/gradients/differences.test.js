@@ -14,11 +14,11 @@ const CASES_AN_OP = 12;
 const WITHOUT_RULES =
   /^(AudioSpectrogram|Mfcc|Lu|NanCorrcoef|DownsampleMinMax|Unique.*|ListDiff|ImageProjective.*|NonMax.*|DetectionPostProcess|GridSample|RoiAlign|ResizeAxis|Ragged.*|SparseBincount|TableFind|ResampleTimes|Random.*|Stateless.*|.*QuantizeLinear|DequantizeLinear|Integer.*|_.*Bytes)$/;
 /** The forms of an op that its rule refuses. */
-const REFUSED = /not unique|centred window of time|of a group|final state|bits of one float|fused batch/;
+const REFUSED = /not unique|centred window of time|of a group|final state|bits of one float|fused batch|ClipByValue: Less/;
 /** The inputs to vary, where some floats are settings. */
 const VARIED = {
   Range: [0], ScaleAndTranslate: [0], CropAndResize: [0], Quantile: [0], GroupBy: [0], Resample: [0],
-  Unwrap: [0], MatrixSolveLs: [0, 1],
+  TensorScatterUpdate: [0], Unwrap: [0], MatrixSolveLs: [0, 1],
 };
 const SINGLE_ONLY = /^(Resize|ScaleAnd|CropAnd|_?Fused)/;
 const WIDER = { float32: 'float64', complex64: 'complex128' };
@@ -85,7 +85,8 @@ function check(entry, tally) {
   assertSlope(value, gradients);
   if (tally.checked++ % 3) return;
   const slope = (...xs) => project(tl.grads(value)(xs));
-  if (!/^(Digamma|Zeros|Ones)/.test(op)) assertSlope(slope, tl.grads((...xs) => slope(...xs).add(value(...xs).mul(0)))(start));
+  // A step that float32 can feel crosses the kinks of a fused activation.
+  if (!/^_?Fused(Conv|Depth|Mat)/.test(op)) assertSlope(slope, tl.grads((...xs) => slope(...xs).add(value(...xs).mul(0)))(start));
   const assertSame = (others) => {
     for (const [i, other] of others.entries()) assertClose(other.data(), gradients[i].data(), 1e-5, 1e-5);
   };
@@ -101,7 +102,10 @@ function check(entry, tally) {
   }
 }
 
-function isSuitable({ op, inputs, outputs }) {
+function isSuitable({ op, inputs, outputs, attrs }) {
+  // Repeated indices, and remainders that jump at the least change.
+  if (attrs.validate_indices === false && op === 'SparseToDense') return false;
+  if (op.endsWith('Mod') && tl.tidy(() => decode(tl, inputs[1]).data().includes(0))) return false;
   const isPlain = ([dtype, shape]) => dtype !== 'float16' && shape.reduce((a, b) => a * b, 1) <= 2000;
   const floats = inputs.filter(([dtype]) => isInexact({ dtype }));
   if (!outputs || !floats.length || ![...inputs, ...outputs].every(isPlain)) return false;

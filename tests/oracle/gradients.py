@@ -1,0 +1,76 @@
+"""Records what tf.GradientTape gives for the inputs of the ops' own recorded cases.
+
+Those are sixteenths, so they hold many ties, zeros and kinks.
+"""
+
+import base64
+import gzip
+import json
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+from record import HERE, call_raw_op, encode, op_def_registry, tf
+
+CASES_AN_OP = 6
+KINKS = np.float32([-6, -1, -0.0, 0, 1, 1, 6, 6])
+EXTRA = [(op, [KINKS], {}) for op in "Abs Relu Relu6 LeakyRelu Elu Selu Softplus Softsign Sign Floor".split()]
+EXTRA += [(op, [KINKS, np.sort(-KINKS)], {}) for op in ("Maximum", "Minimum", "DivNoNan")]
+EXTRA += [(op, [KINKS, np.int32(0)], {}) for op in ("Max", "Min", "Prod")]
+EXTRA += [("ClipByValue", [KINKS, np.float32(-1), np.float32(1)], {}), ("Pow", [KINKS, np.float32(2)], {})]
+EXTRA += [("MaxPool", [KINKS.reshape(1, 1, 8, 1)], {"ksize": [1, 1, 2, 1], "strides": [1, 1, 2, 1], "padding": "VALID"})]
+# Vectors that are free in their phase, and gradients that docs/gradients.md lists as different.
+LEFT_OUT = {"Svd", "Eig", "SelfAdjointEigV2", "Cumprod", "MaxPool3D", "MatrixSolveLs", "Sign"}
+LEFT_OUT |= {"ImageProjectiveTransformV2", "ImageProjectiveTransformV3", "RandomGamma"}
+
+
+def decode(encoded: list) -> np.ndarray:
+    dtype, shape, data = encoded
+    return np.frombuffer(base64.b64decode(data), dtype).reshape(shape)
+
+
+def is_usable(entry: dict) -> bool:
+    tensors = entry["inputs"] + entry.get("outputs", [])
+    if "error" in entry or entry["op"] in LEFT_OUT or not op_def_registry.get(entry["op"]):
+        return False
+    if any(dtype in ("string", "float16") or not 0 < np.prod(shape) <= 150 for dtype, shape, _ in tensors):
+        return False
+    inexact = [[x for x in map(decode, entry[side]) if x.dtype.kind in "fc"] for side in ("inputs", "outputs")]
+    return all(inexact) and all((np.abs(x) < 1e4).all() for side in inexact for x in side)
+
+
+def differentiate(op: str, arrays: list, attrs: dict[str, Any], rng: np.random.Generator) -> dict | None:
+    """None where TensorFlow has no finite gradient."""
+    inputs = [tf.constant(x) for x in arrays]
+    places = [i for i, x in enumerate(inputs) if x.dtype.is_floating or x.dtype.is_complex]
+    try:
+        with tf.GradientTape() as tape:
+            tape.watch([inputs[i] for i in places])
+            y = call_raw_op(op, inputs, attrs)[int(op == "LogMatrixDeterminant")]
+        parts = rng.integers(-4, 5, (2, *y.shape))
+        dy = (parts[0] + 1j * parts[1] if y.dtype.is_complex else parts[0]).astype(y.dtype.as_numpy_dtype)
+        found = tape.gradient(y, [inputs[i] for i in places], tf.constant(dy))
+        gradients = {i: tf.convert_to_tensor(it).numpy() for i, it in zip(places, found) if it is not None}
+    except (tf.errors.OpError, LookupError, NotImplementedError, TypeError, ValueError):
+        return None
+    if not gradients or not all(np.isfinite(it).all() and it.shape == arrays[i].shape for i, it in gradients.items()):
+        return None
+    entry = {"op": op, "inputs": [encode(x) for x in arrays], "attrs": attrs, "dy": encode(dy)}
+    return entry | {"gradients": {i: encode(it) for i, it in gradients.items()}}
+
+
+def main() -> None:
+    rng = np.random.default_rng(0)
+    by_op = defaultdict(list)
+    for path in sorted((HERE / "cases").glob("*.json.gz")):
+        for entry in filter(is_usable, json.loads(gzip.decompress(path.read_bytes()))):
+            by_op[entry["op"]].append((entry["op"], [decode(x) for x in entry["inputs"]], entry["attrs"]))
+    chosen = [cases[i] for cases in by_op.values() for i in rng.permutation(len(cases))[:CASES_AN_OP]]
+    entries = [entry for case in chosen + EXTRA if (entry := differentiate(*case, rng))]
+    packed = gzip.compress(json.dumps(entries, separators=(",", ":")).encode(), mtime=0)
+    (HERE / "gradients.json.gz").write_bytes(packed)
+    print(f"gradients, {len(packed) // 1000} kB: {len(entries)} cases of {len({it['op'] for it in entries})} ops")
+
+
+if __name__ == "__main__":
+    main()
