@@ -209,8 +209,8 @@ tl_code tl_op_execute(tl_op *op, tl_handle *outputs, int *count);
 
 /* ---- Gradients ---- */
 
-/* Records the ops that a context runs or traces on watched tensors, and keeps what it needs of them.
- * Tapes nest: one also records the ops by which another finds its gradients. */
+/* Records the ops that a context runs or traces on watched tensors, and keeps what it needs of
+ * them. Tapes nest: one also records the ops by which another finds its gradients. */
 typedef struct tl_tape tl_tape;
 
 tl_code tl_tape_new(tl_context *context, tl_tape **tape);
@@ -218,8 +218,9 @@ tl_code tl_tape_new(tl_context *context, tl_tape **tape);
 void tl_tape_delete(tl_tape *tape);
 /* Gives the tensor anew. Only what is computed from `watched` counts towards its gradient. */
 tl_code tl_tape_watch(tl_tape *tape, tl_handle tensor, tl_handle *watched);
-/* The gradient of sum(y * dy) with respect to each watched tensor; a `dy` of 0 is ones. It fails if y
- * comes from none of those of the tape, or through an op that has no rule. It may be called again. */
+/* The gradient of sum(y * dy) with respect to each watched tensor; a `dy` of 0 is ones. It fails if
+ * y comes from none of those of the tape, or through an op that has no rule. It may be called
+ * again. */
 tl_code tl_tape_gradients(tl_tape *tape, tl_handle y, tl_handle dy, const tl_handle *watched,
                           int count, tl_handle *gradients);
 

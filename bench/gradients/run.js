@@ -66,11 +66,16 @@ const costs = [];
 const leads = [];
 for (const testCase of CASES.filter(({ name }) => name.includes(process.argv[2] ?? ''))) {
   console.log(testCase.name);
-  const parameters = testCase.parameters.map((shape, i) => tl.randomNormal(shape, 0, 0.15, 'float32', i));
+  const parameters = testCase.parameters.map((shape, i) =>
+    tl.randomNormal(shape, 0, 0.15, 'float32', i),
+  );
   const data = testCase.data.map((shape, i) => tl.randomUniform(shape, 0, 1, 'float32', i));
   const { expected, runners } = ours(testCase, parameters, data);
   const peers = [];
-  for (const [name, make] of [['TF.js', tfjs], ['jax-js', jaxJs]]) {
+  for (const [name, make] of [
+    ['TF.js', tfjs],
+    ['jax-js', jaxJs],
+  ]) {
     const peer = { name, ...make(testCase, parameters, data) };
     if (await agrees(name, peer, expected)) peers.push(peer);
   }
@@ -78,8 +83,12 @@ for (const testCase of CASES.filter(({ name }) => name.includes(process.argv[2] 
   costs.push(both / value);
   if (peers.length) leads.push(Math.min(...theirs) / both);
   const others = peers.map(({ name }, i) => `${name} ${formatTime(theirs[i])}`).join(', ');
-  console.log(`  value ${formatTime(value)}, with gradient ${formatTime(both)} (${costs.at(-1).toFixed(2)}x); ${others}`);
+  console.log(
+    `  value ${formatTime(value)}, with gradient ${formatTime(both)} (${costs.at(-1).toFixed(2)}x); ${others}`,
+  );
 }
 const [cost, lead] = [Math.max(...costs), geometricMean(leads)];
-console.log(`A gradient costs up to ${cost.toFixed(2)}x the value, and is ${lead.toFixed(1)}x the faster peer.`);
+console.log(
+  `A gradient costs up to ${cost.toFixed(2)}x the value, and is ${lead.toFixed(1)}x the faster peer.`,
+);
 if (cost > MOST_COST || !(lead >= LEAST_LEAD)) process.exitCode = 1;

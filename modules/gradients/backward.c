@@ -17,7 +17,8 @@ void tl_tape_turn_back(tl_tape *tape) {
 
 static void accumulate(tl_tape *tape, tl_emitter *emitter, tl_tape_value *value, tl_term gradient) {
   if (!gradient.handle) return;
-  tl_term sum = tl_emit_as(emitter, gradient, tl_term_fact(emitter, (tl_term){value->handle})->dtype);
+  tl_term sum =
+      tl_emit_as(emitter, gradient, tl_term_fact(emitter, (tl_term){value->handle})->dtype);
   if (value->gradient) sum = TL_EMIT(emitter, "AddV2", {value->gradient}, sum);
   tl_handle kept;
   if (emitter->code != TL_OK || !tl_emit_check(emitter, tl_share(tape->context, sum.handle, &kept)))
@@ -87,8 +88,8 @@ static void go_through(tl_tape *tape, tl_emitter *emitter, const tl_tape_entry *
     if (i >= inputs) gradients[i].handle = entry->values[i]->gradient;
   }
   tl_derivation derivation = {
-      emitter, &entry->operation, inputs, entry->num_outputs, terms,
-      terms + inputs, wanted, gradients + inputs, gradients,
+      emitter, &entry->operation,  inputs,    entry->num_outputs, terms, terms + inputs,
+      wanted,  gradients + inputs, gradients,
   };
   if (entry->custom) {
     tl_emit_refuse(emitter, "a graph, or the step of a traced scan, does not keep the function "

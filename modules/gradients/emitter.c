@@ -51,9 +51,9 @@ void *tl_emit_alloc(tl_emitter *emitter, size_t count, size_t item_size) {
 }
 
 static bool make_room(tl_emitter *emitter, size_t count) {
-  return tl_emit_check(emitter, tl_reserve(emitter->context->env, &emitter->owned,
-                                           &emitter->capacity, emitter->num_owned + count,
-                                           sizeof(tl_handle)));
+  return tl_emit_check(emitter,
+                       tl_reserve(emitter->context->env, &emitter->owned, &emitter->capacity,
+                                  emitter->num_owned + count, sizeof(tl_handle)));
 }
 
 tl_term tl_emit_own(tl_emitter *emitter, tl_code code, const tl_handle *handle) {

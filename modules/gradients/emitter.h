@@ -62,8 +62,8 @@ typedef struct tl_setting {
 /* Fails, and gives NULL, if the context has no such op. */
 const tl_op_def *tl_emit_find(tl_emitter *emitter, tl_bytes name);
 /* Runs an op, with the attributes that it has in common with `like` and then `settings`; either may
- * be NULL. Inputs that share a dtype attribute are cast to the widest of them. Gives the outputs, or
- * NULL. */
+ * be NULL. Inputs that share a dtype attribute are cast to the widest of them. Gives the outputs,
+ * or NULL. */
 tl_term *tl_emit_all(tl_emitter *emitter, const tl_op_def *def, int count, const tl_term *inputs,
                      const tl_operation *like, const tl_setting *settings);
 /* The same by name, with settings alone. */
@@ -78,7 +78,9 @@ static inline tl_term tl_first(const tl_term *outputs) { return outputs ? *outpu
 #define TL_EMIT(emitter, name, ...)                                                                \
   tl_first(tl_emit_named(emitter, name, TL_TERMS(__VA_ARGS__), NULL))
 #define TL_INTEGER_SETTING(name, number)                                                           \
-  { name, { TL_ATTR_INT, .integer = (number) } }
+  {                                                                                                \
+    name, { TL_ATTR_INT, .integer = (number) }                                                     \
+  }
 
 /* Picks a place in a cache of this many names. */
 enum { TL_CACHED_NAMES = 256 };

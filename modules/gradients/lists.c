@@ -1,7 +1,7 @@
 #include "gradients/replay.h"
 
-/* A list never changes. It is an earlier one with an item set, or else the rows of a tensor, or else
- * has no items yet. */
+/* A list never changes. It is an earlier one with an item set, or else the rows of a tensor, or
+ * else has no items yet. */
 typedef struct tl_replayed_list {
   int length;
   const struct tl_replayed_list *earlier;

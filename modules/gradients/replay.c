@@ -32,7 +32,8 @@ static void call(replay *it, const tl_graph *function, int num_arguments,
     edges[num_arguments + i] = *tl_port_edge(&function->ports[TL_PORT_OUTPUT], i);
   }
   it->depth++;
-  run_graph(it, function, &(tl_plan_request){num_arguments, num_results, edges}, arguments, results);
+  run_graph(it, function, &(tl_plan_request){num_arguments, num_results, edges}, arguments,
+            results);
   it->depth--;
 }
 
@@ -175,7 +176,8 @@ static void run_graph(replay *it, const tl_graph *graph, const tl_plan_request *
     tl_replayed *inputs = tl_emit_alloc(emitter, count, sizeof *inputs);
     if (!inputs) return;
     tl_replayed *outputs = inputs + node->num_inputs;
-    for (int i = 0; i < node->num_inputs; i++) inputs[i] = run.values[tl_value_of(&node->inputs[i])];
+    for (int i = 0; i < node->num_inputs; i++)
+      inputs[i] = run.values[tl_value_of(&node->inputs[i])];
     run_node(it, graph, node, inputs, outputs);
     if (emitter->code != TL_OK) tl_fail_within_node(graph->env, node);
     for (int i = 0; i < node->num_outputs; i++) {
@@ -260,6 +262,7 @@ tl_code tl_graph_replay(tl_context *context, tl_graph *graph, const tl_feed *fee
   }
   tl_plan_request request = {num_feeds, num_fetches, edges};
   if (emitter.code == TL_OK) emitter.code = tl_replay(context, graph, &request, 0, handles);
-  for (int i = 0; i < num_fetches && emitter.code == TL_OK; i++) outputs[i] = handles[num_feeds + i];
+  for (int i = 0; i < num_fetches && emitter.code == TL_OK; i++)
+    outputs[i] = handles[num_feeds + i];
   return tl_emitter_free(&emitter);
 }

@@ -6,8 +6,8 @@
 #include "graphs/graph/control.h"
 #include "graphs/plan/plan.h"
 
-/* `handles` has the feeds, and gets new handles on the fetches after them. A `loop_limit` of 0 is the
- * default. */
+/* `handles` has the feeds, and gets new handles on the fetches after them. A `loop_limit` of 0 is
+ * the default. */
 tl_code tl_replay(tl_context *context, tl_graph *graph, const tl_plan_request *request,
                   uint64_t loop_limit, tl_handle *handles);
 /* The same for a function, from all its arguments to all its results. */
@@ -35,7 +35,8 @@ tl_scan_counts tl_counts_of_scan(tl_emitter *emitter, const tl_operation *scan, 
 /* Runs the ops of a step with an emitter of the step's own trace. */
 typedef void tl_step_body(void *state, tl_emitter *emitter, const tl_term *arguments,
                           tl_term *results);
-/* Under a trace, records a Recurrence (see graphs/graph/control.h), and gives its outputs or NULL. */
+/* Under a trace, records a Recurrence (see graphs/graph/control.h), and gives its outputs or NULL.
+ */
 tl_term *tl_emit_recurrence(tl_emitter *emitter, tl_scan_counts counts, int num_inputs,
                             const tl_term *inputs, tl_step_body *body, void *state);
 /* The same for the step of a graph, in any context. */

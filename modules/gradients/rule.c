@@ -5,8 +5,8 @@
 #include "ops/attrs.h"
 
 static const tl_rule *const tables[] = {
-    tl_elementwise_rules, tl_shared_functions, tl_movement_rules, tl_reduction_rules,
-    tl_product_rules,     tl_matrix_rules,     tl_network_rules,  tl_image_rules,
+    tl_elementwise_rules, tl_shared_functions, tl_movement_rules,  tl_reduction_rules,
+    tl_product_rules,     tl_matrix_rules,     tl_network_rules,   tl_image_rules,
     tl_signal_rules,      tl_series_rules,     tl_selection_rules, tl_control_rules,
 };
 

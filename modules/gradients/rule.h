@@ -1,9 +1,9 @@
 /* The rules: how the gradients of an op's inputs follow from those of its outputs. Each runs
  * ordinary ops, so it serves eager calls and traces alike, and can itself be differentiated.
  *
- * Most are formulas. `inputs` names the op's inputs, and the statement `dx = ...` gives the gradient
- * of input x; without one, asking for that gradient is an error. Statements end with `;`, may come in
- * any order, and are worked out when first needed.
+ * Most are formulas. `inputs` names the op's inputs, and the statement `dx = ...` gives the
+ * gradient of input x; without one, asking for that gradient is an error. Statements end with `;`,
+ * may come in any order, and are worked out when first needed.
  *
  *   y y1 y2, g g1 g2      the outputs, and their gradients
  *   @name, @name.WORD     an attribute; whether it is that choice, or holds that word
@@ -14,11 +14,11 @@
  *   Self(g)               the op itself, with its first inputs replaced
  *   shape(x)              a function: one of formulas/builtins.c, or an entry of a table
  *
- * In place of gradients, a formula may say `same = ...` (and `same1` for output 1): ops that give what
- * the op gives, and whose gradients are then taken, for the inputs that have names.
+ * In place of gradients, a formula may say `same = ...` (and `same1` for output 1): ops that give
+ * what the op gives, and whose gradients are then taken, for the inputs that have names.
  *
- * A function in a table has a name in lower case, and its formula starts with its result. It sees the
- * names of its caller. A gradient of a plain 0 is none. */
+ * A function in a table has a name in lower case, and its formula starts with its result. It sees
+ * the names of its caller. A gradient of a plain 0 is none. */
 #pragma once
 
 #include "gradients/emitter.h"
@@ -31,7 +31,7 @@ typedef struct tl_derivation {
   int num_outputs;
   const tl_term *inputs;
   const tl_term *outputs;
-  const bool *wanted;       /* for each input */
+  const bool *wanted; /* for each input */
   tl_term *output_gradients;
   tl_term *input_gradients; /* the rule sets those that are wanted */
 } tl_derivation;

@@ -100,7 +100,8 @@ static tl_term *walk_now(tl_emitter *emitter, const tl_graph *step, tl_scan_coun
     for (size_t i = 0; i < results; i++) history[i * (size_t)length + (size_t)t] = outputs[i];
   }
   for (size_t i = 0; i < results; i++) {
-    outputs[i] = tl_first(tl_emit_named(emitter, "Pack", length, history + i * (size_t)length, NULL));
+    outputs[i] =
+        tl_first(tl_emit_named(emitter, "Pack", length, history + i * (size_t)length, NULL));
   }
   memcpy(outputs + results, arguments, (size_t)counts.states * sizeof *outputs);
   return outputs;

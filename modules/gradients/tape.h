@@ -1,8 +1,9 @@
 /* A tape: the ops that ran on watched tensors, in order, with the values that they took and gave.
  *
- * The op builder shows every op to the tapes that are open, so that a tape also records the backward
- * pass of one inside it. A value is known by the address of its tensor, or of its traced value. The
- * tape holds a handle on each, so nothing that happens to the caller's handles concerns it. */
+ * The op builder shows every op to the tapes that are open, so that a tape also records the
+ * backward pass of one inside it. A value is known by the address of its tensor, or of its traced
+ * value. The tape holds a handle on each, so nothing that happens to the caller's handles concerns
+ * it. */
 #pragma once
 
 #include "gradients/rule.h"

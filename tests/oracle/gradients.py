@@ -51,7 +51,7 @@ def differentiate(op: str, arrays: list, attrs: dict[str, Any], rng: np.random.G
         dy = (parts[0] + 1j * parts[1] if y.dtype.is_complex else parts[0]).astype(y.dtype.as_numpy_dtype)
         found = tape.gradient(y, [inputs[i] for i in places], tf.constant(dy))
         gradients = {i: tf.convert_to_tensor(it).numpy() for i, it in zip(places, found) if it is not None}
-    except (tf.errors.OpError, LookupError, NotImplementedError, TypeError, ValueError):
+    except (tf.errors.OpError, AssertionError, LookupError, NotImplementedError, TypeError, ValueError):
         return None
     if not gradients or not all(np.isfinite(it).all() and it.shape == arrays[i].shape for i, it in gradients.items()):
         return None

@@ -18,6 +18,33 @@ export const INTERNALS = {
 };
 
 export const EXCLUSIONS = [
+  {
+    line: 'A gradient with respect to integers, bools or strings',
+    tests: [
+      /^(div|mul) > gradient: .*int32/,
+      /^pow > gradient(s: Scalar \^ Scalar| with clones|s: Tensor \^ Tensor| wrt exponent with negative base)$/,
+      /^clone > gradient: (1D string works with float32 dy|2D int32|4D bool)$/,
+      /^oneHot > (has gradient|gradient .*)$/,
+      /^where > (\dD gradient|gradient with clones)$/,
+    ],
+  },
+  {
+    line: 'The gradient of `max` and `min` at a tie',
+    tests: [/^(max|min) > ... gradient: .*ties/],
+  },
+  { line: 'The gradient of `selu` at 0', tests: [/^selu > gradients: Tensor[12]D$/] },
+  {
+    line: 'The gradients of `mirrorPad`, and of `avgPool` with explicit padding',
+    tests: [/^mirrorPad > grad(ient with clones)?$/, /^avgPool > gradient .* p=explicit$/],
+  },
+  {
+    line: 'The gradient of a dilated `depthwiseConv2d`',
+    tests: [/^depthwiseConv2d gradients > throws error on dilations > 1$/],
+  },
+  {
+    line: 'The tensor given to `grad`, when its function reaches it through a closure',
+    tests: [/^slice2d > grad$/],
+  },
   { line: 'Variables and optimizers', lacks: ['variable'] },
   { line: 'Ragged tensors', lacks: [/^ragged/] },
   {

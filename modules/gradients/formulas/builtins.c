@@ -134,14 +134,22 @@ static const struct {
   const char *name;
   tl_builtin *function;
 } builtins[] = {
-    {"shape", shape},       {"rank", rank},
-    {"size", size},         {"dim", dim},
-    {"axis_in", axis_in},   {"marks", marks},
-    {"known", known},       {"is_plain", is_plain},
-    {"like", like},         {"int32", as_int32},
-    {"float64", as_float64}, {"conj", conjugate},
-    {"is_complex", holds_complex}, {"has_gradient", has_gradient},
-    {"unbroadcast", unbroadcast}, {"is_integer", is_integer},
+    {"shape", shape},
+    {"rank", rank},
+    {"size", size},
+    {"dim", dim},
+    {"axis_in", axis_in},
+    {"marks", marks},
+    {"known", known},
+    {"is_plain", is_plain},
+    {"like", like},
+    {"int32", as_int32},
+    {"float64", as_float64},
+    {"conj", conjugate},
+    {"is_complex", holds_complex},
+    {"has_gradient", has_gradient},
+    {"unbroadcast", unbroadcast},
+    {"is_integer", is_integer},
 };
 
 tl_builtin *tl_find_builtin(tl_bytes name) {

@@ -1,5 +1,5 @@
-/* Works out a formula as it reads it; ../rule.h describes the notation. Formulas are our own text, so
- * they are taken to be well formed. */
+/* Works out a formula as it reads it; ../rule.h describes the notation. Formulas are our own text,
+ * so they are taken to be well formed. */
 #include <string.h>
 
 #include "gradients/formulas/operators.h"
@@ -283,7 +283,8 @@ static void compute_same(void *state, const tl_term *inputs, tl_term *outputs) {
   outermost->terms = inputs;
   for (int i = 0; i < it->num_outputs; i++) {
     const char name[] = {'s', 'a', 'm', 'e', (char)(i ? '0' + i : 0), 0};
-    if (it->output_gradients[i].handle && !find_in_scope(outermost, tl_bytes_of(name), &outputs[i])) {
+    if (it->output_gradients[i].handle &&
+        !find_in_scope(outermost, tl_bytes_of(name), &outputs[i])) {
       tl_emit_refuse(it->emitter, "there is no rule for its output %d", i);
     }
   }

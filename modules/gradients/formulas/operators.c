@@ -4,10 +4,10 @@
 
 /* A sign comes before any that it starts with. */
 static const tl_operator operators[] = {
-    {"|", 1, "LogicalOr"}, {"&", 2, "LogicalAnd"},    {"==", 3, "Equal"}, {"!=", 3, "NotEqual"},
+    {"|", 1, "LogicalOr"},  {"&", 2, "LogicalAnd"},    {"==", 3, "Equal"}, {"!=", 3, "NotEqual"},
     {"<=", 3, "LessEqual"}, {">=", 3, "GreaterEqual"}, {"<", 3, "Less"},   {">", 3, "Greater"},
-    {"+", 4, "AddV2"},     {"-", 4, "Sub"},           {"*", 5, "Mul"},    {"//", 5, "FloorDiv"},
-    {"/", 5, "RealDiv"},   {"%", 5, "FloorMod"},
+    {"+", 4, "AddV2"},      {"-", 4, "Sub"},           {"*", 5, "Mul"},    {"//", 5, "FloorDiv"},
+    {"/", 5, "RealDiv"},    {"%", 5, "FloorMod"},
 };
 
 const tl_operator *tl_find_operator(const char *text) {

@@ -62,7 +62,11 @@ function differentiate(f: (p: Tensor) => Tensor, parameters: Tensor): Record<str
       const unit = new Float64Array(size).fill(1, k, k + 1);
       return outer.gradients(product, [weights], asDoubles(unit, shape))[0];
     });
-    return { residuals, rows: ops.stack([...columns, residuals]), cost: ops.sum(ops.square(residuals)) };
+    return {
+      residuals,
+      rows: ops.stack([...columns, residuals]),
+      cost: ops.sum(ops.square(residuals)),
+    };
   });
 }
 
@@ -71,7 +75,9 @@ function compress(rows: Tensor): Linearization | undefined {
   const values = ops.transpose(triangle).data();
   if (!allFinite(values)) return;
   const [height, width] = triangle.shape;
-  const columns = Array.from({ length: width }, (_, k) => values.slice(k * height, (k + 1) * height));
+  const columns = Array.from({ length: width }, (_, k) =>
+    values.slice(k * height, (k + 1) * height),
+  );
   return { residuals: columns.pop() as Vector, columns };
 }
 
@@ -109,7 +115,8 @@ export function curveFit(
   const { bounds, sigma = 1, absoluteSigma, maxIterations = 2000 } = options;
   checkIterations(maxIterations);
   const [inputs, targets, given, spreads] = [x, y, start, sigma].map((it) => asDoubles(it));
-  if (!targets.size || !isFinite(targets)) invalid('y must hold finite numbers: leave out any gaps');
+  if (!targets.size || !isFinite(targets))
+    invalid('y must hold finite numbers: leave out any gaps');
   if (!ops.all(ops.greater(spreads, 0)).item()) invalid('sigma must be above 0');
   const scales = ops.broadcastTo(spreads, targets.shape);
   const box = boxOf(given.size, bounds);
@@ -123,9 +130,11 @@ export function curveFit(
     precision = precisionOf(fitted);
     return ops.reshape(ops.div(ops.sub(asDoubles(fitted), targets), scales), [-1]);
   };
-  const traced = (parameters: Tensor): Record<string, Tensor> => differentiate(residualsAt, parameters);
+  const traced = (parameters: Tensor): Record<string, Tensor> =>
+    differentiate(residualsAt, parameters);
   return withTraced(traced, given.shape, (evaluate) => {
-    const costAt = (at: Vector): number => evaluate(at, ['cost'], ([cost]) => cost.item() as number);
+    const costAt = (at: Vector): number =>
+      evaluate(at, ['cost'], ([cost]) => cost.item() as number);
     const linearize = (at: Vector): Linearization | undefined =>
       evaluate(at, ['rows'], ([rows]) => {
         const usable = isFinite(rows) ? rows : mendByDifferences(rows, at, evaluate, box);
@@ -137,7 +146,8 @@ export function curveFit(
     const converged = fit.run(maxIterations);
     const count = given.size;
     const variance = absoluteSigma ? 1 : fit.cost / (targets.size - count);
-    const inverse = (absoluteSigma || targets.size > count) && inverseCurvature(fit.model, precision);
+    const inverse =
+      (absoluteSigma || targets.size > count) && inverseCurvature(fit.model, precision);
     const covariance = inverse
       ? inverse.map((it) => it * variance)
       : new Float64Array(count * count).fill(Number.POSITIVE_INFINITY);

@@ -93,7 +93,10 @@ export class Minimizer {
 
   /** The largest relative change of a parameter. */
   private distanceFrom({ x }: Point): number {
-    return this.point.x.reduce((most, it, i) => Math.max(most, Math.abs(it - x[i]) / this.sizeOf(i)), 0);
+    return this.point.x.reduce(
+      (most, it, i) => Math.max(most, Math.abs(it - x[i]) / this.sizeOf(i)),
+      0,
+    );
   }
 
   private gainsOn({ value }: Point): boolean {

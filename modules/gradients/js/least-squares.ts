@@ -36,7 +36,11 @@ function modesOf(columns: Vector[], scales: Vector, precision: number): Mode[] {
     const [sizes, right, left] = runAll<'float64'>('Svd', [rows]).map((it) => it.data());
     const pick = (vectors: Vector, k: number): Vector =>
       vectors.filter((_, i) => i % sizes.length === k);
-    const modes = Array.from(sizes, (size, k) => ({ size, left: pick(left, k), right: pick(right, k) }));
+    const modes = Array.from(sizes, (size, k) => ({
+      size,
+      left: pick(left, k),
+      right: pick(right, k),
+    }));
     return modes.filter(({ size }) => size > 4 * precision * sizes[0]);
   });
 }
@@ -120,7 +124,9 @@ export class LeastSquares {
 
   private predictedGain(change: Vector): number {
     const { columns, residuals } = this.model;
-    const effect = residuals.map((_, k) => columns.reduce((sum, it, i) => sum + it[k] * change[i], 0));
+    const effect = residuals.map((_, k) =>
+      columns.reduce((sum, it, i) => sum + it[k] * change[i], 0),
+    );
     return -2 * dot(effect, residuals) - dot(effect, effect);
   }
 

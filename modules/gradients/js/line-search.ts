@@ -43,7 +43,9 @@ function interpolate(near: Trial, far: Trial): number {
   const root = Math.sqrt(bend * bend - near.slope * far.slope);
   const part = 1 - (far.slope + root - bend) / (far.slope - near.slope + 2 * root);
   const fallback = near.length ? 0.5 : 0.1;
-  return near.length + width * (Number.isNaN(part) ? fallback : Math.min(Math.max(part, 0.05), 0.9));
+  return (
+    near.length + width * (Number.isNaN(part) ? fallback : Math.min(Math.max(part, 0.05), 0.9))
+  );
 }
 
 /** Gives `from` itself if there is no better point. */

@@ -2,9 +2,9 @@
 
 import { invalid, mustBe } from '../../../js/base/errors.js';
 import { describe, lengthOf } from '../../../js/functions/axes.js';
-import * as ops from '../../../js/functions/index.js';
 import { promote, toFloat, Use } from '../../../js/functions/elementwise/promotion.js';
 import type { FloatLike, Quotient } from '../../../js/functions/elementwise/result-types.js';
+import * as ops from '../../../js/functions/index.js';
 import { toTensor } from '../../../js/tensor/convert.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { TensorLike } from '../../../js/tensor/types.js';
@@ -32,7 +32,9 @@ function reduce(losses: Tensor, weights?: TensorLike, reduction: Reduction = 3):
 function pair(labels: TensorLike, predictions: TensorLike): Tensor[] {
   const [a, b] = promote([labels, predictions], Use.Arithmetic).map((it) => toFloat(it));
   const differs = (dim: unknown, axis: number): boolean =>
-    typeof dim === 'number' && typeof b.staticShape[axis] === 'number' && dim !== b.staticShape[axis];
+    typeof dim === 'number' &&
+    typeof b.staticShape[axis] === 'number' &&
+    dim !== b.staticShape[axis];
   if (a.rank !== b.rank || a.staticShape.some(differs)) {
     invalid(`labels and predictions must have one shape, not ${describe(a)} and ${describe(b)}`);
   }
@@ -192,6 +194,10 @@ export function softmaxCrossEntropy<A extends TensorLike, B extends TensorLike>(
   const wanted = smooth(labels, labelSmoothing, lengthOf(x, x.rank - 1));
   const surprise = ops.sub(ops.logSumExp(x, -1, true), x);
   // A class that is masked by a logit of -Infinity counts for nothing.
-  const counted = ops.where(ops.logicalOr(ops.notEqual(wanted, 0), ops.isFinite(surprise)), surprise, 0);
+  const counted = ops.where(
+    ops.logicalOr(ops.notEqual(wanted, 0), ops.isFinite(surprise)),
+    surprise,
+    0,
+  );
   return reduce(ops.sum(ops.mul(wanted, counted), -1), weights, reduction);
 }

@@ -37,7 +37,10 @@ export class Tape {
   watch(x: unknown): Tensor {
     const { rt, address } = this;
     const { slot } = toTensor(x);
-    return new Tensor(rt, rt.call(() => rt.exports.watch(address, slot)));
+    return new Tensor(
+      rt,
+      rt.call(() => rt.exports.watch(address, slot)),
+    );
   }
 
   /** Of `sum(y * dy)`, for watched tensors. The tape records nothing after this. */
@@ -56,7 +59,10 @@ export class Tape {
 
   private gradientOf(x: Tensor): Tensor {
     const { rt, address } = this;
-    return new Tensor(rt, rt.call(() => rt.exports.gradientOf(address, rt.slotOf(x))));
+    return new Tensor(
+      rt,
+      rt.call(() => rt.exports.gradientOf(address, rt.slotOf(x))),
+    );
   }
 
   private applyCustom({ inputs, output, derive }: CustomGradient): void {
@@ -64,7 +70,9 @@ export class Tape {
     const result = derive(this.gradientOf(output));
     const gradients = Array.isArray(result) ? result : [result];
     if (gradients.length !== inputs.length) {
-      invalid(`gradFunc must give ${inputs.length} gradients, one an input, not ${gradients.length}`);
+      invalid(
+        `gradFunc must give ${inputs.length} gradients, one an input, not ${gradients.length}`,
+      );
     }
     for (const [i, gradient] of gradients.entries()) {
       if (!(gradient instanceof Tensor)) mustBe('what gradFunc gives', 'tensors', gradient);

@@ -1,8 +1,8 @@
 /* A traced scan. Its gradient is a scan in the other direction, whose step replays the forward step
  * under a tape.
  *
- *   items    the states before each step; the forward items; the gradients of the stacks that have one
- *   states   the gradient of each forward state; the sum so far for each wanted input of the rest
+ *   items    the states before each step; the forward items; the gradients of the stacks that have
+ * one states   the gradient of each forward state; the sum so far for each wanted input of the rest
  *   rest     the forward rest
  *   results  the states; then the gradient of each wanted item */
 #include "gradients/replay.h"
@@ -46,7 +46,8 @@ static void step_back(void *state, tl_emitter *emitter, const tl_term *given, tl
     row++;
   }
   tl_term *gradients = arguments + count;
-  tl_derivation step = {emitter, NULL, count, counts.results, arguments, NULL, wanted, seeds, gradients};
+  tl_derivation step = {emitter, NULL,   count, counts.results, arguments,
+                        NULL,    wanted, seeds, gradients};
   it->step_emitter = emitter;
   tl_derive_through(&step, replay_step, it);
   int made = 0;
@@ -89,7 +90,8 @@ static int gather_inputs(reversal *it, tl_term *inputs) {
                                : TL_EMIT(forward->emitter, "ZerosLike", first_states[i]);
   }
   for (int i = walked; i < forward->num_inputs; i++) {
-    if (forward->wanted[i]) inputs[count++] = TL_EMIT(forward->emitter, "ZerosLike", forward->inputs[i]);
+    if (forward->wanted[i])
+      inputs[count++] = TL_EMIT(forward->emitter, "ZerosLike", forward->inputs[i]);
   }
   it->back_counts.results = it->back_counts.states = count - it->back_counts.items;
   for (int i = 0; i < counts.items; i++) it->back_counts.results += forward->wanted[i];
@@ -102,7 +104,8 @@ static void derive_scan(tl_derivation *forward) {
   const tl_operation *scan = forward->operation;
   reversal it = {
       forward,
-      tl_graph_function(((const tl_trace *)emitter->context)->graph, scan->attrs[TL_SCAN_STEP].text),
+      tl_graph_function(((const tl_trace *)emitter->context)->graph,
+                        scan->attrs[TL_SCAN_STEP].text),
       tl_counts_of_scan(emitter, scan, forward->num_inputs, forward->num_outputs),
   };
   if (!tl_function_fits(it.step, forward->num_inputs, it.counts.results)) {
@@ -112,7 +115,8 @@ static void derive_scan(tl_derivation *forward) {
   tl_term *inputs = tl_emit_alloc(emitter, most, sizeof *inputs);
   if (!inputs) return;
   int count = gather_inputs(&it, inputs);
-  const tl_term *outputs = tl_emit_recurrence(emitter, it.back_counts, count, inputs, step_back, &it);
+  const tl_term *outputs =
+      tl_emit_recurrence(emitter, it.back_counts, count, inputs, step_back, &it);
   if (!outputs) return;
   const tl_term *stack = outputs + it.back_counts.states;
   const tl_term *last = outputs + it.back_counts.results;

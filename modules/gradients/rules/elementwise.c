@@ -12,7 +12,8 @@ const tl_rule tl_elementwise_rules[] = {
     {"Pow", "a|b",
      "da = g * b * Pow(a, b - 1);"
      "db = g * y * Log((is_complex(a) ? a != 0 : a > 0) ? a : 1)"},
-    {"SquaredDifference", "a|b", "da = (is_complex(g) ? g + Conj(g) : 2 * g) * conj(a - b); db = -da"},
+    {"SquaredDifference", "a|b",
+     "da = (is_complex(g) ? g + Conj(g) : 2 * g) * conj(a - b); db = -da"},
     {"Maximum", "a|b", "da = a >= b ? g : 0; db = a >= b ? 0 : g"},
     {"Minimum", "a|b", "da = a <= b ? g : 0; db = a <= b ? 0 : g"},
     {"ClipByValue", "x|low|high",

@@ -22,8 +22,8 @@ const tl_rule tl_shared_functions[] = {
     /* Cut short, or filled up with zeros. */
     {"resize_axis", "v|axis|n",
      "slice_axis(pad_axis(v, axis, 0, Maximum(n - dim(v, axis), 0)), axis, 0, n)"},
-    /* For an op that only moves elements: run it on their places, which count from 1, and the result
-     * says where each gradient goes. Whatever it fills in must be 0. */
+    /* For an op that only moves elements: run it on their places, which count from 1, and the
+     * result says where each gradient goes. Whatever it fills in must be 0. */
     {"places", "v", "Reshape(Range(1, size(v) + 1, 1), shape(v))"},
     {"send_back", "v|moved|to",
      "Reshape(ScatterNd(column(moved), flat(v), [size(to) + 1])[1:], shape(to))"},

@@ -2,8 +2,8 @@
 #include "gradients/rule.h"
 
 const tl_rule tl_image_rules[] = {
-    /* A resize works along each axis by itself, and gives its own matrix when it is run on the rows of
-     * an identity. */
+    /* A resize works along each axis by itself, and gives its own matrix when it is run on the rows
+     * of an identity. */
     {"unit_rows", "n", "Reshape(identity(n, g), [1, n, 1, n])"},
     {"unresize", "down|across",
      "Einsum(Einsum(g, Reshape(down, [dim(g, 1), dim(x, 1)]), equation = 'nijc,ih->nhjc'),"

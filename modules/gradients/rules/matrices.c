@@ -53,21 +53,26 @@ const tl_rule tl_matrix_rules[] = {
     /* The exponential of a block triangle holds the derivative in its corner. */
     {"MatrixExponential", "a",
      "da = size * Split(-1, Split(-2, Self(blocks), num_split = 2), num_split = 2).1;"
-     "blocks = ConcatV2(ConcatV2(adjoint(a), g / size, -1), ConcatV2(zeros(a), adjoint(a), -1), -2);"
-     "size = StopGradient(norm == 0 ? 1 : norm); norm = Sqrt(Sum(g * conj(g), [-2, -1], keep_dims = 1))"},
+     "blocks = ConcatV2(ConcatV2(adjoint(a), g / size, -1), ConcatV2(zeros(a), adjoint(a), -1), "
+     "-2);"
+     "size = StopGradient(norm == 0 ? 1 : norm); norm = Sqrt(Sum(g * conj(g), [-2, -1], keep_dims "
+     "= 1))"},
 
     /* Symmetric, as TensorFlow's is, though the op reads only the lower triangle. */
-    {"Cholesky", "a", "da = hermitian(under(y, adjoint(under(y, lower_half(adjoint_times(y, g)))))) / 2"},
+    {"Cholesky", "a",
+     "da = hermitian(under(y, adjoint(under(y, lower_half(adjoint_times(y, g)))))) / 2"},
     {"under", "l|m", "MatrixTriangularSolve(l, m, adjoint = 1)"},
     {"SelfAdjointEigV2", "a",
      "da = lower_half(hermitian(times(v, times_adjoint(inner, v))));"
      "v = @compute_v ? y1 : Self(a, compute_v = 1).1;"
-     "inner = @compute_v & has_gradient(1) ? as_diagonal(real(g)) + DivNoNan(adjoint_times(v, g1), gaps(y))"
+     "inner = @compute_v & has_gradient(1) ? as_diagonal(real(g)) + DivNoNan(adjoint_times(v, g1), "
+     "gaps(y))"
      "                        : as_diagonal(real(g))"},
     {"Eig", "a",
      "da = MatrixSolve(v, times_adjoint(inner, v), adjoint = 1);"
      "v = @compute_v ? y1 : Self(a, compute_v = 1, Tout = y).1;"
-     "inner = @compute_v & has_gradient(1) ? as_diagonal(g) + DivNoNan(across, conj(gaps(y))) : as_diagonal(g);"
+     "inner = @compute_v & has_gradient(1) ? as_diagonal(g) + DivNoNan(across, conj(gaps(y))) : "
+     "as_diagonal(g);"
      "across = along - times(adjoint_times(v, v), real(diagonal_only(along)));"
      "along = adjoint_times(v, g1)"},
     /* A wide matrix is a square one, and further columns that q only turns. */

@@ -58,9 +58,9 @@ static void derive_partition(tl_derivation *it) {
   if (!moved) return;
   /* The emitter leaves a zero after the outputs, which is the axis. */
   rows = tl_first(tl_emit_named(it->emitter, "ConcatV2", it->num_outputs + 1, moved, NULL));
-  it->input_gradients[0] = TL_EVALUATE(
-      it, "Reshape(ScatterNd(column(rows), v, shape(v)), shape(x))", "x|rows|v", it->inputs[0],
-      rows, join_gradients(it, "ConcatV2", &(tl_term){0}));
+  it->input_gradients[0] =
+      TL_EVALUATE(it, "Reshape(ScatterNd(column(rows), v, shape(v)), shape(x))", "x|rows|v",
+                  it->inputs[0], rows, join_gradients(it, "ConcatV2", &(tl_term){0}));
 }
 
 static void derive_stitch(tl_derivation *it) {
@@ -121,9 +121,9 @@ const tl_rule tl_movement_rules[] = {
      "   : at == 0 ? put_rows(g, indices, x)"
      "   : swap_axes(put_rows(swap_axes(picked, 0, at), [indices], swap_axes(x, 0, at)), 0, at);"
      "at = axis_in(x, axis); picked = Reshape(g, shape_with(x, at, size(indices)))"},
-    {"put_rows", "v|indices|to", 
+    {"put_rows", "v|indices|to",
      "ScatterNd(column(int32(indices)), Reshape(v, [size(indices), shape(to)[1:]]), shape(to))"},
-    {"GatherNd", "x|indices", 
+    {"GatherNd", "x|indices",
      "dx = (is_plain(dim(indices, -1)) ? dim(indices, -1) == 0 : 0) ? unbroadcast(g, x)"
      "   : ScatterNd(ExpandDims(indices, 0), ExpandDims(g, 0), shape(x), @)"},
     {"ScatterNd", "indices|updates", "dupdates = GatherNd(g, indices, @)"},

@@ -25,30 +25,33 @@ const tl_rule tl_network_rules[] = {
     {"own_layout", "v", "channels_first() ? Transpose(v, inverse_order(last_order(rank(v)))) : v"},
     /* An attribute with an item for each axis, or with none for ones. */
     {"per_axis", "items", "size(items) ? Gather(items, last_order(rank(y))) : Fill([rank(y)], 1)"},
-    {"explicit_ends", "",
-     "Gather(Reshape(@explicit_paddings, [rank(y), 2]), last_order(rank(y)))"},
+    {"explicit_ends", "", "Gather(Reshape(@explicit_paddings, [rank(y), 2]), last_order(rank(y)))"},
     {"filter_span", "f", "[0, shape(f)[:-2] - 1, 0] * per_axis(@dilations) + 1"},
     /* How far the windows of that span reach, in all, and how much of that lies before `images`. */
     {"reach", "v|span", "(shape(v) - 1) * per_axis(@strides) + span"},
     {"spatial", "", "1 - marks(y, [0, -1])"},
     {"padding_before", "v|span|images",
      "@padding.EXPLICIT ? Transpose(explicit_ends(), [1, 0])[0]"
-     "                  : Maximum(reach(v, span) - shape(images), 0) // 2 * spatial() * @padding.SAME"},
-    /* The windows, with a stride of 1, that a transposed convolution to the shape of `images` reads:
-     * the elements of v with zeros between and around them. */
+     "                  : Maximum(reach(v, span) - shape(images), 0) // 2 * spatial() * "
+     "@padding.SAME"},
+    /* The windows, with a stride of 1, that a transposed convolution to the shape of `images`
+     * reads: the elements of v with zeros between and around them. */
     {"spread_out", "v|span|images",
      "Slice(TensorStridedSliceUpdate(Fill(room, like(0, v)), span - 1, reach(v, span),"
      "                               per_axis(@strides), v), before, sizes);"
-     "before = padding_before(v, span, images); sizes = [shape(images)[:-1], dim(v, -1)] + span - 1;"
+     "before = padding_before(v, span, images); sizes = [shape(images)[:-1], dim(v, -1)] + span - "
+     "1;"
      "room = Maximum(before + sizes, reach(v, span))"},
     /* A row for each window, of taps by channels. */
     {"patches", "images|f",
      "Reshape(@padding.SAME ? ExtractImagePatches(images, ksizes = taps, strides = steps,"
      "                                            rates = rates, padding = 'SAME')"
      "        : ExtractImagePatches(@padding.EXPLICIT ? Pad(images, explicit_ends()) : images,"
-     "                              ksizes = taps, strides = steps, rates = rates, padding = 'VALID'),"
+     "                              ksizes = taps, strides = steps, rates = rates, padding = "
+     "'VALID'),"
      "        [windows, dim(f, 0) * dim(f, 1), dim(images, -1)]);"
-     "taps = [1, dim(f, 0), dim(f, 1), 1]; steps = per_axis(@strides); rates = per_axis(@dilations)"},
+     "taps = [1, dim(f, 0), dim(f, 1), 1]; steps = per_axis(@strides); rates = "
+     "per_axis(@dilations)"},
     {"count_groups", "images|f", "known(dim(images, -1)) / known(dim(f, -2))"},
     /* The filter of the convolution that undoes one with groups. */
     {"turned", "f|groups",
@@ -59,9 +62,11 @@ const tl_rule tl_network_rules[] = {
      "Reshape(groups == 1 ? MatMul(Reshape(rows, [windows, size(f) // dim(f, 3)]), as_rows(v),"
      "                             transpose_a = 1)"
      "        : Einsum(Reshape(rows, [windows, dim(rows, 1), groups, dim(f, 2)]),"
-     "                 Reshape(v, [windows, groups, dim(f, 3) // groups]), equation = 'ntgi,ngo->tigo'),"
+     "                 Reshape(v, [windows, groups, dim(f, 3) // groups]), equation = "
+     "'ntgi,ngo->tigo'),"
      "        shape(f));"
-     "rows = patches(images, f); groups = count_groups(images, f); windows = Prod(shape(v)[:-1], 0)"},
+     "rows = patches(images, f); groups = count_groups(images, f); windows = Prod(shape(v)[:-1], "
+     "0)"},
     /* The images convolved with the gradient, with batch and channels changing places. */
     {"filter_gradient_3d", "images|f|v",
      "Slice(Transpose(Conv3D(swapped, Transpose(v, [1, 2, 3, 0, 4]), padding = 'VALID',"
@@ -102,7 +107,8 @@ const tl_rule tl_network_rules[] = {
     {"Conv3DBackpropInputV2", "sizes|f|x",
      "dx = Conv3D(g, f, @); df = filter_gradient_3d(channels_last(g), f, channels_last(x))"},
 
-    {"_FusedConv2D", "x|f|first|second|third", "same = own_layout(fused_ending(channels_last(Conv2D(x, f, @))))"},
+    {"_FusedConv2D", "x|f|first|second|third",
+     "same = own_layout(fused_ending(channels_last(Conv2D(x, f, @))))"},
     {"FusedDepthwiseConv2dNative", "x|f|first|second|third",
      "same = own_layout(fused_ending(channels_last(DepthwiseConv2dNative(x, f, @))))"},
     {"fused_ending", "product",
@@ -117,7 +123,8 @@ const tl_rule tl_network_rules[] = {
 
     /* `inside` is the part of each window that is not padding. */
     {"AvgPool|AvgPool3D", "x",
-     "dx = own_layout(average(spread_out(@padding.SAME ? v / inside : v, span, images), 0 * span + 1));"
+     "dx = own_layout(average(spread_out(@padding.SAME ? v / inside : v, span, images), 0 * span + "
+     "1));"
      "images = channels_last(x); v = channels_last(g); span = per_axis(@ksize);"
      "plane = Fill((shape(images) - 1) * spatial() + 1, like(1, g));"
      "before = padding_before(v, span, images);"
@@ -133,7 +140,8 @@ const tl_rule tl_network_rules[] = {
      "images = @padding.EXPLICIT ? PadV2(channels_last(x), explicit_ends(), -1 / 0)"
      "                           : channels_last(x);"
      "depth = known(per_axis(@ksize), 3); step = known(per_axis(@strides), 3);"
-     "back = depth * step == 1 ? unpool(channels_last(g), images, per_axis(@ksize), per_axis(@strides))"
+     "back = depth * step == 1 ? unpool(channels_last(g), images, per_axis(@ksize), "
+     "per_axis(@strides))"
      "     : Reshape(unpool(channels_last(g), Reshape(images, [1, -1, dim(images, 3), 1]),"
      "                      [1, 1, depth, 1], [1, 1, step, 1]), shape(images))"},
     {"unpool", "v|of|span|steps",
@@ -149,7 +157,8 @@ const tl_rule tl_network_rules[] = {
      "v = channels_last(x); span = per_axis(@ksize); steps = per_axis(@strides);"
      "planes = pool_max(Reshape(v, [dim(v, 0) * dim(v, 1), shape(v)[2:]]), [1, span[2:]],"
      "                  [1, steps[2:]]);"
-     "through = pool_max(Reshape(planes, [shape(v)[:2], dim(planes, 1) * dim(planes, 2), dim(v, 4)]),"
+     "through = pool_max(Reshape(planes, [shape(v)[:2], dim(planes, 1) * dim(planes, 2), dim(v, "
+     "4)]),"
      "                   [span[:2], 1, 1], [steps[:2], 1, 1])"},
     {"pool_max", "of|sizes|moves",
      "@padding.SAME ? MaxPool(of, ksize = sizes, strides = moves, padding = 'SAME')"

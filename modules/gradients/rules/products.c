@@ -55,13 +55,14 @@ static tl_term derive_operand(tl_derivation *it, labels terms[3], int index) {
   size_t summed = strlen(order);
   memcpy(order + summed, shared, strlen(shared));
   bool is_plain = !summed && !repeats && !strchr(terms[2], '.');
-  tl_term gradient =
-      einsum(it->emitter, it->output_gradients[0], terms[2], other, others, is_plain ? own : shared);
+  tl_term gradient = einsum(it->emitter, it->output_gradients[0], terms[2], other, others,
+                            is_plain ? own : shared);
   if (is_plain) return gradient;
   tl_term source = repeats ? TL_EVALUATE(it, "places(x)", "x", x) : x;
   tl_term moved = einsum(it->emitter, source, own, none, "", order);
-  gradient = TL_EVALUATE(it, "BroadcastTo(unbroadcast(v, Sum(moved, count_to(summed))), shape(moved))",
-                         "v|moved|summed", gradient, moved, tl_number((double)summed));
+  gradient =
+      TL_EVALUATE(it, "BroadcastTo(unbroadcast(v, Sum(moved, count_to(summed))), shape(moved))",
+                  "v|moved|summed", gradient, moved, tl_number((double)summed));
   if (repeats) return TL_EVALUATE(it, "send_back(v, moved, x)", "v|moved|x", gradient, moved, x);
   return einsum(it->emitter, gradient, order, none, "", own);
 }

@@ -32,7 +32,8 @@ const tl_rule tl_reduction_rules[] = {
     {"onward", "v", "Cumsum(g * v, axis, @, reverse = !@reverse)"},
     /* The latest of equal values gets the gradient. */
     {"Cummax|Cummin", "x|axis",
-     "dx = put_along(g, Cummax(x == y ? along(count_to(dim(x, axis)), x, axis) : 0, axis), axis, x)"},
+     "dx = put_along(g, Cummax(x == y ? along(count_to(dim(x, axis)), x, axis) : 0, axis), axis, "
+     "x)"},
     {"Unwrap", "x|axis|period|jump", "dx = g; dperiod = total(g * (y - x)) / period; djump = 0"},
     {0},
 };

@@ -13,7 +13,8 @@ const tl_rule tl_selection_rules[] = {
 
     /* The row of each id; a negative one has zeros. */
     {"segment_rows", "v", "Gather(pad_axis(v, 0, 1, 0), Maximum(ids + 1, 0))"},
-    {"segment_sizes", "", "along(put_rows(like(OnesLike(ids), y), ids, count_to(dim(y, 0))), y, 0)"},
+    {"segment_sizes", "",
+     "along(put_rows(like(OnesLike(ids), y), ids, count_to(dim(y, 0))), y, 0)"},
     {"SegmentSum|UnsortedSegmentSum", "x|ids", "dx = segment_rows(g)"},
     {"SegmentMean", "x|ids", "dx = segment_rows(DivNoNan(g, segment_sizes()))"},
     {"SegmentMax|SegmentMin|UnsortedSegmentMax|UnsortedSegmentMin", "x|ids",
@@ -38,7 +39,8 @@ const tl_rule tl_selection_rules[] = {
      "dvalues = Gather(g1, y3); dfill = total(Self(indices, zeros(values), sizes, 1).1 * g1)"},
     {"SparseTensorDenseMatMul", "indices|values|sizes|b",
      "same = put_rows(column(@adjoint_a ? conj(values) : values) *"
-     "                Gather(@adjoint_b ? adjoint(b) : b, pairs[!@adjoint_a]), pairs[@adjoint_a], y);"
+     "                Gather(@adjoint_b ? adjoint(b) : b, pairs[!@adjoint_a]), pairs[@adjoint_a], "
+     "y);"
      "pairs = Transpose(indices, [1, 0])"},
     {0},
 };

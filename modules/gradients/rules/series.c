@@ -1,4 +1,5 @@
-/* Series with gaps. A value that is missing gets no gradient, and one that is NaN passes none on. */
+/* Series with gaps. A value that is missing gets no gradient, and one that is NaN passes none on.
+ */
 #include "gradients/rule.h"
 
 #define ROLLING(name) "Rolling" name "|Rolling" name "ByTime"
@@ -31,7 +32,8 @@ const tl_rule tl_series_rules[] = {
      "!@center ? 0 : is_integer(window) ? known(Minimum((window - 1) // 2, dim(x, axis)))"
      "             : refuse('there is no rule for a centred window of time')"},
     {"window_sum", "v",
-     "is_integer(window) ? RollingSum(v, axis, window, 0, @) : RollingSumByTime(v, axis, window, 0, times, @)"},
+     "is_integer(window) ? RollingSum(v, axis, window, 0, @) : RollingSumByTime(v, axis, window, "
+     "0, times, @)"},
     /* The sum over the windows that hold each row. */
     {"held_by", "v",
      "IsNan(x) ? 0 : slice_axis(backward(sums), axis, 0, dim(x, axis));"
@@ -79,9 +81,12 @@ const tl_rule tl_series_rules[] = {
      "dalpha = total(carried * or_zero(x - earlier)) / alpha;"
      "earlier = Shift(y, axis, 1);"
      "owed = IsNan(x) ? 0 / 0 : put_at(g, FillForward(positions(), axis));"
-     "carried = slice_axis(backward(Self(backward(pad_axis(owed, axis, 0, 1)))), axis, 0, dim(x, axis))"},
-    {"ewm_cov", "a|b", "Ewm(a * b, axis, alpha) - or_zero(Ewm(a, axis, alpha)) * or_zero(Ewm(b, axis, alpha))"},
-    {"EwmVariance", "x|axis|alpha", "same = present(ewm_cov(p, p)); p = centered(x); gone = IsNan(x)"},
+     "carried = slice_axis(backward(Self(backward(pad_axis(owed, axis, 0, 1)))), axis, 0, dim(x, "
+     "axis))"},
+    {"ewm_cov", "a|b",
+     "Ewm(a * b, axis, alpha) - or_zero(Ewm(a, axis, alpha)) * or_zero(Ewm(b, axis, alpha))"},
+    {"EwmVariance", "x|axis|alpha",
+     "same = present(ewm_cov(p, p)); p = centered(x); gone = IsNan(x)"},
     {"EwmStd", "x|axis|alpha",
      "same = y > 0 ? root(ewm_cov(p, p)) : 0; p = centered(x); gone = IsNan(x)"},
     {"EwmCov", "x|axis|alpha|other",

@@ -38,7 +38,8 @@ static void derive_filter(tl_derivation *it) {
 
 const tl_rule tl_signal_rules[] = {
     {"FFT|IFFT|FFT2D|IFFT2D", "x", "dx = Self(g)"},
-    {"RFFT", "x|sizes", "dx = resize_axis(like(FFT(resize_axis(g, -1, sizes[0])), x), -1, dim(x, -1))"},
+    {"RFFT", "x|sizes",
+     "dx = resize_axis(like(FFT(resize_axis(g, -1, sizes[0])), x), -1, dim(x, -1))"},
     {"RFFT2D", "x|sizes", "dx = resize_plane(like(FFT2D(resize_axis(g, -1, sizes[1])), x), x)"},
     {"IRFFT", "x|sizes", "dx = resize_axis(one_sided(IFFT(like(g, x))), -1, dim(x, -1))"},
     {"IRFFT2D", "x|sizes", "dx = resize_plane(one_sided(IFFT2D(like(g, x))), x)"},

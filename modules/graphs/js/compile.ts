@@ -152,7 +152,8 @@ export function compile(fn: Callback): Compiled<unknown[], unknown> {
   }
 
   function compiled(...args: unknown[]): unknown {
-    if ((traces.open || traces.tapes) && cache) return rt.enter(invoke, fn, args, (input) => toTensor(input));
+    if ((traces.open || traces.tapes) && cache)
+      return rt.enter(invoke, fn, args, (input) => toTensor(input));
     const outputs = rt.enter(run, args);
     let next = 0;
     return mapLeaves(cache?.[0].result, { isLeaf: isTensor, replace: () => outputs[next++] });

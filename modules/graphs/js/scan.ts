@@ -83,7 +83,12 @@ function scanOnTape(step: Step, xs: Tensor[], initial: Tensor[]): Tensor[] {
       if (!isLike(state, history[0][i])) refuseState(history[0][i], state);
     }
   }
-  return initial.map((_, i) => run('Pack', history.map((states) => states[i])));
+  return initial.map((_, i) =>
+    run(
+      'Pack',
+      history.map((states) => states[i]),
+    ),
+  );
 }
 
 const dtypesOf = (tensors: Tensor[]): DType[] => tensors.map(({ dtype }) => dtype);

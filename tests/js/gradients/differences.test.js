@@ -14,11 +14,19 @@ const CASES_AN_OP = 12;
 const WITHOUT_RULES =
   /^(AudioSpectrogram|Mfcc|Lu|NanCorrcoef|DownsampleMinMax|Unique.*|ListDiff|ImageProjective.*|NonMax.*|DetectionPostProcess|GridSample|RoiAlign|ResizeAxis|Ragged.*|SparseBincount|TableFind|ResampleTimes|Random.*|Stateless.*|.*QuantizeLinear|DequantizeLinear|Integer.*|_.*Bytes)$/;
 /** The forms of an op that its rule refuses. */
-const REFUSED = /not unique|centred window of time|of a group|final state|bits of one float|fused batch|ClipByValue: Less/;
+const REFUSED =
+  /not unique|centred window of time|of a group|final state|bits of one float|fused batch|Less: T cannot be complex/;
 /** The inputs to vary, where some floats are settings. */
 const VARIED = {
-  Range: [0], ScaleAndTranslate: [0], CropAndResize: [0], Quantile: [0], GroupBy: [0], Resample: [0],
-  TensorScatterUpdate: [0], Unwrap: [0], MatrixSolveLs: [0, 1],
+  Range: [0],
+  ScaleAndTranslate: [0],
+  CropAndResize: [0],
+  Quantile: [0],
+  GroupBy: [0],
+  Resample: [0],
+  TensorScatterUpdate: [0],
+  Unwrap: [0],
+  MatrixSolveLs: [0, 1],
 };
 const SINGLE_ONLY = /^(Resize|ScaleAnd|CropAnd|_?Fused)/;
 const WIDER = { float32: 'float64', complex64: 'complex128' };
@@ -44,15 +52,24 @@ function check(entry, tally) {
   const { op } = entry;
   const isSingle = SINGLE_ONLY.test(op);
   const widen = (value) => (isSingle ? value : (WIDER[value] ?? value));
-  const attrs = Object.fromEntries(Object.entries(entry.attrs).map(([key, it]) => [key, widen(it)]));
-  const given = entry.inputs.map((it) => decode(tl, it)).map((x) => (isInexact(x) ? x.cast(widen(x.dtype)) : x));
+  const attrs = Object.fromEntries(
+    Object.entries(entry.attrs).map(([key, it]) => [key, widen(it)]),
+  );
+  const given = entry.inputs
+    .map((it) => decode(tl, it))
+    .map((x) => (isInexact(x) ? x.cast(widen(x.dtype)) : x));
   const places = [...given.keys()].filter((i) => isInexact(given[i]) && variedIn(entry, i));
-  const start = places.map((i) => given[i].add(noiseLike(given[i]).mul(0.02)));
+  const start = places.map((i) =>
+    op === 'Interp' && i === 1
+      ? given[i].add(noiseLike(given[i]).add(2).cumsum().mul(0.01))
+      : given[i].add(noiseLike(given[i]).mul(0.02)),
+  );
   // A Cholesky factor's gradient is the symmetric one.
-  const prepare = (x) => (op === 'Cholesky' ? x.add(tl.einsum('...ij->...ji', x).conj()).div(2) : x);
-  const outputsAt = (xs) => {
+  const prepare = (x) =>
+    op === 'Cholesky' ? x.add(tl.einsum('...ij->...ji', x).conj()).div(2) : x;
+  const outputsAt = (xs, settings = attrs) => {
     const inputs = given.map((x, i) => (places.includes(i) ? prepare(xs[places.indexOf(i)]) : x));
-    const outputs = tl.op(op, inputs, attrs).map((y, i) => invariant(op, y, i));
+    const outputs = tl.op(op, inputs, settings).map((y, i) => invariant(op, y, i));
     const kept = /BatchNorm|RecursiveFilter/.test(op) ? outputs.slice(0, 1) : outputs;
     return (op === 'GroupBy' ? kept.slice(1) : kept).filter(isInexact);
   };
@@ -61,6 +78,14 @@ function check(entry, tally) {
   // An empty segment has the largest float for its minimum.
   const weights = outputs.map((y) => noiseLike(y).mul(y.abs().less(1e30)));
   const value = (...xs) => tl.addN(outputsAt(xs).map((y, i) => weigh(tl, y, weights[i])));
+  // A step that float32 can feel would cross the kinks of a fused activation, so that is taken apart.
+  const activation = attrs.fused_ops?.at(-1);
+  const hasKinks = /^(Relu6?|LeakyRelu)$/.test(activation);
+  const unfused = (...xs) => {
+    const [sums] = outputsAt(xs, { ...attrs, fused_ops: attrs.fused_ops.slice(0, -1) });
+    const leak = activation === 'LeakyRelu' ? { alpha: attrs.leakyrelu_alpha } : {};
+    return weigh(tl, tl.op(activation, [sums], leak)[0], weights[0]);
+  };
   const direction = start.map(noiseLike);
   const project = (gradients) => tl.addN(gradients.map((it, i) => weigh(tl, it, direction[i])));
   const step = isSingle ? 1e-3 : 1e-6;
@@ -68,7 +93,12 @@ function check(entry, tally) {
   const assertSlope = (f, gradients) => {
     const [after, before] = [step, -step].map((by) => f(...moved(by)).item());
     const rounding = ((isSingle ? 1e-6 : 1e-13) * (Math.abs(after) + 10)) / step;
-    assertClose(project(gradients).data(), [(after - before) / (2 * step)], rounding, isSingle ? 1e-2 : 1e-4);
+    assertClose(
+      project(gradients).data(),
+      [(after - before) / (2 * step)],
+      rounding,
+      isSingle ? 1e-2 : 1e-4,
+    );
   };
   let gradients;
   try {
@@ -77,18 +107,27 @@ function check(entry, tally) {
     if (REFUSED.test(error.message)) return;
     throw error;
   }
-  assert.deepEqual(gradients.map((it) => it.shape), start.map((it) => it.shape));
+  assert.deepEqual(
+    gradients.map((it) => it.shape),
+    start.map((it) => it.shape),
+  );
   if (outputs.every((y) => y.abs().isFinite().all().item())) {
     const isClean = start.every((x) => x.abs().isFinite().all().item());
-    if (isClean) assert.ok(gradients.every((it) => it.abs().isFinite().all().item()), 'a gradient is not finite');
+    if (isClean)
+      assert.ok(
+        gradients.every((it) => it.abs().isFinite().all().item()),
+        'a gradient is not finite',
+      );
   }
-  assertSlope(value, gradients);
+  if (!hasKinks) assertSlope(value, gradients);
+  else assertClose(project(gradients).data(), project(tl.grads(unfused)(start)).data(), 1e-3, 1e-4);
   if (tally.checked++ % 3) return;
   const slope = (...xs) => project(tl.grads(value)(xs));
-  // A step that float32 can feel crosses the kinks of a fused activation.
-  if (!/^_?Fused(Conv|Depth|Mat)/.test(op)) assertSlope(slope, tl.grads((...xs) => slope(...xs).add(value(...xs).mul(0)))(start));
+  if (!hasKinks)
+    assertSlope(slope, tl.grads((...xs) => slope(...xs).add(value(...xs).mul(0)))(start));
   const assertSame = (others) => {
-    for (const [i, other] of others.entries()) assertClose(other.data(), gradients[i].data(), 1e-5, 1e-5);
+    for (const [i, other] of others.entries())
+      assertClose(other.data(), gradients[i].data(), 1e-5, 1e-5);
   };
   const compiled = tl.compile(tl.grads(value));
   try {
@@ -102,17 +141,30 @@ function check(entry, tally) {
   }
 }
 
+const isCrossed = ([, low, high]) =>
+  decode(tl, low).real().greaterEqual(decode(tl, high).real()).any().item();
+
 function isSuitable({ op, inputs, outputs, attrs }) {
   // Repeated indices, and remainders that jump at the least change.
   if (attrs.validate_indices === false && op === 'SparseToDense') return false;
+  if (op === 'ClipByValue' && tl.tidy(() => isCrossed(inputs))) return false;
   if (op.endsWith('Mod') && tl.tidy(() => decode(tl, inputs[1]).data().includes(0))) return false;
-  const isPlain = ([dtype, shape]) => dtype !== 'float16' && shape.reduce((a, b) => a * b, 1) <= 2000;
+  const isPlain = ([dtype, shape]) =>
+    dtype !== 'float16' && shape.reduce((a, b) => a * b, 1) <= 2000;
   const floats = inputs.filter(([dtype]) => isInexact({ dtype }));
   if (!outputs || !floats.length || ![...inputs, ...outputs].every(isPlain)) return false;
-  if (floats[0][1].includes(0) || !outputs.some(([dtype, shape]) => isInexact({ dtype }) && !shape.includes(0))) return false;
+  if (
+    floats[0][1].includes(0) ||
+    !outputs.some(([dtype, shape]) => isInexact({ dtype }) && !shape.includes(0))
+  )
+    return false;
   const takesGaps = /^(Rolling|Ewm|Fill[BFL]|Nan|Shift|GroupBy|Resample)/.test(op);
   return tl.tidy(() =>
-    floats.every((it) => decode(tl, it).data().every((x) => Math.abs(x) < 1e4 || (takesGaps && Number.isNaN(x)))),
+    floats.every((it) =>
+      decode(tl, it)
+        .data()
+        .every((x) => Math.abs(x) < 1e4 || (takesGaps && Number.isNaN(x))),
+    ),
   );
 }
 

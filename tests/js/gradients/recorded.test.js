@@ -15,11 +15,15 @@ function check({ op, inputs, attrs, dy, gradients }) {
     const all = given.map((x, i) => xs[places.indexOf(i)] ?? x);
     return tl.op(op, all, attrs)[Number(op === 'LogMatrixDeterminant')];
   };
-  const found = tl.grads(f)(places.map((i) => given[i]), decode(tl, dy));
+  const found = tl.grads(f)(
+    places.map((i) => given[i]),
+    decode(tl, dy),
+  );
   for (const [k, i] of places.entries()) {
     const expected = decode(tl, gradients[i]);
     assert.deepEqual([found[k].dtype, found[k].shape], [given[i].dtype, expected.shape]);
-    const tolerance = /float64|complex128/.test(expected.dtype) && dy[0] !== 'float32' ? 1e-7 : 1e-4;
+    const tolerance =
+      /float64|complex128/.test(expected.dtype) && dy[0] !== 'float32' ? 1e-7 : 1e-4;
     const largest = Math.max(1, ...expected.data().map(Math.abs));
     assertClose(found[k].data(), expected.data(), tolerance * largest);
   }
@@ -28,6 +32,9 @@ function check({ op, inputs, attrs, dy, gradients }) {
 const all = readRecorded('gradients');
 for (const op of new Set(all.map((it) => it.op))) {
   test(`the gradient of ${op} is TensorFlow's`, () => {
-    checkEach(all.filter((it) => it.op === op), (entry) => withoutLeaks(tl, () => check(entry)));
+    checkEach(
+      all.filter((it) => it.op === op),
+      (entry) => withoutLeaks(tl, () => check(entry)),
+    );
   });
 }

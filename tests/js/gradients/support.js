@@ -16,7 +16,10 @@ export function weigh(tl, y, weights) {
 
 /** `f` as a graph whose inputs have these dtypes, and sizes that it does not know. */
 export function withUnknownSizes(tl, f, inputs) {
-  const specs = inputs.map(({ dtype, shape }, i) => [`x${i}`, { dtype, shape: shape.map(() => null) }]);
+  const specs = inputs.map(({ dtype, shape }, i) => [
+    `x${i}`,
+    { dtype, shape: shape.map(() => null) },
+  ]);
   const graph = tl.trace((named) => ({ ...f(Object.values(named)) }), Object.fromEntries(specs));
   try {
     return Object.values(graph.run(Object.fromEntries(inputs.map((x, i) => [`x${i}`, x]))));
