@@ -1,3 +1,2 @@
-export * from './diag.js';
 export * as linalg from './linalg.js';
 export * from './polynomials.js';

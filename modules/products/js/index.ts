@@ -1,2 +1,3 @@
+export * from './diag.js';
 export * from './matrices.js';
 export * from './tensors.js';
