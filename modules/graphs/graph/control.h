@@ -23,13 +23,14 @@ typedef enum tl_control_kind {
 } tl_control_kind;
 
 /* A scan walks along axis 0 of its first inputs, the items. The next are the first states, and the
- * rest are passed to every step. Each output of a Scan stacks the values of one state; it also names
- * a function that does the same with a While, which is how a GraphDef holds it. The step of a
+ * rest are passed to every step. Each output of a Scan stacks the values of one state; it also
+ * names a function that does the same with a While, which is how a GraphDef holds it. The step of a
  * Recurrence may have further results, which are stacked too, and the last states follow those. */
 enum {
-  TL_SCAN_STATES,   /* of a Recurrence: how many there are */
-  TL_SCAN_STEP = 2, /* a function from the states, a row of each item and the rest, to the results */
-  TL_SCAN_ITEMS,    /* how many inputs are items */
+  TL_SCAN_STATES, /* of a Recurrence: how many there are */
+  TL_SCAN_STEP =
+      2,         /* a function from the states, a row of each item and the rest, to the results */
+  TL_SCAN_ITEMS, /* how many inputs are items */
 };
 /* Whether it is a Scan, and not a Recurrence. */
 bool tl_is_scan(const tl_op_def *def);

@@ -70,8 +70,8 @@ struct tl_graph {
    * into weights, and convolve by Winograd's method. */
   bool imported;
   const struct tl_model_rewrites *rewrites; /* see plan/scan.h; only a loaded graph has any */
-  tl_symbol_table functions; /* of tl_graph */
-  tl_tensor **tensors;       /* those of attributes */
+  tl_symbol_table functions;                /* of tl_graph */
+  tl_tensor **tensors;                      /* those of attributes */
   int num_tensors;
   tl_node **variables; /* see variables.h */
   int num_variables;

@@ -42,7 +42,8 @@ tl_code tl_count_scan(const tl_call *call, tl_scan_counts *counts) {
       items > call->num_inputs - states) {
     return tl_reject(call, "its inputs must be at least one item, and a value for each state");
   }
-  *counts = (tl_scan_counts){(int)items, (int)states, call->num_outputs - (plain ? 0 : (int)states)};
+  *counts =
+      (tl_scan_counts){(int)items, (int)states, call->num_outputs - (plain ? 0 : (int)states)};
   return TL_OK;
 }
 
@@ -132,10 +133,15 @@ static const tl_attr_def while_attrs[] = {
 #define CALL(op_name)                                                                              \
   {CONTROL(op_name, TL_CALL), .inputs = CALL_INPUTS, .outputs = {"output", {TL_MIXED | TL_LIST}},  \
    .attrs = call_attrs,       .list_attr = "Tin",    .shape = set_dtypes}
-#define SCAN(op_name, op_attrs) \
-  {.name = (op_name), .variant = TL_SCAN, .flags = TL_OP_GRAPH_ONLY | TL_OP_IMPURE | TL_OP_OURS, \
-   .inputs = CALL_INPUTS, .outputs = {"output", {TL_MIXED | TL_LIST}}, .attrs = (op_attrs), \
-   .list_attr = "Tin", .shape = scan_shape}
+#define SCAN(op_name, op_attrs)                                                                    \
+  {.name = (op_name),                                                                              \
+   .variant = TL_SCAN,                                                                             \
+   .flags = TL_OP_GRAPH_ONLY | TL_OP_IMPURE | TL_OP_OURS,                                          \
+   .inputs = CALL_INPUTS,                                                                          \
+   .outputs = {"output", {TL_MIXED | TL_LIST}},                                                    \
+   .attrs = (op_attrs),                                                                            \
+   .list_attr = "Tin",                                                                             \
+   .shape = scan_shape}
 #define IF(op_name)                                                                                \
   {CONTROL(op_name, TL_IF),                                                                        \
    .inputs = IF_INPUTS,                                                                            \

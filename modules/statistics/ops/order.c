@@ -4,11 +4,11 @@
 #include <math.h>
 
 #include "distributions/kernels/merge_sort.h"
+#include "distributions/kernels/search.h"
 #include "ops/reducing.h"
-#include "tensor/box.h"
 #include "ops/timing.h"
 #include "statistics/kernels/radix.h"
-#include "distributions/kernels/search.h"
+#include "tensor/box.h"
 
 static void order_strings(const tl_ordering *job, tl_ranked *room) {
   tl_box *const *row = job->in;
@@ -143,7 +143,7 @@ static tl_code bound_eval(tl_call *call) {
   {.name = (op_name),                                                                              \
    .inputs = {"input", {TL_T}},                                                                    \
    .outputs = {"output", {(type)}},                                                                \
-   .types = {{"T", ORDERED | TL_SET(TL_BOOL)}},                                                   \
+   .types = {{"T", ORDERED | TL_SET(TL_BOOL)}},                                                    \
    .flags = TL_OP_OURS,                                                                            \
    .variant = (gives),                                                                             \
    .shape = tl_shape_along_last,                                                                   \
@@ -154,7 +154,7 @@ static tl_code bound_eval(tl_call *call) {
    .inputs = {"sorted_inputs|values", {TL_T, TL_T}},                                               \
    .outputs = {"output", {TL_U}},                                                                  \
    .attrs = TL_ATTRS({"_nan_last", TL_ATTR_BOOL, .optional = true}),                               \
-   .types = {{"T", ORDERED}, TL_INDEX_TYPE("out_type")},                                          \
+   .types = {{"T", ORDERED}, TL_INDEX_TYPE("out_type")},                                           \
    .variant = (upper),                                                                             \
    .shape_signature = "[n,?] [n,m] -> [n,m]",                                                      \
    .shape = tl_shape_by_signature,                                                                 \
