@@ -115,19 +115,26 @@ export class Graph<Inputs extends string = string, Outputs extends OutputTypes =
     session.rt.enter(() => session.rt.exports.resetSession(session.address));
   }
 
-  /** Runs once, and gives the milliseconds spent in each node. Fused nodes count as their last. */
+  /**
+   * Runs once, and gives the milliseconds spent in each node. Fused nodes count as their last, and
+   * `ran` is false for the others, as for those that were folded or not needed.
+   */
   profile(
     feeds: FeedsFor<Inputs> = {},
     fetches?: Fetches,
     options?: RunOptions,
-  ): { name: string; op: string; ms: number }[] {
+  ): { name: string; op: string; ms: number; ran: boolean }[] {
     const { nodes } = this;
     const { rt } = this.#session;
     return rt.enter(() =>
       rt.withBlock(8 * nodes.length, (elapsed) => {
-        rt.heap.u8.fill(0, elapsed, elapsed + 8 * nodes.length);
+        // Adding any time to −0, even 0 from a coarse clock, clears its sign.
+        rt.heap.f64.fill(-0, elapsed / 8, elapsed / 8 + nodes.length);
         this.#run(feeds, fetches, options, elapsed);
-        return nodes.map(({ name, op }, i) => ({ name, op, ms: rt.heap.f64[elapsed / 8 + i] }));
+        return nodes.map(({ name, op }, i) => {
+          const ms = rt.heap.f64[elapsed / 8 + i];
+          return { name, op, ms: Math.abs(ms), ran: !Object.is(ms, -0) };
+        });
       }),
     );
   }

@@ -122,7 +122,7 @@ static void take_results(const walk *it, size_t row) {
  * meets again whatever stopped that code, to report it. */
 static size_t walk_generated(tl_run *run, const walk *it, size_t row) {
   tl_scan *scan = it->scan;
-  bool is_ready = scan->walker && !run->profile;
+  bool is_ready = scan->walker != NULL;
   for (int i = 0; i < scan->num_stacks; i++) is_ready &= it->stacks[i] != NULL;
   size_t count = (size_t)TL_MIN(it->length - row, run->loop_limit - run->iterations);
   size_t done = is_ready && count ? scan->walker(scan, it->feeds, it->stacks, row, count) : 0;

@@ -160,3 +160,12 @@ test('a SavedModel is inspected under a signature, whose names take shapes', () 
   assert.match(output('profile', model, '--signature', 'over', '--runs', '1'), /ms a run/);
   assert.match(tensorlet('run', model).stderr, /choose among/);
 });
+
+test('profile names the nodes that ran as one together', () => {
+  const { nodes } = output('profile', fixture('convolutional').path, '--runs', '3', '--json');
+  const fused = nodes.find(({ op }) => /^Conv2D \+ .*Relu/.test(op));
+  assert.equal(fused.names.length, fused.op.split(' + ').length);
+  const names = nodes.flatMap((node) => node.names);
+  assert.equal(new Set(names).size, names.length);
+  assert.ok(!nodes.some(({ op }) => /Const|Placeholder/.test(op)));
+});
