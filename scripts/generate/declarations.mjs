@@ -7,7 +7,8 @@ import { MODULES } from './output.mjs';
 const files = new Map();
 
 function declare(file, node, statement) {
-  const before = file.text.slice(0, statement.start);
+  // A directive for the linter may stand between a declaration and its comment.
+  const before = file.text.slice(0, statement.start).replace(/\/\/ biome-ignore.*\n$/, '');
   const doc = before.endsWith('*/\n') ? before.slice(before.lastIndexOf('/**')) : '';
   const known = file.declared.get(node.id.name) ?? { file, doc, overloads: [] };
   // The implementation of overloads is no part of their type.
