@@ -1,33 +1,69 @@
-// Builds the demo into build/demo: static files, with the package beside them as it is published.
+// Builds the demo into build/demo: static files, for any server.
 import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
+import { catalogueSource } from './demo-catalogue.mjs';
 
 const OUT = 'build/demo';
-const PACKAGE = { tensorlet: './tensorlet/index.js', 'tensorlet/npy': './tensorlet/npy.js' };
+/** Each is bundled by itself, and so holds only what it uses of the package. */
+const SCRIPTS = {
+  main: 'web/main.ts',
+  live: 'web/live/view.ts',
+  playground: 'web/playground/view.ts',
+  inspector: 'web/inspector/view.ts',
+  speed: 'web/speed/view.ts',
+  'speed-worker': 'web/speed/worker.ts',
+  style: 'web/style.css',
+};
+
+/** The bodies of the functions that a file exports, by name, for the page to show. */
+function bodiesIn(path) {
+  const functions = readFileSync(path, 'utf8').matchAll(/^export function (\w+).*\n(.*\n)*?\}/gm);
+  const bodyOf = (text) =>
+    text
+      .split('\n')
+      .slice(1, -1)
+      .map((line) => line.slice(2))
+      .join('\n');
+  return Object.fromEntries(Array.from(functions, ([text, name]) => [name, bodyOf(text)]));
+}
+
+const catalogue = {
+  name: 'catalogue',
+  setup(bundler) {
+    bundler.onResolve({ filter: /\/catalogue\.js$/ }, ({ path }) => ({
+      path,
+      namespace: 'catalogue',
+    }));
+    bundler.onLoad({ filter: /./, namespace: 'catalogue' }, () => ({
+      contents: catalogueSource(),
+      resolveDir: 'web',
+    }));
+  },
+};
 
 rmSync(OUT, { recursive: true, force: true });
-cpSync('dist', `${OUT}/tensorlet`, { recursive: true, filter: (path) => !path.endsWith('types') });
+// The package looks for its binaries and its worker beside the script that it is bundled into.
+const isServed = (path) =>
+  /^dist(\/modules.*(?<!\.js|\.map)|\/core.*\.wasm|\/worker\.js)?$/.test(path);
+cpSync('dist', OUT, { recursive: true, filter: isServed });
 for (const file of ['index.html', 'icon.svg']) cpSync(`web/${file}`, `${OUT}/${file}`);
 
-await build({
-  entryPoints: {
-    main: 'web/main.ts',
-    'speed-worker': 'web/speed/worker.ts',
-    style: 'web/style.css',
-  },
-  outdir: OUT,
-  bundle: true,
-  format: 'esm',
-  define: { PIPELINE_SOURCE: JSON.stringify(readFileSync('web/live/pipeline.ts', 'utf8')) },
-  plugins: [
-    {
-      name: 'package-beside',
-      setup: (bundler) =>
-        bundler.onResolve({ filter: /^tensorlet/ }, ({ path }) => ({
-          path: PACKAGE[path],
-          external: true,
-        })),
+for (const [name, path] of Object.entries(SCRIPTS)) {
+  await build({
+    entryPoints: { [name]: path },
+    outdir: OUT,
+    chunkNames: `${name}-[name]-[hash]`,
+    bundle: true,
+    splitting: true,
+    minify: true,
+    sourcemap: true,
+    format: 'esm',
+    external: ['./embedded.js'],
+    define: {
+      PIPELINE_SOURCE: JSON.stringify(bodiesIn('web/live/pipeline.ts').openStream),
+      RECIPE_SOURCES: JSON.stringify(bodiesIn('web/playground/recipes.ts')),
     },
-  ],
-  logLevel: 'warning',
-});
+    plugins: [catalogue],
+    logLevel: 'warning',
+  });
+}

@@ -1,132 +1,165 @@
-import type { Context, Fact, Graph, GraphNode } from 'tensorlet';
-import { barCell, byId, element, formatShape, formatTime, on, onFiles } from '../dom.js';
+import type { Fact, Graph } from 'tensorlet/modules';
+import { openFile } from '../data/files.js';
+import { on, onDrop, onPick } from '../shell/actions.js';
+import { byId, element, setText } from '../shell/dom.js';
+import { showFeatures } from '../shell/features.js';
+import { formatShape, formatTime, plural } from '../shell/format.js';
+import { type Context, createModelContext } from './context.js';
+import { type Dim, Input } from './input.js';
 import { sampleModel } from './sample.js';
+import { NodeTable } from './table.js';
+import { runTrial } from './trial.js';
 
-type Dim = number | string | null;
+type Source = Parameters<Context['loadGraph']>[0];
 
-const MOST_ROWS = 400;
-/** What a run takes for a dimension that is not a number: a batch of one, and else this. */
-const TRIAL_LENGTH = 256;
-
-const parseShape = (text: string): Dim[] =>
-  text
-    .replace(/^\s*\[|\]\s*$/g, '')
-    .split(',')
-    .map((dim) => dim.trim())
-    .filter(Boolean)
-    .map((dim) => (dim === '?' ? null : /^-?\d+$/.test(dim) ? Number(dim) : dim));
+const DATA_FILE = /\.(np[yz]|[ct]sv|png|jpe?g|webp|gif|bmp)$/i;
 
 const describe = (fact?: Fact): string =>
   fact ? `${fact.dtype ?? '?'} ${formatShape(fact.shape)}` : '';
 
 class Inspector {
-  private readonly tl: Context;
-  private readonly nodes: GraphNode[];
-  private readonly boxes: HTMLInputElement[];
-  private facts: Record<string, Fact> = {};
-  private times = new Map<string, number>();
-  readonly graph: Graph;
+  private readonly inputs: Input[];
 
-  constructor(tl: Context, graph: Graph, title: string) {
-    this.tl = tl;
-    this.graph = graph;
-    this.nodes = graph.nodes.filter(({ op }) => op !== 'Const');
-    const { inputs } = graph;
-    this.boxes = inputs.map(({ shape }) =>
-      Object.assign(element('input', ''), {
-        value: shape ? formatShape(shape) : '',
-        placeholder: '[1, T, 40]',
-      }),
-    );
-    const labels = inputs.map(({ name, dtype }, i) =>
-      element('label', '', `${name} (${dtype})`, this.boxes[i]),
-    );
-    byId('model-inputs').replaceChildren(...labels);
-    byId('model-title').textContent = title;
+  constructor(
+    private readonly tl: Context,
+    private readonly graph: Graph,
+    private readonly table: NodeTable,
+  ) {
+    this.inputs = graph.inputs.map((port) => new Input(tl, port, () => this.infer()));
+    byId('model-inputs').replaceChildren(...this.inputs.map(({ row }) => row));
   }
 
+  private factsFor(shapes: (Dim[] | undefined)[]): Record<string, Fact> {
+    const known = this.inputs.map(({ port }, i) => [
+      port.name,
+      shapes[i] ? { shape: shapes[i] } : {},
+    ]);
+    return this.graph.infer(Object.fromEntries(known));
+  }
+
+  /** Lists the nodes, with no times and no outputs, even if the shapes are then refused. */
   infer(): void {
-    const known = this.graph.inputs.map(({ name }, i) => {
-      const { value } = this.boxes[i];
-      return [name, value.trim() ? { shape: parseShape(value) } : {}];
-    });
-    this.facts = this.graph.infer(Object.fromEntries(known));
-    this.times.clear();
-    const unsupported = new Set(this.nodes.filter(({ problem }) => problem).map(({ op }) => op));
+    const nodes = this.graph.nodes.filter(({ op }) => op !== 'Const');
+    const unsupported = new Set(nodes.filter(({ problem }) => problem).map(({ op }) => op));
     const note = unsupported.size ? `Cannot run: ${[...unsupported].join(', ')}.` : '';
-    byId('model-status').textContent =
-      `${this.nodes.length} nodes, constants aside. A dimension may be a number, a name or ?. ${note}`;
-    this.render();
+    const count = plural(nodes.length, 'node');
+    setText(
+      'model-status',
+      `${count}, constants aside. A dimension may be a number, a name or ?. ${note}`,
+    );
+    byId('model-outputs').replaceChildren();
+    let facts: Record<string, Fact> = {};
+    try {
+      facts = this.factsFor(this.inputs.map(({ shape }) => shape));
+    } finally {
+      this.table.show(
+        nodes.map(({ name, op, sourceOp = op, problem }) => ({
+          name,
+          op: sourceOp,
+          problem,
+          fact: describe(facts[`${name}:0`]),
+        })),
+      );
+    }
   }
 
   run(): void {
     this.infer();
-    const { tl, graph } = this;
-    const shapes = this.boxes.map(({ value }) =>
-      parseShape(value).map((dim, axis) =>
-        typeof dim === 'number' ? dim : axis || dim ? TRIAL_LENGTH : 1,
+    const { inputs, shapes, outputs, runs, ms, steps } = runTrial(this.tl, this.graph, this.inputs);
+    const facts = this.factsFor(shapes);
+    const rows = steps.map(({ name, names, op, ms }) => ({
+      name: names.join(' + '),
+      op,
+      ms,
+      fact: describe(facts[`${name}:0`]),
+    }));
+    this.table.show(rows, 'ms');
+    setText(
+      'model-status',
+      `Ran on ${inputs.join(', ') || 'no inputs'} in ${formatTime(ms)}, the median of ${runs} runs. Nodes that ran as one are joined by +.`,
+    );
+    byId('model-outputs').replaceChildren(
+      ...outputs.map(([name, text]) =>
+        element(
+          'details',
+          '',
+          element('summary', '', `Output ${name}`),
+          element('pre', 'values', text),
+        ),
       ),
     );
-    const profile = tl.tidy(() => {
-      const zeros = graph.inputs.map(({ name, dtype }, i) => [
-        name,
-        tl.zeros(shapes[i], dtype as never),
-      ]);
-      const feeds = Object.fromEntries(zeros);
-      // The first run makes the plan.
-      graph.run(feeds);
-      return graph.profile(feeds);
-    });
-    this.times = new Map(profile.map(({ name, ms }) => [name, ms]));
-    const total = profile.reduce((sum, { ms }) => sum + ms, 0);
-    byId('model-status').textContent =
-      `Ran on zeros of ${shapes.map(formatShape).join(', ') || 'no inputs'} in ${formatTime(total)}. Fused nodes are timed as their last.`;
-    this.render();
   }
 
-  render(): void {
-    const filter = byId<HTMLInputElement>('model-filter').value.toLowerCase();
-    const shown = this.nodes.filter(({ name, op }) =>
-      `${name} ${op}`.toLowerCase().includes(filter),
-    );
-    const longest = [...this.times.values()].reduce((a, b) => Math.max(a, b), Number.MIN_VALUE);
-    const rows = shown.slice(0, MOST_ROWS).map(({ name, op, problem }) => {
-      const ms = this.times.get(name) ?? 0;
-      return element(
-        'tr',
-        '',
-        element('td', 'code', name),
-        element('td', problem ? 'problem' : '', problem ? `${op}: ${problem}` : op),
-        element('td', 'code', describe(this.facts[`${name}:0`])),
-        element('td', 'number', ms ? formatTime(ms) : ''),
-        barCell(ms / longest),
+  /** An archive's arrays go to the inputs of their names, and any other file to the only input. */
+  feed(file: File): Promise<void> {
+    return openFile(this.tl, file, (contents) => {
+      const names = 'arrays' in contents ? Object.keys(contents.arrays) : [];
+      const takers = this.inputs.filter(
+        ({ port }) => this.inputs.length < 2 || names.includes(port.name),
       );
+      if (!takers.length)
+        throw new Error('choose it with "From a file", beside the input that it is for');
+      for (const input of takers) input.take(file.name, contents);
+      this.infer();
     });
-    const rest = shown.length - rows.length;
-    if (rest) rows.push(element('tr', '', element('td', 'muted', `${rest} more: use the filter`)));
-    byId('model-nodes').replaceChildren(...rows);
+  }
+
+  dispose(): void {
+    for (const input of this.inputs) input.dispose();
+    this.graph.dispose();
   }
 }
 
-export async function startInspector(tl: Context): Promise<void> {
-  const progress = byId<HTMLProgressElement>('model-progress');
-  let inspector: Inspector | undefined;
+function titleOf(files: File[]): string {
+  const names = [...new Set(files.map((it) => it.webkitRelativePath.split('/')[0] || it.name))];
+  return names.length > 4 ? `${names.slice(0, 4).join(', ')}, …` : names.join(', ');
+}
 
-  async function open(source: File[] | Uint8Array, title: string): Promise<void> {
+export async function start(): Promise<void> {
+  const tl = await createModelContext();
+  showFeatures(tl);
+  const progress = byId<HTMLProgressElement>('model-progress');
+  const signatureBox = byId<HTMLInputElement>('model-signature');
+  let opened = {
+    source: sampleModel(tl) as Source,
+    title: 'Sample: an audio network with random weights',
+  };
+  const sample = await tl.loadGraph(opened.source);
+  const table = new NodeTable();
+  let inspector = new Inspector(tl, sample, table);
+  let loading: AbortController | undefined;
+
+  async function open(source: Source, title: string, signature?: string): Promise<void> {
+    loading?.abort();
+    loading = new AbortController();
+    const { signal } = loading;
+    opened = { source, title };
+    signatureBox.value = signature ?? '';
     progress.value = 0;
-    const onProgress = (fraction: number): void => {
-      progress.value = fraction;
-    };
-    const graph = await tl.loadGraph(source, { onProgress });
-    inspector?.graph.dispose();
-    inspector = new Inspector(tl, graph, title);
-    inspector.render();
+    const onProgress = (value: number): void => void Object.assign(progress, { value });
+    const graph = await tl.loadGraph(source, { onProgress, signal, signature }).catch((error) => {
+      if (!signal.aborted) throw error;
+    });
+    if (!graph) return;
+    inspector.dispose();
+    inspector = new Inspector(tl, graph, table);
+    setText('model-title', title);
     inspector.infer();
   }
 
-  on('model-form', 'submit', () => inspector?.infer());
-  on('model-run', 'click', () => inspector?.run());
-  on('model-filter', 'input', () => inspector?.render());
-  onFiles('model-file', (files) => open(files, files.map(({ name }) => name).join(', ')));
-  await open(sampleModel(tl), 'Sample: a small audio network with random weights');
+  on('model-form', 'submit', () => inspector.infer());
+  on('model-run', 'click', () => inspector.run());
+  on('model-signature', 'change', () =>
+    open(opened.source, opened.title, signatureBox.value || undefined),
+  );
+  for (const id of ['model-file', 'model-folder'])
+    onPick(byId(id), (files) => open(files, titleOf(files)));
+  onDrop('inspector', ({ files, items }) => {
+    if (files.length === 1 && DATA_FILE.test(files[0].name)) return inspector.feed(files[0]);
+    // Only as an entry does a folder show what it holds.
+    const entries = [...items].flatMap((it) => it.webkitGetAsEntry() ?? it.getAsFile() ?? []);
+    return open(entries, titleOf([...files]));
+  });
+  setText('model-title', opened.title);
+  inspector.infer();
 }

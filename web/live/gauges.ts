@@ -1,25 +1,41 @@
 // The frame rate, the compute time and the memory, over each half second.
-import type { Context } from 'tensorlet';
-import { BLUE } from '../chart.js';
-import { byId, formatBytes, formatTime } from '../dom.js';
+import type { CoreContext } from 'tensorlet/core';
+import { BLUE } from '../shell/chart.js';
+import { byId, penOf, setText } from '../shell/dom.js';
+import { formatBytes, formatCount, formatTime } from '../shell/format.js';
 
 const PERIOD_MS = 500;
 const READINGS = 60;
 
 export class Gauges {
-  private readonly tl: Context;
+  private readonly tl: CoreContext;
   private readonly memory: number[] = [];
   private since = performance.now();
   private frames = 0;
   private computeMs = 0;
   private values = 0;
 
-  constructor(tl: Context) {
+  constructor(tl: CoreContext) {
     this.tl = tl;
   }
 
-  /** Forgets the time that passed with no frames. */
-  restart(): void {
+  /** Starts afresh, for a source of which so many values have been streamed. */
+  reset(values: number): void {
+    this.values = values;
+    this.memory.length = 0;
+    setText('live-compute', '–');
+    this.idle();
+    this.showMemory();
+  }
+
+  /** For a frame in which nothing is streamed. */
+  idle(): void {
+    setText('live-fps', '–');
+    setText('live-count', formatCount(this.values));
+    this.restart();
+  }
+
+  private restart(): void {
     this.since = performance.now();
     this.frames = this.computeMs = 0;
   }
@@ -32,7 +48,7 @@ export class Gauges {
     if (elapsed < PERIOD_MS) return;
     byId('live-fps').textContent = ((1000 * this.frames) / elapsed).toFixed(0);
     byId('live-compute').textContent = formatTime(this.computeMs / this.frames);
-    byId('live-count').textContent = this.values.toLocaleString('en');
+    byId('live-count').textContent = formatCount(this.values);
     this.showMemory();
     this.restart();
   }
@@ -45,7 +61,7 @@ export class Gauges {
     });
     if (this.memory.push(heapBytes) > READINGS) this.memory.shift();
     const canvas = byId<HTMLCanvasElement>('live-memory-trace');
-    const pen = canvas.getContext('2d') as CanvasRenderingContext2D;
+    const pen = penOf(canvas);
     const scale = (0.7 * canvas.height) / heapBytes;
     pen.reset();
     pen.fillStyle = `${BLUE}88`;

@@ -1,30 +1,24 @@
-import type { Context, DType, Stream, Tensor } from 'tensorlet';
+import type { Tensor } from 'tensorlet/core';
+import type { Stream } from 'tensorlet/modules';
+import type { Context } from './context.js';
 
-export function openStream(tl: Context, dtype: DType, channels: number, chosen: number): Stream {
+export function openStream(tl: Context, channels: number, window: number): Stream {
   const analyse = ({ x }: Record<string, Tensor>) => {
-    // Rolling band and z-scores, at O(1) a sample.
-    const mean = x.rollingMean(256);
-    const std = x.rollingStd(256);
-    const z = x.sub(mean).div(std);
-
-    // Correlation, with a fading memory.
-    const pairs = (v: Tensor) => v.expandDims(2).mul(v.expandDims(1));
-    const scale = z.square().ewm(0.002).rsqrt();
-    const correlation = pairs(z).ewm(0.002).mul(pairs(scale));
-
-    // Spectrogram of one channel.
-    const signal = x.sub(mean).gather(chosen, 1);
-    const spectrum = tl.signal.stft(signal, 128, 16).abs().log();
-
-    return { mean, std, z, correlation, spectrum };
+    // Each row is set against those before it.
+    // Gaps are skipped.
+    const minPeriods = Math.min(window, 32);
+    const past = x.shift();
+    const mean = past.rollingMean(window, { minPeriods });
+    const std = past.rollingStd(window, { minPeriods });
+    return { mean, std, z: x.sub(mean).div(std) };
   };
 
   // Trace once, with time as a symbol...
   const graph = tl.trace(analyse, {
-    x: { dtype, shape: ['T', channels] },
+    x: { dtype: 'float64', shape: ['T', channels] },
   });
 
-  // ...then each frame calls stream.push({ x: chunk }),
+  // ...then each frame calls stream.push({ x: rows }),
   // and computes only what is new.
   const stream = graph.stream({ axes: { x: 0 } });
   graph.dispose();

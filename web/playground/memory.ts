@@ -1,6 +1,7 @@
 // Where the playground's tensors lie in linear memory.
 import type { Context, Tensor } from 'tensorlet';
-import { byId, element, formatBytes } from '../dom.js';
+import { byId, element } from '../shell/dom.js';
+import { formatBytes } from '../shell/format.js';
 
 export const colourOfStep = (index: number): string => `hsl(${(215 + index * 67) % 360} 80% 68%)`;
 

@@ -1,58 +1,32 @@
-// Shows a tensor as a picture or as lines where its shape suggests one, and always as text.
-import type { Context, Tensor } from 'tensorlet';
+// Shows every output of a step: plotted where it can be, and always as text.
+import type { Context } from 'tensorlet';
 import type uPlot from 'uplot';
-import { createChart } from '../chart.js';
-import { byId } from '../dom.js';
+import { byId, element } from '../shell/dom.js';
+import { formatShape } from '../shell/format.js';
+import type { Step } from './history.js';
+import { bestPlot, canPlot, drawPlot, type Plot } from './plots.js';
 
-const LINE_COLOURS = ['#3b82f6', '#f58c28', '#22a06b', '#d946ef'];
-const MOST_POINTS = 100_000;
-const LONGEST_SIDE = 8192;
+/** A call such as `unstack` may give thousands. The rest are reached by choosing them. */
+const MOST_OUTPUTS = 12;
 
-let chart: uPlot | undefined;
+let charts: (uPlot | undefined)[] = [];
 
-const isReal = (x: Tensor): boolean => x.size > 1 && !/string|complex/.test(x.dtype);
-
-export const isPicture = (x: Tensor): boolean => x.rank === 3 && [1, 3, 4].includes(x.dim(2));
-
-/** Anything but uint8 is stretched from its least finite value to its greatest. */
-function drawPicture(tl: Context, x: Tensor): void {
-  const values = x.cast('float32');
-  const finite = tl.where(values.isFinite(), values, Number.NaN);
-  const low = finite.nanMin();
-  const stretched = values.sub(low).div(finite.nanMax().sub(low)).mul(255);
-  const pixels = x.dtype === 'uint8' ? x : stretched.round().cast('uint8');
-  const image = tl.toImageData(pixels) as ImageData;
-  const canvas = Object.assign(byId<HTMLCanvasElement>('play-image'), {
-    width: image.width,
-    height: image.height,
+export function preview(tl: Context, { outputs, chosen, kind, names }: Step): void {
+  for (const chart of charts) chart?.destroy();
+  const wanted = byId<HTMLSelectElement>('play-plot').value as Plot | '';
+  const shown = [...new Set([chosen, ...outputs.keys()])].slice(0, MOST_OUTPUTS);
+  const host = byId('play-outputs');
+  host.replaceChildren();
+  charts = shown.map((index) => {
+    const [name, x] = outputs[index];
+    const type = element('span', '', `${x.dtype} ${formatShape(x.shape)}`);
+    const plot = element('div', '');
+    const values = Object.assign(element('pre', 'values', x.toString()), { tabIndex: 0 });
+    host.append(
+      element('figure', '', element('figcaption', '', name || 'Result', type), plot, values),
+    );
+    return canPlot(x) ? drawPlot(tl, wanted || bestPlot(x, kind), x, plot, names) : undefined;
   });
-  canvas.getContext('2d')?.putImageData(image, 0, 0);
-}
-
-function drawLines(x: Tensor): void {
-  chart ??= createChart(byId('play-plot'), 280, {
-    series: [{}, ...LINE_COLOURS.map((stroke) => ({ stroke, points: { show: false } }))],
-  });
-  const columns = x
-    .cast('float64')
-    .reshape([x.dim(0), -1])
-    .unstack(1);
-  const lines = LINE_COLOURS.map((_, i) =>
-    Array.from(columns[i]?.data() ?? [], (value) => (Number.isFinite(value) ? value : null)),
-  );
-  chart.setData([[...lines[0].keys()], ...lines]);
-}
-
-export function preview(tl: Context, x: Tensor): void {
-  const narrow = x.rank === 1 || (x.rank === 2 && x.dim(1) <= LINE_COLOURS.length);
-  const asLines = isReal(x) && narrow && x.dim(0) <= MOST_POINTS;
-  const fits = x.shape.every((dim) => dim <= LONGEST_SIDE);
-  const asPicture = isReal(x) && !narrow && fits && (x.rank === 2 || isPicture(x));
-  byId('play-plot').hidden = !asLines;
-  byId('play-image').hidden = !asPicture;
-  byId('play-values').textContent = x.toString();
-  tl.tidy(() => {
-    if (asLines) drawLines(x);
-    if (asPicture) drawPicture(tl, x);
-  });
+  const rest = outputs.length - shown.length;
+  if (rest) host.append(element('p', 'muted', `${rest} more: choose one under "Continue with".`));
 }

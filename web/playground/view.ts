@@ -1,27 +1,28 @@
 import type { Context, Tensor } from 'tensorlet';
+import { createContext } from 'tensorlet/core';
 import { toNpy } from 'tensorlet/npy';
-import { attempt, byId, element, formatShape, formatTime, on, onFiles } from '../dom.js';
-import {
-  type Call,
-  firstTensor,
-  functionsOf,
-  PICTURE_RECIPES,
-  parseArguments,
-  SERIES_RECIPES,
-} from './calls.js';
-import { readFile, samplePicture, sampleSeries } from './inputs.js';
+import { type Contents, matrixOf, openFile, pixelsOf } from '../data/files.js';
+import { button, on, onDrop, onPick } from '../shell/actions.js';
+import { byId, element, setText, setUsable } from '../shell/dom.js';
+import { showFeatures } from '../shell/features.js';
+import { formatShape, formatTime } from '../shell/format.js';
+import { call, outputsOf } from './calls.js';
+import { MODULES } from './catalogue.js';
+import { startHelp } from './help.js';
+import { History, resultOf, type Step } from './history.js';
+import { applyRecipe, hasChannels, type Kind, RECIPES } from './kinds.js';
 import { colourOfStep, drawMemory } from './memory.js';
-import { isPicture, preview } from './preview.js';
+import { preview } from './preview.js';
+import { samplePicture, sampleSeries } from './samples.js';
 
-interface Step {
-  label: string;
-  result: Tensor;
-  ms?: number;
-}
+/** The bodies of the functions in recipes.ts, from the bundler. */
+declare const RECIPE_SOURCES: Record<string, string>;
 
 const LONGEST_LABEL = 60;
 
-function rowOf({ label, result, ms }: Step, index: number): HTMLElement {
+function rowOf(step: Step, index: number): HTMLElement {
+  const { label, ms } = step;
+  const { dtype, shape } = resultOf(step);
   const swatch = element('span', 'swatch');
   swatch.style.background = colourOfStep(index);
   const short = label.length > LONGEST_LABEL ? `${label.slice(0, LONGEST_LABEL)}…` : label;
@@ -29,7 +30,7 @@ function rowOf({ label, result, ms }: Step, index: number): HTMLElement {
     'tr',
     '',
     element('td', 'code', swatch, short),
-    element('td', 'code', `${result.dtype} ${formatShape(result.shape)}`),
+    element('td', 'code', `${dtype} ${formatShape(shape)}`),
     element('td', 'number', ms === undefined ? '' : formatTime(ms)),
   );
 }
@@ -40,53 +41,110 @@ function save(x: Tensor): void {
   URL.revokeObjectURL(href);
 }
 
-export function startPlayground(tl: Context): void {
-  const functions = functionsOf(tl);
-  const picker = byId<HTMLSelectElement>('play-function');
-  const argumentsBox = byId<HTMLInputElement>('play-arguments');
-  const steps: Step[] = [];
-  const latest = (): Tensor => steps[steps.length - 1].result;
+class Playground {
+  readonly history = new History();
 
-  function render(): void {
-    byId('play-steps').replaceChildren(...steps.map(rowOf));
-    byId<HTMLButtonElement>('play-undo').disabled = steps.length < 2;
-    preview(tl, latest());
-    drawMemory(
-      tl,
-      steps.map(({ result }) => result),
-    );
+  constructor(private readonly tl: Context) {}
+
+  render(): void {
+    const { done, undone, latest } = this.history;
+    const picker = byId<HTMLSelectElement>('play-output');
+    picker.replaceChildren(...latest.outputs.map(([name]) => new Option(name || 'the result')));
+    picker.selectedIndex = latest.chosen;
+    for (const kind of Object.keys(RECIPES))
+      byId(`play-${kind}-recipes`).hidden = kind !== latest.kind;
+    byId('play-steps').replaceChildren(...done.map(rowOf));
+    setText('play-code', latest.code ?? '');
+    setUsable('play-undo', done.length > 1);
+    setUsable('play-redo', undone.length > 0);
+    preview(this.tl, latest);
+    drawMemory(this.tl, done.map(resultOf));
   }
 
-  function apply([name, text]: Call): void {
-    picker.value = name;
-    argumentsBox.value = text;
-    const args = parseArguments(text, latest());
-    const start = performance.now();
-    const result = tl.tidy(() => firstTensor(functions.get(name)?.(...args)));
-    steps.push({ label: `${name}(${text})`, result, ms: performance.now() - start });
-    render();
+  /** Takes over the tensors in `result`. */
+  begin(label: string, result: unknown, more?: Partial<Step>): void {
+    const outputs = outputsOf(result);
+    if (!outputs.length) throw new Error('it holds no arrays');
+    const kind = hasChannels(outputs[0][1]) ? 'picture' : 'table';
+    this.history.add({ label, kind, outputs, chosen: 0, ...more });
+    this.render();
   }
 
-  function begin(label: string, result: Tensor): void {
-    for (const step of steps.splice(0, steps.length, { label, result })) step.result.dispose();
-    const recipes = Object.entries(isPicture(result) ? PICTURE_RECIPES : SERIES_RECIPES);
-    byId('play-recipes').replaceChildren(
-      ...recipes.map(([title, call]) =>
-        Object.assign(element('button', '', title), { onclick: () => attempt(() => apply(call)) }),
+  open(name: string, contents: Contents): void {
+    const { tl } = this;
+    if ('picture' in contents) {
+      this.begin(name, pixelsOf(tl, contents.picture));
+    } else if ('table' in contents) {
+      const { columns, notes } = contents.table;
+      const names = columns.map((column) => column.name);
+      const code = notes.map((note) => `// ${note}`).join('\n');
+      this.begin(name, matrixOf(tl, contents.table), { names, code });
+    } else {
+      const copies = Object.entries(contents.arrays).map(([key, x]) => [key, tl.clone(x)]);
+      this.begin(name, Object.fromEntries(copies));
+    }
+  }
+
+  apply(label: string, compute: (x: Tensor) => unknown, code?: string): void {
+    const { tl } = this;
+    const { latest } = this.history;
+    const began = performance.now();
+    const outputs = tl.tidy(() => {
+      const found = outputsOf(compute(resultOf(latest)));
+      // A result may be its own input. Reading one makes deferred work count in the time.
+      for (const [, x] of found) if (x.dtype !== 'string') x.borrow(() => {});
+      return found.map(([name, x]): [string, Tensor] => [name, tl.clone(x)]);
+    });
+    const ms = performance.now() - began;
+    if (!outputs.length) throw new Error(`${label} gives no tensor. Run its example instead`);
+    this.history.add({ label, kind: latest.kind, outputs, chosen: 0, code, ms });
+    this.render();
+  }
+
+  addRecipes(kind: Kind): void {
+    const buttons = Object.entries(RECIPES[kind]).map(([title, name]) =>
+      button(title, () =>
+        this.apply(title, (x) => applyRecipe(this.tl, kind, name, x), RECIPE_SOURCES[name]),
       ),
     );
-    render();
+    byId(`play-${kind}-recipes`).append(...buttons);
   }
+}
 
-  picker.append(...Array.from(functions.keys(), (name) => new Option(name)));
-  on('play-form', 'submit', () => apply([picker.value, argumentsBox.value]));
-  on('play-undo', 'click', () => {
-    steps.pop()?.result.dispose();
-    render();
+export async function start(): Promise<void> {
+  // These are all the modules that have functions, but for loadGraph.
+  const tl = (await createContext({ use: MODULES })) as unknown as Context;
+  showFeatures(tl);
+  startHelp(tl);
+  const playground = new Playground(tl);
+  const { history } = playground;
+  const open = (file: File): Promise<void> =>
+    openFile(tl, file, (contents) => playground.open(file.name, contents));
+  const onChange = (id: string, type: string, change: () => void): void =>
+    on(id, type, () => {
+      change();
+      playground.render();
+    });
+  playground.addRecipes('picture');
+  playground.addRecipes('table');
+  on('play-form', 'submit', () => {
+    const [name, text] = ['play-function', 'play-arguments'].map(
+      (id) => byId<HTMLInputElement>(id).value,
+    );
+    if (name.endsWith('Async'))
+      throw new Error(`Use ${name.slice(0, -5)}, which gives the same at once`);
+    playground.apply(`${name}(${text})`, (x) => call(tl, name, text, x));
   });
-  on('play-save', 'click', () => save(latest()));
-  on('play-picture', 'click', () => begin('sample image', samplePicture(tl)));
-  on('play-series', 'click', () => begin('sample series', sampleSeries(tl)));
-  onFiles('play-file', async ([file]) => begin(file.name, await readFile(tl, file)));
-  begin('sample image', samplePicture(tl));
+  onChange('play-undo', 'click', () => history.undo());
+  onChange('play-redo', 'click', () => history.redo());
+  onChange('play-output', 'change', () => {
+    history.latest.chosen = byId<HTMLSelectElement>('play-output').selectedIndex;
+  });
+  on('play-plot', 'change', () => playground.render());
+  on('play-save', 'click', () => save(resultOf(history.latest)));
+  on('play-picture', 'click', () => playground.begin('sample image', samplePicture(tl)));
+  on('play-series', 'click', () => playground.begin('sample series', sampleSeries(tl)));
+  onPick(byId('play-file'), ([file]) => open(file));
+  onDrop('playground', ({ files }) => open(files[0]));
+  playground.begin('sample image', samplePicture(tl));
 }

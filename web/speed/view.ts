@@ -1,26 +1,32 @@
-import { barCell, byId, element, formatTime, on, showError } from '../dom.js';
+import { on, showError } from '../shell/actions.js';
+import { barCell, byId, element, setUsable } from '../shell/dom.js';
+import { downloadsSince, showDownloads } from '../shell/downloads.js';
+import { formatTime } from '../shell/format.js';
 import type { Report } from './worker.js';
 
 /** Bars are logarithmic, and full at this ratio. */
 const FULL_BAR = 50;
 
 function measure(): void {
-  const button = byId<HTMLButtonElement>('speed-run');
   const worker = new Worker('speed-worker.js', { type: 'module' });
   const finish = (error?: string): void => {
     worker.terminate();
-    button.disabled = false;
+    setUsable('speed-run', true);
     byId('speed-status').textContent = error
       ? ''
       : 'Done. Both sides gave the same results; bars are logarithmic.';
-    if (error) showError(error);
+    if (error) showError(error, { 'Try again': measure });
   };
-  button.disabled = true;
+  setUsable('speed-run', false);
   byId('speed-rows').replaceChildren();
   byId('speed-status').textContent = 'Measuring…';
   worker.onerror = () => finish('The worker that measures could not start');
   worker.onmessage = ({ data }: MessageEvent<Report>) => {
     if ('done' in data) return finish(data.error);
+    if ('downloads' in data) {
+      const scripts = downloadsSince(0).filter(([name]) => name.startsWith('speed'));
+      return showDownloads('speed', [...scripts, ...data.downloads]);
+    }
     const ratio = data.loopMs / data.tensorMs;
     const figures = [formatTime(data.loopMs), formatTime(data.tensorMs), `${ratio.toFixed(1)}×`];
     const share = Math.max(0, Math.min(1, Math.log(ratio) / Math.log(FULL_BAR)));
@@ -31,7 +37,7 @@ function measure(): void {
   };
 }
 
-export function startSpeed(): void {
+export function start(): void {
   on('speed-run', 'click', measure);
   measure();
 }

@@ -1,8 +1,11 @@
-import { type Context, createContext } from 'tensorlet';
+import { type Download, downloadsSince } from '../shell/downloads.js';
+import { type Context, createSpeedContext } from './context.js';
 import { KERNELS, type Kernel } from './kernels.js';
 
 export type Report =
-  { name: string; loopMs: number; tensorMs: number } | { done: true; error?: string };
+  | { name: string; loopMs: number; tensorMs: number }
+  | { downloads: Download[] }
+  | { done: true; error?: string };
 
 /** The best of a few batches, each long enough for a coarse clock. */
 function time(run: () => void): number {
@@ -16,23 +19,26 @@ function time(run: () => void): number {
   return best;
 }
 
-function measure(tl: Context, { name, shape, tensors, loop }: Kernel): Report {
-  const x = tl.randomUniform(shape, 0, 1, 'float32');
-  const values = x.data() as Float32Array;
+function measure(tl: Context, { name, shape, prepare, loop }: Kernel): Report {
+  const values = Float32Array.from({ length: shape[0] * shape[1] }, Math.random);
+  const x = tl.tensor(values, shape);
+  const tensors = prepare(tl);
   const expected = tl.tensor(loop(values, ...shape));
   const worst = tensors(x).flatten().sub(expected).abs().max().div(expected.max()).item() as number;
   if (!(worst < 1e-4)) throw new Error(`${name}: the two results differ`);
   return {
     name,
     loopMs: time(() => loop(values, ...shape)),
-    tensorMs: time(() => tensors(x).dispose()),
+    // An elementwise result is computed only when it is read.
+    tensorMs: time(() => tl.tidy(() => tensors(x).borrow(() => {}))),
   };
 }
 
 const report: (message: Report) => void = postMessage;
 
 try {
-  const tl = await createContext({ threads: 1 });
+  const tl = await createSpeedContext();
+  report({ downloads: downloadsSince(0) });
   for (const kernel of KERNELS) report(tl.tidy(() => measure(tl, kernel)));
   report({ done: true });
 } catch (error) {

@@ -1,6 +1,5 @@
 // The tensors that the playground starts from.
 import type { Context, Tensor } from 'tensorlet';
-import { fromNpy } from 'tensorlet/npy';
 
 /** Rings and ripples, as uint8 [256, 384, 3]. */
 export const samplePicture = (tl: Context): Tensor =>
@@ -14,18 +13,10 @@ export const samplePicture = (tl: Context): Tensor =>
     return steps.add([0, 0.9, 1.9]).sin().mul(105).add(135).cast('uint8');
   });
 
-/** Three random walks, as [2000, 3]. */
+/** Four noisy mixtures of two random walks, as [2000, 4]. */
 export const sampleSeries = (tl: Context): Tensor =>
-  tl.tidy(() => tl.randomNormal([2000, 3], 0, 1, 'float32', 1).cumsum(0));
-
-export async function readFile(tl: Context, file: File): Promise<Tensor> {
-  if (!file.type.startsWith('image/')) return fromNpy(tl, new Uint8Array(await file.arrayBuffer()));
-  const bitmap = await createImageBitmap(file).catch(() => {
-    throw new Error(`${file.name} is not an image that this browser can read`);
+  tl.tidy(() => {
+    const walks = tl.randomNormal([2000, 2], 0, 1, 'float64', 1).cumsum(0);
+    const mixing = tl.tensor([1, 0.7, -0.6, 0.1, 0, 0.5, 0.3, -0.9], [2, 4]);
+    return walks.matMul(mixing).add(tl.randomNormal([2000, 4], 0, 2, 'float64', 2));
   });
-  const pen = new OffscreenCanvas(bitmap.width, bitmap.height).getContext(
-    '2d',
-  ) as OffscreenCanvasRenderingContext2D;
-  pen.drawImage(bitmap, 0, 0);
-  return tl.fromImageData(pen.getImageData(0, 0, bitmap.width, bitmap.height), 3);
-}

@@ -1,0 +1,82 @@
+// Runs a model, with sizes that it accepts for the dimensions that are left open.
+import type { Tensor } from 'tensorlet/core';
+import type { Graph } from 'tensorlet/modules';
+import { profileSteps, type Step } from '../../js/tools/profile.js';
+import { messageOf } from '../shell/actions.js';
+import type { Context } from './context.js';
+import type { Dim, Input } from './input.js';
+
+/** Tried in turn: usual lengths of sequences, sides of images, and lengths of sounds. */
+const TRIAL_SIZES = [256, 128, 224, 512, 64, 32, 1024, 16_000, 16, 8, 4, 3, 2, 1];
+const MOST_TRIAL_ELEMENTS = 2 ** 22;
+const BUDGET_MS = 500;
+const [FEWEST_RUNS, MOST_RUNS] = [3, 25];
+
+export interface Trial {
+  /** What each input was. */
+  inputs: string[];
+  shapes: number[][];
+  outputs: [name: string, text: string][];
+  runs: number;
+  ms: number;
+  steps: Step[];
+}
+
+const isOpen = (dim: Dim): boolean => typeof dim !== 'number';
+
+/** An open first axis is taken for the batch, and so is every other of the same name. */
+function shapesToTry(shapes: Dim[][]): number[][][] {
+  const batches = shapes.filter((shape) => shape.length > 1).map(([first]) => first);
+  const isBatch = (dim: Dim, axis: number): boolean => (dim ? batches.includes(dim) : !axis);
+  const sized = (size: number, batch: number): number[][] =>
+    shapes.map((shape) =>
+      shape.map((dim, axis) => (typeof dim === 'number' ? dim : isBatch(dim, axis) ? batch : size)),
+    );
+  if (!shapes.flat().some(isOpen)) return [sized(1, 1)];
+  const all = [
+    ...TRIAL_SIZES.map((size) => sized(size, 1)),
+    ...TRIAL_SIZES.map((size) => sized(size, size)),
+  ];
+  const isSmall = (shape: number[], i: number): boolean =>
+    !shapes[i].some(isOpen) || shape.reduce((a, b) => a * b, 1) <= MOST_TRIAL_ELEMENTS;
+  const distinct = new Map(all.filter((it) => it.every(isSmall)).map((it) => [`${it}`, it]));
+  return distinct.size ? [...distinct.values()] : [sized(1, 1)];
+}
+
+function runOn(graph: Graph, inputs: Input[], shapes: number[][]): Trial {
+  const feeds = Object.fromEntries(inputs.map((it, i) => [it.port.name, it.tensorOf(shapes[i])]));
+  graph.reset();
+  const began = performance.now();
+  const results: Record<string, Tensor> = graph.run(feeds);
+  const affordable = Math.floor(BUDGET_MS / (performance.now() - began));
+  const runs = Math.max(FEWEST_RUNS, Math.min(MOST_RUNS, affordable));
+  return {
+    inputs: inputs.map((it, i) => it.describe(shapes[i])),
+    shapes,
+    outputs: Object.entries(results).map(([name, x]) => [name, x.toString()]),
+    runs,
+    ...profileSteps(graph, feeds, { runs }),
+  };
+}
+
+export function runTrial(tl: Context, graph: Graph, inputs: Input[]): Trial {
+  const shapes = inputs.map(({ shape, port }) => {
+    if (!shape)
+      throw new Error(
+        `The model does not say what shape ${port.name} has: type one, or give it a file`,
+      );
+    return shape;
+  });
+  const errors: unknown[] = [];
+  for (const trial of shapesToTry(shapes)) {
+    try {
+      return tl.tidy(() => runOn(graph, inputs, trial));
+    } catch (error) {
+      if ((error as { code?: string }).code !== 'INVALID_ARGUMENT') throw error;
+      errors.push(error);
+    }
+  }
+  const tried =
+    errors.length > 1 ? 'No size that was tried fits' : 'The model refuses these inputs';
+  throw new Error(`${tried}. Type the shapes and values, or give files. ${messageOf(errors[0])}`);
+}
