@@ -3,6 +3,8 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { createContext } from 'tensorlet';
 import { toNpy } from 'tensorlet/npy';
+import { TFLITE_CASES } from '../js/support/tflite.js';
+import { onnxCases } from '../onnx/cases.js';
 import {
   expectText,
   file,
@@ -16,15 +18,6 @@ import {
 } from './demo.js';
 
 const tl = await createContext();
-
-/** The first model under a folder of tests whose name ends so. */
-function modelIn(folder, ending) {
-  const paths = readdirSync(pathOf(folder), { recursive: true }).sort();
-  return join(
-    pathOf(folder),
-    paths.find((path) => path.endsWith(ending)),
-  );
-}
 
 const firstCells = (page, column) =>
   page.$$eval(`#model-nodes td:nth-child(${column})`, (cells) => cells.map((it) => it.textContent));
@@ -68,8 +61,13 @@ testPart('inspector', {
     const parts = readdirSync(tfjs).filter((part) => /model\.json|\.bin$/.test(part));
     const models = [
       parts.map((part) => join(tfjs, part)),
-      [modelIn('tests', '.tflite')],
-      [modelIn('tests', '.onnx')],
+      [
+        file(
+          'lite.tflite',
+          TFLITE_CASES.find(({ runs, signature }) => runs.length && !signature).model,
+        ),
+      ],
+      [file('open.onnx', Object.values(onnxCases()[0].models)[0])],
     ];
     for (const paths of models) {
       await upload(page, '#model-file', ...paths);

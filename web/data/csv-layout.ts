@@ -20,7 +20,7 @@ export interface Layout {
 const TOP_ROWS = 50;
 const SAMPLED_ROWS = 400;
 
-function mostCommon<T>(values: T[]): T | undefined {
+export function mostCommon<T>(values: T[]): T | undefined {
   const counts = new Map<T, number>();
   for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
   return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0];
@@ -35,6 +35,9 @@ function delimiterOf(text: string): string {
   return ['\t', ';', '|'].find(splitsMostRows) ?? ',';
 }
 
+/** A spreadsheet's errors start with # too. */
+const isComment = (cell: string): boolean => /^(#|```)/.test(cell) && kindOf(cell) !== 'missing';
+
 function rowsOf(text: string, delimiter: string): Row[] {
   // The parser takes a quote for one only at the very start of a cell.
   const tight = text.replaceAll(`${delimiter} "`, `${delimiter}"`);
@@ -43,7 +46,7 @@ function rowsOf(text: string, delimiter: string): Row[] {
   if (open) throw new Error(`row ${(open.row ?? 0) + 1} opens a quote that is never closed`);
   return data
     .map((cells, i) => ({ line: i + 1, cells: cells.map((it) => it.normalize('NFKC').trim()) }))
-    .filter(({ cells }) => cells.some((cell) => /[^-=_ ]/.test(cell)) && cells[0][0] !== '#');
+    .filter(({ cells }) => cells.some((cell) => /[^-=_ ]/.test(cell)) && !isComment(cells[0]));
 }
 
 function kindsOf(rows: Row[]): Kind[] {

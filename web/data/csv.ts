@@ -2,7 +2,7 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { plural } from '../shell/format.js';
 import { type Conventions, isClock, isMissing, parseAmount, parseDate } from './cells.js';
-import { findLayout, type Layout, type Row } from './csv-layout.js';
+import { findLayout, type Layout, mostCommon, type Row } from './csv-layout.js';
 import { type Column, type Table, type TimeColumn, withTime } from './table.js';
 
 /** The file does not tell which of some conventions it follows. */
@@ -78,7 +78,7 @@ function readNumbers(cells: Cell[], name: string, mark: '.' | ',', notes: string
   const amounts = cells.map(({ text }) => parseAmount(text, mark));
   // 5 km is not 5 m, and 5k not 5: only a unit that most cells share is dropped.
   const present = amounts.filter((it) => it !== undefined);
-  const unit = present[present.length >> 1]?.unit;
+  const unit = mostCommon(present.map((it) => it.unit));
   const isShared = 2 * present.filter((it) => it.unit === unit).length > present.length;
   const values = Float64Array.from(amounts, (it) =>
     it && (!it.unit || (isShared && it.unit === unit)) ? it.value : Number.NaN,

@@ -58,7 +58,7 @@ export class Charts {
       },
     });
     this.spectrogram = new Timeline('live-spectrogram', this.axis, {
-      height: 150,
+      height: 180,
       series: hidden,
       scales: { y: { range: [0, 0.5] } },
       yAxis: { ...noGrid, splits: [0, 0.25, 0.5], values: ['0', '1/4', '1/2'] },

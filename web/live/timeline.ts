@@ -19,6 +19,18 @@ export interface Strips {
   spans: [from: number, to: number][];
 }
 
+/** Joins neighbouring columns of one width, which can then be drawn at once. */
+function evenRuns(spans: Strips['spans']) {
+  const runs: { first: number; count: number; from: number; to: number }[] = [];
+  for (const [first, [from, to]] of spans.entries()) {
+    const last = runs.at(-1);
+    const isEven = last && Math.abs(((to - from) * last.count) / (last.to - last.from) - 1) < 1e-3;
+    if (isEven && last.to === from) Object.assign(last, { count: last.count + 1, to });
+    else runs.push({ first, count: 1, from, to });
+  }
+  return runs;
+}
+
 export class Timeline {
   readonly chart: uPlot;
   strips?: Strips;
@@ -65,10 +77,10 @@ export class Timeline {
     const xOf = (time: number): number => Math.round(chart.valToPos(time, 'x', true));
     pen.save();
     pen.imageSmoothingEnabled = false;
-    for (const [column, [from, to]] of strips?.spans.entries() ?? []) {
+    for (const { first, count, from, to } of evenRuns(strips?.spans ?? [])) {
       const { image } = strips as Strips;
       const width = Math.min(xOf(to), bbox.left + bbox.width) - xOf(from);
-      pen.drawImage(image, column, 0, 1, image.height, xOf(from), bbox.top, width, bbox.height);
+      pen.drawImage(image, first, 0, count, image.height, xOf(from), bbox.top, width, bbox.height);
     }
     pen.fillStyle = '#7c869b';
     pen.fillRect(xOf(this.axis.moment) - 1, bbox.top, 2, bbox.height);

@@ -4,11 +4,22 @@ import { formatTick } from './format.js';
 export const BLUE = '#3b82f6';
 export const RED = '#ef4444';
 
+const DAY = 86_400_000;
 const FAINT = { stroke: '#8892a633', width: 1 };
 /** Its greys suit light and dark alike. */
 const AXIS = { stroke: '#7c869b', grid: FAINT, ticks: { ...FAINT, size: 4 }, gap: 3 };
 /** Of a digit in an axis's font, in pixels, generously. */
-export const DIGIT_WIDTH = 7.7;
+const DIGIT_WIDTH = 7.7;
+
+/** By the least step between ticks: their format, and that for the first of a year or of a day. */
+const DATES = [
+  [365 * DAY, '{YYYY}', null, null, null, null, null, null, 1],
+  [28 * DAY, '{MMM}', '\n{YYYY}', null, null, null, null, null, 1],
+  [DAY, '{D} {MMM}', '\n{YYYY}', null, null, null, null, null, 1],
+  [60_000, '{HH}:{mm}', '\n{D} {MMM} {YYYY}', null, '\n{D} {MMM}', null, null, null, 1],
+  [1000, '{HH}:{mm}:{ss}', '\n{D} {MMM} {YYYY}', null, '\n{D} {MMM}', null, null, null, 1],
+  [1, '{HH}:{mm}:{ss}.{fff}', '\n{D} {MMM} {YYYY}', null, '\n{D} {MMM}', null, null, null, 1],
+];
 
 const numbers: uPlot.Axis.Values = (_chart, ticks, _axis, _space, step) =>
   ticks.map((tick) => formatTick(tick, step));
@@ -46,7 +57,7 @@ export function createChart(host: HTMLElement, options: ChartOptions): uPlot {
         {
           ...AXIS,
           space: 90,
-          ...(isDated ? { size: 42 } : { size: 24, values: numbers }),
+          ...(isDated ? { size: 42, values: DATES } : { size: 24, values: numbers }),
           ...xAxis,
         },
         { ...AXIS, values: numbers, size: (_, labels) => widthFor(labels), ...yAxis },
