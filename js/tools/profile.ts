@@ -18,7 +18,7 @@ type Timed = Pick<Graph, 'nodes' | 'profile'>;
 /** A plan knows their results ahead, or else runs them: nothing is fused through them. */
 const BOUNDARIES = /^(Placeholder.*|Const|Shape|ShapeN|Size|Rank|Switch|Merge|Enter|Exit)$/;
 /** They do no work, so a step is not named for them. */
-const IDLE = /^(Identity|IdentityN|StopGradient|NoOp)$/;
+const IDLE = /^(Identity|IdentityN|StopGradient|NoOp|Reshape|Squeeze|ExpandDims)$/;
 
 const nodeOf = (tensor: string): string => tensor.replace(/:\d+$/, '');
 
@@ -55,8 +55,7 @@ function takeMembers(last: GraphNode, fused: Map<string, GraphNode>): GraphNode[
       fused.delete(name);
     }
   }
-  const working = members.filter(({ op }) => !IDLE.test(op));
-  return working.length ? working.reverse() : [last];
+  return members.reverse();
 }
 
 /** One op of a file may be several nodes of ours. */
@@ -77,14 +76,19 @@ export function profileSteps(
 ): { ms: number; steps: Step[] } {
   const { nodes } = graph;
   const [, ...profiles] = Array.from({ length: runs + 1 }, () => graph.profile(feeds, fetches));
-  const ran = [...nodes.entries()].filter(([i]) => profiles.some((profile) => profile[i].ran));
+  const ran = nodes.filter((_, i) => profiles.some((profile) => profile[i].ran));
   const inputs = nodes.filter(({ op }) => op.startsWith('Placeholder'));
-  const sources = [...inputs, ...ran.map(([, node]) => node)].map(({ name }) => name);
+  const sources = [...inputs, ...ran].map(({ name }) => name);
   const fused = findFused(nodes, new Set([...sources, ...Object.keys(feeds).map(nodeOf)]));
-  const steps = ran.map(([i, node]) => {
+  const indexOf = new Map(nodes.map((node, i) => [node, i]));
+  const steps = ran.map((node) => {
     const members = takeMembers(node, fused);
-    const ms = median(profiles.map((profile) => profile[i].ms));
-    return { name: node.name, names: members.map(({ name }) => name), op: opsOf(members), ms };
+    const indices = members.map((member) => indexOf.get(member) as number);
+    const ms = median(
+      profiles.map((profile) => indices.reduce((sum, i) => sum + profile[i].ms, 0)),
+    );
+    const working = members.filter((member) => member === node || !IDLE.test(member.op));
+    return { name: node.name, names: working.map(({ name }) => name), op: opsOf(working), ms };
   });
   const totals = profiles.map((profile) => profile.reduce((sum, { ms }) => sum + ms, 0));
   return { ms: median(totals), steps };

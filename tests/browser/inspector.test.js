@@ -30,6 +30,7 @@ testPart('inspector', {
     await press(page, '#model-run');
     await expectText(page, '#model-status', /Ran on zeros of \[1, 1001, 40\].*median/);
     assert.equal((await firstCells(page, 2))[0], 'Conv2D + Relu');
+    await expectText(page, '#model-nodes', /BatchMatMulV2 \+ Sigmoid/);
     await press(page, '#model-by-op');
     const ops = await firstCells(page, 2);
     assert.deepEqual(

@@ -46,8 +46,10 @@ function shapesToTry(shapes: Dim[][]): number[][][] {
 function runOn(graph: Graph, inputs: Input[], shapes: number[][]): Trial {
   const feeds = Object.fromEntries(inputs.map((it, i) => [it.port.name, it.tensorOf(shapes[i])]));
   graph.reset();
-  const began = performance.now();
   const results: Record<string, Tensor> = graph.run(feeds);
+  // The first run made the plan, so the second tells how many there is time for.
+  const began = performance.now();
+  graph.profile(feeds);
   const affordable = Math.floor(BUDGET_MS / (performance.now() - began));
   const runs = Math.max(FEWEST_RUNS, Math.min(MOST_RUNS, affordable));
   return {

@@ -161,5 +161,6 @@ export async function start(): Promise<void> {
     return open(entries, titleOf([...files]));
   });
   setText('model-title', opened.title);
+  progress.value = 1;
   inspector.infer();
 }

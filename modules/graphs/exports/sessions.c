@@ -87,12 +87,14 @@ static tl_code serve(tl_session *session, tl_profile *profile) {
 }
 
 /* Leaves the fetches' tagged handles in the argument buffer. `elapsed` is NULL, or a zeroed double
- * a node. */
+ * a node and then a zeroed bool a node. */
 TL_EXPORT("run") int32_t tl_js_run(tl_session *session, double loop_limit, double *elapsed) {
   tl_env *env = session->context->env;
   size_t mark = tl_scratch_mark(env);
   tl_session_set_loop_limit(session, (uint64_t)loop_limit);
-  tl_code code = serve(session, elapsed ? &(tl_profile){now, elapsed} : NULL);
+  tl_profile profile = {now, elapsed,
+                        elapsed ? (bool *)(elapsed + session->graph->nodes.count) : NULL};
+  tl_code code = serve(session, elapsed ? &profile : NULL);
   tl_scratch_rewind(env, mark);
   return -(int32_t)code;
 }

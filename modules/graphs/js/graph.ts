@@ -117,7 +117,7 @@ export class Graph<Inputs extends string = string, Outputs extends OutputTypes =
 
   /**
    * Runs once, and gives the milliseconds spent in each node. Fused nodes count as their last, and
-   * `ran` is false for the others, as for those that were folded or not needed.
+   * `ran` is false for the others, as for those that only reshape, were folded or not needed.
    */
   profile(
     feeds: FeedsFor<Inputs> = {},
@@ -127,14 +127,17 @@ export class Graph<Inputs extends string = string, Outputs extends OutputTypes =
     const { nodes } = this;
     const { rt } = this.#session;
     return rt.enter(() =>
-      rt.withBlock(8 * nodes.length, (elapsed) => {
-        // Adding any time to −0, even 0 from a coarse clock, clears its sign.
-        rt.heap.f64.fill(-0, elapsed / 8, elapsed / 8 + nodes.length);
+      rt.withBlock(9 * nodes.length, (elapsed) => {
+        const flags = elapsed + 8 * nodes.length;
+        rt.heap.u8.fill(0, elapsed, flags + nodes.length);
         this.#run(feeds, fetches, options, elapsed);
-        return nodes.map(({ name, op }, i) => {
-          const ms = rt.heap.f64[elapsed / 8 + i];
-          return { name, op, ms: Math.abs(ms), ran: !Object.is(ms, -0) };
-        });
+        const { f64, u8 } = rt.heap;
+        return nodes.map(({ name, op }, i) => ({
+          name,
+          op,
+          ms: f64[elapsed / 8 + i],
+          ran: !!u8[flags + i],
+        }));
       }),
     );
   }

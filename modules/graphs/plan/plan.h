@@ -16,6 +16,7 @@ typedef struct tl_plan_request {
 typedef struct tl_profile {
   double (*now)(void);
   double *elapsed; /* a sum for each node, in the unit of `now` */
+  bool *ran;       /* for each node, whether it had a step that did work of its own */
 } tl_profile;
 
 /* Plans for the dtypes and shapes of `inputs`, one for each feed; their data is not read. Fails,

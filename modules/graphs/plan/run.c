@@ -220,6 +220,14 @@ static tl_code fail_at(const tl_program *program, const tl_step *step) {
   return tl_fail_within_step(program->env, step);
 }
 
+/* A view, or a transpose on behalf of another op. One may be left of a node that was fused away. */
+static bool only_rearranges(const tl_step *step) {
+  const tl_op_def *def = step->operation.def;
+  if (!def) return false;
+  if (def->role == TL_ROLE_TRANSPOSE) return def != step->place.node->operation.def;
+  return def->flags & TL_OP_SHARES;
+}
+
 tl_code tl_run_steps(tl_run *run, const tl_program *program, char *arena) {
   tl_env *env = run->env;
   for (const tl_step *step = program->first; step && step->kind != TL_STEP_YIELD;
@@ -238,6 +246,7 @@ tl_code tl_run_steps(tl_run *run, const tl_program *program, char *arena) {
     if (!run->profile) continue;
     double now = run->profile->now();
     run->profile->elapsed[place->origin->index] += now - run->time;
+    run->profile->ran[place->origin->index] |= !only_rearranges(step);
     run->time = now;
   }
   return TL_OK;
