@@ -58,11 +58,11 @@ function takeMembers(last: GraphNode, fused: Map<string, GraphNode>): GraphNode[
   return members.reverse();
 }
 
-/** One op of a file may be several nodes of ours. */
+/** One op of a file may be several nodes of ours. A loop that runs as a whole counts as its Exit. */
 const opsOf = (members: GraphNode[]): string =>
   members
     .filter(({ sourceOp }, i) => !sourceOp || sourceOp !== members[i - 1]?.sourceOp)
-    .map(({ op, sourceOp }) => sourceOp ?? op)
+    .map(({ op, sourceOp }) => sourceOp ?? (op === 'Exit' ? 'Loop' : op))
     .join(' + ');
 
 /**

@@ -11,12 +11,11 @@ import { browsers, open } from './browsers.js';
 export const MARKUP = '<img src=x onerror=alert(1)>';
 export const pathOf = (relative) => fileURLToPath(new URL(`../../${relative}`, import.meta.url));
 
-/** The server fails the next request for each of these patterns. */
-export const failOnce = new Set();
+/** The server fails every request that matches one of these. */
+export const failing = new Set();
 
 function intercept(request, response) {
-  const pattern = [...failOnce].find((it) => it.test(request.url));
-  return failOnce.delete(pattern) && !!response.writeHead(503).end();
+  return [...failing].some((it) => it.test(request.url)) && !!response.writeHead(503).end();
 }
 
 const folder = mkdtempSync(join(tmpdir(), 'tensorlet-'));

@@ -1,6 +1,6 @@
 // The speed part, and what all the parts share.
 import assert from 'node:assert/strict';
-import { expectText, failOnce, press, testPart } from './demo.js';
+import { expectText, failing, press, testPart } from './demo.js';
 
 testPart('speed', {
   async 'measures each kernel'(page) {
@@ -14,9 +14,10 @@ testPart('speed', {
       live: /series.*\.wasm/,
       inspector: /inspector\.js/,
     })) {
-      failOnce.add(pattern);
+      failing.add(pattern);
       await press(page, `nav a[href="#${part}"]`);
       await expectText(page, '#error', /could not start/);
+      failing.clear();
       await press(page, '#remedies button');
       await page.waitForSelector(`#${part}-part[data-ready]`);
     }

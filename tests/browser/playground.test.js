@@ -60,7 +60,7 @@ testPart('playground', {
     await expectText(page, '#play-steps', /table\.npy.*float64 \[2, 2\]/);
     await page.select('#play-function', 'linalg.svd');
     await retype(page, '#play-arguments', 'x, { fullMatrices: true }');
-    await expectText(page, '#play-outputs', /^u(.|\n)*sfloat64 \[2\](.|\n)*\[3 2\](.|\n)*vt/);
+    await expectText(page, '#play-outputs', /^u(.|\n)*sfloat64 \[2\](.|\n)*\[3\. 2\.\](.|\n)*vt/);
     await retype(page, '#play-arguments', 'y');
     await expectText(page, '#error', /plain values or x/);
     await press(page, '#play-series');

@@ -24,23 +24,26 @@ export interface Trial {
 
 const isOpen = (dim: Dim): boolean => typeof dim !== 'number';
 
-/** An open first axis is taken for the batch, and so is every other of the same name. */
+/**
+ * An open first axis is taken for the batch, and so is every other of the same name. Failing that,
+ * only last axes are long; and failing that, all are.
+ */
 function shapesToTry(shapes: Dim[][]): number[][][] {
   const batches = shapes.filter((shape) => shape.length > 1).map(([first]) => first);
-  const isBatch = (dim: Dim, axis: number): boolean => (dim ? batches.includes(dim) : !axis);
-  const sized = (size: number, batch: number): number[][] =>
-    shapes.map((shape) =>
-      shape.map((dim, axis) => (typeof dim === 'number' ? dim : isBatch(dim, axis) ? batch : size)),
-    );
-  if (!shapes.flat().some(isOpen)) return [sized(1, 1)];
-  const all = [
-    ...TRIAL_SIZES.map((size) => sized(size, 1)),
-    ...TRIAL_SIZES.map((size) => sized(size, size)),
+  const guesses: ((shape: Dim[], axis: number) => boolean)[] = [
+    (shape, axis) => (shape[axis] ? !batches.includes(shape[axis]) : axis > 0),
+    (shape, axis) => axis === shape.length - 1,
+    () => true,
   ];
+  const sized = (size: number, isLong = guesses[0]): number[][] =>
+    shapes.map((shape) =>
+      shape.map((dim, axis) => (typeof dim === 'number' ? dim : isLong(shape, axis) ? size : 1)),
+    );
+  const all = guesses.flatMap((isLong) => TRIAL_SIZES.map((size) => sized(size, isLong)));
   const isSmall = (shape: number[], i: number): boolean =>
     !shapes[i].some(isOpen) || shape.reduce((a, b) => a * b, 1) <= MOST_TRIAL_ELEMENTS;
   const distinct = new Map(all.filter((it) => it.every(isSmall)).map((it) => [`${it}`, it]));
-  return distinct.size ? [...distinct.values()] : [sized(1, 1)];
+  return distinct.size ? [...distinct.values()] : [sized(1)];
 }
 
 function runOn(graph: Graph, inputs: Input[], shapes: number[][]): Trial {
