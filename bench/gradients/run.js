@@ -2,7 +2,7 @@
 //
 //   node bench/gradients/run.js [part of a case's name]
 import * as jax from '@jax-js/jax';
-import { createContext } from 'tensorlet';
+import { createContext } from '../../dist/index.js';
 import * as jaxEngine from '../engines/jax-js.js';
 import * as tfjsEngine from '../engines/tfjs.js';
 import { formatTime, geometricMean, race } from '../timing.js';

@@ -10,7 +10,7 @@ from collections import defaultdict
 from typing import Any
 
 import numpy as np
-from record import HERE, call_raw_op, encode, op_def_registry, tf
+from record import HERE, call_raw_op, encode, tf
 
 CASES_AN_OP = 6
 KINKS = np.float32([-6, -1, -0.0, 0, 1, 1, 6, 6])
@@ -31,8 +31,10 @@ def decode(encoded: list) -> np.ndarray:
 
 def is_usable(entry: dict) -> bool:
     tensors = entry["inputs"] + entry.get("outputs", [])
-    if "error" in entry or entry["op"] in LEFT_OUT or not op_def_registry.get(entry["op"]):
+    if "error" in entry or entry["op"] in LEFT_OUT or not hasattr(tf.raw_ops, entry["op"]):
         return False
+    if entry["op"] == "Transpose" and (decode(entry["inputs"][1]) < 0).any():
+        return False  # TensorFlow aborts
     if any(dtype in ("string", "float16") or not 0 < np.prod(shape) <= 150 for dtype, shape, _ in tensors):
         return False
     inexact = [[x for x in map(decode, entry[side]) if x.dtype.kind in "fc"] for side in ("inputs", "outputs")]

@@ -65,7 +65,8 @@ class Tensor {
 
   async buffer() {
     const values = this.arraySync();
-    return { get: (...place) => place.reduce((part, index) => part[index], values) };
+    const get = (...place) => place.reduce((part, index) => part[index], values);
+    return { get, shape: this.shape };
   }
 
   async array() {

@@ -85,8 +85,13 @@ function traceCall(fn: Callback, args: unknown[], inputs: Tensor[], signature: u
   const session = new Session(rt, address);
   const edgesOf = (feed: boolean): Edge[] =>
     session.ports(feed).map(({ name }) => session.find(name, feed));
-  const edges = edgesOf(true).concat(outputs ? edgesOf(false) : []);
-  return { signature, captured, session, edges, result };
+  try {
+    const edges = edgesOf(true).concat(outputs ? edgesOf(false) : []);
+    return { signature, captured, session, edges, result };
+  } catch (error) {
+    session.dispose();
+    throw error;
+  }
 }
 
 function matches({ signature, captured }: Trace, wanted: unknown[], inputs: Tensor[]): boolean {

@@ -1,0 +1,40 @@
+// The everyday functions are compositions of ops, and a gradient must find its way through each.
+import { assertClose, leakTest } from '../support/context.js';
+import { weigh } from './support.js';
+
+/** Each takes a 6 x 6 matrix. */
+const functionsOf = (tl) => ({
+  indexing: (x) => x.at([2, 0, 2], '::-2').with([0, ':'], x.at(1, 1)),
+  masks: (x) => x.at(x.greater(0)),
+  moments: (x) => tl.stack([x.std(0), x.nanVariance(1), x.logSumExp(0), x.nanMean(0), x.median(0)]),
+  order: (x) => tl.concat([x.sort(), x.topk(2).values, x.cummax(1)], 1),
+  norms: (x) => tl.stack([x.norm(), x.norm(1), x.norm(2, [0, 1]), x.hypot(2).sum()]),
+  correlation: (x) => x.corrcoef().add(x.cov()),
+  polynomials: (x) => tl.polyval(tl.polyfit(x.at(0), x.at(1), 2), x.at(2)),
+  systems: (x) => tl.linalg.solve(x, x.at(0)).add(tl.linalg.pinv(x)).add(tl.linalg.slogdet(x).logAbsDet),
+  products: (x) => tl.kron(x.at(':2'), x.at(':2', ':2')).sum().add(tl.cdist(x, x.add(1))),
+  convolution: (x) => tl.conv1d(x, x.reshape([2, 6, 3]), 1, 'same').softmax(0),
+  pooling: (x) => x.reshape([1, 6, 6, 1]).maxPool(2, 2, 'same').avgPool(2, 1, 1),
+  series: (x) => x.rollingMean(3).fillBackward().add(x.ewm(0.3)).add(x.rollingMedian(2)).diff(),
+  stft: (x) => tl.signal.inverseStft(tl.signal.stft(x.flatten(), 8, 4, 8).square(), 8, 4, 8),
+  welch: (x) => tl.signal.welch(x.flatten(), { nperseg: 8 }).power,
+  hilbert: (x) => tl.signal.hilbert(x).abs(),
+  sosfiltfilt: (x) => tl.signal.sosfiltfilt(tl.signal.butter(4, 0.3), x.flatten()),
+  lfilter: (x) => tl.signal.lfilter(x.at(0), x.at(1, ':3').mul(0.1).add([1, 0, 0]), x.flatten()),
+  resampling: (x) => tl.signal.resamplePoly(tl.signal.savgolFilter(x, 5, 2), 3, 2),
+  losses: (x) => tl.losses.huberLoss(x.transpose(), x, x.abs(), 0.5, 'mean'),
+});
+
+for (const name of Object.keys(functionsOf())) {
+  leakTest(`a gradient passes through ${name}`, (tl) => {
+    const f = functionsOf(tl)[name];
+    const noise = (shape, seed) => tl.randomNormal(shape, 0, 1, 'float64', seed);
+    const [x, direction] = [noise([6, 6], 1), noise([6, 6], 2)];
+    const value = (at) => {
+      const y = f(at);
+      return weigh(tl, y, noise(y.shape, 3));
+    };
+    const [after, before] = [1e-6, -1e-6].map((by) => value(x.add(direction.mul(by))).item());
+    assertClose(tl.grad(value)(x).mul(direction).sum().data(), [(after - before) / 2e-6], 1e-7, 1e-5);
+  });
+}
