@@ -1,6 +1,7 @@
 // Times a compiled value and gradient against the value alone, TF.js wasm and jax-js, on one thread.
 //
 //   node bench/gradients/run.js [part of a case's name]
+import { registerHooks } from 'node:module';
 import * as jax from '@jax-js/jax';
 import { createContext } from '../../dist/index.js';
 import * as jaxEngine from '../engines/jax-js.js';
@@ -13,6 +14,14 @@ const LEAST_LEAD = 3;
 
 const tl = await createContext({ threads: 1 });
 const { tf } = await tfjsEngine.start();
+// Its Node build has no gradients, and its modules import one another with no file extension.
+registerHooks({
+  resolve(specifier, context, next) {
+    const isTheirs = context.parentURL?.includes('tfjs-core/dist/') && specifier.startsWith('.');
+    return next(isTheirs ? `${specifier}.js` : specifier, context);
+  },
+});
+await import('@tensorflow/tfjs-core/dist/register_all_gradients.js');
 await jaxEngine.start();
 const np = { ...jax.numpy, lax: jax.lax, nn: jax.nn };
 

@@ -106,7 +106,7 @@ static void run_node(replay *it, const tl_graph *graph, const tl_node *node, tl_
   } else if (def == &tl_structure_ops[TL_PLACEHOLDER]) {
     it->emitter->code = tl_fail(graph->env, TL_INVALID_ARGUMENT, "it must be fed");
   } else if (def == &tl_structure_ops[TL_PLACEHOLDER_WITH_DEFAULT] ||
-             (def->role == TL_ROLE_FORWARD && inputs->list)) {
+             tl_node_is(node, "Identity") || (def->role == TL_ROLE_FORWARD && inputs->list)) {
     memcpy(outputs, inputs, bytes);
   } else if (kind == TL_CALL) {
     call(it, function_of(graph, node, 0), node->num_inputs, inputs, node->num_outputs, outputs);

@@ -138,6 +138,14 @@ void tl_mark_custom_gradient(tl_context *context, tl_handle output, int custom) 
   }
 }
 
+tl_code tl_substitute_value(tl_context *context, tl_handle recorded, tl_handle equal) {
+  tl_tape_value *value = tl_tape_find((const tl_tape *)context->env->observer, recorded);
+  if (!value || !value->varies || value->watched) return TL_OK;
+  tl_handle old = value->handle;
+  TL_TRY(tl_share(context, equal, &value->handle));
+  return tl_release(context, old);
+}
+
 tl_code tl_tape_new(tl_context *context, tl_tape **tape) {
   tl_tape *made = tl_alloc_zeroed(context->env, sizeof *made);
   TL_TRY_ALLOC(made);

@@ -52,6 +52,10 @@ enum { TL_LOST_GRADIENT = -1 };
 /* Says that the op which gave `output` just now is such a mark. */
 void tl_mark_custom_gradient(tl_context *context, tl_handle output, int custom);
 
+/* Has the rules of the innermost tape read `equal` in place of a value that it has recorded. A plan
+ * then need not compute that value. */
+tl_code tl_substitute_value(tl_context *context, tl_handle recorded, tl_handle equal);
+
 /* ---- The backward pass, in steps (backward.c) ---- */
 
 /* Forgets any earlier pass, and stops recording. */

@@ -19,9 +19,27 @@ EXTRA += [(op, [KINKS, np.sort(-KINKS)], {}) for op in ("Maximum", "Minimum", "D
 EXTRA += [(op, [KINKS, np.int32(0)], {}) for op in ("Max", "Min", "Prod")]
 EXTRA += [("ClipByValue", [KINKS, np.float32(-1), np.float32(1)], {}), ("Pow", [KINKS, np.float32(2)], {})]
 EXTRA += [("MaxPool", [KINKS.reshape(1, 1, 8, 1)], {"ksize": [1, 1, 2, 1], "strides": [1, 1, 2, 1], "padding": "VALID"})]
-# Vectors that are free in their phase, and gradients that docs/gradients.md lists as different.
-LEFT_OUT = {"Svd", "Eig", "SelfAdjointEigV2", "Cumprod", "MaxPool3D", "MatrixSolveLs", "Sign"}
-LEFT_OUT |= {"ImageProjectiveTransformV2", "ImageProjectiveTransformV3", "RandomGamma"}
+# Vectors that are free in their phase, ops with no rule, and other choices at a tie.
+LEFT_OUT = {"Svd", "Eig", "SelfAdjointEigV2", "MaxPool3D", "RandomGamma"}
+LEFT_OUT |= {"ImageProjectiveTransformV2", "ImageProjectiveTransformV3"}
+
+
+def is_misderived(op: str, inputs: list[np.ndarray], attrs: dict) -> bool:
+    """Where TensorFlow's gradient is not the derivative of its own op. Finite differences check ours."""
+    x = inputs[0]
+    if x.dtype.kind == "c" and op in ("Sign", "SquaredDifference", "MatrixDeterminant", "LogMatrixDeterminant"):
+        return True
+    if x.dtype.kind == "c" and op in ("Asin", "Acos"):
+        return bool((x.imag == 0).any())  # it takes the other side of the branch cut
+    if op in ("MatrixDiagV2", "MatrixDiagPartV2", "MatrixSetDiagV2"):
+        return np.ptp(inputs[2 if "Set" in op else 1]) > 0  # it aligns bands as V3 does
+    return bool(
+        op == "MatrixSolveLs"
+        or (op == "Cumprod" and (x == 0).any())
+        or (op == "Digamma" and (x < 0).any())
+        or (op in ("RFFT", "RFFT2D") and inputs[1][-1] == 1)
+        or (op == "CropAndResize" and attrs.get("method") == "nearest")
+    )
 
 
 def decode(encoded: list) -> np.ndarray:
@@ -66,7 +84,9 @@ def main() -> None:
     by_op = defaultdict(list)
     for path in sorted((HERE / "cases").glob("*.json.gz")):
         for entry in filter(is_usable, json.loads(gzip.decompress(path.read_bytes()))):
-            by_op[entry["op"]].append((entry["op"], [decode(x) for x in entry["inputs"]], entry["attrs"]))
+            case = entry["op"], [decode(x) for x in entry["inputs"]], entry["attrs"]
+            if not is_misderived(*case):
+                by_op[entry["op"]].append(case)
     chosen = [cases[i] for cases in by_op.values() for i in rng.permutation(len(cases))[:CASES_AN_OP]]
     entries = [entry for case in chosen + EXTRA if (entry := differentiate(*case, rng))]
     packed = gzip.compress(json.dumps(entries, separators=(",", ":")).encode(), mtime=0)

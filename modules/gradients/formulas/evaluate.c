@@ -162,9 +162,11 @@ static tl_term read_op(reader *r, tl_bytes name) {
       inputs[count++] = read_expression(r);
     }
   }
-  for (; is_self && count < derivation->num_inputs; count++) {
+  for (; is_self && count < TL_MIN(derivation->num_inputs, MOST_ARGUMENTS); count++) {
     inputs[count] = derivation->inputs[count];
   }
+  if (is_self && derivation->num_inputs > count)
+    tl_emit_refuse(r->emitter, "it has too many inputs");
   int output = take(r, '.') ? *r->at++ - '0' : 0;
   const tl_term *outputs = tl_emit_all(r->emitter, def, count, inputs, like, settings);
   return outputs ? outputs[output] : tl_number(0);

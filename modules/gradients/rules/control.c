@@ -2,7 +2,8 @@
  * under a tape.
  *
  *   items    the states before each step; the forward items; the gradients of the stacks that have
- * one states   the gradient of each forward state; the sum so far for each wanted input of the rest
+ *            one; the states after each step
+ *   states   the gradient of each forward state; the sum so far for each wanted input of the rest
  *   rest     the forward rest
  *   results  the states; then the gradient of each wanted item */
 #include "gradients/replay.h"
@@ -15,11 +16,17 @@ typedef struct reversal {
   tl_scan_counts counts;      /* of the forward scan */
   tl_scan_counts back_counts; /* of this one */
   tl_emitter *step_emitter;
+  const tl_term *next_states; /* among the arguments of this one's step */
 } reversal;
 
 static void replay_step(void *state, const tl_term *arguments, tl_term *results) {
   const reversal *it = state;
-  tl_replay_function(it->step_emitter, it->step, arguments, results);
+  tl_emitter *emitter = it->step_emitter;
+  tl_replay_function(emitter, it->step, arguments, results);
+  for (int i = 0; i < it->counts.states && emitter->code == TL_OK; i++) {
+    tl_handle stored = it->next_states[i].handle;
+    emitter->code = tl_substitute_value(emitter->context, results[i].handle, stored);
+  }
 }
 
 static void step_back(void *state, tl_emitter *emitter, const tl_term *given, tl_term *results) {
@@ -49,6 +56,7 @@ static void step_back(void *state, tl_emitter *emitter, const tl_term *given, tl
   tl_derivation step = {emitter, NULL,   count, counts.results, arguments,
                         NULL,    wanted, seeds, gradients};
   it->step_emitter = emitter;
+  it->next_states = rest - counts.states;
   tl_derive_through(&step, replay_step, it);
   int made = 0;
   for (; made < counts.states; made++) results[made] = wanted[made] ? gradients[made] : given[made];
@@ -83,6 +91,7 @@ static int gather_inputs(reversal *it, tl_term *inputs) {
     tl_term gradient = forward->output_gradients[i];
     if (gradient.handle) inputs[count++] = reversed(forward, gradient);
   }
+  for (int i = 0; i < counts.states; i++) inputs[count++] = reversed(forward, forward->outputs[i]);
   it->back_counts.items = count;
   for (int i = 0; i < counts.states; i++) {
     bool has_last = counts.results < forward->num_outputs;
@@ -111,7 +120,7 @@ static void derive_scan(tl_derivation *forward) {
   if (!tl_function_fits(it.step, forward->num_inputs, it.counts.results)) {
     tl_emit_refuse(emitter, "its step is missing, or does not fit it");
   }
-  size_t most = 2 * (size_t)forward->num_inputs + (size_t)it.counts.results;
+  size_t most = 3 * (size_t)forward->num_inputs + (size_t)it.counts.results;
   tl_term *inputs = tl_emit_alloc(emitter, most, sizeof *inputs);
   if (!inputs) return;
   int count = gather_inputs(&it, inputs);

@@ -28,7 +28,8 @@ const tl_rule tl_image_rules[] = {
     {"crop_row", "row", "blend(pixels(row, Floor(columns)), pixels(row, Ceil(columns)), columns)"},
     {"blend", "from|to|at", "from + (to - from) * ExpandDims(at - Floor(at), -1)"},
     {"pixels", "i|j",
-     "Gather(as_rows(x), (Reshape(batch, [-1, 1, 1]) * dim(x, 1) + within(i, 1)) * dim(x, 2) +"
+     "Gather(as_rows(like(x, g)), (Reshape(batch, [-1, 1, 1]) * dim(x, 1) + within(i, 1)) * dim(x, "
+     "2) +"
      "                   within(j, 2))"},
     {"within", "at|axis", "ClipByValue(int32(at), 0, dim(x, axis) - 1)"},
     {0},

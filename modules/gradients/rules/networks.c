@@ -19,6 +19,15 @@ const tl_rule tl_network_rules[] = {
      "center = @is_training ? Mean(v, axes) : mean;"
      "spread = @is_training ? Mean(Square(v - center), axes) : variance"},
 
+    {"LstmStep", "projected|weights|state|memory",
+     "same = Sigmoid(gate(sums, 1)) * Tanh(same1); sums = projected + MatMul(state, weights);"
+     "same1 = Sigmoid(gate(sums, 2)) * memory + Sigmoid(gate(sums, 0)) * Tanh(gate(sums, 3))"},
+    {"GruStep", "projected|weights|state|bias",
+     "same = Sigmoid(gate(sums, 0)) * (state - candidate) + candidate;"
+     "candidate = Tanh(Sigmoid(gate(sums, 1)) * gate(inner, 2) + gate(projected, 2));"
+     "inner = MatMul(state, weights) + bias; sums = projected + inner"},
+    {"gate", "v|i", "slice_axis(v, 1, i * dim(state, 1), dim(state, 1))"},
+
     {"channels_first", "", "@data_format.NCHW | @data_format.NCDHW"},
     {"last_order", "n", "channels_first() ? [0, Range(2, n, 1), 1] : count_to(n)"},
     {"channels_last", "v", "channels_first() ? Transpose(v, last_order(rank(v))) : v"},

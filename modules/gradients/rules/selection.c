@@ -37,6 +37,9 @@ const tl_rule tl_selection_rules[] = {
      "dvalues = send_back(g1, Self(indices, places(values)).1, values)"},
     {"SparseFillEmptyRows", "indices|values|sizes|fill",
      "dvalues = Gather(g1, y3); dfill = total(Self(indices, zeros(values), sizes, 1).1 * g1)"},
+    {"RaggedTensorToTensor", "sizes|values|fill",
+     "dvalues = send_back(g, moved, values); dfill = unbroadcast(moved == 0 ? g : 0, fill);"
+     "moved = Self(sizes, places(values), 0)"},
     {"SparseTensorDenseMatMul", "indices|values|sizes|b",
      "same = put_rows(column(@adjoint_a ? conj(values) : values) *"
      "                Gather(@adjoint_b ? adjoint(b) : b, pairs[!@adjoint_a]), pairs[@adjoint_a], "

@@ -12,7 +12,7 @@ const CASES_AN_OP = 12;
 
 /** The ops on floats that have no rule. docs/gradients.md lists them. */
 const WITHOUT_RULES =
-  /^(AudioSpectrogram|Mfcc|Lu|NanCorrcoef|DownsampleMinMax|Unique.*|ListDiff|ImageProjective.*|NonMax.*|DetectionPostProcess|GridSample|RoiAlign|ResizeAxis|Ragged.*|SparseBincount|TableFind|ResampleTimes|Random.*|Stateless.*|.*QuantizeLinear|DequantizeLinear|Integer.*|_.*Bytes)$/;
+  /^(AudioSpectrogram|Mfcc|Lu|NanCorrcoef|DownsampleMinMax|Unique.*|ListDiff|ImageProjective.*|NonMax.*|DetectionPostProcess|GridSample|RoiAlign|ResizeAxis|Ragged(?!TensorToTensor).*|SparseBincount|TableFind|ResampleTimes|Random.*|Stateless.*|.*QuantizeLinear|DequantizeLinear|Integer.*|_.*Bytes)$/;
 /** The forms of an op that its rule refuses. */
 const REFUSED =
   /not unique|centred window of time|of a group|final state|bits of one float|fused batch|Less: T cannot be complex/;
@@ -28,7 +28,7 @@ const VARIED = {
   Unwrap: [0],
   MatrixSolveLs: [0, 1],
 };
-const SINGLE_ONLY = /^(Resize|ScaleAnd|CropAnd|_?Fused)/;
+const SINGLE_ONLY = /^(Resize|ScaleAnd|CropAnd|_?Fused|LstmStep|GruStep)/;
 const WIDER = { float32: 'float64', complex64: 'complex128' };
 
 function variedIn({ op, inputs }, i) {

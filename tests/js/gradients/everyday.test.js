@@ -11,8 +11,13 @@ const functionsOf = (tl) => ({
   norms: (x) => tl.stack([x.norm(), x.norm(1), x.norm(2, [0, 1]), x.hypot(2).sum()]),
   correlation: (x) => x.corrcoef().add(x.cov()),
   polynomials: (x) => tl.polyval(tl.polyfit(x.at(0), x.at(1), 2), x.at(2)),
-  systems: (x) => tl.linalg.solve(x, x.at(0)).add(tl.linalg.pinv(x)).add(tl.linalg.slogdet(x).logAbsDet),
-  products: (x) => tl.kron(x.at(':2'), x.at(':2', ':2')).sum().add(tl.cdist(x, x.add(1))),
+  systems: (x) =>
+    tl.linalg.solve(x, x.at(0)).add(tl.linalg.pinv(x)).add(tl.linalg.slogdet(x).logAbsDet),
+  products: (x) =>
+    tl
+      .kron(x.at(':2'), x.at(':2', ':2'))
+      .sum()
+      .add(tl.cdist(x, x.add(1))),
   convolution: (x) => tl.conv1d(x, x.reshape([2, 6, 3]), 1, 'same').softmax(0),
   pooling: (x) => x.reshape([1, 6, 6, 1]).maxPool(2, 2, 'same').avgPool(2, 1, 1),
   series: (x) => x.rollingMean(3).fillBackward().add(x.ewm(0.3)).add(x.rollingMedian(2)).diff(),
@@ -35,6 +40,11 @@ for (const name of Object.keys(functionsOf())) {
       return weigh(tl, y, noise(y.shape, 3));
     };
     const [after, before] = [1e-6, -1e-6].map((by) => value(x.add(direction.mul(by))).item());
-    assertClose(tl.grad(value)(x).mul(direction).sum().data(), [(after - before) / 2e-6], 1e-7, 1e-5);
+    assertClose(
+      tl.grad(value)(x).mul(direction).sum().data(),
+      [(after - before) / 2e-6],
+      1e-7,
+      1e-5,
+    );
   });
 }
