@@ -79,6 +79,8 @@ for (const testCase of CASES.filter(({ name }) => name.includes(process.argv[2] 
     tl.randomNormal(shape, 0, 0.15, 'float32', i),
   );
   const data = testCase.data.map((shape, i) => tl.randomUniform(shape, 0, 1, 'float32', i));
+  // TF.js's gradient of the cross entropy takes each row of labels to sum to 1.
+  if (data[1]?.dim(-1) > 1) data[1] = data[1].softmax();
   const { expected, runners } = ours(testCase, parameters, data);
   const peers = [];
   for (const [name, make] of [

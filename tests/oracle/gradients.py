@@ -27,7 +27,7 @@ LEFT_OUT |= {"ImageProjectiveTransformV2", "ImageProjectiveTransformV3"}
 def is_misderived(op: str, inputs: list[np.ndarray], attrs: dict) -> bool:
     """Where TensorFlow's gradient is not the derivative of its own op. Finite differences check ours."""
     x = inputs[0]
-    if x.dtype.kind == "c" and op in ("Sign", "SquaredDifference", "MatrixDeterminant", "LogMatrixDeterminant"):
+    if x.dtype.kind == "c" and op in ("Sign", "Cumprod", "SquaredDifference", "MatrixDeterminant", "LogMatrixDeterminant"):
         return True
     if x.dtype.kind == "c" and op in ("Asin", "Acos"):
         return bool((x.imag == 0).any())  # it takes the other side of the branch cut

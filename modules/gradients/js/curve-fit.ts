@@ -96,7 +96,7 @@ function mendByDifferences(rows: Tensor, x: Vector, evaluate: Evaluate, box: Box
   return ops.stack([...mended, residuals]);
 }
 
-const isFinite = (values: Tensor): boolean => ops.all(ops.isFinite(values)).item();
+const isAllFinite = (values: Tensor): boolean => ops.all(ops.isFinite(values)).item();
 
 /**
  * The parameters near `start` with which `f(x, parameters)` comes nearest to `y` in least squares, by
@@ -115,7 +115,7 @@ export function curveFit(
   const { bounds, sigma = 1, absoluteSigma, maxIterations = 2000 } = options;
   checkIterations(maxIterations);
   const [inputs, targets, given, spreads] = [x, y, start, sigma].map((it) => asDoubles(it));
-  if (!targets.size || !isFinite(targets))
+  if (!targets.size || !isAllFinite(targets))
     invalid('y must hold finite numbers: leave out any gaps');
   if (!ops.all(ops.greater(spreads, 0)).item()) invalid('sigma must be above 0');
   const scales = ops.broadcastTo(spreads, targets.shape);
@@ -137,8 +137,8 @@ export function curveFit(
       evaluate(at, ['cost'], ([cost]) => cost.item() as number);
     const linearize = (at: Vector): Linearization | undefined =>
       evaluate(at, ['rows'], ([rows]) => {
-        const usable = isFinite(rows) ? rows : mendByDifferences(rows, at, evaluate, box);
-        return usable === rows || isFinite(usable) ? current.enter(compress, usable) : undefined;
+        const usable = isAllFinite(rows) ? rows : mendByDifferences(rows, at, evaluate, box);
+        return usable === rows || isAllFinite(usable) ? current.enter(compress, usable) : undefined;
       });
     const model = Number.isFinite(costAt(first)) && linearize(first);
     if (!model) invalid('the function and its gradient must be finite at the start');

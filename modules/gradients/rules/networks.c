@@ -89,7 +89,14 @@ const tl_rule tl_network_rules[] = {
      "                  [dim(f, 3), shape(padded)[1:-1], groups * dim(v, 0)])"},
 
     {"Conv2D", "x|f",
-     "dx = groups == 1 ? Conv2DBackpropInput(shape(x), f, g, @)"
+     /* With no stride, a plain convolution is the quicker. */
+     "is_dense = known(Prod(@strides, 0)) == 1 & !@padding.EXPLICIT & is_plain(size(f));"
+     "extra = filter_span(f) - 1; own = extra // 2 * @padding.SAME;"
+     "ends = [Pack(extra - own, @padding.SAME ? own : extra, axis = 1)];"
+     "dx = is_dense ? own_layout(Conv2D(v, turned(f, groups), strides = [1, 1, 1, 1],"
+     "                                  dilations = per_axis(@dilations), padding = 'EXPLICIT',"
+     "                                  explicit_paddings = ends))"
+     "   : groups == 1 ? Conv2DBackpropInput(shape(x), f, g, @)"
      "   : own_layout(Conv2D(spread_out(v, filter_span(f), images), turned(f, groups),"
      "                       strides = [1, 1, 1, 1], dilations = per_axis(@dilations),"
      "                       padding = 'VALID'));"

@@ -1,6 +1,22 @@
 /* Order, segments and sparse tensors. */
 #include "gradients/rule.h"
 
+/* The values are the last input but one, and the last output. */
+static void derive_ragged_gather(tl_derivation *it) {
+  int values = it->num_inputs - 2;
+  int last = it->num_outputs - 1;
+  tl_term *inputs = tl_emit_alloc(it->emitter, (size_t)it->num_inputs, sizeof *inputs);
+  if (!inputs) return;
+  for (int i = 0; i < it->num_inputs; i++) inputs[i] = it->inputs[i];
+  inputs[values] = TL_EVALUATE(it, "places(x)", "x", it->inputs[values]);
+  const tl_term *moved =
+      tl_emit_all(it->emitter, it->operation->def, it->num_inputs, inputs, it->operation, NULL);
+  if (!moved) return;
+  it->input_gradients[values] =
+      TL_EVALUATE(it, "send_back(v, moved, x)", "v|moved|x", it->output_gradients[last],
+                  moved[last], it->inputs[values]);
+}
+
 const tl_rule tl_selection_rules[] = {
     {"TopKV2", "x", "dx = put_along(g, y1, -1, x)"},
     {"Sort", "x", "dx = put_along(g, ArgSort(x), -1, x)"},
@@ -37,6 +53,7 @@ const tl_rule tl_selection_rules[] = {
      "dvalues = send_back(g1, Self(indices, places(values)).1, values)"},
     {"SparseFillEmptyRows", "indices|values|sizes|fill",
      "dvalues = Gather(g1, y3); dfill = total(Self(indices, zeros(values), sizes, 1).1 * g1)"},
+    {"RaggedGather", .derive = derive_ragged_gather},
     {"RaggedTensorToTensor", "sizes|values|fill",
      "dvalues = send_back(g, moved, values); dfill = unbroadcast(moved == 0 ? g : 0, fill);"
      "moved = Self(sizes, places(values), 0)"},
