@@ -33,7 +33,10 @@ async function start(name: string): Promise<void> {
   } catch (error) {
     failures++;
     started.delete(name);
-    showError(`This part could not start: ${messageOf(error)}`, { 'Try again': show });
+    showError(`This part could not start: ${messageOf(error)}`, {
+      'Try again': show,
+      'Reload the page': () => location.reload(),
+    });
   }
   section.ariaBusy = null;
 }

@@ -15,8 +15,10 @@ export interface Step {
 
 type Timed = Pick<Graph, 'nodes' | 'profile'>;
 
-/** A plan knows their results ahead, or else runs them: nothing is fused through them. */
-const BOUNDARIES = /^(Placeholder.*|Const|Shape|ShapeN|Size|Rank|Switch|Merge|Enter|Exit)$/;
+/** A plan knows their results ahead, whatever the data. */
+const STATIC = /^(Shape|ShapeN|Size|Rank)$/;
+/** Data passes through them, but nothing is fused across them. */
+const CONTROL = /^(Switch|Merge|Enter|Exit|NextIteration)$/;
 /** They do no work, so a step is not named for them. */
 const IDLE = /^(Identity|IdentityN|StopGradient|NoOp|Reshape|Squeeze|ExpandDims)$/;
 
@@ -37,9 +39,9 @@ function findFused(nodes: GraphNode[], sources: Set<string>): Map<string, GraphN
   const reached = new Set(sources);
   for (const name of reached) {
     for (const reader of readers.get(name) ?? []) {
-      if (reached.has(reader.name) || BOUNDARIES.test(reader.op)) continue;
+      if (reached.has(reader.name) || STATIC.test(reader.op)) continue;
       reached.add(reader.name);
-      fused.set(reader.name, reader);
+      if (!CONTROL.test(reader.op)) fused.set(reader.name, reader);
     }
   }
   return fused;
@@ -48,7 +50,7 @@ function findFused(nodes: GraphNode[], sources: Set<string>): Map<string, GraphN
 /** A fused step is charged to its last node, so the others lie behind it. Each is taken once. */
 function takeMembers(last: GraphNode, fused: Map<string, GraphNode>): GraphNode[] {
   const members = [last];
-  for (const member of BOUNDARIES.test(last.op) ? [] : members) {
+  for (const member of CONTROL.test(last.op) ? [] : members) {
     for (const name of member.inputs.map(nodeOf)) {
       const node = fused.get(name);
       if (node) members.push(node);

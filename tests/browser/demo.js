@@ -15,7 +15,10 @@ export const pathOf = (relative) => fileURLToPath(new URL(`../../${relative}`, i
 export const failing = new Set();
 
 function intercept(request, response) {
-  return [...failing].some((it) => it.test(request.url)) && !!response.writeHead(503).end();
+  return (
+    [...failing].some((it) => it.test(request.url)) &&
+    !!response.writeHead(503, { 'Content-Type': 'text/javascript' }).end()
+  );
 }
 
 const folder = mkdtempSync(join(tmpdir(), 'tensorlet-'));

@@ -63,6 +63,12 @@ export class Charts {
       scales: { y: { range: [0, 0.5] } },
       yAxis: { ...noGrid, splits: [0, 0.25, 0.5], values: ['0', '1/4', '1/2'] },
     });
+    const correlation = byId('live-correlation');
+    correlation.onpointermove = ({ offsetX, offsetY }) => {
+      const { clientWidth, clientHeight } = correlation;
+      const shares = [offsetY / clientHeight, offsetX / clientWidth];
+      correlation.title = shares.map((it) => names[Math.floor(it * names.length)]).join(' and ');
+    };
     this.spectrogram.onClick((time) => choose(this.rowAt(time)));
     this.band.onClick((time, y, pixel) =>
       choose(this.rowAt(nearest(this.band, time, y, pixel)[0])),
@@ -121,7 +127,9 @@ export class Charts {
     }
     // The margin only grows, so that the charts do not jitter.
     const [low, high] = [x.nanMin().item(), x.nanMax().item()];
-    const ticks = [low, high].map((it) => formatTick(it, (high - low || Math.abs(high)) / 2));
+    const ticks = [low, high].map((it) =>
+      formatTick(it, Math.max((high - low) / 2, Math.abs(high) / 1e9)),
+    );
     this.axis.margin = Math.max(this.axis.margin, widthFor(ticks));
     this.band.draw(lines as uPlot.AlignedData);
   }

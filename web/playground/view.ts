@@ -75,7 +75,8 @@ class Playground {
     if ('picture' in contents) {
       this.begin(name, pixelsOf(tl, contents.picture));
     } else if ('table' in contents) {
-      const { columns, notes } = contents.table;
+      const { columns, time, notes } = contents.table;
+      if (time) notes.push(`The time is left out: ${time.name}.`);
       const names = columns.map((column) => column.name);
       const code = notes.map((note) => `// ${note}`).join('\n');
       this.begin(name, matrixOf(tl, contents.table), { names, code });

@@ -18,7 +18,7 @@ export function showDownloads(part: string, downloads: Download[]): void {
     .filter((name) => name.endsWith('.wasm'))
     .map((name) => name.replace(/[-.].*/, ''));
   const [summary, list] = byId(`${part}-fetched`).children;
-  summary.textContent = `This part fetched ${formatBytes(total)}: ${binaries.join(', ')}`;
+  summary.textContent = `This part fetched ${formatBytes(total)}, as this server sends it: ${binaries.join(', ')}`;
   list.replaceChildren(
     ...Array.from(sizes, ([name, bytes]) => element('li', '', `${name}, ${formatBytes(bytes)}`)),
   );

@@ -25,5 +25,8 @@ export function formatTick(value: number, step: number): string {
   const isExtreme = Math.abs(rounded) < 1e-4 || (Math.abs(rounded) >= 1e9 && place > 4);
   return isExtreme
     ? rounded.toExponential()
-    : rounded.toLocaleString('en', { maximumSignificantDigits: 17 });
+    : rounded.toLocaleString('en', {
+        maximumSignificantDigits: 17,
+        useGrouping: Math.abs(rounded) >= 1e4,
+      });
 }

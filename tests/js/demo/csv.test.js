@@ -97,6 +97,6 @@ test('a tick keeps its sign and the digits that tell it from the next', () => {
   ];
   assert.deepEqual(
     ticks.map((it) => formatTick(...it)),
-    ['-1,000.5', '101,325.02', '1.25e-5', '0.3', '0', '2e+12'],
+    ['-1000.5', '101,325.02', '1.25e-5', '0.3', '0', '2e+12'],
   );
 });

@@ -169,3 +169,8 @@ test('profile names the nodes that ran as one together', () => {
   assert.equal(new Set(names).size, names.length);
   assert.ok(!nodes.some(({ op }) => /Const|Placeholder/.test(op)));
 });
+
+test("profile gives a product's time to the product, in a loop too", () => {
+  const { nodes } = output('profile', fixture('recurrent-lowered').path, '--runs', '1', '--json');
+  assert.ok(nodes.filter(({ op }) => op.includes('MatMul')).length >= 2);
+});
