@@ -114,6 +114,15 @@ static bool read_step(const tl_added_loop *loop, const tl_step *step, size_t ind
   if (tl_step_is(step, "Pack") && !inputs[0]->fact.rank) {
     return linear_at(loop, inputs[index], 0, it, depth);
   }
+  if (tl_step_is(step, "ConcatV2") && step->outputs[0]->fact.rank == 1) {
+    for (int i = 0; i < step->num_inputs - 1; i++) {
+      tl_dim size = tl_constant_size(&inputs[i]->fact);
+      if (size < 0) break;
+      if ((tl_dim)index < size) return linear_at(loop, inputs[i], index, it, depth);
+      index -= (size_t)size;
+    }
+    return false;
+  }
   bool widens = tl_step_is(step, "Cast") && step->outputs[0]->fact.dtype == TL_INT64;
   if (widens || tl_step_is(step, "Reshape") || tl_role_of(step) == TL_ROLE_INSERT_AXIS) {
     return linear_at(loop, inputs[0], index, it, depth);

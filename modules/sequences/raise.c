@@ -6,11 +6,12 @@
 #include "base/scratch.h"
 #include "sequences/iterations.h"
 #include "sequences/rewrites.h"
+#include "sequences/splices.h"
 
 typedef enum role {
   STAYS,
   STATE,
-  STACKS, /* a list, or an array's flow, that gets an element on each iteration */
+  STACKS, /* a list, an array's flow or a tensor, that gets an element on each iteration */
   KEEPS,  /* a list of one element, which each iteration replaces */
 } role;
 
@@ -20,6 +21,7 @@ typedef struct variable {
   const tl_step *write; /* of a list */
   tl_row_read seed;     /* of a state that starts as row 0; else its source is NULL */
   tl_scan_port *port;
+  tl_splice splice; /* of a list that is a tensor; else its element is NULL */
 } variable;
 
 typedef struct raising {
@@ -112,17 +114,21 @@ static tl_dim empty_length(const tl_value *list, const tl_step *write) {
 }
 
 /* In a seeded loop, element 0 must be the first value of the state whose next ones follow it. */
+static bool is_one_state(const raising *it, const tl_value *first, const tl_value *next) {
+  for (int i = 0; i < it->loop->count; i++) {
+    if (it->loop->initial[i] == first && it->loop->current[i] != first &&
+        tl_next_value(it->loop, i) == next) {
+      return true;
+    }
+  }
+  return false;
+}
+
 static const tl_value *before_seeding(const raising *it, const tl_value *list,
                                       const tl_step *write) {
   const tl_step *first = list->producer;
   if (!written_to(first) || tl_only_item(first->inputs[1])) return NULL;
-  for (int i = 0; i < it->loop->count; i++) {
-    if (it->loop->initial[i] == first->inputs[2] && it->loop->current[i] != first->inputs[2] &&
-        tl_next_value(it->loop, i) == write->inputs[2]) {
-      return written_to(first);
-    }
-  }
-  return NULL;
+  return is_one_state(it, first->inputs[2], write->inputs[2]) ? written_to(first) : NULL;
 }
 
 static bool read_list(const raising *it, int index, variable *own) {
@@ -145,6 +151,32 @@ static bool read_list(const raising *it, int index, variable *own) {
   return stacks || keeps;
 }
 
+static bool serves_one(const raising *it, const tl_step *step) {
+  return is_plain(it, step) && count_readers(it, step->outputs[0]) == 1;
+}
+
+/* A tensor whose every row is replaced in turn, so that what it first held does not matter. */
+static bool read_spliced(const raising *it, int index, variable *own) {
+  const tl_value *rows = it->loop->current[index];
+  const tl_value *initial = it->loop->initial[index];
+  const tl_step *write = own->next->producer;
+  tl_splice splice;
+  if (!tl_read_splice(it->loop, write, rows, &splice) || !is_current_row(it, splice.index) ||
+      count_readers(it, rows) != 2 || !serves_one(it, write) || !serves_one(it, splice.before) ||
+      !serves_one(it, splice.after) ||
+      (it->seeded && !is_one_state(it, tl_first_element(initial), splice.element))) {
+    return false;
+  }
+  tl_fact filled = write->inputs[1]->fact;
+  filled.dims[0] = it->rows;
+  const tl_fact *element = &splice.element->fact;
+  bool stacks =
+      element->rank < filled.rank || (element->rank < TL_MAX_RANK && tl_constant_size(element) > 0);
+  if (!stacks || !tl_same_shape(&filled, &initial->fact)) return false;
+  *own = (variable){STACKS, splice.element, write, .splice = splice};
+  return true;
+}
+
 /* The step for row 0 runs on a state of zeros, which only floats are sure to survive. */
 static bool read_seed(const raising *it, int index, variable *own) {
   const tl_value *initial = it->loop->initial[index];
@@ -164,7 +196,7 @@ static bool read_variables(const raising *it) {
     *own = (variable){STAYS};
     if (loop->current[i] == loop->initial[i]) continue;
     *own = (variable){STATE, tl_next_value(loop, i)};
-    if (read_list(it, i, own)) continue;
+    if (read_list(it, i, own) || read_spliced(it, i, own)) continue;
     const tl_fact *state = &loop->current[i]->fact;
     if (!tl_dtype_in(state->dtype, TL_VALUES) || !tl_same_shape(state, &own->next->fact) ||
         (it->seeded && !read_seed(it, i, own))) {
@@ -176,7 +208,8 @@ static bool read_variables(const raising *it) {
 
 static bool is_write(const raising *it, const tl_step *step) {
   for (int i = 0; i < it->loop->count; i++) {
-    if (it->variables[i].write == step) return true;
+    const variable *own = &it->variables[i];
+    if (step == own->write || step == own->splice.before || step == own->splice.after) return true;
   }
   return false;
 }
@@ -290,6 +323,11 @@ static tl_code add_ports(raising *it) {
 static tl_value *list_of(const raising *it, const variable *own) {
   tl_builder *builder = it->builder;
   tl_value *rows = own->port->outer;
+  if (own->splice.element) {
+    const tl_fact *row = &own->write->inputs[1]->fact;
+    if (rows->fact.rank == row->rank) return rows;
+    return tl_as_rows(builder, rows, row->rank - 1, row->dims + 1);
+  }
   if (own->role == KEEPS) {
     rows = tl_apply(builder, "ExpandDims", TL_INPUTS(own->port->last, tl_integer(builder, 0)));
   }

@@ -250,8 +250,23 @@ def stateful() -> Iterator[dict]:
     yield record("table", model, [[np.array([b"b", b"c", b"a"], object)]], signature="find")
 
 
+def recurrent(length: int | None, mode: str) -> dict:
+    """Keras's layers, each of which becomes a WHILE."""
+    layers = tf.keras.layers
+    tf.keras.utils.set_random_seed(0)
+    x = tf.keras.Input([length, 3], 1, name="x0")
+    masked = layers.GRU(2, return_sequences=True)(layers.Masking()(x))
+    lstm = layers.LSTM(4, return_sequences=True)(x)
+    model = tf.keras.Model(x, {"stacked": layers.SimpleRNN(2, return_sequences=True)(lstm), "masked": masked, "last": layers.GRU(3)(x)})
+    converter = tf.lite.TFLiteConverter.from_keras_model(model)
+    frames = reals(1, 12, 3) * np.float32(np.arange(12) % 5 != 3)[:, None]
+    return record(f"recurrent {length or 'open'} {mode}", convert(converter, mode, []), [[frames]])
+
+
 def makers() -> Iterator[tuple[str, Callable]]:
     for function, inputs, modes in PROGRAMS:
         for mode in modes:
             yield f"{function.__name__} {mode}", lambda: [program(function, inputs, mode)]
     yield "stateful", stateful
+    for length, mode in [(12, "float32"), (None, "float32"), (None, "flex")]:
+        yield f"recurrent {length} {mode}", lambda: [recurrent(length, mode)]

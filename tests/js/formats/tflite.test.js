@@ -51,6 +51,44 @@ for (const name of ['causal int8', 'dilated int8', 'dilated float32']) {
   });
 }
 
+/** Pushes `x0` in chunks of those sizes, and gives what each push and then the flush gave. */
+function streamed(graph, x0, axis, sizes) {
+  const stream = graph.stream({ axes: { x0: axis } });
+  const parts = tl.split(x0, sizes, axis).map((part) => stream.push({ x0: part }));
+  parts.push(stream.flush());
+  stream.dispose();
+  return parts;
+}
+
+for (const name of ['recurrent 12 float32', 'recurrent open float32', 'recurrent open flex']) {
+  modelTest(`the loops of ${name} stream, a frame for a frame`, name, (graph, testCase) => {
+    checkRuns(tl, graph, testCase, ({ x0 }) => {
+      const parts = streamed(graph, x0, 1, [1, 4, 7]);
+      const joined = (output) => {
+        const chunks = parts.map((part) => part[output]);
+        assert.deepEqual(
+          chunks.map(({ shape }) => shape[1]),
+          [1, 4, 7, 0],
+        );
+        return tl.concat(chunks, 1);
+      };
+      return { stacked: joined('stacked'), masked: joined('masked'), last: parts[3].last };
+    });
+  });
+}
+
+modelTest('tf.map_fn and tf.scan stream', 'lists float32', (graph, testCase) => {
+  checkRuns(tl, graph, testCase, ({ x0 }) => {
+    const parts = streamed(graph, x0, 0, [1, 3]).slice(0, 2);
+    const joined = (output) =>
+      tl.concat(
+        parts.map((part) => part[output]),
+        0,
+      );
+    return { y00: joined('y00'), y01: joined('y01') };
+  });
+});
+
 modelTest('ops that cannot run are listed at once, by their own names', 'unsupported', (graph) => {
   const feeds = { t0: tl.tensor([1, 2], [2], 'float32') };
   assertFails(
