@@ -1,7 +1,7 @@
 #include "sequences/iterations.h"
 
 /* Steps that are looked through; and a bound on the numbers, so that no product of two wraps. */
-enum { DEEPEST = 8, LARGEST = INT32_MAX };
+enum { DEEPEST = 10, LARGEST = INT32_MAX };
 
 static bool linear_at(const tl_added_loop *loop, const tl_value *value, size_t index, tl_linear *it,
                       int depth);
@@ -108,6 +108,28 @@ static bool read_lookup(const tl_added_loop *loop, const tl_step *step, size_t i
   return true;
 }
 
+/* The index in an operand of an elementwise step, whose result is at most a vector. */
+static size_t index_in(const tl_value *operand, size_t index) {
+  return tl_constant_size(&operand->fact) == 1 ? 0 : index;
+}
+
+/* A Maximum or a Minimum with a bound that no iteration passes. */
+static bool read_clamp(const tl_added_loop *loop, const tl_step *step, size_t index, tl_linear *it,
+                       int depth) {
+  const tl_value *bound = step->inputs[1];
+  if (!linear_at(loop, step->inputs[0], index_in(step->inputs[0], index), it, depth) ||
+      it->rate < 0 || it->rate > 1) {
+    return false;
+  }
+  tl_dim limit = tl_item(&bound->fact, index_in(bound, index));
+  if (limit == TL_UNKNOWN) return false;
+  if (tl_step_does(step, TL_PRIMITIVE_MAXIMUM)) return limit <= it->offset;
+  if (limit == INT32_MAX && bound->fact.dtype == TL_INT32) return true;
+  tl_dim last = it->rate ? tl_dim_add(tl_count_iterations(loop), it->offset - 1) : it->offset;
+  tl_dim room = tl_dim_sub(limit, last);
+  return tl_is_constant(room) && room >= 0;
+}
+
 static bool read_step(const tl_added_loop *loop, const tl_step *step, size_t index, tl_linear *it,
                       int depth) {
   tl_value *const *inputs = step->inputs;
@@ -123,17 +145,22 @@ static bool read_step(const tl_added_loop *loop, const tl_step *step, size_t ind
     }
     return false;
   }
-  bool widens = tl_step_is(step, "Cast") && step->outputs[0]->fact.dtype == TL_INT64;
+  const tl_fact *output = &step->outputs[0]->fact;
+  bool widens = tl_step_is(step, "Cast") &&
+                (output->dtype == TL_INT64 || output->dtype == inputs[0]->fact.dtype);
   if (widens || tl_step_is(step, "Reshape") || tl_role_of(step) == TL_ROLE_INSERT_AXIS) {
     return linear_at(loop, inputs[0], index, it, depth);
+  }
+  if (tl_step_does(step, TL_PRIMITIVE_MAXIMUM) || tl_step_does(step, TL_PRIMITIVE_MINIMUM)) {
+    return output->rank <= 1 && read_clamp(loop, step, index, it, depth);
   }
   bool subtracts = tl_step_does(step, TL_PRIMITIVE_SUB);
   if (!subtracts && !tl_step_does(step, TL_PRIMITIVE_ADD)) {
     return read_lookup(loop, step, index, it, depth);
   }
   tl_linear other;
-  if (step->outputs[0]->fact.rank || !linear_at(loop, inputs[0], 0, it, depth) ||
-      !linear_at(loop, inputs[1], 0, &other, depth)) {
+  if (output->rank > 1 || !linear_at(loop, inputs[0], index_in(inputs[0], index), it, depth) ||
+      !linear_at(loop, inputs[1], index_in(inputs[1], index), &other, depth)) {
     return false;
   }
   it->rate += subtracts ? -other.rate : other.rate;

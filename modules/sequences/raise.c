@@ -87,13 +87,19 @@ static bool check_steps(const raising *it) {
   return reads;
 }
 
-static int count_readers(const raising *it, const tl_value *value) {
+/* Only those of that op, unless it is NULL. */
+static int count_readers_of(const raising *it, const tl_value *value, const char *op) {
   int count = 0;
   FOR_EACH_IN_LOOP(it, step) {
     if (step->place.guard == it->loop->branch->outputs[0]) continue;
+    if (op && !tl_step_is(step, op)) continue;
     for (int i = 0; i < step->num_inputs; i++) count += step->inputs[i] == value;
   }
   return count;
+}
+
+static int count_readers(const raising *it, const tl_value *value) {
+  return count_readers_of(it, value, NULL);
 }
 
 /* The list, or the flow, that a step of writing one element starts from; NULL for any other. */
@@ -152,7 +158,7 @@ static bool read_list(const raising *it, int index, variable *own) {
 }
 
 static bool serves_one(const raising *it, const tl_step *step) {
-  return is_plain(it, step) && count_readers(it, step->outputs[0]) == 1;
+  return !step || (is_plain(it, step) && count_readers(it, step->outputs[0]) == 1);
 }
 
 /* A tensor whose every row is replaced in turn, so that what it first held does not matter. */
@@ -162,12 +168,12 @@ static bool read_spliced(const raising *it, int index, variable *own) {
   const tl_step *write = own->next->producer;
   tl_splice splice;
   if (!tl_read_splice(it->loop, write, rows, &splice) || !is_current_row(it, splice.index) ||
-      count_readers(it, rows) != 2 || !serves_one(it, write) || !serves_one(it, splice.before) ||
-      !serves_one(it, splice.after) ||
+      count_readers(it, rows) - count_readers_of(it, rows, "Shape") != (splice.before ? 2 : 1) ||
+      !serves_one(it, write) || !serves_one(it, splice.before) || !serves_one(it, splice.after) ||
       (it->seeded && !is_one_state(it, tl_first_element(initial), splice.element))) {
     return false;
   }
-  tl_fact filled = write->inputs[1]->fact;
+  tl_fact filled = splice.row->fact;
   filled.dims[0] = it->rows;
   const tl_fact *element = &splice.element->fact;
   bool stacks =
@@ -229,6 +235,15 @@ static tl_code add_item(raising *it, const tl_row_read *read, tl_value *row) {
   return TL_OK;
 }
 
+/* A spliced tensor keeps its first shape. */
+static void measure_initial(const raising *it, tl_step *shape) {
+  for (int i = 0; i < it->loop->count; i++) {
+    if (it->variables[i].splice.element && shape->inputs[0] == it->loop->current[i]) {
+      shape->inputs[0] = it->loop->initial[i];
+    }
+  }
+}
+
 /* Takes the loop out of the program, and gives the draft its steps and items. The steps are all
  * looked at before any is changed. */
 static tl_code take_body(raising *it) {
@@ -245,6 +260,7 @@ static tl_code take_body(raising *it) {
   tl_step **end = &it->draft.first;
   for (tl_step *step = first; step; step = step->next) {
     if (!step->needed) continue;
+    if (tl_step_is(step, "Shape")) measure_initial(it, step);
     if (is_plain(it, step)) step->place.guard = it->guard;
     *end = step;
     end = &step->next;
@@ -324,7 +340,7 @@ static tl_value *list_of(const raising *it, const variable *own) {
   tl_builder *builder = it->builder;
   tl_value *rows = own->port->outer;
   if (own->splice.element) {
-    const tl_fact *row = &own->write->inputs[1]->fact;
+    const tl_fact *row = &own->splice.row->fact;
     if (rows->fact.rank == row->rank) return rows;
     return tl_as_rows(builder, rows, row->rank - 1, row->dims + 1);
   }

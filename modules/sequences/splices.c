@@ -34,20 +34,51 @@ static bool read_span(const tl_added_loop *loop, const tl_step *step, const tl_v
   return false;
 }
 
+static bool is_next(tl_linear next, tl_linear index) {
+  return next.rate == index.rate && next.offset == index.offset + 1;
+}
+
+static bool read_update(const tl_added_loop *loop, const tl_step *step, const tl_value *rows,
+                        tl_splice *splice) {
+  static const char *const MASKS[] = {"begin_mask", "end_mask", "ellipsis_mask", "new_axis_mask",
+                                      "shrink_axis_mask"};
+  enum { ROWS, BEGIN, END, STRIDES, ROW };
+  tl_value *const *inputs = step->inputs;
+  const tl_fact *row = &inputs[ROW]->fact;
+  if (inputs[ROWS] != rows || !is_one_row(row)) return false;
+  for (size_t i = 0; i < TL_COUNT_OF(MASKS); i++) {
+    if (tl_step_integer(step, MASKS[i])) return false;
+  }
+  *splice = (tl_splice){.row = inputs[ROW], .element = element_of(inputs[ROW])};
+  for (int axis = 0; axis < row->rank; axis++) {
+    tl_linear begin;
+    tl_linear end;
+    tl_linear stride;
+    if (!tl_read_linear(loop, inputs[BEGIN], (size_t)axis, &begin) ||
+        !tl_read_linear(loop, inputs[END], (size_t)axis, &end) ||
+        !tl_read_linear(loop, inputs[STRIDES], (size_t)axis, &stride) || !is_always(stride, 1) ||
+        !(axis ? is_always(begin, 0) && is_always(end, row->dims[axis]) : is_next(end, begin))) {
+      return false;
+    }
+    if (!axis) splice->index = begin;
+  }
+  return true;
+}
+
 bool tl_read_splice(const tl_added_loop *loop, const tl_step *step, const tl_value *rows,
                     tl_splice *splice) {
+  if (tl_step_is(step, "TensorStridedSliceUpdate")) return read_update(loop, step, rows, splice);
   if (!joins_rows(step) || step->num_inputs != 4 || !is_one_row(&step->inputs[1]->fact)) {
     return false;
   }
   tl_value *const *parts = step->inputs;
-  *splice = (tl_splice){parts[0]->producer, parts[2]->producer, element_of(parts[1])};
+  *splice = (tl_splice){parts[0]->producer, parts[2]->producer, parts[1], element_of(parts[1])};
   tl_linear start;
   tl_linear resumed;
   tl_linear rest;
   return read_span(loop, splice->before, rows, &start, &splice->index) &&
          read_span(loop, splice->after, rows, &resumed, &rest) && is_always(start, 0) &&
-         is_always(rest, -1) && resumed.rate == splice->index.rate &&
-         resumed.offset == splice->index.offset + 1;
+         is_always(rest, -1) && is_next(resumed, splice->index);
 }
 
 const tl_value *tl_first_element(const tl_value *rows) {

@@ -103,6 +103,16 @@ static tl_code depth_shape(tl_call *call) {
   return TL_OK;
 }
 
+/* Along the height or the width, each frame of DepthToSpace becomes a block of them. */
+static tl_code depth_time(tl_call *call, tl_timing *timing) {
+  if (call->def->variant != TO_SPACE || !timing->axis || timing->axis == channel_axis(call)) {
+    return tl_time_by_shape(call, timing);
+  }
+  timing->out_axis = timing->axis;
+  timing->up = call->attrs[BLOCK_SIZE].integer;
+  return TL_OK;
+}
+
 static tl_code depth_eval(tl_call *call) {
   bool to_space = call->def->variant == TO_SPACE;
   const tl_tensor *space = to_space ? call->out[0] : call->in[0];
@@ -142,7 +152,7 @@ static const tl_op_rewrites TO_SPACE_REWRITES = {.simplify = tl_restore_dilation
    .variant = (direction),                                                                         \
    .shape_signature = "[n,?,?,?] -> [n,?,?,?]",                                                    \
    .shape = depth_shape,                                                                           \
-   .time = tl_time_by_shape,                                                                       \
+   .time = depth_time,                                                                             \
    .eval = depth_eval}
 
 const tl_op_def tl_blocks_ops[] = {

@@ -174,6 +174,12 @@ def dilated(x):
     return [nn.convolution(tf.pad(x, [[0, 0], [6, 0], [0, 0]]), fixed(3, 4, 5), dilations=3)]
 
 
+def upsampled(x):
+    length = tf.shape(x)[1]
+    forms = [(4, length * 2, "SAME"), (3, length * 2, "SAME"), (1, length * 2, "SAME"), (2, length * 2, "VALID"), (5, length * 2 + 3, "VALID")]
+    return [nn.conv2d_transpose(x, fixed(size, 2, 3, 4), [1, out, 4, 3], 2, padding) for size, out, padding in forms]
+
+
 def text(words):
     return [tf.gather(tf.constant(["", "b", "héllo"]), tf.cast(words == "a", tf.int32) * 2), tf.reshape(words, [-1, 1])]
 
@@ -204,6 +210,7 @@ PROGRAMS = [
     (varying, [[None, None, None, 2]], ["float32", "int8"]),
     (causal, [[1, None, 1, 4]], ["int8"]),
     (dilated, [[1, None, 4]], QUANTISED),
+    (upsampled, [[1, None, 2, 4]], ["int8"]),
     (text, [np.array([b"a", b"bc"], object)], ["float32"]),
 ]
 
@@ -216,7 +223,7 @@ def program(function: Callable, inputs: list, mode: str) -> dict:
     traced = tf.function(lambda *args: {f"y{i:02}": y for i, y in enumerate(function(*args))}, autograph=False)
     converter = tf.lite.TFLiteConverter.from_concrete_functions([traced.get_concrete_function(*specs)], tf.Module())
     samples = [{f"x{i}": x for i, x in enumerate(draw(5))} for _ in range(4)]
-    runs = {varying: [draw(3), draw(2)], causal: [draw(12)], dilated: [draw(12)]}.get(function, [draw(1)])
+    runs = {varying: [draw(3), draw(2)], causal: [draw(12)], dilated: [draw(12)], upsampled: [draw(12)]}.get(function, [draw(1)])
     # The interpreter's own integer kernels round in several steps, and its tables have few entries.
     steps = 12 if mode == "int16" else 2 if function in (varying, causal) else 1
     return record(f"{function.__name__} {mode}", convert(converter, mode, samples), runs, 0.02 if mode == "dynamic" else 2e-5, steps)
@@ -251,7 +258,7 @@ def stateful() -> Iterator[dict]:
 
 
 def recurrent(length: int | None, mode: str) -> dict:
-    """Keras's layers, each of which becomes a WHILE."""
+    """Keras's layers, each of which becomes a WHILE. With `updates`, DYNAMIC_UPDATE_SLICE fills its lists."""
     layers = tf.keras.layers
     tf.keras.utils.set_random_seed(0)
     x = tf.keras.Input([length, 3], 1, name="x0")
@@ -259,8 +266,9 @@ def recurrent(length: int | None, mode: str) -> dict:
     lstm = layers.LSTM(4, return_sequences=True)(x)
     model = tf.keras.Model(x, {"stacked": layers.SimpleRNN(2, return_sequences=True)(lstm), "masked": masked, "last": layers.GRU(3)(x)})
     converter = tf.lite.TFLiteConverter.from_keras_model(model)
+    converter._experimental_enable_dynamic_update_slice = mode == "updates"
     frames = reals(1, 12, 3) * np.float32(np.arange(12) % 5 != 3)[:, None]
-    return record(f"recurrent {length or 'open'} {mode}", convert(converter, mode, []), [[frames]])
+    return record(f"recurrent {length or 'open'} {mode}", convert(converter, "flex" if mode == "flex" else "float32", []), [[frames]])
 
 
 def makers() -> Iterator[tuple[str, Callable]]:
@@ -268,5 +276,5 @@ def makers() -> Iterator[tuple[str, Callable]]:
         for mode in modes:
             yield f"{function.__name__} {mode}", lambda: [program(function, inputs, mode)]
     yield "stateful", stateful
-    for length, mode in [(12, "float32"), (None, "float32"), (None, "flex")]:
+    for length, mode in [(12, "float32"), (None, "float32"), (None, "flex"), (None, "updates")]:
         yield f"recurrent {length} {mode}", lambda: [recurrent(length, mode)]

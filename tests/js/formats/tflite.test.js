@@ -60,7 +60,12 @@ function streamed(graph, x0, axis, sizes) {
   return parts;
 }
 
-for (const name of ['recurrent 12 float32', 'recurrent open float32', 'recurrent open flex']) {
+for (const name of [
+  'recurrent 12 float32',
+  'recurrent open float32',
+  'recurrent open flex',
+  'recurrent open updates',
+]) {
   modelTest(`the loops of ${name} stream, a frame for a frame`, name, (graph, testCase) => {
     checkRuns(tl, graph, testCase, ({ x0 }) => {
       const parts = streamed(graph, x0, 1, [1, 4, 7]);
@@ -76,6 +81,22 @@ for (const name of ['recurrent 12 float32', 'recurrent open float32', 'recurrent
     });
   });
 }
+
+modelTest(
+  'integer transposed convolutions stream, to the same bytes',
+  'upsampled int8',
+  (graph, { runs }) => {
+    const { x0 } = decodeAll(tl, runs[0][0]);
+    const whole = graph.run({ x0 });
+    for (const sizes of [[1, 4, 0, 7], Array(12).fill(1), [12]]) {
+      const parts = streamed(graph, x0, 1, sizes);
+      for (const [name, expected] of Object.entries(whole)) {
+        const chunks = parts.map((part) => part[name]);
+        assert.deepEqual(tl.concat(chunks, 1).array(), expected.array(), name);
+      }
+    }
+  },
+);
 
 modelTest('tf.map_fn and tf.scan stream', 'lists float32', (graph, testCase) => {
   checkRuns(tl, graph, testCase, ({ x0 }) => {
