@@ -21,6 +21,7 @@ EXTRA += [("ClipByValue", [KINKS, np.float32(-1), np.float32(1)], {}), ("Pow", [
 EXTRA += [("MaxPool", [KINKS.reshape(1, 1, 8, 1)], {"ksize": [1, 1, 2, 1], "strides": [1, 1, 2, 1], "padding": "VALID"})]
 # Vectors that are free in their phase, ops with no rule, and other choices at a tie.
 LEFT_OUT = {"Svd", "Eig", "SelfAdjointEigV2", "MaxPool3D", "RandomGamma"}
+# TensorFlow warps the gradient by the inverse transform, which is only an estimate.
 LEFT_OUT |= {"ImageProjectiveTransformV2", "ImageProjectiveTransformV3"}
 
 

@@ -125,6 +125,11 @@ static tl_term is_integer(tl_derivation *it, const tl_term *given) {
   return tl_number(tl_dtype_in(tl_term_fact(it->emitter, given[0])->dtype, TL_INTEGERS));
 }
 
+/* input(index): one that the rule leaves without a name, and so without a gradient. */
+static tl_term input(tl_derivation *it, const tl_term *given) {
+  return it->inputs[(int)given[0].number];
+}
+
 /* has_gradient(output) */
 static tl_term has_gradient(tl_derivation *it, const tl_term *given) {
   return tl_number(it->output_gradients[(int)given[0].number].handle != 0);
@@ -134,6 +139,7 @@ static const struct {
   const char *name;
   tl_builtin *function;
 } builtins[] = {
+    {"input", input},
     {"shape", shape},
     {"rank", rank},
     {"size", size},

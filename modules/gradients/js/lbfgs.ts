@@ -82,9 +82,29 @@ export class Minimizer {
     for (;;) {
       const before = this.point;
       if (!this.descend(limit)) return false;
-      if (this.distanceFrom(before) <= Math.sqrt(precision)) return this.isStationary();
-      if (!this.gainsOn(before) && this.isStationary()) return true;
+      const isStill = this.distanceFrom(before) <= Math.sqrt(precision);
+      if (!isStill && this.gainsOn(before)) continue;
+      if (this.isStationary()) {
+        if (!this.leaveSaddle()) return true;
+      } else if (isStill) {
+        return false;
+      }
     }
+  }
+
+  /** A symmetric start, such as zeros, may have no slope at a maximum or a saddle. */
+  private leaveSaddle(): boolean {
+    const { point, objective } = this;
+    const uneven = point.x.map((it, i) => (Math.abs(it) || 1) * Math.sin((i + 1) ** 2));
+    const rounding = Math.sqrt(objective.precision) * Math.abs(point.value);
+    for (const length of [0.01, -0.01]) {
+      const nudged = objective.at(objective.box.move(point.x, uneven, length));
+      if (!isUsable(nudged) || !(nudged.value < point.value - rounding)) continue;
+      this.point = nudged;
+      this.iterations++;
+      return true;
+    }
+    return false;
   }
 
   private sizeOf(i: number): number {

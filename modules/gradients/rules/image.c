@@ -20,6 +20,19 @@ const tl_rule tl_image_rules[] = {
      "rows = ExpandDims(crop_places(0), 2); columns = ExpandDims(crop_places(1), 1);"
      "value = @method.nearest ? pixels(Floor(rows + 0.5), Floor(columns + 0.5))"
      "      : blend(crop_row(Floor(rows)), crop_row(Ceil(rows)), rows)"},
+    {"ImageProjectiveTransformV2|ImageProjectiveTransformV3", "x",
+     "same = !@fill_mode.CONSTANT ? refuse('there is no rule for a fill that is not constant')"
+     "     : ExpandDims(depth == 0, -1) ? 0"
+     "     : @interpolation.NEAREST ? sample(nearest(rows), nearest(columns))"
+     "     : blend(warp_row(Floor(rows)), warp_row(Floor(rows) + 1), rows);"
+     "matrix = Reshape(Transpose(input(1), [1, 0]), [8, -1, 1, 1]); batch = count_to(dim(x, 0));"
+     "down = column(count_to(dim(y, 1))); across = count_to(dim(y, 2));"
+     "depth = matrix[6] * across + matrix[7] * down + 1; columns = project(0); rows = project(3)"},
+    {"project", "i", "DivNoNan(matrix[i] * across + matrix[i + 1] * down + matrix[i + 2], depth)"},
+    {"nearest", "at", "Sign(at) * Floor(Abs(at) + 0.5)"},
+    {"warp_row", "row",
+     "blend(sample(row, Floor(columns)), sample(row, Floor(columns) + 1), columns)"},
+    {"sample", "i|j", "ExpandDims(is_inside(i, 1) & is_inside(j, 2), -1) ? pixels(i, j) : 0"},
     {"crop_places", "i",
      "(start + (column(corners[i + 2]) - start) * steps) * (dim(x, i + 1) - 1);"
      "corners = Transpose(boxes, [1, 0]); start = column(corners[i]);"

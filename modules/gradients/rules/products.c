@@ -53,7 +53,7 @@ static tl_term derive_operand(tl_derivation *it, labels terms[3], int index) {
     if (*label != '.' && !strchr(list, *label)) list[strlen(list)] = *label;
   }
   size_t summed = strlen(order);
-  memcpy(order + summed, shared, strlen(shared));
+  memcpy(order + summed, shared, strlen(shared) + 1);
   bool is_plain = !summed && !repeats && !strchr(terms[2], '.');
   tl_term gradient = einsum(it->emitter, it->output_gradients[0], terms[2], other, others,
                             is_plain ? own : shared);

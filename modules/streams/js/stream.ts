@@ -1,4 +1,4 @@
-import { mustBe, show } from '../../../js/base/errors.js';
+import { misuse, mustBe, show } from '../../../js/base/errors.js';
 import type { Runtime } from '../../../js/lifetimes/runtime.js';
 import { toTensor } from '../../../js/tensor/convert.js';
 import { takeTensors } from '../../../js/tensor/dispatch.js';
@@ -14,6 +14,7 @@ import {
 } from '../../graphs/js/feeds.js';
 import { type Kind, Owned } from '../../graphs/js/owned.js';
 import type { Session } from '../../graphs/js/session.js';
+import { tracesOf } from '../../graphs/js/tracing.js';
 
 export interface StreamOptions<
   Streamed extends string = string,
@@ -107,6 +108,7 @@ export class Stream<Streamed extends string = string, Results = Frames> {
     if (!fits) {
       mustBe('the names of a push', show(inputs.map(({ name }) => name)), given);
     }
+    if (tracesOf(this.#native.rt).tapes) misuse('a stream has no gradient: run its graph instead');
     return this.#advance(chunks);
   }
 

@@ -12,10 +12,10 @@ const CASES_AN_OP = 12;
 
 /** The ops on floats that have no rule. docs/gradients.md lists them. */
 const WITHOUT_RULES =
-  /^(AudioSpectrogram|Mfcc|Lu|NanCorrcoef|DownsampleMinMax|Unique.*|ListDiff|ImageProjective.*|NonMax.*|DetectionPostProcess|GridSample|RoiAlign|ResizeAxis|Ragged(Range|Bincount|TensorToSparse)|SparseBincount|TableFind|ResampleTimes|Random.*|Stateless.*|.*QuantizeLinear|DequantizeLinear|Integer.*|_.*Bytes)$/;
+  /^(AudioSpectrogram|Mfcc|Lu|NanCorrcoef|DownsampleMinMax|Unique.*|ListDiff|NonMax.*|DetectionPostProcess|GridSample|RoiAlign|ResizeAxis|Ragged(Range|Bincount|TensorToSparse)|SparseBincount|TableFind|ResampleTimes|Random.*|Stateless.*|.*QuantizeLinear|DequantizeLinear|Integer.*|_.*Bytes)$/;
 /** The forms of an op that its rule refuses. */
 const REFUSED =
-  /not unique|centred window of time|of a group|final state|bits of one float|fused batch|Less: T cannot be complex/;
+  /not unique|centred window of time|of a group|final state|bits of one float|is not constant|fused batch|Less: T cannot be complex/;
 /** The inputs to vary, where some floats are settings. */
 const VARIED = {
   Range: [0],
@@ -28,10 +28,11 @@ const VARIED = {
   Unwrap: [0],
   MatrixSolveLs: [0, 1],
 };
-const SINGLE_ONLY = /^(Resize|ScaleAnd|CropAnd|_?Fused|LstmStep|GruStep)/;
+const SINGLE_ONLY = /^(Resize|ScaleAnd|CropAnd|ImageProj|_?Fused|LstmStep|GruStep)/;
 const WIDER = { float32: 'float64', complex64: 'complex128' };
 
 function variedIn({ op, inputs }, i) {
+  if (op.startsWith('ImageProjective')) return i === 0;
   if (op.startsWith('Rolling')) return i === 0 || (i === 4 && /Co[vr]/.test(op));
   if (op.startsWith('Ewm') && i === 2) return decode(tl, inputs[2]).item() < 1;
   return VARIED[op]?.includes(i) ?? true;

@@ -86,6 +86,7 @@ leakTest('minimize steps back from NaN, and minds neither scale nor offset', (tl
     [(p) => rosenbrock(p).mul(1e-30), [-1.2, 1], [1, 1]],
     [(p) => rosenbrock(p).add(1e9), [-1.2, 1], [1, 1]],
     [rosenbrock, [1, 1], [1, 1]],
+    [(p) => squares(p.square().sub(4)), [0], [2]],
   ];
   for (const [f, start, expected] of cases) {
     const { x, converged } = tl.minimize(f, start);

@@ -79,6 +79,15 @@ leakTest('what has no gradient is an error', (tl) => {
   assertTensor(tl.grad((x) => factor(x.stopGradient()).mul(x))([[2]]), [[2]]);
   assertFails(() => tl.grad((q) => tl.quantile([1, 2], q))(0.5), 'UNIMPLEMENTED', /input 'q'/);
   assertFails(() => tl.grad((x) => tl.scalar(x.item()))(1), 'INVALID_ARGUMENT', /no chain of ops/);
+  const graph = tl.trace(({ x }) => x.cumsum(), { x: { shape: ['T'] } });
+  const stream = graph.stream({ axes: { x: 0 } });
+  assertFails(
+    () => tl.grad((x) => stream.push({ x }).output.add(x))([1]),
+    'FAILED_PRECONDITION',
+    /stream/,
+  );
+  stream.dispose();
+  graph.dispose();
   assertFails(() => tl.grad((x) => x)(Int32Array.of(1)), 'INVALID_ARGUMENT', /only floats/);
   assertFails(() => tl.grad((x) => x)([1, 2], [1]), 'INVALID_ARGUMENT', /\[1\] does not fit/);
   assert.throws(() => tl.grad((x) => assert.fail(`${x.exp()}`))(1), assert.AssertionError);
