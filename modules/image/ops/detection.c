@@ -1,10 +1,13 @@
 /* The last step of a single-shot detector, as in TensorFlow Lite's TFLite_Detection_PostProcess:
- * boxes are decoded against their anchors, and the best that do not overlap are kept. */
+ * boxes are decoded against their anchors, and the best that do not overlap are kept.
+ * CombinedNonMaxSuppression does the same for a batch of boxes that are decoded already. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "image/kernels/suppression.h"
 #include "ops/eval.h"
+#include "ops/timing.h"
 
 enum { ENCODINGS, SCORES, ANCHORS };
 enum { FOUND_BOXES, FOUND_CLASSES, FOUND_SCORES, FOUND_COUNT };
@@ -47,6 +50,7 @@ typedef struct detector {
   tl_suppression suppression;
   const float *scores; /* of the first class */
   size_t columns, classes;
+  size_t class_step; /* from the boxes of one class to those of the next; 0 if they share them */
 } detector;
 
 /* An anchor is a centre and a size, y before x. */
@@ -105,11 +109,12 @@ static size_t detect_once(const detector *d, detection *room) {
   return count;
 }
 
-/* Boxes compete within each class, and the best of all are kept. */
-static size_t detect_by_class(const detector *d, size_t most, detection *room) {
-  const tl_suppression *job = &d->suppression;
+/* Boxes compete within each class, and the best of all are left in `room`. */
+static size_t best_of_classes(const detector *d, size_t most, detection *room) {
+  tl_suppression of_class = d->suppression;
+  tl_suppression *job = &of_class;
   size_t kept = 0;
-  for (size_t label = 0; label < d->classes; label++) {
+  for (size_t label = 0; label < d->classes; label++, job->boxes += d->class_step) {
     for (size_t anchor = 0; anchor < job->count; anchor++)
       job->scores[anchor] = d->scores[anchor * d->columns + label];
     size_t count = tl_suppress(job);
@@ -118,8 +123,20 @@ static size_t detect_by_class(const detector *d, size_t most, detection *room) {
     if (count) qsort(room, kept, sizeof *room, by_falling_score);
     kept = TL_MIN(kept, most);
   }
+  return kept;
+}
+
+static size_t detect_by_class(const detector *d, size_t most, detection *room) {
+  size_t kept = best_of_classes(d, most, room);
   for (size_t i = 0; i < kept; i++) report(d, i, &room[i]);
   return kept;
+}
+
+static bool make_room(const tl_call *call, tl_suppression *job) {
+  job->scores = tl_room(call, job->count, sizeof(float));
+  job->selected = tl_room(call, job->most, sizeof(int32_t));
+  job->work = tl_scratch(call->env, tl_suppression_work(job->count, job->most));
+  return job->scores && job->selected && job->work;
 }
 
 static tl_code detection_eval(tl_call *call) {
@@ -141,18 +158,86 @@ static tl_code detection_eval(tl_call *call) {
   d.scores = (const float *)call->in[SCORES]->data + (d.columns - d.classes);
   float *boxes = tl_room(call, count, 4 * sizeof *boxes);
   detection *room = tl_scratch(call->env, ((uint64_t)2 * most + d.classes) * sizeof *room);
-  tl_suppression *job = &d.suppression;
-  job->boxes = boxes;
-  job->scores = tl_room(call, count, sizeof(float));
-  job->selected = tl_room(call, job->most, sizeof(int32_t));
-  job->work = tl_scratch(call->env, tl_suppression_work(count, job->most));
-  TL_TRY_ALLOC(boxes && room && job->scores && job->selected && job->work);
+  d.suppression.boxes = boxes;
+  TL_TRY_ALLOC(boxes && room && make_room(call, &d.suppression));
   decode_boxes(call, boxes, count);
   for (int i = FOUND_BOXES; i < FOUND_COUNT; i++) tl_clear_output(call, i);
   size_t found = !count                    ? 0
                  : attrs[BY_CLASS].integer ? detect_by_class(&d, most, room)
                                            : detect_once(&d, room);
   *(float *)call->out[FOUND_COUNT]->data = (float)found;
+  return TL_OK;
+}
+
+/* ---- CombinedNonMaxSuppression ---- */
+
+enum { BOXES, MOST_A_CLASS = SCORES + 1, MOST_IN_ALL, MOST_OVERLAP, LEAST_SCORE };
+enum { KEPT_BOXES, KEPT_SCORES, KEPT_CLASSES, KEPT_COUNTS };
+enum { PAD_PER_CLASS, CLIP_BOXES };
+
+static tl_code combined_shape(tl_call *call) {
+  TL_TRY(tl_require_count(call, MOST_A_CLASS, "'max_output_size_per_class'", 1));
+  TL_TRY(tl_require_count(call, MOST_IN_ALL, "'max_total_size'", 1));
+  tl_dim sets = call->in[BOXES]->dims[2];
+  if (tl_is_constant(sets) && sets != 1)
+    TL_TRY(tl_unify_dim(call, call->in[BOXES], 2, call->in[SCORES], 2));
+  tl_dim rows = tl_item(call->in[MOST_IN_ALL], 0);
+  if (call->attrs[PAD_PER_CLASS].integer) {
+    tl_dim padded = tl_dim_mul(tl_item(call->in[MOST_A_CLASS], 0), call->in[SCORES]->dims[2]);
+    if (!tl_is_constant(rows) || !tl_is_constant(padded)) return TL_OK;
+    rows = TL_MIN(rows, padded);
+  }
+  for (int i = KEPT_BOXES; i < KEPT_COUNTS; i++) TL_TRY(tl_set_dim(call, call->out[i], 1, rows));
+  return TL_OK;
+}
+
+static tl_code combined_time(tl_call *call, tl_timing *timing) {
+  timing->together = 1 << BOXES | 1 << SCORES;
+  return timing->axis ? tl_time_not_local(call, timing) : TL_OK;
+}
+
+static void report_combined(const detector *d, size_t row, const detection *found) {
+  tl_tensor *const *out = d->call->out;
+  const float *box = d->suppression.boxes + found->label * d->class_step + 4 * found->anchor;
+  for (size_t i = 0; i < 4; i++) {
+    ((float *)out[KEPT_BOXES]->data)[4 * row + i] =
+        d->call->attrs[CLIP_BOXES].integer ? fmaxf(fminf(box[i], 1), 0) : box[i];
+  }
+  ((float *)out[KEPT_SCORES]->data)[row] = found->score;
+  ((float *)out[KEPT_CLASSES]->data)[row] = (float)found->label;
+}
+
+static tl_code combined_eval(tl_call *call) {
+  tl_tensor *const *in = call->in;
+  size_t count = (size_t)in[BOXES]->dims[1];
+  size_t sets = (size_t)in[BOXES]->dims[2];
+  size_t classes = (size_t)in[SCORES]->dims[2];
+  size_t rows = (size_t)call->out[KEPT_SCORES]->dims[1];
+  size_t most = TL_MIN((size_t)tl_item(in[MOST_A_CLASS], 0), rows);
+  detector d = {call,
+                {.count = count,
+                 .most = TL_MIN(most, count),
+                 .iou_threshold = *(const float *)in[MOST_OVERLAP]->data,
+                 .score_threshold = *(const float *)in[LEAST_SCORE]->data},
+                .columns = classes,
+                .classes = classes,
+                .class_step = sets > 1 ? 4 * count : 0};
+  TL_TRY(tl_check_fraction(call, "iou_threshold", d.suppression.iou_threshold));
+  for (int i = KEPT_BOXES; i <= KEPT_COUNTS; i++) tl_clear_output(call, i);
+  if (!in[SCORES]->size) return TL_OK;
+  float *boxes = tl_room(call, count * sets, 4 * sizeof *boxes);
+  detection *room = tl_room(call, rows + most, sizeof *room);
+  d.suppression.boxes = boxes;
+  TL_TRY_ALLOC(boxes && room && make_room(call, &d.suppression));
+  const float *given = in[BOXES]->data;
+  for (size_t image = 0; image < call->out[KEPT_COUNTS]->size; image++) {
+    for (size_t i = 0; i < count * sets; i++, given += 4)
+      memcpy(boxes + 4 * (i % sets * count + i / sets), given, 4 * sizeof *boxes);
+    d.scores = (const float *)in[SCORES]->data + image * count * classes;
+    size_t kept = best_of_classes(&d, rows, room);
+    for (size_t i = 0; i < kept; i++) report_combined(&d, image * rows + i, &room[i]);
+    ((int32_t *)call->out[KEPT_COUNTS]->data)[image] = (int32_t)kept;
+  }
   return TL_OK;
 }
 
@@ -173,6 +258,20 @@ const tl_op_def tl_detection_ops[] = {
         .shape_signature = "[1,n,?] [1,n,?] [n,4] -> [1,?,4] [1,?] [1,?] [1]",
         .shape = detection_shape,
         .eval = detection_eval,
+    },
+    {
+        .name = "CombinedNonMaxSuppression",
+        .inputs =
+            {"boxes|scores|max_output_size_per_class|max_total_size|iou_threshold|score_threshold",
+             {TL_FLOAT32, TL_FLOAT32, TL_INT32, TL_INT32, TL_FLOAT32, TL_FLOAT32}},
+        .outputs = {"nmsed_boxes|nmsed_scores|nmsed_classes|valid_detections",
+                    {TL_FLOAT32, TL_FLOAT32, TL_FLOAT32, TL_INT32}},
+        .attrs = TL_ATTRS({"pad_per_class", TL_ATTR_BOOL, .optional = true},
+                          {"clip_boxes", TL_ATTR_BOOL, .optional = true, .number = 1}),
+        .shape_signature = "[b,n,?,4] [b,n,?] [] [] [] [] -> [b,?,4] [b,?] [b,?] [b]",
+        .shape = combined_shape,
+        .time = combined_time,
+        .eval = combined_eval,
     },
     {0},
 };

@@ -1,10 +1,11 @@
 /* ScaleAndTranslate: resizing by any of TensorFlow's filters, which antialiasing widens as it
- * shrinks. It filters the rows, and then the columns. */
+ * shrinks. It filters the rows, and then the columns, as does ResizeArea. */
 #include <math.h>
 #include <string.h>
 
 #include "kernels/simd.h"
 #include "ops/eval.h"
+#include "ops/timing.h"
 
 enum { LANCZOS_1, LANCZOS_3, LANCZOS_5, GAUSSIAN, BOX, TRIANGLE, KEYS_CUBIC, MITCHELL_CUBIC };
 enum { IMAGES, SIZE, SCALE, TRANSLATION };
@@ -43,21 +44,32 @@ static void normalize(float *weights, size_t count) {
   for (size_t i = 0; i < count; i++) weights[i] = fabsf(total) < 1e-35F ? 0 : weights[i] / total;
 }
 
+static tl_code make_taps(const tl_call *call, taps *it, size_t count, double length) {
+  it->length = (size_t)length;
+  it->starts = tl_zeroed_room(call, count, sizeof *it->starts);
+  it->weights = tl_zeroed_room(call, count, it->length * sizeof *it->weights);
+  TL_TRY_ALLOC(it->starts && it->weights);
+  return TL_OK;
+}
+
 /* `which` is 0 for the height, and 1 for the width. */
+static float step_of(const tl_call *call, int which) {
+  return 1 / ((const float *)call->in[SCALE]->data)[which];
+}
+
+static float shift_of(const tl_call *call, int which) {
+  return -step_of(call, which) * ((const float *)call->in[TRANSLATION]->data)[which];
+}
+
 static tl_code find_taps(const tl_call *call, int which, taps *it) {
   size_t from = (size_t)call->in[IMAGES]->dims[1 + which];
   size_t to = (size_t)call->out[0]->dims[1 + which];
   int filter = (int)call->attrs[0].integer;
-  float step = 1 / ((const float *)call->in[SCALE]->data)[which];
-  float shift = -step * ((const float *)call->in[TRANSLATION]->data)[which];
-  if (!(step > 0) || !isfinite(shift))
-    return tl_reject(call, "'scale' must be positive, and 'translation' finite");
+  float step = step_of(call, which);
+  float shift = shift_of(call, which);
   float widening = call->attrs[1].integer ? fmaxf(step, 1) : 1;
   float reach = RADII[filter] * widening;
-  it->length = (size_t)fmin(2 * ceil(reach) + 1, (double)from);
-  it->starts = tl_zeroed_room(call, to, sizeof *it->starts);
-  it->weights = tl_zeroed_room(call, to, it->length * sizeof *it->weights);
-  TL_TRY_ALLOC(it->starts && it->weights);
+  TL_TRY(make_taps(call, it, to, fmin(2 * ceil(reach) + 1, (double)from)));
   for (size_t i = 0; i < to; i++) {
     float centre = ((float)i + 0.5F) * step + shift;
     if (!(centre >= 0 && centre <= (float)from)) continue;
@@ -68,6 +80,25 @@ static tl_code find_taps(const tl_call *call, int which, taps *it) {
       weights[k] = filter_at(filter, fabsf(((float)(start + k) + 0.5F - centre) * (1 / widening)));
     }
     normalize(weights, it->length);
+  }
+  return TL_OK;
+}
+
+/* A pixel weighs as much as it has in common with the output's. The last one goes on for ever. */
+static tl_code find_area_taps(const tl_call *call, int which, taps *it) {
+  size_t from = (size_t)call->in[IMAGES]->dims[1 + which];
+  size_t to = (size_t)call->out[0]->dims[1 + which];
+  size_t inset = call->attrs[0].integer && to > 1;
+  float step = (float)(from - inset) / (float)(to - inset);
+  TL_TRY(make_taps(call, it, to, fmin(ceil(step) + 2, (double)from)));
+  for (size_t i = 0; i < to; i++) {
+    float begin = (float)i * step;
+    float end = (float)(i + 1) * step;
+    size_t start = it->starts[i] = TL_MIN((size_t)begin, from - it->length);
+    for (size_t k = start; k < start + it->length; k++) {
+      float shared = (k + 1 < from ? fminf(end, (float)(k + 1)) : end) - fmaxf(begin, (float)k);
+      it->weights[i * it->length + k - start] = fmaxf(shared, 0) / step;
+    }
   }
   return TL_OK;
 }
@@ -102,8 +133,13 @@ static tl_code scale_eval(tl_call *call) {
   const tl_dim *dims = call->out[0]->dims;
   taps rows = {0};
   taps columns = {0};
-  TL_TRY(find_taps(call, 0, &rows));
-  TL_TRY(find_taps(call, 1, &columns));
+  bool by_area = call->num_inputs <= SCALE;
+  for (int which = 0; which < 2 && !by_area; which++) {
+    if (!(step_of(call, which) > 0) || !isfinite(shift_of(call, which)))
+      return tl_reject(call, "'scale' must be positive, and 'translation' finite");
+  }
+  TL_TRY(by_area ? find_area_taps(call, 0, &rows) : find_taps(call, 0, &rows));
+  TL_TRY(by_area ? find_area_taps(call, 1, &columns) : find_taps(call, 1, &columns));
   size_t channels = (size_t)dims[3];
   size_t row_size = tl_extent(images, 2, 4);
   const float *in = tl_elements_as(call, images, TL_FLOAT32);
@@ -132,6 +168,17 @@ const tl_op_def tl_scale_and_translate_ops[] = {
             {"antialias", TL_ATTR_BOOL, .optional = true, .number = 1}),
         .shape_signature = "[n,?,?,c] [2] [2] [2] -> [n,?,?,c]",
         .shape = scale_shape,
+        .eval = scale_eval,
+    },
+    {
+        .name = "ResizeArea",
+        .inputs = {"images|size", {TL_T, TL_INT32}},
+        .outputs = {"resized_images", {TL_FLOAT32}},
+        .types = {{"T", TL_REALS}},
+        .attrs = TL_ATTRS({"align_corners", TL_ATTR_BOOL, .optional = true}),
+        .shape_signature = "[n,?,?,c] [2] -> [n,?,?,c]",
+        .shape = scale_shape,
+        .time = tl_time_in_batch,
         .eval = scale_eval,
     },
     {0},

@@ -1,6 +1,8 @@
-/* NonMaxSuppression: V4 adds padding and a count, and V5 soft suppression and the scores. */
+/* NonMaxSuppression: V3 adds a least score, V4 padding and a count, and V5 soft suppression and the
+ * scores. */
 #include "image/kernels/suppression.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "kernels/cast.h"
@@ -38,7 +40,7 @@ static tl_code write_selection(tl_call *call, const tl_suppression *job, size_t 
 }
 
 static tl_code suppression_eval(tl_call *call) {
-  float scalars[SIGMA + 1] = {0};
+  float scalars[SIGMA + 1] = {[SCORE_THRESHOLD] = -INFINITY};
   for (int i = IOU_THRESHOLD; i < call->num_inputs; i++) {
     tl_cast(&scalars[i], TL_FLOAT32, call->in[i]->data, call->in[i]->dtype, 1);
   }
@@ -69,6 +71,14 @@ static tl_code suppression_eval(tl_call *call) {
   .eval = suppression_eval
 
 const tl_op_def tl_suppression_ops[] = {
+    {
+        .name = "NonMaxSuppressionV2",
+        .inputs = {"boxes|scores|max_output_size|iou_threshold", {TL_T, TL_T, TL_INT32, TL_U}},
+        .outputs = {"selected_indices", {TL_INT32}},
+        .shape_signature = "[n,4] [n] [] [] -> [?]",
+        .types = {SCORE_TYPE("T"), SCORE_TYPE("T_threshold")},
+        SUPPRESSES,
+    },
     {
         .name = "NonMaxSuppressionV3",
         .inputs = {NAMES, {TL_T, TL_T, TL_INT32, TL_U, TL_U}},
