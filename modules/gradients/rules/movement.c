@@ -127,6 +127,7 @@ const tl_rule tl_movement_rules[] = {
      "dx = (is_plain(dim(indices, -1)) ? dim(indices, -1) == 0 : 0) ? unbroadcast(g, x)"
      "   : ScatterNd(ExpandDims(indices, 0), ExpandDims(g, 0), shape(x), @)"},
     {"ScatterNd", "indices|updates", "dupdates = GatherNd(g, indices, @)"},
+    {"TensorScatterSub", "x|indices|updates", "dx = g; dupdates = -GatherNd(g, indices, @)"},
     {"TensorScatterAdd", "x|indices|updates", "dx = g; dupdates = GatherNd(g, indices, @)"},
     {"TensorScatterUpdate", "x|indices|updates",
      "dx = Self(g, indices, zeros(updates)); dupdates = GatherNd(g, indices, @)"},

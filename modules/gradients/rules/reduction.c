@@ -15,6 +15,7 @@ const tl_rule tl_reduction_rules[] = {
     {"Max|Min|NanMax|NanMin", "x|axes",
      "dx = chosen * (with_axes(g) / Sum(chosen, axes, keep_dims = 1));"
      "chosen = like(x == with_axes(y), x)"},
+    {"L2Loss", "x", "dx = g * x"},
     {"EuclideanNorm", "x|axes", "dx = x * with_axes(g / y)"},
     /* The product of the others, with no division, which a zero would spoil. */
     {"Prod", "x|axes",

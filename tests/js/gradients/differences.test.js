@@ -12,7 +12,7 @@ const CASES_AN_OP = 12;
 
 /** The ops on floats that have no rule. docs/gradients.md lists them. */
 const WITHOUT_RULES =
-  /^(AudioSpectrogram|Mfcc|Lu|NanCorrcoef|DownsampleMinMax|Unique.*|ListDiff|NonMax.*|DetectionPostProcess|GridSample|RoiAlign|ResizeAxis|Ragged(Range|Bincount|TensorToSparse)|SparseBincount|TableFind|ResampleTimes|Random.*|Stateless.*|.*QuantizeLinear|DequantizeLinear|Integer.*|_.*Bytes)$/;
+  /^(AudioSpectrogram|Mfcc|Lu|NanCorrcoef|DownsampleMinMax|Unique.*|ListDiff|.*NonMax.*|FakeQuant.*|QuantizeAndDequantize.*|TensorScatter(Max|Min)|RGBToHSV|HSVToRGB|Adjust.*|ResizeArea|DetectionPostProcess|GridSample|RoiAlign|ResizeAxis|Ragged(Range|Bincount|TensorToSparse)|SparseBincount|TableFind|ResampleTimes|Random.*|Stateless.*|.*QuantizeLinear|DequantizeLinear|Integer.*|_.*Bytes)$/;
 /** The forms of an op that its rule refuses. */
 const REFUSED =
   /not unique|centred window of time|of a group|final state|bits of one float|is not constant|fused batch|Less: T cannot be complex/;
