@@ -2,7 +2,7 @@
 
 #include "ops/op.h"
 
-enum { MOST_MODULES = 32 };
+enum { MOST_MODULES = 64 };
 
 static const tl_op_family *modules[MOST_MODULES + 1] = {tl_linked_families};
 

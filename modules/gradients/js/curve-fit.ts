@@ -41,7 +41,10 @@ export interface Fit {
 
 function boxOf(count: number, bounds: CurveFitOptions['bounds']): Box {
   if (bounds && bounds.length !== 2) mustBe('bounds', '[lows, highs]', bounds);
-  const [low, high] = bounds?.map((it) => (typeof it === 'object' && it ? [...it] : [it])) ?? [];
+  const [low, high] =
+    bounds?.map((it) =>
+      Array.isArray(it) || ArrayBuffer.isView(it) ? Array.from(it as number[]) : [it],
+    ) ?? [];
   return new Box(count, low, high);
 }
 

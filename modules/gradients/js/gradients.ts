@@ -98,6 +98,7 @@ export function valueAndGrads<Y extends Tensor, Xs extends Tensor[] = Tensor[]>(
 /**
  * The same values, which gradients take to be constants.
  * @example
+ * tl.stopGradient([1, 2]); // [1, 2]
  * tl.grad((x) => x.mul(x.stopGradient()))(3); // 3
  */
 export const stopGradient = <X extends TensorLike>(x: X): Like<X> =>

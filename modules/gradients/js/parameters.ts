@@ -41,7 +41,10 @@ export class Box {
       if (side.length !== 1 && side.length !== count) {
         invalid(`there are bounds for ${side.length} parameters, not ${count}`);
       }
-      return Float64Array.from({ length: count }, (_, i) => Number(side[i % side.length] ?? none));
+      return Float64Array.from({ length: count }, (_, i) => {
+        const bound = side[i % side.length] ?? none;
+        return typeof bound === 'number' ? bound : mustBe('a bound', 'a number or null', bound);
+      });
     };
     this.low = read(low, Number.NEGATIVE_INFINITY);
     this.high = read(high, Number.POSITIVE_INFINITY);
