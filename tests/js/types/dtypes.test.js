@@ -16,7 +16,8 @@ Error.stackTraceLimit = 0;
 
 const PROJECT = 'build/dtypes-test';
 /** They give no tensor, or one of a dtype that the arguments' types cannot tell. */
-const UNTYPED = /^(op|compile|scan|trace|loadGraph|multiRNNCell|toImageData|\w+Async)$/;
+const UNTYPED =
+  /^(op|compile|grads?|valueAndGrads?|customGrad|scan|trace|loadGraph|multiRNNCell|toImageData|\w+Async)$/;
 const FUNCTIONS = everyFunction().filter(({ name }) => !UNTYPED.test(name));
 
 const pathOf = ({ group, name }) => (group ? `${group}.${name}` : name);
