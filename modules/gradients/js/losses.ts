@@ -2,8 +2,8 @@
 
 import { invalid, mustBe } from '../../../js/base/errors.js';
 import { describe, lengthOf } from '../../../js/functions/axes.js';
-import { promote, toFloat, Use } from '../../../js/functions/elementwise/promotion.js';
-import type { FloatLike, Quotient } from '../../../js/functions/elementwise/result-types.js';
+import { toFloat } from '../../../js/functions/elementwise/promotion.js';
+import type { FloatLike } from '../../../js/functions/elementwise/result-types.js';
 import * as ops from '../../../js/functions/index.js';
 import { toTensor } from '../../../js/tensor/convert.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
@@ -28,9 +28,11 @@ function reduce(losses: Tensor, weights?: TensorLike, reduction: Reduction = 3):
   return ops.divNoNan(ops.sum(weighted), count) as never;
 }
 
-/** As floats of one dtype. Shapes that would broadcast are nearly always a mistake. */
+/** Both in the predictions' float dtype. Shapes that would broadcast are nearly always a mistake. */
 function pair(labels: TensorLike, predictions: TensorLike): Tensor[] {
-  const [a, b] = promote([labels, predictions], Use.Arithmetic).map((it) => toFloat(it));
+  const b = toFloat(predictions);
+  if (b.type.kind !== 'f') invalid(`predictions must be real, not ${describe(b)}`);
+  const a = toTensor(labels, b.type);
   const differs = (dim: unknown, axis: number): boolean =>
     typeof dim === 'number' &&
     typeof b.staticShape[axis] === 'number' &&
@@ -58,12 +60,12 @@ export const computeWeightedLoss = <X extends TensorLike>(
  * @example
  * tl.losses.absoluteDifference([1, 2], [2, 5]); // 2
  */
-export function absoluteDifference<A extends TensorLike, B extends TensorLike>(
-  labels: A,
-  predictions: B,
+export function absoluteDifference<X extends TensorLike>(
+  labels: TensorLike,
+  predictions: X,
   weights?: TensorLike,
   reduction?: Reduction,
-): Quotient<A, B> {
+): FloatLike<X> {
   const [wanted, found] = pair(labels, predictions);
   return reduce(ops.abs(ops.sub(wanted, found)), weights, reduction);
 }
@@ -73,12 +75,12 @@ export function absoluteDifference<A extends TensorLike, B extends TensorLike>(
  * @example
  * tl.losses.meanSquaredError([1, 2], [2, 5]); // 5
  */
-export function meanSquaredError<A extends TensorLike, B extends TensorLike>(
-  labels: A,
-  predictions: B,
+export function meanSquaredError<X extends TensorLike>(
+  labels: TensorLike,
+  predictions: X,
   weights?: TensorLike,
   reduction?: Reduction,
-): Quotient<A, B> {
+): FloatLike<X> {
   const [wanted, found] = pair(labels, predictions);
   return reduce(ops.squaredDifference(wanted, found), weights, reduction);
 }
@@ -88,13 +90,13 @@ export function meanSquaredError<A extends TensorLike, B extends TensorLike>(
  * @example
  * tl.losses.huberLoss([1, 2], [2, 5]); // 1.5
  */
-export function huberLoss<A extends TensorLike, B extends TensorLike>(
-  labels: A,
-  predictions: B,
+export function huberLoss<X extends TensorLike>(
+  labels: TensorLike,
+  predictions: X,
   weights?: TensorLike,
   delta = 1,
   reduction?: Reduction,
-): Quotient<A, B> {
+): FloatLike<X> {
   const [wanted, found] = pair(labels, predictions);
   const error = ops.sub(found, wanted);
   const near = ops.clipByValue(error, -delta, delta);
@@ -106,13 +108,13 @@ export function huberLoss<A extends TensorLike, B extends TensorLike>(
  * @example
  * tl.losses.cosineDistance([1, 0], [0, 1], 0); // 1
  */
-export function cosineDistance<A extends TensorLike, B extends TensorLike>(
-  labels: A,
-  predictions: B,
+export function cosineDistance<X extends TensorLike>(
+  labels: TensorLike,
+  predictions: X,
   axis: number,
   weights?: TensorLike,
   reduction?: Reduction,
-): Quotient<A, B> {
+): FloatLike<X> {
   const [wanted, found] = pair(labels, predictions);
   return reduce(ops.sub(1, ops.sum(ops.mul(wanted, found), axis, true)), weights, reduction);
 }
@@ -122,12 +124,12 @@ export function cosineDistance<A extends TensorLike, B extends TensorLike>(
  * @example
  * tl.losses.hingeLoss([0, 1], [1, 2]); // 1
  */
-export function hingeLoss<A extends TensorLike, B extends TensorLike>(
-  labels: A,
-  predictions: B,
+export function hingeLoss<X extends TensorLike>(
+  labels: TensorLike,
+  predictions: X,
   weights?: TensorLike,
   reduction?: Reduction,
-): Quotient<A, B> {
+): FloatLike<X> {
   const [wanted, found] = pair(labels, predictions);
   const signs = ops.sub(ops.mul(wanted, 2), 1);
   return reduce(ops.relu(ops.sub(1, ops.mul(signs, found))), weights, reduction);
@@ -138,13 +140,13 @@ export function hingeLoss<A extends TensorLike, B extends TensorLike>(
  * @example
  * tl.losses.logLoss([0, 1], [0, 1], 1, 1); // -0.6931472
  */
-export function logLoss<A extends TensorLike, B extends TensorLike>(
-  labels: A,
-  predictions: B,
+export function logLoss<X extends TensorLike>(
+  labels: TensorLike,
+  predictions: X,
   weights?: TensorLike,
   epsilon = 1e-7,
   reduction?: Reduction,
-): Quotient<A, B> {
+): FloatLike<X> {
   const [wanted, found] = pair(labels, predictions);
   const term = (label: Tensor, chance: Tensor): Tensor =>
     ops.mul(label, ops.log(ops.add(chance, epsilon)));
@@ -162,13 +164,13 @@ const smooth = (labels: Tensor, amount: number, classes: number | Tensor): Tenso
  * @example
  * tl.losses.sigmoidCrossEntropy([0, 1], [1000, 1000]); // 500
  */
-export function sigmoidCrossEntropy<A extends TensorLike, B extends TensorLike>(
-  multiClassLabels: A,
-  logits: B,
+export function sigmoidCrossEntropy<X extends TensorLike>(
+  multiClassLabels: TensorLike,
+  logits: X,
   weights?: TensorLike,
   labelSmoothing = 0,
   reduction?: Reduction,
-): Quotient<A, B> {
+): FloatLike<X> {
   const [labels, x] = pair(multiClassLabels, logits);
   const wanted = smooth(labels, labelSmoothing, 2);
   // softplus(x) - x * wanted, with the sign taken out of x so that no large terms cancel.
@@ -183,13 +185,13 @@ export function sigmoidCrossEntropy<A extends TensorLike, B extends TensorLike>(
  * @example
  * tl.losses.softmaxCrossEntropy([[0, 1]], [[1000, 0]]); // 1000
  */
-export function softmaxCrossEntropy<A extends TensorLike, B extends TensorLike>(
-  onehotLabels: A,
-  logits: B,
+export function softmaxCrossEntropy<X extends TensorLike>(
+  onehotLabels: TensorLike,
+  logits: X,
   weights?: TensorLike,
   labelSmoothing = 0,
   reduction?: Reduction,
-): Quotient<A, B> {
+): FloatLike<X> {
   const [labels, x] = pair(onehotLabels, logits);
   const wanted = smooth(labels, labelSmoothing, lengthOf(x, x.rank - 1));
   const surprise = ops.sub(ops.logSumExp(x, -1, true), x);
