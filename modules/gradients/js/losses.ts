@@ -201,5 +201,5 @@ export function softmaxCrossEntropy<X extends TensorLike>(
     surprise,
     0,
   );
-  return reduce(ops.sum(ops.mul(wanted, counted), -1), weights, reduction);
+  return reduce(toTensor(ops.sum(ops.mul(wanted, counted), -1), x.type), weights, reduction);
 }
