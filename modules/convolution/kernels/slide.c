@@ -30,21 +30,23 @@ static TL_NOINLINE void slide_part(const tl_depthwise_span *line, const part *gi
   for (size_t channel = 0;; channel = TL_MIN(channel + VECTOR_BYTES, step - VECTOR_BYTES)) {
     v128_t weights[TAPS * TAPS];
     EACH(i, TAPS * TAPS) weights[i] = wasm_v128_load(line->filter + i * step + channel);
-    v128_t bias = wasm_f32x4_const_splat(0);
+    const v128_t zero = wasm_f32x4_const_splat(0);
+    /* It is added last, as it would be by an op of its own. */
+    v128_t bias = zero;
     add_bias(&line->epilogue, channel, 1, 1, &bias);
     /* The outputs whose last, middle and first tap is at the current pixel. */
-    v128_t sums[TAPS] = {bias, bias, bias};
+    v128_t sums[TAPS] = {zero, zero, zero};
     size_t at = p.begin + channel;
     do {
       EACH(row, TAPS) {
         v128_t x = wasm_v128_load(p.in + row * p.line_step + at);
         EACH(i, TAPS) sums[i] = tl_f32x4_madd(x, weights[row * TAPS + TAPS - 1 - i], sums[i]);
       }
-      if (at >= p.first) wasm_v128_store((void *)(p.out + at), sums[0]);
-      sums[0] = sums[1], sums[1] = sums[2], sums[2] = bias;
+      if (at >= p.first) wasm_v128_store((void *)(p.out + at), wasm_f32x4_add(sums[0], bias));
+      sums[0] = sums[1], sums[1] = sums[2], sums[2] = zero;
       at += step;
     } while (at < p.end);
-    if (p.pads_right) wasm_v128_store((void *)(p.out + at), sums[0]);
+    if (p.pads_right) wasm_v128_store((void *)(p.out + at), wasm_f32x4_add(sums[0], bias));
     if (channel == step - VECTOR_BYTES) return;
   }
 }

@@ -266,3 +266,19 @@ test('random programs', () => {
     });
   }
 });
+
+test('a bias that a 3x3 depthwise convolution takes in rounds as it does alone', () =>
+  withoutLeaks(tl, () => {
+    const body = ({ x }) => {
+      const sums = op(
+        'DepthwiseConv2dNative',
+        [x, weights(3, 3, 16, 1)],
+        window({ padding: 'SAME' }),
+      );
+      return { y: sums.add(weights(16)) };
+    };
+    const x = weights(1, 5, 33, 16);
+    const graph = tl.trace(body, { x: { dtype: 'float32', shape: x.shape } });
+    assert.deepEqual(graph.run({ x }).y.data(), body({ x }).y.data());
+    graph.dispose();
+  }));
