@@ -139,6 +139,7 @@ TL_INLINE scalar sum_of_lanes(v128_t x) {
 }
 #endif
 
+/* NOLINTNEXTLINE(bugprone-sizeof-expression): a real scalar has one part */
 enum { LANES = VECTOR_BYTES / sizeof(scalar), PARTS = sizeof(scalar) / sizeof(real) };
 
 static inline real squared_modulus(scalar x) { return real_part(x * conjugate(x)); }
