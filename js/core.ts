@@ -4,7 +4,7 @@ import { mustBe } from './base/errors.js';
 import { refuseMissing } from './base/missing.js';
 import { type CoreContext, makeContext } from './context/context.js';
 import { installMissingMethod } from './context/methods.js';
-import { addMember, type Members, type Module } from './context/module.js';
+import type { Members, Module, ModuleCode } from './context/module.js';
 import { coreCode } from './generated/core.code.js';
 import { CORE_BINARY } from './generated/core-binary.js';
 import { MODULE_FUNCTIONS } from './generated/function-modules.js';
@@ -40,13 +40,30 @@ export interface ContextOptions<
   use?: readonly Module<Names>[];
 }
 
-/** A stand-in for every function of every module, which says where to find it. */
-function missingFunctions(): Members {
+/** Whatever is called in it says where to find it. It must not pass for a promise. */
+const missingGroup = (prefix: string, module: string): object =>
+  new Proxy(
+    {},
+    {
+      get: (_, name) =>
+        typeof name === 'string' && name !== 'then'
+          ? () => refuseMissing(prefix + name, module)
+          : undefined,
+    },
+  );
+
+/** A stand-in for every function and group of the modules that are not in use. */
+function missingFunctions(used: readonly ModuleCode[]): Members {
   const members: Members = {};
-  for (const [module, paths] of Object.entries(MODULE_FUNCTIONS)) {
-    for (const path of paths.split(' ')) {
-      addMember(members, path, () => refuseMissing(path, module));
-      if (!path.includes('.')) installMissingMethod(path, module);
+  for (const [module, names] of Object.entries(MODULE_FUNCTIONS)) {
+    if (used.some(({ name }) => name === module)) continue;
+    for (const name of names.split(' ')) {
+      if (name.endsWith('.')) {
+        members[name.slice(0, -1)] = missingGroup(name, module);
+      } else {
+        members[name] = () => refuseMissing(name, module);
+        installMissingMethod(name, module);
+      }
     }
   }
   return members;
@@ -77,5 +94,5 @@ export async function createContext<
   loaded.linker.onDemand = modules.flatMap(({ onDemand }) => onDemand ?? []);
   const code = [coreCode, ...modules.flatMap((module) => module.code)];
   const rt = new Runtime(loaded, settings);
-  return makeContext(rt, loaded.relaxedSimd, code, missingFunctions()) as never;
+  return makeContext(rt, loaded.relaxedSimd, code, missingFunctions(code)) as never;
 }

@@ -48,7 +48,8 @@ tl_value *tl_hard_swish_input(const tl_step *last, tl_fused_op *form) {
   if (tl_step_primitive(product) != TL_PRIMITIVE_MUL) return NULL;
   for (int i = 0; i < 2; i++) {
     tl_value *one = product->inputs[i];
-    tl_value *other = product->inputs[!i];
+    tl_value *other = product->inputs[1 - i];
+    if (!one || !other) return NULL;
     if (whole) {
       *form = form_of(TL_SIXTH_OF_PRODUCT, last);
       if (is_gate_of(other, one, last)) return one;

@@ -117,7 +117,10 @@ const tableText = (name, namesOf) => {
 };
 const opsOf = ({ name }) => ops.filter(({ module }) => module === name).map((op) => op.name);
 write('op-modules', tableText('MODULE_OPS', opsOf));
+// A group stands for all its functions, as its name and a dot.
 write(
   'function-modules',
-  tableText('MODULE_FUNCTIONS', ({ functions }) => functions.map(pathOf)),
+  tableText('MODULE_FUNCTIONS', ({ functions }) => [
+    ...new Set(functions.map(({ group, name }) => (group ? `${group}.` : name))),
+  ]),
 );

@@ -12,7 +12,8 @@ typedef struct tl_archive {
 } tl_archive;
 
 /* Writes or reads a variable as it lies in memory. */
-#define TL_TRANSFER(archive, variable) (archive)->transfer((void *)&(variable), sizeof(__typeof__(variable)))
+#define TL_TRANSFER(archive, variable)                                                             \
+  (archive)->transfer((void *)&(variable), sizeof(__typeof__(variable)))
 
 void tl_archive_write_bytes(const tl_archive *archive, const void *bytes, size_t count);
 /* With a NUL after them. NULL when out of memory. */

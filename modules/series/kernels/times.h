@@ -8,7 +8,7 @@
 #define TL_NOT_A_TIME ((uint64_t)1 << 63)
 
 static inline bool tl_time_is_missing(tl_wide time, bool exact) {
-  return exact ? time.integer == TL_NOT_A_TIME : time.real != time.real;
+  return exact ? time.integer == TL_NOT_A_TIME : __builtin_isnan(time.real);
 }
 
 /* The index of the first time that is before the one before it; `count` if there is none. `*latest`
