@@ -2,17 +2,6 @@
 
 #include "base/scratch.h"
 
-void tl_cache_register(tl_env *env, tl_cache *cache, void (*trim)(tl_cache *cache)) {
-  *cache = (tl_cache){env->caches, &env->caches, trim};
-  if (cache->next) cache->next->link = &cache->next;
-  env->caches = cache;
-}
-
-void tl_cache_unregister(tl_cache *cache) {
-  *cache->link = cache->next;
-  if (cache->next) cache->next->link = cache->link;
-}
-
 void tl_free_plan_arena(tl_env *env) {
   if (env->plan_running) return;
   tl_free(env, env->plan_arena);

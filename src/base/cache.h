@@ -11,8 +11,15 @@ typedef struct tl_cache {
   void (*trim)(struct tl_cache *cache);
 } tl_cache;
 
-void tl_cache_register(tl_env *env, tl_cache *cache, void (*trim)(tl_cache *cache));
-void tl_cache_unregister(tl_cache *cache);
+static inline void tl_cache_register(tl_env *env, tl_cache *cache, void (*trim)(tl_cache *cache)) {
+  *cache = (tl_cache){env->caches, &env->caches, trim};
+  if (cache->next) cache->next->link = &cache->next;
+  env->caches = cache;
+}
+static inline void tl_cache_unregister(tl_cache *cache) {
+  *cache->link = cache->next;
+  if (cache->next) cache->next->link = cache->link;
+}
 
 /* Frees the arena that plans share, unless one is running. */
 void tl_free_plan_arena(tl_env *env);

@@ -14,13 +14,6 @@ int tl_compare_bytes(tl_bytes a, tl_bytes b) {
   return (a.size > b.size) - (a.size < b.size);
 }
 
-const char *tl_after_prefix(const char *text, const char *prefix) {
-  while (*prefix) {
-    if (*text++ != *prefix++) return NULL;
-  }
-  return text;
-}
-
 tl_text tl_text_over(char *buffer, size_t capacity) {
   buffer[0] = '\0';
   return (tl_text){.data = buffer, .capacity = capacity};

@@ -26,7 +26,12 @@ bool tl_same_bytes(tl_bytes a, tl_bytes b);
 /* -1, 0 or 1, in dictionary order. For UTF-8 that is the order of the code points. */
 int tl_compare_bytes(tl_bytes a, tl_bytes b);
 /* What follows `prefix` in `text`; NULL when `text` does not start with it. */
-const char *tl_after_prefix(const char *text, const char *prefix);
+static inline const char *tl_after_prefix(const char *text, const char *prefix) {
+  while (*prefix) {
+    if (*text++ != *prefix++) return NULL;
+  }
+  return text;
+}
 
 tl_text tl_text_over(char *buffer, size_t capacity);
 void tl_text_append(tl_text *text, const char *bytes, size_t count);

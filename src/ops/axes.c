@@ -98,19 +98,3 @@ tl_code tl_shape_along_axis(tl_call *call) {
   TL_TRY(tl_shape_like_input(call));
   return tl_read_along(call, &axis);
 }
-
-tl_code tl_shape_along_last(tl_call *call) {
-  TL_TRY(tl_shape_like_input(call));
-  return tl_require_rank(call, call->in[0], 1);
-}
-
-tl_code tl_shape_regrouping(tl_call *call) {
-  TL_TRY(tl_unify_others(call, call->in[0], call->out[0], 1));
-  if (call->in[0]->rank > 0) tl_set_fresh_dim(call, call->out[0], 0);
-  return tl_require_rank(call, call->in[0], 1);
-}
-
-tl_code tl_shape_grouping_rows(tl_call *call) {
-  TL_TRY(tl_shape_regrouping(call));
-  return tl_has_rank(call->in[0]) ? tl_unify_dim(call, call->in[0], 0, call->in[1], 0) : TL_OK;
-}

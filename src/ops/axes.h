@@ -43,8 +43,18 @@ tl_code tl_set_ones(const tl_call *call, tl_fact *fact, int axes);
 /* The shape rule of an op that walks along the axis of tl_read_along and keeps the shape. */
 tl_code tl_shape_along_axis(tl_call *call);
 /* The shape rule of an op that works along the last axis and keeps the shape. */
-tl_code tl_shape_along_last(tl_call *call);
+static inline tl_code tl_shape_along_last(tl_call *call) {
+  TL_TRY(tl_shape_like_input(call));
+  return tl_require_rank(call, call->in[0], 1);
+}
 /* The shape rule of an op that makes, of the rows of input 0, as many as the data call for. */
-tl_code tl_shape_regrouping(tl_call *call);
+static inline tl_code tl_shape_regrouping(tl_call *call) {
+  TL_TRY(tl_unify_others(call, call->in[0], call->out[0], 1));
+  if (call->in[0]->rank > 0) tl_set_fresh_dim(call, call->out[0], 0);
+  return tl_require_rank(call, call->in[0], 1);
+}
 /* The same, where input 1 is a vector that gives each row its group. */
-tl_code tl_shape_grouping_rows(tl_call *call);
+static inline tl_code tl_shape_grouping_rows(tl_call *call) {
+  TL_TRY(tl_shape_regrouping(call));
+  return tl_has_rank(call->in[0]) ? tl_unify_dim(call, call->in[0], 0, call->in[1], 0) : TL_OK;
+}

@@ -65,8 +65,3 @@ void *tl_staging(const tl_call *call, const tl_tensor *output, tl_dtype dtype) {
 void tl_unstage(const tl_tensor *output, const void *staged, tl_dtype dtype) {
   if (staged != output->data) tl_cast(output->data, output->dtype, staged, dtype, output->size);
 }
-
-tl_code tl_check_fraction(const tl_call *call, const char *name, double value) {
-  if (value >= 0 && value <= 1) return TL_OK;
-  return tl_reject(call, "'%s' must be from 0 to 1, not %g", name, value);
-}

@@ -31,4 +31,7 @@ const void *tl_elements_as(const tl_call *call, const tl_tensor *tensor, tl_dtyp
 void *tl_staging(const tl_call *call, const tl_tensor *output, tl_dtype dtype);
 void tl_unstage(const tl_tensor *output, const void *staged, tl_dtype dtype);
 
-tl_code tl_check_fraction(const tl_call *call, const char *name, double value);
+static inline tl_code tl_check_fraction(const tl_call *call, const char *name, double value) {
+  if (value >= 0 && value <= 1) return TL_OK;
+  return tl_reject(call, "'%s' must be from 0 to 1, not %g", name, value);
+}

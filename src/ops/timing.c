@@ -18,10 +18,6 @@ tl_code tl_time_not_last_two(tl_call *call, tl_timing *timing) {
   return refuse_last(call, timing, 2);
 }
 
-tl_code tl_time_in_batch(tl_call *call, tl_timing *timing) {
-  return timing->input || timing->axis ? tl_time_not_local(call, timing) : TL_OK;
-}
-
 bool tl_time_is_among(const tl_call *call, const tl_timing *timing, const tl_fact *axes) {
   bool among = !axes->data;
   for (size_t i = 0; !among && i < axes->size; i++) {

@@ -114,10 +114,12 @@ tl_code tl_time_by_shape(tl_call *call, tl_timing *timing);
 /* The same, but for the last axis, or the last two. */
 tl_code tl_time_not_last(tl_call *call, tl_timing *timing);
 tl_code tl_time_not_last_two(tl_call *call, tl_timing *timing);
-/* Only the first axis of the first input. */
-tl_code tl_time_in_batch(tl_call *call, tl_timing *timing);
 /* Refuses the axis. */
 tl_code tl_time_not_local(const tl_call *call, const tl_timing *timing);
+/* Only the first axis of the first input. */
+static inline tl_code tl_time_in_batch(tl_call *call, tl_timing *timing) {
+  return timing->input || timing->axis ? tl_time_not_local(call, timing) : TL_OK;
+}
 /* Whether the axis is among `axes`, which may be negative, or might be. */
 bool tl_time_is_among(const tl_call *call, const tl_timing *timing, const tl_fact *axes);
 /* Refuses the axis if it is. */

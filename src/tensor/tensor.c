@@ -101,14 +101,6 @@ size_t tl_tensor_total_bytes(const tl_tensor *tensor) {
   return bytes;
 }
 
-size_t tl_tensor_share(tl_tensor *tensor) {
-  if (!tensor) return 0;
-  const tl_tensor *storage = tl_storage_of(tensor);
-  if (storage->handles) return 0;
-  size_t bytes = (sizeof *storage + tl_tensor_total_bytes(storage)) / storage->references;
-  return storage == tensor ? bytes : bytes / tensor->references;
-}
-
 size_t tl_extent(const tl_tensor *tensor, int begin, int end) {
   size_t product = 1;
   for (int axis = begin; axis < end; axis++) product *= (size_t)tensor->dims[axis];

@@ -64,7 +64,13 @@ size_t tl_tensor_bytes(const tl_tensor *tensor);
 size_t tl_tensor_total_bytes(const tl_tensor *tensor);
 /* The part of the storage that one reference answers for, so that the parts add up to the whole.
  * 0 for NULL, and for storage that a handle holds, which the handle table counts. */
-size_t tl_tensor_share(tl_tensor *tensor);
+static inline size_t tl_tensor_share(tl_tensor *tensor) {
+  if (!tensor) return 0;
+  const tl_tensor *storage = tl_storage_of(tensor);
+  if (storage->handles) return 0;
+  size_t bytes = (sizeof *storage + tl_tensor_total_bytes(storage)) / storage->references;
+  return storage == tensor ? bytes : bytes / tensor->references;
+}
 
 /* The product of dims[begin, end). */
 size_t tl_extent(const tl_tensor *tensor, int begin, int end);

@@ -51,7 +51,7 @@ tl_code tl_stream_advance(tl_stream_state *state, tl_tensor *const *chunks, tl_t
 
 /* Gives a header of the flow that many frames. */
 static inline void tl_set_frames(tl_tensor *header, const tl_flow *flow, size_t frames) {
-  header->dims[flow->axis] = (tl_dim)(frames * flow->merged);
+  header->dims[flow->axis] = (tl_dim)frames * (tl_dim)flow->merged;
   header->size = tl_extent(header, 0, header->rank);
 }
 
