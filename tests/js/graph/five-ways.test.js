@@ -189,7 +189,9 @@ test('every function of tensors alone gives one answer on every kind of dtype', 
         }
         // A sum over a length that is not known must allow for any.
         const widest = (it) =>
-          /^(dot|scatterND|tensorScatterAdd)$/.test(name) ? body(it).cast('complex128') : body(it);
+          /^(dot|tensordot|scatterND|tensorScatterAdd)$/.test(name)
+            ? body(it).cast('complex128')
+            : body(it);
         await checkWays(widest, x, `${name} of ${dtype} [${shape}]`);
         x.dispose();
         checked++;
