@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sanitizer_options.h"
 #include "tensorlet.h"
 
 typedef struct test_case {

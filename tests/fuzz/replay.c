@@ -5,9 +5,7 @@
 
 #include "target.h"
 
-/* In wasm, a stack trace for each allocation would take nearly all the time. */
-/* NOLINTNEXTLINE(bugprone-reserved-identifier): ASan calls it by this name. */
-const char *__asan_default_options(void) { return "malloc_context_size=0:quarantine_size_mb=16"; }
+#include "../c/sanitizer_options.h"
 
 static void replay(const char *path) {
   static uint8_t contents[1 << 22];

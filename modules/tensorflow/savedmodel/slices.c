@@ -115,10 +115,10 @@ static char *element_at(const tl_tensor *tensor, const tl_slice *slice, const in
 
 size_t tl_slice_copy(tl_env *env, tl_tensor *to, const tl_slice *to_slice, const tl_tensor *from,
                      const tl_slice *from_slice) {
-  int64_t first[TL_MAX_RANK];
-  int64_t end[TL_MAX_RANK];
-  int64_t index[TL_MAX_RANK];
-  int last = to->rank - 1;
+  int64_t first[TL_MAX_RANK] = {0};
+  int64_t end[TL_MAX_RANK] = {0};
+  int64_t index[TL_MAX_RANK] = {0};
+  int last = TL_MIN(to->rank, TL_MAX_RANK) - 1;
   for (int axis = 0; axis <= last; axis++) {
     index[axis] = first[axis] = TL_MAX(to_slice->starts[axis], from_slice->starts[axis]);
     end[axis] = TL_MIN(to_slice->starts[axis] + to->dims[axis],
