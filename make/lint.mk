@@ -6,7 +6,7 @@ CLANG_TOOLS = $$(scripts/conda-prefix.sh --available && scripts/conda-prefix.sh 
 WITH_CLANG_TOOLS = PATH="$(CLANG_TOOLS):$$PATH"
 TIDY_FLAGS = $(WASM_FLAGS) -matomics --target=wasm32-unknown-emscripten \
   --sysroot=$(shell $(WITH_TOOLCHAIN) em-config CACHE)/sysroot \
-  -isystem $(shell $(EMCC) -print-resource-dir)/include
+  -Xclang -iwithsysroot/include/compat -isystem $(shell $(EMCC) -print-resource-dir)/include
 
 .PHONY: lint lint-format lint-js lint-c format
 lint: lint-format lint-js lint-c

@@ -22,7 +22,8 @@ typedef struct reader {
 } reader;
 
 static tl_code fail_damaged(const reader *it) {
-  return tl_fail(it->env, TL_DATA_LOSS, "it is cut off or damaged, or is no checkpoint's index");
+  tl_fail(it->env, TL_DATA_LOSS, "it is cut off or damaged, or is no checkpoint's index");
+  return TL_DATA_LOSS;
 }
 
 static uint32_t word_at(const uint8_t *bytes) {

@@ -77,7 +77,7 @@ static tl_code pad_eval(tl_call *call) {
   const tl_tensor *input = call->in[0];
   const tl_tensor *output = call->out[0];
   tl_copy_axis axes[TL_MAX_RANK];
-  ptrdiff_t leads[TL_MAX_RANK];
+  ptrdiff_t leads[TL_MAX_RANK] = {0};
   ptrdiff_t start = 0;
   tl_dense_axes(output, input, axes);
   for (int axis = 0; axis < input->rank; axis++) {

@@ -256,7 +256,7 @@ static tl_code align_value(const tl_call *call, const slicing *selection, tl_cop
 }
 
 static tl_code update_shape(tl_call *call) {
-  slicing selection;
+  slicing selection = {0};
   tl_copy_axis axes[TL_MAX_RANK];
   TL_TRY(unify_lists(call));
   TL_TRY(tl_shape_like_input(call));
