@@ -288,7 +288,7 @@ static tl_code update_time(tl_call *call, tl_timing *timing) {
 static tl_code update_eval(tl_call *call) {
   const tl_tensor *input = call->in[0];
   tl_tensor *output = call->out[0];
-  slicing selection;
+  slicing selection = {0};
   tl_copy_axis axes[TL_MAX_RANK];
   TL_TRY(select_spans(call, &selection));
   ptrdiff_t offset = narrow_axes(input, &selection, axes);

@@ -163,7 +163,13 @@ test('every function of tensors alone gives one answer on every kind of dtype', 
   for (const [name, parameters] of Object.entries(table)) {
     const required = Object.keys(parameters).filter((key) => !key.endsWith('?'));
     const takesValues = required.length && required.every((key) => parameters[key] === 'value');
-    if (!tl[name] || !takesValues || /^random/.test(name) || EAGER_ONLY.includes(name)) continue;
+    if (
+      !tl[name] ||
+      !takesValues ||
+      /^(random|permutation)/.test(name) ||
+      EAGER_ONLY.includes(name)
+    )
+      continue;
     for (const dtype of [
       'bool',
       'int8',
