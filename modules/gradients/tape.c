@@ -41,7 +41,7 @@ static tl_code find_or_add(tl_tape *tape, tl_handle handle, tl_tape_value **valu
   TL_TRY(tl_share(tape->context, handle, &added->handle));
   added->identity = slot_of(tape->context, handle)->tensor;
   *value = *place_of(tape->table, tape->capacity, added->identity) = added;
-  tape->count++;
+  added->position = tape->count++;
   return TL_OK;
 }
 
@@ -126,16 +126,6 @@ static tl_code observe(const tl_op *op, const tl_handle *outputs, int count) {
   }
   for (int i = 0; i < count && code != TL_OK; i++) tl_release(op->context, outputs[i]);
   return code;
-}
-
-void tl_mark_custom_gradient(tl_context *context, tl_handle output, int custom) {
-  for (tl_observer *it = context->env->observer; it; it = it->next) {
-    const tl_tape *tape = (tl_tape *)it;
-    tl_tape_entry *entry = tape->latest;
-    if (entry && entry->values[entry->num_inputs] == tl_tape_find(tape, output)) {
-      entry->custom = custom;
-    }
-  }
 }
 
 tl_code tl_substitute_value(tl_context *context, tl_handle recorded, tl_handle equal) {

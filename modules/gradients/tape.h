@@ -18,6 +18,8 @@ typedef struct tl_tape_value {
   bool reached;       /* it was computed from a watched tensor */
   bool varies;        /* and has a derivative with respect to one */
   bool watched;
+  size_t position;                    /* how many values the tape had met before it */
+  const struct tl_tape_entry *serves; /* the last custom gradient whose value it went into */
 } tl_tape_value;
 
 typedef struct tl_tape_entry {
@@ -44,17 +46,23 @@ struct tl_tape {
 /* NULL if the tape has not met it. */
 tl_tape_value *tl_tape_find(const tl_tape *tape, tl_handle handle);
 
-/* A gradient of the caller's own is marked by an IdentityN of the value and of what it was computed
- * from, whose name starts with this. */
+/* Has the rules of the innermost tape read `equal` in place of a value that it has recorded. A plan
+ * then need not compute that value. */
+tl_code tl_substitute_value(tl_context *context, tl_handle recorded, tl_handle equal);
+
+/* ---- Gradients of the caller's own (custom.c) ---- */
+
+/* One is marked by an IdentityN of the value and of what it was computed from, whose name starts
+ * with this. */
 #define TL_CUSTOM_GRADIENT "custom_gradient"
 /* As `custom`: the mark was met in a graph, which does not hold the caller's function. */
 enum { TL_LOST_GRADIENT = -1 };
 /* Says that the op which gave `output` just now is such a mark. */
 void tl_mark_custom_gradient(tl_context *context, tl_handle output, int custom);
-
-/* Has the rules of the innermost tape read `equal` in place of a value that it has recorded. A plan
- * then need not compute that value. */
-tl_code tl_substitute_value(tl_context *context, tl_handle recorded, tl_handle equal);
+/* Whether the value of that mark varies with a tensor that is not among its inputs, and that the
+ * tape had met by the time its `count` was `start`. The mark would cut off that tensor's gradient.
+ */
+bool tl_mark_hides_tensor(tl_tape *tape, tl_handle output, size_t start);
 
 /* ---- The backward pass, in steps (backward.c) ---- */
 

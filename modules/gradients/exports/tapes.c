@@ -19,6 +19,12 @@ TL_EXPORT("markCustomGradient") void tl_js_mark_custom_gradient(uint32_t slot, i
   tl_mark_custom_gradient(tl_js.context, tl_js_handle(slot), custom);
 }
 
+TL_EXPORT("tapePosition") size_t tl_js_tape_position(const tl_tape *tape) { return tape->count; }
+
+TL_EXPORT("markHidesTensor") bool tl_js_mark_hides(tl_tape *tape, uint32_t slot, size_t start) {
+  return tl_mark_hides_tensor(tape, tl_js_handle(slot), start);
+}
+
 /* Starts a backward pass. A `dy` of 0 is ones. */
 TL_EXPORT("seedTape") int32_t tl_js_seed_tape(tl_tape *tape, uint32_t y, uint32_t dy) {
   tl_tape_turn_back(tape);

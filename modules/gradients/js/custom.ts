@@ -32,16 +32,19 @@ function call(f: CallableFunction, given: unknown[]): Tensor {
     // It may be called inside a tidy.
     for (const tensor of saved) tensor.moveTo(scope);
   };
+  const recording = recordings.get(rt);
+  const starts = recording?.tapes.map((tape) => tape.position) ?? [];
   const { value, gradFunc } = f(...inputs.map((x) => x.clone()), save) ?? {};
   if (!(value instanceof Tensor)) mustBe("the 'value' that the function gives", 'a tensor', value);
   checkFunction('gradFunc', gradFunc);
-  const recording = recordings.get(rt);
   if (!recording && !value.traced) return value;
   const name = value.traced ? CUSTOM_GRADIENT : undefined;
   const [output] = runAll('IdentityN', [value, ...inputs], undefined, name);
   if (!recording) return output;
   const derive = (dy: Tensor): unknown => gradFunc(dy, saved);
-  rt.exports.markCustomGradient(output.slot, recording.customs.push({ inputs, output, derive }));
+  const incompleteFor = recording.tapes.filter((tape, i) => tape.hidesTensor(output, starts[i]));
+  const number = recording.customs.push({ inputs, output, incompleteFor, derive });
+  rt.exports.markCustomGradient(output.slot, number);
   // Whatever gradFunc has in its closure must last until it is called.
   while (scope.after !== scope) (scope.after as Resource).moveTo(recording.scope);
   return output;

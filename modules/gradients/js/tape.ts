@@ -12,12 +12,15 @@ import { tracesOf } from '../../graphs/js/tracing.js';
 export interface CustomGradient {
   readonly inputs: readonly Tensor[];
   readonly output: Tensor;
+  /** The tapes that follow a tensor which went into the value, but is not among the inputs. */
+  readonly incompleteFor: readonly Tape[];
   derive(dy: Tensor): unknown;
 }
 
 /** What the open tapes of a runtime share. It ends with the outermost. */
 export interface Recording {
   readonly scope: Scope;
+  readonly tapes: Tape[];
   /** The tapes know each by its place here, counting from 1. */
   readonly customs: CustomGradient[];
 }
@@ -43,6 +46,16 @@ export class Tape {
     );
   }
 
+  /** How far it has got. */
+  get position(): number {
+    return this.rt.exports.tapePosition(this.address);
+  }
+
+  /** Whether the custom gradient that just gave `output` used, since `start`, more than its inputs. */
+  hidesTensor(output: Tensor, start: number): boolean {
+    return Boolean(this.rt.exports.markHidesTensor(this.address, output.slot, start));
+  }
+
   /** Of `sum(y * dy)`, for watched tensors. The tape records nothing after this. */
   gradients(y: Tensor, watched: readonly Tensor[], dy?: unknown): Tensor[] {
     const { rt, address } = this;
@@ -65,8 +78,14 @@ export class Tape {
     );
   }
 
-  private applyCustom({ inputs, output, derive }: CustomGradient): void {
+  private applyCustom({ inputs, output, incompleteFor, derive }: CustomGradient): void {
     const { rt, address } = this;
+    if (incompleteFor.includes(this)) {
+      invalid(
+        'the function given to customGrad uses a tensor that needs a gradient, but gradFunc gives ' +
+          'only those of its arguments: pass that tensor as an argument, or through stopGradient',
+      );
+    }
     const result = derive(this.gradientOf(output));
     const gradients = Array.isArray(result) ? result : [result];
     if (gradients.length !== inputs.length) {
@@ -91,10 +110,13 @@ export function withTape<R>(use: (tape: Tape) => R): R {
   const rt = current;
   const traces = tracesOf(rt);
   const tape = new Tape(rt);
-  if (!traces.tapes++) recordings.set(rt, { scope: rt.scope, customs: [] });
+  if (!traces.tapes++) recordings.set(rt, { scope: rt.scope, tapes: [], customs: [] });
+  const { tapes } = recordings.get(rt) as Recording;
+  tapes.push(tape);
   try {
     return use(tape);
   } finally {
+    tapes.pop();
     if (!--traces.tapes) recordings.delete(rt);
     tape.close();
   }

@@ -110,6 +110,39 @@ leakTest(
   },
 );
 
+leakTest('a custom gradient refuses to hide a tensor that it takes from a closure', (tl) => {
+  const scaleBy = (w) => tl.customGrad((x) => ({ value: x.mul(w), gradFunc: (dy) => dy.mul(w) }));
+  const three = tl.scalar(3);
+  for (const hiding of [
+    (w) => scaleBy(w)(three),
+    (w) => scaleBy(w.mul(2))(w),
+    (w) => scaleBy(w)(w.exp()),
+    (w) => tl.customGrad(() => ({ value: w, gradFunc: (dy) => dy }))(three),
+    (w) => tl.customGrad((x) => ({ value: scaleBy(x)(w), gradFunc: (dy) => dy }))(three),
+    (w) => tl.valueAndGrad(scaleBy(w))(three).value,
+  ]) {
+    const gradient = tl.grad(hiding);
+    assertFails(() => gradient(2), 'INVALID_ARGUMENT', /pass that tensor as an argument/);
+    assertFails(() => compiledOnce(tl, gradient, tl.scalar(2)), 'INVALID_ARGUMENT', /customGrad/);
+  }
+  const clipAt = (limit) =>
+    tl.customGrad((x) => {
+      const bound = limit.abs();
+      return { value: x, gradFunc: (dy) => dy.minimum(bound) };
+    });
+  for (const [f, expected] of [
+    [(w) => scaleBy(three)(w), 3],
+    [(w) => scaleBy(w.stopGradient())(w), 2],
+    [(w) => scaleBy(w)(three).stopGradient().mul(w), 6],
+    [(w) => clipAt(w)(w.mul(5)).mul(7), 10],
+    [(w) => tl.customGrad(() => ({ value: w.square(), gradFunc: (dy) => dy }))(w), 1],
+    [(w) => tl.grad(scaleBy(w))(three), 1],
+  ]) {
+    assertTensor(tl.grad(f)(2), expected);
+    assertTensor(compiledOnce(tl, tl.grad(f), tl.scalar(2)), expected);
+  }
+});
+
 leakTest(
   'a traced scan has the gradients of a JS loop, to second order',
   (tl) => {
