@@ -138,11 +138,17 @@ function settle(parameter: Parameter, value: unknown): unknown {
   return mustBe(name, wanted.join(' or '), value);
 }
 
-/** What `map`, `forEach` and `reduce` add to the arguments of their callback. */
-const endsAsCallback = (args: readonly unknown[]): boolean =>
-  args.length > 2 &&
-  Array.isArray(args.at(-1)) &&
-  Object.is((args.at(-1) as unknown[])[args.at(-2) as number], args.at(-3));
+/** Whether they end in the item, the index and the array that `map` and `reduce` pass to a callback. */
+function endsAsCallback(args: readonly unknown[]): boolean {
+  const array = args.at(-1);
+  const index = args.at(-2);
+  return (
+    args.length > 2 &&
+    Array.isArray(array) &&
+    typeof index === 'number' &&
+    Object.is(array[index], args.at(-3))
+  );
+}
 
 function describe(value: unknown): string {
   try {
@@ -210,8 +216,14 @@ export class PublicFunction {
   /** Refuses bad arguments, and replaces null by undefined so that defaults apply. */
   private checked(...args: unknown[]): unknown[] {
     const parameters = this.parameters ?? this.read();
-    if (args.length < this.least || args.length > this.most) this.checkCount(args, parameters);
     const last = parameters.length - 1;
+    // Where a callback's array cannot be meant, neither is its index, unless that is required.
+    const mayEndInList =
+      args.length <= this.most && parameters[Math.min(args.length - 1, last)]?.accepted & Kind.List;
+    if (!mayEndInList && endsAsCallback(args)) {
+      args.length = Math.min(Math.max(args.length - 2, this.least), this.most);
+    }
+    if (args.length < this.least || args.length > this.most) this.checkCount(args, parameters);
     for (let i = 0; i < args.length; i++) {
       const parameter = parameters[Math.min(i, last)];
       if (!(kindOf(args[i]) & parameter.accepted)) args[i] = settle(parameter, args[i]);
@@ -225,7 +237,7 @@ export class PublicFunction {
       return;
     }
     const extra = args.slice(this.most).find((arg) => arg != null);
-    if (extra !== undefined && !endsAsCallback(args)) {
+    if (extra !== undefined) {
       const names = parameters.map(({ name }) => name).join(', ');
       invalid(`it takes (${names}), and has no use for ${show(extra)} after them`);
     }

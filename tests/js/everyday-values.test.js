@@ -275,7 +275,17 @@ graphTest('no argument or option is ignored', (tl, own) => {
   ]) {
     assertFails(call, INVALID, message);
   }
-  assertTensor([x, x].map(tl.neg).reduce(tl.add), [-2, -4, -6]);
+});
+
+leakTest("a function that is passed to map or reduce ignores the callback's index", (tl) => {
+  const xs = [tl.tensor([[-5, 10]]), tl.tensor([[-10, 5]])];
+  assertTensor(xs.map(tl.neg).reduce(tl.add), [[15, -15]]);
+  assertTensor(tl.concat(xs.map(tl.leakyRelu)).flatten(), [-1, 10, -2, 5]);
+  assertTensor(tl.stack(xs.map(tl.sum)), [5, -5]);
+  assertTensor(tl.stack(xs.map(tl.argMax)), tl.stack(xs.map((x) => x.argMax())).array());
+  assertTensor([2, 2, 2].map(tl.pow)[2], 4);
+  // A list that only looks like a callback's is kept.
+  assertTensor(tl.clipByValue(5, 0, [5]), [5]);
 });
 
 graphTest('tensors, graphs and streams work inside reactive state', (tl, own) => {
