@@ -102,6 +102,7 @@ typedef enum tl_op_role {
   TL_ROLE_STRIDED_COPY, /* an ordered copy, if the strides in its last input are positive */
   TL_ROLE_CONVOLUTION,  /* with the attributes of a window */
   TL_ROLE_SPACE_TO_BATCH, /* inputs 1 and 2 are the block and the paddings */
+  TL_ROLE_LIST,           /* on a tensor list or array; its variant is a tl_list_kind */
 } tl_op_role;
 
 typedef struct tl_op_def {

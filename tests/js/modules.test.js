@@ -101,6 +101,17 @@ for (const threads of [1, 3]) {
   });
 }
 
+test('a scan traces without the ops of its saved form, and saves the same with them', async () => {
+  const traceIn = (tl) =>
+    tl.trace(({ x }) => ({ y: tl.scan((sum, item) => sum.add(item), x, 0) }), {
+      x: { dtype: 'float32', shape: ['T'] },
+    });
+  const bare = traceIn(await createContext({ use: [modules.graphs] }));
+  assertTensor(bare.run({ x: [1, 2, 3] }).y, [1, 3, 6]);
+  const saving = await createContext({ use: [modules.tensorflow] });
+  assert.deepEqual(traceIn(saving).save(), traceIn(await createComplete()).save());
+});
+
 test('the wasm option takes the core or the whole binary, and no module', async () => {
   const file = (name) => readFileSync(new URL(`../../dist/${name}.wasm`, import.meta.url));
   for (const name of ['core', 'tensorlet']) {

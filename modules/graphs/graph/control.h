@@ -1,12 +1,11 @@
-/* The ops of control flow, and of tensor lists and arrays. Each table is ended by {0}, and an op's
- * `variant` is its kind below. */
+/* What planning must know of the ops of control flow, and of the tensor lists and arrays of
+ * modules/lists. An op's `variant` is its kind below. */
 #pragma once
 
 #include "graphs/graph/graph.h"
 
-/* These have no kernel: a program is built around them. See graphs/plan/program.h. */
+/* Ended by {0}. These have no kernel: a program is built around them. See graphs/plan/program.h. */
 extern const tl_op_def tl_control_ops[];
-extern const tl_op_def tl_lists_ops[];
 
 typedef enum tl_control_kind {
   TL_NOT_CONTROL,
@@ -24,7 +23,8 @@ typedef enum tl_control_kind {
 
 /* A scan walks along axis 0 of its first inputs, the items. The next are the first states, and the
  * rest are passed to every step. Each output of a Scan stacks the values of one state; it also
- * names a function that does the same with a While, which is how a GraphDef holds it. The step of a
+ * names a function that does the same with a While, which is how a GraphDef holds it, and which
+ * exists only where graphs can be saved. The step of a
  * Recurrence may have further results, which are stacked too, and the last states follow those. */
 enum {
   TL_SCAN_STATES, /* of a Recurrence: how many there are */
@@ -68,4 +68,7 @@ typedef enum tl_list_kind {
 /* `def` may be NULL. */
 tl_control_kind tl_control_kind_of(const tl_op_def *def);
 tl_control_kind tl_node_kind(const tl_node *node);
-tl_list_kind tl_list_kind_of(const tl_op_def *def);
+
+static inline tl_list_kind tl_list_kind_of(const tl_op_def *def) {
+  return def && def->role == TL_ROLE_LIST ? (tl_list_kind)def->variant : TL_NOT_LIST;
+}

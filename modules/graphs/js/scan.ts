@@ -1,5 +1,5 @@
 import { shapeText } from '../../../js/base/dimensions.js';
-import { type DefaultFloat, DTYPES, type DType } from '../../../js/base/dtypes.js';
+import type { DefaultFloat, DType } from '../../../js/base/dtypes.js';
 import { checkFunction, invalid } from '../../../js/base/errors.js';
 import { allAxes, axisOf, knownLength } from '../../../js/functions/axes.js';
 import { buffer } from '../../../js/functions/core.js';
@@ -18,9 +18,9 @@ import { defineFunction, tracesOf } from './tracing.js';
 type State = Pick<Tensor, 'type' | 'dtype' | 'staticShape'>;
 type Step = (states: Tensor[], items: Tensor[]) => Tensor[];
 
-const UNEQUAL_LENGTHS = 'the tensors in x must be equally long';
+export const UNEQUAL_LENGTHS = 'the tensors in x must be equally long';
 
-const shapeOf = (x: Tensor): Tensor => run('Shape', [x]);
+export const shapeOf = (x: Tensor): Tensor => run('Shape', [x]);
 
 function moveAxis(x: Tensor, from: number, to: number): Tensor {
   if (from === to) return x;
@@ -91,45 +91,19 @@ function scanOnTape(step: Step, xs: Tensor[], initial: Tensor[]): Tensor[] {
   );
 }
 
-const dtypesOf = (tensors: Tensor[]): DType[] => tensors.map(({ dtype }) => dtype);
+export const dtypesOf = (tensors: Tensor[]): DType[] => tensors.map(({ dtype }) => dtype);
 
 /** Consecutive parts of these lengths, and the rest. */
-function divide(tensors: Tensor[], ...lengths: number[]): Tensor[][] {
+export function divide(tensors: Tensor[], ...lengths: number[]): Tensor[][] {
   const rest = [...tensors];
   return [...lengths.map((length) => rest.splice(0, length)), rest];
 }
 
-/** What a Scan does, as TensorFlow itself would write it: a While that fills tensor lists. */
-function defineLoop(name: string, xs: Tensor[], initial: Tensor[], captured: Tensor[]): Tensor[] {
-  const length = run('Gather', [shapeOf(xs[0]), 0]);
-  for (const x of xs.slice(1)) {
-    const other = run('Gather', [shapeOf(x), 0]);
-    runAll('Assert', [run('Equal', [length, other]), UNEQUAL_LENGTHS, length, other]);
-  }
-  const onLists = (op: string, inputsOf: (i: number) => Tensor[]): Tensor[] =>
-    initial.map(({ dtype }, i) => run(op, inputsOf(i), { element_dtype: dtype }));
-  const empty = onLists('TensorListReserve', (i) => [shapeOf(initial[i]), length]);
-  const variables = [toTensor(0, DTYPES.int32), length, ...empty, ...initial, ...xs, ...captured];
-  const facts = variables.map(factOf);
-  defineFunction(`${name}_cond`, facts, ([t, end]) => [run('Less', [t, end])]);
-  defineFunction(`${name}_body`, facts, ([t, end, ...others]) => {
-    const [lists, states, sources, rest] = divide(
-      others,
-      initial.length,
-      initial.length,
-      xs.length,
-    );
-    const items = sources.map((x) => run('Gather', [x, t]));
-    const attrs = { f: `${name}_step`, Tout: dtypesOf(states) };
-    const next = runAll('StatefulPartitionedCall', [...states, ...items, ...rest], attrs);
-    const filled = onLists('TensorListSetItem', (i) => [lists[i], t, next[i]]);
-    return [run('AddV2', [t, 1]), end, ...filled, ...next, ...sources, ...rest];
-  });
-  const [, , ...lists] = runAll('While', variables, { cond: `${name}_cond`, body: `${name}_body` });
-  return onLists('TensorListStack', (i) => [lists[i], shapeOf(initial[i])]).map((stacked, i) =>
-    run('Reshape', [stacked, run('ConcatV2', [run('Pack', [length]), shapeOf(initial[i]), 0])]),
-  );
-}
+/** Gives the stacks of the scan of that name, by other ops than Scan. */
+type ScanLoop = (name: string, xs: Tensor[], initial: Tensor[], captured: Tensor[]) => Tensor[];
+
+/** A file holds a scan as a loop, which the module that saves graphs supplies. */
+export const saving: { loop?: ScanLoop } = {};
 
 /** A state that starts as a plain 0 takes its dtype and its shape from the first step. */
 function widen(state: Tensor, to: State, sources: Tensor[]): Tensor {
@@ -160,10 +134,13 @@ function scanTraced(step: Step, xs: Tensor[], initial: Tensor[], widened = false
     const start = initial.map((it, i) => (isLike(it, next[i]) ? it : widen(it, next[i], inputs)));
     return scanTraced(step, xs, start, true);
   }
-  defineFunction(name, inputs.map(factOf), (parameters) => {
-    const [items, states, rest] = divide(parameters, xs.length, initial.length);
-    return defineLoop(name, items, states, rest);
-  });
+  const loop = current.linker.has('tensorflow') && saving.loop;
+  if (loop) {
+    defineFunction(name, inputs.map(factOf), (parameters) => {
+      const [items, states, rest] = divide(parameters, xs.length, initial.length);
+      return loop(name, items, states, rest);
+    });
+  }
   const attrs = { f: name, Tout: dtypesOf(initial), _step: `${name}_step`, _items: xs.length };
   return runAll('Scan', inputs, attrs);
 }

@@ -1,20 +1,9 @@
 /* Ops that grow a list, or read and write several of its elements. Those that every recurrent model
- * needs are in graphs/ops/lists.c. */
+ * needs are in lists.c. */
 #include <string.h>
 
-#include "graphs/graph/list.h"
+#include "lists/list.h"
 #include "ops/eval.h"
-
-/* What an `element_shape` input says. A scalar, -1, stands for an unknown rank. */
-static tl_code read_element(const tl_call *call, int input, tl_fact *element) {
-  *element = (tl_fact){.dtype = call->types[0], .rank = TL_UNKNOWN_RANK};
-  if (call->in[input]->rank > 0)
-    TL_TRY(tl_read_vector(call, call->in[input], &element->rank, element->dims));
-  for (int axis = 0; axis < element->rank; axis++) {
-    if (element->dims[axis] < 0) element->dims[axis] = TL_UNKNOWN;
-  }
-  return TL_OK;
-}
 
 /* ---- Writing ---- */
 
@@ -22,7 +11,7 @@ static tl_code list_shape(tl_call *call) { return tl_set_rank(call, call->out[0]
 
 static tl_code create(tl_call *call, int shape_input, tl_list **list) {
   tl_fact element;
-  TL_TRY(read_element(call, shape_input, &element));
+  TL_TRY(tl_list_declared(call, shape_input, &element));
   TL_TRY(tl_list_create(call->env, call->out[0], &element, list));
   (*list)->grows = true;
   return TL_OK;
@@ -78,11 +67,9 @@ static tl_code scatter_eval(tl_call *call) {
 
 static tl_code gather_shape(tl_call *call) {
   tl_fact element;
-  TL_TRY(read_element(call, 2, &element));
+  TL_TRY(tl_list_declared(call, 2, &element));
   if (!tl_has_rank(&element)) return TL_OK;
-  TL_TRY(tl_set_rank(call, call->out[0], element.rank + 1));
-  for (int axis = 0; axis < element.rank; axis++)
-    TL_TRY(tl_set_dim(call, call->out[0], axis + 1, element.dims[axis]));
+  TL_TRY(tl_list_shape_output(call, &element, true));
   return tl_set_dim(call, call->out[0], 0, tl_fact_size(call->in[1]));
 }
 
@@ -90,7 +77,7 @@ static tl_code gather_eval(tl_call *call) {
   tl_fact element;
   tl_list *list;
   TL_TRY(tl_list_open(call, call->in[0], &list));
-  TL_TRY(read_element(call, 2, &element));
+  TL_TRY(tl_list_declared(call, 2, &element));
   return tl_list_read(call, list, &element, call->in[1]->size, call->in[1]->data, true);
 }
 

@@ -2,26 +2,21 @@
  * the old. TensorArray* changes the list behind a handle, and a "flow" scalar orders the changes.
  */
 #include "graphs/graph/control.h"
-#include "graphs/graph/list.h"
+#include "lists/list.h"
 #include "ops/rules.h"
 
 /* What the op says of an element: its `element_shape` input or attribute, if it has one. */
 static tl_code read_element(const tl_call *call, tl_fact *element) {
   tl_list_kind kind = (tl_list_kind)call->def->variant;
-  element->dtype = call->types[0];
-  element->rank = TL_UNKNOWN_RANK;
-  if (kind == TL_ARRAY_NEW || kind == TL_ARRAY_GATHER) {
-    element->rank = call->attrs[0].count;
-    for (int axis = 0; axis < element->rank; axis++) {
-      element->dims[axis] = tl_dim_of(call->attrs[0].integers[axis]);
-    }
-  } else if (kind < TL_ARRAY_NEW) {
-    const tl_fact *given = call->in[kind == TL_LIST_RESERVE ? 0 : call->num_inputs - 1];
-    /* A scalar, -1, stands for an unknown rank. */
-    if (given->rank > 0) TL_TRY(tl_read_vector(call, given, &element->rank, element->dims));
+  if (kind < TL_ARRAY_NEW) {
+    return tl_list_declared(call, kind == TL_LIST_RESERVE ? 0 : call->num_inputs - 1, element);
   }
+  *element = (tl_fact){.dtype = call->types[0], .rank = TL_UNKNOWN_RANK};
+  if (kind != TL_ARRAY_NEW && kind != TL_ARRAY_GATHER) return TL_OK;
+  element->rank = call->attrs[0].count;
   for (int axis = 0; axis < element->rank; axis++) {
-    if (element->dims[axis] < 0) element->dims[axis] = TL_UNKNOWN;
+    int64_t size = call->attrs[0].integers[axis];
+    element->dims[axis] = size < 0 ? TL_UNKNOWN : tl_dim_of(size);
   }
   return TL_OK;
 }
@@ -38,10 +33,7 @@ static tl_code read_shape(tl_call *call) {
   TL_TRY(read_element(call, &element));
   if (!tl_has_rank(&element)) return TL_OK;
   bool stacked = kind == TL_LIST_STACK || kind == TL_ARRAY_GATHER;
-  TL_TRY(tl_set_rank(call, output, element.rank + stacked));
-  for (int axis = 0; axis < element.rank; axis++) {
-    TL_TRY(tl_set_dim(call, output, axis + stacked, element.dims[axis]));
-  }
+  TL_TRY(tl_list_shape_output(call, &element, stacked));
   if (kind == TL_ARRAY_GATHER) {
     return tl_set_dim(call, output, 0, tl_fact_size(call->in[1]));
   }
@@ -127,8 +119,8 @@ static tl_code length_eval(tl_call *call) {
 }
 
 #define ELEMENT_SHAPE {"element_shape", TL_ATTR_SHAPE, .optional = true}
-#define OP(op_name, kind, dtype_name)                                                              \
-  .name = (op_name), .variant = (kind), .types[0] = {(dtype_name), TL_VALUES}
+#define NAMED(op_name, kind) .name = (op_name), .role = TL_ROLE_LIST, .variant = (kind)
+#define OP(op_name, kind, dtype_name) NAMED(op_name, kind), .types[0] = {(dtype_name), TL_VALUES}
 #define MAKES .flags = TL_OP_GRAPH_ONLY | TL_OP_IMPURE, .shape = scalar_outputs, .eval = create_eval
 #define WRITES(more)                                                                               \
   .flags = TL_OP_GRAPH_ONLY | TL_OP_IMPURE | (more), .shape = scalar_outputs, .eval = write_eval
@@ -174,8 +166,7 @@ const tl_op_def tl_lists_ops[] = {
         READS,
     },
     {
-        .name = "TensorListLength",
-        .variant = TL_LIST_LENGTH,
+        NAMED("TensorListLength", TL_LIST_LENGTH),
         .inputs = {"input_handle", {TL_VARIANT}},
         .outputs = {"length", {TL_INT32}},
         MEASURES,
@@ -215,16 +206,10 @@ const tl_op_def tl_lists_ops[] = {
         READS,
     },
     {
-        .name = "TensorArraySizeV3",
-        .variant = TL_ARRAY_SIZE,
+        NAMED("TensorArraySizeV3", TL_ARRAY_SIZE),
         .inputs = {"handle|flow_in", {TL_VARIANT, TL_FLOAT32}},
         .outputs = {"size", {TL_INT32}},
         MEASURES,
     },
     {0},
 };
-
-tl_list_kind tl_list_kind_of(const tl_op_def *def) {
-  bool ours = (uintptr_t)def - (uintptr_t)tl_lists_ops < sizeof tl_lists_ops;
-  return ours ? (tl_list_kind)def->variant : TL_NOT_LIST;
-}

@@ -1,4 +1,4 @@
-#include "graphs/graph/list.h"
+#include "lists/list.h"
 
 #include <string.h>
 
@@ -7,6 +7,25 @@
 #include "kernels/fill.h"
 #include "ops/eval.h"
 #include "tensor/box.h"
+
+tl_code tl_list_declared(const tl_call *call, int input, tl_fact *element) {
+  const tl_fact *given = call->in[input];
+  *element = (tl_fact){.dtype = call->types[0], .rank = TL_UNKNOWN_RANK};
+  /* A scalar, -1, stands for an unknown rank. */
+  if (given->rank > 0) TL_TRY(tl_read_vector(call, given, &element->rank, element->dims));
+  for (int axis = 0; axis < element->rank; axis++) {
+    if (element->dims[axis] < 0) element->dims[axis] = TL_UNKNOWN;
+  }
+  return TL_OK;
+}
+
+tl_code tl_list_shape_output(const tl_call *call, const tl_fact *element, bool stacked) {
+  TL_TRY(tl_set_rank(call, call->out[0], element->rank + stacked));
+  for (int axis = 0; axis < element->rank; axis++) {
+    TL_TRY(tl_set_dim(call, call->out[0], axis + stacked, element->dims[axis]));
+  }
+  return TL_OK;
+}
 
 static void finish_list(tl_env *env, tl_box *box) {
   tl_list *list = (tl_list *)box->payload;

@@ -20,6 +20,11 @@ typedef struct tl_list {
   tl_element spare; /* the next row to be written */
 } tl_list;
 
+/* What an `element_shape` input and the call's first type say of an element. */
+tl_code tl_list_declared(const tl_call *call, int input, tl_fact *element);
+/* Gives output 0 the shape of an element, whose rank is known, after one more axis if `stacked`. */
+tl_code tl_list_shape_output(const tl_call *call, const tl_fact *element, bool stacked);
+
 /* Stores an empty list in the variant scalar `holder`, without retaining it. */
 tl_code tl_list_create(tl_env *env, tl_tensor *holder, const tl_fact *element, tl_list **list);
 /* Fails unless `holder` has a list whose dtype is the call's first type, if it has one. */
