@@ -57,13 +57,14 @@ function missingFunctions(used: readonly ModuleCode[]): Members {
   const members: Members = {};
   for (const [module, names] of Object.entries(MODULE_FUNCTIONS)) {
     if (used.some(({ name }) => name === module)) continue;
-    for (const name of names.split(' ')) {
-      if (name.endsWith('.')) {
-        members[name.slice(0, -1)] = missingGroup(name, module);
-      } else {
-        members[name] = () => refuseMissing(name, module);
-        installMissingMethod(name, module);
-      }
+    for (const entry of names.split(' ')) {
+      const [name, ...ofGroup] = entry.split('.');
+      const isGroup = name !== entry;
+      members[name] = isGroup
+        ? missingGroup(`${name}.`, module)
+        : () => refuseMissing(name, module);
+      for (const method of isGroup ? ofGroup : [name])
+        if (method) installMissingMethod(method, module);
     }
   }
   return members;

@@ -177,7 +177,7 @@ export class PublicFunction {
   private least = 0;
   private most = 0;
 
-  constructor({ path, body, parameters }: FunctionEntry) {
+  constructor([path, body, parameters]: FunctionEntry) {
     this.name = path.slice(path.indexOf('.') + 1);
     this.body = body as PublicFunction['body'];
     this.declared = parameters;

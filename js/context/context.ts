@@ -106,7 +106,8 @@ export function makeContext(
     installMethods(code);
     for (const entry of code.functions) {
       const fn = new PublicFunction(entry);
-      addMember(members, entry.path, (...args: unknown[]) => fn.call(rt, ...args));
+      const [path] = entry;
+      addMember(members, path, (...args: unknown[]) => fn.call(rt, ...args));
     }
   }
   function dispose(...given: unknown[]): void {

@@ -66,11 +66,12 @@ export function installMethods(code: ModuleCode): void {
   installed.add(code);
   const { name } = code;
   for (const entry of code.functions) {
-    const reorder = REORDERED[entry.path];
-    if (!entry.isMethod && !reorder) continue;
+    const [path, , , isFunctionOnly] = entry;
+    const reorder = REORDERED[path];
+    if (isFunctionOnly && !reorder) continue;
     const fn = new PublicFunction(entry);
-    methods()[entry.path] = function (this: Tensor, ...args: unknown[]) {
-      if (name && !this.rt.disposed && !this.rt.linker.has(name)) refuseMissing(entry.path, name);
+    methods()[fn.name] = function (this: Tensor, ...args: unknown[]) {
+      if (name && !this.rt.disposed && !this.rt.linker.has(name)) refuseMissing(fn.name, name);
       return reorder
         ? fn.call(this.rt, ...reorder(this, ...args))
         : fn.call(this.rt, this, ...args);

@@ -2,14 +2,14 @@
 import type { ModuleBinary } from '../wasm/modules.js';
 import type { DeclaredParameters } from './arguments.js';
 
-export interface FunctionEntry {
-  /** Its name, after that of its group if it has one: `image.resizeBilinear`. */
-  readonly path: string;
-  readonly body: CallableFunction;
-  /** Whether it is also a method of a tensor. */
-  readonly isMethod: boolean;
-  readonly parameters: DeclaredParameters;
-}
+/** A path is a name, after that of its group if it has one: `image.resizeBilinear`. */
+export type FunctionEntry = readonly [
+  path: string,
+  body: CallableFunction,
+  parameters: DeclaredParameters,
+  /** Left out if it is also a method of a tensor. */
+  isFunctionOnly?: true,
+];
 
 /** The JS side of the core, or of a module. */
 export interface ModuleCode {

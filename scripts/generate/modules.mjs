@@ -11,10 +11,15 @@ import { typesText } from './types.mjs';
 const NOT_METHODS =
   /^(basicLSTMCell|clone|complex|linspace|meshgrid|rand(om\w+)?|range|scalar|sparseToDense|tensor(\dd)?|truncatedNormal|where)$/;
 
+/** The functions of these groups are methods too, but for `linalg.norm`: `x.norm` is `tl.norm`. */
+const METHODS_OF_GROUPS = /^(linalg\.(?!norm$)|signal\.)/;
+
 const write = (name, text) => update(`${GENERATED}/${name}.ts`, text);
 const lines = (items, line) => items.map((item) => `${line(item)}\n`).join('');
 
 const pathOf = ({ group, name }) => (group ? `${group}.${name}` : name);
+const mayChain = (fn) =>
+  fn.group ? METHODS_OF_GROUPS.test(pathOf(fn)) : !NOT_METHODS.test(fn.name);
 
 function readModule(name) {
   const folder = folderOf(name);
@@ -24,7 +29,7 @@ function readModule(name) {
     name,
     folder: `../../${folder}`,
     functions,
-    methods: functions.filter((fn) => !fn.group && takesTensor(fn) && !NOT_METHODS.test(fn.name)),
+    methods: functions.filter((fn) => takesTensor(fn) && mayChain(fn)),
     installs: existsSync(`${folder}/install.ts`),
     typeName: `${name[0].toUpperCase()}${name.slice(1)}Functions`,
     ...(name !== 'core' && JSON.parse(readFileSync(`modules/${name}/module.json`, 'utf8'))),
@@ -43,7 +48,7 @@ function codeText({ name, folder, functions, methods, installs }) {
   const paths = [...new Set(functions.map((fn) => fn.path))];
   // Without the cast, the compiler compares the functions' types with one another, and gives up.
   const entry = (fn) =>
-    `  { path: '${pathOf(fn)}', body: file${paths.indexOf(fn.path)}.${fn.name} as CallableFunction, isMethod: ${methods.includes(fn)}, parameters: ${JSON.stringify(parametersOf(fn))} },`;
+    `  ['${pathOf(fn)}', file${paths.indexOf(fn.path)}.${fn.name} as CallableFunction, ${JSON.stringify(parametersOf(fn))}${methods.includes(fn) ? '' : ', true'}],`;
   return `import type { ModuleCode } from '../context/module.js';
 ${lines(paths, (path) => `import * as file${paths.indexOf(path)} from '../../${path.replace(/ts$/, 'js')}';`)}
 ${installs ? `import { install } from '${folder}/install.js';` : ''}
@@ -117,10 +122,12 @@ const tableText = (name, namesOf) => {
 };
 const opsOf = ({ name }) => ops.filter(({ module }) => module === name).map((op) => op.name);
 write('op-modules', tableText('MODULE_OPS', opsOf));
-// A group stands for all its functions, as its name and a dot.
+// A group is its name and a dot, and then those of its functions that are methods.
+const groupText = (group, methods) =>
+  `${group}.${methods.flatMap((fn) => (fn.group === group ? fn.name : [])).join('.')}`;
 write(
   'function-modules',
-  tableText('MODULE_FUNCTIONS', ({ functions }) => [
-    ...new Set(functions.map(({ group, name }) => (group ? `${group}.` : name))),
+  tableText('MODULE_FUNCTIONS', ({ functions, methods }) => [
+    ...new Set(functions.map(({ group, name }) => (group ? groupText(group, methods) : name))),
   ]),
 );

@@ -19,6 +19,8 @@ test('a function or a method that is missing names its module', async () => {
     [() => tl.rollingMean(x, 2), 'series'],
     [() => x.sort(), 'statistics'],
     [() => tl.image.flipLeftRight(x), 'image'],
+    [() => x.detrend(), 'signal'],
+    [() => x.inv(), 'linalg'],
     [() => graph.stream({ axes: { x: 0 } }), 'streams'],
     [() => graph.save(), 'tensorflow'],
   ]) {

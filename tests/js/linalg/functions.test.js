@@ -297,3 +297,13 @@ leakTest('fits are right on years and on timestamps', (tl) => {
   }
   assertClose(tl.linalg.lstsq(tl.diag([1, 1e-3]), [1, 1], { rcond: 0.01 }).data(), [1, 0], 0);
 });
+
+leakTest('the functions chain as methods, and x.norm stays tl.norm', (tl) => {
+  const a = tl.tensor([
+    [2, 0],
+    [0, 4],
+  ]);
+  assert.deepEqual(a.solve([2, 2]).array(), [1, 0.5]);
+  assert.equal(a.inv().det().item(), 0.125);
+  assert.equal(a.norm(1).item(), 6);
+});
