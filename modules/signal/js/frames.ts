@@ -4,6 +4,7 @@ import { DTYPES } from '../../../js/base/dtypes.js';
 import { checkWhole, invalid } from '../../../js/base/errors.js';
 import {
   allAxes,
+  axisOf,
   describe,
   isEmpty,
   knownLength,
@@ -17,9 +18,9 @@ import { castTo, toTensor } from '../../../js/tensor/convert.js';
 import { run } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { Like, TensorLike } from '../../../js/tensor/types.js';
-import { extendTo, padEndOf } from './axis.js';
+import { type AxisOptions, extendTo, padEndOf, splitOptions } from './axis.js';
 import { type Spectrum, transformTypes } from './precision.js';
-import { checkVector, cutAxis } from './samples.js';
+import { checkVector, cutAxis, moveTo } from './samples.js';
 import { irfft, rfft } from './spectral.js';
 import { hannWindow } from './windows.js';
 
@@ -64,8 +65,25 @@ function cut(x: Tensor, length: number, step: number): Tensor {
   return added.length ? run('Squeeze', [frames], { squeeze_dims: added }) : frames;
 }
 
+/** Applies a function that makes two axes of the last to another axis, in its place. */
+function splitAxis(x: Tensor, axis: number, body: (x: Tensor) => Tensor): Tensor<never> {
+  if (axis === -1) return body(x) as Tensor<never>;
+  const place = axisOf(x, axis);
+  return moveTo(moveTo(body(moveTo(x, place, -1)), -1, place), -1, place);
+}
+
+/** The reverse: `axis` is that of the result, where the two axes of `x` lie. */
+function joinAxes(x: Tensor, axis: number, body: (x: Tensor) => Tensor): Tensor<never> {
+  if (axis === -1) return body(x) as Tensor<never>;
+  const place = axis < 0 ? axis + x.rank - 1 : axis;
+  if (!(place >= 0 && place < x.rank - 1)) {
+    invalid(`axis ${axis} is outside the signal of ${describe(x)}, which has one axis fewer`);
+  }
+  return moveTo(body(moveTo(moveTo(x, place, -1), place, -1)), -1, place);
+}
+
 /**
- * Cuts the last axis into `[frames, frameLength]`. With `padEnd`, a frame starts at every step
+ * Cuts the axis of time into `[frames, frameLength]`. With `padEnd`, a frame starts at every step
  * within the signal, and `padValue` fills it up.
  * @example
  * tl.signal.frame([1, 2, 3, 4, 5], 3, 2); // [[1, 2, 3], [3, 4, 5]]
@@ -75,17 +93,19 @@ export function frame<X extends TensorLike>(
   signal: X,
   frameLength: number,
   frameStep: number,
-  padEnd = false,
-  padValue = 0,
+  padEnd?: boolean | AxisOptions,
+  padValue?: number | AxisOptions,
+  options?: AxisOptions,
 ): Like<X> {
+  const [axis, isPadded, value] = splitOptions(padEnd, padValue, options);
   checkWhole('frameLength', frameLength);
   checkWhole('frameStep', frameStep);
-  let x = toTensor(signal);
-  const samples = knownLength(x, -1);
-  if (padEnd) x = padEndOf(x, frameLength - 1, padValue);
-  // One sample short of a frame gives none; the op refuses to be much shorter.
-  else if (samples !== undefined) x = extendTo(x, frameLength - 1);
-  return cut(x, frameLength, frameStep) as Like<X>;
+  return splitAxis(toTensor(signal), axis, (x) => {
+    if (isPadded) return cut(padEndOf(x, frameLength - 1, value), frameLength, frameStep);
+    // One sample short of a frame gives none; the op refuses to be much shorter.
+    const isKnown = knownLength(x, -1) !== undefined;
+    return cut(isKnown ? extendTo(x, frameLength - 1) : x, frameLength, frameStep);
+  });
 }
 
 const enclosingPowerOfTwo = (length: number): number => 2 ** (32 - Math.clz32(length - 1));
@@ -99,7 +119,7 @@ function taperFor(like: Tensor, length: number, windowFn?: WindowFunction): Tens
 }
 
 /**
- * The spectrum of each windowed frame of the last axis, as `[frames, fftLength / 2 + 1]`.
+ * The spectrum of each windowed frame: the axis of time becomes `[frames, fftLength / 2 + 1]`.
  * `fftLength` defaults to the least power of two that holds a frame, and the window to Hann's.
  * @example
  * tl.signal.stft([1, 2, 3, 4], 2, 2); // [[[2, 0], [-2, 0]], [[4, 0], [-4, 0]]]
@@ -108,33 +128,27 @@ export function stft<X extends TensorLike>(
   signal: X,
   frameLength: number,
   frameStep: number,
-  fftLength?: number,
-  windowFn?: WindowFunction,
+  fftLength?: number | AxisOptions,
+  windowFn?: WindowFunction | AxisOptions,
+  options?: AxisOptions,
 ): Spectrum<X> {
+  const [axis, length, windowOf] = splitOptions(fftLength, windowFn, options);
   const x = toFloat(signal);
   if (x.type.kind !== 'f') invalid(`stft takes a real signal, not ${x.dtype}`);
-  const frames = frame(castTo(x, DTYPES[transformTypes(x).Treal]), frameLength, frameStep);
-  const windowed = run('Mul', [frames, taperFor(x, frameLength, windowFn)]);
-  return rfft(windowed, fftLength ?? enclosingPowerOfTwo(frameLength));
+  return splitAxis(castTo(x, DTYPES[transformTypes(x).Treal]), axis, (samples) => {
+    const frames = frame(samples, frameLength, frameStep);
+    const windowed = run('Mul', [frames, taperFor(x, frameLength, windowOf)]);
+    return rfft(windowed, length ?? enclosingPowerOfTwo(frameLength));
+  });
 }
 
-/**
- * Undoes `stft`, given the same arguments, wherever its windows cover the signal; elsewhere it gives
- * zero. Of spectra that were changed, it gives the signal whose own are nearest to them.
- * @example
- * tl.signal.inverseStft(tl.signal.stft([1, 2, 3, 4, 5, 6], 4, 2), 4, 2); // [0, 2, 3, 4, 5, 6]
- */
-export function inverseStft<X extends TensorLike>(
-  spectra: X,
+function overlapAdd(
+  x: Tensor,
   frameLength: number,
   frameStep: number,
   fftLength?: number,
   windowFn?: WindowFunction,
-): RealLike<Spectrum<X>> {
-  checkWhole('frameLength', frameLength);
-  checkWhole('frameStep', frameStep);
-  const x = toFloat(spectra);
-  if (x.rank < 2) invalid(`spectra must be [..., frames, bins], not ${describe(x)}`);
+): Tensor {
   const length = fftLength ?? enclosingPowerOfTwo(frameLength);
   const bins = (length >>> 1) + 1;
   if (fftLength === undefined && (knownLength(x, -1) ?? bins) !== bins) {
@@ -147,4 +161,26 @@ export function inverseStft<X extends TensorLike>(
   const fitted = (part: Tensor): Tensor =>
     length === frameLength ? part : padEndOf(cutAxis(part, -1, 0, seen), frameLength - seen);
   return run('OverlapAdd', [fitted(irfft(x, length)), fitted(window)], { step: frameStep });
+}
+
+/**
+ * Undoes `stft`, given the same arguments, wherever its windows cover the signal; elsewhere it gives
+ * zero. Of spectra that were changed, it gives the signal whose own are nearest to them.
+ * @example
+ * tl.signal.inverseStft(tl.signal.stft([1, 2, 3, 4, 5, 6], 4, 2), 4, 2); // [0, 2, 3, 4, 5, 6]
+ */
+export function inverseStft<X extends TensorLike>(
+  spectra: X,
+  frameLength: number,
+  frameStep: number,
+  fftLength?: number | AxisOptions,
+  windowFn?: WindowFunction | AxisOptions,
+  options?: AxisOptions,
+): RealLike<Spectrum<X>> {
+  checkWhole('frameLength', frameLength);
+  checkWhole('frameStep', frameStep);
+  const [axis, length, windowOf] = splitOptions(fftLength, windowFn, options);
+  const x = toFloat(spectra);
+  if (x.rank < 2) invalid(`spectra must be [..., frames, bins], not ${describe(x)}`);
+  return joinAxes(x, axis, (it) => overlapAdd(it, frameLength, frameStep, length, windowOf));
 }

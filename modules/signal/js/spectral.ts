@@ -1,4 +1,4 @@
-// Fourier transforms of any length, along the last axis or the last two, and their frequencies.
+// Fourier transforms of any length, along one axis or two, and their frequencies.
 
 import { type DefaultFloat, DTYPES } from '../../../js/base/dtypes.js';
 import { checkWhole, invalid } from '../../../js/base/errors.js';
@@ -9,7 +9,7 @@ import { castTo, toTensor } from '../../../js/tensor/convert.js';
 import { run } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { Like, TensorLike } from '../../../js/tensor/types.js';
-import { extendTo, lastLength } from './axis.js';
+import { type AxisOptions, alongAxis, extendTo, lastLength, splitOptions } from './axis.js';
 import { asFloats, checkSize } from './designs.js';
 import { type Spectrum, transformTypes } from './precision.js';
 
@@ -22,9 +22,10 @@ function toComplex(input: TensorLike): Tensor {
  * The discrete Fourier transform. Real input is taken as complex of the same precision.
  * @example
  * tl.spectral.fft([1, 2, 3, 4]); // [[10, 0], [-2, 2], [-2, 0], [-2, -2]]
+ * tl.spectral.fft([[1, 2], [3, 4]], { axis: 0 }).real(); // [[4, 6], [-2, -2]]
  */
-export function fft<X extends TensorLike>(input: X): Spectrum<X> {
-  return run('FFT', [toComplex(input)]);
+export function fft<X extends TensorLike>(input: X, options?: AxisOptions): Spectrum<X> {
+  return alongAxis(toComplex(input), options?.axis ?? -1, (x) => run('FFT', [x]));
 }
 
 /**
@@ -32,8 +33,8 @@ export function fft<X extends TensorLike>(input: X): Spectrum<X> {
  * @example
  * tl.spectral.ifft([4, 2]); // [[3, 0], [1, 0]]
  */
-export function ifft<X extends TensorLike>(input: X): Spectrum<X> {
-  return run('IFFT', [toComplex(input)]);
+export function ifft<X extends TensorLike>(input: X, options?: AxisOptions): Spectrum<X> {
+  return alongAxis(toComplex(input), options?.axis ?? -1, (x) => run('IFFT', [x]));
 }
 
 /**
@@ -42,14 +43,20 @@ export function ifft<X extends TensorLike>(input: X): Spectrum<X> {
  * @example
  * tl.spectral.rfft([1, 2, 3, 4]); // [[10, 0], [-2, 2], [-2, 0]]
  */
-export function rfft<X extends TensorLike>(input: X, fftLength?: number): Spectrum<X> {
-  let x = toFloat(input);
-  if (x.type.kind !== 'f') invalid(`rfft takes a real signal, not ${x.dtype}`);
-  const types = transformTypes(x);
-  x = castTo(x, DTYPES[types.Treal]);
-  if (fftLength == null) return run('RFFT', [x, lastLength(x)], types);
-  checkWhole('fftLength', fftLength);
-  return run('RFFT', [extendTo(x, fftLength), [fftLength]], types);
+export function rfft<X extends TensorLike>(
+  input: X,
+  fftLength?: number | AxisOptions,
+  options?: AxisOptions,
+): Spectrum<X> {
+  const [axis, length] = splitOptions(fftLength, options);
+  const signal = toFloat(input);
+  if (signal.type.kind !== 'f') invalid(`rfft takes a real signal, not ${signal.dtype}`);
+  const types = transformTypes(signal);
+  return alongAxis(castTo(signal, DTYPES[types.Treal]), axis, (x) => {
+    if (length === undefined) return run('RFFT', [x, lastLength(x)], types);
+    checkWhole('fftLength', length);
+    return run('RFFT', [extendTo(x, length), [length]], types);
+  });
 }
 
 /**
@@ -57,15 +64,21 @@ export function rfft<X extends TensorLike>(input: X, fftLength?: number): Spectr
  * @example
  * tl.spectral.irfft(tl.spectral.rfft([1, 2, 3]), 3); // [1, 2, 3]
  */
-export function irfft<X extends TensorLike>(input: X, fftLength?: number): RealLike<Spectrum<X>> {
-  const x = toComplex(input);
-  if (fftLength == null) {
-    const bins = lastLength(x);
-    const length = Array.isArray(bins) ? [2 * bins[0] - 2] : run('Mul', [run('Sub', [bins, 1]), 2]);
-    return run('IRFFT', [x, length], transformTypes(x));
-  }
-  checkWhole('fftLength', fftLength);
-  return run('IRFFT', [extendTo(x, (fftLength >>> 1) + 1), [fftLength]], transformTypes(x));
+export function irfft<X extends TensorLike>(
+  input: X,
+  fftLength?: number | AxisOptions,
+  options?: AxisOptions,
+): RealLike<Spectrum<X>> {
+  const [axis, length] = splitOptions(fftLength, options);
+  return alongAxis(toComplex(input), axis, (x) => {
+    if (length === undefined) {
+      const bins = lastLength(x);
+      const even = Array.isArray(bins) ? [2 * bins[0] - 2] : run('Mul', [run('Sub', [bins, 1]), 2]);
+      return run('IRFFT', [x, even], transformTypes(x));
+    }
+    checkWhole('fftLength', length);
+    return run('IRFFT', [extendTo(x, (length >>> 1) + 1), [length]], transformTypes(x));
+  });
 }
 
 export interface PlaneOptions {
