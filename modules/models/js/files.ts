@@ -2,7 +2,14 @@
 import { invalid, mustBe, rethrow, show, TensorletError } from '../../../js/base/errors.js';
 import type { Runtime } from '../../../js/lifetimes/runtime.js';
 import type { Graph } from '../../graphs/js/graph.js';
-import { binaryFormatOf, type Files, MissingFiles, readerOf, readFiles } from './formats.js';
+import {
+  binaryFormatOf,
+  checkSignature,
+  type Files,
+  MissingFiles,
+  readerOf,
+  readFiles,
+} from './formats.js';
 import { identify, isHtml, isJson, isStandIn, refuse } from './identify.js';
 import { withModules } from './on-demand.js';
 import { type GraphSource, type LoadOptions, type ModelFile, open } from './sources.js';
@@ -121,7 +128,9 @@ export async function load(
   let graph: Graph | undefined;
   try {
     const download = await findModel(await open(source, signal, !!fromTFHub), report);
-    graph = isJson(download.bytes)
+    const isTfjs = isJson(download.bytes);
+    if (isTfjs) checkSignature('tfjs', signature ?? '');
+    graph = isTfjs
       ? await withModules(rt, await readerOf(rt, 'tfjs')(rt, download))
       : await loadBinary(rt, download, signature ?? '');
     signal?.throwIfAborted();

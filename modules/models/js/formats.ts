@@ -1,6 +1,6 @@
 // The formats of models, and how their readers in C are called.
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: the patterns are over bytes
-import { exhausted, TensorletError } from '../../../js/base/errors.js';
+import { exhausted, show, TensorletError } from '../../../js/base/errors.js';
 import { refuseMissing } from '../../../js/base/missing.js';
 import type { Runtime } from '../../../js/lifetimes/runtime.js';
 import type { Transfer } from '../../../js/wasm/heap.js';
@@ -37,6 +37,14 @@ export function readerOf<F extends Format>(rt: Runtime, format: F): Readers[F] {
   // Contexts share the table.
   const reader = rt.linker.has(module) && readers[format];
   return reader || refuseMissing(`the reader of ${file}`, module);
+}
+
+/** Where a format has no signatures to choose among, only the default can be meant. */
+export function checkSignature(format: Format, signature: string): void {
+  if (format === 'savedModel' || format === 'tflite' || /^(serving_default)?$/.test(signature))
+    return;
+  const message = `${FORMATS[format][1]} has no signatures to choose among, so none is ${show(signature)}`;
+  throw new TensorletError('NOT_FOUND', message);
 }
 
 /** The first bytes, a character each. */
@@ -103,6 +111,7 @@ function readOffered(rt: Runtime, read: BinaryReader, address: number, files: Fi
 /** C fetches the bytes as it goes, so they never all lie in linear memory. Inside a public call. */
 export function readFiles(rt: Runtime, format: BinaryFormat, files: Files, signature = ''): Graph {
   const read = readerOf(rt, format);
+  checkSignature(format, signature);
   const graph = rt.withText(signature, (text) => {
     const address = make(rt, () => rt.exports.newFiles(text));
     try {

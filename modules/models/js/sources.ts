@@ -132,14 +132,29 @@ function amongFiles(own: string, file: Blob, files: Listing): ModelFile {
 }
 
 /** The one nearest the top, of the likeliest kind. */
-function modelAmong(files: Listing): ModelFile {
+function likeliestModel(all: readonly string[]): string | undefined {
+  const depthOf = (path: string): number => path.split('/').length;
   // macOS leaves a hidden twin beside each file on some disks.
-  const paths = [...files.keys()].filter((path) => !nameOf(path).startsWith('._'));
-  paths.sort((a, b) => a.split('/').length - b.split('/').length);
-  const [path = [...files.keys()][0] ?? missing('the folder is empty')] = MODEL_PATTERNS.flatMap(
-    (pattern) => paths.filter((it) => pattern.test(it)),
-  );
+  const paths = all.filter((path) => !nameOf(path).startsWith('._'));
+  paths.sort((a, b) => depthOf(a) - depthOf(b));
+  return MODEL_PATTERNS.flatMap((pattern) => paths.filter((it) => pattern.test(it)))[0];
+}
+
+function modelAmong(files: Listing): ModelFile {
+  const paths = [...files.keys()];
+  const path = likeliestModel(paths) ?? paths[0] ?? missing('the folder is empty');
   return amongFiles(path, files.get(path) as Blob, files);
+}
+
+/** In Node, a file's own path, or that of the model in a folder. */
+function modelAt(path: string): string {
+  const fs = nodeModule('fs');
+  const known = MODEL_NAMES.map((name) => `${path}/${name}`).find(fs.existsSync);
+  if (known || !fs.existsSync(`${path}/`) || !fs.statSync(path).isDirectory()) return known ?? path;
+  const models = fs.readdirSync(path).filter((it) => likeliestModel([it]) && !it.endsWith('.json'));
+  if (models.length === 1) return `${path}/${models[0]}`;
+  const found = models.length ? `several: choose one of ${show(models)}` : 'none';
+  missing(`${path} is a folder, and of model.json, .pb, .tflite and .onnx files it holds ${found}`);
 }
 
 /** In Node, the path that a source stands for. As in TF.js, `file://` may precede a relative one. */
@@ -154,9 +169,9 @@ function locate(text: string): URL {
   try {
     const path = pathOf(text);
     if (!path) return new URL(text, globalThis.document?.baseURI ?? globalThis.location?.href);
-    const inFolder = MODEL_NAMES.map((name) => `${path}/${name}`);
-    return nodeModule('url').pathToFileURL(inFolder.find(nodeModule('fs').existsSync) ?? path);
-  } catch {
+    return nodeModule('url').pathToFileURL(modelAt(path));
+  } catch (error) {
+    if (error instanceof TensorletError) throw error;
     invalid(`${show(text)} is not a URL`);
   }
 }

@@ -254,7 +254,7 @@ test('a file of another kind is told apart, with what to do', async (t) => {
     await assertRefused(tl, new File([contents], 'it'), 'INVALID_ARGUMENT', pattern);
   }
   const folder = scratchFolder(t);
-  await assertRefused(tl, folder, 'NOT_FOUND', /cannot read/);
+  await assertRefused(tl, folder, 'NOT_FOUND', /is a folder/);
 });
 
 test('a GraphDef that starts like JSON is still a GraphDef', async () => {
@@ -336,4 +336,21 @@ test('a picture, a table or a lone shard is told apart', async () => {
   ]) {
     await assertRefused(tl, new File([contents], name), 'INVALID_ARGUMENT', reason);
   }
+});
+
+test('a folder loads if it holds one model, and else says what it holds', async (t) => {
+  const folder = scratchFolder(t, 'convolutional');
+  await assertLoads(folder, frozen);
+  writeFileSync(join(folder, 'other.onnx'), '');
+  await assertRefused(tl, folder, 'NOT_FOUND', /holds several: .*other\.onnx/);
+  mkdirSync(join(folder, 'empty'));
+  await assertRefused(tl, join(folder, 'empty'), 'NOT_FOUND', /is a folder, .* holds none/);
+});
+
+test('a format with no signatures refuses any but the default', async () => {
+  for (const source of [frozen.path, readFileSync(frozen.path), tfjs.path]) {
+    const refusal = { code: 'NOT_FOUND', message: /has no signatures .* "predict"/ };
+    await assert.rejects(tl.loadGraph(source, { signature: 'predict' }), refusal);
+  }
+  await assertLoads(tfjs.path, tfjs, { signature: 'serving_default' });
 });
