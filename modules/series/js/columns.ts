@@ -31,6 +31,11 @@ type RowColumns<Row, Name extends string, F extends DefaultFloat> = {
   >;
 };
 
+/** What a row of an object of columns would be. Only a plain array tells its cells' type. */
+type RowOf<Table> = {
+  [K in keyof Table]: Table[K] extends readonly (infer Cell)[] ? Cell : unknown;
+};
+
 /** A tensor for each column of a table, or for those that are named. */
 export type Columns<
   Table,
@@ -40,7 +45,9 @@ export type Columns<
   ? Record<Name, Tensor>
   : Table extends readonly (infer Row)[]
     ? RowColumns<Row, Name, F>
-    : Record<Name, Tensor>;
+    : Table extends ArrowTable
+      ? Record<Name, Tensor>
+      : RowColumns<RowOf<Table>, Name, F>;
 
 type Row = Readonly<Record<string, unknown>>;
 
@@ -59,13 +66,12 @@ function namesIn(rows: readonly Row[]): string[] {
   return [...names];
 }
 
-function columnOf(rows: readonly Row[], name: string): Tensor {
-  const cells: unknown[] = new Array(rows.length);
-  const isInherited = name in Object.prototype;
+function columnOf(length: number, cellAt: (row: number) => unknown): Tensor {
+  const cells: unknown[] = new Array(length);
   let sample: unknown;
   let hasGaps = false;
-  for (let i = 0; i < rows.length; i++) {
-    const cell = isInherited && !Object.hasOwn(rows[i], name) ? null : rows[i][name];
+  for (let i = 0; i < length; i++) {
+    const cell = cellAt(i);
     const isGap = cell == null || cell === '';
     if (isGap) hasGaps = true;
     if (cell != null && (sample === undefined || sample === '')) sample = cell;
@@ -75,14 +81,40 @@ function columnOf(rows: readonly Row[], name: string): Tensor {
   return toTensor(cells, hasGaps && typeof sample !== 'number' ? DTYPES.float64 : undefined);
 }
 
+function columnOfRows(rows: readonly Row[], name: string): Tensor {
+  const isInherited = name in Object.prototype;
+  return columnOf(rows.length, (i) =>
+    isInherited && !Object.hasOwn(rows[i], name) ? null : rows[i][name],
+  );
+}
+
+function readerOfColumns(table: Row): (name: string) => Tensor {
+  let first: Tensor | undefined;
+  return (name) => {
+    const cells = table[name];
+    const column = Array.isArray(cells) ? columnOf(cells.length, (i) => cells[i]) : toTensor(cells);
+    if (!column.rank) mustBe('it', 'a list of cells', cells);
+    first ??= column;
+    if (column.dim(0) !== first.dim(0)) {
+      invalid(`it has ${column.dim(0)} rows, and those before it ${first.dim(0)}`);
+    }
+    return column;
+  };
+}
+
 /** The names of a table's columns, and how to read one. */
 function readerOf(table: object): [names: string[], read: (name: string) => Tensor] {
   if (Array.isArray(table)) {
     const bad = table.findIndex((row) => typeof row !== 'object' || !row);
     if (bad >= 0) mustBe(`row ${bad}`, 'an object', table[bad]);
-    return [namesIn(table), (name) => columnOf(table, name)];
+    return [namesIn(table), (name) => columnOfRows(table, name)];
   }
-  if (!('getChild' in table)) mustBe('table', 'an array of objects or an Arrow table', table);
+  if (!('getChild' in table)) {
+    if (Symbol.toStringTag in table || !Object.keys(table).length) {
+      mustBe('table', 'an array of objects, an object of columns or an Arrow table', table);
+    }
+    return [Object.keys(table), readerOfColumns(table as Row)];
+  }
   const arrow = table as ArrowTable;
   return [
     arrow.schema.fields.map(({ name }) => name),
@@ -91,8 +123,9 @@ function readerOf(table: object): [names: string[], read: (name: string) => Tens
 }
 
 /**
- * A tensor for each column of an array of row objects or of an Arrow table, or for those in `names`.
- * Dates are float64 milliseconds. A missing number or date is NaN, and a missing string is empty.
+ * A tensor for each column of an array of row objects, an object of columns or an Arrow table, or for
+ * those in `names`. Dates are float64 milliseconds. A missing number or date is NaN, and a missing
+ * string is empty.
  * @example
  * const rows = [{ city: 'Oslo', rain: 3 }, { city: 'Lima', rain: null }];
  * tl.columns(rows).city; // ["Oslo", "Lima"]

@@ -48,7 +48,12 @@ leakTest('a column that cannot be a tensor is named, and can be left out', (tl) 
   assert.deepEqual(described(tl.columns(rows, ['n'])), { n: ['float64', [1, 3]] });
   fails(() => tl.columns(rows, ['N']), /no column named "N", only "n", "mixed"/);
   fails(() => tl.columns([{}, null]), /row 1 must be an object/);
-  fails(() => tl.columns({ n: [1] }), /an array of objects or an Arrow table/);
+  fails(() => tl.columns(new Map()), /an array of objects, an object of columns or an Arrow table/);
+  fails(() => tl.columns({ n: 1 }), /column "n": it must be a list of cells/);
+  fails(
+    () => tl.columns({ a: [1], b: [1, 2] }),
+    /column "b": it has 2 rows, and those before it 1/,
+  );
 });
 
 leakTest('columns of an Arrow table: chunked, sliced, dictionary, nullable and timestamp', (tl) => {
@@ -72,4 +77,13 @@ leakTest('columns of an Arrow table: chunked, sliced, dictionary, nullable and t
   assert.ok(arrow.DataType.isDictionary(coded.getChild('key').type));
   const { key, value } = tl.columns(coded.batches[0]);
   assertTensor(tl.groupBy(key, value, 'sum').values, [2, 5]);
+});
+
+leakTest('an object of columns has the gaps that rows would', (tl) => {
+  const table = { city: ['Oslo', null], open: [true, undefined], rain: Float32Array.of(1, 2) };
+  assert.deepEqual(described(tl.columns(table)), {
+    city: ['string', ['Oslo', '']],
+    open: ['float64', [1, NaN]],
+    rain: ['float32', [1, 2]],
+  });
 });
