@@ -85,7 +85,9 @@ export function show(value: unknown, depth = 0): string {
   // It refuses to be used, and says what to do instead.
   if (tag === 'SymbolicSize') value.valueOf();
   if (tag === 'Tensor') return 'a tensor';
-  if (!Array.isArray(value)) return `an instance of ${tag ?? value.constructor?.name ?? 'Object'}`;
+  const kind = tag ?? value.constructor?.name ?? 'Object';
+  if (kind === 'Object') return `{${`${Object.keys(value)}`.slice(0, 60)}}`;
+  if (!Array.isArray(value)) return `an instance of ${kind}`;
   if (depth > 1) return '[...]';
   const items = value.slice(0, 9).map((item) => show(item, depth + 1));
   return `[${items}${value.length > 9 ? ',...' : ''}]`;

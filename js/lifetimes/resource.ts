@@ -179,7 +179,7 @@ export abstract class Resource<D extends DType = DType> {
     this.checkAlive();
     if (this.traced) {
       misuse(
-        'a traced tensor has no data: it stands for a value of a later run. Return it instead',
+        'a traced tensor has no data: it stands for a value of a later run. Use its methods, not operators, and return it',
       );
     }
   }

@@ -7,9 +7,9 @@ import { createHandle, withStrings } from '../wasm/handles.js';
 import { addressAt, sizeAt } from '../wasm/header.js';
 import { counted } from '../wasm/instance.js';
 import { toTensor } from './convert.js';
-import { readData } from './download.js';
+import { readData, readJson } from './download.js';
 import { print } from './print.js';
-import { Tensor } from './tensor.js';
+import { type Nested, Tensor } from './tensor.js';
 import type { TensorLike } from './types.js';
 
 const indexOf = (prefix: readonly number[]): number[] => counted(integersOf('an index', prefix));
@@ -90,6 +90,11 @@ export class TensorBuffer<D extends DType = DType> extends Resource<D> {
 
   override toString(): string {
     return print('Buffer', this);
+  }
+
+  /** As a tensor's. */
+  toJSON(): Nested<number | boolean | string> {
+    return readJson(this);
   }
 }
 

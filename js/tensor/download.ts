@@ -72,3 +72,12 @@ export function nest(data: ArrayLike<unknown>, type: DTypeInfo, shape: readonly 
   };
   return build(0);
 }
+
+/** Nested values with no bigints, which JSON refuses. */
+export function readJson<T>(resource: Readable): T {
+  const data: ArrayLike<unknown> = readData(resource);
+  const plain = (item: unknown): unknown =>
+    Number.isSafeInteger(Number(item)) ? Number(item) : `${item}`;
+  const items = typeof data[0] === 'bigint' ? Array.from(data, plain) : data;
+  return nest(items, resource.type, resource.shape) as T;
+}

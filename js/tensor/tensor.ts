@@ -3,7 +3,7 @@ import { invalid } from '../base/errors.js';
 import { Resource } from '../lifetimes/resource.js';
 import type { Runtime } from '../lifetimes/runtime.js';
 import { copyOf } from '../wasm/header.js';
-import { itemAt, nest, readData, readStored } from './download.js';
+import { itemAt, nest, readData, readJson, readStored } from './download.js';
 import { print } from './print.js';
 
 export type Nested<T> = T | Nested<T>[];
@@ -70,8 +70,8 @@ export class Tensor<out D extends DType = DType> extends Resource<D> {
     return 'Tensor';
   }
 
-  /** For `JSON.stringify`: the nested values. */
-  toJSON(): Nested<ItemOf<D>> {
-    return this.array();
+  /** For `JSON.stringify`: the nested values. An integer past ±2⁵³ is text, so that it stays exact. */
+  toJSON(): Nested<number | boolean | string> {
+    return readJson(this);
   }
 }

@@ -17,7 +17,8 @@ leakTest('a mistake is told in the terms of the call', (tl) => {
     [() => tl.op('Slice', [x, [0], [1, 1]]), /^Slice: begin and size .* length, not 1 and 2$/],
     [() => tl.stridedSlice(x, [0], [1, 1]), /begin and end .* 1 and 2, in stridedSlice\(x = /],
     [() => tl.stridedSlice(x, [0], [1], [1, 1]), /begin and strides .* 1 and 2/],
-    [() => tl.add(x, Object.create(null)), /^add: b must be .*, not an instance of Object$/],
+    [() => tl.add(x, Object.create(null)), /^add: b must be .*, not \{\}$/],
+    [() => x.sum({ axis: 0 }), /^sum: axis must be .*, not \{axis\}$/],
     [() => tl.concat([x], [[[1]]]), /^concat: axis must be a number, not \[\[\[\.\.\.\]\]\]$/],
   ];
   for (const [call, message] of mistakes) assertFails(call, 'INVALID_ARGUMENT', message);

@@ -107,7 +107,7 @@ leakTest('bad values are errors that give their position', (tl) => {
     ],
     [[[1], [1.5]], /whole numbers/],
     [[[1], null, 'float'], /"float" is not a dtype/],
-    [[{}], /Object/],
+    [[{}], /not \{\}/],
     [[], /values is missing/],
     [[cyclic], /nest/],
   ]) {
@@ -276,4 +276,12 @@ leakTest("TF.js's dispose(x) is refused, and the context goes on", (tl) => {
   const x = tl.ones([2]);
   assertFails(() => tl.dispose(x), INVALID, /use x.dispose\(\)/);
   assertTensor(x, [1, 1]);
+});
+
+leakTest('JSON holds 64-bit integers exactly, and buffers as tensors', (tl) => {
+  const x = tl.tensor([[-3n, 2n ** 53n - 1n, 2n ** 53n + 1n]]);
+  assert.equal(JSON.stringify(x), '[[-3,9007199254740991,"9007199254740993"]]');
+  assert.equal(JSON.stringify(x.toBuffer()), JSON.stringify(x));
+  assert.equal(JSON.stringify({ total: tl.sum(Uint8Array.of(1, 2)) }), '{"total":3}');
+  assert.equal(JSON.stringify(tl.buffer([2], 'bool')), '[false,false]');
 });

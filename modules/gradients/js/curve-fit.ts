@@ -117,6 +117,7 @@ export function curveFit(
 ): Fit {
   const { bounds, sigma = 1, absoluteSigma, maxIterations = 2000 } = options;
   checkIterations(maxIterations);
+  if (f.length > 2) invalid('f gets its parameters as one tensor: write (x, [a, b]) => …');
   const [inputs, targets, given, spreads] = [x, y, start, sigma].map((it) => asDoubles(it));
   if (!targets.size || !isAllFinite(targets))
     invalid('y must hold finite numbers: leave out any gaps');

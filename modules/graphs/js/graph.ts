@@ -184,6 +184,11 @@ export class Graph<Inputs extends string = string, Outputs extends OutputTypes =
     return 'Graph';
   }
 
+  /** @internal What Node's `console.log` shows. */
+  [Symbol.for('nodejs.util.inspect.custom')](): object | string {
+    return this.isDisposed ? 'Graph (disposed)' : { inputs: this.inputs, outputs: this.outputs };
+  }
+
   [Symbol.dispose](): void {
     this.dispose();
   }

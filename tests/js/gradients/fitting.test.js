@@ -131,5 +131,6 @@ leakTest('both refuse what they cannot fit', (tl) => {
   refuses(() => tl.minimize((p) => p.log().sum(), [-1]), /finite at the start/);
   refuses(() => tl.minimize(rosenbrock, [1, 2], { bounds: [[1, 0]] }), /from 1 to 0/);
   refuses(() => tl.curveFit(decay, [1, 2], [1, Number.NaN], [1, 1, 1]), /y must hold finite/);
+  refuses(() => tl.curveFit((x, a, b) => x.mul(a).add(b), [1, 2], [1, 2], [1, 1]), /one tensor/);
   refuses(() => tl.curveFit(decay, [[1], [2]], [1, 2], [1, 1, 1]), /\[2,1\], but y is/);
 });
