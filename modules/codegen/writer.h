@@ -15,15 +15,20 @@ typedef enum tl_opcode {
   TL_WASM_BLOCK = 0x02,
   TL_WASM_LOOP = 0x03,
   TL_WASM_END = 0x0b,
+  TL_WASM_BR = 0x0c,
   TL_WASM_BR_IF = 0x0d,
   TL_WASM_CALL = 0x10,
   TL_WASM_LOCAL_GET = 0x20,
   TL_WASM_LOCAL_SET = 0x21,
+  TL_WASM_LOCAL_TEE = 0x22,
   TL_WASM_I32_LOAD = 0x28,
   TL_WASM_I32_STORE = 0x36,
   TL_WASM_NO_RESULT = 0x40, /* the type of a block */
   TL_WASM_I32_CONST = 0x41,
+  TL_WASM_I32_EQZ = 0x45,
   TL_WASM_I32_NE = 0x47,
+  TL_WASM_I32_LT_U = 0x49,
+  TL_WASM_I32_GE_U = 0x4f,
   TL_WASM_I32_ADD = 0x6a,
   TL_WASM_SIMD = 0xfd, /* the prefix of the vector instructions */
 } tl_opcode;

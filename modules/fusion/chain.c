@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "fusion/kernels/register_interpreter.h"
 #include "ops/elementwise.h"
 
 /* A step's numbers. The detail of a cast is its dtype. A PRELU whose second operand is missing
@@ -69,7 +68,6 @@ bool tl_build_chain(tl_expression *expression, int num_inputs, tl_tensor *const 
   int known = num_inputs;
   if (known > TL_CHAIN_MOST_INPUTS || !num_steps || num_steps > TL_CHAIN_MOST_STEPS) return false;
   tl_expression_init(expression);
-  expression->routines = &tl_register_interpreter;
   for (int i = 0; i < known; i++) terms[i] = tl_expression_tensor(expression, inputs[i]);
   for (int i = 0; i < num_steps; i++, known++, steps += TL_CHAIN_STEP_LENGTH) {
     terms[known] = add_step(expression, steps, terms, known);

@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "fusion/recipe.h"
 #include "fusion/reduction.h"
+#include "fusion/walk.h"
 #include "ops/elementwise.h"
 #include "ops/eval.h"
 #include "ops/execute.h"
@@ -36,7 +37,7 @@ static void release_inputs(tl_env *env, const tl_recipe *recipe) {
 static void compute(tl_env *env, const tl_recipe *recipe, tl_tensor *result) {
   tl_expression expression;
   tl_recipe_express(recipe, &expression);
-  tl_expression_run(&expression, env->threads, result->data, result->rank, result->dims);
+  tl_run_chain(&expression, env->threads, result);
 }
 
 static void finish(tl_env *env, tl_tensor *tensor, bool computes) {

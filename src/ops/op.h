@@ -137,8 +137,12 @@ typedef struct tl_op_def {
    * data, such as indices. Boxed elements are stored without being retained; the runtime does that
    * after. */
   tl_code (*eval)(tl_call *call);
-  /* Optional: what the op's own module does to it in a plan; see graphs/plan/rewrites.h. */
-  const tl_op_rewrites *rewrites;
+  union {
+    /* Optional: what the op's own module does to it in a plan; see graphs/plan/rewrites.h. */
+    const tl_op_rewrites *rewrites;
+    /* Of an op that is never called: what another module looks it up for, if it is linked. */
+    const void *service;
+  };
 } tl_op_def;
 
 #define TL_ATTRS(...) ((const tl_attr_def[]){__VA_ARGS__, {0}})

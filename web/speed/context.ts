@@ -1,8 +1,8 @@
 import { createContext } from 'tensorlet/core';
-import { codegen, fusion, products, statistics } from 'tensorlet/modules';
+import { products, scans, statistics } from 'tensorlet/modules';
 
-/** `fusion` runs a chain in one pass, and `codegen` turns a scan into a loop of wasm. */
+/** `scans` and its needs run a chain in one pass, and turn it and a scan into loops of wasm. */
 export const createSpeedContext = () =>
-  createContext({ use: [codegen, fusion, products, statistics], threads: 1 });
+  createContext({ use: [products, scans, statistics], threads: 1 });
 
 export type Context = Awaited<ReturnType<typeof createSpeedContext>>;

@@ -5,14 +5,15 @@ import { optionalImports } from '../../../js/wasm/load.js';
 
 type Run = (argument: number) => number;
 
-/** For each context. C keeps the bytes, so one that was dropped is only compiled again. */
+/** For each context. One that was dropped is only compiled again. */
 const MOST_KEPT = 256;
 const REFUSED = -1;
+const UNKNOWN = -2;
 
 const kept = new WeakMap<Heap, Map<number, Run>>();
 
 function compile(heap: Heap, exports: Exports, address: number, size: number): Run {
-  const env = { memory: heap.memory, call: exports.runKernelCall };
+  const env = { memory: heap.memory, call: exports.runCallback };
   const bytes = heap.u8.slice(address, address + size);
   try {
     return new WebAssembly.Instance(new WebAssembly.Module(bytes), { env }).exports.run as Run;
@@ -31,6 +32,7 @@ export function install(): void {
     }
     let run = compiled.get(id);
     if (!run) {
+      if (!size) return UNKNOWN;
       if (compiled.size === MOST_KEPT) compiled.delete(compiled.keys().next().value as number);
       run = compile(heap, exports, address >>> 0, size);
       compiled.set(id, run);

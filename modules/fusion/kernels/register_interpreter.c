@@ -1,14 +1,7 @@
 #include "fusion/kernels/register_interpreter.h"
 
-#include "fusion/kernels/routine.h"
-
 #define ACTION_OF(name, arity, expression) [TL_PRIMITIVE_##name] = name,
 static const uint8_t actions[TL_PRIMITIVE_COUNT] = {QUICK_PRIMITIVES(ACTION_OF)};
-
-enum { MOST_INSTRUCTIONS_A_PRIMITIVE = 3 };
-_Static_assert(sizeof(tl_instruction) * MOST_INSTRUCTIONS_A_PRIMITIVE * TL_MOST_TERMS <=
-                   sizeof(void *) * TL_ROUTINE_WORDS,
-               "the routines fit their room");
 
 typedef struct routine_writer {
   tl_instruction *next;
@@ -50,31 +43,59 @@ static bool may_interpret(const tl_term *term) {
 }
 
 /* Makes a routine of each run of two or more steps that allow it. */
-static void plan_routines(const tl_blocks *work, tl_term_state *states, void *room) {
+void tl_plan_routines(tl_routines *routines, const tl_block_walk *walk) {
+  const tl_blocks *work = walk->work;
   const tl_term *terms = work->expression->terms;
+  const tl_operand *operands = walk->operands;
   int count = work->expression->count;
-  routine_writer writer = {room};
+  routine_writer writer = {routines->instructions};
+  routines->covered = 0;
   for (int i = 0, next; i < count; i = next) {
     for (next = i + 1; next < count && work->places[next].source != TL_COMPUTED;) next++;
     if (work->places[i].source != TL_COMPUTED || !may_interpret(&terms[i])) continue;
     bool goes_on =
         next < count && may_interpret(&terms[next]) && terms[next].dtype == terms[i].dtype;
     if (!writer.held && !goes_on) continue;
-    if (!writer.held) states[i].routine = writer.next;
+    routines->starts[i] = writer.held ? NULL : writer.next;
+    routines->covered |= 1ULL << i;
     writer.is_wide = terms[i].dtype == TL_FLOAT64;
-    states[i].is_interpreted = true;
-    add_primitive(&writer, terms[i].primitive, &states[i].operand,
-                  &states[terms[i].operands[0]].operand, &states[terms[i].operands[1]].operand);
+    add_primitive(&writer, terms[i].primitive, &operands[i], &operands[terms[i].operands[0]],
+                  &operands[terms[i].operands[1]]);
     if (!goes_on || work->places[i].last_user != next) store_result(&writer, !goes_on);
   }
 }
 
-static void run_routine(void *routine, size_t count) {
+static void run_routine(tl_instruction *routine, size_t count) {
   tl_instruction *instruction = routine;
   do {
     instruction->data = instruction->operand->data;
   } while (instruction++->action != FINISH);
-  (instruction[-1].is_wide ? tl_run_routine_f64 : tl_run_routine_f32)(routine, count);
+  (routine->is_wide ? tl_run_routine_f64 : tl_run_routine_f32)(routine, count);
 }
 
-const tl_routines tl_register_interpreter = {plan_routines, run_routine};
+/* Computes the elements of a covered term that follow the `done` of its routine. */
+static void finish_term(const tl_block_walk *walk, int index, size_t done, size_t count) {
+  const uint8_t *numbers = walk->work->expression->terms[index].operands;
+  size_t skipped = done * walk->work->places[index].width;
+  tl_operand rests[TL_MOST_TERMS];
+  for (int k = 0; k <= TL_MOST_OPERANDS; k++) {
+    int term = k < TL_MOST_OPERANDS ? numbers[k] : index;
+    rests[term] = walk->operands[term];
+    rests[term].data += skipped * rests[term].moves;
+  }
+  tl_run_term(walk->work, index, rests, count - done);
+}
+
+void tl_interpret_block(const tl_routines *routines, const tl_block_walk *walk, size_t count) {
+  const tl_blocks *work = walk->work;
+  size_t whole = count - count % TL_BLOCK_MULTIPLE;
+  for (int i = 0; i < work->expression->count; i++) {
+    if (work->places[i].source != TL_COMPUTED) continue;
+    if (!whole || !(routines->covered >> i & 1)) {
+      tl_run_term(work, i, walk->operands, count);
+      continue;
+    }
+    if (routines->starts[i]) run_routine(routines->starts[i], whole);
+    if (whole < count) finish_term(walk, i, whole, count);
+  }
+}

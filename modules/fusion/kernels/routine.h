@@ -31,6 +31,6 @@ typedef struct tl_instruction {
   const char *data; /* the operand's, in the current run */
 } tl_instruction;
 
-/* `count` is a multiple of TL_ROUTINE_ELEMENTS, and not 0. */
+/* `count` is a multiple of TL_BLOCK_MULTIPLE, and not 0. */
 void tl_run_routine_f32(const tl_instruction *instructions, size_t count);
 void tl_run_routine_f64(const tl_instruction *instructions, size_t count);

@@ -2,7 +2,8 @@
 #include "fusion/kernels/routine.h"
 #include "kernels/elementwise/real.h"
 
-enum { VECTORS = TL_ROUTINE_ELEMENTS * sizeof(float) / 16 };
+/* With eight, a chain of six primitives took 10% longer. More would not fit the registers. */
+enum { VECTORS = TL_BLOCK_MULTIPLE * sizeof(float) / 16 };
 
 #define EACH_HELD(statement)                                                                       \
   TL_UNROLL                                                                                        \

@@ -2,6 +2,8 @@
 #include "fusion/chain.h"
 #include "fusion/deferral.h"
 #include "fusion/reduction.h"
+#include "fusion/uncalled.h"
+#include "fusion/walk.h"
 #include "ops/elementwise.h"
 #include "ops/eval.h"
 #include "ops/execute.h"
@@ -33,7 +35,7 @@ static tl_code chain_shape(tl_call *call) {
 static tl_code chain_eval(tl_call *call) {
   tl_expression expression;
   TL_TRY(build(call, call->num_inputs, &expression));
-  tl_expression_eval(call, &expression, call->out[0]->data, call->out[0]);
+  tl_run_chain(&expression, call->env->threads, call->out[0]);
   return TL_OK;
 }
 
@@ -82,9 +84,6 @@ static tl_code reduction_eval(tl_call *call) {
   return tl_reduce_chain(&it.call, &it.expression);
 }
 
-/* Only eager calls of other ops reach its `eval`; see tl_find_deferrer. */
-static tl_code defer_shape(tl_call *call) { return tl_reject(call, "it cannot be called"); }
-
 #define CHAIN                                                                                      \
   .inputs = {"inputs", {TL_MIXED | TL_LIST}}, .outputs = {"output", {TL_MIXED}}, .list_attr = "T"
 
@@ -109,6 +108,7 @@ const tl_op_def tl_chains_ops[] = {
         .shape = reduction_shape,
         .eval = reduction_eval,
     },
-    {.name = "_Defer", .flags = TL_OP_OURS, .shape = defer_shape, .eval = tl_execute_deferring},
+    /* Only eager calls of other ops reach its `eval`; see tl_find_deferrer. */
+    {TL_UNCALLED_OP("_Defer"), .eval = tl_execute_deferring},
     {0},
 };

@@ -32,7 +32,7 @@ struct tl_op_rewrites {
   /* What output 0 is of input 0 in one channel, given that the other inputs are float32 constants
    * with a value for each. False if it is no such function. */
   bool (*as_affine)(const tl_step *step, size_t channel, tl_affine *affine);
-  /* Only _GeneratedScan has it; see modules/codegen. */
+  /* Only _GeneratedScan has it; see modules/scans. */
   tl_scan_walker *walk_scan;
 };
 

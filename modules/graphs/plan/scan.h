@@ -58,7 +58,7 @@ struct tl_scan {
   int num_stacks;
   tl_scan *next; /* among a program's */
 
-  /* For modules/codegen; `walker` is NULL without it. */
+  /* For modules/scans; `walker` is NULL without it. */
   tl_scan_walker *walker;
   uint64_t rows_walked;
   tl_generated_scan *generated;

@@ -1,10 +1,7 @@
 #include "kernels/elementwise/blocks.h"
 
-#include "base/memory.h"
-
 enum {
   BUFFER_BYTES = 4096, /* at most; a chain took 4% longer with half, and 35% with an eighth */
-  UNBUFFERED_BLOCK = 320 * TL_ROUTINE_ELEMENTS, /* only so that threads can share the work */
 };
 
 static void collapse_axes(tl_blocks *work, int rank, const int64_t *dims) {
@@ -94,7 +91,7 @@ size_t tl_plan_blocks(tl_blocks *work, int rank, const int64_t *dims) {
   size_t share = TL_BLOCK_SPACE / TL_MAX(buffers, 1) / TL_CACHE_LINE * TL_CACHE_LINE;
   work->buffer_bytes = TL_MIN(share, BUFFER_BYTES + TL_BUFFER_SLACK);
   size_t block = (work->buffer_bytes - TL_BUFFER_SLACK) / widest;
-  if (block > TL_ROUTINE_ELEMENTS) block -= block % TL_ROUTINE_ELEMENTS;
+  if (block > TL_BLOCK_MULTIPLE) block -= block % TL_BLOCK_MULTIPLE;
 
   work->cut = 0;
   work->entry_size = 1;
@@ -107,7 +104,7 @@ size_t tl_plan_blocks(tl_blocks *work, int rank, const int64_t *dims) {
     place_input(work, i, !(sole_operands >> i & 1));
     is_buffered |= work->places[i].source == TL_SPREAD;
   }
-  work->block_entries = (is_buffered ? block : UNBUFFERED_BLOCK) / work->entry_size;
+  work->block_entries = (is_buffered ? block : TL_LONGEST_BLOCK) / work->entry_size;
   work->blocks_per_line = (work->dims[work->cut] - 1) / work->block_entries + 1;
   return cost * (widest + 3) / 4;
 }

@@ -4,11 +4,15 @@
  * buffer, so that every loop is flat and long however short the last axis is. */
 #pragma once
 
+#include "base/memory.h"
 #include "kernels/elementwise/expression.h"
 
 enum {
   TL_BLOCK_SPACE = 16 << 10, /* bytes for all buffers, on a task's stack */
   TL_BUFFER_SLACK = 64,      /* spreading writes whole cache lines */
+  TL_BLOCK_MULTIPLE = 48,    /* in elements: what the register interpreter takes at once */
+  /* One that needs no buffer is cut only so that threads can share the work. */
+  TL_LONGEST_BLOCK = 320 * TL_BLOCK_MULTIPLE,
 };
 
 typedef enum tl_source { TL_UNUSED, TL_COMPUTED, TL_IN_PLACE, TL_REPEATED, TL_SPREAD } tl_source;
@@ -46,27 +50,26 @@ static inline size_t tl_block_start(const tl_blocks *work, size_t block) {
   return (line * work->dims[work->cut] + entry) * work->entry_size;
 }
 
-/* Computes the blocks [begin, end), of which the first goes to `out`. */
-void tl_run_blocks(const tl_blocks *work, char *out, size_t begin, size_t end);
+static inline size_t tl_block_count(const tl_blocks *work) {
+  size_t blocks = work->blocks_per_line;
+  for (int axis = work->cut + 1; axis < work->rank; axis++) blocks *= work->dims[axis];
+  return blocks;
+}
 
-/* What a task knows of a term in the current block. */
-typedef struct tl_term_state {
-  tl_operand operand;
-  const char *origin; /* what the buffer was filled from */
-  bool is_interpreted;
-  void *routine; /* that it starts, or NULL */
-} tl_term_state;
+/* What one thread knows as it goes from block to block. */
+typedef struct tl_block_walk {
+  const tl_blocks *work;
+  size_t position[TL_MAX_RANK];       /* of the next block */
+  char *out;                          /* where that one's result goes */
+  tl_operand operands[TL_MOST_TERMS]; /* of each term, in the current block */
+  const char *origins[TL_MOST_TERMS]; /* what an input's buffer was filled from */
+  _Alignas(TL_CACHE_LINE) char space[TL_BLOCK_SPACE];
+} tl_block_walk;
 
-/* With eight vectors, a chain of six primitives took 10% longer. More would not fit the registers.
- */
-enum { TL_ROUTINE_ELEMENTS = 48 };
-enum { TL_ROUTINE_WORDS = 9 * TL_MOST_TERMS };
-
-/* A routine computes several float terms at once, with the bits of their own loops. Only long
- * expressions gain from that, so the module that makes those brings the means. */
-struct tl_routines {
-  /* Marks the terms that routines compute, and writes those in TL_ROUTINE_WORDS of `room`. */
-  void (*plan)(const tl_blocks *work, tl_term_state *states, void *room);
-  /* `count` is a multiple of TL_ROUTINE_ELEMENTS, and not 0. */
-  void (*run)(void *routine, size_t count);
-};
+void tl_start_walk(tl_block_walk *walk, const tl_blocks *work);
+void tl_seek_block(tl_block_walk *walk, size_t block, void *out);
+/* Sets the operands of the inputs and of the result for the next `entries`, or for as many as the
+ * line has left, and gives the number of elements. More than a block need that none is spread. */
+size_t tl_enter_block(tl_block_walk *walk, size_t entries);
+/* Computes `count` elements of one term, by its own loop. */
+void tl_run_term(const tl_blocks *work, int index, const tl_operand *operands, size_t count);

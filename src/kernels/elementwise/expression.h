@@ -20,17 +20,13 @@ typedef struct tl_term {
   _Alignas(8) char constant[16]; /* the data of a constant */
 } tl_term;
 
-typedef struct tl_routines tl_routines;
-
 typedef struct tl_expression {
-  const tl_routines *routines; /* optional; see blocks.h */
   int count;
   bool failed; /* it ran out of terms, or a primitive does not take a dtype; it must not be run */
   tl_term terms[TL_MOST_TERMS];
 } tl_expression;
 
 static inline void tl_expression_init(tl_expression *expression) {
-  expression->routines = NULL;
   expression->count = 0;
   expression->failed = false;
 }

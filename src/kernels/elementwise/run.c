@@ -4,7 +4,7 @@
 #include "kernels/elementwise/blocks.h"
 #include "kernels/simd.h"
 
-/* From here, a call of a loop for each row beats sptl_term_state. */
+/* From here, a call of a loop for each row beats spreading. */
 enum { LEAST_ROW_BYTES = 384 };
 
 /* The lanes of a swizzle that repeats the first `width` bytes. */
@@ -48,16 +48,16 @@ static char *spread(const tl_blocks *work, const tl_placement *place, char *out,
   return out;
 }
 
-static void read_input(const tl_blocks *work, int index, const size_t *position, size_t entries,
-                       tl_term_state *state) {
+static void read_input(tl_block_walk *walk, int index, size_t entries) {
+  const tl_blocks *work = walk->work;
   const tl_placement *place = &work->places[index];
   const char *data = work->expression->terms[index].data;
   for (int axis = work->cut; axis < work->rank; axis++)
-    data += position[axis] * place->strides[axis];
-  char *buffer = (char *)state->operand.data;
+    data += walk->position[axis] * place->strides[axis];
+  char *buffer = (char *)walk->operands[index].data;
   if (place->source == TL_IN_PLACE) {
-    state->operand.data = data;
-  } else if (data == state->origin) {
+    walk->operands[index].data = data;
+  } else if (data == walk->origins[index]) {
     return;
   } else if (place->source == TL_REPEATED) {
     spread_rows(place, buffer, data, 1, TL_REPEAT_BYTES / place->width);
@@ -66,78 +66,77 @@ static void read_input(const tl_blocks *work, int index, const size_t *position,
     if (!place->strides[work->cut]) entries = TL_MIN(work->block_entries, work->dims[work->cut]);
     spread(work, place, buffer, data, work->cut, entries);
   }
-  state->origin = data;
+  walk->origins[index] = data;
 }
 
-/* Computes `count` elements of a term, after the `interpreted` that a routine has done. */
-static void run_step(const tl_blocks *work, int index, const tl_term_state *states,
-                     size_t interpreted, size_t count) {
-  const tl_term *terms = work->expression->terms;
-  const uint8_t *operands = terms[index].operands;
-  size_t skipped = interpreted * work->places[index].width;
-  char *target = (char *)states[index].operand.data + skipped;
-  tl_operand in[TL_MOST_OPERANDS];
-  for (int k = 0; k < TL_MOST_OPERANDS; k++) {
-    in[k] = states[operands[k]].operand;
-    in[k].data += skipped * in[k].moves;
-  }
-  if (terms[index].loop) {
-    terms[index].loop(target, in, count * work->places[operands[2]].width);
-  } else {
-    tl_cast(target, terms[index].dtype, in->data, terms[operands[0]].dtype, count);
+void tl_start_walk(tl_block_walk *walk, const tl_blocks *work) {
+  walk->work = work;
+  for (int i = 0; i < work->expression->count; i++) {
+    const tl_placement *place = &work->places[i];
+    walk->operands[i] = (tl_operand){walk->space + (size_t)place->buffer * work->buffer_bytes,
+                                     place->source != TL_REPEATED};
+    walk->origins[i] = NULL;
   }
 }
 
-void tl_run_blocks(const tl_blocks *work, char *out, size_t begin, size_t end) {
-  int last = work->expression->count - 1;
-  _Alignas(TL_CACHE_LINE) char space[TL_BLOCK_SPACE];
-  tl_term_state states[TL_MOST_TERMS];
-  for (int i = 0; i <= last; i++) {
-    states[i] = (tl_term_state){{space + (size_t)work->places[i].buffer * work->buffer_bytes,
-                                 work->places[i].source != TL_REPEATED}};
-  }
-  const tl_routines *routines = work->expression->routines;
-  void *room[TL_ROUTINE_WORDS];
-  if (routines) routines->plan(work, states, room);
-
-  size_t position[TL_MAX_RANK];
-  size_t line = begin / work->blocks_per_line;
-  position[work->cut] = begin % work->blocks_per_line * work->block_entries;
+void tl_seek_block(tl_block_walk *walk, size_t block, void *out) {
+  const tl_blocks *work = walk->work;
+  size_t line = block / work->blocks_per_line;
+  walk->out = out;
+  walk->position[work->cut] = block % work->blocks_per_line * work->block_entries;
   for (int axis = work->cut + 1; axis < work->rank; line /= work->dims[axis++]) {
-    position[axis] = line % work->dims[axis];
+    walk->position[axis] = line % work->dims[axis];
   }
-  for (; begin < end; begin++) {
-    size_t entries = TL_MIN(work->block_entries, work->dims[work->cut] - position[work->cut]);
-    size_t count = entries * work->entry_size;
-    states[last].operand.data = out;
-    for (int i = 0; i <= last; i++) {
-      if (work->places[i].source >= TL_IN_PLACE) read_input(work, i, position, entries, &states[i]);
-    }
-    size_t whole = count - count % TL_ROUTINE_ELEMENTS;
-    for (int i = 0; i <= last; i++) {
-      if (work->places[i].source != TL_COMPUTED) continue;
-      if (routines && states[i].routine && whole) routines->run(states[i].routine, whole);
-      size_t interpreted = states[i].is_interpreted ? whole : 0;
-      if (interpreted < count) run_step(work, i, states, interpreted, count - interpreted);
-    }
-    out += count * work->places[last].width;
-    position[work->cut] += entries;
-    for (int axis = work->cut; axis + 1 < work->rank && position[axis] == work->dims[axis];
-         axis++) {
-      position[axis] = 0;
-      position[axis + 1]++;
-    }
+}
+
+size_t tl_enter_block(tl_block_walk *walk, size_t entries) {
+  const tl_blocks *work = walk->work;
+  size_t *position = walk->position;
+  int last = work->expression->count - 1;
+  entries = TL_MIN(entries, work->dims[work->cut] - position[work->cut]);
+  for (int i = 0; i < last; i++) {
+    if (work->places[i].source >= TL_IN_PLACE) read_input(walk, i, entries);
+  }
+  size_t count = entries * work->entry_size;
+  walk->operands[last].data = walk->out;
+  walk->out += count * work->places[last].width;
+  position[work->cut] += entries;
+  for (int axis = work->cut; axis + 1 < work->rank && position[axis] == work->dims[axis]; axis++) {
+    position[axis] = 0;
+    position[axis + 1]++;
+  }
+  return count;
+}
+
+void tl_run_term(const tl_blocks *work, int index, const tl_operand *operands, size_t count) {
+  const tl_term *terms = work->expression->terms;
+  const uint8_t *numbers = terms[index].operands;
+  char *target = (char *)operands[index].data;
+  tl_operand in[TL_MOST_OPERANDS];
+  for (int k = 0; k < TL_MOST_OPERANDS; k++) in[k] = operands[numbers[k]];
+  if (terms[index].loop) {
+    terms[index].loop(target, in, count * work->places[numbers[2]].width);
+  } else {
+    tl_cast(target, terms[index].dtype, in->data, terms[numbers[0]].dtype, count);
   }
 }
 
 static void run_blocks(void *argument, size_t begin, size_t end, int worker) {
   const tl_blocks *work = argument;
-  size_t width = work->places[work->expression->count - 1].width;
-  tl_run_blocks(work, work->out + tl_block_start(work, begin) * width, begin, end);
+  int last = work->expression->count - 1;
+  tl_block_walk walk;
+  tl_start_walk(&walk, work);
+  tl_seek_block(&walk, begin, work->out + tl_block_start(work, begin) * work->places[last].width);
+  for (; begin < end; begin++) {
+    size_t count = tl_enter_block(&walk, work->block_entries);
+    for (int i = 0; i <= last; i++) {
+      if (work->places[i].source == TL_COMPUTED) tl_run_term(work, i, walk.operands, count);
+    }
+  }
 }
 
 /* Whether the expression is one loop of two operands, over rows that each have their own element of
- * one. Sptl_term_state that takes longer than a call for each row. */
+ * one. Spreading that takes longer than a call for each row. */
 static bool goes_by_rows(const tl_blocks *work) {
   const tl_expression *expression = work->expression;
   const tl_term *step = &expression->terms[2];
@@ -182,8 +181,6 @@ void tl_expression_run(const tl_expression *expression, tl_threads *threads, voi
     tl_parallel_for(threads, work.dims[1], 1, cost * work.dims[0], run_rows, &work);
     return;
   }
-  size_t blocks = work.blocks_per_line;
-  for (int axis = work.cut + 1; axis < work.rank; axis++) blocks *= work.dims[axis];
   cost *= TL_MIN(work.block_entries, work.dims[work.cut]) * work.entry_size;
-  tl_parallel_for(threads, blocks, 1, cost, run_blocks, &work);
+  tl_parallel_for(threads, tl_block_count(&work), 1, cost, run_blocks, &work);
 }

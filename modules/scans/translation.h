@@ -5,7 +5,7 @@
  * `failed`, and the scan is then interpreted. */
 #pragma once
 
-#include "codegen/scalars.h"
+#include "codegen/vectors.h"
 #include "graphs/plan/program.h"
 
 /* Larger values are left to their kernels, which use all their lanes. */
@@ -22,7 +22,7 @@ typedef struct tl_held {
 
 typedef struct tl_translation {
   tl_program *program; /* whose arena gets what the code refers to */
-  tl_scalar_code code;
+  tl_vector_code code;
   tl_held *values;
   int num_values;
   int num_calls; /* of kernels */
@@ -42,8 +42,5 @@ void tl_store_held(tl_translation *it, tl_held *held, tl_address to);
 /* The code leaves the block around the loop if a kernel fails. */
 void tl_translate_step(tl_translation *it, const tl_step *step);
 
-/* What generated code passes to its import `call`. Gives whether the kernel failed. */
-typedef struct tl_kernel_call tl_kernel_call;
-bool tl_run_kernel_call(tl_kernel_call *call);
 /* Adds a call of the step's kernel or, if it has one operand, of just this `loop`. */
 void tl_translate_call(tl_translation *it, const tl_step *step, tl_loop *loop);

@@ -1,4 +1,4 @@
-#include "codegen/sums.h"
+#include "scans/sums.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Translates one step. Each way gives false, having written nothing, if it does not suit the op. */
 #include "base/scratch.h"
-#include "codegen/sums.h"
-#include "codegen/translation.h"
+#include "scans/sums.h"
+#include "scans/translation.h"
 #include "fusion/chain.h"
 #include "ops/attrs.h"
 #include "ops/eval.h"
@@ -106,7 +106,7 @@ static size_t broadcast_index(const tl_fact *input, const tl_fact *output, size_
 static tl_local constant_of(tl_translation *it, tl_dtype dtype, const void *value) {
   void *kept = tl_keep_for_code(it, tl_width(dtype));
   if (kept) __builtin_memcpy(kept, value, tl_width(dtype));
-  return tl_load_element(&it->code, &it->code.before, dtype, tl_address_of(kept));
+  return tl_load_elements(&it->code, &it->code.before, dtype, tl_address_of(kept), 1);
 }
 
 static bool express(const tl_step *step, tl_expression *expression) {
@@ -179,7 +179,7 @@ static bool is_one(const tl_step *step, int input, const tl_addends *addends, si
 }
 
 static tl_local add_up(tl_translation *it, const tl_step *step, const tl_sum_order *order) {
-  tl_scalar_code *code = &it->code;
+  tl_vector_code *code = &it->code;
   tl_dtype dtype = step->outputs[0]->fact.dtype;
   tl_local sums[TL_PARTIAL_SUMS] = {0};
   for (const tl_addition *next = order->additions; next < order->additions + order->length;

@@ -1,6 +1,7 @@
 /* Keeps track of where the values of a translation are, and calls kernels on them. */
 #include "base/scratch.h"
-#include "codegen/translation.h"
+#include "codegen/host.h"
+#include "scans/translation.h"
 #include "ops/execute.h"
 
 enum { MOST_KEPT_BYTES = 256 << 10, MOST_ADDRESSED_ELEMENTS = 1024 };
@@ -42,8 +43,8 @@ static tl_address element_at(tl_address start, const tl_held *held, size_t index
 tl_local tl_element_of(tl_translation *it, tl_held *held, size_t index) {
   if (held->elements && held->elements[index]) return held->elements[index];
   tl_local element =
-      tl_load_element(&it->code, held->is_invariant ? &it->code.before : &it->code.loop,
-                      held->value->fact.dtype, element_at(held->address, held, index));
+      tl_load_elements(&it->code, held->is_invariant ? &it->code.before : &it->code.loop,
+                      held->value->fact.dtype, element_at(held->address, held, index), 1);
   if (held->elements) held->elements[index] = element;
   return element;
 }
@@ -52,19 +53,22 @@ void tl_store_held(tl_translation *it, tl_held *held, tl_address to) {
   it->failed |= held->size > TL_MOST_SCALARS;
   for (size_t i = 0; !it->failed && i < held->size; i++) {
     tl_local element = tl_element_of(it, held, i);
-    tl_store_element(&it->code.loop, held->value->fact.dtype, element_at(to, held, i), element);
+    tl_store_elements(&it->code.loop, held->value->fact.dtype, element_at(to, held, i), element, 1);
   }
 }
 
-struct tl_kernel_call {
+typedef struct kernel_call {
+  tl_callback callback;
   tl_call call;
   tl_loop *loop;
   size_t loop_bytes;
   bool rechecks;
   tl_tensor headers[]; /* of the inputs and then the outputs; the pointers to them follow */
-};
+} kernel_call;
 
-bool tl_run_kernel_call(tl_kernel_call *call) {
+/* Gives whether the kernel failed. */
+static int32_t run_kernel_call(tl_callback *callback) {
+  kernel_call *call = (kernel_call *)callback;
   if (call->rechecks && call->call.def->shape(&call->call) != TL_OK) return true;
   if (!call->loop) return tl_call_kernel(&call->call) != TL_OK;
   call->loop(call->headers[1].data, &(tl_operand){call->headers[0].data, 1}, call->loop_bytes);
@@ -95,9 +99,10 @@ static void pass(tl_translation *it, tl_held *held, tl_tensor *header, bool is_i
 
 void tl_translate_call(tl_translation *it, const tl_step *step, tl_loop *loop) {
   size_t count = (size_t)step->num_inputs + (size_t)step->num_outputs;
-  tl_kernel_call *made =
+  kernel_call *made =
       tl_keep_for_code(it, sizeof *made + count * (sizeof(tl_tensor) + sizeof(tl_tensor *)));
   if (!made) return;
+  made->callback.run = run_kernel_call;
   made->call = *step->call;
   made->call.in = (tl_tensor **)(made->headers + count);
   made->call.out = made->call.in + step->num_inputs;

@@ -1,11 +1,9 @@
 /* Writes the whole walk of a scan as one wasm function, whose states stay in locals. */
-#include <stdatomic.h>
-
 #include "base/scratch.h"
 #include "codegen/host.h"
-#include "codegen/translation.h"
+#include "scans/translation.h"
 #include "graphs/plan/scan.h"
-#include "ops/rules.h"
+#include "fusion/uncalled.h"
 
 enum {
   /* Interpreting so many ops takes a millisecond, about as long as generating and compiling. */
@@ -25,11 +23,6 @@ struct tl_generated_scan {
   size_t size;
   const void **pointers; /* where the function finds each feed, and then each stack */
 };
-
-__attribute__((weak)) int32_t tl_host_run_code(uint32_t id, const uint8_t *module, size_t size,
-                                               int32_t argument) {
-  return -1;
-}
 
 static bool is_plain(const tl_value *value) {
   const tl_fact *fact = &value->fact;
@@ -64,8 +57,7 @@ static int count_values(const tl_scan *scan) {
 static tl_address pointer_at(int index) { return (tl_address){(tl_local)(FIRST_POINTER + index)}; }
 
 static void advance(tl_bytes_out *out, tl_local local, size_t amount) {
-  tl_put_address(out, (tl_address){local, (uint32_t)amount});
-  tl_put_instruction(out, TL_WASM_LOCAL_SET, local);
+  tl_advance(out, (tl_address){local, (uint32_t)amount});
 }
 
 static size_t bytes_of(const tl_held *held) {
@@ -76,10 +68,7 @@ static size_t bytes_of(const tl_held *held) {
 static void write_start(tl_translation *it, const tl_scan *scan, const void **pointers) {
   int feeds = scan->body.request.num_feeds;
   for (int i = 0; i < feeds + scan->num_stacks; i++) {
-    tl_put_address(&it->code.before, tl_address_of((const void *)&pointers[i]));
-    tl_put_byte(&it->code.before, TL_WASM_I32_LOAD);
-    tl_put_offset(&it->code.before, 0);
-    tl_put_instruction(&it->code.before, TL_WASM_LOCAL_SET, pointer_at(i).base);
+    tl_load_pointer(&it->code.before, pointer_at(i).base, tl_address_of((const void *)&pointers[i]));
   }
   for (int i = 0; i < feeds; i++) {
     tl_held *held = tl_hold(it, scan->body.feeds[i]);
@@ -147,7 +136,6 @@ static void write_walk(tl_translation *it, const tl_scan *scan) {
 }
 
 static void generate(tl_scan *scan, tl_generated_scan *made) {
-  static atomic_uint ids;
   int values = count_values(scan);
   if (!values) return;
   tl_env *env = scan->body.env;
@@ -159,7 +147,7 @@ static void generate(tl_scan *scan, tl_generated_scan *made) {
                         zero + 1,
                         zero},
                        tl_scratch(env, (uint64_t)values * sizeof(tl_held))};
-  tl_scalar_code *code = &it.code;
+  tl_vector_code *code = &it.code;
   made->pointers = (const void **)tl_keep_for_code(&it, (uint64_t)pointers * sizeof(void *));
   if (it.failed || !code->before.data || !code->loop.data || !it.values) return;
   write_start(&it, scan, made->pointers);
@@ -172,7 +160,7 @@ static void generate(tl_scan *scan, tl_generated_scan *made) {
     if (it.failed) return;
     tl_put_module(&module, (int)zero - DONE, (int)(code->next - zero), &code->before, &code->loop);
   }
-  *made = (tl_generated_scan){++ids, module.data, module.length, made->pointers};
+  *made = (tl_generated_scan){tl_new_code_id(), module.data, module.length, made->pointers};
 }
 
 static bool is_worth_generating(const tl_scan *scan, size_t rows) {
@@ -211,14 +199,7 @@ static size_t walk_generated(tl_scan *scan, tl_tensor *feeds, tl_tensor *const *
   return done;
 }
 
-static tl_code refuse(tl_call *call) { return tl_reject(call, "it cannot be called"); }
-
-/* Plans look this op up for its `rewrites`. */
 const tl_op_def tl_generated_scan_ops[] = {
-    {.name = "_GeneratedScan",
-     .flags = TL_OP_OURS,
-     .shape = refuse,
-     .eval = refuse,
-     .rewrites = &(const tl_op_rewrites){.walk_scan = walk_generated}},
+    {TL_UNCALLED_OP("_GeneratedScan"), .rewrites = &(const tl_op_rewrites){.walk_scan = walk_generated}},
     {0},
 };

@@ -1,25 +1,33 @@
-#include "codegen/scalars.h"
+#include "codegen/vectors.h"
 
 #include "codegen/kernels/arithmetic.h"
 
 /* Vector opcodes. Those by width count up from the one for bytes. */
 enum {
+  LOAD = 0x00,
   LOAD_SPLAT = 0x07,
+  STORE = 0x0b,
   STORE_LANE = 0x58,
   NOT_EQUAL_F32 = 0x42,
   NOT_EQUAL_F64 = 0x48,
+  NOT = 0x4d,
   AND = 0x4e,
   OR = 0x50,
   XOR = 0x51,
   BITSELECT = 0x52,
   PROMOTE_F32 = 0x5f,
   NEGATE_BYTES = 0x61,
+  NARROW_TO_BYTES = 0x65,
   NEGATE_I32 = 0xa1,
   CONVERT_I32_TO_F32 = 0xfa,
   CONVERT_I32_TO_F64 = 0xfe,
   MULTIPLY_ADD_F32 = 0x105,
   MULTIPLY_ADD_F64 = 0x107,
 };
+
+/* These double the width of the lowest lanes, from 1, 2 and 4 bytes. */
+static const uint8_t extend_signed[] = {0x87, 0xa7, 0xc7};
+static const uint8_t extend_unsigned[] = {0x89, 0xa9, 0xc9};
 
 enum { FLOAT32, FLOAT64, INT32, BOOL, KINDS };
 
@@ -40,6 +48,7 @@ static const uint8_t opcodes[TL_PRIMITIVE_COUNT][KINDS] = {
     [TL_PRIMITIVE_MAXIMUM] = {0xeb, 0xf7, 0xb8},
     [TL_PRIMITIVE_MINIMUM] = {0xea, 0xf6, 0xb6},
     [TL_PRIMITIVE_RELU] = {0xeb, 0xf7},
+    [TL_PRIMITIVE_INVERT] = {[INT32] = NOT, NOT},
     [TL_PRIMITIVE_AND] = {[INT32] = AND, AND},
     [TL_PRIMITIVE_OR] = {[INT32] = OR, OR},
     [TL_PRIMITIVE_XOR] = {[INT32] = XOR, XOR},
@@ -64,7 +73,7 @@ static void push(tl_bytes_out *out, tl_local local) {
   tl_put_instruction(out, TL_WASM_LOCAL_GET, local);
 }
 
-static tl_local pop(tl_scalar_code *code, tl_bytes_out *out) {
+static tl_local pop(tl_vector_code *code, tl_bytes_out *out) {
   tl_put_instruction(out, TL_WASM_LOCAL_SET, code->next);
   return code->next++;
 }
@@ -83,53 +92,84 @@ void tl_put_address(tl_bytes_out *out, tl_address address) {
   tl_put_byte(out, TL_WASM_I32_ADD);
 }
 
-static unsigned by_width(unsigned opcode, tl_dtype dtype) {
-  return opcode + (unsigned)__builtin_ctz((unsigned)tl_width(dtype));
+void tl_advance(tl_bytes_out *out, tl_address address) {
+  tl_put_address(out, address);
+  tl_put_instruction(out, TL_WASM_LOCAL_SET, address.base);
 }
 
-tl_local tl_load_element(tl_scalar_code *code, tl_bytes_out *out, tl_dtype dtype, tl_address from) {
+void tl_load_pointer(tl_bytes_out *out, tl_local pointer, tl_address from) {
   push_base(out, from);
-  put_vector(out, by_width(LOAD_SPLAT, dtype));
+  tl_put_byte(out, TL_WASM_I32_LOAD);
+  tl_put_offset(out, from.offset);
+  tl_put_instruction(out, TL_WASM_LOCAL_SET, pointer);
+}
+
+static unsigned order_of(size_t bytes) { return (unsigned)__builtin_ctz((unsigned)bytes); }
+
+tl_local tl_load_elements(tl_vector_code *code, tl_bytes_out *out, tl_dtype dtype, tl_address from,
+                          size_t count) {
+  size_t bytes = count * tl_width(dtype);
+  push_base(out, from);
+  put_vector(out, bytes == 16 ? LOAD : LOAD_SPLAT + order_of(bytes));
   tl_put_offset(out, from.offset);
   if (dtype == TL_BOOL) put_vector(out, NEGATE_BYTES);
+  for (size_t width = 1; dtype == TL_BOOL && count > 1 && width * count < 16; width *= 2) {
+    put_vector(out, extend_signed[order_of(width)]);
+  }
   return pop(code, out);
 }
 
-void tl_store_element(tl_bytes_out *out, tl_dtype dtype, tl_address to, tl_local element) {
+void tl_store_elements(tl_bytes_out *out, tl_dtype dtype, tl_address to, tl_local elements,
+                       size_t count) {
+  size_t bytes = count * tl_width(dtype);
   push_base(out, to);
-  push(out, element);
+  push(out, elements);
   if (dtype == TL_BOOL) put_vector(out, NEGATE_BYTES);
-  put_vector(out, by_width(STORE_LANE, dtype));
+  put_vector(out, bytes == 16 ? STORE : STORE_LANE + order_of(bytes));
   tl_put_offset(out, to.offset);
-  tl_put_byte(out, 0);
+  if (bytes < 16) tl_put_byte(out, 0);
 }
 
-static tl_local apply(tl_scalar_code *code, unsigned opcode, int count, const tl_local *operands) {
+static tl_local apply(tl_vector_code *code, unsigned opcode, int count, const tl_local *operands) {
   for (int i = 0; i < count; i++) push(&code->loop, operands[i]);
   put_vector(&code->loop, opcode);
   return pop(code, &code->loop);
 }
 
-/* For the casts that lose nothing, or round as the instruction does. */
-static unsigned cast_opcode(tl_dtype from, tl_dtype to) {
-  if (from == TL_FLOAT32) return to == TL_FLOAT64 ? PROMOTE_F32 : 0;
-  if (from != TL_INT32 && from != TL_BOOL) return 0;
-  return to == TL_FLOAT32 ? CONVERT_I32_TO_F32 : to == TL_FLOAT64 ? CONVERT_I32_TO_F64 : 0;
+tl_local tl_narrow_masks(tl_vector_code *code, tl_local low, tl_local high) {
+  return apply(code, NARROW_TO_BYTES, 2, (tl_local[]){low, high});
 }
 
-static tl_local cast(tl_scalar_code *code, tl_dtype from, tl_dtype to, tl_local element) {
-  if (from == to) return element;
-  if (from == TL_BOOL) element = apply(code, NEGATE_I32, 1, &element);
-  return to == TL_INT32 ? element : apply(code, cast_opcode(from, to), 1, &element);
+static bool fits_int32(tl_dtype dtype) {
+  return dtype == TL_INT32 || dtype == TL_BOOL ||
+         (tl_dtype_in(dtype, TL_INTEGERS) && tl_width(dtype) < 4);
+}
+
+/* The casts that lose nothing, or round as the instruction does. */
+static bool can_cast(tl_dtype from, tl_dtype to) {
+  if (from == TL_FLOAT32) return to == TL_FLOAT64;
+  return fits_int32(from) && (to == TL_INT32 || to == TL_FLOAT32 || to == TL_FLOAT64);
+}
+
+static tl_local cast(tl_vector_code *code, tl_dtype from, tl_dtype to, tl_local elements) {
+  if (from == to) return elements;
+  if (from == TL_FLOAT32) return apply(code, PROMOTE_F32, 1, &elements);
+  if (from == TL_BOOL) elements = apply(code, NEGATE_I32, 1, &elements);
+  const uint8_t *extend = tl_dtype_in(from, TL_SIGNED) ? extend_signed : extend_unsigned;
+  for (size_t width = tl_width(from); from != TL_BOOL && width < 4; width *= 2) {
+    elements = apply(code, extend[order_of(width)], 1, &elements);
+  }
+  if (to == TL_INT32) return elements;
+  return apply(code, to == TL_FLOAT32 ? CONVERT_I32_TO_F32 : CONVERT_I32_TO_F64, 1, &elements);
 }
 
 bool tl_has_instructions(const tl_term *term, tl_dtype dtype) {
-  if (term->primitive == TL_PRIMITIVE_CLIP) return opcode_of(TL_PRIMITIVE_MAXIMUM, dtype);
-  if (term->primitive != TL_PRIMITIVE_CAST) return opcode_of(term->primitive, dtype);
-  return (dtype == TL_BOOL && term->dtype == TL_INT32) || cast_opcode(dtype, term->dtype);
+  if (term->primitive == TL_PRIMITIVE_CAST) return can_cast(dtype, term->dtype);
+  bool clips = term->primitive == TL_PRIMITIVE_CLIP;
+  return opcode_of(clips ? TL_PRIMITIVE_MAXIMUM : term->primitive, dtype);
 }
 
-tl_local tl_apply_binary(tl_scalar_code *code, tl_primitive primitive, tl_dtype dtype, tl_local a,
+tl_local tl_apply_binary(tl_vector_code *code, tl_primitive primitive, tl_dtype dtype, tl_local a,
                          tl_local b) {
   tl_local result = apply(code, opcode_of(primitive, dtype), 2, (tl_local[]){a, b});
   bool is_extreme = primitive == TL_PRIMITIVE_MAXIMUM || primitive == TL_PRIMITIVE_MINIMUM;
@@ -139,7 +179,7 @@ tl_local tl_apply_binary(tl_scalar_code *code, tl_primitive primitive, tl_dtype 
   return apply(code, OR, 2, (tl_local[]){result, apply(code, differs, 2, (tl_local[]){b, b})});
 }
 
-tl_local tl_apply_term(tl_scalar_code *code, const tl_term *term, tl_dtype dtype,
+tl_local tl_apply_term(tl_vector_code *code, const tl_term *term, tl_dtype dtype,
                        const tl_local *operands) {
   tl_local a = operands[0], b = operands[1], c = operands[2];
   unsigned opcode = opcode_of(term->primitive, dtype);
@@ -157,7 +197,7 @@ tl_local tl_apply_term(tl_scalar_code *code, const tl_term *term, tl_dtype dtype
   }
 }
 
-tl_local tl_multiply_add(tl_scalar_code *code, tl_dtype dtype, tl_local a, tl_local b, tl_local c) {
+tl_local tl_multiply_add(tl_vector_code *code, tl_dtype dtype, tl_local a, tl_local b, tl_local c) {
   if (tl_has_relaxed_simd) {
     return apply(code, dtype == TL_FLOAT32 ? MULTIPLY_ADD_F32 : MULTIPLY_ADD_F64, 3,
                  (tl_local[]){a, b, c});
