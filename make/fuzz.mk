@@ -39,9 +39,10 @@ fuzz-readers: package
 	FUZZ_SECONDS=$(FUZZ_SECONDS) $(NEW_NODE) $(NODE_TEST) --test-name-pattern='of a model.json|a damaged file' \
 	  tests/js/formats/damage.test.js tests/js/npy.test.js
 
-# Allocations near 4 GiB in the real wasm build, and random programs run five ways, likewise.
+# Allocations near 4 GiB in the real wasm build, random programs run five ways, and generated code, likewise.
 fuzz-programs: package
-	FUZZ_SECONDS=$(FUZZ_SECONDS) $(NEW_NODE) $(NODE_TEST) tests/js/heap.test.js tests/js/graph/five-ways.test.js
+	FUZZ_SECONDS=$(FUZZ_SECONDS) $(NEW_NODE) $(NODE_TEST) tests/js/heap.test.js tests/js/graph/five-ways.test.js \
+	  tests/js/generated-chain.test.js tests/js/graph/generated-scan.test.js
 
 build/sanitized/replay-%.cjs: $(call objects,sanitized,tests/fuzz/replay.c $(LIBRARY_SOURCES)) build/sanitized/tests/fuzz/%.o
 	@$(EMCC) $(PROGRAM_FLAGS) $(SANITIZE) -g2 $^ -o $@

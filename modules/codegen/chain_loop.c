@@ -152,5 +152,6 @@ void tl_write_chain_loop(tl_bytes_out *module, tl_bytes_out *body, const tl_bloc
   tl_put_i32(out, 0);
   *body = *out;
   if (body->length > body->capacity) return;
-  tl_put_module(module, (int)zero - VECTORS_LEFT, (int)(it.code.next - zero), &it.code.before, body);
+  tl_put_module(module, (int)zero - VECTORS_LEFT, (int)(it.code.next - zero), &it.code.before,
+                body);
 }

@@ -1,6 +1,6 @@
 /* Straight-line code on vectors, each in a local of its own and known by its number. A single
- * element lies in every lane, since wasm has fused multiply-adds only on vectors. Several lie in the
- * lowest lanes. A bool is a mask: all ones or all zeros, in its share of the whole vector. */
+ * element lies in every lane, since wasm has fused multiply-adds only on vectors. Several lie in
+ * the lowest lanes. A bool is a mask: all ones or all zeros, in its share of the whole vector. */
 #pragma once
 
 #include "codegen/writer.h"

@@ -1,11 +1,11 @@
 /* Translates one step. Each way gives false, having written nothing, if it does not suit the op. */
 #include "base/scratch.h"
-#include "scans/sums.h"
-#include "scans/translation.h"
 #include "fusion/chain.h"
 #include "ops/attrs.h"
 #include "ops/eval.h"
 #include "ops/execute.h"
+#include "scans/sums.h"
+#include "scans/translation.h"
 
 /* A kernel does an elementwise op on more in less time, its call included. */
 enum { MOST_MAPPED_SCALARS = 16, MOST_MOVED_SOURCES = 1024 };

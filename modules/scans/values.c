@@ -1,8 +1,8 @@
 /* Keeps track of where the values of a translation are, and calls kernels on them. */
 #include "base/scratch.h"
 #include "codegen/host.h"
-#include "scans/translation.h"
 #include "ops/execute.h"
+#include "scans/translation.h"
 
 enum { MOST_KEPT_BYTES = 256 << 10, MOST_ADDRESSED_ELEMENTS = 1024 };
 
@@ -44,7 +44,7 @@ tl_local tl_element_of(tl_translation *it, tl_held *held, size_t index) {
   if (held->elements && held->elements[index]) return held->elements[index];
   tl_local element =
       tl_load_elements(&it->code, held->is_invariant ? &it->code.before : &it->code.loop,
-                      held->value->fact.dtype, element_at(held->address, held, index), 1);
+                       held->value->fact.dtype, element_at(held->address, held, index), 1);
   if (held->elements) held->elements[index] = element;
   return element;
 }

@@ -144,6 +144,7 @@ static bool run_code(tl_chain_code found, tl_block_walk *walk, size_t count) {
 }
 
 const tl_op_def tl_generated_chain_ops[] = {
-    {TL_UNCALLED_OP("_GeneratedChain"), .service = &(const tl_chain_generator){find_code, run_code}},
+    {TL_UNCALLED_OP("_GeneratedChain"),
+     .service = &(const tl_chain_generator){find_code, run_code}},
     {0},
 };

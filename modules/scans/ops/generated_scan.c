@@ -1,9 +1,9 @@
 /* Writes the whole walk of a scan as one wasm function, whose states stay in locals. */
 #include "base/scratch.h"
 #include "codegen/host.h"
-#include "scans/translation.h"
-#include "graphs/plan/scan.h"
 #include "fusion/uncalled.h"
+#include "graphs/plan/scan.h"
+#include "scans/translation.h"
 
 enum {
   /* Interpreting so many ops takes a millisecond, about as long as generating and compiling. */
@@ -68,7 +68,8 @@ static size_t bytes_of(const tl_held *held) {
 static void write_start(tl_translation *it, const tl_scan *scan, const void **pointers) {
   int feeds = scan->body.request.num_feeds;
   for (int i = 0; i < feeds + scan->num_stacks; i++) {
-    tl_load_pointer(&it->code.before, pointer_at(i).base, tl_address_of((const void *)&pointers[i]));
+    tl_load_pointer(&it->code.before, pointer_at(i).base,
+                    tl_address_of((const void *)&pointers[i]));
   }
   for (int i = 0; i < feeds; i++) {
     tl_held *held = tl_hold(it, scan->body.feeds[i]);
@@ -200,6 +201,7 @@ static size_t walk_generated(tl_scan *scan, tl_tensor *feeds, tl_tensor *const *
 }
 
 const tl_op_def tl_generated_scan_ops[] = {
-    {TL_UNCALLED_OP("_GeneratedScan"), .rewrites = &(const tl_op_rewrites){.walk_scan = walk_generated}},
+    {TL_UNCALLED_OP("_GeneratedScan"),
+     .rewrites = &(const tl_op_rewrites){.walk_scan = walk_generated}},
     {0},
 };

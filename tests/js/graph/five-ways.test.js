@@ -166,7 +166,7 @@ test('every function of tensors alone gives one answer on every kind of dtype', 
     if (
       !tl[name] ||
       !takesValues ||
-      /^(random|permutation)/.test(name) ||
+      /^(random|permutation)|Async$/.test(name) ||
       EAGER_ONLY.includes(name)
     )
       continue;

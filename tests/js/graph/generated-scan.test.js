@@ -4,31 +4,12 @@ import { test } from 'node:test';
 import { createContext } from 'tensorlet';
 import { createContext as createCore } from 'tensorlet/core';
 import { graphs, linalg } from 'tensorlet/modules';
+import { watchingCompiles } from '../support/compiles.js';
 import { assertFails, withoutLeaks } from '../support/context.js';
 import { seeded, seeds } from '../support/random.js';
 import { assertSame } from '../support/recorded.js';
 
 const ROWS = 6000;
-
-/** Counts the modules that are compiled while `body` runs. With `refuses`, none may be. */
-function watchingCompiles(body, refuses) {
-  const { Module } = WebAssembly;
-  let count = 0;
-  WebAssembly.Module = new Proxy(Module, {
-    construct(_, args) {
-      if (refuses) throw new WebAssembly.CompileError('code generation is disallowed');
-      const module = new Module(...args);
-      count++;
-      return module;
-    },
-  });
-  try {
-    body();
-  } finally {
-    WebAssembly.Module = Module;
-  }
-  return count;
-}
 
 const UNARY =
   'neg abs sqrt floor ceil round relu square tanh sigmoid exp softplus sign reciprocal'.split(' ');
