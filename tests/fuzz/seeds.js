@@ -1,20 +1,11 @@
 // Writes the inputs that the fuzz targets start from: node seeds.js OUT [FOLDER OF GRAPHS...]
 // Every recorded op case goes to OUT/builder, and every small model to the folder of its format.
-import {
-  cpSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
 import { createContext } from 'tensorlet';
 import { ATTR_KINDS, DTYPES } from '../../scripts/enums.mjs';
 import { runtimeOf } from '../js/support/context.js';
-import { recordedCases } from '../js/support/recorded.js';
+import { readRecorded, recordedCases } from '../js/support/recorded.js';
 import { TFLITE_CASES } from '../js/support/tflite.js';
 import { onnxCases } from '../onnx/cases.js';
 import { packSavedModel } from './saved-model-seed.js';
@@ -83,8 +74,7 @@ for (const [op, cases] of recordedCases()) {
   }
 }
 
-const controlFlow = readFileSync(new URL('../oracle/control-flow.json.gz', import.meta.url));
-for (const [n, { graph }] of JSON.parse(gunzipSync(controlFlow)).entries()) {
+for (const [n, { graph }] of readRecorded('oracle/control-flow.json.gz').entries()) {
   writeFileSync(join(out, 'graphdef', `control-flow-${n}`), graph, 'base64');
 }
 

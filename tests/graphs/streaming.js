@@ -1,5 +1,5 @@
 // Streams the cases that have `stream` or `blocks`.
-import { chunksOf } from '../js/support/streams.js';
+import { cycling, joinPieces, pushAll } from '../js/support/streams.js';
 
 const CHUNKINGS = [[1], [7, 0, 2, 33], [Infinity]];
 
@@ -18,16 +18,9 @@ export function* streamedRuns(tl, graph, testCase, feeds, fetches) {
   const stream = graph.stream(options);
   try {
     for (const sizes of CHUNKINGS) {
-      let turn = 0;
-      const chunks = chunksOf(whole, axis, () => sizes[turn++ % sizes.length]);
-      const parts = Array.from(chunks, (chunk) => stream.push({ [input]: chunk }));
-      parts.push(stream.flush());
+      const pieces = pushAll(stream, input, whole, axis, cycling(sizes));
       stream.reset();
-      const joined = ({ name, axis, delay }) => {
-        const frames = parts.map((part) => part[name]);
-        return [name, delay === Infinity ? frames.at(-1) : tl.concat(frames, axis)];
-      };
-      yield [`streamed in chunks of ${sizes}`, Object.fromEntries(stream.outputs.map(joined))];
+      yield [`streamed in chunks of ${sizes}`, joinPieces(tl, stream, pieces)];
     }
   } finally {
     stream.dispose();

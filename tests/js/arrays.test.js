@@ -1,8 +1,6 @@
 // Indexing and the array functions against NumPy's recorded answers, eagerly and traced.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { gunzipSync } from 'node:zlib';
 import { createContext } from 'tensorlet';
 import {
   assertFails,
@@ -11,12 +9,10 @@ import {
   leakTest,
   withoutLeaks,
 } from './support/context.js';
-import { assertSame, decode } from './support/recorded.js';
+import { assertSame, decode, readRecorded } from './support/recorded.js';
 
 const tl = await createContext();
-const CALLS = JSON.parse(
-  gunzipSync(readFileSync(new URL('../oracle/arrays.json.gz', import.meta.url))),
-);
+const CALLS = readRecorded('oracle/arrays.json.gz');
 const ROUNDED = /^(hypot|logAddExp|average|trapezoid|unwrap|nanVariance)$/;
 
 const mapTensors = (value, replace) =>

@@ -1,10 +1,9 @@
 // The strided copy has many paths. Each op is checked against its definition, element by element.
 import assert from 'node:assert/strict';
-import { leakTest } from './support/context.js';
+import { leakTest, sizeOf } from './support/context.js';
 import { seeded } from './support/random.js';
 
 const ARRAYS = [Uint8Array, Int16Array, Float32Array, Float32Array, Float64Array];
-const sizeOf = (shape) => shape.reduce((size, dim) => size * dim, 1);
 
 /** Mixes short axes with one or two that reach the vector loops, their tails and several tiles. */
 function randomShape(random, rank = random.integer(1, 4)) {

@@ -1,17 +1,14 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
-import { gunzipSync, gzipSync } from 'node:zlib';
+import { gzipSync } from 'node:zlib';
 import { zipSync } from 'fflate';
 import { TensorletError } from 'tensorlet';
 import { fromNpy, fromNpz, toNpy, toNpz } from 'tensorlet/npy';
 import { assertFails, assertTensor, leakTest } from './support/context.js';
 import { seeded, seeds } from './support/random.js';
-import { assertSame, decode } from './support/recorded.js';
+import { assertSame, decode, readRecorded } from './support/recorded.js';
 
 // Written by NumPy; see tests/oracle/npy_files.py.
-const recorded = JSON.parse(
-  gunzipSync(readFileSync(new URL('../oracle/npy-files.json.gz', import.meta.url))),
-);
+const recorded = readRecorded('oracle/npy-files.json.gz');
 const bytesOf = (text) => Buffer.from(text, 'base64');
 const arrays = Object.entries(recorded.arrays);
 const sample = bytesOf(recorded.arrays.float32.files[0]);

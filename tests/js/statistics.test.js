@@ -1,6 +1,6 @@
 // Reductions and order at sizes that recorded cases cannot hold, against plain loops.
 import assert from 'node:assert/strict';
-import { assertClose, assertFails, assertTensor, leakTest } from './support/context.js';
+import { assertClose, assertFails, assertTensor, leakTest, sizeOf } from './support/context.js';
 import { seeded } from './support/random.js';
 
 const ARRAYS = {
@@ -13,7 +13,6 @@ const ARRAYS = {
   float32: Float32Array,
   float64: Float64Array,
 };
-const sizeOf = (shape) => shape.reduce((size, dim) => size * dim, 1);
 const numbers = (tensor) => Array.from(tensor.data(), Number);
 
 /** Whole numbers over the dtype's range; floats get small ones, whose sums are exact. */

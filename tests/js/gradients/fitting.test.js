@@ -1,9 +1,9 @@
 // minimize and curveFit; tests/oracle/fitting.py has the same problems, and records SciPy's answers.
 import assert from 'node:assert/strict';
 import { assertClose, assertFails, leakTest } from '../support/context.js';
-import { readRecorded } from './support.js';
+import { readRecorded } from '../support/recorded.js';
 
-const { minima, fits } = readRecorded('fitting');
+const { minima, fits } = readRecorded('oracle/fitting.json.gz');
 const T = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10];
 
 function rosenbrock(p) {

@@ -3,8 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { createContext } from 'tensorlet';
 import { assertClose, withoutLeaks } from '../support/context.js';
-import { checkEach, decode } from '../support/recorded.js';
-import { readRecorded } from './support.js';
+import { checkEach, decode, readRecorded } from '../support/recorded.js';
 
 const tl = await createContext({ threads: 1 });
 
@@ -29,7 +28,7 @@ function check({ op, inputs, attrs, dy, gradients }) {
   }
 }
 
-const all = readRecorded('gradients');
+const all = readRecorded('oracle/gradients.json.gz');
 for (const op of new Set(all.map((it) => it.op))) {
   test(`the gradient of ${op} is TensorFlow's`, () => {
     checkEach(

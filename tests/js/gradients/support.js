@@ -1,10 +1,4 @@
-import { readFileSync } from 'node:fs';
-import { gunzipSync } from 'node:zlib';
-
 export const isInexact = ({ dtype }) => /^(float|complex)/.test(dtype);
-
-export const readRecorded = (name) =>
-  JSON.parse(gunzipSync(readFileSync(new URL(`../../oracle/${name}.json.gz`, import.meta.url))));
 
 /** The sum of the real parts of `conj(weights) * y`, over the numbers that are there. */
 export function weigh(tl, y, weights) {

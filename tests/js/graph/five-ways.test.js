@@ -6,6 +6,7 @@ import { everyFunction } from '../../../scripts/generate/declarations.mjs';
 import { parametersOf } from '../../../scripts/generate/parameters.mjs';
 import { usage } from '../support/context.js';
 import { seeded, seeds } from '../support/random.js';
+import { cycling, streamed } from '../support/streams.js';
 
 const tl = await createContext();
 
@@ -15,20 +16,6 @@ function assertIdentical(actual, expected, label) {
   const [got, want] = [actual.data(), expected.data()];
   const wrong = want.findIndex((value, i) => value !== got[i] && !Object.is(value, got[i]));
   assert.ok(wrong < 0, `${label}: element ${wrong} is ${got[wrong]}, not ${want[wrong]}`);
-}
-
-function streamed(graph, x, sizes) {
-  const stream = graph.stream({ axes: { x: 0 } });
-  const parts = [];
-  for (let at = 0, turn = 0; at < x.shape[0]; turn++) {
-    const size = Math.min(sizes[turn % sizes.length], x.shape[0] - at);
-    parts.push(stream.push({ x: x.slice(at, size) }).y);
-    at += size;
-  }
-  parts.push(stream.flush().y);
-  const { axis } = stream.outputs[0];
-  stream.dispose();
-  return tl.concat(parts, axis);
 }
 
 /** Compares each other way with eager code. `x` has time first, and `chunks` streams it. */
@@ -42,7 +29,8 @@ async function checkWays(body, x, label, chunks) {
     assertIdentical(compiled(x), expected, `${label}, compiled`);
     assertIdentical(traced.run({ x }).y, expected, `${label}, traced`);
     assertIdentical(saved.run({ x }).y, expected, `${label}, saved`);
-    if (chunks) assertIdentical(streamed(saved, x, chunks), expected, `${label}, streamed`);
+    if (chunks)
+      assertIdentical(streamed(tl, saved, x, 0, cycling(chunks)).y, expected, `${label}, streamed`);
   });
   for (const it of [compiled, traced, saved]) it.dispose();
 }

@@ -1,28 +1,18 @@
 // Sequence models as TensorFlow and Keras write them, against TensorFlow's own answers.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { gunzipSync } from 'node:zlib';
 import { createContext } from 'tensorlet';
 import { assertClose, usage } from '../support/context.js';
 import { despiteFailures } from '../support/graphs.js';
+import { decode, fromBase64, readRecorded } from '../support/recorded.js';
 import { assertJoins, assertStreams, chunksOf } from '../support/streams.js';
 
-const CASES = JSON.parse(
-  gunzipSync(readFileSync(new URL('../../streams/cases.json.gz', import.meta.url))),
-);
+const CASES = readRecorded('streams/cases.json.gz');
 const tl = await createContext();
-
-const bytesOf = (text) => Uint8Array.from(Buffer.from(text, 'base64'));
-
-function decode([dtype, shape, data]) {
-  const values = new (dtype === 'int32' ? Int32Array : Float32Array)(bytesOf(data).buffer);
-  return tl.tensor(values, shape, dtype);
-}
 
 async function withModel(name, body) {
   const before = usage(tl);
-  const graph = await tl.loadGraph(bytesOf(CASES[name].graph));
+  const graph = await tl.loadGraph(fromBase64(CASES[name].graph));
   try {
     tl.tidy(() => void body(graph, CASES[name]));
   } finally {
@@ -34,7 +24,7 @@ async function withModel(name, body) {
 for (const name of Object.keys(CASES)) {
   test(`${name} runs as in TensorFlow, and streams or says why not`, () =>
     withModel(name, (graph, { fetches, runs, refused }) => {
-      for (const [x, ...expected] of runs.map((run) => run.map(decode))) {
+      for (const [x, ...expected] of runs.map((run) => run.map((it) => decode(tl, it)))) {
         const results = graph.run({ x }, fetches);
         for (const [i, fetch] of fetches.entries()) {
           assert.deepEqual(results[fetch].shape, expected[i].shape);
@@ -58,7 +48,7 @@ for (const name of [
 ]) {
   test(`${name} loses nothing to a failed allocation`, () =>
     withModel(name, (graph, { fetches, runs }) => {
-      const x = decode(runs[1][0]);
+      const x = decode(tl, runs[1][0]);
       const whole = despiteFailures(tl, () => graph.run({ x }, fetches));
       const stream = despiteFailures(tl, () => graph.stream({ axes: { x: 1 }, fetches }));
       const pieces = Array.from(
@@ -85,7 +75,7 @@ test('each frame of a model comes out as soon as it is final', async () => {
     await withModel(name, (graph, { fetches, runs }) => {
       const stream = graph.stream({ axes: { x: 1 }, fetches });
       const given = Array.from(
-        chunksOf(decode(runs[0][0]), 1, () => 1),
+        chunksOf(decode(tl, runs[0][0]), 1, () => 1),
         (x) => stream.push({ x })[fetches[0]].dim(1),
       );
       stream.dispose();

@@ -1,9 +1,7 @@
 // Shapes large enough to be cut into blocks, against plain index arithmetic.
 import assert from 'node:assert/strict';
-import { assertFails, leakTest } from '../support/context.js';
+import { assertFails, leakTest, sizeOf } from '../support/context.js';
 import { seeded } from '../support/random.js';
-
-const sizeOf = (shape) => shape.reduce((size, dim) => size * dim, 1);
 
 function wholeShape(random) {
   const lengths = [1, 2, 3, 4, 5, 16, 19, 32, 67, 300, 1030, 5000, 20000];

@@ -5,6 +5,7 @@ import { createContext } from 'tensorlet';
 import { onnxCases } from '../../onnx/cases.js';
 import { readTensor } from '../../onnx/protobuf.js';
 import { assertClose, usage } from '../support/context.js';
+import { streamed } from '../support/streams.js';
 
 const tl = await createContext({ threads: 1 });
 after(() => tl.dispose());
@@ -26,23 +27,6 @@ function feedsFor({ inputs }, variant) {
   return variant === 'view' ? { ...feeds, last: x.moveAxis(1, -1) } : { ...feeds, ...(x && { x }) };
 }
 
-function streamed(graph, { x }, axis) {
-  const stream = graph.stream({ axes: { x: axis } });
-  const parts = [
-    ...x.split(x.shape[axis], axis).map((frame) => stream.push({ x: frame })),
-    stream.flush(),
-  ];
-  const joined = stream.outputs.map((it) => [
-    it.name,
-    tl.concat(
-      parts.map((part) => part[it.name]),
-      it.axis,
-    ),
-  ]);
-  stream.dispose();
-  return Object.fromEntries(joined);
-}
-
 for (const recorded of onnxCases()) {
   for (const [variant, bytes] of Object.entries(recorded.models)) {
     test(`${recorded.name} (${variant})`, async () => {
@@ -54,7 +38,10 @@ for (const recorded of onnxCases()) {
         check(graph.run(feeds), recorded);
         check(reloaded.run(feeds), recorded);
         if (variant === 'open' && 'streams' in recorded)
-          check(streamed(graph, feeds, recorded.streams), recorded);
+          check(
+            streamed(tl, graph, feeds.x, recorded.streams, () => 1),
+            recorded,
+          );
       });
       const ops = graph.nodes.map(({ op }) => op);
       if (recorded.integers)

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { createContext } from 'tensorlet';
-import { assertClose, withoutLeaks } from '../support/context.js';
+import { assertClose, sizeOf, withoutLeaks } from '../support/context.js';
 import { seeded } from '../support/random.js';
 import { assertSurvivesFailures } from './support.js';
 
@@ -10,7 +10,6 @@ const tl = await createContext({ defaultFloat: 'float32' });
 after(() => tl.dispose());
 
 const op = (name, inputs, attrs) => tl.op(name, inputs, attrs)[0];
-const sizeOf = (shape) => shape.reduce((product, dim) => product * dim, 1);
 /** The same shape always gives the same values, eagerly and under a trace. */
 const weights = (...shape) => tl.tensor(seeded(sizeOf(shape)).floats(sizeOf(shape)), shape);
 const window = (more) => ({ strides: [1, 1, 1, 1], padding: 'VALID', ...more });

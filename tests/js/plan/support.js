@@ -1,12 +1,9 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
-import { gunzipSync } from 'node:zlib';
 import { runtimeOf, usage } from '../support/context.js';
-
-const RECORDED = new URL('../../oracle/control-flow.json.gz', import.meta.url);
+import { readRecorded } from '../support/recorded.js';
 
 /** What tests/oracle/control_flow.py recorded. */
-export const PROGRAMS = JSON.parse(gunzipSync(readFileSync(RECORDED))).map((program) => ({
+export const PROGRAMS = readRecorded('oracle/control-flow.json.gz').map((program) => ({
   ...program,
   bytes: Buffer.from(program.graph, 'base64'),
 }));

@@ -1,6 +1,7 @@
 // Statistics worked out the slow and plain way, and a stream checked against its whole run.
 import assert from 'node:assert/strict';
 import { assertTensor } from '../support/context.js';
+import { joinPieces } from '../support/streams.js';
 
 export const total = (values) => values.reduce((sum, value) => sum + value, 0);
 /** From the first value, so that a large offset costs no digits. */
@@ -69,12 +70,10 @@ export function assertStreams(tl, random, body, feeds, axis = 0) {
     pieces.push(stream.push(cut(at, count)));
   }
   pieces.push(stream.flush());
+  const joined = joinPieces(tl, stream, pieces);
   for (const [name, whole] of Object.entries(body(feeds))) {
-    const output = stream.outputs.find((it) => it.name === name);
-    const parts = pieces.map((piece) => piece[name]);
-    const joined = output.delay === Infinity ? parts.at(-1) : tl.concat(parts, output.axis);
     try {
-      assertTensor(joined, whole.array(), whole.dtype);
+      assertTensor(joined[name], whole.array(), whole.dtype);
     } catch (error) {
       assert.fail(`${name}: ${error.message.slice(0, 600)}`);
     }

@@ -1,16 +1,13 @@
 // The calls that tests/oracle/signal_functions.py recorded: eager, compiled, and traced with unknown
 // sizes, saved and loaded.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { gunzipSync } from 'node:zlib';
 import { createContext } from 'tensorlet';
 import { assertClose, withoutLeaks } from '../support/context.js';
-import { decode } from '../support/recorded.js';
+import { decode, readRecorded } from '../support/recorded.js';
 
 const tl = await createContext();
-const FILE = new URL('../../oracle/signal-functions.json.gz', import.meta.url);
-const CALLS = JSON.parse(gunzipSync(readFileSync(FILE)));
+const CALLS = readRecorded('oracle/signal-functions.json.gz');
 
 const revive = (value) =>
   JSON.parse(JSON.stringify(value), (_, it) => (it?.tensor ? decode(tl, it.tensor) : it));

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { assertClose, assertFails, leakTest } from '../support/context.js';
 import { seeded } from '../support/random.js';
+import { streamed } from '../support/streams.js';
 
 const MODES = ['full', 'same', 'valid'];
 const taps = (random) => Array.from(random.floats(random.integer(1, 40)));
@@ -37,22 +38,11 @@ const FILTERS = {
 };
 
 /** The joined outputs, for chunks of up to `most` frames. */
-function streamed(tl, graph, x, axis, random, most) {
-  const stream = graph.stream({ axes: { x: axis } });
-  const parts = [];
-  for (let start = 0, count; start < x.dim(axis); start += count) {
-    count = Math.min(random.integer(0, most), x.dim(axis) - start);
-    parts.push(stream.push({ x: x.gather(tl.range(start, start + count, 1, 'int32'), axis) }).y);
-  }
-  const joined = tl.concat([...parts, stream.flush().y], stream.outputs[0].axis ?? 0);
-  stream.dispose();
-  return joined;
-}
-
 function assertStreams(tl, random, x, axis, compute, tolerance = 0) {
   const spec = { dtype: x.dtype, shape: x.shape.with(axis, 'T') };
   const graph = tl.trace((inputs) => ({ y: compute(inputs.x) }), { x: spec });
-  const joined = streamed(tl, graph, x, axis, random, random.pick([1, 5, 60]));
+  const most = random.pick([1, 5, 60]);
+  const joined = streamed(tl, graph, x, axis, () => random.integer(0, most)).y;
   try {
     const whole = graph.run({ x }).y;
     assert.deepEqual(joined.shape, whole.shape);

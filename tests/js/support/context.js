@@ -4,6 +4,8 @@ import { createContext, TensorletError } from 'tensorlet';
 
 export const runtimeOf = (tl) => tl[Symbol.for('tensorlet.runtime')];
 
+export const sizeOf = (shape) => shape.reduce((size, dim) => size * dim, 1);
+
 /** What a leak would change: handles, their bytes, and everything else that C has allocated. */
 export function usage(tl) {
   const { tensors, bytes } = tl.memory();

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { leakTest, runtimeOf } from './context.js';
+import { leakTest, runtimeOf, sizeOf } from './context.js';
 
 /** A leak test whose body gets `own`, which disposes graphs and streams at its end. */
 export function graphTest(name, body, options) {
@@ -21,7 +21,7 @@ export function graphTest(name, body, options) {
 export const floats = (...shape) => ({ dtype: 'float32', shape });
 
 export function randomTensor(tl, random, shape) {
-  return tl.tensor(random.floats(shape.reduce((size, dim) => size * dim, 1)), shape);
+  return tl.tensor(random.floats(sizeOf(shape)), shape);
 }
 
 /**

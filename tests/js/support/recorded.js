@@ -1,10 +1,10 @@
-// Reads the cases that tests/oracle/record.py wrote, and compares results with them.
+// Reads the cases that the Python scripts under tests/ recorded, and compares results with them.
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { assertClose } from './context.js';
 
-const FOLDER = new URL('../../oracle/cases/', import.meta.url);
+const TESTS = new URL('../../', import.meta.url);
 /** The spacing of floats just above 1, and that of the smallest ones. */
 const SPACING = {
   float16: [2 ** -10, 2 ** -24],
@@ -14,12 +14,17 @@ const SPACING = {
 SPACING.complex64 = SPACING.float32;
 SPACING.complex128 = SPACING.float64;
 
+/** What a gzipped JSON file holds, by its path from tests/. */
+export const readRecorded = (path) => JSON.parse(gunzipSync(readFileSync(new URL(path, TESTS))));
+
+export const fromBase64 = (text) => new Uint8Array(Buffer.from(text, 'base64'));
+
 /** Cases by op. FAMILIES in the environment picks some of the files. */
 export function recordedCases(families = process.env.FAMILIES?.split(/[ ,]/)) {
   const byOp = new Map();
-  for (const file of readdirSync(FOLDER)) {
+  for (const file of readdirSync(new URL('oracle/cases', TESTS))) {
     if (families && !families.includes(file.split('.')[0])) continue;
-    for (const entry of JSON.parse(gunzipSync(readFileSync(new URL(file, FOLDER))))) {
+    for (const entry of readRecorded(`oracle/cases/${file}`)) {
       if (!byOp.has(entry.op)) byOp.set(entry.op, []);
       byOp.get(entry.op).push(entry);
     }
@@ -28,11 +33,10 @@ export function recordedCases(families = process.env.FAMILIES?.split(/[ ,]/)) {
 }
 
 export function decode(tl, [dtype, shape, data]) {
-  const bytesOf = (text) => new Uint8Array(Buffer.from(text, 'base64'));
-  if (dtype === 'string') return tl.tensor(data.map(bytesOf), shape, dtype);
+  if (dtype === 'string') return tl.tensor(data.map(fromBase64), shape, dtype);
   const buffer = tl.buffer(shape, dtype);
   buffer.borrow((view) =>
-    new Uint8Array(view.buffer, view.byteOffset, view.byteLength).set(bytesOf(data)),
+    new Uint8Array(view.buffer, view.byteOffset, view.byteLength).set(fromBase64(data)),
   );
   return buffer.freeze();
 }

@@ -1,16 +1,16 @@
 // Reads the models that tests/graphs/tflite/generate.py recorded, and checks their answers.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
-import { gunzipSync } from 'node:zlib';
+import { pathToFileURL } from 'node:url';
 import { assertClose } from './context.js';
-import { assertSame, decode } from './recorded.js';
+import { assertSame, decode, fromBase64, readRecorded } from './recorded.js';
 
-const FILE =
-  process.env.TFLITE_CASES ?? new URL('../../graphs/tflite/cases.json.gz', import.meta.url);
+const FILE = process.env.TFLITE_CASES
+  ? pathToFileURL(process.env.TFLITE_CASES)
+  : 'graphs/tflite/cases.json.gz';
 
-export const TFLITE_CASES = JSON.parse(gunzipSync(readFileSync(FILE))).map((entry) => ({
+export const TFLITE_CASES = readRecorded(FILE).map((entry) => ({
   ...entry,
-  model: new Uint8Array(Buffer.from(entry.model, 'base64')),
+  model: fromBase64(entry.model),
 }));
 
 export const tfliteCase = (wanted) => TFLITE_CASES.find(({ name }) => name === wanted);
