@@ -9,8 +9,8 @@ ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += --jobs=$(shell getconf _NPROCESSORS_ONLN)
 endif
 
-include make/toolchain.mk make/wasm.mk make/js.mk
-include $(filter-out make/toolchain.mk make/wasm.mk make/js.mk,$(wildcard make/*.mk))
+# In this order, since a rule's prerequisites must be defined by the time it is read.
+include $(patsubst %,make/%.mk,toolchain wasm js test bench oracle conformance fuzz coverage lint docs demo)
 
 .PHONY: all package install clean
 all: package types $(LIBRARY)

@@ -1,11 +1,20 @@
+# Checks against other libraries' own tests, converters and runtimes. ONLY picks cases or files.
+
+.PHONY: conformance test-tfjs test-onnx check-export check-saved-models check-tflite check-onnx-exports
+CONFORM = $(NEW_NODE) tests/graphs/conformance.js
+
 # Whole graphs against their reference outputs; see docs/models.md.
-
-.PHONY: conformance graph-fixtures check-export
 conformance: package
-	@$(NEW_NODE) tests/graphs/conformance.js "$(CASES)" "$(ONLY)" $(if $(WHOLE),--whole)
+	@$(CONFORM) "$(CASES)" "$(ONLY)" $(if $(WHOLE),--whole)
 
-graph-fixtures:
-	$(ORACLE_PYTHON) tests/graphs/generate.py
+# TF.js's op tests, from its package; see docs/tfjs.md.
+test-tfjs: package $(BENCH_MODULES)
+	$(NEW_NODE) tests/tfjs/run.js $(ONLY)
+
+# ONNX's node tests; see docs/onnx.md.
+test-onnx: package
+	@$(NEW_NODE) tests/onnx/node-tests.js \
+	  "$$($(ONNX_PYTHON) -c 'import onnx; print(onnx.__path__[0])')/backend/test/data/node" "$(ONLY)"
 
 # Real TensorFlow runs what graph.save() writes.
 check-export: package
@@ -13,24 +22,17 @@ check-export: package
 	$(NEW_NODE) tests/graphs/export.js build/exported "$(CASES)"
 	$(ORACLE_PYTHON) tests/graphs/verify.py build/exported
 
-.PHONY: saved-model-fixtures check-saved-models
-saved-model-fixtures:
-	$(ORACLE_PYTHON) tests/graphs/saved_models/generate.py
-
 # Exports every kind of Keras layer, and more programs, and runs them.
 check-saved-models: package
 	$(ORACLE_PYTHON) tests/graphs/saved_models/generate.py build/saved-models "$(ONLY)"
-	@$(NEW_NODE) tests/graphs/conformance.js build/saved-models "$(ONLY)"
-
-.PHONY: tflite-fixtures check-tflite
-tflite-fixtures:
-	$(ORACLE_PYTHON) tests/graphs/tflite/generate.py tests/graphs/tflite/cases.json.gz
+	@$(CONFORM) build/saved-models "$(ONLY)"
 
 # Converts each SavedModel among the cases in several ways, and runs the files.
 check-tflite: package
 	$(ORACLE_PYTHON) tests/graphs/tflite/generate.py build/tflite.json.gz "$(CASES)"
 	TFLITE_CASES=build/tflite.json.gz $(NEW_NODE) $(NODE_TEST) tests/js/formats/tflite-cases.test.js
 
-.PHONY: stream-fixtures
-stream-fixtures:
-	$(ORACLE_PYTHON) tests/streams/generate.py
+# Larger models from PyTorch's exporters and ONNX Runtime's optimiser and quantiser.
+check-onnx-exports: package
+	$(ONNX_PYTHON) tests/onnx/exports.py build/onnx-exports "$(ONLY)"
+	@$(CONFORM) build/onnx-exports "$(ONLY)" --whole

@@ -1,9 +1,9 @@
-# The tests, and the recording of their expected values.
+# The tests that need no Python.
 
 JS_TESTS := $(sort $(shell find tests/js -name '*.test.js'))
 NODE_TEST := --expose-gc --test --test-reporter=spec
 
-.PHONY: test test-c test-js test-browser test-hosts oracle
+.PHONY: test test-c test-js test-browser test-hosts soak
 # One after another: each part keeps the cores busy, and their output stays apart.
 test:
 	@$(MAKE) --no-print-directory all
@@ -53,11 +53,6 @@ test-hosts: all $(HOST_MODULES)
 	OTHER_NODE="$$(command -v node)" && export OTHER_NODE && $(WITH_TOOLCHAIN) scripts/browsers.sh node $(NODE_TEST) --test-concurrency=1 \
 	  $(wildcard tests/hosts/*.test.js)
 
-ORACLE_PYTHON = "$$(scripts/conda-prefix.sh oracle tensorflow-cpu=2.19 numpy pandas scipy mpmath)/python"
-oracle: $(if $(ONLY),,package)
-	$(ORACLE_PYTHON) tests/oracle/record.py $(ONLY)
-	$(if $(ONLY),,$(ORACLE_PYTHON) tests/oracle/arrays.py)
-	$(if $(ONLY),,$(ORACLE_PYTHON) tests/oracle/npy_files.py)
-	$(if $(ONLY),,$(ORACLE_PYTHON) tests/oracle/signal_functions.py)
-	$(if $(ONLY),,$(ORACLE_PYTHON) tests/oracle/gradients.py)
-	$(if $(ONLY),,$(ORACLE_PYTHON) tests/oracle/fitting.py)
+# Minutes of use, to show that memory levels off. Not part of `make test`.
+soak: package
+	$(NEW_NODE) $(NODE_TEST) tests/soak/soak.test.js
