@@ -39,4 +39,5 @@ export const shapeFrom = (sizes: readonly (number | Tensor)[]): number[] | Tenso
 export const isEmpty = (x: Tensor): boolean => x.staticShape.includes(0);
 
 /** Such as `float32 [2,T]`, for messages. */
-export const describe = (x: Tensor): string => `${x.dtype} ${shapeText(x.staticShape)}`;
+export const describe = (x: Pick<Tensor, 'dtype' | 'staticShape'>): string =>
+  `${x.dtype} ${shapeText(x.staticShape)}`;

@@ -4,6 +4,7 @@ import { run } from '../../tensor/dispatch.js';
 import type { Tensor } from '../../tensor/tensor.js';
 import type { Like, TensorLike } from '../../tensor/types.js';
 import { allAxes } from '../axes.js';
+import { inverseOf, transposed } from '../permuting.js';
 import {
   type Index,
   isArray,
@@ -24,11 +25,6 @@ const TAKES_EMPTY = { _takes_empty: true };
 
 const sliced = (x: Tensor, parts: readonly Part[]): Tensor =>
   parts.every(keepsAll) ? x : runSliced('StridedSlice', x, parts);
-
-const transposed = (x: Tensor, order: readonly number[]): Tensor =>
-  order.every((axis, i) => axis === i) ? x : run('Transpose', [x, order]);
-
-const inverseOf = (order: readonly number[]): number[] => order.map((_, i) => order.indexOf(i));
 
 /** The order of the axes of `x` in which `count` of them have gone from one place to another. */
 function moved(x: Tensor, count: number, from: number, to: number): number[] {

@@ -5,17 +5,16 @@ import { isStrided } from '../../../js/tensor/convert.js';
 import { Tensor } from '../../../js/tensor/tensor.js';
 import type { DTypeOf, TensorLike } from '../../../js/tensor/types.js';
 import { isRecord } from './facts.js';
+import { checkDepth } from './structure.js';
 
 /** A nest of the same form, with a tensor for each value. */
 export type TensorsOf<Nest, F extends DefaultFloat = DefaultFloat> = Nest extends TensorLike
   ? Tensor<DTypeOf<Nest, F>>
   : { -readonly [Key in keyof Nest]: TensorsOf<Nest[Key], F> };
 
-const DEEPEST_NESTING = 32;
-
 /** An array with no tensor or object in it is one value, as it is everywhere else. */
 function isNest(value: unknown, depth = 0): value is Record<string, unknown> {
-  if (depth > DEEPEST_NESTING) invalid(`values nest over ${DEEPEST_NESTING} deep, or in a circle`);
+  checkDepth(depth);
   if (!Array.isArray(value)) return isRecord(value) && !isStrided(value);
   return value.some((item) => item instanceof Tensor || isNest(item, depth + 1));
 }

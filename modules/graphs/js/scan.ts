@@ -1,11 +1,11 @@
-import { shapeText } from '../../../js/base/dimensions.js';
 import type { DefaultFloat, DType } from '../../../js/base/dtypes.js';
 import { checkFunction, invalid } from '../../../js/base/errors.js';
-import { allAxes, axisOf, knownLength } from '../../../js/functions/axes.js';
+import { axisOf, describe, knownLength } from '../../../js/functions/axes.js';
 import { buffer } from '../../../js/functions/core.js';
 import { asType, commonType, Use } from '../../../js/functions/elementwise/promotion.js';
 import type { Promoted } from '../../../js/functions/elementwise/result-types.js';
 import { zeros } from '../../../js/functions/movement/creating.js';
+import { moveTo } from '../../../js/functions/permuting.js';
 import { current } from '../../../js/lifetimes/runtime.js';
 import { castTo, isWeak, toTensor } from '../../../js/tensor/convert.js';
 import { run, runAll } from '../../../js/tensor/dispatch.js';
@@ -22,16 +22,7 @@ export const UNEQUAL_LENGTHS = 'the tensors in x must be equally long';
 
 export const shapeOf = (x: Tensor): Tensor => run('Shape', [x]);
 
-function moveAxis(x: Tensor, from: number, to: number): Tensor {
-  if (from === to) return x;
-  const order = allAxes(x);
-  order.splice(to, 0, ...order.splice(from, 1));
-  return run('Transpose', [x, order]);
-}
-
 const formOf = ({ type, dtype, staticShape }: Tensor): State => ({ type, dtype, staticShape });
-
-const describe = (state: State): string => `${state.dtype} ${shapeText(state.staticShape)}`;
 
 function refuseState(from: State, to: State): never {
   invalid(`the state went from ${describe(from)} to ${describe(to)}`);
@@ -185,7 +176,7 @@ export function scan<const X, const Initial, const Next>(
   );
   if (!items.length || !starts.length) invalid('x and initial must each hold a tensor');
   const along = axisOf(items[0], axis);
-  const xs = items.map((it) => moveAxis(it, axisOf(it, axis), 0));
+  const xs = items.map((it) => moveTo(it, axis, 0));
   checkLengths(xs);
   const [stateOf, itemOf] = [builderOf(initial), builderOf(x)];
   const step: Step = (states, frame) =>
@@ -194,5 +185,5 @@ export function scan<const X, const Initial, const Next>(
     );
   const { open, tapes } = tracesOf(current);
   const stacks = (open ? scanTraced : tapes ? scanOnTape : scanNow)(step, xs, starts);
-  return stateOf(stacks.map((it) => moveAxis(it, 0, Math.min(along, it.rank - 1)))) as never;
+  return stateOf(stacks.map((it) => moveTo(it, 0, Math.min(along, it.rank - 1)))) as never;
 }

@@ -7,6 +7,11 @@ import { Tensor } from '../../../js/tensor/tensor.js';
 import { isRecord } from './facts.js';
 
 const DEEPEST_NESTING = 32;
+
+export function checkDepth(depth: number): void {
+  if (depth > DEEPEST_NESTING) invalid(`values nest over ${DEEPEST_NESTING} deep, or in a circle`);
+}
+
 /** In an outline, where a container starts and ends. An object starts with its prototype. */
 const ARRAY = Symbol();
 const MAP = Symbol();
@@ -36,7 +41,7 @@ export function mapLeaves(value: unknown, walk: Walk, depth = 0): unknown {
     outline?.push(value);
     return value;
   }
-  if (depth > DEEPEST_NESTING) invalid(`values nest over ${DEEPEST_NESTING} deep, or in a circle`);
+  checkDepth(depth);
   const map = (item: unknown): unknown => mapLeaves(item, walk, depth + 1);
   if (Array.isArray(value)) {
     outline?.push(ARRAY, value.length);

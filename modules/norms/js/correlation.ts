@@ -1,16 +1,14 @@
 import { DTYPES } from '../../../js/base/dtypes.js';
-import { invalid } from '../../../js/base/errors.js';
-import { describe, lengthOf } from '../../../js/functions/axes.js';
-import { asType, promote, Use } from '../../../js/functions/elementwise/promotion.js';
+import { lengthOf } from '../../../js/functions/axes.js';
+import { asType } from '../../../js/functions/elementwise/promotion.js';
 import type { Joined } from '../../../js/functions/elementwise/result-types.js';
-import { concat } from '../../../js/functions/movement/joining.js';
 import {
   apply,
   type Centred,
   type Measured,
-  measurable,
   reduce,
 } from '../../../js/functions/reductions/arguments.js';
+import { variablesOf } from '../../../js/functions/reductions/variables.js';
 import { castTo } from '../../../js/tensor/convert.js';
 import { run } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
@@ -20,17 +18,11 @@ import { norm } from './norms.js';
 
 /** A row for each variable, less its mean; and whether there is just one vector. */
 function deviationsOf(x: TensorLike, y: Optional, rowVar: boolean): [Tensor, boolean] {
-  const parts = promote(y == null ? [x] : [x, y], Use.Joining).map(measurable);
-  const rows = parts.map((part, i) => {
-    if (part.rank > 2) invalid(`${'xy'[i]} must be a vector or a matrix, not ${describe(part)}`);
-    if (part.rank < 2) return apply('ExpandDims', part, 0);
-    return rowVar ? part : apply('Transpose', part, [1, 0]);
-  });
-  const all = y == null ? rows[0] : concat(rows);
+  const [all, isVector] = variablesOf(x, y, rowVar);
   // Less its first value, a flat row is exactly zero, however its mean would round.
   const firsts = run('StridedSlice', [all, [0, 0], [0, 1], [1, 1]], { end_mask: 1 });
   const shifted = apply('Sub', all, firsts);
-  return [apply('Sub', shifted, reduce('Mean', shifted, 1, true)), y == null && parts[0].rank < 2];
+  return [apply('Sub', shifted, reduce('Mean', shifted, 1, true)), isVector];
 }
 
 const timesAdjoint = (rows: Tensor): Tensor =>

@@ -1,8 +1,6 @@
-import { promote, Use } from '../../../js/functions/elementwise/promotion.js';
 import type { Joined } from '../../../js/functions/elementwise/result-types.js';
-import { concat } from '../../../js/functions/movement/joining.js';
-import { apply, type Measured, measurable } from '../../../js/functions/reductions/arguments.js';
-import type { Tensor } from '../../../js/tensor/tensor.js';
+import { apply, type Measured } from '../../../js/functions/reductions/arguments.js';
+import { variablesOf } from '../../../js/functions/reductions/variables.js';
 import type { Optional, TensorLike } from '../../../js/tensor/types.js';
 
 /**
@@ -15,9 +13,7 @@ export function nanCorrcoef<X extends TensorLike, Y extends Optional = undefined
   y?: Y,
   rowVar = true,
 ): Measured<Joined<[X, Y]>> {
-  const parts = promote(y == null ? [x] : [x, y], Use.Joining).map(measurable);
-  const asRows = (part: Tensor): Tensor =>
-    part.rank < 2 ? apply('ExpandDims', part, 0) : rowVar ? part : apply('Transpose', part, [1, 0]);
-  const matrix = apply('NanCorrcoef', concat(parts.map(asRows)));
-  return y == null && parts[0].rank < 2 ? apply('Squeeze', matrix) : matrix;
+  const [rows, isVector] = variablesOf(x, y, rowVar);
+  const matrix = apply('NanCorrcoef', rows);
+  return isVector ? apply('Squeeze', matrix) : matrix;
 }

@@ -5,6 +5,7 @@ import { checkWhole, invalid } from '../../../js/base/errors.js';
 import { axisOf, describe, knownLength, lengthOf, shapeFrom } from '../../../js/functions/axes.js';
 import { asType } from '../../../js/functions/elementwise/promotion.js';
 import type { ComplexLike } from '../../../js/functions/elementwise/result-types.js';
+import { moveTo } from '../../../js/functions/permuting.js';
 import type { Measured } from '../../../js/functions/reductions/arguments.js';
 import { castTo, toTensor } from '../../../js/tensor/convert.js';
 import { run } from '../../../js/tensor/dispatch.js';
@@ -14,7 +15,7 @@ import { extendTo } from './axis.js';
 import { checkPositive } from './designs.js';
 import { frame } from './frames.js';
 import { transformTypes } from './precision.js';
-import { complexOf, cutAxis, moveTo, realSignal } from './samples.js';
+import { complexOf, cutAxis, realSignal } from './samples.js';
 import { rfft, rfftfreq } from './spectral.js';
 import { isWindowName, type WindowName, windowValues } from './window-shapes.js';
 

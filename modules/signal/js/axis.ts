@@ -2,9 +2,9 @@
 
 import { invalid } from '../../../js/base/errors.js';
 import { allAxes, knownLength, lengthOf, shapeFrom } from '../../../js/functions/axes.js';
+import { moveTo } from '../../../js/functions/permuting.js';
 import { run } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
-import { moveTo } from './samples.js';
 
 export interface AxisOptions {
   /** The signal's axis of time; the last unless given. */

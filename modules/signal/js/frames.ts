@@ -14,13 +14,14 @@ import {
 import { asType, toFloat } from '../../../js/functions/elementwise/promotion.js';
 import type { RealLike } from '../../../js/functions/elementwise/result-types.js';
 import { zeros } from '../../../js/functions/movement/creating.js';
+import { inverseOf, moveTo, transposed } from '../../../js/functions/permuting.js';
 import { castTo, toTensor } from '../../../js/tensor/convert.js';
 import { run } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { Like, TensorLike } from '../../../js/tensor/types.js';
 import { type AxisOptions, extendTo, padEndOf, splitOptions } from './axis.js';
 import { type Spectrum, transformTypes } from './precision.js';
-import { checkVector, cutAxis, moveTo } from './samples.js';
+import { checkVector, cutAxis } from './samples.js';
 import { irfft, rfft } from './spectral.js';
 import { hannWindow } from './windows.js';
 
@@ -37,12 +38,11 @@ function cutMany(x: Tensor, leading: number[], length: number, step: number): Te
     .reduce((a, b) =>
       typeof a === 'number' && typeof b === 'number' ? a * b : run('Mul', [a, b]),
     );
-  const moved = first ? run('Transpose', [x, [...order, x.rank - 1]]) : x;
+  const moved = transposed(x, [...order, x.rank - 1]);
   const merged = run('Reshape', [moved, shapeFrom([sizes[0], rows, lengthOf(x, -1)])]);
   const frames = cut(merged, length, step);
   const apart = run('Reshape', [frames, shapeFrom([...sizes, lengthOf(frames, 2), length])]);
-  const back = [...leading.map((axis) => order.indexOf(axis)), x.rank - 1, x.rank];
-  return first ? run('Transpose', [apart, back]) : apart;
+  return transposed(apart, [...inverseOf(order), x.rank - 1, x.rank]);
 }
 
 /** A signal is one row of an image, and its frames are that image's patches. */

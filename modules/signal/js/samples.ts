@@ -2,7 +2,7 @@
 
 import { DTYPES } from '../../../js/base/dtypes.js';
 import { invalid } from '../../../js/base/errors.js';
-import { allAxes, axisOf, describe } from '../../../js/functions/axes.js';
+import { axisOf, describe } from '../../../js/functions/axes.js';
 import { measurable } from '../../../js/functions/reductions/arguments.js';
 import { run } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
@@ -50,13 +50,4 @@ export function cutAxis(
   return run('StridedSlice', [x, list(0, begin), list(0, end ?? 0), list(1, step)], {
     end_mask: 2 ** (along + (end === null ? 1 : 0)) - 1,
   });
-}
-
-/** Moves an axis to another place, keeping the order of the others. */
-export function moveTo(x: Tensor, axis: number, place: number): Tensor<never> {
-  const [from, to] = [axisOf(x, axis), axisOf(x, place)];
-  if (from === to) return x as Tensor<never>;
-  const order = allAxes(x).filter((it) => it !== from);
-  order.splice(to, 0, from);
-  return run('Transpose', [x, order]);
 }

@@ -5,6 +5,7 @@ import { checkWhole, invalid } from '../../../js/base/errors.js';
 import { allAxes, axisOf, lengthOf, shapeFrom } from '../../../js/functions/axes.js';
 import { toFloat } from '../../../js/functions/elementwise/promotion.js';
 import type { RealLike } from '../../../js/functions/elementwise/result-types.js';
+import { inverseOf, transposed } from '../../../js/functions/permuting.js';
 import { castTo, toTensor } from '../../../js/tensor/convert.js';
 import { run } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
@@ -92,8 +93,7 @@ function overPlane(op: string, input: TensorLike, { axes }: PlaneOptions): Tenso
   const plane = Array.from(axes, (axis) => axisOf(x, axis));
   if (plane.length !== 2 || plane[0] === plane[1]) invalid(`axes must be two axes, not [${axes}]`);
   const order = [...allAxes(x).filter((axis) => !plane.includes(axis)), ...plane];
-  const back = allAxes(x).map((axis) => order.indexOf(axis));
-  return run('Transpose', [run(op, [run('Transpose', [x, order])]), back]);
+  return transposed(run(op, [transposed(x, order)]), inverseOf(order));
 }
 
 /**

@@ -1,10 +1,10 @@
 // A TF.js model fills its lookup tables in a graph of its own, which here joins the main one.
 import type { ModelJson, NodeDef } from './tfjs-schema.js';
+import { nodeOf } from './tfjs-schema.js';
 import type { Weights } from './weights.js';
 
 const PREFIX = 'tensorlet_initializer';
 
-const nodeOf = (reference: string): string => reference.replace(/^\^|:\d+$/g, '');
 const isTable = ({ op }: NodeDef): boolean => /^(Mutable)?HashTable/.test(op);
 
 /** The node that makes a handle. Those that pass it on wait for the initializer, which has run. */

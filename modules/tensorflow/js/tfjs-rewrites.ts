@@ -6,7 +6,7 @@
 // - Grappler fuses batch norms and activations that no epilogue has.
 // - It puts a function's name before each of its constants, and before each input that merely starts
 //   with a constant's name, but not before control inputs or results.
-import { bytesOf, type FunctionDef, type NodeDef } from './tfjs-schema.js';
+import { bytesOf, type FunctionDef, type NodeDef, nodeOf } from './tfjs-schema.js';
 import type { Weights } from './weights.js';
 
 const MATRIX_OPS = new Map([
@@ -17,7 +17,6 @@ const MATRIX_OPS = new Map([
 /** The lists of `fused_ops` that modules/products/fusion.c takes. */
 const EPILOGUE = /^BiasAdd(,(Prelu|Relu|Relu6|LeakyRelu|Elu|Sigmoid|Tanh))?$/;
 
-const nodeOf = (reference: string): string => reference.replace(/^\^|:.*/g, '');
 const textOf = (bytes: string | number[] = ''): string => String.fromCharCode(...bytesOf(bytes));
 const isChannelsFirst = (node: NodeDef): boolean => textOf(node.attr?.data_format?.s) === 'NCHW';
 const fusedOpsOf = (node: NodeDef): string[] => (node.attr?.fused_ops?.list?.s ?? []).map(textOf);

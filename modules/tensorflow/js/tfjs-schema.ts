@@ -54,3 +54,6 @@ export interface ModelJson {
 
 export const bytesOf = (text: Bytes): number[] =>
   Array.isArray(text) ? text : Array.from(atob(text), (letter) => letter.charCodeAt(0));
+
+/** The node in `^node`, `node:1` or, within a function, `node:output:1`. */
+export const nodeOf = (reference: string): string => reference.replace(/^\^|:.*/g, '');
