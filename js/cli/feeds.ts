@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { type Context, type DType, type Graph, type Tensor, TensorletError } from '../index.js';
 import { fromNpy } from '../npy/index.js';
+import type { Dim } from '../tools/sizes.js';
 import { byInput, type Options, shapesOf, splitPair, UsageError } from './options.js';
 
 export function readFeeds(tl: Context, graph: Graph, options: Options): Record<string, Tensor> {
@@ -20,13 +21,20 @@ export const fetchesOf = (options: Options): string[] | undefined =>
 
 export const withoutZero = (name: string): string => name.replace(/:0$/, '');
 
+export interface Feeds {
+  /** Of the tensors that are to be zeros, with their dimensions perhaps still open. */
+  shapes: Dim[][];
+  /** The files, and zeros of these shapes. */
+  withZeros(shapes: number[][]): Record<string, Tensor>;
+}
+
 /** The files of --input, and zeros for what --shape names and for the inputs that are left. */
-export function feedsWithZeros(
+export function planFeeds(
   tl: Context,
   graph: Graph,
   options: Options,
   alsoFed: string[] = [],
-): Record<string, Tensor> {
+): Feeds {
   const feeds = readFeeds(tl, graph, options);
   const shapes = shapesOf(graph, options);
   const inputs = new Map(graph.inputs.map((port) => [port.name, port]));
@@ -35,7 +43,7 @@ export function feedsWithZeros(
   // An inner tensor stands for inputs that we cannot tell, so then only what is named is fed.
   const wanted = [...named, ...(named.every(isInput) ? inputs.keys() : [])];
   const facts = graph.infer();
-  const zeros = new Map<string, [string, Tensor]>();
+  const zeros = new Map<string, { name: string; dtype: DType; shape: Dim[] }>();
   const files = new Set(Object.keys(feeds).map(withoutZero));
   for (const name of wanted) {
     const key = withoutZero(name);
@@ -43,8 +51,16 @@ export function feedsWithZeros(
     const fact = inputs.get(name) ?? inputs.get(key) ?? facts[name] ?? facts[`${name}:0`];
     const shape = shapes.get(name) ?? fact?.shape;
     if (!shape) throw new UsageError(`the shape of '${name}' is unknown: give --shape or --input`);
-    const dims = shape.map((dim) => (typeof dim === 'number' ? dim : 1));
-    zeros.set(key, [name, tl.buffer(dims, (fact?.dtype ?? 'float32') as DType).freeze()]);
+    zeros.set(key, { name, dtype: (fact?.dtype ?? 'float32') as DType, shape: [...shape] });
   }
-  return { ...feeds, ...Object.fromEntries(zeros.values()) };
+  const blanks = [...zeros.values()];
+  return {
+    shapes: blanks.map(({ shape }) => shape),
+    withZeros: (sizes) => ({
+      ...feeds,
+      ...Object.fromEntries(
+        blanks.map(({ name, dtype }, i) => [name, tl.buffer(sizes[i], dtype).freeze()]),
+      ),
+    }),
+  };
 }

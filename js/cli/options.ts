@@ -23,9 +23,9 @@ tensorlet run MODEL          run on .npy files
 
 tensorlet profile MODEL      time by node
   -i, --input NAME=FILE      an input that is not given is zeros
-  --shape NAME=1,224,224,3   the shape of such zeros; unknown dimensions are otherwise 1
+  --shape NAME=1,224,224,3   the shape of such zeros; open dimensions otherwise get sizes that fit
   -o, --output NAME
-  --runs N                   keep each node's best time of N runs (default 10)
+  --runs N                   take the median of N runs (default 10)
   --top N                    list the N slowest nodes (default 20)
 
 Any command

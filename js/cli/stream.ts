@@ -1,5 +1,5 @@
 import type { Context, Graph } from '../index.js';
-import { feedsWithZeros, fetchesOf, withoutZero } from './feeds.js';
+import { fetchesOf, planFeeds, withoutZero } from './feeds.js';
 import { byInput, countOf, type Options, type Report, UsageError } from './options.js';
 import { describe, section } from './text.js';
 
@@ -23,11 +23,14 @@ export function inspectStream(tl: Context, graph: Graph, options: Options): Repo
   const axes = byInput(graph, 'stream', options.stream).map(
     ([name, axis]) => [name, axisOf(axis)] as const,
   );
-  const given = feedsWithZeros(
+  const { shapes, withZeros } = planFeeds(
     tl,
     graph,
     options,
     axes.map(([name]) => name),
+  );
+  const given = withZeros(
+    shapes.map((shape) => shape.map((it) => (typeof it === 'number' ? it : 1))),
   );
   const feeds = new Map(Object.entries(given).map((feed) => [withoutZero(feed[0]), feed]));
   const streamed = axes.map(([name, axis]) => {

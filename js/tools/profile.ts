@@ -18,7 +18,7 @@ type Timed = Pick<Graph, 'nodes' | 'profile'>;
 /** A plan knows their results ahead, whatever the data. */
 const STATIC = /^(Shape|ShapeN|Size|Rank)$/;
 /** Data passes through them, but nothing is fused across them. */
-const CONTROL = /^(Switch|Merge|Enter|Exit|NextIteration)$/;
+const CONTROL = /^(Switch|Merge|Enter|Exit|NextIteration|(Stateless)?(While|If|Case))$/;
 /** They do no work, so a step is not named for them. */
 const IDLE = /^(Identity|IdentityN|StopGradient|NoOp|Reshape|Squeeze|ExpandDims)$/;
 

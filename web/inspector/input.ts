@@ -1,13 +1,12 @@
 // One input of a model: its shape, and either a value to fill it with or a file.
 import type { DType, Tensor } from 'tensorlet/core';
 import type { Port } from 'tensorlet/modules';
+import type { Dim } from '../../js/tools/sizes.js';
 import { type Contents, matrixOf, openFile, pixelsOf } from '../data/files.js';
 import { onPick } from '../shell/actions.js';
 import { element } from '../shell/dom.js';
 import { formatShape } from '../shell/format.js';
 import type { Context } from './context.js';
-
-export type Dim = number | string | null;
 
 const parseShape = (text: string): Dim[] =>
   text
@@ -89,7 +88,8 @@ export class Input {
           `it is ${formatShape(x.shape)}, but ${port.name} takes ${formatShape(port.shape)}`,
         );
       }
-      return tl.clone(x.cast(this.dtype));
+      // A picture's greys may be cut to whole numbers, but a file's own values must fit.
+      return 'picture' in contents ? tl.clone(x.cast(this.dtype)) : tl.tensor(x, null, this.dtype);
     });
     this.dispose();
     const isScaled = 'picture' in contents && this.dtype.startsWith('float');

@@ -1,11 +1,12 @@
 import type { Fact, Graph } from 'tensorlet/modules';
+import type { Dim } from '../../js/tools/sizes.js';
 import { openFile } from '../data/files.js';
 import { on, onDrop, onPick } from '../shell/actions.js';
 import { byId, element, setText } from '../shell/dom.js';
 import { showFeatures } from '../shell/features.js';
 import { formatShape, formatTime, plural } from '../shell/format.js';
 import { type Context, createModelContext } from './context.js';
-import { type Dim, Input } from './input.js';
+import { Input } from './input.js';
 import { sampleModel } from './sample.js';
 import { NodeTable } from './table.js';
 import { runTrial } from './trial.js';

@@ -174,3 +174,16 @@ test("profile gives a product's time to the product, in a loop too", () => {
   const { nodes } = output('profile', fixture('recurrent-lowered').path, '--runs', '1', '--json');
   assert.ok(nodes.filter(({ op }) => op.includes('MatMul')).length >= 2);
 });
+
+test('profile finds sizes that a model accepts, and says which', (t) => {
+  const graph = tl.trace(({ x }) => ({ y: x.reshape([-1, 224, 224]).exp() }), {
+    x: { shape: [null, null, null] },
+  });
+  const path = join(scratchFolder(t), 'square.pb');
+  writeFileSync(path, graph.save());
+  assert.deepEqual(output('profile', path, '--json').inputs, [{ name: 'x', shape: [1, 224, 224] }]);
+  assert.match(
+    tensorlet('profile', path, '--shape', '1,1,?').stderr,
+    /no size that was tried fits/,
+  );
+});
