@@ -26,13 +26,22 @@ export function mostCommon<T>(values: T[]): T | undefined {
   return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0];
 }
 
-/** The comma comes last, since it may be a decimal mark beside any other. */
+/**
+ * The comma comes after those, since it may be a decimal mark beside any of them. Spaces separate
+ * only where most lines are several numbers and nothing else, as `numpy.savetxt` writes them.
+ */
 function delimiterOf(text: string): string {
-  const splitsMostRows = (delimiter: string): boolean => {
+  const mostRows = (delimiter: string, fits: (cells: string[]) => boolean): boolean => {
     const { data } = Papa.parse<string[]>(text, { delimiter, preview: 200, skipEmptyLines: true });
-    return 2 * data.filter((cells) => cells.length > 1).length > data.length;
+    return 2 * data.filter(fits).length > data.length;
   };
-  return ['\t', ';', '|'].find(splitsMostRows) ?? ',';
+  const areNumbers = (cells: string[]): boolean =>
+    cells.length > 1 &&
+    cells.every((cell) => /^([+-]?[\d.]+(e[+-]?\d+)?|nan)$/i.test(cell)) &&
+    // One number may have a space between its thousands.
+    !/^-?\d{1,3}( \d{3})+(\.\d*)?$/.test(cells.join(' '));
+  const found = ['\t', ';', '|'].find((it) => mostRows(it, (cells) => cells.length > 1));
+  return found ?? (mostRows(' ', (cells) => areNumbers(cells.filter(Boolean))) ? ' ' : ',');
 }
 
 /** A spreadsheet's errors start with # too. */
@@ -40,7 +49,8 @@ const isComment = (cell: string): boolean => /^(#|```)/.test(cell) && kindOf(cel
 
 function rowsOf(text: string, delimiter: string): Row[] {
   // The parser takes a quote for one only at the very start of a cell.
-  const tight = text.replaceAll(`${delimiter} "`, `${delimiter}"`);
+  let tight = text.replaceAll(`${delimiter} "`, `${delimiter}"`);
+  if (delimiter === ' ') tight = tight.replace(/ +/g, ' ').replace(/^ | $/gm, '');
   const { data, errors } = Papa.parse<string[]>(tight, { delimiter, newline: '\n' });
   const open = errors.find(({ code }) => code === 'MissingQuotes');
   if (open) throw new Error(`row ${(open.row ?? 0) + 1} opens a quote that is never closed`);

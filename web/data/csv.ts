@@ -3,6 +3,7 @@ import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { plural } from '../shell/format.js';
 import { type Conventions, isClock, isMissing, parseAmount, parseDate } from './cells.js';
 import { findLayout, type Layout, mostCommon, type Row } from './csv-layout.js';
+import { widen } from './long-table.js';
 import { type Column, type Table, type TimeColumn, withTime } from './table.js';
 
 /** The file does not tell which of some conventions it follows. */
@@ -52,7 +53,8 @@ const weighMarks = (cells: Cell[]) =>
 function decimalMarks(columns: Cell[][], delimiter: string, given?: '.' | ','): ('.' | ',')[] {
   const votes = columns.map(weighMarks);
   const seen = new Set(votes.flatMap(({ choice }) => choice ?? []));
-  const usual = given ?? (seen.size === 1 ? [...seen][0] : delimiter === ',' ? '.' : undefined);
+  const usual =
+    given ?? (seen.size === 1 ? [...seen][0] : /[, ]/.test(delimiter) ? '.' : undefined);
   return votes.map(({ choice, doubtful }) => {
     if (!doubtful || usual) return choice ?? usual ?? '.';
     throw new Ambiguity(
@@ -141,7 +143,12 @@ export function readCsv(bytes: Uint8Array, given: Conventions = {}): Table {
   const columns = numeric.map((column, i) =>
     readNumbers(cells[i], names[column] || `column ${column + 1}`, marks[i], notes),
   );
-  const texts = names.filter((name, i) => name && kinds[i] === 'text');
-  if (texts.length) notes.push(`Text is left out: ${texts.join(', ')}.`);
-  return withTime({ columns, time: readDates(layout, given, notes), notes });
+  const table = withTime({ columns, time: readDates(layout, given, notes), notes });
+  const texts = names.flatMap((name, i) =>
+    name && kinds[i] === 'text' ? { name, cells: rows.map(({ cells }) => cells[i] ?? '') } : [],
+  );
+  const wide = widen(table, texts);
+  const unused = texts.filter((it) => it !== wide?.key).map(({ name }) => name);
+  if (unused.length) notes.push(`Text is left out: ${unused.join(', ')}.`);
+  return wide?.table ?? table;
 }

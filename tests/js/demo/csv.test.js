@@ -30,6 +30,7 @@ const SAME_TABLE = {
   'titles, empty rows and a total':
     'Report,,\nRows,2,\n,,\nsite,a,b\nx,1234.5,-2\n,,\ny,.25,3\nTotal,1234.75,1',
   "an accountant's numbers": 'a,b\n"$1,234.50",(2)\n$0.25,3\n',
+  'columns lined up with spaces': '       a   b\n1.2345e+03  -2 \n      0.25   3\n',
   "pandas's index": ',a,b\n0,1.2345e3,−2\n1,0.25,3\n',
   'spaces and separators at the ends': ' a, b,\n1 234.5, "-2",\n0.25, 3,\n',
 };
@@ -99,4 +100,21 @@ test('a tick keeps its sign and the digits that tell it from the next', () => {
     ticks.map((it) => formatTick(...it)),
     ['-1000.5', '101,325.02', '1.25e-5', '0.3', '0', '2e+12'],
   );
+});
+
+test('a space between thousands separates nothing', () => {
+  assert.deepEqual(columnsOf('a\n1 234\n12 345.5\n'), { a: [1234, 12345.5] });
+});
+
+test('a long table has a column for each series, unless its rows are events', () => {
+  const long = 'day,city,sales\n2024-05-01,Oslo,1\n2024-05-01,Lima,2\n2024-05-02,Lima,3\n';
+  assert.deepEqual(columnsOf(long), { Oslo: [1, NaN], Lima: [2, 3] });
+  assert.equal(timesOf(long).length, 2);
+  assert.deepEqual(columnsOf(`${long}2024-05-02,Lima,4\n`), { sales: [1, 2, 3, 4] });
+  assert.deepEqual(columnsOf('t,id,a,b\n0,7,1,2\n0,8,3,4\n1,7,5,6\n1,8,7,8\n'), {
+    'id 7 a': [1, 5],
+    'id 8 a': [3, 7],
+    'id 7 b': [2, 6],
+    'id 8 b': [4, 8],
+  });
 });
