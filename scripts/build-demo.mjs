@@ -1,5 +1,6 @@
 // Builds the demo into build/demo: static files, for any server.
-import { cpSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 import { catalogueSource } from './demo-catalogue.mjs';
 
@@ -66,4 +67,9 @@ for (const [name, path] of Object.entries(SCRIPTS)) {
     plugins: [catalogue],
     logLevel: 'warning',
   });
+}
+
+// The page shows what it fetched, so it is served compressed, as a real site would be.
+for (const file of readdirSync(OUT, { recursive: true }).filter((it) => /\.(js|wasm)$/.test(it))) {
+  writeFileSync(`${OUT}/${file}.gz`, gzipSync(readFileSync(`${OUT}/${file}`)));
 }

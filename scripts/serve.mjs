@@ -12,7 +12,7 @@ export const ISOLATION = {
 
 /** `intercept(request, response)` may answer a request itself, by returning true. */
 export async function serve(folder, { port = 0, headers = {}, intercept } = {}) {
-  const files = sirv(folder, { dev: true });
+  const files = sirv(folder, { dev: true, gzip: true });
   const server = createServer((request, response) => {
     for (const [name, value] of Object.entries(headers)) response.setHeader(name, value);
     if (!intercept?.(request, response)) files(request, response);

@@ -77,6 +77,13 @@ testPart('playground', {
   async 'plots tables, and keeps the brightness of pictures'(page) {
     await upload(page, '#play-file', file('long.npy', toNpy(tl.randomNormal([5000, 8]))));
     await page.waitForSelector('#play-outputs .uplot');
+    const rows = Array.from({ length: 90 }, (_, i) => `${101325 + (i % 7)},${(i % 5) / 1e5}`);
+    await upload(page, '#play-file', file('scales.csv', `pressure,leak\n${rows.join('\n')}`));
+    await expectText(page, '#play-steps', /scales\.csv/);
+    await press(page, '#play-table-recipes button');
+    await expectText(page, '#play-steps', /Rolling mean/);
+    await expectText(page, '#play-outputs', /pressure.*leak/);
+    assert.equal((await page.$$('#play-outputs .uplot')).length, 2, 'each has its own scale');
     await upload(page, '#play-file', file('wide.npy', toNpy(tl.range(0, 4000).reshape([40, 100]))));
     await expectText(page, '#play-outputs', /03999\D*40 rows down/);
     const clear = await page.evaluate(

@@ -154,7 +154,8 @@ export class Charts {
       .log();
     // Silence is left clear, and the rest is centred on its mean, whatever the data's scale.
     const heard = tl.where(levels.isFinite(), levels, Number.NaN);
-    const shades = heard.sub(heard.nanMean()).div(3.5).add(0.3).reverse(1);
+    const centred = heard.sub(heard.nanMean());
+    const shades = centred.div(centred.nanMax().maximum(3.5)).add(0.3).reverse(1);
     this.setStrips(this.spectrogram, shades, glowing, (column) => column * hop + frame / 2);
     this.spectrogram.draw();
   }

@@ -1,7 +1,7 @@
 // Shows a tensor as a picture, as lines or as a heat map.
 import type { Context, Tensor } from 'tensorlet';
 import type uPlot from 'uplot';
-import { createChart, withGaps } from '../shell/chart.js';
+import { createChart, widthFor, withGaps } from '../shell/chart.js';
 import { element, penOf } from '../shell/dom.js';
 import { formatCount, formatValue } from '../shell/format.js';
 import { glowing, paint } from '../shell/raster.js';
@@ -20,6 +20,10 @@ const COLOURS = [
   '#8b6cf0',
 ];
 const MOST_LINES = 16;
+/** The share of a chart's height under which a line looks flat. */
+const FLAT = 0.02;
+/** The width of an axis, in pixels. */
+const MARGIN = 80;
 const MOST_POINTS = 2000;
 const MOST_CELLS = 400;
 const LONGEST_SIDE = 2048;
@@ -52,12 +56,23 @@ function drawPicture(tl: Context, x: Tensor, host: HTMLElement): void {
   host.append(canvas, element('p', 'muted', `Black is ${black}, and white ${white}.`));
 }
 
+/** Whether one scale for all would flatten a column to a hairline. */
+function differInScale(table: Tensor): boolean {
+  const [low, high] = rangeOf(table);
+  const spans = table.nanMax(0).sub(table.nanMin(0));
+  return !!spans
+    .greater(0)
+    .logicalAnd(spans.less((high - low) * FLAT))
+    .any()
+    .item();
+}
+
 function drawLines(
   tl: Context,
   table: Tensor<'float64'>,
   host: HTMLElement,
   names?: string[],
-): uPlot {
+): uPlot[] {
   const [rows, columns] = table.shape;
   const count = Math.min(rows, MOST_POINTS);
   let points: Tensor = table.slice([0, 0], [-1, Math.min(columns, MOST_LINES)]);
@@ -66,24 +81,35 @@ function drawLines(
     const { min, max } = points.downsampleMinMax(count / 2);
     points = tl.stack([min, max], 1).reshape([count, -1]);
   }
-  const lines = points.unstack(1).map((line) => withGaps(line.data() as Float64Array));
-  const colourOf = (i: number): string => COLOURS[i % COLOURS.length];
-  const chart = createChart(host, {
-    height: 260,
-    series: [
-      {},
-      ...lines.map((_, i) => ({ stroke: colourOf(i), dash: i < COLOURS.length ? [] : [5, 3] })),
-    ],
+  const places = Array.from({ length: count }, (_, i) => Math.floor((i * rows) / count));
+  const lines = points.unstack(1).map((line, i) => ({
+    name: names?.[i] ?? `${i}`,
+    values: withGaps(line.data() as Float64Array),
+    style: { stroke: COLOURS[i % COLOURS.length], dash: i < COLOURS.length ? [] : [5, 3] },
+  }));
+  const groups = differInScale(points) ? lines.map((line) => [line]) : [lines];
+  const charts = groups.map((group) => {
+    const keys = group.map(({ name, style }) => {
+      const swatch = element('span', 'swatch');
+      swatch.style.background = style.stroke;
+      return element('span', '', swatch, name);
+    });
+    if (columns > 1) host.append(element('p', 'chips legend muted', ...keys));
+    const chart = createChart(host, {
+      height: groups.length > 1 ? 120 : 260,
+      series: [{}, ...group.map(({ style }) => style)],
+      // One margin for all, so that a row lines up in them.
+      yAxis:
+        groups.length > 1
+          ? { space: 16, size: (_, labels) => Math.max(MARGIN, widthFor(labels)) }
+          : {},
+    });
+    chart.setData([places, ...group.map(({ values }) => values)]);
+    return chart;
   });
-  chart.setData([Array.from(lines[0].keys(), (i) => Math.floor((i * rows) / count)), ...lines]);
-  const keys = lines.map((_, i) => {
-    const swatch = element('span', 'swatch');
-    swatch.style.background = colourOf(i);
-    return element('span', '', swatch, names?.[i] ?? `${i}`);
-  });
-  const rest = columns > MOST_LINES ? [`and ${columns - MOST_LINES} more, in the heat map`] : [];
-  if (columns > 1) host.append(element('p', 'chips muted', ...keys, ...rest));
-  return chart;
+  const rest = columns - MOST_LINES;
+  if (rest > 0) host.append(element('p', 'muted', `${rest} more are in the heat map.`));
+  return charts;
 }
 
 /** Where cells are merged, the one furthest from the mean stands for them. */
@@ -118,19 +144,19 @@ function drawHeatMap(tl: Context, table: Tensor, host: HTMLElement): void {
   );
 }
 
-/** Gives a chart if it made one, which is the caller's to destroy. */
+/** Gives the charts that it made, which are the caller's to destroy. */
 export function drawPlot(
   tl: Context,
   plot: Plot,
   x: Tensor,
   host: HTMLElement,
   names?: string[],
-): uPlot | undefined {
-  let chart: uPlot | undefined;
+): uPlot[] {
+  let charts: uPlot[] = [];
   tl.tidy(() => {
     if (plot === 'picture') drawPicture(tl, x, host);
     else if (plot === 'heat') drawHeatMap(tl, asTable(tl, x), host);
-    else chart = drawLines(tl, asTable(tl, x), host, names);
+    else charts = drawLines(tl, asTable(tl, x), host, names);
   });
-  return chart;
+  return charts;
 }

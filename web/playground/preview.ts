@@ -9,15 +9,15 @@ import { bestPlot, canPlot, drawPlot, type Plot } from './plots.js';
 /** A call such as `unstack` may give thousands. The rest are reached by choosing them. */
 const MOST_OUTPUTS = 12;
 
-let charts: (uPlot | undefined)[] = [];
+let charts: uPlot[] = [];
 
 export function preview(tl: Context, { outputs, chosen, kind, names }: Step): void {
-  for (const chart of charts) chart?.destroy();
+  for (const chart of charts) chart.destroy();
   const wanted = byId<HTMLSelectElement>('play-plot').value as Plot | '';
   const shown = [...new Set([chosen, ...outputs.keys()])].slice(0, MOST_OUTPUTS);
   const host = byId('play-outputs');
   host.replaceChildren();
-  charts = shown.map((index) => {
+  charts = shown.flatMap((index) => {
     const [name, x] = outputs[index];
     const type = element('span', '', `${x.dtype} ${formatShape(x.shape)}`);
     const plot = element('div', '');
@@ -25,7 +25,8 @@ export function preview(tl: Context, { outputs, chosen, kind, names }: Step): vo
     host.append(
       element('figure', '', element('figcaption', '', name || 'Result', type), plot, values),
     );
-    return canPlot(x) ? drawPlot(tl, wanted || bestPlot(x, kind), x, plot, names) : undefined;
+    const labels = x.rank === 2 && x.dim(1) === names?.length ? names : undefined;
+    return canPlot(x) ? drawPlot(tl, wanted || bestPlot(x, kind), x, plot, labels) : [];
   });
   const rest = outputs.length - shown.length;
   if (rest) host.append(element('p', 'muted', `${rest} more: choose one under "Continue with".`));

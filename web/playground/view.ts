@@ -86,7 +86,7 @@ class Playground {
     }
   }
 
-  apply(label: string, compute: (x: Tensor) => unknown, code?: string): void {
+  apply(label: string, compute: (x: Tensor) => unknown, more?: Partial<Step>): void {
     const { tl } = this;
     const { latest } = this.history;
     const began = performance.now();
@@ -98,14 +98,18 @@ class Playground {
     });
     const ms = performance.now() - began;
     if (!outputs.length) throw new Error(`${label} gives no tensor. Run its example instead`);
-    this.history.add({ label, kind: latest.kind, outputs, chosen: 0, code, ms });
+    this.history.add({ label, kind: latest.kind, outputs, chosen: 0, ms, ...more });
     this.render();
   }
 
   addRecipes(kind: Kind): void {
     const buttons = Object.entries(RECIPES[kind]).map(([title, name]) =>
       button(title, () =>
-        this.apply(title, (x) => applyRecipe(this.tl, kind, name, x), RECIPE_SOURCES[name]),
+        this.apply(title, (x) => applyRecipe(this.tl, kind, name, x), {
+          code: RECIPE_SOURCES[name],
+          // Every other recipe for tables keeps the meaning of the columns.
+          names: name === 'principalComponents' ? undefined : this.history.latest.names,
+        }),
       ),
     );
     byId(`play-${kind}-recipes`).append(...buttons);
