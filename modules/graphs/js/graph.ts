@@ -185,8 +185,16 @@ export class Graph<Inputs extends string = string, Outputs extends OutputTypes =
   }
 
   /** @internal What Node's `console.log` shows. */
-  [Symbol.for('nodejs.util.inspect.custom')](): object | string {
-    return this.isDisposed ? 'Graph (disposed)' : { inputs: this.inputs, outputs: this.outputs };
+  [Symbol.for('nodejs.util.inspect.custom')](): string {
+    if (this.isDisposed) return 'Graph (disposed)';
+    const lines = (ports: readonly Port[]): string =>
+      ports
+        .map(({ name, dtype, shape }) => {
+          const dims = shape?.map((dim) => dim ?? '?') ?? '...';
+          return `\n    ${JSON.stringify(name)} ${dtype ?? '?'} [${dims}]`;
+        })
+        .join('');
+    return `Graph\n  inputs${lines(this.inputs)}\n  outputs${lines(this.outputs)}`;
   }
 
   [Symbol.dispose](): void {

@@ -1,4 +1,5 @@
 // Products along chosen axes, Kronecker products and cross products.
+
 import { invalid, show } from '../../../js/base/errors.js';
 import {
   allAxes,
@@ -9,6 +10,7 @@ import {
   shapeFrom,
 } from '../../../js/functions/axes.js';
 import type { Product } from '../../../js/functions/elementwise/result-types.js';
+import { MAX_RANK } from '../../../js/generated/constants.js';
 import { run } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { TensorLike } from '../../../js/tensor/types.js';
@@ -76,6 +78,8 @@ export function tensordot<A extends TensorLike, B extends TensorLike>(
 export function kron<A extends TensorLike, B extends TensorLike>(a: A, b: B): Product<A, B> {
   const multiply = (factors: readonly Tensor[]): Tensor => {
     const rank = Math.max(...factors.map((it) => it.rank));
+    if (2 * rank > MAX_RANK)
+      invalid(`it takes tensors of at most ${MAX_RANK / 2} axes, not ${rank}`);
     const [outer, inner] = factors.map((it) => [
       ...Array<number>(rank - it.rank).fill(1),
       ...allAxes(it).map((axis) => lengthOf(it, axis)),

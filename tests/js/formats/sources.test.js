@@ -12,6 +12,7 @@ import { createServer } from 'node:http';
 import { join, relative } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
+import { inspect } from 'node:util';
 import { gzipSync } from 'node:zlib';
 import { zipSync } from 'fflate';
 import { createContext } from 'tensorlet';
@@ -353,4 +354,14 @@ test('a format with no signatures refuses any but the default', async () => {
     await assert.rejects(tl.loadGraph(source, { signature: 'predict' }), refusal);
   }
   await assertLoads(tfjs.path, tfjs, { signature: 'serving_default' });
+});
+
+test("Node shows a model's inputs and outputs", async () => {
+  const graph = await tl.loadGraph(tfjs.path);
+  assert.match(
+    inspect(graph),
+    /^Graph\n {2}inputs\n {4}"pixels" float32 \[\?,6,6,2\]\n {2}outputs\n/,
+  );
+  graph.dispose();
+  assert.equal(inspect(graph), 'Graph (disposed)');
 });

@@ -63,6 +63,7 @@ leakTest('kron and cross', (tl) => {
     ],
   );
   assertTensor(tl.kron(2, 3), 6);
+  assertFails(() => tl.kron(tl.ones([1, 1, 1, 1, 1]), [1]), 'INVALID_ARGUMENT', /at most 4 axes/);
   assertTensor(tl.kron(Uint8Array.of(200, 1), Uint8Array.of(200)), [40000, 200], 'int32');
   assert.deepEqual(tl.kron(tl.zeros([2, 0]), tl.zeros([3, 4])).shape, [6, 0]);
   assertTensor(
