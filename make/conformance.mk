@@ -3,7 +3,7 @@
 .PHONY: conformance test-tfjs test-onnx check-export check-saved-models check-tflite check-onnx-exports
 CONFORM = $(NEW_NODE) tests/graphs/conformance.js
 
-# Whole graphs against their reference outputs; see docs/models.md.
+# Whole graphs against their reference outputs; see docs/testing.md.
 conformance: package
 	@$(CONFORM) "$(CASES)" "$(ONLY)" $(if $(WHOLE),--whole)
 
@@ -11,7 +11,7 @@ conformance: package
 test-tfjs: package $(BENCH_MODULES)
 	$(NEW_NODE) tests/tfjs/run.js $(ONLY)
 
-# ONNX's node tests; see docs/onnx.md.
+# ONNX's node tests; see docs/testing.md.
 test-onnx: package
 	@$(NEW_NODE) tests/onnx/node-tests.js \
 	  "$$($(ONNX_PYTHON) -c 'import onnx; print(onnx.__path__[0])')/backend/test/data/node" "$(ONLY)"

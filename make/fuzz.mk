@@ -1,4 +1,4 @@
-# Fuzzing, on a native build of the same sources; see docs/architecture.md.
+# Fuzzing, on a native build of the same sources; see docs/testing.md.
 
 FUZZ_TARGETS := builder graphdef savedmodel tflite onnx
 FUZZ_SECONDS ?= 900
