@@ -1,3 +1,4 @@
+/* Tensor lists of a replayed graph, as the terms that went into them. */
 #include "gradients/replay.h"
 
 /* A list never changes. It is an earlier one with an item set, or else the rows of a tensor, or

@@ -1,3 +1,4 @@
+/* The gradient of an op that is a computation of other ops, through a tape of its own. */
 #include "gradients/tape.h"
 
 static void derive_on(tl_tape *tape, tl_derivation *it, tl_computation *compute, void *state) {

@@ -1,3 +1,4 @@
+/* Scans as ops of the builder: recorded whole under a trace, and else run row by row. */
 #include <string.h>
 
 #include "gradients/replay.h"

@@ -8,9 +8,6 @@
 
 #include "gradients/rule.h"
 
-/* The dtypes that have gradients. */
-enum { TL_INEXACT = TL_FLOATS | TL_COMPLEXES };
-
 typedef struct tl_tape_value {
   const void *identity;
   tl_handle handle;

@@ -40,8 +40,8 @@ int tl_gather_axis(const tl_step *gather) {
   return axis >= 0 && axis < rank ? (int)axis : -1;
 }
 
-tl_value *tl_apply_operation(tl_builder *builder, const tl_operation *operation, int count,
-                             tl_value *const *inputs) {
+static tl_value *apply_operation(tl_builder *builder, const tl_operation *operation, int count,
+                                 tl_value *const *inputs) {
   for (int i = 0; i < count; i++) {
     if (!inputs[i]) return NULL;
   }
@@ -52,7 +52,7 @@ tl_value *tl_apply_operation(tl_builder *builder, const tl_operation *operation,
 tl_value *tl_apply(tl_builder *builder, const char *op, int count, tl_value *const *inputs) {
   tl_operation operation;
   if (tl_new_operation(builder, op, NULL, &operation) != TL_OK) return NULL;
-  return tl_apply_operation(builder, &operation, count, inputs);
+  return apply_operation(builder, &operation, count, inputs);
 }
 
 tl_value *tl_integers(tl_builder *builder, int rank, const tl_dim *dims, const tl_dim *items) {

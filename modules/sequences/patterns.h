@@ -42,8 +42,6 @@ tl_value *tl_rows_in_array(const tl_value *handle, const tl_value *flow);
 
 /* An op with its default attributes and one output. */
 tl_value *tl_apply(tl_builder *builder, const char *op, int count, tl_value *const *inputs);
-tl_value *tl_apply_operation(tl_builder *builder, const tl_operation *operation, int count,
-                             tl_value *const *inputs);
 /* An int32 constant of that shape. */
 tl_value *tl_integers(tl_builder *builder, int rank, const tl_dim *dims, const tl_dim *items);
 tl_value *tl_integer(tl_builder *builder, tl_dim item);

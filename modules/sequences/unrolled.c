@@ -37,11 +37,6 @@ static tl_value *row_source(const tl_value *value, int index) {
   return is_row ? step->inputs[0] : NULL;
 }
 
-static bool same_constant(const tl_tensor *a, const tl_tensor *b) {
-  return a->dtype == b->dtype && tl_same_shape(a, b) &&
-         (a->data == b->data || !memcmp(a->data, b->data, tl_tensor_bytes(a)));
-}
-
 static pair *pair_of(const unrolling *it, const tl_step *first) {
   for (int i = 0; i < it->count; i++) {
     if (it->pairs[i].first == first) return &it->pairs[i];
@@ -58,7 +53,7 @@ static int output_index(const tl_value *value) {
 /* Whether `other` is to its row what `first` is to row 0. */
 static bool matches(unrolling *it, const tl_value *first, const tl_value *other) {
   if (tl_is_constant_value(first) || tl_is_constant_value(other)) {
-    return first->home == other->home && same_constant(first->tensor, other->tensor);
+    return first->home == other->home && tl_same_tensor(first->tensor, other->tensor);
   }
   tl_value *rows = row_source(first, 0);
   if (rows && rows == row_source(other, it->index) && (!it->rows || it->rows == rows)) {

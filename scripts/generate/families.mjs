@@ -15,7 +15,7 @@ const table = MODULES.includes(link) ? 'tl_module_families' : 'tl_linked_familie
 update(
   path,
   `#include "ops/op.h"
-
+${link === 'core' ? `\n_Static_assert(${MODULES.length} < TL_MOST_MODULES, "the table of ops is too small");` : ''}
 ${families.map(({ symbol }) => `extern const tl_op_def ${symbol}[];\n`).join('')}
 const tl_op_family ${table}[] = {
 ${families.map(({ module, symbol }) => `    {"${module}", ${symbol}},\n`).join('')}    {0},

@@ -7,6 +7,10 @@
 #define TL_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define TL_MAX(a, b) ((a) > (b) ? (a) : (b))
 
+static inline int64_t tl_clamp(int64_t value, int64_t least, int64_t most) {
+  return value < least ? least : value > most ? most : value;
+}
+
 /* Returns from the calling function when `expression` gives an error. */
 #define TL_TRY(expression)                                                                         \
   do {                                                                                             \

@@ -22,6 +22,8 @@ typedef struct tl_phrase {
   char text[256];
 } tl_phrase;
 
+static inline bool tl_is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
 bool tl_same_bytes(tl_bytes a, tl_bytes b);
 /* -1, 0 or 1, in dictionary order. For UTF-8 that is the order of the code points. */
 int tl_compare_bytes(tl_bytes a, tl_bytes b);

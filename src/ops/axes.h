@@ -58,3 +58,22 @@ static inline tl_code tl_shape_grouping_rows(tl_call *call) {
   TL_TRY(tl_shape_regrouping(call));
   return tl_has_rank(call->in[0]) ? tl_unify_dim(call, call->in[0], 0, call->in[1], 0) : TL_OK;
 }
+/* `data` has a cell for each of `indices`, and `rows` is a list of such cells, of any length. */
+static inline tl_code tl_unify_cells(const tl_call *call, tl_fact *indices, tl_fact *data,
+                                     tl_fact *rows) {
+  if (!tl_has_rank(data) || !tl_has_rank(indices)) return TL_OK;
+  if (indices->rank > data->rank ||
+      tl_unify_run(call, data, 0, indices, 0, indices->rank) != TL_OK) {
+    return tl_reject(call, "data %s does not start with the shape of the ids, %s",
+                     tl_shape_phrase(data).text, tl_shape_phrase(indices).text);
+  }
+  TL_TRY(tl_set_rank(call, rows, data->rank - indices->rank + 1));
+  return tl_unify_run(call, data, indices->rank, rows, 1, rows->rank - 1);
+}
+/* The shape rule of an op of data, the segment of each of its cells, and the number of segments. */
+static inline tl_code tl_shape_unsorted_segments(tl_call *call) {
+  TL_TRY(tl_require_count(call, 2, "'num_segments'", 0));
+  TL_TRY(tl_unify_cells(call, call->in[1], call->in[0], call->out[0]));
+  return call->out[0]->rank > 0 ? tl_set_dim(call, call->out[0], 0, tl_item(call->in[2], 0))
+                                : TL_OK;
+}

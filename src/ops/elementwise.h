@@ -4,8 +4,6 @@
 #include "kernels/elementwise/expression.h"
 #include "ops/timing.h"
 
-enum { TL_INEXACT = TL_FLOATS | TL_COMPLEXES };
-
 /* An elementwise op's `variant` is its tl_primitive with this bit, which no other op has. */
 enum { TL_PRIMITIVE_MARK = 1 << 15 };
 

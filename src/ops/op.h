@@ -197,6 +197,8 @@ typedef struct tl_op_family {
 /* Those of the modules that were linked together with the core, ended by {0}. The build writes it.
  */
 extern const tl_op_family tl_linked_families[];
+/* The core counts as one. The build checks that there are no more. */
+enum { TL_MOST_MODULES = 64 };
 /* Adds those of a module that was linked at run time, which each module may do once. */
 void tl_add_op_families(const tl_op_family *families);
 

@@ -1,15 +1,14 @@
+/* The table of ops: those that were linked with the core, and then those of each module. */
 #include <string.h>
 
 #include "ops/op.h"
 
-enum { MOST_MODULES = 64 };
-
-static const tl_op_family *modules[MOST_MODULES + 1] = {tl_linked_families};
+static const tl_op_family *modules[TL_MOST_MODULES + 1] = {tl_linked_families};
 
 void tl_add_op_families(const tl_op_family *families) {
   int count = 0;
   while (modules[count]) count++;
-  if (count < MOST_MODULES) modules[count] = families;
+  if (count < TL_MOST_MODULES) modules[count] = families;
 }
 
 typedef struct found_op {

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "kernels/real_elements.h"
 #include "kernels/simd.h"
 
 /* One series keeps its state in a register. Several go frame by frame, a vector at a time. */
@@ -75,25 +76,14 @@ TL_INLINE double unwrapped(tl_unwrapping *series, double x, double period, doubl
   return x + series->correction;
 }
 
-TL_INLINE double element_at(const void *data, size_t at, bool wide) {
-  return wide ? ((const double *)data)[at] : ((const float *)data)[at];
-}
-
-TL_INLINE void set_element(void *data, size_t at, double value, bool wide) {
-  if (wide) {
-    ((double *)data)[at] = value;
-  } else {
-    ((float *)data)[at] = (float)value;
-  }
-}
-
 /* Unwraps `count` elements from `at`: of one series if `is_one`, else one of each. */
 TL_INLINE void unwrap_run(tl_running job, tl_unwrapping *state, size_t at, size_t count,
                           double period, double discontinuity, bool is_one, bool wide) {
   tl_unwrapping only = *state;
   for (size_t i = 0; i < count; i++, at++) {
-    double x = element_at(job.in, at, wide);
-    set_element(job.out, at, unwrapped(is_one ? &only : state + i, x, period, discontinuity), wide);
+    double x = tl_load_real(wide, job.in, at);
+    tl_store_real(wide, job.out, at,
+                  unwrapped(is_one ? &only : state + i, x, period, discontinuity));
   }
   if (is_one) *state = only;
 }
@@ -108,8 +98,8 @@ void tl_unwrap(const tl_running *job, double period, double discontinuity) {
     size_t end = at + length * inner;
     /* The first frame has no step, even where it is infinite. */
     for (size_t i = 0; job->is_first && i < inner; i++, at++) {
-      state[i] = (tl_unwrapping){element_at(job->in, at, wide), 0};
-      set_element(job->out, at, state[i].latest, wide);
+      state[i] = (tl_unwrapping){tl_load_real(wide, job->in, at), 0};
+      tl_store_real(wide, job->out, at, state[i].latest);
     }
     if (inner == 1) {
       unwrap_run(*job, state, at, end - at, period, discontinuity, true, wide);

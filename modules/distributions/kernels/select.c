@@ -1,5 +1,6 @@
 #include "distributions/kernels/select.h"
 
+#include "kernels/real_elements.h"
 #include "kernels/simd.h"
 
 enum {
@@ -135,7 +136,7 @@ static void quantiles_task(void *shared, size_t begin, size_t end, int worker) {
   for (size_t row = begin; row < end; row++) {
     size_t kept = 0;
     for (size_t i = row * job.length, last = i + job.length; i < last; i++) {
-      double x = job.wide ? ((const double *)job.in)[i] : ((const float *)job.in)[i];
+      double x = tl_load_real(job.wide, job.in, i);
       if (!isnan(x)) values[kept++] = x;
     }
     if (kept < job.length && !job.skips_nan) kept = 0;

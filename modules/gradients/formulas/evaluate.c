@@ -31,7 +31,6 @@ typedef struct reader {
 
 static tl_term read_expression(reader *r);
 
-static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 static bool is_capital(char c) { return c >= 'A' && c <= 'Z'; }
 static bool is_letter(char c) { return is_capital(c) || (c >= 'a' && c <= 'z') || c == '_'; }
 
@@ -50,7 +49,7 @@ static bool take(reader *r, char sign) {
 static tl_bytes read_name(reader *r) {
   bool starts = is_letter(peek(r));
   const char *start = r->at;
-  while (starts && (is_letter(*r->at) || is_digit(*r->at))) r->at++;
+  while (starts && (is_letter(*r->at) || tl_is_digit(*r->at))) r->at++;
   return (tl_bytes){start, (size_t)(r->at - start)};
 }
 
@@ -106,7 +105,7 @@ static bool find_in_scope(scope *it, tl_bytes name, tl_term *value) {
 static tl_term look_up(reader *r, tl_bytes name) {
   tl_derivation *derivation = r->scope->derivation;
   if ((*name.data == 'g' || *name.data == 'y') &&
-      (name.size == 1 || (name.size == 2 && is_digit(name.data[1])))) {
+      (name.size == 1 || (name.size == 2 && tl_is_digit(name.data[1])))) {
     int output = name.size == 1 ? 0 : name.data[1] - '0';
     return *name.data == 'y' ? derivation->outputs[output] : tl_output_gradient(derivation, output);
   }
@@ -192,7 +191,7 @@ static tl_term read_call(reader *r, tl_bytes name) {
 static tl_term read_number(reader *r) {
   uint64_t digits = 0;
   double scale = 1;
-  for (bool is_fraction = false; is_digit(*r->at) || *r->at == '.'; r->at++) {
+  for (bool is_fraction = false; tl_is_digit(*r->at) || *r->at == '.'; r->at++) {
     if (*r->at != '.') digits = 10 * digits + (uint64_t)(*r->at - '0');
     if (is_fraction) scale *= 10;
     is_fraction |= *r->at == '.';
@@ -201,7 +200,7 @@ static tl_term read_number(reader *r) {
 }
 
 static tl_term read_primary(reader *r) {
-  if (is_digit(peek(r))) return read_number(r);
+  if (tl_is_digit(peek(r))) return read_number(r);
   if (take(r, '(')) {
     tl_term inner = read_expression(r);
     take(r, ')');

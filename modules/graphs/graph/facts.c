@@ -83,6 +83,11 @@ bool tl_same_shape(const tl_fact *a, const tl_fact *b) {
   return same;
 }
 
+bool tl_same_tensor(const tl_tensor *a, const tl_tensor *b) {
+  return a->dtype == b->dtype && tl_same_shape(a, b) &&
+         (a->data == b->data || !memcmp(a->data, b->data, tl_tensor_bytes(a)));
+}
+
 void tl_copy_shape(tl_fact *target, const tl_fact *source) {
   memcpy(target, source, offsetof(tl_fact, size));
 }

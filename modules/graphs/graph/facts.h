@@ -17,7 +17,9 @@ bool tl_fact_widen(tl_fact *fact, const tl_fact *other);
 bool tl_fact_admits(const tl_fact *fact, const tl_tensor *tensor);
 /* Whether two facts are certain to have one shape. */
 bool tl_same_shape(const tl_fact *a, const tl_fact *b);
-/* And the dtype, but nothing of the values. */
+/* Whether two tensors have the same dtype, shape and bits. Equal strings may count as different. */
+bool tl_same_tensor(const tl_tensor *a, const tl_tensor *b);
+/* Copies the shape and the dtype, but nothing of the values. */
 void tl_copy_shape(tl_fact *target, const tl_fact *source);
 /* Gives `row` the shape of `rows` without its first axis, which it has. */
 void tl_set_row_shape(tl_fact *row, const tl_fact *rows);

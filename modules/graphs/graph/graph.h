@@ -157,6 +157,14 @@ size_t tl_valid_name_length(const char *name);
 
 /* ---- Reading ---- */
 
+/* The `num_values` of a sealed graph and of all its functions. */
+static inline int64_t tl_library_values(const tl_graph *library) {
+  int64_t values = library->num_values;
+  for (int i = 0; i < library->functions.count; i++) {
+    values += ((const tl_graph *)library->functions.items[i])->num_values;
+  }
+  return values;
+}
 /* Whether a function has that many inputs and outputs. NULL has not. */
 bool tl_function_fits(const tl_graph *function, int num_inputs, int num_outputs);
 /* "inputs" or "outputs", for messages. */

@@ -7,11 +7,9 @@ tl_graph *tl_graph_function(const tl_graph *graph, const char *name) {
   return tl_symbol_table_find(&graph->library->functions, name, NULL);
 }
 
-static bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
 static bool may_start_name(char letter) {
-  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || is_digit(letter) ||
-         letter == '.';
+  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
+         tl_is_digit(letter) || letter == '.';
 }
 
 size_t tl_valid_name_length(const char *name) {
@@ -31,7 +29,7 @@ const char *tl_split_output(const char *name, int *output) {
   if (!colon || !colon[1]) return NULL;
   *output = 0;
   for (const char *digit = colon + 1; *digit; digit++) {
-    if (!is_digit(*digit) || *output > LARGEST_OUTPUT) return NULL;
+    if (!tl_is_digit(*digit) || *output > LARGEST_OUTPUT) return NULL;
     *output = *output * 10 + (*digit - '0');
   }
   return colon;

@@ -16,6 +16,8 @@ typedef struct tl_wire {
 tl_value *tl_new_value(tl_builder *builder, const tl_fact *fact);
 /* Takes over the reference to `tensor`, which is NULL if making it failed. */
 tl_value *tl_new_constant(tl_builder *builder, tl_tensor *tensor);
+/* An int32 scalar. */
+tl_value *tl_new_integer(tl_builder *builder, int64_t value);
 /* Appends a step as it is, with new outputs of which nothing is known. */
 tl_step *tl_new_step(tl_builder *builder, tl_step_kind kind, int num_inputs,
                      tl_value *const *inputs, int num_outputs);

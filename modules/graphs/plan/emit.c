@@ -37,6 +37,12 @@ tl_value *tl_new_constant(tl_builder *builder, tl_tensor *tensor) {
   return value;
 }
 
+tl_value *tl_new_integer(tl_builder *builder, int64_t value) {
+  tl_tensor *tensor = tl_tensor_create(builder->env, TL_INT32, 0, NULL);
+  if (tensor) *(int32_t *)tensor->data = (int32_t)value;
+  return tl_new_constant(builder, tensor);
+}
+
 tl_step *tl_new_step(tl_builder *builder, tl_step_kind kind, int num_inputs,
                      tl_value *const *inputs, int num_outputs) {
   tl_step *step = tl_builder_alloc(builder, 1, sizeof *step);

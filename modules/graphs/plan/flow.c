@@ -84,12 +84,6 @@ tl_code tl_emit_branch(tl_builder *builder, tl_value *condition, tl_value **guar
   return TL_OK;
 }
 
-static tl_value *new_index(tl_builder *builder, int index) {
-  tl_tensor *tensor = tl_tensor_create(builder->env, TL_INT32, 0, NULL);
-  if (tensor) *(int32_t *)tensor->data = index;
-  return tl_new_constant(builder, tensor);
-}
-
 static bool are_opposite(const tl_value *a, const tl_value *b) {
   return a != b && a->producer == b->producer;
 }
@@ -104,7 +98,7 @@ tl_code tl_emit_merge(tl_builder *builder, int count, const tl_wire *wires, tl_w
     tl_value *guard = wires[i].guard;
     if (guard == &builder->never) continue;
     values[length] = wires[i].value;
-    indices[length] = new_index(builder, i);
+    indices[length] = tl_new_integer(builder, i);
     TL_TRY_ALLOC(indices[length++]);
     if (implies(builder->here.guard, guard)) continue;
     values[length] = indices[length] = guard;

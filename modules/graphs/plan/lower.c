@@ -323,11 +323,7 @@ tl_code tl_demand(tl_scope *scope, const tl_node *node, int output, tl_wire *wir
 }
 
 void tl_start_lowering(tl_builder *builder) {
-  const tl_graph *library = builder->program->graph->library;
-  int64_t values = library->num_values;
-  for (int i = 0; i < library->functions.count; i++) {
-    values += ((const tl_graph *)library->functions.items[i])->num_values;
-  }
+  int64_t values = tl_library_values(builder->program->graph->library);
   builder->work_left = SPARE_WORK + values * WORK_A_VALUE;
 }
 

@@ -101,7 +101,6 @@ static tl_dim parse_until(parser *p, const char *closer) {
   return dim;
 }
 
-static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 static bool is_letter(char c) {
   return c == '_' || c & 0x80 || ((c | 32) >= 'a' && (c | 32) <= 'z');
 }
@@ -109,11 +108,11 @@ static bool is_letter(char c) {
 static tl_dim parse_word(parser *p) {
   const char *start = p->at;
   if (is_letter(*start)) {
-    while (is_letter(*p->at) || is_digit(*p->at)) p->at++;
+    while (is_letter(*p->at) || tl_is_digit(*p->at)) p->at++;
     return tl_dim_symbol(p->symbols, (tl_bytes){start, (size_t)(p->at - start)});
   }
   tl_dim number = 0;
-  while (is_digit(*p->at)) number = tl_dim_add(tl_dim_mul(number, 10), *p->at++ - '0');
+  while (tl_is_digit(*p->at)) number = tl_dim_add(tl_dim_mul(number, 10), *p->at++ - '0');
   p->failed |= p->at == start;
   return number;
 }

@@ -49,8 +49,5 @@ tl_onnx_quantized tl_onnx_quantized_inputs(tl_onnx_node *node, int levels, int s
 /* The same for a result, whose zero point is of `dtype` if there is none. */
 tl_onnx_quantized tl_onnx_quantized_result(tl_onnx_node *node, int scale, int zero_point,
                                            tl_dtype dtype);
-/* Along `axis`, where there is more than one scale. */
-tl_onnx_value *tl_onnx_dequantize(tl_onnx_node *node, tl_onnx_quantized x, int64_t axis,
-                                  int64_t block_size);
 /* How a QuantizeLinear node quantises. */
 tl_onnx_quantized tl_onnx_quantization_of(tl_onnx_node *node);

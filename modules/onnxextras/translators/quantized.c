@@ -43,7 +43,8 @@ static tl_onnx_value *convert(tl_onnx_node *node, const char *type, tl_onnx_quan
   return tl_onnx_viewed_as(node, y, x, 0);
 }
 
-tl_onnx_value *tl_onnx_dequantize(tl_onnx_node *node, tl_onnx_quantized x, int64_t axis,
+/* Along `axis`, where there is more than one scale. */
+static tl_onnx_value *dequantized(tl_onnx_node *node, tl_onnx_quantized x, int64_t axis,
                                   int64_t block_size) {
   return convert(node, "DequantizeLinear", x, axis, block_size);
 }
@@ -69,9 +70,8 @@ static void quantize_linear(tl_onnx_node *node) {
 }
 
 static void dequantize_linear(tl_onnx_node *node) {
-  tl_onnx_value *y =
-      tl_onnx_dequantize(node, tl_onnx_quantized_inputs(node, 0, 1, 2),
-                         tl_onnx_int(node, "axis", 1), tl_onnx_int(node, "block_size", 0));
+  tl_onnx_value *y = dequantized(node, tl_onnx_quantized_inputs(node, 0, 1, 2),
+                                 tl_onnx_int(node, "axis", 1), tl_onnx_int(node, "block_size", 0));
   tl_onnx_result(
       node, tl_onnx_cast(node, y,
                          tl_onnx_dtype(node, "output_dtype", tl_onnx_input(node, 1)->fact.dtype)));
@@ -88,8 +88,7 @@ static void dynamic_quantize_linear(tl_onnx_node *node) {
 
 /* Of the three inputs from `first` on. */
 static tl_onnx_value *real_input(tl_onnx_node *node, int first) {
-  return tl_onnx_dequantize(node, tl_onnx_quantized_inputs(node, first, first + 1, first + 2), 1,
-                            0);
+  return dequantized(node, tl_onnx_quantized_inputs(node, first, first + 1, first + 2), 1, 0);
 }
 
 /* By the two inputs from `scale` on, to the dtype of input `like`. */
@@ -195,7 +194,7 @@ static void matmul_by_bits(tl_onnx_node *node) {
   tl_onnx_quantized weights = {unpack(node, tl_onnx_input(node, B), columns, bits, depth),
                                tl_onnx_cast(node, scales, TL_FLOAT32), zero_points};
   tl_onnx_value *a = tl_onnx_input(node, A);
-  tl_onnx_value *b = tl_onnx_cast(node, tl_onnx_dequantize(node, weights, 1, block), a->fact.dtype);
+  tl_onnx_value *b = tl_onnx_cast(node, dequantized(node, weights, 1, block), a->fact.dtype);
   tl_onnx_result(node, tl_onnx_add(node, tl_onnx_matmul(node, a, tl_onnx_permute(node, b, "10")),
                                    tl_onnx_optional(node, BIAS)));
 }

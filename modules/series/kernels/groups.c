@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "distributions/kernels/select.h"
+#include "kernels/real_elements.h"
 #include "kernels/simd.h"
 
 /* A pair of columns walks this many rows at most, so that the next finds them in the cache. */
@@ -157,7 +158,7 @@ void tl_find_medians(double *out, size_t groups, const tl_grouped_rows *given, d
       if (id < groups) {
         uint32_t next = ends[id];
         for (; at != end; at += rows.inner) {
-          double x = rows.wide ? ((const double *)rows.in)[at] : ((const float *)rows.in)[at];
+          double x = tl_load_real(rows.wide, rows.in, at);
           if (!isnan(x)) values[next++] = x;
         }
         ends[id] = next;

@@ -22,10 +22,6 @@ typedef struct shift_state {
   char ring[];
 } shift_state;
 
-static int64_t clamp(int64_t value, int64_t least, int64_t most) {
-  return TL_MAX(least, TL_MIN(value, most));
-}
-
 /* Copies the frames [begin, end) of one row, which lie together at `frames`, to or from the ring.
  */
 static void exchange(char *ring, size_t stride, int64_t period, int64_t begin, int64_t end,
@@ -45,9 +41,9 @@ static tl_code shift_eval(tl_call *call) {
   TL_TRY_ALLOC(state);
   int64_t count = tl_item(call->in[COUNT], 0), before = state->frames;
   int64_t after = before + (int64_t)walk.shape.length;
-  int64_t held = tl_input_has_ended(call) ? 0 : clamp(count, 0, after);
+  int64_t held = tl_input_has_ended(call) ? 0 : tl_clamp(count, 0, after);
   if (held > state->capacity) {
-    int64_t capacity = clamp(2 * state->capacity, held, count);
+    int64_t capacity = tl_clamp(2 * state->capacity, held, count);
     state = tl_resize_carried_state(call, state, sizeof *state + (size_t)state->capacity * stride,
                                     sizeof *state + (uint64_t)capacity * stride);
     TL_TRY_ALLOC(state);
@@ -55,8 +51,8 @@ static tl_code shift_eval(tl_call *call) {
   }
   /* The results are the frames [first, last): gaps, the ring's, the chunk's, and gaps again. */
   int64_t first = state->results - count, last = first + (int64_t)walk.results;
-  int64_t from_ring = clamp(0, first, last), from_chunk = clamp(before, first, last);
-  int64_t past_chunk = clamp(after, first, last), stored = TL_MAX(before, after - held);
+  int64_t from_ring = tl_clamp(0, first, last), from_chunk = tl_clamp(before, first, last);
+  int64_t past_chunk = tl_clamp(after, first, last), stored = TL_MAX(before, after - held);
   for (size_t row = 0; row < walk.shape.outer; row++) {
     char *in = (char *)walk.in + row * walk.shape.length * bytes, *ring = state->ring + row * bytes;
     char *out = (char *)walk.out + row * walk.results * bytes;

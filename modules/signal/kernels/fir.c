@@ -23,7 +23,7 @@ uint64_t tl_phases_bytes(const tl_fir *fir) {
 }
 
 static double weight_at(const tl_fir *fir, size_t position) {
-  return load_sample(fir->wide, fir->kernel, fir->taps - 1 - position);
+  return tl_load_real(fir->wide, fir->kernel, fir->taps - 1 - position);
 }
 
 void tl_fill_phases(const tl_fir *fir, tl_phases *phases) {
@@ -36,7 +36,7 @@ void tl_fill_phases(const tl_fir *fir, tl_phases *phases) {
         phases->all_finite = false;
         weight = copysign(1, weight);
       }
-      store_sample(fir->wide, phases->rows, at++, weight);
+      tl_store_real(fir->wide, phases->rows, at++, weight);
     }
   }
 }
@@ -66,8 +66,8 @@ static void add_frame(const tl_fir *fir, size_t output, size_t sample, double we
     size_t from = (outer * shape->length + sample) * shape->inner;
     size_t to = (outer * fir->produced + output) * shape->inner;
     for (size_t i = 0; i < shape->inner; i++) {
-      double term = weight * load_sample(fir->wide, fir->in, from + i);
-      store_sample(fir->wide, fir->out, to + i, load_sample(fir->wide, fir->out, to + i) + term);
+      double term = weight * tl_load_real(fir->wide, fir->in, from + i);
+      tl_store_real(fir->wide, fir->out, to + i, tl_load_real(fir->wide, fir->out, to + i) + term);
     }
   }
 }

@@ -20,13 +20,13 @@ uint64_t tl_polyphase_worker_bytes(const tl_fir *fir) {
 TL_INLINE void stage(bool wide, const tl_fir *fir, char *out, const char *series, int64_t first,
                      size_t count) {
   size_t inner = fir->shape.inner, i = 0;
-  size_t begin = (size_t)clamp_index(-first, 0, (int64_t)count);
-  size_t end = (size_t)clamp_index((int64_t)fir->shape.length - first, 0, (int64_t)count);
-  for (; i < begin; i++) store_sample(wide, out, i, 0);
+  size_t begin = (size_t)tl_clamp(-first, 0, (int64_t)count);
+  size_t end = (size_t)tl_clamp((int64_t)fir->shape.length - first, 0, (int64_t)count);
+  for (; i < begin; i++) tl_store_real(wide, out, i, 0);
   for (size_t from = (size_t)(first + (int64_t)begin) * inner; i < end; i++, from += inner) {
-    store_sample(wide, out, i, load_sample(wide, series, from));
+    tl_store_real(wide, out, i, tl_load_real(wide, series, from));
   }
-  for (; i < count; i++) store_sample(wide, out, i, 0);
+  for (; i < count; i++) tl_store_real(wide, out, i, 0);
 }
 
 /* All ones in the first `bytes`. */
@@ -89,7 +89,7 @@ TL_INLINE void dot_products(tl_dtype type, bool one_phase, const tl_fir *fir, ch
     store_totals(type, totals, sums);
     for (size_t k = 0; k < AT_ONCE && done + k < count; k++) {
       bool wide = type == TL_FLOAT64;
-      store_sample(wide, out + (done + k) * out_step, 0, load_sample(wide, totals, k));
+      tl_store_real(wide, out + (done + k) * out_step, 0, tl_load_real(wide, totals, k));
     }
   }
 }

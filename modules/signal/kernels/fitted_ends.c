@@ -16,7 +16,7 @@ static void fit_end(const tl_fitted_ends *ends, size_t start, size_t begin, size
       const double *weights = ends->analysis + term * fir->taps;
       double sum = 0;
       for (size_t k = 0; k < fir->taps; k++) {
-        sum += weights[k] * load_sample(fir->wide, fir->in, first + k * inner);
+        sum += weights[k] * tl_load_real(fir->wide, fir->in, first + k * inner);
       }
       ends->fit[term] = sum;
     }
@@ -24,8 +24,8 @@ static void fit_end(const tl_fitted_ends *ends, size_t start, size_t begin, size
       const double *weights = ends->synthesis + (at - start) * ends->terms;
       double sum = 0;
       for (size_t term = 0; term < ends->terms; term++) sum += weights[term] * ends->fit[term];
-      store_sample(fir->wide, fir->out, (outer * fir->produced + at - ends->skipped) * inner + i,
-                   sum);
+      tl_store_real(fir->wide, fir->out, (outer * fir->produced + at - ends->skipped) * inner + i,
+                    sum);
     }
   }
 }

@@ -20,7 +20,7 @@ void tl_iir_settle(const tl_iir *iir) {
   size_t first = iir->reverse ? shape->length - 1 : 0;
   for (size_t series = 0; series < series_of(iir); series++) {
     size_t frame = series / shape->inner * shape->length + first;
-    double x = load_sample(iir->wide, iir->in, frame * shape->inner + series % shape->inner);
+    double x = tl_load_real(iir->wide, iir->in, frame * shape->inner + series % shape->inner);
     for (size_t section = 0; section < iir->sections; section++) {
       const double *b = tl_iir_section_of(iir, 0, section).b, *a = b + iir->order + 1;
       double b_total = 0, a_total = 0, sum = 0;

@@ -19,7 +19,7 @@ TL_INLINE void add_frame(bool wide, double *sums, double *covers, const char *fr
                     wasm_f64x2_add(wasm_v128_load(covers + i), wasm_f64x2_mul(weight, weight)));
   }
   if (i == count) return;
-  sums[i] += window[i] * load_sample(wide, frame, i);
+  sums[i] += window[i] * tl_load_real(wide, frame, i);
   covers[i] += window[i] * window[i];
 }
 
@@ -47,7 +47,7 @@ TL_INLINE void join_block(bool wide, const tl_overlap_add *job, size_t signal, s
     if (i + 1 < count) {
       store_pair(wide, out, i, pair);
     } else {
-      store_sample(wide, out, i, wasm_f64x2_extract_lane(pair, 0));
+      tl_store_real(wide, out, i, wasm_f64x2_extract_lane(pair, 0));
     }
   }
 }

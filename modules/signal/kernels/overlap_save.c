@@ -22,7 +22,7 @@ void tl_plan_overlap_save(tl_overlap_save *plan) {
   int64_t taps = (int64_t)fir->taps, produced = (int64_t)fir->produced;
   /* In a single block, the padding at one end can wrap around and serve the other. */
   int64_t after = produced + taps - 1 - fir->before - (int64_t)fir->shape.length;
-  int64_t single = produced + taps - 1 - clamp_index(TL_MIN(fir->before, after), 0, taps - 1);
+  int64_t single = produced + taps - 1 - tl_clamp(TL_MIN(fir->before, after), 0, taps - 1);
   double series = (double)fir->shape.outer * (double)fir->shape.inner;
   plan->nanoseconds = INFINITY;
   for (int64_t length = taps, block = 0; block < produced && length < LONGEST_TRANSFORM; length++) {
@@ -54,8 +54,8 @@ static source load_block(const tl_overlap_save *plan, double *samples, const cha
   size_t inner = fir->shape.inner, length = plan->sums.fft.length;
   int64_t start = (int64_t)first_output - fir->before;
   int64_t read = (int64_t)TL_MIN(count + fir->taps - 1, length);
-  size_t begin = (size_t)clamp_index(-start, 0, read);
-  size_t end = (size_t)clamp_index((int64_t)fir->shape.length - start, 0, read);
+  size_t begin = (size_t)tl_clamp(-start, 0, read);
+  size_t end = (size_t)tl_clamp((int64_t)fir->shape.length - start, 0, read);
   size_t skipped = begin < end ? (size_t)(start + (int64_t)begin) : 0;
   const char *first = series + skipped * inner * sample_bytes(fir->wide);
   memset(samples, 0, begin * sizeof *samples);
@@ -64,7 +64,7 @@ static source load_block(const tl_overlap_save *plan, double *samples, const cha
     tl_cast(samples + begin, TL_FLOAT64, first, dtype_of(fir), end - begin);
   } else {
     for (size_t i = begin; i < end; i++) {
-      samples[i] = load_sample(fir->wide, first, (i - begin) * inner);
+      samples[i] = tl_load_real(fir->wide, first, (i - begin) * inner);
     }
   }
   return (source){first, begin, end};
@@ -74,11 +74,11 @@ static source load_block(const tl_overlap_save *plan, double *samples, const cha
 static void add_unbounded(const tl_fir *fir, double *results, size_t count, source from) {
   size_t spoilt = 0;
   for (size_t i = from.begin; i < from.end; i++) {
-    double sample = load_sample(fir->wide, from.first, (i - from.begin) * fir->shape.inner);
+    double sample = tl_load_real(fir->wide, from.first, (i - from.begin) * fir->shape.inner);
     if (isfinite(sample)) continue;
     size_t j = TL_MAX(i + 1, spoilt + fir->taps) - fir->taps;
     for (; j <= i && j < count; j++) {
-      results[j] += load_sample(fir->wide, fir->phases->rows, i - j) * sample;
+      results[j] += tl_load_real(fir->wide, fir->phases->rows, i - j) * sample;
     }
     if (isnan(sample)) spoilt = j;
   }
@@ -100,7 +100,7 @@ static void filter_block(const tl_overlap_save *plan, char *work, const char *se
   if (inner == 1) {
     tl_cast(out, dtype_of(fir), results, TL_FLOAT64, count);
   } else {
-    for (size_t j = 0; j < count; j++) store_sample(fir->wide, out, j * inner, results[j]);
+    for (size_t j = 0; j < count; j++) tl_store_real(fir->wide, out, j * inner, results[j]);
   }
 }
 

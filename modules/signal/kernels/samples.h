@@ -3,21 +3,11 @@
 
 #include <stdbool.h>
 
+#include "base/env.h"
+#include "kernels/real_elements.h"
 #include "kernels/simd.h"
 
 TL_INLINE size_t sample_bytes(bool wide) { return wide ? 8 : 4; }
-
-TL_INLINE double load_sample(bool wide, const void *samples, size_t index) {
-  return wide ? ((const double *)samples)[index] : ((const float *)samples)[index];
-}
-
-TL_INLINE void store_sample(bool wide, void *samples, size_t index, double value) {
-  if (wide) {
-    ((double *)samples)[index] = value;
-  } else {
-    ((float *)samples)[index] = (float)value;
-  }
-}
 
 /* The sample at `index` and the next. */
 TL_INLINE v128_t load_pair(bool wide, const void *samples, size_t index) {
@@ -31,10 +21,6 @@ TL_INLINE void store_pair(bool wide, void *samples, size_t index, v128_t pair) {
   } else {
     wasm_v128_store64_lane((float *)samples + index, wasm_f32x4_demote_f64x2_zero(pair), 0);
   }
-}
-
-TL_INLINE int64_t clamp_index(int64_t index, int64_t least, int64_t most) {
-  return index < least ? least : index > most ? most : index;
 }
 
 /* The least whole number that is not below `value / unit`, for a value of either sign. */

@@ -87,9 +87,9 @@ TL_INLINE void sweep(bool wide, bool subtracts, columns c, char *out, const char
     }
   }
   for (size_t k = 0; done + k < size; k++) {
-    double x = load_sample(wide, in, done + k) - c.origins[k];
+    double x = tl_load_real(wide, in, done + k) - c.origins[k];
     if (subtracts) {
-      store_sample(wide, out, done + k, x - (c.levels[k] + (double)rows * c.rises[k]));
+      tl_store_real(wide, out, done + k, x - (c.levels[k] + (double)rows * c.rises[k]));
     } else {
       c.levels[k] += x;
       c.rises[k] += (double)rows * x;
@@ -107,7 +107,7 @@ TL_INLINE void detrend_blocks(bool wide, const tl_trend *trend, size_t begin, si
   for (size_t outer = begin; outer < end; outer++) {
     size_t offset = outer * size * sample_bytes(wide);
     for (size_t k = 0; k < count; k++) {
-      c.origins[k] = k < inner ? load_sample(wide, trend->in + offset, k) : c.origins[k - inner];
+      c.origins[k] = k < inner ? tl_load_real(wide, trend->in + offset, k) : c.origins[k - inner];
       c.levels[k] = c.rises[k] = 0;
     }
     sweep(wide, false, c, NULL, trend->in + offset, size);

@@ -73,21 +73,6 @@ static tl_code reduce_groups(tl_call *call, const tl_tensor *data, const tl_tens
   return TL_OK;
 }
 
-static tl_code unsorted_shape(tl_call *call) {
-  tl_fact *data = call->in[0];
-  tl_fact *ids = call->in[1];
-  tl_fact *output = call->out[0];
-  TL_TRY(tl_require_count(call, 2, "'num_segments'", 0));
-  if (!tl_has_rank(data) || !tl_has_rank(ids)) return TL_OK;
-  if (ids->rank > data->rank || tl_unify_run(call, data, 0, ids, 0, ids->rank) != TL_OK) {
-    return tl_reject(call, "data %s does not start with the shape of the ids, %s",
-                     tl_shape_phrase(data).text, tl_shape_phrase(ids).text);
-  }
-  TL_TRY(tl_set_rank(call, output, data->rank - ids->rank + 1));
-  TL_TRY(tl_set_dim(call, output, 0, tl_item(call->in[2], 0)));
-  return tl_unify_run(call, data, ids->rank, output, 1, output->rank - 1);
-}
-
 static tl_code unsorted_eval(tl_call *call) {
   tl_dim groups = call->out[0]->dims[0];
   int64_t largest;
@@ -161,7 +146,7 @@ static tl_code bincount_eval(tl_call *call) {
    .flags = TL_OP_RUNS_EMPTY,                                                                      \
    .variant = (how),                                                                               \
    .shape_signature = "* * []",                                                                    \
-   .shape = unsorted_shape,                                                                        \
+   .shape = tl_shape_unsorted_segments,                                                            \
    .eval = unsorted_eval}
 
 const tl_op_def tl_segments_ops[] = {

@@ -2,16 +2,12 @@
  * stream change what it holds. */
 #include "streams/stream/state.h"
 
-static int64_t clamp(int64_t value, int64_t least, int64_t most) {
-  return value < least ? least : value > most ? most : value;
-}
-
 static int64_t count_of(int64_t total) { return TL_MAX(total, 0); }
 
 /* The first of `have` frames that lies at or after a position. */
 static int64_t frame_from(const tl_timing *timing, int64_t position, int64_t have) {
   if (timing->up != 1) position = (position + timing->up - 1) / timing->up;
-  return clamp(position, 0, have);
+  return tl_clamp(position, 0, have);
 }
 
 /* Frames are numbered from the start of the stage input's flow here. */
@@ -24,7 +20,7 @@ static void plan_window(const tl_stage *stage, tl_stage_input *operand, size_t h
   int64_t end = next_start - timing->stride + timing->span;
   int64_t from = frame_from(timing, start, have);
   int64_t read = stage->added ? TL_MAX(frame_from(timing, end, have) - from, 0) : 0;
-  int64_t before = clamp(from * timing->up - start, 0, end - start);
+  int64_t before = tl_clamp(from * timing->up - start, 0, end - start);
   operand->time_window = (tl_time_window){
       timing->axis, before, end - start - before - read * timing->up, start + timing->before};
   operand->first = (size_t)(from - have) + operand->flow->stage->added + held;

@@ -32,12 +32,6 @@ tl_tensor *tl_first_state(const tl_schedule *schedule, int feed) {
   return zeros;
 }
 
-static tl_value *new_integer(tl_builder *builder, int64_t value) {
-  tl_tensor *tensor = tl_tensor_create(builder->env, TL_INT32, 0, NULL);
-  if (tensor) *(int32_t *)tensor->data = (int32_t)value;
-  return tl_new_constant(builder, tensor);
-}
-
 /* Gives the blocks of a streamed input, along a new first axis. */
 static tl_code cut_blocks(tl_builder *builder, const tl_schedule *schedule, int index,
                           tl_value **blocks) {
@@ -52,9 +46,9 @@ static tl_code cut_blocks(tl_builder *builder, const tl_schedule *schedule, int 
                    "input '%s' is %s, and cannot take blocks of %" PRId64 " along axis %d",
                    edge->node->name, tl_fact_phrase(declared).text, request->block_size, axis);
   }
-  tl_value *inputs[] = {builder->program->feeds[index], new_integer(builder, axis),
-                        new_integer(builder, request->block_size),
-                        new_integer(builder, request->block_step)};
+  tl_value *inputs[] = {builder->program->feeds[index], tl_new_integer(builder, axis),
+                        tl_new_integer(builder, request->block_size),
+                        tl_new_integer(builder, request->block_step)};
   TL_TRY_ALLOC(inputs[1] && inputs[2] && inputs[3]);
   tl_operation frames;
   TL_TRY(tl_new_operation(builder, "_Frames", NULL, &frames));

@@ -139,9 +139,7 @@ static tl_code build(tl_schedule *schedule, tl_graph *graph, const tl_stream_req
 }
 
 static bool same_tensor(const tl_tensor *a, const tl_tensor *b) {
-  if (!a || !b) return a == b;
-  return tl_fact_admits(a, b) &&
-         (a->data == b->data || !memcmp(a->data, b->data, tl_tensor_bytes(a)));
+  return a && b ? tl_same_tensor(a, b) : a == b;
 }
 
 static bool serves(const tl_schedule *schedule, const tl_stream_request *request,

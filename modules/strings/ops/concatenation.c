@@ -77,19 +77,6 @@ static tl_code reduce_eval(tl_call *call) { return tl_make_strings(call, 0, join
 
 /* ---- UnsortedSegmentJoin ---- */
 
-static tl_code segment_shape(tl_call *call) {
-  tl_fact *input = call->in[0];
-  tl_fact *ids = call->in[1];
-  TL_TRY(tl_require_count(call, 2, "'num_segments'", 0));
-  if (!tl_has_rank(ids)) return TL_OK;
-  TL_TRY(tl_require_rank(call, input, ids->rank));
-  if (!tl_has_rank(input)) return TL_OK;
-  TL_TRY(tl_unify_run(call, input, 0, ids, 0, ids->rank));
-  TL_TRY(tl_set_rank(call, call->out[0], input->rank - ids->rank + 1));
-  TL_TRY(tl_set_dim(call, call->out[0], 0, tl_item(call->in[2], 0)));
-  return tl_unify_run(call, input, ids->rank, call->out[0], 1, input->rank - ids->rank);
-}
-
 /* For each segment, a list of its rows. A link is a row plus 1, or 0 at the end. */
 typedef struct segments {
   size_t *first;
@@ -153,7 +140,7 @@ const tl_op_def tl_concatenation_ops[] = {
         .types = {{"Tindices", TL_INDICES}, TL_INDEX_TYPE("Tnumsegments")},
         .flags = TL_OP_RUNS_EMPTY,
         .shape_signature = "* * []",
-        .shape = segment_shape,
+        .shape = tl_shape_unsorted_segments,
         .eval = segment_eval,
     },
     {0},

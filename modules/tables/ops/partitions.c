@@ -38,15 +38,11 @@ static tl_code bucket_eval(tl_call *call) {
 
 /* ---- DynamicPartition and DynamicStitch ---- */
 
-/* `data` has a cell for each of `indices`, and `rows` is a list of such cells. */
+/* As tl_unify_cells, where the data decide how many rows there are. */
 static tl_code unify_cells(const tl_call *call, tl_fact *indices, tl_fact *data, tl_fact *rows) {
-  if (!tl_has_rank(indices)) return TL_OK;
-  TL_TRY(tl_require_rank(call, data, indices->rank));
-  if (!tl_has_rank(data)) return TL_OK;
-  TL_TRY(tl_unify_run(call, indices, 0, data, 0, indices->rank));
-  TL_TRY(tl_set_rank(call, rows, data->rank - indices->rank + 1));
-  tl_set_fresh_dim(call, rows, 0);
-  return tl_unify_run(call, data, indices->rank, rows, 1, rows->rank - 1);
+  TL_TRY(tl_unify_cells(call, indices, data, rows));
+  if (rows->rank > 0) tl_set_fresh_dim(call, rows, 0);
+  return TL_OK;
 }
 
 /* Makes an output of that many cells, and gives the bytes of one. */

@@ -6,14 +6,6 @@
 /* Work is counted in bytes. There is this much, and more for each node and tensor of the source. */
 enum { SPARE_WORK = 64 << 20, WORK_A_VALUE = 4096 };
 
-static int64_t work_allowed(const tl_graph *source) {
-  int64_t values = source->num_values;
-  for (int i = 0; i < source->functions.count; i++) {
-    values += ((const tl_graph *)source->functions.items[i])->num_values;
-  }
-  return SPARE_WORK + values * WORK_A_VALUE;
-}
-
 /* Copies `initializer` and what it needs or, for NULL, the signature. */
 static tl_code walk(tl_freezer *freezer, const tl_node *initializer, tl_graph *target,
                     tl_copier *copier) {
@@ -87,7 +79,8 @@ static tl_code freeze(tl_freezer *freezer, tl_graph **graph) {
 
 tl_graph *tl_freeze(const tl_freezing *job) {
   tl_env *env = job->source->env;
-  tl_freezer freezer = {job, env, .work_left = work_allowed(job->source)};
+  int64_t work = SPARE_WORK + tl_library_values(job->source) * WORK_A_VALUE;
+  tl_freezer freezer = {job, env, .work_left = work};
   tl_graph *graph = NULL;
   tl_code code = freeze(&freezer, &graph);
   for (int i = 0; i < freezer.resources.count; i++) {

@@ -4,29 +4,14 @@
 
 #include "base/text.h"
 
-/* The function that a call names; NULL if it names none. */
-static const char *callee_of(tl_reader *reader, tl_span node) {
-  tl_decoder *decoder = &reader->decoder;
-  for (tl_span entry; tl_decode_next(decoder, &node, NODE_ATTR, &entry);) {
-    if (strcmp(tl_read_text(reader, tl_decode_last(decoder, entry, ENTRY_KEY)), "f") != 0) continue;
-    tl_span function =
-        tl_decode_message(decoder, tl_decode_message(decoder, entry, ENTRY_VALUE), ATTR_FUNC);
-    return tl_read_text(reader, tl_decode_last(decoder, function, NAME));
-  }
-  return NULL;
-}
-
 bool tl_read_scan(tl_reader *reader, const char *type, tl_span node, tl_attr *step) {
-  static const char SUFFIX[] = "_step";
-  const char *loop = strcmp(type, TL_SCAN_AS_SAVED) == 0 ? callee_of(reader, node) : NULL;
-  const char *number = loop ? tl_after_prefix(loop, "tensorlet_scan") : NULL;
+  if (strcmp(type, TL_SCAN_AS_SAVED) != 0) return false;
+  tl_span function =
+      tl_decode_message(&reader->decoder, tl_find_attr(reader, node, "f"), ATTR_FUNC);
+  const char *loop = tl_text_of(reader, function, NAME);
+  const char *number = tl_after_prefix(loop, "tensorlet_scan");
   if (!number || !*number || number[strspn(number, "0123456789")]) return false;
-  size_t bytes = strlen(loop) + sizeof SUFFIX;
-  char *name = tl_reader_room(reader, bytes);
-  if (name) {
-    tl_text text = tl_text_over(name, bytes);
-    tl_text_format(&text, "%s%s", loop, SUFFIX);
-  }
-  *step = (tl_attr){TL_ATTR_FUNC, (int)bytes - 1, .text = name};
+  const char *name = tl_read_joined(reader, loop, "_", "step");
+  *step = (tl_attr){TL_ATTR_FUNC, (int)strlen(name), .text = name};
   return true;
 }

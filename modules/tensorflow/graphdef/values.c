@@ -19,16 +19,34 @@ const char *tl_read_text(tl_reader *reader, tl_span span) {
   return text;
 }
 
-const char *tl_text_of(tl_reader *reader, tl_span message, uint32_t tag) {
-  return tl_read_text(reader, tl_decode_last(&reader->decoder, message, tag));
+const char *tl_read_joined(tl_reader *reader, const char *head, const char *between,
+                           const char *tail) {
+  size_t bytes = strlen(head) + strlen(between) + strlen(tail) + 1;
+  char *room = tl_reader_room(reader, bytes);
+  if (!room) return "";
+  tl_text text = tl_text_over(room, bytes);
+  tl_text_format(&text, "%s%s%s", head, between, tail);
+  return room;
+}
+
+bool tl_find_entry(tl_reader *reader, tl_span message, uint32_t tag, const char *key,
+                   tl_span *value) {
+  for (tl_span entry; tl_decode_next(&reader->decoder, &message, tag, &entry);) {
+    if (strcmp(tl_text_of(reader, entry, ENTRY_KEY), key) != 0) continue;
+    *value = tl_decode_message(&reader->decoder, entry, ENTRY_VALUE);
+    return true;
+  }
+  return false;
 }
 
 tl_span tl_find_attr(tl_reader *reader, tl_span node, const char *name) {
-  for (tl_span entry; tl_decode_next(&reader->decoder, &node, NODE_ATTR, &entry);) {
-    if (strcmp(tl_text_of(reader, entry, ENTRY_KEY), name) != 0) continue;
-    return tl_decode_message(&reader->decoder, entry, ENTRY_VALUE);
-  }
-  return 0;
+  tl_span value = 0;
+  tl_find_entry(reader, node, NODE_ATTR, name, &value);
+  return value;
+}
+
+const char *tl_text_of(tl_reader *reader, tl_span message, uint32_t tag) {
+  return tl_read_text(reader, tl_decode_last(&reader->decoder, message, tag));
 }
 
 tl_code tl_reader_verdict(const tl_reader *reader, tl_code code, const char *format) {

@@ -19,6 +19,12 @@ void *tl_reader_room(tl_reader *reader, uint64_t bytes);
 const char *tl_read_text(tl_reader *reader, tl_span span);
 /* The same for the last field with `tag`. */
 const char *tl_text_of(tl_reader *reader, tl_span message, uint32_t tag);
+/* Three texts end to end, in the arena; empty when out of memory. */
+const char *tl_read_joined(tl_reader *reader, const char *head, const char *between,
+                           const char *tail);
+/* Finds the value under a key, in the map that has `tag`. */
+bool tl_find_entry(tl_reader *reader, tl_span message, uint32_t tag, const char *key,
+                   tl_span *value);
 /* The AttrValue of that name in a NodeDef; 0 if it has none. */
 tl_span tl_find_attr(tl_reader *reader, tl_span node, const char *name);
 /* What some reading that gave `code` has come to. Damage outranks the errors that it causes. */

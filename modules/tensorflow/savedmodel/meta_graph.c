@@ -39,17 +39,6 @@ enum { DATA_TYPE_INT64 = 9 };
 
 #define INIT_SIGNATURE "__saved_model_init_op"
 
-/* The value under a key of a map. */
-static bool find_entry(tl_reader *reader, tl_span message, uint32_t tag, const char *key,
-                       tl_span *value) {
-  for (tl_span entry; tl_decode_next(&reader->decoder, &message, tag, &entry);) {
-    if (strcmp(tl_text_of(reader, entry, ENTRY_KEY), key) != 0) continue;
-    *value = tl_decode_message(&reader->decoder, entry, ENTRY_VALUE);
-    return true;
-  }
-  return false;
-}
-
 /* Those with more tags, such as "gpu" or "tpu", need those devices. */
 static int fitness_of(tl_reader *reader, tl_span meta_graph) {
   tl_span info = tl_decode_message(&reader->decoder, meta_graph, META_INFO);
@@ -83,7 +72,7 @@ tl_span tl_graph_def_of(tl_reader *reader, tl_span meta_graph) {
 tl_code tl_choose_signature(tl_reader *reader, tl_span meta_graph, const char *name,
                             tl_span *signature) {
   const char *wanted = name ? name : "serving_default";
-  if (find_entry(reader, meta_graph, META_SIGNATURE, wanted, signature)) return TL_OK;
+  if (tl_find_entry(reader, meta_graph, META_SIGNATURE, wanted, signature)) return TL_OK;
   char names[1024];
   tl_text text = tl_text_over(names, sizeof names);
   int count = 0;
@@ -110,25 +99,16 @@ const char *tl_restore_op_of(tl_reader *reader, tl_span meta_graph) {
 /* Where it is said has changed twice. */
 const char *tl_init_op_of(tl_reader *reader, tl_span meta_graph) {
   tl_span found;
-  if (find_entry(reader, meta_graph, META_SIGNATURE, INIT_SIGNATURE, &found) &&
-      find_entry(reader, found, SIGNATURE_DEF_OUTPUT, INIT_SIGNATURE, &found)) {
+  if (tl_find_entry(reader, meta_graph, META_SIGNATURE, INIT_SIGNATURE, &found) &&
+      tl_find_entry(reader, found, SIGNATURE_DEF_OUTPUT, INIT_SIGNATURE, &found)) {
     return tl_text_of(reader, found, NAME);
   }
-  if (find_entry(reader, meta_graph, META_COLLECTION, "saved_model_main_op", &found) ||
-      find_entry(reader, meta_graph, META_COLLECTION, "legacy_init_op", &found)) {
+  if (tl_find_entry(reader, meta_graph, META_COLLECTION, "saved_model_main_op", &found) ||
+      tl_find_entry(reader, meta_graph, META_COLLECTION, "legacy_init_op", &found)) {
     return tl_text_of(reader, tl_decode_message(&reader->decoder, found, COLLECTION_NODES),
                       LIST_ITEM);
   }
   return "";
-}
-
-static const char *joined(tl_reader *reader, const char *head, const char *tail) {
-  size_t bytes = strlen(head) + strlen(tail) + 2;
-  char *room = tl_reader_room(reader, bytes);
-  if (!room) return "";
-  tl_text text = tl_text_over(room, bytes);
-  tl_text_format(&text, "%s/%s", head, tail);
-  return room;
 }
 
 static tl_code append(tl_reader *reader, tl_named_tensors *list, tl_named_tensor tensor) {
@@ -151,7 +131,7 @@ static tl_code append_sparse(tl_reader *reader, tl_named_tensors *list, tl_named
   } kinds[] = {
       {"values", SPARSE_VALUES}, {"indices", SPARSE_INDICES}, {"dense_shape", SPARSE_SHAPE}};
   for (size_t i = 0; i < TL_COUNT_OF(kinds); i++) {
-    tl_named_tensor part = {joined(reader, whole.name, kinds[i].name),
+    tl_named_tensor part = {tl_read_joined(reader, whole.name, "/", kinds[i].name),
                             tl_text_of(reader, parts, kinds[i].tag),
                             i ? DATA_TYPE_INT64 : whole.data_type};
     TL_TRY(append(reader, list, part));
@@ -170,7 +150,8 @@ static tl_code append_composite(tl_reader *reader, tl_named_tensors *list, const
     char number[16];
     tl_text text = tl_text_over(number, sizeof number);
     tl_text_format(&text, "%d", count);
-    TL_TRY(append(reader, list, read_info(reader, joined(reader, name, number), info)));
+    TL_TRY(
+        append(reader, list, read_info(reader, tl_read_joined(reader, name, "/", number), info)));
   }
   return TL_OK;
 }
@@ -203,7 +184,7 @@ tl_code tl_list_signature(tl_reader *reader, tl_span signature, bool inputs,
 }
 
 static tl_code append_asset(tl_reader *reader, tl_named_tensors *list, tl_span asset) {
-  const char *path = joined(reader, "assets", tl_text_of(reader, asset, ASSET_FILE));
+  const char *path = tl_read_joined(reader, "assets", "/", tl_text_of(reader, asset, ASSET_FILE));
   tl_span info = tl_decode_message(&reader->decoder, asset, ASSET_TENSOR);
   return append(reader, list, read_info(reader, path, info));
 }
@@ -216,7 +197,7 @@ tl_code tl_list_assets(tl_reader *reader, tl_span meta_graph, tl_named_tensors *
   }
   tl_span collection;
   if (list->count ||
-      !find_entry(reader, meta_graph, META_COLLECTION, "saved_model_assets", &collection)) {
+      !tl_find_entry(reader, meta_graph, META_COLLECTION, "saved_model_assets", &collection)) {
     return TL_OK;
   }
   tl_span messages = tl_decode_message(decoder, collection, COLLECTION_MESSAGES);

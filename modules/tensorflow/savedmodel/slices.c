@@ -26,8 +26,7 @@ static bool fits(const tl_slice *slice, const tl_tensor *whole) {
 static int64_t take_number(const char **text, char end) {
   const char *at = *text;
   int64_t number = 0;
-  for (; *at >= '0' && *at <= '9' && number <= TL_LARGEST_DIM; at++)
-    number = number * 10 + *at - '0';
+  for (; tl_is_digit(*at) && number <= TL_LARGEST_DIM; at++) number = number * 10 + *at - '0';
   if (at == *text || *at != end) return -1;
   *text = at + (end != 0);
   return number;

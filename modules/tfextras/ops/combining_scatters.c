@@ -4,8 +4,6 @@
 #include "ops/indices.h"
 
 enum { WHOLE, INDICES, UPDATES };
-/* A choice of bad_indices_policy. */
-enum { IGNORE = 2, UNSAID };
 
 static tl_code scatter_shape(tl_call *call) { return tl_op_find("TensorScatterAdd")->shape(call); }
 
@@ -15,7 +13,7 @@ static tl_code scatter_eval(tl_call *call) {
   int depth = (int)indices->dims[indices->rank - 1];
   size_t count = tl_extent(indices, 0, indices->rank - 1);
   const uint32_t *places;
-  TL_TRY(tl_find_places(call, indices, count, depth, output->dims, call->attrs[0].integer == IGNORE,
+  TL_TRY(tl_find_places(call, indices, count, depth, output->dims, tl_ignores_bad_indices(call),
                         &places));
   if (!output->size) return TL_OK;
   tl_copy(output->data, call->in[WHOLE]->data, tl_tensor_bytes(output));
@@ -41,8 +39,7 @@ static tl_code scatter_eval(tl_call *call) {
    .inputs = {"tensor|indices|updates", {TL_T, TL_U, TL_T}},                                       \
    .outputs = {"output", {TL_T}},                                                                  \
    .types = {{"T", (dtypes)}, {"Tindices", TL_INDICES}},                                           \
-   .attrs = TL_ATTRS({"bad_indices_policy", TL_ATTR_STRING, .optional = true, .number = UNSAID,    \
-                      .choices = "DEFAULT|ERROR|IGNORE|"}),                                        \
+   .attrs = TL_ATTRS(TL_BAD_INDICES_POLICY),                                                       \
    .flags = TL_OP_RUNS_EMPTY,                                                                      \
    .variant = (primitive),                                                                         \
    .shape = scatter_shape,                                                                         \

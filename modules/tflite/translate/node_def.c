@@ -7,7 +7,6 @@
 #include "tensorflow/import/data_types.h"
 #include "tflite/translate/node_def.h"
 
-enum { ENTRY_NAME = TL_BYTES_FIELD(1), ENTRY_CONTENT = TL_BYTES_FIELD(2) };
 enum { LONGEST_LIST = 2 * TL_MAX_RANK };
 
 static tl_phrase read_text(const tl_decoder *decoder, tl_span span) {
@@ -72,7 +71,7 @@ tl_code tl_set_node_def_attrs(tl_graph *graph, tl_node *node, tl_decoder *decode
                               tl_span node_def) {
   for (tl_span entry;
        node->operation.def && tl_decode_next(decoder, &node_def, NODE_ATTR, &entry);) {
-    tl_phrase name = read_text(decoder, tl_decode_last(decoder, entry, ENTRY_NAME));
+    tl_phrase name = read_text(decoder, tl_decode_last(decoder, entry, ENTRY_KEY));
     const tl_op_def *def = node->operation.def;
     int index = tl_attr_index(def, name.text);
     /* The converter adds `device`, and attributes that start with an underscore are hints. */
@@ -80,7 +79,7 @@ tl_code tl_set_node_def_attrs(tl_graph *graph, tl_node *node, tl_decoder *decode
     tl_attr_kind kind =
         index >= 0 && index < TL_FIRST_TYPE_ATTR ? def->attrs[index].kind : TL_ATTR_TYPE;
     attr_room room;
-    tl_attr value = read_attr(decoder, tl_decode_last(decoder, entry, ENTRY_CONTENT), kind, &room);
+    tl_attr value = read_attr(decoder, tl_decode_last(decoder, entry, ENTRY_VALUE), kind, &room);
     TL_TRY(tl_graph_set_attr(graph, node, name.text, &value));
   }
   return TL_OK;

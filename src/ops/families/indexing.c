@@ -87,13 +87,11 @@ static tl_code unify_slices(tl_call *call, tl_fact *whole, tl_fact *indices, tl_
 
 /* The second attribute allows empty slices, as NumPy does and TensorFlow does not. */
 enum { TAKES_EMPTY = 1 };
-/* The choices of bad_indices_policy. */
-enum { IGNORE = 2, UNSAID };
 
 /* Sets the places, the count and the cell of the slices of `whole` that tuples of indices pick. */
 static tl_code find_picks(tl_call *call, const tl_tensor *whole, const tl_tensor *indices,
                           tl_gather_job *picks) {
-  bool lenient = call->attrs[0].integer == IGNORE;
+  bool lenient = tl_ignores_bad_indices(call);
   int depth = (int)indices->dims[indices->rank - 1];
   picks->count = tl_extent(indices, 0, indices->rank - 1);
   picks->cell = cell_from(whole, depth);
@@ -109,7 +107,7 @@ static tl_code gather_nd_shape(tl_call *call) {
 static tl_code gather_nd_eval(tl_call *call) {
   tl_gather_job job = {call->out[0]->data, call->in[0]->data, .rows = 1};
   TL_TRY(find_picks(call, call->in[0], call->in[1], &job));
-  if (call->attrs[0].integer == IGNORE) tl_clear_output(call, 0);
+  if (tl_ignores_bad_indices(call)) tl_clear_output(call, 0);
   if (call->out[0]->size) tl_gather_cells(call->env->threads, job);
   return TL_OK;
 }
@@ -190,9 +188,7 @@ static tl_code where_eval(tl_call *call) {
 #define SHORT_INDICES (TL_INDICES | TL_SET(TL_INT16))
 #define PARAMS {"Tparams", TL_EVERYTHING}
 #define POLICY                                                                                     \
-  .attrs = TL_ATTRS({"bad_indices_policy", TL_ATTR_STRING, .optional = true, .number = UNSAID,     \
-                     .choices = "DEFAULT|ERROR|IGNORE|"},                                          \
-                    {"_takes_empty", TL_ATTR_BOOL, .optional = true})
+  .attrs = TL_ATTRS(TL_BAD_INDICES_POLICY, {"_takes_empty", TL_ATTR_BOOL, .optional = true})
 #define SCATTERS                                                                                   \
   TL_MOVED_OUTPUT, POLICY, .flags = TL_OP_RUNS_EMPTY, .shape = scatter_shape, .eval = scatter_eval
 #define ONTO_TENSOR .inputs = {"tensor|indices|updates", {TL_T, TL_U, TL_T}}
