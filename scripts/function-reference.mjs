@@ -32,7 +32,7 @@ const sections = [
   {
     title: 'NumPy files',
     about: 'Exported by `tensorlet/npy`.',
-    functions: [...docsInFile('js/npy/array.ts'), ...docsInFile('js/npy/archive.ts')],
+    functions: ['array', 'archive', 'dates'].flatMap((name) => docsInFile(`js/npy/${name}.ts`)),
     prefix: '',
   },
 ];

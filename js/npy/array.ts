@@ -1,6 +1,7 @@
 // One array: an .npy file.
 import type { CoreContext } from '../context/context.js';
 import { Tensor } from '../tensor/tensor.js';
+import { noteDates } from './dates.js';
 import { CODES, type Element, readHeader, writeHeader } from './header.js';
 import { bytesOf, checkLength, type FileBytes, fail, within } from './input.js';
 import { readStrings, writeStrings } from './strings.js';
@@ -21,7 +22,7 @@ export function readArray(tl: CoreContext, bytes: Uint8Array): Tensor {
   const end = offset + count * header.width;
   checkLength(bytes, end, `${dtype} [${shape}]`);
   const data = bytes.subarray(offset, end);
-  return tl.tidy(() => {
+  const x = tl.tidy(() => {
     const elements =
       dtype === 'string'
         ? tl.tensor(readStrings(data, count, header), [count], dtype)
@@ -30,6 +31,8 @@ export function readArray(tl: CoreContext, bytes: Uint8Array): Tensor {
       ? elements.reshape(shape.toReversed()).transpose()
       : elements.reshape(shape);
   });
+  if (header.kind === 'M' && header.unit) noteDates(tl, x, header.unit);
+  return x;
 }
 
 export function writeArray(x: Tensor): Uint8Array<ArrayBuffer> {
@@ -48,7 +51,7 @@ export function writeArray(x: Tensor): Uint8Array<ArrayBuffer> {
 }
 
 /**
- * Reads an .npy file. Dates and durations become int64 counts of their unit.
+ * Reads an .npy file. Dates and durations become int64 counts of their unit; see `datesOf`.
  * @example
  * fromNpy(tl, toNpy(tl.tensor([1, 2]))); // [1, 2]
  */

@@ -36,6 +36,8 @@ export interface Element {
   /** In bytes. */
   width: number;
   bigEndian: boolean;
+  /** Of dates and durations, as NumPy writes it: `D`, `ns` or `15m`. */
+  unit?: string;
 }
 
 export interface Header extends Element {
@@ -46,7 +48,7 @@ export interface Header extends Element {
 }
 
 function elementOf(descr: string): Element {
-  const [, order, kind, size] = /^([<>|=]?)(\w)(\d*)(?:\[\w*\])?$/.exec(descr) ?? [];
+  const [, order, kind, size, unit] = /^([<>|=]?)(\w)(\d*)(?:\[(\w*)\])?$/.exec(descr) ?? [];
   if (kind === 'O') {
     fail('UNIMPLEMENTED', 'it holds pickled Python objects: save an array of numbers or strings');
   }
@@ -57,7 +59,7 @@ function elementOf(descr: string): Element {
       : Object.entries(CODES).find((entry) => entry[1] === code)?.[0];
   if (!dtype) fail('UNIMPLEMENTED', `NumPy's dtype '${descr}' has no counterpart`);
   const width = Number(size) * (kind === 'U' ? 4 : 1);
-  return { dtype: dtype as DType, kind, width, bigEndian: order === '>' };
+  return { dtype: dtype as DType, kind, width, bigEndian: order === '>', unit };
 }
 
 function parse(text: string): Omit<Header, 'offset'> {

@@ -2,4 +2,5 @@
 
 export { fromNpz, toNpz } from './archive.js';
 export { fromNpy, toNpy } from './array.js';
+export { datesOf } from './dates.js';
 export type { FileBytes } from './input.js';

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { zipSync } from 'fflate';
 import { createContext } from 'tensorlet';
 import { toNpy, toNpz } from 'tensorlet/npy';
 import { colourCount, expectText, file, MARKUP, press, testPart, textOf, upload } from './demo.js';
@@ -76,6 +77,11 @@ testPart('live', {
     await upload(page, '#live-file', file('tiny.npz', toNpz(arrays)));
     await expectText(page, '#live-source', /3 rows of 1 channel, along time/);
     await expectText(page, '#live-channel', /^level$/);
+    const days = Buffer.from(toNpy(tl.tensor([19783n, 19784n, 19785n])));
+    days.write("<M8[D]', 'fortran_order': False, 'shape': (3,), }", days.indexOf('<i8'));
+    const dated = zipSync({ 'when.npy': days, 'level.npy': toNpy(arrays.level) });
+    await upload(page, '#live-file', file('dated.npz', dated));
+    await expectText(page, '#live-source', /3 rows of 1 channel, along when/);
     assert.equal(await textOf(page, '#error'), '');
   },
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { gzipSync } from 'node:zlib';
 import { zipSync } from 'fflate';
 import { TensorletError } from 'tensorlet';
-import { fromNpy, fromNpz, toNpy, toNpz } from 'tensorlet/npy';
+import { datesOf, fromNpy, fromNpz, toNpy, toNpz } from 'tensorlet/npy';
 import { assertFails, assertTensor, leakTest } from './support/context.js';
 import { seeded, seeds } from './support/random.js';
 import { assertSame, decode, readRecorded } from './support/recorded.js';
@@ -251,4 +251,26 @@ leakTest('a zip64 archive is read, and another compression is named', (tl) => {
   assertTensor(fromNpz(tl, zip64('x.npy', sample)).x, fromNpy(tl, sample).array());
   assertFails(() => fromNpz(tl, zip64('x.npy', sample, 12)), 'UNIMPLEMENTED', /x.npy.*bzip2/);
   assertFails(() => toNpz({}, { compressed: true }), 'INVALID_ARGUMENT', /"compressed"/);
+});
+
+leakTest('datesOf gives milliseconds, whatever the unit of the file', (tl) => {
+  const fileOf = (descr, ...counts) =>
+    declaring(
+      descr,
+      `${counts.length},`,
+      Buffer.from(BigInt64Array.from(counts).buffer).toString('latin1'),
+    );
+  for (const [unit, count, date] of [
+    ['Y', 54n, '2024-01-01'],
+    ['M', -10n, '1969-03-01'],
+    ['D', 19783n, '2024-03-01'],
+    ['15m', 5n, '1970-01-01T01:15Z'],
+    ['ns', 1709251200123000000n, '2024-03-01T00:00:00.123Z'],
+  ]) {
+    const file = fileOf(`<M8[${unit}]`, count, -(2n ** 63n));
+    for (const x of [fromNpy(tl, file), fromNpz(tl, zipSync({ 'at.npy': file })).at]) {
+      assertTensor(datesOf(x), [Date.parse(date), NaN], 'float64');
+    }
+  }
+  assert.equal(datesOf(fromNpy(tl, fileOf('<m8[D]', 1n))), undefined);
 });

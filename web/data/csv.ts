@@ -126,7 +126,9 @@ export function readCsv(bytes: Uint8Array, given: Conventions = {}): Table {
     throw new Error('it is an HTML page, XML or JSON, and not a CSV table');
   }
   if (text.slice(0, 200).split('\0').length > 2) {
-    throw new Error('it is not text. From a spreadsheet, save it as "CSV UTF-8"');
+    throw new Error(
+      'it is neither text nor a NumPy file. From a spreadsheet, save it as "CSV UTF-8"',
+    );
   }
   const layout = findLayout(text);
   const { names, kinds, rows, delimiter } = layout;

@@ -1,5 +1,6 @@
 // Where the live dashboard's rows come from.
 import type { Tensor } from 'tensorlet/core';
+import { datesOf } from 'tensorlet/npy';
 import { type Contents, matrixOf } from '../data/files.js';
 import { type Column, type Table, withTime } from '../data/table.js';
 import { formatShape, plural } from '../shell/format.js';
@@ -71,7 +72,12 @@ function tableOfArrays(arrays: Record<string, Tensor>): Table {
   const [, largest] = usable.reduce((a, b) => (b[1].size > a[1].size ? b : a));
   const length = Math.max(...largest.shape);
   const kept = usable.filter(([, x]) => x.shape.includes(length));
+  const [time] = kept.flatMap(([name, x]) => {
+    const values = kept.length > 1 && x.size === length && datesOf(x)?.data();
+    return values ? { name, values, isDated: true } : [];
+  });
   const columns = kept.flatMap(([name, array]): Column[] => {
+    if (name === time?.name) return [];
     const x = array.squeeze().cast('float64');
     const channels = x.rank === 1 ? [x] : x.unstack(x.dim(0) === length ? 1 : 0);
     return channels.map((channel, i) => ({
@@ -84,7 +90,7 @@ function tableOfArrays(arrays: Record<string, Tensor>): Table {
   const notes = others.length
     ? [`Arrays of another shape are left out: ${others.join(', ')}.`]
     : [];
-  return withTime({ columns, notes });
+  return withTime({ columns, time, notes });
 }
 
 /** The rows that have a time, in its order. */

@@ -82,7 +82,7 @@ test('an ambiguous file is read only once that is settled', () => {
 test('a file that is no table says why', () => {
   assert.throws(() => read(''), /empty/);
   assert.throws(() => read('<!doctype html><p>1,2'), /HTML/);
-  assert.throws(() => read('%PDF\0\0\0'), /not text/);
+  assert.throws(() => read('%PDF\0\0\0'), /neither text/);
   assert.throws(() => read('a,b\n1,2\n1,234,5\n3,4'), /row 3 has 3 cells/);
   assert.throws(() => read('a,b\n"1,2\n3,4'), /never closed/);
 });
