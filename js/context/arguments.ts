@@ -2,7 +2,7 @@
 // ignored or misread. scripts/generate/parameters.mjs writes the tables from the TypeScript types.
 import { isArrowVector } from '../base/arrow.js';
 import { shapeText } from '../base/dimensions.js';
-import { invalid, misuse, mustBe, show, TensorletError } from '../base/errors.js';
+import { invalid, mustBe, show, TensorletError } from '../base/errors.js';
 import { classOf } from '../base/host.js';
 import { isDate } from '../base/values.js';
 import type { Runtime } from '../lifetimes/runtime.js';
@@ -104,7 +104,7 @@ function settleOptions(known: ReadonlyMap<string, Parameter>, given: object): ob
 /** The one number that a tensor, a bigint or a date stands for, if it does. */
 function numberIn(name: string, value: unknown): number | undefined {
   if (value instanceof Tensor) {
-    if (value.traced) misuse(`${name} must be known while tracing: pass a number, not a tensor`);
+    value.rt.tracer?.checkConstant(name, value);
     return value.size === 1 ? numberIn(name, value.item()) : undefined;
   }
   if (typeof value === 'number' || isDate(value)) return Number(value);

@@ -20,6 +20,8 @@ export interface Tracer {
   dtypeAt(slot: number): DTypeInfo;
   shapeAt(slot: number): readonly Dimension[];
   factAt(slot: number): { dtype: DType | 'variant' | null; shape: Dimension[] | null };
+  /** Refuses, for the parameter of that name, a tensor that a plain number cannot stand for. */
+  checkConstant(name: string, value: Resource): void;
 }
 
 /** What a resource needs of the runtime, which says what each member is. */

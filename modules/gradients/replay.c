@@ -5,8 +5,9 @@
 #include "gradients/tape.h"
 #include "graphs/api/session.h"
 #include "graphs/graph/feeds.h"
+#include "graphs/plan/run.h"
 
-enum { DEFAULT_LOOP_LIMIT = 10000000, DEEPEST_CALL = 64 };
+enum { DEEPEST_CALL = 64 };
 
 typedef struct replay {
   tl_emitter *emitter;
@@ -41,7 +42,10 @@ static const tl_graph *function_of(const tl_graph *graph, const tl_node *node, i
   return tl_graph_function(graph, node->operation.attrs[attr].text);
 }
 
+/* As tl_is_true has it. */
 static bool holds(replay *it, tl_replayed condition) {
+  const tl_fact *fact = tl_term_fact(it->emitter, condition.term);
+  if (fact->rank > 0 && tl_has_shape(fact)) return tl_fact_size(fact);
   return tl_term_item(it->emitter, tl_emit_as(it->emitter, condition.term, TL_BOOL), 0);
 }
 
@@ -201,7 +205,7 @@ void tl_replay_function(tl_emitter *emitter, const tl_graph *function, const tl_
       tl_emit_alloc(emitter, (size_t)TL_MAX(num_arguments, num_results), sizeof *values);
   if (!values) return;
   for (int i = 0; i < num_arguments; i++) values[i].term = arguments[i];
-  replay it = {emitter, DEFAULT_LOOP_LIMIT};
+  replay it = {emitter, TL_DEFAULT_LOOP_LIMIT};
   call(&it, function, num_arguments, values, num_results, values);
   for (int i = 0; i < num_results; i++) results[i] = tensor_of(emitter, values[i]);
 }
@@ -235,7 +239,7 @@ tl_code tl_replay(tl_context *context, tl_graph *graph, const tl_plan_request *r
   if (!values) return tl_emitter_free(&emitter);
   for (int i = 0; i < request->num_feeds; i++) values[i].term.handle = handles[i];
   check_feeds(&emitter, request, values);
-  replay it = {&emitter, loop_limit ? loop_limit : DEFAULT_LOOP_LIMIT};
+  replay it = {&emitter, loop_limit ? loop_limit : TL_DEFAULT_LOOP_LIMIT};
   run_graph(&it, graph, request, values, values);
   for (int i = 0; i < count; i++) tensor_of(&emitter, values[i]);
   tl_emit_check(&emitter, tl_handles_reserve(context->env, context->handles, (size_t)count));

@@ -128,6 +128,15 @@ static tl_code observe(const tl_op *op, const tl_handle *outputs, int count) {
   return code;
 }
 
+bool tl_varies_on_a_tape(const tl_context *context, tl_handle handle) {
+  for (const tl_observer *it = context->env->observer; it; it = it->next) {
+    const tl_tape *tape = (const tl_tape *)it;
+    const tl_tape_value *value = tape->going_back ? NULL : tl_tape_find(tape, handle);
+    if (value && value->varies) return true;
+  }
+  return false;
+}
+
 tl_code tl_substitute_value(tl_context *context, tl_handle recorded, tl_handle equal) {
   tl_tape_value *value = tl_tape_find((const tl_tape *)context->env->observer, recorded);
   if (!value || !value->varies || value->watched) return TL_OK;

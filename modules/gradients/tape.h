@@ -43,6 +43,9 @@ struct tl_tape {
 /* NULL if the tape has not met it. */
 tl_tape_value *tl_tape_find(const tl_tape *tape, tl_handle handle);
 
+/* Whether any tape that is still recording would need the gradient of a tensor. */
+bool tl_varies_on_a_tape(const tl_context *context, tl_handle handle);
+
 /* Has the rules of the innermost tape read `equal` in place of a value that it has recorded. A plan
  * then need not compute that value. */
 tl_code tl_substitute_value(tl_context *context, tl_handle recorded, tl_handle equal);

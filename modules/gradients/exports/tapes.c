@@ -15,6 +15,10 @@ TL_EXPORT("watch") int32_t tl_js_watch(tl_tape *tape, uint32_t slot) {
   return tl_js_tagged_handle(tl_tape_watch(tape, tl_js_handle(slot), &watched), &watched);
 }
 
+TL_EXPORT("varies") bool tl_js_varies(uint32_t slot) {
+  return tl_varies_on_a_tape(tl_js.context, tl_js_handle(slot));
+}
+
 TL_EXPORT("markCustomGradient") void tl_js_mark_custom_gradient(uint32_t slot, int custom) {
   tl_mark_custom_gradient(tl_js.context, tl_js_handle(slot), custom);
 }

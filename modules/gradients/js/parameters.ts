@@ -2,12 +2,13 @@
 // them that is traced once.
 
 import { DTYPES } from '../../../js/base/dtypes.js';
-import { invalid, mustBe } from '../../../js/base/errors.js';
+import { invalid, misuse, mustBe } from '../../../js/base/errors.js';
 import { current } from '../../../js/lifetimes/runtime.js';
 import { toTensor } from '../../../js/tensor/convert.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { Graph } from '../../graphs/js/graph.js';
 import { trace } from '../../graphs/js/trace.js';
+import { tracesOf } from '../../graphs/js/tracing.js';
 
 export type Vector = Float64Array;
 
@@ -79,6 +80,7 @@ export function withTraced<R>(
   solve: (evaluate: Evaluate) => R,
 ): R {
   const rt = current;
+  if (tracesOf(rt).tapes) misuse('its result has no gradient: call it outside grad');
   const graph: Graph = rt.enter(() =>
     trace(({ parameters }) => fn(parameters), { parameters: { dtype: 'float64', shape } }),
   );

@@ -113,6 +113,7 @@ export function withTape<R>(use: (tape: Tape) => R): R {
   if (!traces.tapes++) recordings.set(rt, { scope: rt.scope, tapes: [], customs: [] });
   const { tapes } = recordings.get(rt) as Recording;
   tapes.push(tape);
+  traces.varies = rt.exports.varies;
   try {
     return use(tape);
   } finally {

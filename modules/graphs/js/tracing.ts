@@ -2,7 +2,7 @@
 
 import { DTYPES, type DType, type DTypeInfo, VARIANT_CODE } from '../../../js/base/dtypes.js';
 import { misuse } from '../../../js/base/errors.js';
-import type { Tracer } from '../../../js/lifetimes/resource.js';
+import type { Resource, Tracer } from '../../../js/lifetimes/resource.js';
 import { current, type Runtime } from '../../../js/lifetimes/runtime.js';
 import { toTensor } from '../../../js/tensor/convert.js';
 import { Tensor } from '../../../js/tensor/tensor.js';
@@ -17,6 +17,8 @@ class Traces implements Tracer {
   functions = 0;
   /** How many tapes of the gradients module are open. They must see each op, so no plan may run. */
   tapes = 0;
+  /** Whether one of those needs the gradient of a tensor. */
+  varies: ((slot: number) => unknown) | undefined;
   private readonly rt: Runtime;
 
   constructor(rt: Runtime) {
@@ -26,6 +28,13 @@ class Traces implements Tracer {
   factAt(slot: number): Fact {
     const code = this.rt.exports.tracedFact(slot);
     return code >= 0 ? readFact(this.rt, code) : misuse('the trace of this tensor has ended');
+  }
+
+  checkConstant(name: string, { traced, slot }: Resource): void {
+    if (traced) misuse(`${name} must be known while tracing: pass a number, not a tensor`);
+    if (slot && this.tapes && this.varies?.(slot)) {
+      misuse(`${name} is read as a plain number, and has no gradient: use stopGradient on it`);
+    }
   }
 
   dtypeAt(slot: number): DTypeInfo {

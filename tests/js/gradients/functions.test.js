@@ -110,6 +110,27 @@ leakTest(
   },
 );
 
+leakTest('a function that reads a tensor as a plain number does not lose its gradient', (tl) => {
+  const lossWith = (delta) => tl.losses.huberLoss([0], [4], undefined, delta);
+  for (const [f, message] of [
+    [(w) => lossWith(w).add(w), /delta is read as a plain number/],
+    [(w) => tl.signal.firwin(5, w.div(4)).at(0).add(w), /cutoff is read as a plain number/],
+    [
+      (w) =>
+        tl
+          .grad((x) => lossWith(w).mul(x))(1)
+          .add(w),
+      /delta is read as a plain number/,
+    ],
+    [(w) => tl.minimize((p) => p.sub(w).square(), 0).x.add(w), /outside grad/],
+  ]) {
+    assertFails(() => tl.grad(f)(2), 'FAILED_PRECONDITION', message);
+  }
+  assertTensor(tl.grad((w) => lossWith(w.stopGradient()).mul(w))(2), 6);
+  const delta = tl.scalar(2);
+  assertTensor(tl.grad((w) => lossWith(delta).mul(w))(2), 6);
+});
+
 leakTest('a custom gradient refuses to hide a tensor that it takes from a closure', (tl) => {
   const scaleBy = (w) => tl.customGrad((x) => ({ value: x.mul(w), gradFunc: (dy) => dy.mul(w) }));
   const three = tl.scalar(3);
