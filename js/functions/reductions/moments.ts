@@ -99,12 +99,10 @@ export const std = <X extends TensorLike>(
  * @example
  * tl.nanMean([1, NaN, 3]); // 2
  */
-export const nanMean = <X extends TensorLike>(x: X, axis?: Axes, keepDims?: boolean): Measured<X> =>
-  meanOfPresent(measurable(x), axis, keepDims);
-
-function meanOfPresent(x: Tensor, axis?: Axes, keepDims?: boolean): Tensor<never> {
-  const count = castTo(sum(apply('Equal', x, x), axis, keepDims), x.type);
-  return apply('RealDiv', reduce('NanSum', x, axis, keepDims), count);
+export function nanMean<X extends TensorLike>(x: X, axis?: Axes, keepDims?: boolean): Measured<X> {
+  const input = measurable(x);
+  const count = castTo(sum(apply('Equal', input, input), axis, keepDims), input.type);
+  return apply('RealDiv', reduce('NanSum', input, axis, keepDims), count);
 }
 
 /**
@@ -119,21 +117,18 @@ export function nanVariance<X extends TensorLike>(
 ): Measured<X> {
   const { keepDims, ddof } = spreadOptions(options);
   const input = measurable(x);
-  const mean = meanOfPresent(input, axis, true);
-  let spread = meanOfPresent(apply('SquaredDifference', input, mean), axis, true);
+  const present = apply('Equal', input, input);
+  const count = castTo(sum(present, axis, true), input.type);
+  const mean = apply('RealDiv', reduce('NanSum', input, axis, true), count);
+  // Gaps go before the square, whose gradient would spread their NaN through the mean.
+  const deviations = apply('SelectV2', present, apply('Sub', input, mean), 0);
+  let spread = apply('RealDiv', reduce('Sum', apply('Square', deviations), axis, true), count);
   if (ddof) {
-    const count = sum(apply('Equal', input, input), axis, true);
     // As in NumPy, too few values give NaN here, and not an infinity.
-    spread = apply(
-      'SelectV2',
-      apply('Greater', castTo(count, spread.type), ddof),
-      corrected(spread, count, ddof),
-      Number.NaN,
-    );
+    const suffice = apply('Greater', count, ddof);
+    spread = apply('SelectV2', suffice, corrected(spread, count, ddof), Number.NaN);
   }
-  // Zero, but NaN beside an infinity, whose own square would pass for a gap.
-  const undefinedness = apply('Sub', mean, mean);
-  return dropUnless(keepDims, apply('AddV2', spread, undefinedness), axis);
+  return dropUnless(keepDims, spread, axis);
 }
 
 /**

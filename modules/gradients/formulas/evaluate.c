@@ -31,8 +31,8 @@ typedef struct reader {
 
 static tl_term read_expression(reader *r);
 
-static bool is_capital(char c) { return c >= 'A' && c <= 'Z'; }
-static bool is_letter(char c) { return is_capital(c) || (c >= 'a' && c <= 'z') || c == '_'; }
+static bool starts_op(char c) { return (c >= 'A' && c <= 'Z') || c == '_'; }
+static bool is_letter(char c) { return starts_op(c) || (c >= 'a' && c <= 'z'); }
 
 static char peek(reader *r) {
   while (*r->at == ' ') r->at++;
@@ -172,7 +172,7 @@ static tl_term read_op(reader *r, tl_bytes name) {
 }
 
 static tl_term read_call(reader *r, tl_bytes name) {
-  if (is_capital(*name.data)) return read_op(r, name);
+  if (starts_op(*name.data)) return read_op(r, name);
   if (tl_same_bytes(name, tl_bytes_of("refuse")) && take(r, '\'')) {
     const char *reason = ended(r, read_quoted(r));
     take(r, ')');

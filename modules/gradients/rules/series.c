@@ -95,25 +95,23 @@ const tl_rule tl_series_rules[] = {
      "same = present(DivNoNan(ewm_cov(p, q), root(ewm_cov(p, p) * ewm_cov(q, q))));"
      "p = centered(x); q = centered(other); gone = IsNan(x) | IsNan(other)"},
 
+    {"_KeyGroups"},
     {"GroupBy", "x|keys",
      "dx = by_group(g1, y1); dkeys = has_gradient(0) ? refuse('there is no rule for its keys') : 0;"
-     "ids = int32(Interp(float64(keys), float64(y), count_to(size(y))));"
-     "is_in = !IsNan(float64(keys))"},
-    {"Resample", "x|times|interval",
-     "dx = by_group(g, y); clock = float64(times); edges = float64(interval);"
-     "ids = int32(Interp(clock, float64(ResampleTimes(times, interval)), count_to(dim(y, 0))));"
-     "is_in = rank(edges) ? clock >= edges[0] & clock < edges[-1] : !IsNan(clock)"},
-    /* `ids` has the group of each row, where `is_in` says that it has one. */
+     "group = _KeyGroups(keys).1"},
+    {"Resample", "x|times|interval", "dx = by_group(g, y); group = _TimeGroups(times, interval)"},
+    /* `group` has that of each row, or -1, for which a row of zeros goes in front. */
     {"by_group", "v|result",
-     "@how.count ? 0 : counted ? Gather(v, ids) * share : 0;"
-     "counted = !IsNan(x) & along(is_in, x, 0); n = group_sum(float64(counted));"
-     "own = Gather(result, ids);"
+     "@how.count ? 0 : counted ? Gather(pad_axis(v, 0, 1, 0), ids) * share : 0;"
+     "counted = !IsNan(x) & along(group >= 0, x, 0); n = group_sum(float64(counted));"
+     "ids = group + 1; padded = pad_axis(result, 0, 1, 0);"
+     "own = Gather(padded, ids);"
      "share = @how.sum ? 1 : @how.mean ? 1 / n"
      "      : @how.std ? DivNoNan(x - group_sum(counted ? float64(x) : 0) / n, n * own)"
      "      : @how.median | @how.first | @how.last"
      "      ? refuse('there is no rule for the median, the first or the last of a group')"
      "      : DivNoNan(chosen, group_sum(chosen));"
      "chosen = float64(counted & x == own)"},
-    {"group_sum", "of", "Gather(put_rows(of, ids, result), ids)"},
+    {"group_sum", "of", "Gather(put_rows(of, ids, padded), ids)"},
     {0},
 };

@@ -57,22 +57,41 @@ static tl_code group_by_eval(tl_call *call) {
   return TL_OK;
 }
 
+/* Output 1 is the place of each row's key in output 0, or -1. */
+static tl_code key_groups_eval(tl_call *call) {
+  const tl_tensor *keys = call->in[0];
+  int32_t *ids = call->out[1]->data;
+  tl_grouping grouping = {call, .state = tl_carried_state(call, sizeof(tl_grouping_state))};
+  uint32_t *order;
+  TL_TRY_ALLOC(grouping.state);
+  TL_TRY(tl_number_keys(&grouping, keys, ids));
+  TL_TRY(tl_write_keys(&grouping, keys->dtype, &order));
+  int32_t *places = tl_room(call, grouping.state->keys, sizeof *places);
+  TL_TRY_ALLOC(places);
+  for (size_t i = 0; i < grouping.state->keys; i++) places[order[i]] = (int32_t)i;
+  for (size_t i = 0; i < keys->size; i++) ids[i] = ids[i] < 0 ? -1 : places[ids[i]];
+  return TL_OK;
+}
+
 /* ---- Buckets of time. The last two inputs are the times, and an interval or edges. ---- */
 
 static tl_tensor *times_of(const tl_call *call) { return call->in[call->num_inputs - 2]; }
 static tl_tensor *grid_of(const tl_call *call) { return call->in[call->num_inputs - 1]; }
 
-static tl_code resample_shape(tl_call *call) {
-  tl_fact *grid = grid_of(call);
+static tl_code check_times_and_grid(tl_call *call) {
+  const tl_fact *grid = grid_of(call);
   if (grid->rank > 1) return tl_reject(call, "the interval must be a number or a list of edges");
-  TL_TRY(tl_set_rank(call, times_of(call), 1));
+  if (grid->rank == 1) TL_TRY(tl_require_size(call, grid, 0, 1));
+  return tl_set_rank(call, times_of(call), 1);
+}
+
+static tl_code resample_shape(tl_call *call) {
+  const tl_fact *grid = grid_of(call);
+  TL_TRY(check_times_and_grid(call));
   TL_TRY(tl_unify_others(call, call->in[0], call->out[0], 1));
   TL_TRY(tl_require_rank(call, call->in[0], 1));
   if (!tl_has_rank(call->in[0])) return TL_OK;
-  if (grid->rank == 1) {
-    TL_TRY(tl_require_size(call, grid, 0, 1));
-    TL_TRY(tl_set_dim(call, call->out[0], 0, tl_dim_sub(grid->dims[0], 1)));
-  }
+  if (grid->rank == 1) TL_TRY(tl_set_dim(call, call->out[0], 0, tl_dim_sub(grid->dims[0], 1)));
   if (!grid->rank) tl_set_fresh_dim(call, call->out[0], 0);
   return tl_unify_dim(call, call->in[0], 0, times_of(call), 0);
 }
@@ -188,11 +207,24 @@ static tl_code resample_times_eval(tl_call *call) {
   return TL_OK;
 }
 
+/* The row of Resample's output that each time counts towards, or -1. */
+static tl_code time_groups_eval(tl_call *call) {
+  tl_grouping_state state = {0};
+  tl_grouped_rows rows = {0};
+  TL_TRY(place_in_buckets(call, &state, &rows, &(bucket_range){0}));
+  int32_t *out = call->out[0]->data;
+  for (size_t run = 0; run < rows.runs; run++) {
+    for (uint32_t i = 0; i < rows.lengths[run]; i++) *out++ = rows.ids[run];
+  }
+  return TL_OK;
+}
+
 static const tl_attr_def summaries[] = {{"how", TL_ATTR_STRING, .optional = true,
                                          .number = TL_SUMMARY_MEAN, .choices = TL_SUMMARY_NAMES},
                                         {0}};
 
 #define VALUES (TL_SET(TL_FLOAT32) | TL_SET(TL_FLOAT64))
+#define KEYS (TL_VALUES & ~TL_COMPLEXES)
 #define FLAGS (TL_OP_OURS | TL_OP_SIZED_BY_DATA | TL_OP_RUNS_EMPTY)
 
 const tl_op_def tl_grouped_ops[] = {
@@ -201,7 +233,7 @@ const tl_op_def tl_grouped_ops[] = {
         .inputs = {"x|keys", {TL_T, TL_U}},
         .outputs = {"keys|values", {TL_U, TL_FLOAT64}},
         .attrs = summaries,
-        .types = {{"T", VALUES, TL_FLOAT64}, {"Tkeys", TL_VALUES & ~TL_COMPLEXES, TL_FLOAT64}},
+        .types = {{"T", VALUES, TL_FLOAT64}, {"Tkeys", KEYS, TL_FLOAT64}},
         .flags = FLAGS,
         .shape_signature = "* [?] -> [?]",
         .shape = group_by_shape,
@@ -228,6 +260,27 @@ const tl_op_def tl_grouped_ops[] = {
         .shape = resample_shape,
         .time = resample_time,
         .eval = resample_times_eval,
+    },
+    /* These two say which group each row is in, for the gradients of the ops above. */
+    {
+        .name = "_KeyGroups",
+        .inputs = {"keys", {TL_T}},
+        .outputs = {"distinct|groups", {TL_T, TL_INT32}},
+        .types = {{"T", KEYS}},
+        .flags = FLAGS,
+        .shape_signature = "[n] -> [K] [n]",
+        .shape = tl_shape_by_signature,
+        .eval = key_groups_eval,
+    },
+    {
+        .name = "_TimeGroups",
+        .inputs = {"times|interval", {TL_T, TL_T}},
+        .outputs = {"groups", {TL_INT32}},
+        .types = {{"T", TL_TIMES}},
+        .flags = TL_OP_OURS,
+        .shape_signature = "[n] * -> [n]",
+        .shape = check_times_and_grid,
+        .eval = time_groups_eval,
     },
     {0},
 };

@@ -1,5 +1,5 @@
 // The everyday functions are compositions of ops, and a gradient must find its way through each.
-import { assertClose, leakTest } from '../support/context.js';
+import { assertClose, assertTensor, leakTest } from '../support/context.js';
 import { weigh } from './support.js';
 
 /** Each takes a 6 x 6 matrix. */
@@ -48,3 +48,38 @@ for (const name of Object.keys(functionsOf())) {
     );
   });
 }
+
+leakTest('a gap gets no gradient, and spoils no other', (tl) => {
+  const x = [1, NaN, 5, 3];
+  assertClose(
+    tl
+      .grad((it) => it.nanVariance())(x)
+      .data(),
+    [-4 / 3, 0, 4 / 3, 0],
+    1e-12,
+  );
+  assertClose(
+    tl
+      .grad((it) => it.nanStd(0, { ddof: 1 }))(x)
+      .data(),
+    [-0.5, 0, 0.5, 0],
+    1e-12,
+  );
+});
+
+leakTest('each row gets the gradient of its own group, whatever the keys or times are', (tl) => {
+  const gradientOf = (summarise) => tl.grad((x) => summarise(x).mul([10, 20]))([1, 2, 3, 4]);
+  const grouped = (keys) => gradientOf((x) => tl.groupBy(keys, x, 'sum').values);
+  const far = 2n ** 60n;
+  assertTensor(grouped(['b', 'a', 'b', 'a']), [20, 10, 20, 10]);
+  assertTensor(grouped([far + 1n, far, far, far + 1n]), [20, 10, 10, 20]);
+  assertTensor(grouped([Infinity, NaN, -Infinity, Infinity]), [20, 0, 10, 20]);
+  const times = [far + 1023n, -(2n ** 63n), far + 1024n, far];
+  for (const grid of [1024n, [far, far + 1024n, far + 2048n]]) {
+    assertTensor(
+      gradientOf((x) => tl.resample(x, times, grid, 'mean')),
+      [5, 0, 20, 5],
+    );
+  }
+  assertTensor(tl.grad((x) => tl.groupBy([NaN], x, 'sum').values)([1]), [0]);
+});
