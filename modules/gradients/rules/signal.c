@@ -11,9 +11,11 @@ static const tl_rule steady_filter = {
     "sums = Sum(Reshape(sections, [dim(sections, 0), 2, -1]), 2);"
     "gain = Prod(Transpose(sums, [1, 0])[0] / Transpose(sums, [1, 0])[1], 0)"};
 
+/* By halves, since each use of this rule within itself takes room on the stack. */
 static const tl_rule cascade = {
     "", FILTER_INPUTS,
-    "same = Self(Self(x, axis, sections[:1], initial[:1]), axis, sections[1:], initial[1:])"};
+    "same = Self(Self(x, axis, sections[:n], initial[:n]), axis, sections[n:], initial[n:]);"
+    "n = known(dim(sections, 0)) // 2"};
 
 /* a * y = b * x + a[0] * initial, and w is the gradient of either side. */
 static const tl_rule one_section = {

@@ -83,3 +83,9 @@ leakTest('each row gets the gradient of its own group, whatever the keys or time
   }
   assertTensor(tl.grad((x) => tl.groupBy([NaN], x, 'sum').values)([1]), [0]);
 });
+
+leakTest('a gradient passes through a filter of a thousand sections', (tl) => {
+  const sections = tl.tensor([[1, 0, 0, 1, 0, 0]]).tile([1000, 1]);
+  const gradient = tl.grad((it) => tl.signal.sosfilt(it, [1, 2, 3]))(sections);
+  assertTensor(gradient, Array(1000).fill([6, 3, 1, -6, -3, -1]));
+});
