@@ -3,7 +3,7 @@
 import { type DefaultFloat, DTYPES, type DTypeInfo, isInexact } from '../../base/dtypes.js';
 import { castTo, toTensor } from '../../tensor/convert.js';
 import { run } from '../../tensor/dispatch.js';
-import type { Tensor } from '../../tensor/tensor.js';
+import { Tensor } from '../../tensor/tensor.js';
 import type { AsDType, DTypeOf } from '../../tensor/types.js';
 import { allAxes, axisOf } from '../axes.js';
 import { toFloat } from '../elementwise/promotion.js';
@@ -64,6 +64,24 @@ export const apply = (op: string, ...inputs: unknown[]): Tensor<never> => run(op
 
 export const reduce = (op: string, x: Tensor, axis?: Axes, keepDims?: boolean): Tensor<never> =>
   run(op, [x, axesOf(x, axis)], keepDims ? { keep_dims: true } : undefined);
+
+/**
+ * How many values each result of a reduction covers. A trace counts them when it runs, since it takes
+ * a slice of a named axis to have its full length, and a short input gives less.
+ */
+export function countAlong(x: Tensor, axis?: Axes): Tensor {
+  const axes = axis ?? allAxes(x);
+  const sizes =
+    axes instanceof Tensor || x.traced
+      ? apply(
+          'GatherV2',
+          apply('Shape', x),
+          apply('FloorMod', toTensor(axes, DTYPES.int32), x.rank),
+          0,
+        )
+      : Array.from(typeof axes === 'number' ? [axes] : axes, (it) => x.dim(it));
+  return reduce('Prod', toTensor(sizes, DTYPES.float64));
+}
 
 /** Whether `axis` is the last. One that `x` lacks is an error, here or in the op. */
 export const isLast = (x: Tensor, axis: number): boolean =>

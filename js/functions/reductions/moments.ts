@@ -1,15 +1,14 @@
 // Statistics that are built from the reductions.
 
-import { DTYPES } from '../../base/dtypes.js';
-import { castTo, toTensor } from '../../tensor/convert.js';
-import { Tensor } from '../../tensor/tensor.js';
+import { castTo } from '../../tensor/convert.js';
+import type { Tensor } from '../../tensor/tensor.js';
 import type { TensorLike } from '../../tensor/types.js';
-import { allAxes, lengthOf, shapeFrom } from '../axes.js';
 import { abs } from '../elementwise/arithmetic.js';
 import {
   type Axes,
   apply,
   type Centred,
+  countAlong,
   dropUnless,
   type Measured,
   measurable,
@@ -25,19 +24,6 @@ export interface SpreadOptions {
 
 const spreadOptions = (given?: boolean | SpreadOptions): SpreadOptions =>
   typeof given === 'object' ? given : { keepDims: given };
-
-/** How many values each result of a reduction covers. */
-function countAlong(x: Tensor, axis?: Axes): Tensor {
-  const sizes =
-    axis instanceof Tensor
-      ? apply('GatherV2', apply('Shape', x), apply('FloorMod', axis, x.rank), 0)
-      : shapeFrom(
-          Array.from(typeof axis === 'number' ? [axis] : (axis ?? allAxes(x)), (it) =>
-            lengthOf(x, it),
-          ),
-        );
-  return reduce('Prod', toTensor(sizes, DTYPES.float64));
-}
 
 /** Turns a mean of `count` squares into their sum over `count - ddof`. */
 function corrected(mean: Tensor, count: Tensor, ddof: number): Tensor<never> {

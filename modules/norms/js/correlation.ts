@@ -1,10 +1,8 @@
-import { DTYPES } from '../../../js/base/dtypes.js';
-import { lengthOf } from '../../../js/functions/axes.js';
-import { asType } from '../../../js/functions/elementwise/promotion.js';
 import type { Joined } from '../../../js/functions/elementwise/result-types.js';
 import {
   apply,
   type Centred,
+  countAlong,
   type Measured,
   reduce,
 } from '../../../js/functions/reductions/arguments.js';
@@ -41,7 +39,7 @@ export function cov<X extends TensorLike, Y extends Optional = undefined>(
   options?: { ddof?: number },
 ): Centred<Joined<[X, Y]>> {
   const [deviations, isVector] = deviationsOf(x, y, rowVar);
-  const count = asType(lengthOf(deviations, 1), DTYPES.float64);
+  const count = countAlong(deviations, 1);
   const divisor = apply('Maximum', apply('Sub', count, options?.ddof ?? 1), 0);
   const matrix = apply('RealDiv', timesAdjoint(deviations), castTo(divisor, deviations.type));
   return isVector ? apply('Squeeze', matrix) : matrix;

@@ -164,3 +164,22 @@ graphTest('a chain of 100,000 nodes traces, infers and runs', (tl, own) => {
   assert.deepEqual(graph.infer({ output: { shape: ['N'] } })['x:0'].shape, ['N']);
   assertTensor(graph.run({ x: [7] }).output, [7]);
 });
+
+graphTest('a statistic of the latest rows counts those that there are', (tl, own) => {
+  const statistics = ({ x }) => ({
+    std: x.at('-4:').std(0, { ddof: 1 }),
+    all: x.at(':4').variance(null, { ddof: 1 }),
+    cov: x.at('-4:').cov(undefined, false),
+  });
+  const graph = own(tl.trace(statistics, { x: floats('T', 2) }));
+  for (const rows of [2, 4, 7]) {
+    const x = tl.randomNormal([rows, 2], 0, 1, 'float32', rows);
+    const results = graph.run({ x });
+    for (const [name, y] of Object.entries(statistics({ x })))
+      assertTensor(results[name], y.array());
+  }
+  const byRow = own(
+    tl.trace(({ x }) => ({ y: x.variance(1, { ddof: 1 }) }), { x: floats('T', 2) }),
+  );
+  assertTensor(own(byRow.stream({ axes: { x: 0 } })).push({ x: [[1, 3]] }).y, [2]);
+});
