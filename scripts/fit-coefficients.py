@@ -5,7 +5,7 @@
 Each polynomial p minimises the largest |weight(x) * (p(x) - target(x))|, where the weight turns an
 error of p into the relative error of the function that the kernel builds from it. Coefficients are
 rounded one at a time, lowest first, and the rest are fitted again to make up for it.
-tests/js/maps/accuracy.test.js measures what the kernels then achieve.
+tests/js/elementwise/accuracy.test.js measures what the kernels then achieve.
 
 A fit needs mpmath, which the tests lack. So a run also leaves a digest of this file and of what it
 wrote, white space aside, and tests/js/generated.test.js fails if any of them has changed since.

@@ -21,7 +21,11 @@ export function knownLength(x: Tensor, axis: number): number | undefined {
   return typeof dim === 'number' ? dim : undefined;
 }
 
-/** The same for the number of elements. */
+/** Whether two sizes are certain not to be equal. A trace finds out about the rest when it runs. */
+export const sizesDiffer = (a: unknown, b: unknown): boolean =>
+  typeof a === 'number' && typeof b === 'number' && a !== b;
+
+/** As `knownLength`, for the number of elements. */
 export const knownSize = (x: Tensor): number | undefined =>
   x.staticShape.every((dim) => typeof dim === 'number') ? x.size : undefined;
 
@@ -41,3 +45,18 @@ export const isEmpty = (x: Tensor): boolean => x.staticShape.includes(0);
 /** Such as `float32 [2,T]`, for messages. */
 export const describe = (x: Pick<Tensor, 'dtype' | 'staticShape'>): string =>
   `${x.dtype} ${shapeText(x.staticShape)}`;
+
+/** `x[begin:end:step]` along an axis, as Python reads it. */
+export function cutAxis(
+  x: Tensor,
+  axis: number,
+  begin: number,
+  end: number | null,
+  step = 1,
+): Tensor<never> {
+  const along = axisOf(x, axis);
+  const list = (others: number, own: number): number[] => [...Array(along).fill(others), own];
+  return run('StridedSlice', [x, list(0, begin), list(0, end ?? 0), list(1, step)], {
+    end_mask: 2 ** (along + (end === null ? 1 : 0)) - 1,
+  });
+}

@@ -1,4 +1,4 @@
-/* The state that every layer shares: the latest error, the allocator's books and the threads. */
+/* The state that every layer shares: the latest error, the allocator's counts and the threads. */
 #pragma once
 
 #include "base/text.h"

@@ -1,8 +1,9 @@
 // The cases that generate.py records.
+
+import { mapValues } from '../js/support/context.js';
 import { fromBase64, readRecorded } from '../js/support/recorded.js';
 
-const decoded = (record) =>
-  Object.fromEntries(Object.entries(record).map(([name, text]) => [name, fromBase64(text)]));
+const decoded = (record) => mapValues(record, (text) => fromBase64(text));
 
 /** Each has the bytes of its `models`, `inputs` and `outputs`, by name. */
 export const onnxCases = () =>

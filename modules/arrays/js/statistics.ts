@@ -1,7 +1,14 @@
 // Weighted means, ranks, running extremes and integrals.
 import { DTYPES } from '../../../js/base/dtypes.js';
 import { invalid } from '../../../js/base/errors.js';
-import { allAxes, axisOf, describe, lengthOf, shapeFrom } from '../../../js/functions/axes.js';
+import {
+  allAxes,
+  axisOf,
+  describe,
+  lengthOf,
+  shapeFrom,
+  sizesDiffer,
+} from '../../../js/functions/axes.js';
 import { mul } from '../../../js/functions/elementwise/arithmetic.js';
 import { promote, toFloat, Use } from '../../../js/functions/elementwise/promotion.js';
 import type { FloatLike, Quotient } from '../../../js/functions/elementwise/result-types.js';
@@ -31,11 +38,9 @@ export interface KeepDimsOptions {
 
 /** Lays a tensor that has just these axes of `x` along them, so that it broadcasts. */
 function laidAlong(name: string, values: Tensor, x: Tensor, axes: readonly number[]): Tensor {
-  const fits = (axis: number, i: number): boolean => {
-    const sizes = [values.staticShape[i], x.staticShape[axis]];
-    return sizes[0] === sizes[1] || sizes.some((size) => typeof size !== 'number');
-  };
-  if (values.rank !== axes.length || !axes.every(fits)) {
+  const differs = (axis: number, i: number): boolean =>
+    sizesDiffer(values.staticShape[i], x.staticShape[axis]);
+  if (values.rank !== axes.length || axes.some(differs)) {
     invalid(
       `${name} ${describe(values)} must have the shape of ${describe(x)}, or of its axes [${axes}]`,
     );

@@ -1,7 +1,7 @@
 // TF.js's losses. The last argument of each says how its weighted values are reduced.
 
 import { invalid, mustBe } from '../../../js/base/errors.js';
-import { describe, lengthOf } from '../../../js/functions/axes.js';
+import { describe, lengthOf, sizesDiffer } from '../../../js/functions/axes.js';
 import { toFloat } from '../../../js/functions/elementwise/promotion.js';
 import type { FloatLike } from '../../../js/functions/elementwise/result-types.js';
 import * as ops from '../../../js/functions/index.js';
@@ -33,10 +33,7 @@ function pair(labels: TensorLike, predictions: TensorLike): Tensor[] {
   const b = toFloat(predictions);
   if (b.type.kind !== 'f') invalid(`predictions must be real, not ${describe(b)}`);
   const a = toTensor(labels, b.type);
-  const differs = (dim: unknown, axis: number): boolean =>
-    typeof dim === 'number' &&
-    typeof b.staticShape[axis] === 'number' &&
-    dim !== b.staticShape[axis];
+  const differs = (dim: unknown, axis: number): boolean => sizesDiffer(dim, b.staticShape[axis]);
   if (a.rank !== b.rank || a.staticShape.some(differs)) {
     invalid(`labels and predictions must have one shape, not ${describe(a)} and ${describe(b)}`);
   }

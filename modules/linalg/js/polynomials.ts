@@ -1,7 +1,7 @@
 // Polynomials, as coefficients with the highest power first.
 import { DTYPES } from '../../../js/base/dtypes.js';
 import { invalid, show } from '../../../js/base/errors.js';
-import { describe, knownLength } from '../../../js/functions/axes.js';
+import { describe, knownLength, sizesDiffer } from '../../../js/functions/axes.js';
 import { asType, isTensor } from '../../../js/functions/elementwise/promotion.js';
 import { apply, reduce } from '../../../js/functions/reductions/arguments.js';
 import { run, runAll } from '../../../js/tensor/dispatch.js';
@@ -53,7 +53,7 @@ export function polyfit(
     invalid(`x must be a vector that is not empty, not ${describe(xs)}`);
   }
   const differs = (other: Tensor): boolean =>
-    Math.abs((knownLength(other, 0) ?? NaN) - (knownLength(xs, 0) ?? NaN)) > 0;
+    sizesDiffer(knownLength(other, 0), knownLength(xs, 0));
   if (ys.rank < 1 || ys.rank > 2 || differs(ys)) {
     invalid(
       `y must have a value or a row for each x, but x is ${describe(xs)} and y ${describe(ys)}`,

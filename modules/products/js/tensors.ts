@@ -8,6 +8,7 @@ import {
   knownLength,
   lengthOf,
   shapeFrom,
+  sizesDiffer,
 } from '../../../js/functions/axes.js';
 import type { Product } from '../../../js/functions/elementwise/result-types.js';
 import { MAX_RANK } from '../../../js/generated/constants.js';
@@ -34,7 +35,7 @@ function pairedAxes(
   if (lists.length !== 2) refuse();
   const [own, others] = [x, y].map((it, i) => [lists[i]].flat().map((axis) => axisOf(it, axis)));
   const differs = (axis: number, i: number): boolean =>
-    Math.abs((knownLength(x, axis) ?? NaN) - (knownLength(y, others[i]) ?? NaN)) > 0;
+    sizesDiffer(knownLength(x, axis), knownLength(y, others[i]));
   const areDistinct = [own, others].every((list) => new Set(list).size === own.length);
   return own.length === others.length && areDistinct && !own.some(differs)
     ? [own, others]

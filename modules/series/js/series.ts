@@ -2,7 +2,7 @@
 
 import { DTYPES, isInexact } from '../../../js/base/dtypes.js';
 import { checkWhole } from '../../../js/base/errors.js';
-import { axisOf, isEmpty, knownLength } from '../../../js/functions/axes.js';
+import { axisOf, cutAxis, isEmpty, knownLength } from '../../../js/functions/axes.js';
 import type { Joined, Widened } from '../../../js/functions/elementwise/result-types.js';
 import { widenedSum } from '../../../js/functions/elementwise/widening.js';
 import { slice } from '../../../js/functions/movement/slicing.js';
@@ -14,7 +14,6 @@ import {
   measurable,
 } from '../../../js/functions/reductions/arguments.js';
 import { toTensor } from '../../../js/tensor/convert.js';
-import { run } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { Like, TensorLike } from '../../../js/tensor/types.js';
 import { asFraction, pairOf } from './arguments.js';
@@ -129,16 +128,12 @@ export function diff<X extends TensorLike>(x: X, n = 1, axis = -1): Widened<X> {
   let result = n ? widenedSum(x, 2 ** n) : toTensor(x);
   const length = knownLength(result, axis);
   const along = axisOf(result, axis);
-  const list = (others: number, own: number): number[] => [...Array(along).fill(others), own];
-  const cut = (begin: number, end: number): Tensor =>
-    run('StridedSlice', [result, list(0, begin), list(0, end), list(1, 1)], {
-      end_mask: 2 ** (along + begin) - 1,
-    });
   // Nothing is left after as many differences as there are values.
   const order = Math.min(n, length ?? n);
-  if (isEmpty(result)) return slice(result, list(0, order)) as Widened<X>;
+  if (isEmpty(result)) return slice(result, [...Array(along).fill(0), order]) as Widened<X>;
   for (let left = order; left; left--) {
-    result = apply(result.type === DTYPES.bool ? 'NotEqual' : 'Sub', cut(1, 0), cut(0, -1));
+    const [later, earlier] = [cutAxis(result, along, 1, null), cutAxis(result, along, 0, -1)];
+    result = apply(result.type === DTYPES.bool ? 'NotEqual' : 'Sub', later, earlier);
   }
   return result as Widened<X>;
 }

@@ -2,7 +2,14 @@
 
 import { type DefaultFloat, DTYPES } from '../../../js/base/dtypes.js';
 import { checkWhole, invalid } from '../../../js/base/errors.js';
-import { axisOf, describe, knownLength, lengthOf, shapeFrom } from '../../../js/functions/axes.js';
+import {
+  axisOf,
+  cutAxis,
+  describe,
+  knownLength,
+  lengthOf,
+  shapeFrom,
+} from '../../../js/functions/axes.js';
 import { asType } from '../../../js/functions/elementwise/promotion.js';
 import type { ComplexLike } from '../../../js/functions/elementwise/result-types.js';
 import { moveTo } from '../../../js/functions/permuting.js';
@@ -15,7 +22,7 @@ import { extendTo } from './axis.js';
 import { checkPositive } from './designs.js';
 import { frame } from './frames.js';
 import { transformTypes } from './precision.js';
-import { complexOf, cutAxis, realSignal } from './samples.js';
+import { complexOf, realSignal } from './samples.js';
 import { rfft, rfftfreq } from './spectral.js';
 import { isWindowName, type WindowName, windowValues } from './window-shapes.js';
 

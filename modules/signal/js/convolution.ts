@@ -2,7 +2,7 @@
 
 import type { DefaultFloat } from '../../../js/base/dtypes.js';
 import { checkWhole, invalid } from '../../../js/base/errors.js';
-import { axisOf, knownLength } from '../../../js/functions/axes.js';
+import { axisOf, cutAxis, knownLength } from '../../../js/functions/axes.js';
 import { asType, promote, Use } from '../../../js/functions/elementwise/promotion.js';
 import type { Promoted } from '../../../js/functions/elementwise/result-types.js';
 import { type Centred, measurable } from '../../../js/functions/reductions/arguments.js';
@@ -11,7 +11,7 @@ import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { TensorLike } from '../../../js/tensor/types.js';
 import { checkSize, remembered } from './designs.js';
 import { windowedSinc } from './firwin.js';
-import { byParts, checkVector, complexOf, cutAxis, partsOf } from './samples.js';
+import { byParts, checkVector, complexOf, partsOf } from './samples.js';
 import { isWindowName, type WindowName, windowValues } from './window-shapes.js';
 
 /** All of the overlap; as many as `x` has, from its middle; or only where one covers the other. */

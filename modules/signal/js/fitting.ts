@@ -2,14 +2,14 @@
 
 import { DTYPES } from '../../../js/base/dtypes.js';
 import { checkWhole, invalid } from '../../../js/base/errors.js';
-import { allAxes, axisOf, lengthOf } from '../../../js/functions/axes.js';
+import { allAxes, axisOf, cutAxis, lengthOf } from '../../../js/functions/axes.js';
 import { type Centred, measurable } from '../../../js/functions/reductions/arguments.js';
 import { toTensor } from '../../../js/tensor/convert.js';
 import { run } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { TensorLike } from '../../../js/tensor/types.js';
 import { checkSize, remembered } from './designs.js';
-import { byParts, cutAxis } from './samples.js';
+import { byParts } from './samples.js';
 
 export interface DetrendOptions {
   /** The axis of time; the last unless given. */

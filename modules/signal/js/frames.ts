@@ -5,6 +5,7 @@ import { checkWhole, invalid } from '../../../js/base/errors.js';
 import {
   allAxes,
   axisOf,
+  cutAxis,
   describe,
   isEmpty,
   knownLength,
@@ -21,7 +22,7 @@ import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { Like, TensorLike } from '../../../js/tensor/types.js';
 import { type AxisOptions, extendTo, padEndOf, splitOptions } from './axis.js';
 import { type Spectrum, transformTypes } from './precision.js';
-import { checkVector, cutAxis } from './samples.js';
+import { checkVector } from './samples.js';
 import { irfft, rfft } from './spectral.js';
 import { hannWindow } from './windows.js';
 

@@ -1,8 +1,8 @@
-// How filters read a signal, and parts of it along an axis.
+// How filters read a signal, and the parts of a complex one.
 
 import { DTYPES } from '../../../js/base/dtypes.js';
 import { invalid } from '../../../js/base/errors.js';
-import { axisOf, describe } from '../../../js/functions/axes.js';
+import { describe } from '../../../js/functions/axes.js';
 import { measurable } from '../../../js/functions/reductions/arguments.js';
 import { run } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
@@ -36,18 +36,3 @@ export const complexOf = (real: Tensor, imaginary: Tensor): Tensor<never> =>
   run('Complex', [real, imaginary], {
     Tout: real.type === DTYPES.float32 ? 'complex64' : 'complex128',
   });
-
-/** `x[begin:end:step]` along an axis, as Python reads it. */
-export function cutAxis(
-  x: Tensor,
-  axis: number,
-  begin: number,
-  end: number | null,
-  step = 1,
-): Tensor<never> {
-  const along = axisOf(x, axis);
-  const list = (others: number, own: number): number[] => [...Array(along).fill(others), own];
-  return run('StridedSlice', [x, list(0, begin), list(0, end ?? 0), list(1, step)], {
-    end_mask: 2 ** (along + (end === null ? 1 : 0)) - 1,
-  });
-}

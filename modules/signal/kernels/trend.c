@@ -49,8 +49,8 @@ static void fit_lines(const tl_trend *trend, const columns *c) {
 }
 
 /* Takes the sums of a tile's rows [first, end) or, if it `subtracts`, takes the trend off them. */
-TL_INLINE void sweep_tile(bool wide, bool subtracts, const columns *c, char *out, const char *in,
-                          size_t column, size_t first, size_t end) {
+TL_INLINE void pass_over_tile(bool wide, bool subtracts, const columns *c, char *out,
+                              const char *in, size_t column, size_t first, size_t end) {
   v128_t origins[TILE_PAIRS], levels[TILE_PAIRS], rises[TILE_PAIRS];
   EACH(v, TILE_PAIRS) {
     origins[v] = wasm_v128_load(c->origins + column + 2 * v);
@@ -79,11 +79,12 @@ TL_INLINE void sweep_tile(bool wide, bool subtracts, const columns *c, char *out
   }
 }
 
-TL_INLINE void sweep(bool wide, bool subtracts, columns c, char *out, const char *in, size_t size) {
+TL_INLINE void pass_over_rows(bool wide, bool subtracts, columns c, char *out, const char *in,
+                              size_t size) {
   size_t rows = c.rows, done = rows * c.count;
   for (size_t first = 0; first < rows; first += BAND_ROWS) {
     for (size_t column = 0; column < c.count; column += TILE_COLUMNS) {
-      sweep_tile(wide, subtracts, &c, out, in, column, first, TL_MIN(first + BAND_ROWS, rows));
+      pass_over_tile(wide, subtracts, &c, out, in, column, first, TL_MIN(first + BAND_ROWS, rows));
     }
   }
   for (size_t k = 0; done + k < size; k++) {
@@ -110,9 +111,9 @@ TL_INLINE void detrend_blocks(bool wide, const tl_trend *trend, size_t begin, si
       c.origins[k] = k < inner ? tl_load_real(wide, trend->in + offset, k) : c.origins[k - inner];
       c.levels[k] = c.rises[k] = 0;
     }
-    sweep(wide, false, c, NULL, trend->in + offset, size);
+    pass_over_rows(wide, false, c, NULL, trend->in + offset, size);
     fit_lines(trend, &c);
-    sweep(wide, true, c, trend->out + offset, trend->in + offset, size);
+    pass_over_rows(wide, true, c, trend->out + offset, trend->in + offset, size);
   }
 }
 

@@ -30,12 +30,12 @@ typedef struct planes {
   size_t plane_stride;
 } planes;
 
-typedef struct sweep {
+typedef struct plane_pass {
   tl_fourier fourier;
   planes from;
   planes to;
   size_t count; /* of the rows or columns of each plane */
-} sweep;
+} plane_pass;
 
 static planes planes_of(const tl_tensor *tensor) {
   size_t row = (size_t)tensor->dims[tensor->rank - 1] * tl_width(tensor->dtype);
@@ -43,7 +43,7 @@ static planes planes_of(const tl_tensor *tensor) {
 }
 
 static void transform_rows(void *job, size_t begin, size_t end, int worker) {
-  const sweep *s = job;
+  const plane_pass *s = job;
   for (size_t item = begin; item < end; item++) {
     size_t plane = item / s->count, row = item % s->count;
     tl_fft_row(&s->fourier.fft, s->fourier.tables,
@@ -56,7 +56,7 @@ static void transform_rows(void *job, size_t begin, size_t end, int worker) {
 static size_t complex_width(const tl_fft *fft) { return fft->wide ? 16 : 8; }
 
 static void transform_columns(void *job, size_t begin, size_t end, int worker) {
-  const sweep *s = job;
+  const plane_pass *s = job;
   const tl_fft *fft = &s->fourier.fft;
   size_t width = complex_width(fft), height = fft->length;
   char *work = tl_fourier_work(&s->fourier, worker);
@@ -93,8 +93,8 @@ static tl_code transform_2d_eval(tl_call *call) {
   size_t width = complex_width(&across);
   uint64_t column_bytes = ((uint64_t)2 * COLUMNS_AT_ONCE * height * width + 127) & ~(uint64_t)63;
   planes result = planes_of(output);
-  sweep rows = {{across}, planes_of(call->in[0]), result, height};
-  sweep columns = {{{height, across.wide, false, across.inverse}}, result, result, bins};
+  plane_pass rows = {{across}, planes_of(call->in[0]), result, height};
+  plane_pass columns = {{{height, across.wide, false, across.inverse}}, result, result, bins};
   bool columns_first = across.real && across.inverse;
   if (columns_first) {
     columns.from = rows.from;

@@ -2,7 +2,7 @@
 
 import { DTYPES } from '../../../js/base/dtypes.js';
 import { invalid } from '../../../js/base/errors.js';
-import { describe, lengthOf } from '../../../js/functions/axes.js';
+import { describe, lengthOf, sizesDiffer } from '../../../js/functions/axes.js';
 import { promote } from '../../../js/functions/elementwise/promotion.js';
 import type { Picked } from '../../../js/functions/elementwise/result-types.js';
 import { type Promised, promised } from '../../../js/functions/promised.js';
@@ -58,9 +58,7 @@ export function confusionMatrix(
 export function inTopK(predictions: TensorLike, targets: TensorLike, k = 1): Tensor<'bool'> {
   const [scores, wanted] = [toTensor(predictions), indicesOf(targets)];
   const differs = (size: unknown, axis: number): boolean =>
-    typeof size === 'number' &&
-    typeof scores.staticShape[axis] === 'number' &&
-    size !== scores.staticShape[axis];
+    sizesDiffer(size, scores.staticShape[axis]);
   if (scores.rank !== wanted.rank + 1 || wanted.staticShape.some(differs)) {
     invalid(`${describe(wanted)} is not one target for each row of ${describe(scores)}`);
   }

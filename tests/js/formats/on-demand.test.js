@@ -8,14 +8,12 @@ import { onnx, streams, tensorflow, tflite } from 'tensorlet/modules';
 import { findCases, loadCase, OWN_CASES, readTensors, SAVED_MODELS } from '../../graphs/cases.js';
 import { onnxCases } from '../../onnx/cases.js';
 import { readTensor } from '../../onnx/protobuf.js';
+import { mapValues } from '../support/context.js';
 import { decode, fromBase64, readRecorded } from '../support/recorded.js';
 import { joinPieces, pushAll } from '../support/streams.js';
 import { decodeAll, loadTflite, TFLITE_CASES } from '../support/tflite.js';
 
 const complete = await createComplete({ threads: 1 });
-
-const mapValues = (record, change) =>
-  Object.fromEntries(Object.entries(record).map(([name, it]) => [name, change(it)]));
 
 /** `results` loads a model in a context, and gives its outputs. */
 async function assertAsComplete(label, use, results) {

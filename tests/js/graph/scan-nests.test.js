@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { createContext } from 'tensorlet';
-import { assertFails, usage } from '../support/context.js';
+import { assertFails, mapValues, usage } from '../support/context.js';
 
 const tl = await createContext();
 const LENGTH = 23;
@@ -71,8 +71,7 @@ const CASES = {
   },
 };
 
-const arraysOf = (tensors) =>
-  Object.fromEntries(Object.entries(tensors).map(([name, x]) => [name, x.array()]));
+const arraysOf = (tensors) => mapValues(tensors, (x) => x.array());
 
 function streamed(graph, size) {
   const stream = graph.stream({ axes: { a: 0, b: 0 } });

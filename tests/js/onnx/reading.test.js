@@ -13,6 +13,7 @@ import {
   assertFails,
   assertTensor,
   contextWithoutParking,
+  mapValues,
   runtimeOf,
   usage,
 } from '../support/context.js';
@@ -242,10 +243,7 @@ test("external data comes from the model's own folder only", async (t) => {
   await assertRejected(write({ location: 'gone.bin' }), 'NOT_FOUND', /gone.bin/);
 });
 
-const feedsOf = (context, { inputs }) =>
-  Object.fromEntries(
-    Object.entries(inputs).map(([name, bytes]) => [name, readTensor(context, bytes)]),
-  );
+const feedsOf = (context, { inputs }) => mapValues(inputs, (bytes) => readTensor(context, bytes));
 
 test('the core links what a model needs, and no more', async () => {
   const core = await createCore({ use: [onnx], threads: 1 });

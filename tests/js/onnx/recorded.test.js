@@ -4,7 +4,7 @@ import { after, test } from 'node:test';
 import { createContext } from 'tensorlet';
 import { onnxCases } from '../../onnx/cases.js';
 import { readTensor } from '../../onnx/protobuf.js';
-import { assertClose, usage } from '../support/context.js';
+import { assertClose, mapValues, usage } from '../support/context.js';
 import { streamed } from '../support/streams.js';
 
 const tl = await createContext({ threads: 1 });
@@ -21,9 +21,7 @@ function check(results, { outputs, atol = 2e-5, levels = 0 }) {
 }
 
 function feedsFor({ inputs }, variant) {
-  const { x, ...feeds } = Object.fromEntries(
-    Object.entries(inputs).map(([name, bytes]) => [name, readTensor(tl, bytes)]),
-  );
+  const { x, ...feeds } = mapValues(inputs, (bytes) => readTensor(tl, bytes));
   return variant === 'view' ? { ...feeds, last: x.moveAxis(1, -1) } : { ...feeds, ...(x && { x }) };
 }
 

@@ -1,10 +1,9 @@
 // Tables as they come: row objects, and Arrow.
 import assert from 'node:assert/strict';
 import * as arrow from 'apache-arrow';
-import { assertFails, assertTensor, leakTest } from '../support/context.js';
+import { assertFails, assertTensor, leakTest, mapValues } from '../support/context.js';
 
-const described = (columns) =>
-  Object.fromEntries(Object.entries(columns).map(([name, x]) => [name, [x.dtype, x.array()]]));
+const described = (columns) => mapValues(columns, (x) => [x.dtype, x.array()]);
 
 leakTest('columns of row objects, with every kind of gap', (tl) => {
   const rows = [

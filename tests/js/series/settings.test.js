@@ -6,6 +6,7 @@ import {
   assertTensor,
   contextWithoutParking,
   leakTest,
+  mapValues,
   runtimeOf,
   usage,
 } from '../support/context.js';
@@ -44,8 +45,7 @@ function feedsIn(tl, rows, columns) {
   };
 }
 
-const valuesOf = (results) =>
-  Object.fromEntries(Object.entries(results).map(([name, x]) => [name, [x.shape, x.data()]]));
+const valuesOf = (results) => mapValues(results, (x) => [x.shape, x.data()]);
 
 test('compiled, traced for any length, and saved, they give the eager results', async () => {
   const tl = await createContext();

@@ -6,6 +6,9 @@ export const runtimeOf = (tl) => tl[Symbol.for('tensorlet.runtime')];
 
 export const sizeOf = (shape) => shape.reduce((size, dim) => size * dim, 1);
 
+export const mapValues = (record, change) =>
+  Object.fromEntries(Object.entries(record).map(([name, it]) => [name, change(it)]));
+
 /** What a leak would change: handles, their bytes, and everything else that C has allocated. */
 export function usage(tl) {
   const { tensors, bytes } = tl.memory();

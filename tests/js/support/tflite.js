@@ -1,7 +1,7 @@
 // Reads the models that tests/graphs/tflite/generate.py recorded, and checks their answers.
 import assert from 'node:assert/strict';
 import { pathToFileURL } from 'node:url';
-import { assertClose } from './context.js';
+import { assertClose, mapValues } from './context.js';
 import { assertSame, decode, fromBase64, readRecorded } from './recorded.js';
 
 const FILE = process.env.TFLITE_CASES
@@ -17,8 +17,7 @@ export const tfliteCase = (wanted) => TFLITE_CASES.find(({ name }) => name === w
 
 export const loadTflite = (tl, { model, signature }) => tl.loadGraph(model, { signature });
 
-export const decodeAll = (tl, encoded) =>
-  Object.fromEntries(Object.entries(encoded).map(([name, it]) => [name, decode(tl, it)]));
+export const decodeAll = (tl, encoded) => mapValues(encoded, (it) => decode(tl, it));
 
 function checkOutput(actual, expected, { quantization }, { share, steps }) {
   assert.deepEqual([actual.dtype, actual.shape], [expected.dtype, expected.shape]);

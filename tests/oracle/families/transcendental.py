@@ -1,4 +1,4 @@
-"""Both sides may be 4 ULP off; tests/js/maps/accuracy.test.js measures our own error."""
+"""Both sides may be 4 ULP off; tests/js/elementwise/accuracy.test.js measures our own error."""
 
 from typing import Iterator
 
