@@ -29,7 +29,10 @@ export async function start() {
   let model;
   const intercept = ({ url }, response) => url === MODEL_URL && response.end(model);
   const server = await serve('.', { headers: ISOLATION, intercept });
-  const browser = await browsers.find(({ name }) => name === 'Chromium').launch();
+  // The page has V8's wider vectors if this process does.
+  const isWide = process.execArgv.includes('--experimental-wasm-revectorize');
+  const chromium = browsers.find(({ name }) => name === 'Chromium');
+  const browser = await chromium.launch(isWide ? ['--js-flags=--wasm-revectorize'] : []);
 
   async function compare({ path, signature }, feeds) {
     model = readFileSync(path);

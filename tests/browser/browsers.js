@@ -18,7 +18,8 @@ const CHROMIUM_FLAGS = [
 export const browsers = [
   CHROMIUM && {
     name: 'Chromium',
-    launch: () => puppeteer.launch({ executablePath: CHROMIUM, args: CHROMIUM_FLAGS }),
+    launch: (flags = []) =>
+      puppeteer.launch({ executablePath: CHROMIUM, args: [...CHROMIUM_FLAGS, ...flags] }),
   },
   FIREFOX && {
     name: 'Firefox',
