@@ -13,7 +13,11 @@ BENCH_NODE ?= $(NEW_NODE)
 
 .PHONY: bench
 bench: package $(BENCH_MODULES) build/peak-simd.wasm build/peak-relaxed.wasm
-	$(if $(MODELS),scripts/browsers.sh $(BENCH_NODE) bench/models.js $(MODELS),$(BENCH_NODE) bench/run.js) $(ARGS)
+ifdef MODELS
+	scripts/browsers.sh $(BENCH_NODE) $(if $(WIDE),--experimental-wasm-revectorize) bench/models.js $(MODELS) $(ARGS)
+else
+	$(BENCH_NODE) bench/$(if $(WIDE),wide,run).js $(ARGS)
+endif
 
 # Each runs the script of its name.
 BENCH_SCRIPTS := $(addprefix bench-,streams filter-streams sequence-models threads start lifetimes modules quantized)

@@ -180,6 +180,7 @@ static tl_code try_winograd(tl_env *env, const tl_convolution *c, bool *done) {
   if (!bytes || tl_has_outliers(c->images.in, inputs)) return TL_OK;
   void *scratch = tl_scratch(env, bytes);
   TL_TRY_ALLOC(scratch);
+  tl_expect_multiplications((uint64_t)inputs * c->out_channels * c->images.y.size);
   *done = tl_convolve_winograd(env->threads, &winograd, scratch);
   return TL_OK;
 }

@@ -8,6 +8,8 @@ tl_code tl_run_product(tl_env *env, const tl_product *product) {
   size_t mark = tl_scratch_mark(env);
   void *scratch = tl_worker_scratch(env, env->threads, tl_product_scratch_bytes(product));
   TL_TRY_ALLOC(scratch);
+  tl_expect_multiplications((uint64_t)product->rows * TL_MAX(product->batch_count, 1) *
+                            product->columns * product->run_count * product->run_length);
   tl_multiply(env->threads, product, scratch);
   tl_scratch_rewind(env, mark);
   return TL_OK;

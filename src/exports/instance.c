@@ -9,6 +9,10 @@
 
 tl_instance tl_js;
 
+__attribute__((import_module("env"), import_name("now"))) double tl_js_now(void);
+
+static double now(void) { return tl_js_now(); }
+
 int32_t tl_js_tagged_handle(tl_code code, const tl_handle *handle) {
   if (code != TL_OK) return -(int32_t)code;
   uint32_t index = tl_index_of(*handle);
@@ -39,6 +43,7 @@ tl_code tl_js_read_integers(const double **cursor, int capacity, int *count, int
 TL_EXPORT("start")
 tl_handles *tl_js_start(uint32_t entropy_high, uint32_t entropy_low, bool engine_spills) {
   tl_engine_spills = engine_spills;
+  tl_engine_clock = now;
   tl_js.context = tl_context_new(0);
   if (!tl_js.context || tl_op_new(tl_js.context, &tl_js.op) != TL_OK) return NULL;
   tl_js.context->env->random_draws = (uint64_t)entropy_high << 32 | entropy_low;

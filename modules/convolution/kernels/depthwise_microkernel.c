@@ -23,7 +23,7 @@ TL_INLINE void sum_tile(tl_dtype type, size_t taps, const tl_depthwise_span *s, 
   do {
     EACH(half, 2) {
       v128_t weights[MOST_TAPS];
-      EACH(t, taps) weights[t] = wasm_v128_load(filter + t * filter_step + half * VECTOR_BYTES);
+      EACH(t, taps) weights[t] = wasm_v128_load(opaque(filter + t * filter_step) + half * VECTOR_BYTES);
       EACH(i, tl_group_length(taps)) {
         v128_t x = wasm_v128_load(group[i] + at + half * VECTOR_BYTES);
         EACH(p, PIXELS) {
@@ -62,10 +62,7 @@ void tl_depthwise_microkernel(const tl_depthwise_span *given) {
     }
     add_bias(&s.epilogue, channel, 2, SUMS, sums);
     if (s.epilogue.activation == TL_CLAMP) activate(&s.epilogue, channel, 2, SUMS, sums);
-    EACH(i, SUMS) {
-      size_t back = SUMS - 1 - i;
-      wasm_v128_store(s.out + places[back / 2] + back % 2 * VECTOR_BYTES, sums[back]);
-    }
+    EACH(p, PIXELS) store_vectors(s.out + places[PIXELS - 1 - p], sums + SUMS - 2 - 2 * p, 2);
     if (channel == last) {
       tiles--;
       channel = phase = 0;

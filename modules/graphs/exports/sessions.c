@@ -2,13 +2,10 @@
  *
  *   request = feed count, fetch count, edge..., slot...     (the feeds' edges, then the fetches')
  */
+#include "base/engine.h"
 #include "base/scratch.h"
 #include "graphs/api/session.h"
 #include "graphs/exports/exports.h"
-
-__attribute__((import_module("env"), import_name("now"))) double tl_js_now(void);
-
-static double now(void) { return tl_js_now(); }
 
 TL_EXPORT("newSession") int32_t tl_js_new_session(tl_graph *graph) {
   tl_session *session;
@@ -92,7 +89,7 @@ TL_EXPORT("run") int32_t tl_js_run(tl_session *session, double loop_limit, doubl
   tl_env *env = session->context->env;
   size_t mark = tl_scratch_mark(env);
   tl_session_set_loop_limit(session, (uint64_t)loop_limit);
-  tl_profile profile = {now, elapsed,
+  tl_profile profile = {tl_engine_clock, elapsed,
                         elapsed ? (bool *)(elapsed + session->graph->nodes.count) : NULL};
   tl_code code = serve(session, elapsed ? &profile : NULL);
   tl_scratch_rewind(env, mark);

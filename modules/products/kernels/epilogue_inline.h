@@ -5,7 +5,7 @@
 #include "kernels/tile_helpers.h"
 #include "products/kernels/epilogue.h"
 
-enum { MOST_ACROSS = 2 };
+enum { MOST_ACROSS = 4 };
 
 TL_INLINE v128_t load_columns(const float *values, size_t at, size_t vector) {
   return wasm_v128_load((const char *)values + at + vector * VECTOR_BYTES);
@@ -30,7 +30,7 @@ TL_INLINE void activate(const tl_epilogue *epilogue, size_t at, size_t across, s
   } else {
     v128_t zero = wasm_f32x4_const_splat(0);
     /* V8 widens a pair of vectors only if both come from one basic block. */
-    v128_t slopes[MOST_ACROSS] = {limit, limit};
+    v128_t slopes[MOST_ACROSS] = {limit, limit, limit, limit};
     if (epilogue->slopes) {
       EACH(v, across) slopes[v] = load_columns(epilogue->slopes, at, v);
     }

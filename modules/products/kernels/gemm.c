@@ -44,7 +44,7 @@ typedef struct plan {
   const tl_tile_kernels *kernels;
   size_t width;     /* of an element */
   bool ragged_dots; /* the columns of a last panel that is nearly empty are dot products */
-  bool packs, streams;
+  bool packs, streams, doubles;
   size_t panel_columns;
   size_t block_runs, block_length, block_columns;
   size_t packed_panel_step;
@@ -236,27 +236,35 @@ static void multiply_next(tl_tile_kernel *kernel, tl_tiles *tiles, size_t panels
   if (!rest) return;
   tiles->b += panels * tiles->panel_step;
   tiles->out += panels * TL_PANEL_BYTES;
-  if (tiles->addend) tiles->addend = tiles->out;
+  if (tiles->addend) tiles->addend += panels * TL_PANEL_BYTES;
+  tiles->epilogue = tl_epilogue_at(&tiles->epilogue, 0, panels * TL_PANEL_BYTES / sizeof(float));
 }
 
 /* Returns how many columns it has finished as well. */
 static size_t multiply_panels(const plan *p, const block *work, tl_tiles *tiles,
                               const tl_epilogue *epilogue) {
   size_t rows = p->product->rows;
+  float *out = (float *)tiles->out;
   bool wide =
       rows <= MOST_WIDE_ROWS && !p->packs && p->kernels->wide && tiles->panels >= LEAST_WIDE_PANELS;
-  if (wide || !work->is_first || !work->is_last) {
-    size_t most =
-        p->streams && rows > MOST_UNPACKED_ROWS ? TL_CACHE_LINE / TL_PANEL_BYTES : TL_WIDE_PANELS;
-    while (tiles->panels)
-      multiply_next(wide ? p->kernels->wide : p->kernels->tall, tiles, TL_MIN(tiles->panels, most));
-    return 0;
+  bool finishes = !wide && work->is_first && work->is_last;
+  if (finishes) {
+    tiles->epilogue = *epilogue;
+    tiles->addend = (const char *)epilogue->residual;
   }
-  tiles->epilogue = *epilogue;
-  tiles->addend = (const char *)epilogue->residual;
-  p->kernels->tall(tiles);
-  tl_apply_curve(epilogue, (float *)tiles->out, tiles->row_count, work->full_columns,
-                 p->product->out_step);
+  size_t most = !finishes && p->streams && rows > MOST_UNPACKED_ROWS
+                    ? TL_CACHE_LINE / TL_PANEL_BYTES
+                    : TL_WIDE_PANELS;
+  while (tiles->panels) {
+    size_t panels = TL_MIN(tiles->panels, most);
+    if (p->doubles && !wide && panels > 1) {
+      multiply_next(p->kernels->doubled, tiles, panels - panels % 2);
+    } else {
+      multiply_next(wide ? p->kernels->wide : p->kernels->tall, tiles, panels);
+    }
+  }
+  if (!finishes) return 0;
+  tl_apply_curve(epilogue, out, tiles->row_count, work->full_columns, p->product->out_step);
   return work->full_columns;
 }
 
@@ -348,6 +356,7 @@ void tl_multiply(tl_threads *threads, const tl_product *product, void *scratch) 
   plan p;
   plan_blocks(&p, product);
   p.scratch = scratch;
+  p.doubles = p.kernels->doubled && tl_uses_double_tiles();
   uint64_t row_work = (uint64_t)product->run_count * product->run_length * product->columns;
   bool shares = row_work * (product->rows + 2) >= LEAST_SHARED_WORK;
   size_t tasks = plan_tasks(&p, shares ? (size_t)tl_worker_count(threads) : 1);

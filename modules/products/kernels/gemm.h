@@ -50,3 +50,8 @@ size_t tl_product_scratch_bytes(const tl_product *product);
 /* The same, for any product whose depth and columns are at most `longest`. */
 size_t tl_most_product_scratch_bytes(size_t longest);
 void tl_multiply(tl_threads *threads, const tl_product *product, void *scratch);
+
+/* Call it ahead of a product, and not on a worker. It settles which tiles suit the engine. */
+void tl_expect_multiplications(uint64_t count);
+/* Whether tiles of twice the width are the faster; see tile_trial.h. */
+bool tl_uses_double_tiles(void);

@@ -1,15 +1,16 @@
 #include "products/kernels/gemm_microkernels.h"
 
-#include "base/engine.h"
 #include <string.h>
 
 #include "base/env.h"
+#include "kernels/tile_trial.h"
 #include "products/kernels/epilogue_inline.h"
+#include "products/kernels/gemm.h"
 
 /* V8 has 15 vector registers to give. Twelve sums, two vectors of B and one of A fill them, and
  * reach the FMA peak of a Zen 5 where eight sums reach 92%. Without FMA each product needs a
  * register too, and twelve sums spill and run at half the speed. */
-enum { TALL_ROWS = TL_HAS_FMA ? 6 : 4, SHORT_ROWS = 4, MOST_SUMS = 12 };
+enum { TALL_ROWS = TL_HAS_FMA ? 6 : 4, SHORT_ROWS = 4 };
 enum { VECTORS = TL_PANEL_BYTES / VECTOR_BYTES };
 /* Rows of B that a wide kernel reads side by side; two or eight were 10% slower. */
 enum { STREAMS = 4 };
@@ -20,22 +21,23 @@ TL_INLINE void apply_sign(tl_dtype type, const tl_tiles *tiles, size_t count, v1
   EACH(i, count) sums[i] = type == TL_FLOAT32 ? wasm_f32x4_neg(sums[i]) : wasm_f64x2_neg(sums[i]);
 }
 
-/* `sums` holds `height` rows of a panel. */
-TL_INLINE void sum_tile(tl_dtype type, size_t height, const tl_tiles *tiles,
+/* `sums` holds `height` rows of `span` panels. */
+TL_INLINE void sum_tile(tl_dtype type, size_t height, size_t span, const tl_tiles *tiles,
                         const char *const *rows, const char *b, v128_t *sums) {
-  EACH(i, height * VECTORS) sums[i] = wasm_i32x4_const_splat(0);
-  size_t b_step = tiles->b_step;
+  size_t vectors = span * VECTORS;
+  EACH(i, height * vectors) sums[i] = wasm_i32x4_const_splat(0);
+  size_t b_step = tiles->b_step, panel_step = tiles->panel_step;
   const size_t *run = tiles->runs;
   do {
     size_t at = *run;
     size_t end = at + tiles->run_length * lane_bytes(type);
     do {
-      v128_t across[VECTORS];
-      EACH(v, VECTORS) across[v] = wasm_v128_load(b + v * VECTOR_BYTES);
+      v128_t across[MOST_ACROSS];
+      EACH(panel, span) load_vectors(across + panel * VECTORS, b + panel * panel_step, VECTORS);
       EACH(r, height) {
         v128_t a = lanes_splat(type, rows[r] + at);
-        EACH(v, VECTORS)
-        sums[r * VECTORS + v] = lanes_madd(type, a, across[v], sums[r * VECTORS + v]);
+        EACH(v, vectors)
+        sums[r * vectors + v] = in_order(lanes_madd(type, a, across[v], sums[r * vectors + v]));
       }
       b += b_step;
       at += lane_bytes(type);
@@ -43,10 +45,12 @@ TL_INLINE void sum_tile(tl_dtype type, size_t height, const tl_tiles *tiles,
   } while (++run != tiles->runs + tiles->run_count);
 }
 
-/* Rows [first, first + height) against every panel. Where there are not that many, the last row
- * stands in for the rest, and is stored more than once. */
-TL_INLINE void multiply_strip(tl_dtype type, size_t height, const tl_tiles *tiles, size_t first) {
+/* Rows [first, first + height) against every panel, `span` at a time. Where there are not that many
+ * rows, the last stands in for the rest, and is stored more than once. */
+TL_INLINE void multiply_strip(tl_dtype type, size_t height, size_t span, const tl_tiles *tiles,
+                              size_t first) {
   bool fuses = type == TL_FLOAT32;
+  size_t vectors = span * VECTORS, count = height * vectors;
   const char *rows[TALL_ROWS];
   size_t places[TALL_ROWS];
   EACH(r, height) {
@@ -54,29 +58,28 @@ TL_INLINE void multiply_strip(tl_dtype type, size_t height, const tl_tiles *tile
     rows[r] = tiles->rows[row];
     places[r] = row * tiles->out_step;
   }
-  for (size_t panel = 0; panel < tiles->panels; panel++) {
-    v128_t sums[MOST_SUMS];
-    sum_tile(type, height, tiles, rows, tiles->b + panel * tiles->panel_step, sums);
+  for (size_t panel = 0; panel < tiles->panels; panel += span) {
+    v128_t sums[TALL_ROWS * MOST_ACROSS];
+    sum_tile(type, height, span, tiles, rows, tiles->b + panel * tiles->panel_step, sums);
     size_t across = panel * TL_PANEL_BYTES;
-    if (fuses) add_bias(&tiles->epilogue, across, VECTORS, height * VECTORS, sums);
+    if (fuses) add_bias(&tiles->epilogue, across, vectors, count, sums);
     if (tiles->addend) {
-      apply_sign(type, tiles, height * VECTORS, sums);
-      EACH(i, height * VECTORS) {
-        const char *addend = tiles->addend + across + places[i / VECTORS];
-        sums[i] = lanes_add(type, sums[i], wasm_v128_load(addend + i % VECTORS * VECTOR_BYTES));
+      apply_sign(type, tiles, count, sums);
+      EACH(i, count) {
+        const char *addend = tiles->addend + across + places[i / vectors];
+        sums[i] = lanes_add(type, sums[i], wasm_v128_load(addend + i % vectors * VECTOR_BYTES));
       }
     }
-    if (fuses) activate(&tiles->epilogue, across, VECTORS, height * VECTORS, sums);
+    if (fuses) activate(&tiles->epilogue, across, vectors, count, sums);
     char *out = tiles->out + across;
-    EACH(i, height * VECTORS)
-    wasm_v128_store(out + places[i / VECTORS] + i % VECTORS * VECTOR_BYTES, sums[i]);
+    EACH(r, height) store_vectors(out + places[r], sums + r * vectors, vectors);
   }
 }
 
-TL_INLINE void multiply_strips(tl_dtype type, size_t height, const tl_tiles *tiles, size_t begin,
-                               size_t end) {
+TL_INLINE void multiply_strips(tl_dtype type, size_t height, size_t span, const tl_tiles *tiles,
+                               size_t begin, size_t end) {
   for (size_t first = begin; first < end; first += height) {
-    multiply_strip(type, height, tiles, first);
+    multiply_strip(type, height, span, tiles, first);
   }
 }
 
@@ -186,7 +189,7 @@ TL_INLINE void multiply_dots(tl_dtype type, const tl_tiles *tiles) {
 
 #define STRIPS(name, type, height)                                                                 \
   static void name(const tl_tiles *tiles) {                                                        \
-    multiply_strips(type, height, tiles, 0, tiles->row_count);                                     \
+    multiply_strips(type, height, 1, tiles, 0, tiles->row_count);                                     \
   }
 #define WIDE(name, type)                                                                           \
   static void name(const tl_tiles *tiles) { multiply_wide(type, tiles); }
@@ -209,22 +212,53 @@ static size_t tall_rows(size_t count) {
   return spare == TALL_ROWS - 1 ? count : count - spare;
 }
 
-#define TALL(name, type)                                                                           \
-  static TL_NOINLINE void name##_short(const tl_tiles *tiles, size_t begin) {                      \
-    multiply_strips(type, SHORT_ROWS, tiles, begin, tiles->row_count);                             \
+#define TALL(name, type, span)                                                                     \
+  static TL_NOINLINE void name##_rest(const tl_tiles *tiles, size_t begin) {                       \
+    multiply_strips(type, SHORT_ROWS, span, tiles, begin, tiles->row_count);                       \
   }                                                                                                \
-  static void name##_tall(const tl_tiles *tiles) {                                                 \
+  static void name(const tl_tiles *tiles) {                                                        \
     size_t tall = tall_rows(tiles->row_count);                                                     \
-    multiply_strips(type, TALL_ROWS, tiles, 0, tall);                                              \
-    if (tall < tiles->row_count) name##_short(tiles, tall);                                        \
+    multiply_strips(type, TALL_ROWS, span, tiles, 0, tall);                                        \
+    if (tall < tiles->row_count) name##_rest(tiles, tall);                                         \
   }
 
-TALL(f32, TL_FLOAT32)
-TALL(f64, TL_FLOAT64)
+TALL(f32_tall, TL_FLOAT32, 1)
+TALL(f64_tall, TL_FLOAT64, 1)
+/* Every engine that widens vectors has relaxed SIMD, so the plain build leaves these out. */
+TALL(f32_double, TL_FLOAT32, 2)
+TALL(f64_double, TL_FLOAT64, 2)
+
+static tl_tile_trial trial;
+
+static void sample_tiles(bool doubled) {
+  enum { DEPTH = 64, PANELS = 2, ROWS = 2 * TALL_ROWS, REPEATS = 256 };
+  _Alignas(TL_CACHE_LINE) char zeros[DEPTH * PANELS * TL_PANEL_BYTES] = {0};
+  _Alignas(TL_CACHE_LINE) char out[ROWS * PANELS * TL_PANEL_BYTES];
+  const char *rows[ROWS];
+  for (size_t r = 0; r < ROWS; r++) rows[r] = zeros;
+  tl_tiles tiles = {.rows = rows,
+                    .row_count = ROWS,
+                    .runs = &(size_t){0},
+                    .run_count = 1,
+                    .run_length = DEPTH,
+                    .b = zeros,
+                    .b_step = TL_PANEL_BYTES,
+                    .panel_step = sizeof zeros / PANELS,
+                    .panels = PANELS,
+                    .out = out,
+                    .out_step = sizeof out / ROWS};
+  for (int i = 0; i < REPEATS; i++) (doubled ? f32_double : f32_tall)(&tiles);
+}
+
+void tl_expect_multiplications(uint64_t count) {
+  if (TL_HAS_FMA) tl_try_tiles(&trial, count, sample_tiles);
+}
+
+bool tl_uses_double_tiles(void) { return TL_HAS_FMA && tl_favours_double_tiles(&trial); }
 
 const tl_tile_kernels *tl_tile_kernels_of(tl_dtype type) {
-  static const tl_tile_kernels f32 = {f32_tall, f32_wide, f32_dots};
-  static const tl_tile_kernels f64 = {f64_tall, f64_wide, f64_dots};
+  static const tl_tile_kernels f32 = {f32_tall, f32_wide, f32_dots, TL_HAS_FMA ? f32_double : NULL};
+  static const tl_tile_kernels f64 = {f64_tall, f64_wide, f64_dots, TL_HAS_FMA ? f64_double : NULL};
   static const tl_tile_kernels i32 = {i32_4x8, NULL, i32_dots};
   static const tl_tile_kernels i64 = {i64_1x4};
   if (type == TL_FLOAT32) return &f32;

@@ -39,6 +39,8 @@ typedef struct tl_tile_kernels {
   tl_tile_kernel *wide;
   /* For few columns: a "panel" is one column, with its depths adjacent. May be NULL. */
   tl_tile_kernel *dot;
+  /* As `tall`, by two panels at a time; see tile_trial.h. There is an even number. May be NULL. */
+  tl_tile_kernel *doubled;
 } tl_tile_kernels;
 
 /* For float32, float64, int32 and int64. */
