@@ -84,6 +84,18 @@ export function firstItem(values: unknown): unknown {
   return item;
 }
 
+type Floats = Float32Array | Float64Array;
+
+function copyRow(row: unknown, length: number, out: Floats, start: number): number {
+  if (!Array.isArray(row) || row.length !== length) return -1;
+  for (let i = 0; i < length; i++) {
+    const item = row[i];
+    if (typeof item !== 'number') return -1;
+    out[start + i] = item;
+  }
+  return start + length;
+}
+
 /**
  * Copies nested arrays of that shape into `out` from `start`, and gives where they end; or -1, if
  * they are ragged or hold anything but numbers.
@@ -91,22 +103,16 @@ export function firstItem(values: unknown): unknown {
 export function copyNumbers(
   values: unknown,
   shape: readonly number[],
-  out: Float32Array | Float64Array,
+  out: Floats,
   start = 0,
-  axis = 0,
 ): number {
-  const length = shape[axis];
+  const [length, ...inner] = shape;
+  if (!inner.length) return copyRow(values, length, out, start);
   if (!Array.isArray(values) || values.length !== length) return -1;
+  const width = inner[0];
   let at = start;
-  if (axis + 1 < shape.length) {
-    for (let i = 0; i < length && at >= 0; i++)
-      at = copyNumbers(values[i], shape, out, at, axis + 1);
-    return at;
-  }
-  for (let i = 0; i < length; i++) {
-    const item = values[i];
-    if (typeof item !== 'number') return -1;
-    out[at++] = item;
+  for (let i = 0; i < length && at >= 0; i++) {
+    at = inner.length > 1 ? copyNumbers(values[i], inner, out, at) : copyRow(values[i], width, out, at);
   }
   return at;
 }

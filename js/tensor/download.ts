@@ -54,23 +54,33 @@ export function itemAt(data: ArrayLike<unknown>, type: DTypeInfo, index: number)
   return type.kind === 'b' ? data[index] !== 0 : data[index];
 }
 
+/** Minifiers drop the `new` of `new Array`, without which V8 does not learn what a row will hold. */
+const Row = Array;
+
+/** Nothing but numbers passes here, so the engine stores them unboxed. */
+function rowOfNumbers(data: Float64Array, start: number, length: number): number[] {
+  const row = new Row(length);
+  for (let i = 0; i < length; i++) row[i] = data[start + i];
+  return row;
+}
+
 export function nest(data: ArrayLike<unknown>, type: DTypeInfo, shape: readonly number[]): unknown {
   checkNestable(shape);
-  const isPlain = type.kind !== 'c' && type.kind !== 'b';
-  let index = 0;
-  const build = (axis: number): unknown => {
-    if (axis === shape.length) return itemAt(data, type, index++);
-    const length = shape[axis];
-    const row = new Array(length);
-    if (isPlain && axis + 1 === shape.length) {
-      for (let i = 0; i < length; i++) row[i] = data[index + i];
-      index += length;
-    } else {
-      for (let i = 0; i < length; i++) row[i] = build(axis + 1);
-    }
-    return row;
-  };
-  return build(0);
+  const isNumbers = typeof data[0] === 'number' && type.kind !== 'c' && type.kind !== 'b';
+  if (!isNumbers || !shape.length) return nestItems(shape, (i) => itemAt(data, type, i));
+  const numbers = data instanceof Float64Array ? data : new Float64Array(data as number[]);
+  const length = shape[shape.length - 1];
+  return nestItems(shape.slice(0, -1), (i) => rowOfNumbers(numbers, i * length, length));
+}
+
+function nestItems(shape: readonly number[], item: (index: number) => unknown, at = 0, axis = 0): unknown {
+  if (axis === shape.length) return item(at);
+  const length = shape[axis];
+  const row = new Array(length);
+  const isLast = axis + 1 === shape.length;
+  for (let i = 0, index = at * length; i < length; i++, index++)
+    row[i] = isLast ? item(index) : nestItems(shape, item, index, axis + 1);
+  return row;
 }
 
 /** Nested values with no bigints, which JSON refuses. */

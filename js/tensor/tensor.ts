@@ -29,7 +29,10 @@ export class Tensor<out D extends DType = DType> extends Resource<D> {
 
   /** Nested JS arrays. The types do not know the rank, so they take the one that is asked for. */
   array<T extends Nested<ItemOf<D>> = Nested<ItemOf<D>>>(): T {
-    return nest(this.data(), this.type, this.shape) as T;
+    const { type } = this;
+    const nested = (data: unknown): T => nest(data as number[], type, this.shape) as T;
+    const needsNoCopy = this.slot && type.kind === 'f' && type.width > 2;
+    return needsNoCopy ? this.borrow(nested) : nested(this.data());
   }
 
   /** The one element. */
