@@ -19,6 +19,33 @@ function named([ours, numpy, onnx], inputs, rest) {
   };
 }
 
+/** The op wraps around, as the peers do. The function gives int32, for which they must cast. */
+function narrow(names, op, inputs) {
+  const [ours, numpy] = names;
+  const { name, ...wrapping } = named(names, inputs);
+  return [
+    { ...wrapping, name: name.replace(ours, op), tl: (tl, a, b) => tl.op(op, [a, b])[0] },
+    {
+      name: `${name} to int32`,
+      inputs,
+      tl: wrapping.tl,
+      np(np, a, b) {
+        const wide = a.astype('int32');
+        const result = np[numpy](wide, b);
+        wide.dispose();
+        return result;
+      },
+      loop: new Function(
+        'a',
+        'b',
+        `const out = new Int32Array(a.length);
+        for (let i = 0; i < a.length; i++) out[i] = a[i] ${ours === 'add' ? '+' : '*'} b[i];
+        return out;`,
+      ),
+    },
+  ];
+}
+
 const ADD = ['add', 'add', 'Add'];
 const MUL = ['mul', 'multiply', 'Mul'];
 const SUB = ['sub', 'subtract', 'Sub'];
@@ -42,9 +69,11 @@ export function cases(size) {
     named(ADD, two('float32')),
     named(ADD, [f32(few), f32(few)]),
     named(ADD, two('float64')),
-    named(ADD, two('uint8')),
-    named(MUL, two('int16')),
+    ...narrow(ADD, 'AddV2', two('uint8')),
+    ...narrow(MUL, 'Mul', two('int16')),
     named(MUL, two('int32')),
+    named(['mod', 'mod'], [...wide('float32'), ...positive('float32')], { jax: false }),
+    named(['mod', 'mod'], [...wide('float64'), ...positive('float64')], { jax: false }),
     named(['div', 'divide', 'Div'], [f32(n), ...positive('float32')]),
     named(['floorDiv', 'floor_divide', 'Div'], two('int32', { low: 1, high: 1000 }), {
       jax: (np, a, b) => np.floorDivide(a, b),

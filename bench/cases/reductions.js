@@ -10,6 +10,8 @@ const REDUCTIONS = {
   mean: ['mean', 'ReduceMean'],
   max: ['max', 'ReduceMax'],
   min: ['min', 'ReduceMin'],
+  prod: ['prod', 'ReduceProd'],
+  any: ['any'],
 };
 
 function reduction(name, x, axis) {
@@ -78,6 +80,7 @@ export function cases(size) {
   const [long, sorted] = [size(1000003), size(200003)];
   const pixels = [size(481), size(643), 3];
   const bytes = (...shape) => input('uint8', shape, { high: 256 });
+  const nearOne = (...shape) => input('float32', shape, { low: 0.999, high: 1.001 });
   return [
     reduction('sum', f32(long)),
     reduction('sum', f32(n, m), 0),
@@ -96,6 +99,11 @@ export function cases(size) {
     reduction('min', f64(n, m), 1),
     reduction('max', input('int16', [n, m]), 0),
     reduction('max', bytes(...pixels), 2),
+    reduction('prod', nearOne(long)),
+    reduction('prod', nearOne(n, m), 0),
+    reduction('prod', nearOne(n, m), 1),
+    reduction('any', input('bool', [n, m]), 1),
+    { ...reduction('any', input('bool', [n, m], { high: 1.0005 }), 1), name: 'any of few, axis 1' },
     argMax(f32(long), 0),
     argMax(f32(n, m), 0),
     argMax(f32(n, m), 1),

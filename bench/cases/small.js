@@ -44,6 +44,9 @@ export function cases(size) {
       np: (np, a) => np.sum(a, 1),
       onnx: ['ReduceSum', ['a', [1]]],
     }),
+    ...['sum', 'mean', 'max'].map((name) =>
+      on(name, [f64(size(301))], { tl: (tl, a) => tl[name](a), np: (np, a) => np[name](a) }),
+    ),
     on('argMax', [f32(n, m)], {
       tl: (tl, a) => tl.argMax(a, 1),
       np: (np, a) => np.argmax(a, 1),

@@ -39,7 +39,15 @@ export type Measured<V, F extends DefaultFloat = DefaultFloat> = Tensor<
   AsDType<MeasureDType<DTypeOf<V, F>>>
 >;
 
-export const axesOf = (x: Tensor, axis?: Axes): Axes => axis ?? allAxes(x);
+/** By rank. Making the list would cost a small call a fifth of its time. */
+const everyAxis: Axes[] = [];
+
+export function axesOf(x: Tensor, axis?: Axes): Axes {
+  if (axis != null) return axis;
+  const { rank } = x;
+  everyAxis[rank] ??= allAxes(x);
+  return everyAxis[rank];
+}
 
 export function sumType(x: Tensor): DTypeInfo {
   const { kind } = x.type;

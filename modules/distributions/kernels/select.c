@@ -1,5 +1,6 @@
 #include "distributions/kernels/select.h"
 
+#include "base/slices.h"
 #include "kernels/real_elements.h"
 #include "kernels/simd.h"
 
@@ -27,16 +28,36 @@ static void sort_few(double *values, size_t count) {
   }
 }
 
-/* Moves the values below the pivot to the front, with no branch on the data, and counts them. */
-TL_INLINE size_t partition(double *values, size_t count, double pivot, bool or_equal) {
-  double *next = values;
-  for (double *at = values, *end = values + count; at != end; at++) {
+/* Moves the values below the pivot to `next` and on, with no branch on the data. */
+TL_INLINE double *move_below(double *next, double *at, const double *end, double pivot,
+                             bool or_equal) {
+  for (; at != end; at++) {
     double x = *at;
     *at = *next;
     *next = x;
     next += or_equal ? x <= pivot : x < pivot;
   }
-  return (size_t)(next - values);
+  return next;
+}
+
+typedef struct partition_job {
+  double *values;
+  double *next;
+  double pivot;
+} partition_job;
+
+static void partition_slice(void *shared, size_t begin, size_t end) {
+  partition_job *job = shared;
+  job->next = move_below(job->next, job->values + begin, job->values + end, job->pivot, false);
+}
+
+/* Moves the values below the pivot to the front, and counts them. */
+TL_INLINE size_t partition(double *values, size_t count, double pivot, bool or_equal) {
+  if (or_equal || count <= TL_SLICE_ITEMS)
+    return (size_t)(move_below(values, values, values + count, pivot, or_equal) - values);
+  partition_job job = {values, values, pivot};
+  tl_in_slices(count, partition_slice, &job);
+  return (size_t)(job.next - values);
 }
 
 static void move_least_to_front(double *values, size_t count) {
@@ -130,15 +151,29 @@ double tl_median(double *values, size_t count) {
   return read_quantile(values, count, half);
 }
 
+typedef struct gathering {
+  const void *row;
+  bool wide;
+  double *next;
+} gathering;
+
+static void gather_numbers(void *shared, size_t begin, size_t end) {
+  gathering job = *(gathering *)shared;
+  for (size_t i = begin; i < end; i++) {
+    double x = tl_load_real(job.wide, job.row, i);
+    if (!isnan(x)) *job.next++ = x;
+  }
+  ((gathering *)shared)->next = job.next;
+}
+
 static void quantiles_task(void *shared, size_t begin, size_t end, int worker) {
   const tl_quantiles job = *(tl_quantiles *)shared;
   double *values = job.workspace + (size_t)worker * (job.length + job.count);
   for (size_t row = begin; row < end; row++) {
-    size_t kept = 0;
-    for (size_t i = row * job.length, last = i + job.length; i < last; i++) {
-      double x = tl_load_real(job.wide, job.in, i);
-      if (!isnan(x)) values[kept++] = x;
-    }
+    size_t start = row * job.length * (job.wide ? sizeof(double) : sizeof(float));
+    gathering numbers = {(const char *)job.in + start, job.wide, values};
+    tl_in_slices(job.length, gather_numbers, &numbers);
+    size_t kept = (size_t)(numbers.next - values);
     if (kept < job.length && !job.skips_nan) kept = 0;
     select_fractions(values, kept, job.rising, job.count, (uint32_t *)(values + job.length));
     for (size_t i = 0; i < job.count; i++) {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/env.h"
+#include "base/slices.h"
 #include "kernels/simd.h"
 
 enum {
@@ -47,22 +47,37 @@ static void counts_to_starts(uint32_t *counts, size_t buckets) {
   }
 }
 
+typedef struct radix_pass {
+  tl_keyed *out;
+  const tl_keyed *items;
+  uint32_t *starts;
+  uint32_t *next; /* the counts of the next digit; NULL if there is none */
+  uint32_t least;
+  int shift;
+  int bits;
+} radix_pass;
+
+static void count_first_digit(void *shared, size_t begin, size_t end) {
+  const radix_pass pass = *(radix_pass *)shared;
+  uint32_t mask = (1U << pass.bits) - 1;
+  for (size_t i = begin; i < end; i++) pass.next[(tl_key_of(pass.items[i]) - pass.least) & mask]++;
+}
+
 /* Moves the items into the buckets of one digit, and meanwhile counts the next. */
-static TL_NOINLINE void distribute(tl_keyed *out, const tl_keyed *items, size_t count,
-                                   uint32_t *starts, uint32_t *next, uint32_t least, int shift,
-                                   int bits) {
-  uint32_t mask = (1U << bits) - 1;
-  const tl_keyed *end = items + count;
-  if (!next) {
-    for (; items != end; items++) {
-      out[starts[(tl_key_of(*items) - least) >> shift & mask]++] = *items;
+static void distribute(void *shared, size_t begin, size_t end) {
+  const radix_pass pass = *(radix_pass *)shared;
+  uint32_t mask = (1U << pass.bits) - 1;
+  const tl_keyed *item = pass.items + begin, *stop = pass.items + end;
+  if (!pass.next) {
+    for (; item != stop; item++) {
+      pass.out[pass.starts[(tl_key_of(*item) - pass.least) >> pass.shift & mask]++] = *item;
     }
     return;
   }
-  for (; items != end; items++) {
-    uint32_t digits = (tl_key_of(*items) - least) >> shift;
-    out[starts[digits & mask]++] = *items;
-    next[digits >> bits & mask]++;
+  for (; item != stop; item++) {
+    uint32_t digits = (tl_key_of(*item) - pass.least) >> pass.shift;
+    pass.out[pass.starts[digits & mask]++] = *item;
+    pass.next[digits >> pass.bits & mask]++;
   }
 }
 
@@ -80,13 +95,13 @@ tl_keyed *tl_sort_keyed(tl_keyed *items, tl_keyed *spare, size_t count, uint32_t
   size_t buckets = (size_t)1 << bits;
   _Alignas(16) uint32_t counts[2][1 << WIDEST_DIGIT];
   memset(counts[0], 0, buckets * sizeof(uint32_t));
-  for (size_t i = 0; i < count; i++) counts[0][(tl_key_of(items[i]) - least) & (buckets - 1)]++;
+  tl_in_slices(count, count_first_digit, &(radix_pass){NULL, items, NULL, counts[0], least, 0, bits});
   for (int pass = 0; pass < passes; pass++) {
     uint32_t *starts = counts[pass & 1];
     uint32_t *next = pass + 1 < passes ? counts[~pass & 1] : NULL;
     if (next) memset(next, 0, buckets * sizeof(uint32_t));
     counts_to_starts(starts, buckets);
-    distribute(spare, items, count, starts, next, least, pass * bits, bits);
+    tl_in_slices(count, distribute, &(radix_pass){spare, items, starts, next, least, pass * bits, bits});
     tl_keyed *sorted = spare;
     spare = items;
     items = sorted;

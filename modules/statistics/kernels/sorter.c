@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/env.h"
+#include "base/slices.h"
 #include "kernels/simd.h"
 
 /* Longer runs of 64-bit keys that agree in their top bits get a radix sort of their own. */
@@ -40,12 +40,21 @@ static void make_keys_32(tl_sorter *sort, const uint32_t *in, size_t count) {
   sort->most = wasm_u32x4_extract_lane(both, 2);
 }
 
-static void make_keys_64(tl_sorter *sort, const uint64_t *in, size_t count) {
-  const uint64_t sign = (uint64_t)1 << 63, infinity = (uint64_t)0x7ff << 52;
+typedef struct wide_keying {
+  const tl_sorter *sort;
+  const uint64_t *in;
+  uint64_t least;
+  uint64_t most;
+} wide_keying;
+
+static void make_wide_keys(void *shared, size_t begin, size_t end) {
+  wide_keying *job = shared;
+  const tl_sorter *sort = job->sort;
+  const uint64_t sign = (uint64_t)1 << 63, infinity = (uint64_t)0x7ff << 52, *in = job->in;
   bool floats = sort->dtype == TL_FLOAT64;
   uint64_t flip = (sort->dtype == TL_UINT64 ? 0 : sign) ^ (sort->descending ? UINT64_MAX : 0);
-  uint64_t least = UINT64_MAX, most = 0, *keys = sort->wide_keys;
-  for (size_t i = 0; i < count; i++) {
+  uint64_t least = job->least, most = job->most, *keys = sort->wide_keys;
+  for (size_t i = begin; i < end; i++) {
     uint64_t key = in[i];
     if (floats) {
       uint64_t magnitude = key & ~sign, negative = 0 - (key >> 63);
@@ -55,12 +64,26 @@ static void make_keys_64(tl_sorter *sort, const uint64_t *in, size_t count) {
     least = TL_MIN(least, key);
     most = TL_MAX(most, key);
   }
-  int dropped = TL_MAX(32 - __builtin_clzll((most - least) | 1), 0);
-  tl_keyed *items = sort->items;
-  for (size_t i = 0; i < count; i++) items[i] = (keys[i] -= least) >> dropped << 32 | i;
-  sort->dropped_bits = dropped;
+  job->least = least;
+  job->most = most;
+}
+
+static void take_top_bits(void *shared, size_t begin, size_t end) {
+  const wide_keying *job = shared;
+  uint64_t least = job->least, *keys = job->sort->wide_keys;
+  tl_keyed *items = job->sort->items;
+  int dropped = job->sort->dropped_bits;
+  for (size_t i = begin; i < end; i++) items[i] = (keys[i] -= least) >> dropped << 32 | i;
+}
+
+static void make_keys_64(tl_sorter *sort, const uint64_t *in, size_t count) {
+  wide_keying job = {sort, in, UINT64_MAX, 0};
+  tl_in_slices(count, make_wide_keys, &job);
+  uint64_t span = job.most - job.least;
+  sort->dropped_bits = TL_MAX(32 - __builtin_clzll(span | 1), 0);
+  tl_in_slices(count, take_top_bits, &job);
   sort->least = 0;
-  sort->most = (uint32_t)((most - least) >> dropped);
+  sort->most = (uint32_t)(span >> sort->dropped_bits);
 }
 
 void tl_make_keys(tl_sorter *sort, const void *in, size_t count) {

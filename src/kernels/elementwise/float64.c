@@ -72,32 +72,12 @@ TL_INLINE reals tl_erfc(reals x) {
   return WHERE(central, SPLAT(1) - x, tail);
 }
 
-/* C's fmod. A quotient of few bits times either half of the divisor is exact. */
-static TL_NOINLINE reals remainder_of(reals a, reals b) {
-  reals size = magnitude(b);
-  reals quotient = truncated(magnitude(a) / size);
-  reals high = leading_bits(size, 26);
-  reals rest = magnitude(a) - quotient * high - quotient * (size - high);
-  rest = times_sign(rest + ZERO_UNLESS(rest < 0, size), a);
-  if (ANY(~(BITS(quotient < SPLAT(0x1p24)) & BITS(size < SPLAT(0x1p990))))) {
-    for (int lane = 0; lane < REAL_LANES; lane++) rest[lane] = fmod(a[lane], b[lane]);
-  }
-  return rest;
-}
-
-TL_INLINE reals floor_mod_of(reals a, reals b) {
-  reals rest = remainder_of(a, b);
-  return WHERE(times_sign(rest, b) < 0, rest + b, rest);
-}
-
 static LOOP(exp_loop, 1, tl_exp(a));
 
 static LOOP(tan_loop, 1, circular(TL_PRIMITIVE_TAN, a, near_tan(magnitude(a))));
 static LOOP(asin_loop, 1, tl_asin(a));
 static LOOP(acos_loop, 1, tl_acos(a));
 static LOOP(erfc_loop, 1, tl_erfc(a));
-static LOOP(mod_loop, 2, remainder_of(a, b));
-static LOOP(floor_mod_loop, 2, floor_mod_of(a, b));
 
 tl_loop_table tl_float64_loops = {REAL_LOOPS,
                                   [TL_PRIMITIVE_TAN] = tan_loop,
@@ -105,6 +85,4 @@ tl_loop_table tl_float64_loops = {REAL_LOOPS,
                                   [TL_PRIMITIVE_ACOS] = acos_loop,
                                   [TL_PRIMITIVE_EXP] = exp_loop,
                                   [TL_PRIMITIVE_ERFC] = erfc_loop,
-                                  [TL_PRIMITIVE_MOD] = mod_loop,
-                                  [TL_PRIMITIVE_FLOOR_MOD] = floor_mod_loop,
                                   [TL_PRIMITIVE_COMPLEX] = tl_complex_of_float64};

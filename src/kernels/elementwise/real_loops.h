@@ -8,6 +8,7 @@
 #include "kernels/elementwise/hyperbolic.h"
 #include "kernels/elementwise/loop.h"
 #include "kernels/elementwise/power.h"
+#include "kernels/elementwise/remainder.h"
 #include "kernels/elementwise/trigonometric.h"
 
 typedef reals lanes;
@@ -93,6 +94,12 @@ static TL_NOINLINE void wave_loop(char *out, const tl_operand *in, size_t bytes,
               circular(primitive, a, near_sin(magnitude(a), SPLAT(primitive == TL_PRIMITIVE_COS))))
 }
 
+static TL_NOINLINE void remainder_loop(char *out, const tl_operand *in, size_t bytes,
+                                       tl_primitive primitive) {
+  OPEN_2;
+  EACH_VECTOR(2, remainder_of(a, b, primitive == TL_PRIMITIVE_FLOOR_MOD))
+}
+
 #define LOOP_THROUGH(name, shared, primitive)                                                      \
   static void name(char *out, const tl_operand *in, size_t bytes) {                                \
     shared(out, in, bytes, primitive);                                                             \
@@ -104,6 +111,8 @@ LOOP_THROUGH(acosh_loop, log_based_loop, TL_PRIMITIVE_ACOSH)
 LOOP_THROUGH(atanh_loop, log_based_loop, TL_PRIMITIVE_ATANH)
 LOOP_THROUGH(sin_loop, wave_loop, TL_PRIMITIVE_SIN)
 LOOP_THROUGH(cos_loop, wave_loop, TL_PRIMITIVE_COS)
+LOOP_THROUGH(mod_loop, remainder_loop, TL_PRIMITIVE_MOD)
+LOOP_THROUGH(floor_mod_loop, remainder_loop, TL_PRIMITIVE_FLOOR_MOD)
 
 static LOOP(cube_loop, 1, a * a * a);
 
@@ -133,4 +142,5 @@ static void pow_loop(char *out, const tl_operand *in, size_t bytes) {
   [TL_PRIMITIVE_ATAN2] = atan2_loop, [TL_PRIMITIVE_SINH] = sinh_loop,                              \
   [TL_PRIMITIVE_COSH] = cosh_loop, [TL_PRIMITIVE_ASINH] = asinh_loop,                              \
   [TL_PRIMITIVE_ACOSH] = acosh_loop, [TL_PRIMITIVE_ATANH] = atanh_loop,                            \
-  [TL_PRIMITIVE_TANH] = tanh_loop, [TL_PRIMITIVE_ERF] = erf_loop, [TL_PRIMITIVE_POW] = pow_loop
+  [TL_PRIMITIVE_TANH] = tanh_loop, [TL_PRIMITIVE_ERF] = erf_loop, [TL_PRIMITIVE_POW] = pow_loop, \
+  [TL_PRIMITIVE_MOD] = mod_loop, [TL_PRIMITIVE_FLOOR_MOD] = floor_mod_loop

@@ -1,5 +1,6 @@
 #include "kernels/reduction/fold.h"
 
+#include "base/env.h"
 #include "kernels/elementwise/elementwise_op.h"
 #include "kernels/fill.h"
 #include "kernels/simd.h"
@@ -24,6 +25,7 @@ enum { DEPTH = 8, EXTREME_DEPTH = 4 };
   X(SUM_U16, 2, 8, SUM_I64)                                                                        \
   X(SUM_I32, 4, 8, SUM_I64)                                                                        \
   X(SUM_I64, 8, 8, SUM_I64)                                                                        \
+  X(PROD_F32, 4, 8, PROD_F64) \
   X(PROD_F64, 8, 8, PROD_F64)                                                                      \
   X(MAX_I8, 1, 1, MAX_I8)                                                                          \
   X(MAX_I16, 2, 2, MAX_I16)                                                                        \
@@ -36,10 +38,12 @@ enum { DEPTH = 8, EXTREME_DEPTH = 4 };
 /* These share one scalar loop. */
 #define RARE_FOLDS(X) X(PROD_I64, 8, 8, PROD_I64) X(MAX_I64, 8, 8, MAX_I64)
 
-/* As 8 bytes of elements. A sum's is zero. */
+/* As 8 bytes of totals. A sum's is zero. */
 static const uint64_t identities[TL_FOLD_KINDS] = {
     [TL_FOLD_PROD_I64] = 1,
+    [TL_FOLD_PROD_F32] = 0x3ff0000000000000,
     [TL_FOLD_PROD_F64] = 0x3ff0000000000000,
+    [TL_FOLD_MAX_BOOL] = 0x8080808080808080,
     [TL_FOLD_MAX_I8] = 0x8080808080808080,
     [TL_FOLD_MAX_I16] = 0x8000800080008000,
     [TL_FOLD_MAX_I32] = 0x8000000080000000,
@@ -73,6 +77,7 @@ TL_INLINE v128_t combine(tl_fold_kind kind, v128_t a, v128_t x) {
   case TL_FOLD_NAN_SUM_F64: return wasm_f64x2_add(a, x);
   case TL_FOLD_SUM_U8: /* no 16-bit lane of a column overflows into its neighbour */
   case TL_FOLD_SUM_U16: return wasm_i32x4_add(a, x);
+  case TL_FOLD_PROD_F32:
   case TL_FOLD_PROD_F64: return wasm_f64x2_mul(a, x);
   case TL_FOLD_MAX_I8: return wasm_i8x16_max(a, x);
   case TL_FOLD_MAX_I16: return wasm_i16x8_max(a, x);
@@ -110,12 +115,15 @@ TL_INLINE v128_t leading_mask(size_t bytes) {
 
 /* ---- Along rows: four at a time, so that short ones share the work of joining lanes ---- */
 
-TL_INLINE v128_t add_neighbours(tl_fold_kind kind, v128_t x) {
+TL_INLINE v128_t join_neighbours(tl_fold_kind kind, v128_t x) {
   switch (kind) {
   case TL_FOLD_SUM_U8: return wasm_u32x4_extadd_pairwise_u16x8(wasm_u16x8_extadd_pairwise_u8x16(x));
   case TL_FOLD_SUM_U16: return wasm_u32x4_extadd_pairwise_u16x8(x);
   case TL_FOLD_SUM_I32:
     return wasm_i64x2_add(wasm_i64x2_extend_low_i32x4(x), wasm_i64x2_extend_high_i32x4(x));
+  case TL_FOLD_PROD_F32:
+    return wasm_f64x2_mul(wasm_f64x2_promote_low_f32x4(x),
+                          wasm_f64x2_promote_low_f32x4(wasm_i64x2_shuffle(x, x, 1, 1)));
   default: return x;
   }
 }
@@ -161,9 +169,9 @@ TL_INLINE void add_int32(v128_t *lanes, const char *const *rows, size_t at, size
   TL_UNROLL
   for (int k = 0; k < 4; k++) {
     v128_t lows = wasm_i32x4_sub(sums[k], wasm_i32x4_shl(highs[k], 16));
-    v128_t high = wasm_i64x2_shl(add_neighbours(TL_FOLD_SUM_I32, highs[k]), 16);
+    v128_t high = wasm_i64x2_shl(join_neighbours(TL_FOLD_SUM_I32, highs[k]), 16);
     lanes[k] =
-        wasm_i64x2_add(lanes[k], wasm_i64x2_add(high, add_neighbours(TL_FOLD_SUM_I32, lows)));
+        wasm_i64x2_add(lanes[k], wasm_i64x2_add(high, join_neighbours(TL_FOLD_SUM_I32, lows)));
   }
 }
 
@@ -174,7 +182,8 @@ TL_INLINE void fold_rows(tl_fold_kind kind, size_t width, size_t total_width, ch
   size_t chain = 16 * (size_t)(kind == TL_FOLD_SUM_F32 ? LINED_CHAIN : INTEGER_CHAIN);
   v128_t flip = wasm_u64x2_splat(flip_bits);
   v128_t mask = leading_mask(bytes - tail);
-  v128_t filler = wasm_v128_andnot(wasm_u64x2_splat(identities[kind]), mask);
+  v128_t neutral = kind == TL_FOLD_PROD_F32 ? wasm_f32x4_splat(1) : wasm_u64x2_splat(identities[kind]);
+  v128_t filler = wasm_v128_andnot(neutral, mask);
   /* The last four overlap those before; with fewer than four, each is taken alone. */
   size_t gap = rows < 4 ? 0 : bytes, step = rows < 4 ? 1 : 4, last = rows - step;
   for (size_t r = 0;; r = r + step < last ? r + step : last) {
@@ -184,7 +193,7 @@ TL_INLINE void fold_rows(tl_fold_kind kind, size_t width, size_t total_width, ch
     for (size_t k = 0; k < 4; k++) {
       row[k] = k ? row[k - 1] + gap : in + r * bytes;
       v128_t x = prepare(kind, wasm_v128_load(row[k] + tail), flip);
-      lanes[k] = add_neighbours(kind, (x & mask) | filler);
+      lanes[k] = join_neighbours(kind, (x & mask) | filler);
     }
     v128_t low = {0}, high = {0};
     size_t at = 0;
@@ -204,7 +213,7 @@ TL_INLINE void fold_rows(tl_fold_kind kind, size_t width, size_t total_width, ch
         TL_UNROLL
         for (int k = 0; k < 4; k++) {
           v128_t x = prepare(kind, wasm_v128_load(row[k] + at), flip);
-          lanes[k] = combine(kind, lanes[k], add_neighbours(kind, x));
+          lanes[k] = combine(kind, lanes[k], join_neighbours(kind, x));
         }
       }
       v128_t first = join_halves(kind, lanes[0], lanes[1]);
@@ -231,6 +240,7 @@ TL_INLINE v128_t load_columns(tl_fold_kind kind, const char *in, v128_t flip) {
   case TL_FOLD_SUM_U8: return wasm_u16x8_load8x8(in) ^ wasm_u16x8_extend_low_u8x16(flip);
   case TL_FOLD_SUM_U16: return wasm_u32x4_load16x4(in) ^ wasm_u32x4_extend_low_u16x8(flip);
   case TL_FOLD_SUM_I32: return wasm_i64x2_load32x2(in) ^ wasm_i64x2_extend_low_i32x4(flip);
+  case TL_FOLD_PROD_F32: return wasm_f64x2_promote_low_f32x4(wasm_v128_load64_zero(in));
   default: return prepare(kind, wasm_v128_load(in), flip);
   }
 }
@@ -262,7 +272,8 @@ TL_INLINE bool is_common(tl_fold_kind kind) {
 TL_INLINE void fold_columns(tl_fold_kind kind, size_t width, size_t total_width, char *totals,
                             const char *in, size_t rows, size_t stride, size_t count,
                             uint64_t flip_bits) {
-  size_t lane_width = kind >= TL_FOLD_SUM_U8 && kind <= TL_FOLD_SUM_I32 ? 2 * width : width;
+  bool doubles = (kind >= TL_FOLD_SUM_U8 && kind <= TL_FOLD_SUM_I32) || kind == TL_FOLD_PROD_F32;
+  size_t lane_width = doubles ? 2 * width : width;
   size_t lanes = 16 / lane_width;
   v128_t flip = wasm_u64x2_splat(flip_bits);
   v128_t identity = wasm_u64x2_splat(identities[kind]);
@@ -354,6 +365,27 @@ static void complex_rows(void *totals, const void *in, size_t rows, size_t lengt
 VECTOR_FOLDS(DEFINE_FOLD)
 RARE_FOLDS(DEFINE_RARE_FOLD)
 
+/* The flip leaves the lowest bit set in an element that settles its row, so the rest is not read. */
+static void bool_rows(void *totals, const void *in, size_t rows, size_t length, uint64_t flip) {
+  if (length < 64) {
+    rows_MAX_I8(totals, in, rows, length, flip);
+    return;
+  }
+  v128_t unsettling = wasm_i8x16_splat((int8_t)(flip & 1));
+  for (size_t r = 0; r < rows; r++) {
+    bool is_settled = false;
+    for (size_t at = 0; at < length && !is_settled; at += 64) {
+      const char *line = (const char *)in + r * length + TL_MIN(at, length - 64);
+      v128_t any = {0};
+      TL_UNROLL
+      for (size_t k = 0; k < 4; k++) any |= wasm_v128_load(line + 16 * k) ^ unsettling;
+      is_settled = wasm_v128_any_true(any);
+    }
+    ((uint8_t *)totals)[r] = (uint8_t)((flip & ~1ULL) | is_settled);
+  }
+}
+
 const tl_fold tl_folds[TL_FOLD_KINDS] = {
+    [TL_FOLD_MAX_BOOL] = {bool_rows, columns_MAX_I8, 1, 1, TL_FOLD_MAX_I8},
     [TL_FOLD_PROD_C128] = {complex_rows, complex_columns, 16, 16, TL_FOLD_PROD_C128},
     VECTOR_FOLDS(LIST_FOLD) RARE_FOLDS(LIST_FOLD)};

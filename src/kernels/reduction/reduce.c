@@ -29,11 +29,11 @@ static tl_fold_kind kind_for(unsigned how, tl_dtype dtype) {
            : floats ? TL_FOLD_SUM_F32 + (order == 3)
                     : TL_FOLD_SUM_U8 + order;
   case TL_REDUCE_PROD:
-    return floats                             ? TL_FOLD_PROD_F64
+    return floats ? TL_FOLD_PROD_F32 + (order == 3)
            : tl_dtype_in(dtype, TL_COMPLEXES) ? TL_FOLD_PROD_C128
                                               : TL_FOLD_PROD_I64;
   default:
-    if (!floats) return TL_FOLD_MAX_I8 + order;
+    if (!floats) return dtype == TL_BOOL ? TL_FOLD_MAX_BOOL : TL_FOLD_MAX_I8 + order;
     if (skips || order == 3) return skips ? TL_FOLD_NAN_MAX_F64 : TL_FOLD_MAX_F64;
     return how == TL_REDUCE_MIN ? TL_FOLD_MIN_F32 : TL_FOLD_MAX_F32;
   }
@@ -57,7 +57,9 @@ tl_reducer tl_reducer_for(unsigned how, tl_dtype dtype) {
     reducer.flip = !floats && width < 8 && is_signed != (width == 4) ? signs : 0;
     reducer.undo = reducer.flip & (0 - reducer.flip);
     if (!is_signed) reducer.undo = 0 - reducer.undo;
-  } else if (how != TL_REDUCE_PROD) {
+  } else if (how == TL_REDUCE_PROD) {
+    if (floats) reducer.total = TL_FLOAT64;
+  } else {
     if (how == TL_REDUCE_MIN) reducer.flip = !floats ? UINT64_MAX : width == 8 ? signs : 0;
     reducer.undo = reducer.flip ^= floats || is_signed ? 0 : signs;
   }
