@@ -9,7 +9,11 @@ const CASES = {
   sort: [[4000037], 'float64', 'x.sort()'],
   'argSort float32': [[3000017], 'float32', 'x.argSort()'],
   matMul: [[1001, 1001], 'float32', 'x.matMul(x)'],
-  conv2d: [[1, 161, 161, 64], 'float32', 'tl.conv2d(x, tl.ones([3, 3, 64, 64], x.dtype), 1, "same")'],
+  conv2d: [
+    [1, 161, 161, 64],
+    'float32',
+    'tl.conv2d(x, tl.ones([3, 3, 64, 64], x.dtype), 1, "same")',
+  ],
   sin: [[12000017], 'float64', 'x.sin()'],
   pow: [[8000009], 'float32', 'x.pow(x)'],
   softmax: [[12007, 997], 'float64', 'x.softmax()'],
@@ -41,7 +45,9 @@ function timesOf([shape, dtype, work], touchedBytes) {
     const { heapBytes, bytes } = tl.memory();
     console.log(JSON.stringify({ first, steady: Math.min(...later), used: heapBytes - bytes }));`;
   const options = { cwd: new URL('.', import.meta.url) };
-  return JSON.parse(execFileSync(process.execPath, ['--input-type=module', '--eval', source], options));
+  return JSON.parse(
+    execFileSync(process.execPath, ['--input-type=module', '--eval', source], options),
+  );
 }
 
 const best = (rounds, key) => Math.min(...rounds.map((times) => times[key]));
@@ -52,7 +58,9 @@ for (const [name, testCase] of Object.entries(CASES)) {
   const fresh = Array.from({ length: ROUNDS }, () => timesOf(testCase, 0));
   const touched = fresh.map(({ used }) => timesOf(testCase, used));
   const steady = best([...fresh, ...touched], 'steady');
-  const ratios = [fresh, touched].map((rounds) => `${(best(rounds, 'first') / steady).toFixed(2)}x`);
+  const ratios = [fresh, touched].map(
+    (rounds) => `${(best(rounds, 'first') / steady).toFixed(2)}x`,
+  );
   const cells = [formatTime(steady), ...ratios];
   console.log(name.padEnd(18) + cells.map((cell) => cell.padStart(10)).join(''));
 }

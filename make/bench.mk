@@ -20,7 +20,7 @@ else
 endif
 
 # Each runs the script of its name.
-BENCH_SCRIPTS := $(addprefix bench-,streams filter-streams sequence-models threads start first-call nested lifetimes modules quantized)
+BENCH_SCRIPTS := $(addprefix bench-,streams filter-streams sequence-models threads thread-costs start first-call nested lifetimes modules quantized)
 .PHONY: $(BENCH_SCRIPTS) bench-gradients bench-linalg bench-browsers
 $(BENCH_SCRIPTS): bench-%: package $(BENCH_MODULES)
 	$(BENCH_NODE) bench/$*.js $(MODELS)

@@ -112,7 +112,10 @@ export function copyNumbers(
   const width = inner[0];
   let at = start;
   for (let i = 0; i < length && at >= 0; i++) {
-    at = inner.length > 1 ? copyNumbers(values[i], inner, out, at) : copyRow(values[i], width, out, at);
+    at =
+      inner.length > 1
+        ? copyNumbers(values[i], inner, out, at)
+        : copyRow(values[i], width, out, at);
   }
   return at;
 }

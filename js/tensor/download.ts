@@ -26,7 +26,8 @@ export function readStored<T>(
   resource.used = rt.clock;
   resource.unread = false;
   const view = viewAt(rt, slot, type, offset, count);
-  return type.kind === 'S' ? stringsOf(rt, view, read) : view.slice();
+  // Unlike `slice`, this does not clear the copy first.
+  return type.kind === 'S' ? stringsOf(rt, view, read) : new type.array(view as never);
 }
 
 /** A copy of `count` elements as `data()` gives them. */
@@ -73,7 +74,12 @@ export function nest(data: ArrayLike<unknown>, type: DTypeInfo, shape: readonly 
   return nestItems(shape.slice(0, -1), (i) => rowOfNumbers(numbers, i * length, length));
 }
 
-function nestItems(shape: readonly number[], item: (index: number) => unknown, at = 0, axis = 0): unknown {
+function nestItems(
+  shape: readonly number[],
+  item: (index: number) => unknown,
+  at = 0,
+  axis = 0,
+): unknown {
   if (axis === shape.length) return item(at);
   const length = shape[axis];
   const row = new Array(length);

@@ -71,7 +71,10 @@ export function upload(
         rt.call(() => rt.exports.assignBlock(slot, strings, elements.length, false), counted([])),
       );
     } else if (elements.length) {
-      viewAt(rt, slot, type, 0, elements.length / type.lanes).set(elements as never);
+      // V8 copies to shared memory byte by byte, ten times as slowly, unless both sides are aligned.
+      const isAskew = rt.linker.pool.isShared && (elements as Uint8Array).byteOffset % 8;
+      const source = isAskew ? new type.array(elements as never) : elements;
+      viewAt(rt, slot, type, 0, elements.length / type.lanes).set(source as never);
     }
     return handle;
   } catch (error) {

@@ -12,14 +12,14 @@ let core: { exports: WorkerExports; symbols: SymbolTable } | undefined;
 let linked = 0;
 
 function start({ module, memory }: WorkerOrder): NonNullable<typeof core> {
-  // Tasks call none of the host's functions.
+  // A worker needs only the clock.
   const unused = (): never => {
     throw new Error('a worker called the host');
   };
   const env = {
     memory,
     emscripten_resize_heap: unused,
-    now: unused,
+    now: () => performance.now(),
     transfer: unused,
     run_code: unused,
     start_workers: unused,

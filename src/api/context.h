@@ -56,6 +56,9 @@ tl_code tl_write_held_block(tl_context *context, tl_tensor *tensor, tl_block blo
 
 /* The builder's steps without their look-ups by name; see ops/attrs.h for the index. */
 void tl_op_start(tl_op *op, const tl_op_def *def);
+tl_code tl_op_check_started(const tl_op *op);
+/* Adds the op's type and name to the message of a failure. */
+tl_code tl_within_op(const tl_op *op, tl_code code);
 tl_code tl_op_set_attr_at(tl_op *op, int index, tl_attr value);
 /* Checks the op and counts its outputs. */
 tl_code tl_op_check(tl_op *op, int *num_outputs);

@@ -16,8 +16,11 @@ enum {
   LEAST_CLAIM_COST = 20 * 1000,
   /* Workers start once this much work could have been shared: about half a millisecond. */
   COST_BEFORE_START = 5 * 1000 * 1000,
-  /* About a third of a millisecond, which spans the gaps between the ops of a model. */
-  SPINS_BEFORE_SLEEP = 1 << 20,
+  /* Waking a worker, and its spinning afterwards, take some 70 us of processor time. So sleepers
+   * are woken one for each quarter of a millisecond of work that they could have shared. */
+  COST_A_WAKE = 2500 * 1000,
+  SPIN_MICROSECONDS = 40,
+  SPINS_A_CLOCK_READING = 500,
   SPIN_COST = 3,
   /* A wait of 0.2 ms more than the whole job should take is a stall. The caller then works alone
    * for a few times as long, up to 20 ms. */
@@ -47,6 +50,7 @@ struct tl_threads {
   _Atomic bool lost_work;
   _Alignas(TL_CACHE_LINE) int size; /* threads, the caller included */
   uint64_t cost_to_skip;            /* of shareable work, before the workers are next asked */
+  uint64_t cost_slept_through;
   void (*start_workers)(void *stacks, size_t stack_bytes);
   void *stacks;
   uint32_t modules; /* that the caller has linked */
@@ -115,15 +119,21 @@ static bool work(tl_threads *threads, int worker) {
   return true;
 }
 
-void tl_threads_serve(tl_threads *threads, int worker, uint32_t modules) {
+void tl_threads_serve(tl_threads *threads, int worker, uint32_t modules, double (*now)(void)) {
   threads->workers[worker].modules = modules;
   for (;;) {
-    int jobs = threads->jobs;
-    for (int idle = 0; idle < SPINS_BEFORE_SLEEP; idle++) {
-      uint64_t seen = threads->unclaimed;
-      if (modules_of(seen) > modules) return;
-      if (first_of(seen) != end_of(seen) && work(threads, worker)) idle = 0;
-    }
+    int jobs;
+    double idle_since = now();
+    do {
+      jobs = threads->jobs;
+      for (int spins = 0; spins < SPINS_A_CLOCK_READING; spins++) {
+        uint64_t seen = threads->unclaimed;
+        if (modules_of(seen) > modules) return;
+        if (first_of(seen) == end_of(seen)) continue;
+        while (work(threads, worker)) continue;
+        idle_since = now();
+      }
+    } while (now() - idle_since < SPIN_MICROSECONDS / 1000.0);
     threads->sleepers++;
     __builtin_wasm_memory_atomic_wait32((int *)&threads->jobs, jobs, -1);
     threads->sleepers--;
@@ -170,7 +180,11 @@ void tl_parallel_for(tl_threads *threads, size_t count, size_t grain, size_t ite
   threads->unfinished = grains;
   threads->unclaimed = ((uint64_t)threads->modules << GRAIN_BITS | grains) << GRAIN_BITS;
   threads->jobs++;
-  if (threads->sleepers) __builtin_wasm_memory_atomic_notify((int *)&threads->jobs, grains - 1);
+  if (threads->sleepers && (threads->cost_slept_through += cost) >= COST_A_WAKE) {
+    uint64_t wakes = TL_MIN(threads->cost_slept_through / COST_A_WAKE, grains - 1);
+    __builtin_wasm_memory_atomic_notify((int *)&threads->jobs, (uint32_t)wakes);
+    threads->cost_slept_through = 0;
+  }
   while (work(threads, 0)) continue;
   uint64_t waited = 0;
   while (threads->unfinished) waited += SPIN_COST;

@@ -5,22 +5,6 @@
 /* Each output costs a header of a hundred bytes before anything is checked against it. */
 enum { MOST_OUTPUTS = 1 << 20 };
 
-int tl_attr_count(const tl_op_def *def) {
-  int count = 0;
-  while (def->attrs && def->attrs[count].kind) count++;
-  return count;
-}
-
-int tl_attr_index(const tl_op_def *def, const char *name) {
-  for (int i = tl_attr_count(def); i--;) {
-    if (!strcmp(def->attrs[i].name, name)) return i;
-  }
-  for (int i = 0; i < TL_MAX_TYPES && def->types[i].name; i++) {
-    if (!strcmp(def->types[i].name, name)) return TL_FIRST_TYPE_ATTR + i;
-  }
-  return def->list_attr && !strcmp(def->list_attr, name) ? TL_LIST_ATTR : TL_NO_ATTR;
-}
-
 tl_bytes tl_word_at(const char *words, int index) {
   const char *start = words;
   for (; index > 0 && *start; start++) index -= *start == '|';
@@ -130,14 +114,6 @@ static int count_singles(const tl_arg *args) {
 }
 
 int tl_list_length(const tl_arg *args, int total) { return total - count_singles(args); }
-
-int tl_arg_at(const tl_arg *args, int total, int *place) {
-  for (int index = 0;; index++) {
-    int count = args[index] & TL_LIST ? tl_list_length(args, total) : 1;
-    if (*place < count) return index;
-    *place -= count;
-  }
-}
 
 tl_code tl_operation_check(tl_env *env, const tl_operation *operation, int num_inputs,
                            int *num_outputs) {

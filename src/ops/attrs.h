@@ -10,8 +10,6 @@ enum {
   TL_LIST_ATTR = TL_FIRST_TYPE_ATTR + TL_MAX_TYPES,
 };
 
-int tl_attr_count(const tl_op_def *def);
-int tl_attr_index(const tl_op_def *def, const char *name);
 /* Word `index` of "A|B|C"; empty past the last. */
 tl_bytes tl_word_at(const char *words, int index);
 /* -1 when the word is not among them. */
@@ -20,7 +18,7 @@ int tl_word_index(const char *words, tl_bytes word);
 /* The size of the text or the list that a value points at. */
 size_t tl_attr_bytes(const tl_attr *value);
 
-/* Sets every default. `attrs` has room for tl_attr_count(def). */
+/* Sets every default. `attrs` has room for all of them. */
 void tl_operation_init(tl_operation *operation, const tl_op_def *def, tl_attr *attrs);
 /* Checks the value and copies its list or text into `arena`. A tensor is only borrowed. The index
  * is below TL_LIST_ATTR. An int will do for a float, and an empty list is of every list kind. */
@@ -32,6 +30,3 @@ tl_code tl_operation_check(tl_env *env, const tl_operation *operation, int num_i
 
 /* How many of `total` arguments the list among `args` takes; with no list, how many are spare. */
 int tl_list_length(const tl_arg *args, int total);
-/* The index in `args` of the one that covers place `*place` of `total`. `*place` becomes the place
- * within it. */
-int tl_arg_at(const tl_arg *args, int total, int *place);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "ops/attrs.h"
+#include "graphs/graph/op_names.h"
 
 /* ---- Writing ---- */
 

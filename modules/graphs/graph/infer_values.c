@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "graphs/graph/infer.h"
-#include "ops/attrs.h"
+#include "graphs/graph/op_names.h"
 #include "ops/execute.h"
 #include "ops/rules.h"
 

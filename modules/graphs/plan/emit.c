@@ -2,6 +2,7 @@
  * something cheaper if it can be. */
 #include <string.h>
 
+#include "graphs/graph/op_names.h"
 #include "graphs/plan/scan.h"
 #include "ops/execute.h"
 

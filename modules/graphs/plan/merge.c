@@ -1,6 +1,7 @@
 /* Computes once what equal ops compute from equal inputs. */
 #include <string.h>
 
+#include "graphs/graph/op_names.h"
 #include "graphs/plan/builder.h"
 
 /* Only the latest readers of a value are compared, which keeps wide graphs linear. */

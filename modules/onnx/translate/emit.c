@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/scratch.h"
+#include "graphs/graph/op_names.h"
 #include "onnx/model/reader.h"
-#include "ops/attrs.h"
 #include "ops/elementwise.h"
 #include "ops/execute.h"
 

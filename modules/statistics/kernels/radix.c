@@ -95,13 +95,15 @@ tl_keyed *tl_sort_keyed(tl_keyed *items, tl_keyed *spare, size_t count, uint32_t
   size_t buckets = (size_t)1 << bits;
   _Alignas(16) uint32_t counts[2][1 << WIDEST_DIGIT];
   memset(counts[0], 0, buckets * sizeof(uint32_t));
-  tl_in_slices(count, count_first_digit, &(radix_pass){NULL, items, NULL, counts[0], least, 0, bits});
+  tl_in_slices(count, count_first_digit,
+               &(radix_pass){NULL, items, NULL, counts[0], least, 0, bits});
   for (int pass = 0; pass < passes; pass++) {
     uint32_t *starts = counts[pass & 1];
     uint32_t *next = pass + 1 < passes ? counts[~pass & 1] : NULL;
     if (next) memset(next, 0, buckets * sizeof(uint32_t));
     counts_to_starts(starts, buckets);
-    tl_in_slices(count, distribute, &(radix_pass){spare, items, starts, next, least, pass * bits, bits});
+    tl_in_slices(count, distribute,
+                 &(radix_pass){spare, items, starts, next, least, pass * bits, bits});
     tl_keyed *sorted = spare;
     spare = items;
     items = sorted;

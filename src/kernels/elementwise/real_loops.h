@@ -142,5 +142,5 @@ static void pow_loop(char *out, const tl_operand *in, size_t bytes) {
   [TL_PRIMITIVE_ATAN2] = atan2_loop, [TL_PRIMITIVE_SINH] = sinh_loop,                              \
   [TL_PRIMITIVE_COSH] = cosh_loop, [TL_PRIMITIVE_ASINH] = asinh_loop,                              \
   [TL_PRIMITIVE_ACOSH] = acosh_loop, [TL_PRIMITIVE_ATANH] = atanh_loop,                            \
-  [TL_PRIMITIVE_TANH] = tanh_loop, [TL_PRIMITIVE_ERF] = erf_loop, [TL_PRIMITIVE_POW] = pow_loop, \
+  [TL_PRIMITIVE_TANH] = tanh_loop, [TL_PRIMITIVE_ERF] = erf_loop, [TL_PRIMITIVE_POW] = pow_loop,   \
   [TL_PRIMITIVE_MOD] = mod_loop, [TL_PRIMITIVE_FLOOR_MOD] = floor_mod_loop

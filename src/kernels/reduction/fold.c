@@ -25,7 +25,7 @@ enum { DEPTH = 8, EXTREME_DEPTH = 4 };
   X(SUM_U16, 2, 8, SUM_I64)                                                                        \
   X(SUM_I32, 4, 8, SUM_I64)                                                                        \
   X(SUM_I64, 8, 8, SUM_I64)                                                                        \
-  X(PROD_F32, 4, 8, PROD_F64) \
+  X(PROD_F32, 4, 8, PROD_F64)                                                                      \
   X(PROD_F64, 8, 8, PROD_F64)                                                                      \
   X(MAX_I8, 1, 1, MAX_I8)                                                                          \
   X(MAX_I16, 2, 2, MAX_I16)                                                                        \
@@ -182,7 +182,8 @@ TL_INLINE void fold_rows(tl_fold_kind kind, size_t width, size_t total_width, ch
   size_t chain = 16 * (size_t)(kind == TL_FOLD_SUM_F32 ? LINED_CHAIN : INTEGER_CHAIN);
   v128_t flip = wasm_u64x2_splat(flip_bits);
   v128_t mask = leading_mask(bytes - tail);
-  v128_t neutral = kind == TL_FOLD_PROD_F32 ? wasm_f32x4_splat(1) : wasm_u64x2_splat(identities[kind]);
+  v128_t neutral =
+      kind == TL_FOLD_PROD_F32 ? wasm_f32x4_splat(1) : wasm_u64x2_splat(identities[kind]);
   v128_t filler = wasm_v128_andnot(neutral, mask);
   /* The last four overlap those before; with fewer than four, each is taken alone. */
   size_t gap = rows < 4 ? 0 : bytes, step = rows < 4 ? 1 : 4, last = rows - step;
@@ -365,7 +366,8 @@ static void complex_rows(void *totals, const void *in, size_t rows, size_t lengt
 VECTOR_FOLDS(DEFINE_FOLD)
 RARE_FOLDS(DEFINE_RARE_FOLD)
 
-/* The flip leaves the lowest bit set in an element that settles its row, so the rest is not read. */
+/* The flip leaves the lowest bit set in an element that settles its row, so the rest is not read.
+ */
 static void bool_rows(void *totals, const void *in, size_t rows, size_t length, uint64_t flip) {
   if (length < 64) {
     rows_MAX_I8(totals, in, rows, length, flip);

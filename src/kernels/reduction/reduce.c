@@ -29,7 +29,7 @@ static tl_fold_kind kind_for(unsigned how, tl_dtype dtype) {
            : floats ? TL_FOLD_SUM_F32 + (order == 3)
                     : TL_FOLD_SUM_U8 + order;
   case TL_REDUCE_PROD:
-    return floats ? TL_FOLD_PROD_F32 + (order == 3)
+    return floats                             ? TL_FOLD_PROD_F32 + (order == 3)
            : tl_dtype_in(dtype, TL_COMPLEXES) ? TL_FOLD_PROD_C128
                                               : TL_FOLD_PROD_I64;
   default:

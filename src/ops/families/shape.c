@@ -2,15 +2,6 @@
 #include "ops/axes.h"
 #include "ops/timing.h"
 
-static tl_code identity_shape(tl_call *call) {
-  for (int i = 0; i < call->num_inputs; i++) {
-    TL_TRY(tl_set_dtype(call, call->out[i], call->in[i]->dtype));
-    TL_TRY(tl_set_dtype(call, call->in[i], call->out[i]->dtype));
-    TL_TRY(tl_unify_shape(call, call->in[i], call->out[i]));
-  }
-  return TL_OK;
-}
-
 static tl_code shape_shape(tl_call *call) {
   for (int i = 0; i < call->num_inputs; i++) {
     tl_fact *input = call->in[i];
@@ -179,31 +170,10 @@ static tl_code reshape_time(tl_call *call, tl_timing *timing) {
 }
 
 #define UNARY .inputs = {"input", {TL_T}}, .outputs = {"output", {TL_T}}
-#define FORWARDS(op_name)                                                                          \
-  {.name = (op_name),                                                                              \
-   .role = TL_ROLE_FORWARD,                                                                        \
-   UNARY,                                                                                          \
-   .types = {{"T", TL_EVERYTHING}},                                                                \
-   .flags = TL_OP_SHARES,                                                                          \
-   .shape = identity_shape,                                                                        \
-   .time = tl_time_by_shape}
 #define REPORTS                                                                                    \
   .types = {{"T", TL_EVERYTHING}, TL_INDEX_TYPE("out_type")}, .flags = TL_OP_READS_SHAPES
 
 const tl_op_def tl_shape_ops[] = {
-    FORWARDS("Identity"),
-    FORWARDS("StopGradient"),
-    FORWARDS("Snapshot"),
-    {
-        .name = "IdentityN",
-        .role = TL_ROLE_FORWARD,
-        .inputs = {"input", {TL_MIXED | TL_LIST}},
-        .outputs = {"output", {TL_MIXED | TL_LIST}},
-        .list_attr = "T",
-        .shortest_list = 1,
-        .flags = TL_OP_SHARES,
-        .shape = identity_shape,
-    },
     {
         .name = "Shape",
         .inputs = {"input", {TL_T}},
