@@ -1,5 +1,5 @@
 // Copies values out of linear memory, or out of a parked tensor.
-import { DTYPES, type DTypeInfo, type TypedArray } from '../base/dtypes.js';
+import { DTYPES, type DTypeInfo, isInteger, type TypedArray } from '../base/dtypes.js';
 import { decodeText } from '../base/text.js';
 import { checkNestable } from '../base/values.js';
 import type { Resource } from '../lifetimes/resource.js';
@@ -67,7 +67,7 @@ function rowOfNumbers(data: Float64Array, start: number, length: number): number
 
 export function nest(data: ArrayLike<unknown>, type: DTypeInfo, shape: readonly number[]): unknown {
   checkNestable(shape);
-  const isNumbers = typeof data[0] === 'number' && type.kind !== 'c' && type.kind !== 'b';
+  const isNumbers = type.kind === 'f' || (isInteger(type) && type.width < 8);
   if (!isNumbers || !shape.length) return nestItems(shape, (i) => itemAt(data, type, i));
   const numbers = data instanceof Float64Array ? data : new Float64Array(data as number[]);
   const length = shape[shape.length - 1];

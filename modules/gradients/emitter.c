@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "graphs/api/trace.h"
-#include "graphs/graph/op_names.h"
 #include "kernels/cast.h"
+#include "ops/lookup.h"
 
 void tl_emitter_init(tl_emitter *emitter, tl_context *context) {
   *emitter = (tl_emitter){context};

@@ -2,7 +2,7 @@
 #include "gradients/tape.h"
 
 #include "graphs/api/trace.h"
-#include "graphs/graph/op_names.h"
+#include "ops/lookup.h"
 
 static tl_slot *slot_of(const tl_context *context, tl_handle handle) {
   return tl_handles_find(context->env, context->handles, handle, TL_A_TENSOR | TL_A_TRACED);

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "graphs/graph/graph.h"
-#include "graphs/graph/op_names.h"
 #include "hashing/fingerprint.h"
+#include "ops/lookup.h"
 #include "target.h"
 #include "tensor/block.h"
 

@@ -1,6 +1,6 @@
 #include "gradients/formulas/operators.h"
 
-#include "graphs/graph/op_names.h"
+#include "ops/lookup.h"
 
 /* A sign comes before any that it starts with. */
 static const tl_operator operators[] = {

@@ -1,6 +1,6 @@
 /* The calls of the op builder that only C makes, since JS knows ops and attributes by number. */
 #include "api/context.h"
-#include "graphs/graph/op_names.h"
+#include "ops/lookup.h"
 
 void tl_op_delete(tl_op *op) {
   if (!op) return;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "graphs/graph/op_names.h"
+#include "ops/lookup.h"
 
 /* ---- Writing ---- */
 

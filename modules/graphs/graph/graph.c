@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "graphs/graph/op_names.h"
+#include "ops/lookup.h"
 
 /* An op that we do not know has as many outputs as the graph uses, up to this. */
 enum { MOST_UNKNOWN_OUTPUTS = 1 << 16 };

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "graphs/graph/infer.h"
-#include "graphs/graph/op_names.h"
 #include "ops/execute.h"
+#include "ops/lookup.h"
 #include "ops/rules.h"
 
 /* A small result of larger constants than this waits for the plan, which folds it once. */

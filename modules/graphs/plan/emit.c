@@ -2,9 +2,9 @@
  * something cheaper if it can be. */
 #include <string.h>
 
-#include "graphs/graph/op_names.h"
 #include "graphs/plan/scan.h"
 #include "ops/execute.h"
+#include "ops/lookup.h"
 
 /* A folded result may be four times its inputs, as dequantised weights are, and this much more. */
 enum { FOLDING_GROWTH = 4, FOLDING_SLACK_BYTES = 16 << 10 };

@@ -1,8 +1,8 @@
 /* Computes once what equal ops compute from equal inputs. */
 #include <string.h>
 
-#include "graphs/graph/op_names.h"
 #include "graphs/plan/builder.h"
+#include "ops/lookup.h"
 
 /* Only the latest readers of a value are compared, which keeps wide graphs linear. */
 enum { MOST_CANDIDATES = 16 };

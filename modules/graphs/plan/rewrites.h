@@ -3,8 +3,8 @@
  * function that gives a pointer gives NULL on failure, with the error in the env. */
 #pragma once
 
-#include "graphs/graph/op_names.h"
 #include "graphs/plan/program.h"
+#include "ops/lookup.h"
 
 /* y = x * scale + shift */
 typedef struct tl_affine {

@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "base/scratch.h"
-#include "graphs/graph/op_names.h"
 #include "onnx/model/reader.h"
 #include "ops/elementwise.h"
 #include "ops/execute.h"
+#include "ops/lookup.h"
 
 /* A folded result may be four times its inputs, as dequantised weights are, and this much more.
  * What is larger is left to a plan, or to each run. */

@@ -1,6 +1,6 @@
 /* The ops that read and assign variables. */
 #include "graphs/graph/variables.h"
-#include "graphs/graph/op_names.h"
+#include "ops/lookup.h"
 #include "tensorflow/freeze/freezer.h"
 
 /* Gives an assigned variable its number, unless it has a problem. */

@@ -1,7 +1,7 @@
 /* Writes a node's attributes. */
 #include <string.h>
 
-#include "graphs/graph/op_names.h"
+#include "ops/lookup.h"
 #include "tensor/box.h"
 #include "tensorflow/graphdef/writer.h"
 #include "tensorflow/import/data_types.h"

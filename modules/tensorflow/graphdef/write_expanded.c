@@ -1,7 +1,7 @@
 /* Writes the TF.js converter's fused ops, and our widening reductions, as TensorFlow's own ops. */
 #include <string.h>
 
-#include "graphs/graph/op_names.h"
+#include "ops/lookup.h"
 #include "tensorflow/graphdef/writer.h"
 
 typedef struct expansion {

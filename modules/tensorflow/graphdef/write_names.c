@@ -1,7 +1,7 @@
 /* Writes the names of nodes, and references to their outputs. */
 #include <string.h>
 
-#include "graphs/graph/op_names.h"
+#include "ops/lookup.h"
 #include "tensorflow/graphdef/writer.h"
 
 static void append(tl_writer *writer, const char *text) {

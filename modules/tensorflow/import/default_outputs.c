@@ -1,7 +1,7 @@
 #include "tensorflow/import/default_outputs.h"
 
 #include "graphs/graph/control.h"
-#include "graphs/graph/op_names.h"
+#include "ops/lookup.h"
 
 /* Whether the node's attributes, or those of the nodes that it passes on, say that it is a list. */
 static bool is_list(const tl_node *node, int output) {

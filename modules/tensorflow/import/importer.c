@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "graphs/graph/op_names.h"
+#include "ops/lookup.h"
 #include "tensorflow/freeze/freeze.h"
 #include "tensorflow/import/default_outputs.h"
 #include "tensorflow/import/references.h"

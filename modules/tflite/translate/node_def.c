@@ -2,7 +2,7 @@
  * lists of integers or text. The reader of GraphDefs has the rest, but is too large to bring. */
 #include <string.h>
 
-#include "graphs/graph/op_names.h"
+#include "ops/lookup.h"
 #include "tensorflow/graphdef/schema.h"
 #include "tensorflow/import/data_types.h"
 #include "tflite/translate/node_def.h"
