@@ -102,8 +102,8 @@ export function makeContext(
   modules: readonly ModuleCode[],
   members: Members = {},
 ): unknown {
+  installMethods(modules);
   for (const code of modules) {
-    installMethods(code);
     for (const entry of code.functions) {
       const fn = new PublicFunction(entry);
       const [path] = entry;

@@ -4,6 +4,7 @@ import type { DType } from '../base/dtypes.js';
 import { invalid } from '../base/errors.js';
 import { refuseMissing } from '../base/missing.js';
 import type { Joined, Picked } from '../functions/elementwise/result-types.js';
+import { Resource } from '../lifetimes/resource.js';
 import { bufferOf, type TensorBuffer } from '../tensor/buffer.js';
 import { Tensor } from '../tensor/tensor.js';
 import type { TensorLike } from '../tensor/types.js';
@@ -58,10 +59,11 @@ const REORDERED: Record<string, (x: Tensor, ...args: unknown[]) => unknown[]> = 
   where: (x, condition, ...rest) => [condition, x, ...rest],
 };
 
-const methods = (): Record<string, unknown> => Tensor.prototype as never;
+/** What tensors inherit. It is filled first, since V8 adds to a prototype in quadratic time. */
+const methods: Record<string, unknown> = /* @__PURE__ */ Object.create(Resource.prototype);
 const installed = new Set<ModuleCode>();
 
-export function installMethods(code: ModuleCode): void {
+function addMethods(code: ModuleCode): void {
   if (installed.has(code)) return;
   installed.add(code);
   const { name } = code;
@@ -70,13 +72,19 @@ export function installMethods(code: ModuleCode): void {
     const reorder = REORDERED[path];
     if (isFunctionOnly && !reorder) continue;
     const fn = new PublicFunction(entry);
-    methods()[fn.name] = function (this: Tensor, ...args: unknown[]) {
+    methods[fn.name] = function (this: Tensor, ...args: unknown[]) {
       if (name && !this.rt.disposed && !this.rt.linker.has(name)) refuseMissing(fn.name, name);
       return reorder
         ? fn.call(this.rt, ...reorder(this, ...args))
         : fn.call(this.rt, this, ...args);
     };
   }
+  code.install?.();
+}
+
+export function installMethods(modules: readonly ModuleCode[]): void {
+  modules.forEach(addMethods);
+  Object.setPrototypeOf(Tensor.prototype, methods);
   Tensor.prototype.toBuffer ??= function (this: Tensor) {
     return bufferOf(this);
   };
@@ -84,10 +92,9 @@ export function installMethods(code: ModuleCode): void {
     if (!this.rank) invalid('a scalar has no rows to go through: use item()');
     for (let i = 0; i < this.dim(0); i++) yield this.at(i);
   };
-  code.install?.();
 }
 
 /** Until its module is installed, the method says where to find it. */
 export function installMissingMethod(name: string, module: string): void {
-  methods()[name] ??= () => refuseMissing(name, module);
+  methods[name] ??= () => refuseMissing(name, module);
 }

@@ -20,9 +20,12 @@ interface Thread {
   terminate(): unknown;
 }
 
-/** Electron's pages may have Node's modules too, but not its threads. */
+/**
+ * Electron's pages may have Node's modules too, but not its threads. Asking for `worker_threads`
+ * itself would cost every start some milliseconds.
+ */
 const hasNodeThreads = (): boolean =>
-  !!nodeModule('worker_threads') && !(globalThis.Worker && 'origin' in globalThis);
+  !!nodeModule('os') && !(globalThis.Worker && 'origin' in globalThis);
 
 /** How many threads to use: 1 on a host with no workers or no shared memory. */
 export function threadCount(wanted: number | 'auto'): number {

@@ -168,7 +168,9 @@ const RENAMED_METHODS = {
   ...Object.fromEntries([2, 3, 4, 5].map((n) => [`as${n}D`, (x, ...shape) => x.reshape(shape)])),
 };
 
-const NATIVE_METHODS = [NativeTensor.prototype, Object.getPrototypeOf(NativeTensor.prototype)]
+const chainOf = (prototype) =>
+  prototype === Object.prototype ? [] : [prototype, ...chainOf(Object.getPrototypeOf(prototype))];
+const NATIVE_METHODS = chainOf(NativeTensor.prototype)
   .flatMap((prototype) => Object.entries(Object.getOwnPropertyDescriptors(prototype)))
   .filter(([name, { value }]) => typeof value === 'function' && !(name in Tensor.prototype))
   .map(([name]) => [name, (x, ...args) => x[name](...args)]);
