@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "convolution/kernels/depthwise.h"
+#include "convolution/kernels/narrow.h"
 #include "convolution/kernels/outliers.h"
 #include "convolution/kernels/upright.h"
 #include "convolution/kernels/winograd.h"
@@ -116,6 +117,14 @@ static tl_code convolve_few_channels(tl_env *env, const tl_convolution *c) {
   return TL_OK;
 }
 
+static tl_code convolve_narrow(tl_env *env, const tl_convolution *c) {
+  const tl_images *images = &c->images;
+  tl_convolve_narrow(env->threads, images, c->filter);
+  tl_finish(&c->epilogue, images->out, images->count * images->y.out * images->x.out,
+            images->channels, images->channels);
+  return TL_OK;
+}
+
 static tl_code convolve_upright(tl_env *env, const tl_convolution *c) {
   const tl_images *images = &c->images;
   size_t channels = images->channels;
@@ -145,8 +154,9 @@ static tl_code convolve_depthwise(tl_env *env, tl_convolution c) {
     if (tl_geometry_is_dense(&images->y) && tl_geometry_is_dense(&images->x) &&
         images->y.out >= TL_TILE_PIXELS && images->x.out >= TL_LEAST_LANES)
       return convolve_upright(env, &c);
+    bool is_narrow = c.type == TL_FLOAT32 && c.out_channels <= 4 && images->x.stride > 1;
     return tl_convolve_in_bands(env, &c, TL_LEAST_LANES * c.out_channels * width,
-                                convolve_few_channels);
+                                is_narrow ? convolve_narrow : convolve_few_channels);
   }
   return run_depthwise(
       env, &(tl_depthwise){c.type, *images, c.out_channels, c.filter, c.out_channels, c.epilogue});

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "products/kernels/pairs.h"
 #include "products/staging.h"
 
 tl_code tl_run_product(tl_env *env, const tl_product *product) {
@@ -60,6 +61,31 @@ static tl_code make_real(tl_env *env, tl_matrices *m) {
   return TL_OK;
 }
 
+/* Halves the depth of an int32 product whose values all fit int16, where it is large enough to repay
+ * the copies. */
+static tl_code make_pairs(tl_env *env, tl_matrices *m, bool *has_pairs) {
+  enum { LEAST_SIDE = 16 };
+  if (m->type != TL_INT32 || TL_MIN(TL_MIN(m->rows, m->columns), m->depth) < LEAST_SIDE)
+    return TL_OK;
+  size_t pairs = (m->depth + 1) / 2;
+  int32_t *a = tl_scratch(env, (uint64_t)m->a.count * m->rows * pairs * sizeof *a);
+  int32_t *b = tl_scratch(env, (uint64_t)m->b.count * m->columns * pairs * sizeof *b);
+  TL_TRY_ALLOC(a && b);
+  if (!tl_pair_along(a, m->a.data, m->a.count * m->rows, m->depth)) return TL_OK;
+  for (size_t i = 0; i < m->b.count; i++) {
+    int32_t *out = b + i * m->columns * pairs;
+    const int32_t *in = (const int32_t *)m->b.data + i * m->columns * m->depth;
+    if (!(m->b.transposed ? tl_pair_along(out, in, m->columns, m->depth)
+                          : tl_pair_down(out, in, m->depth, m->columns)))
+      return TL_OK;
+  }
+  m->a.data = a;
+  m->b.data = b;
+  m->depth = pairs;
+  *has_pairs = true;
+  return TL_OK;
+}
+
 /* A product with one row or one column has the same layout as its transpose, B'A'. */
 static void swap_factors(tl_matrices *m) {
   tl_matrices old = *m;
@@ -106,8 +132,11 @@ tl_code tl_multiply_matrices(tl_env *env, tl_matrices *m) {
     m->a.data = tl_transposed(env, m->a.data, width, m->a.count, m->depth, m->rows);
   TL_TRY_ALLOC(m->a.data);
   if (is_complex) TL_TRY(make_real(env, m));
+  bool has_pairs = false;
+  TL_TRY(make_pairs(env, m, &has_pairs));
   tl_product product = {
       .type = m->type,
+      .has_pairs = has_pairs,
       .rows = m->rows,
       .columns = m->columns,
       .a = m->a.data,

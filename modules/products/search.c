@@ -51,8 +51,10 @@ static bool is_widened(tl_dtype from, tl_dtype result) {
 bool tl_is_search(const tl_call *call, const bool *flipped) {
   int side = larger_input(call);
   const tl_tensor *table = call->in[side], *queries = call->in[!side], *out = call->out[0];
-  return out->rank == 2 && flipped[side] == side && table->dims[0] >= LEAST_ROWS &&
-         table->dims[1] >= LEAST_DEPTH && out->dims[!side] <= MOST_QUERIES &&
+  if (out->rank != 2 || flipped[side] != side || out->dims[!side] > MOST_QUERIES) return false;
+  /* Tiles read a table on the left where it lies, and do not pay to add up each sum's lanes. */
+  tl_dim count = !side && table->dtype == out->dtype ? out->dims[1] : 1;
+  return table->dims[0] >= LEAST_ROWS && table->dims[1] >= LEAST_DEPTH * count &&
          tl_dtype_in(out->dtype, TL_SET(TL_FLOAT32) | TL_SET(TL_FLOAT64) | TL_SET(TL_INT32)) &&
          is_widened(table->dtype, out->dtype) && is_widened(queries->dtype, out->dtype);
 }

@@ -75,6 +75,9 @@ leakTest('matrix products of any size and layout match the definition', (tl) => 
   const sizes = [
     [3, 4200, 2],
     [2, 90, 555],
+    [101, 1, 77],
+    [301, 65, 4],
+    [33, 600, 12],
     [7, 70, 601],
     [50, 270, 133],
     ...Array.from({ length: 120 }, () => [size(), size(), size()]),
@@ -95,6 +98,30 @@ leakTest('matrix products of any size and layout match the definition', (tl) => 
     const x = tl.tensor(a, flipA ? [depth, rows] : [rows, depth]);
     const y = tl.tensor(b, flipB ? [columns, depth] : [depth, columns]);
     assertClose(tl.matMul(x, y, flipA, flipB).data(), expected, 0);
+  }
+});
+
+leakTest('int32 products wrap, whether or not their values fit int16', (tl) => {
+  const random = seeded(3);
+  const [batch, rows, depth, columns] = [2, 17, 21, 19];
+  for (const stray of [-32768, 32767, -32769, 32768, 2 ** 31 - 1]) {
+    for (const [side, flip] of [0, 1, 2, 3].map((it) => [it & 1, it > 1])) {
+      const [a, b] = [rows, columns].map((n) =>
+        Int32Array.from({ length: batch * n * depth }, () => random.pick([-32768, 32767, 5])),
+      );
+      [a, b][side][[a, b][side].length - 1] = stray;
+      const expected = Int32Array.from({ length: batch * rows * columns }, (_, at) => {
+        const [line, j] = [Math.floor(at / columns), at % columns];
+        const start = Math.floor(line / rows) * depth * columns;
+        let sum = 0;
+        for (let k = 0; k < depth; k++)
+          sum += Math.imul(a[line * depth + k], b[start + (flip ? j * depth + k : k * columns + j)]);
+        return sum;
+      });
+      const x = tl.tensor(a, [batch, rows, depth]);
+      const y = tl.tensor(b, flip ? [batch, columns, depth] : [batch, depth, columns]);
+      assert.deepEqual(tl.matMul(x, y, false, flip).data(), expected);
+    }
   }
 });
 

@@ -10,13 +10,13 @@ async function contextAfterTrial(t, ms) {
   let [now, calls] = [0, 0];
   const clock = t.mock.method(performance, 'now', () => (now += calls++ % 3 === 2 ? ms : 0.1));
   withoutLeaks(tl, () => {
-    const x = tl.ones([600, 600]);
+    const x = tl.ones([800, 800]);
     tl.matMul(x, x);
     const bytes = x.cast('int8');
     tl.op('IntegerMatMul', [bytes, bytes, 0, 0, 0, 1, tl.scalar(0, 'int8')]);
   });
   clock.mock.restore();
-  if (tl.features.relaxedSimd) assert.ok(calls >= 3, 'there was no trial');
+  if (tl.features.relaxedSimd) assert.ok(calls >= 6, 'there was no trial');
   return tl;
 }
 

@@ -3,6 +3,7 @@
 #define TL_REAL_BITS 32
 #include "kernels/elementwise/elementwise_op.h"
 #include "kernels/elementwise/exponential.h"
+#include "kernels/tile_helpers.h"
 
 /* Rows go through all the passes in blocks that stay in the first cache. */
 enum { BLOCK_ELEMENTS = 2048, MOST_ROWS = 256 };
@@ -51,28 +52,48 @@ static TL_NOINLINE void apply_terms(const tl_softmax_job *job, tl_primitive prim
 /* A volatile read stays in a register, where the engine would rebuild a constant at each use. */
 TL_INLINE reals held(const volatile float *value) { return SPLAT(*value); }
 
-/* exp(x - largest) for float32 rows, writing past them as apply_terms does. No argument is above
- * zero, and at the lower limit the power of two has an exponent field of 0, so it needs none of the
- * general exponential's branches. Results under 2^-126 may become 0. */
+enum { DEGREE = TL_COUNT_OF(tl_exp32), AT_ONCE = 4 };
+
+typedef struct exp_constants {
+  reals lowest, per_halving, rounder, ln2_high, ln2_low;
+  reals terms[DEGREE + 1];
+} exp_constants;
+
+/* exp(x - shift) of `count` vectors. They take each step together, since the steps of one wait for
+ * each other. No argument is above zero, and at the lower limit the power of two has an exponent
+ * field of 0, so it needs none of the general exponential's branches. */
+TL_INLINE void exp_vectors(size_t count, float *out, const float *in, reals shift,
+                           const exp_constants *c) {
+  reals x[AT_ONCE], rounded[AT_ONCE];
+  v128_t y[AT_ONCE];
+  EACH(v, count) x[v] = at_least((reals)wasm_v128_load(in + v * REAL_LANES) - shift, c->lowest);
+  EACH(v, count) rounded[v] = madd(x[v], c->per_halving, c->rounder);
+  EACH(v, count) {
+    reals n = rounded[v] - c->rounder;
+    x[v] = (reals)in_order((v128_t)nmadd(n, c->ln2_low, nmadd(n, c->ln2_high, x[v])));
+    y[v] = (v128_t)c->terms[DEGREE];
+  }
+  EACH(k, DEGREE) {
+    EACH(v, count) y[v] = in_order((v128_t)madd((reals)y[v], x[v], c->terms[DEGREE - 1 - k]));
+  }
+  EACH(v, count) y[v] = (v128_t)((reals)y[v] * (reals)(BITS(rounded[v]) << FRACTION_BITS));
+  store_vectors(out, y, count);
+}
+
+/* exp(x - largest) for float32 rows, writing past them as apply_terms does. Results under 2^-126
+ * may become 0. */
 static TL_NOINLINE void shifted_exp(float *out, const float *in, const float *largest, size_t rows,
                                     size_t length) {
   static const float limits[] = {-88, 1 / LN_2, ROUNDER + EXPONENT_BIAS, 1};
-  enum { DEGREE = TL_COUNT_OF(tl_exp32) };
-  reals lowest = held(limits), per_halving = held(limits + 1), rounder = held(limits + 2);
-  reals ln2_high = held(tl_ln2_parts32), ln2_low = held(tl_ln2_parts32 + 1);
-  reals terms[DEGREE + 1] = {held(limits + 3)};
-  TL_UNROLL
-  for (int k = 0; k < DEGREE; k++) terms[k + 1] = held(tl_exp32 + k);
+  exp_constants c = {held(limits),         held(limits + 1),         held(limits + 2),
+                     held(tl_ln2_parts32), held(tl_ln2_parts32 + 1), {held(limits + 3)}};
+  EACH(k, DEGREE) c.terms[k + 1] = held(tl_exp32 + k);
+  enum { STEP = AT_ONCE * REAL_LANES };
   for (; rows; rows--, in += length, out += length) {
     reals shift = held(largest++);
-    for (size_t i = 0; i < length; i += REAL_LANES) {
-      reals x = at_least((reals)wasm_v128_load(in + i) - shift, lowest);
-      reals rounded = madd(x, per_halving, rounder), n = rounded - rounder, y = terms[DEGREE];
-      x = nmadd(n, ln2_low, nmadd(n, ln2_high, x));
-      TL_UNROLL
-      for (int k = DEGREE - 1; k >= 0; k--) y = madd(y, x, terms[k]);
-      wasm_v128_store(out + i, (v128_t)(y * (reals)(BITS(rounded) << FRACTION_BITS)));
-    }
+    size_t i = 0;
+    for (; i + STEP <= length; i += STEP) exp_vectors(AT_ONCE, out + i, in + i, shift, &c);
+    for (; i < length; i += REAL_LANES) exp_vectors(1, out + i, in + i, shift, &c);
   }
 }
 

@@ -61,20 +61,21 @@ static size_t even_part(size_t count, size_t most) {
 
 /* Whether `columns` dot products beat a panel that they would not fill. The costs are of one row,
  * in fifths of a cycle, as measured. */
-static bool favours_dots(const tl_product *product, size_t columns, size_t width) {
+static bool favours_dots(const tl_product *product, size_t columns, size_t width, bool halves) {
   uint64_t depth = (uint64_t)product->run_count * product->run_length;
-  return columns * (24 + 8 * (uint64_t)product->run_count + depth * width / 4) < 30 + 5 * depth;
+  uint64_t panel = 30 + (halves && columns * width <= VECTOR_BYTES ? 3 : 5) * depth;
+  return columns * (24 + 8 * (uint64_t)product->run_count + depth * width / 4) < panel;
 }
 
 static void plan_blocks(plan *p, const tl_product *product) {
   size_t width = lane_bytes(product->type);
   size_t length = product->run_length;
   p->product = product;
-  p->kernels = tl_tile_kernels_of(product->type);
+  p->kernels = tl_tile_kernels_of(product->has_pairs ? TL_INT16 : product->type);
   p->width = width;
   p->panel_columns = TL_PANEL_BYTES / width;
   p->ragged_dots =
-      p->kernels->dot && favours_dots(product, product->columns % p->panel_columns, width);
+      p->kernels->dot && favours_dots(product, product->columns % p->panel_columns, width, p->kernels->half);
   bool few_rows = product->rows <= MOST_UNPACKED_ROWS;
   size_t whole_depth = product->run_count * length;
   size_t row_bytes = product->columns * width;
@@ -92,7 +93,7 @@ static void plan_blocks(plan *p, const tl_product *product) {
   /* Never a power of two, which would put every panel in the same sets of the cache. */
   p->packed_panel_step = (divide_up(depth, 4) | 1) * 4 * TL_PANEL_BYTES;
   p->packs = product->b_transposed ||
-             (!few_rows && !p->streams && depth * product->b_step * width > MOST_UNPACKED_BYTES);
+             (!few_rows && !p->streams && depth > 1 && depth * product->b_step * width > MOST_UNPACKED_BYTES);
   size_t panels = divide_up(product->columns, p->panel_columns);
   if (p->packs) panels = even_part(panels, BLOCK_BYTES / p->packed_panel_step);
   p->block_columns = panels * p->panel_columns;
@@ -133,6 +134,7 @@ typedef struct block {
   const char *ragged; /* B for the other columns; NULL when there are none */
   size_t ragged_step; /* between those as dot products, or between the depths of their panel */
   size_t overlap;     /* bytes at the start of that panel that belong to the one before */
+  bool is_half;       /* only the first half of it is worked out */
 } block;
 
 /* Points the tiles at B from `depth` on, packing what needs it. */
@@ -165,9 +167,12 @@ static void open_block(const plan *p, block *work, size_t depth, char *scratch, 
   packing.packed += p->packs ? tiles->panels * p->packed_panel_step : 0;
   work->ragged = packing.packed;
   if (!p->ragged_dots) {
-    bool in_place = !p->packs && product->columns > p->panel_columns;
+    size_t bytes = packing.columns * p->width;
+    work->is_half = p->kernels->half && bytes <= VECTOR_BYTES;
+    size_t read = work->is_half ? VECTOR_BYTES : TL_PANEL_BYTES;
+    bool in_place = !p->packs && product->columns * p->width >= read;
     work->ragged_step = in_place ? b_step : TL_PANEL_BYTES;
-    work->overlap = in_place ? TL_PANEL_BYTES - packing.columns * p->width : 0;
+    work->overlap = in_place ? read - bytes : 0;
     if (in_place) {
       work->ragged = packing.b - work->overlap;
     } else {
@@ -205,12 +210,12 @@ static void multiply_ragged(const plan *p, const block *work, tl_tiles tiles) {
   size_t out_step = tiles.out_step;
   size_t bytes = (work->columns - work->full_columns) * p->width;
   tiles.b = work->ragged;
-  if (p->ragged_dots) {
-    tiles.panels = work->columns - work->full_columns;
-    tiles.panel_step = work->ragged_step;
+  tiles.b_step = tiles.panel_step = work->ragged_step;
+  tiles.panels = p->ragged_dots ? work->columns - work->full_columns : 1;
+  if (p->ragged_dots || (work->is_half && bytes == VECTOR_BYTES)) {
     tiles.out = out;
     if (tiles.addend) tiles.addend = out;
-    p->kernels->dot(&tiles);
+    (p->ragged_dots ? p->kernels->dot : p->kernels->half)(&tiles);
     return;
   }
   if (!work->is_first) {
@@ -218,12 +223,10 @@ static void multiply_ragged(const plan *p, const block *work, tl_tiles tiles) {
     copy_ragged(sums + work->overlap, TL_PANEL_BYTES, out, out_step, tiles.row_count, bytes);
   }
 
-  tiles.b_step = work->ragged_step;
   tiles.out_step = TL_PANEL_BYTES;
-  tiles.panels = 1;
   tiles.out = sums;
   tiles.addend = work->is_first ? NULL : sums;
-  p->kernels->tall(&tiles);
+  (work->is_half ? p->kernels->half : p->kernels->tall)(&tiles);
   copy_ragged(out, out_step, sums + work->overlap, TL_PANEL_BYTES, tiles.row_count, bytes);
 }
 
@@ -245,8 +248,9 @@ static size_t multiply_panels(const plan *p, const block *work, tl_tiles *tiles,
                               const tl_epilogue *epilogue) {
   size_t rows = p->product->rows;
   float *out = (float *)tiles->out;
-  bool wide =
-      rows <= MOST_WIDE_ROWS && !p->packs && p->kernels->wide && tiles->panels >= LEAST_WIDE_PANELS;
+  bool is_outer = p->product->run_count * p->product->run_length == 1;
+  bool wide = (rows <= MOST_WIDE_ROWS || is_outer) && !p->packs && p->kernels->wide &&
+              tiles->panels >= LEAST_WIDE_PANELS;
   bool finishes = !wide && work->is_first && work->is_last;
   if (finishes) {
     tiles->epilogue = *epilogue;

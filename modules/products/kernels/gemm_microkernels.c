@@ -10,7 +10,7 @@
 /* V8 has 15 vector registers to give. Twelve sums, two vectors of B and one of A fill them, and
  * reach the FMA peak of a Zen 5 where eight sums reach 92%. Without FMA each product needs a
  * register too, and twelve sums spill and run at half the speed. */
-enum { TALL_ROWS = TL_HAS_FMA ? 6 : 4, SHORT_ROWS = 4 };
+enum { TALL_ROWS = TL_HAS_FMA ? 6 : 4, SHORT_ROWS = 4, HALF_ROWS = 8 };
 enum { VECTORS = TL_PANEL_BYTES / VECTOR_BYTES };
 /* Rows of B that a wide kernel reads side by side; two or eight were 10% slower. */
 enum { STREAMS = 4 };
@@ -21,53 +21,62 @@ TL_INLINE void apply_sign(tl_dtype type, const tl_tiles *tiles, size_t count, v1
   EACH(i, count) sums[i] = type == TL_FLOAT32 ? wasm_f32x4_neg(sums[i]) : wasm_f64x2_neg(sums[i]);
 }
 
-/* `sums` holds `height` rows of `span` panels. */
-TL_INLINE void sum_tile(tl_dtype type, size_t height, size_t span, const tl_tiles *tiles,
+/* A lane of TL_INT16 holds two depths, and its sums are int32. */
+TL_INLINE tl_dtype summed(tl_dtype type) { return type == TL_INT16 ? TL_INT32 : type; }
+
+TL_INLINE v128_t add_product(tl_dtype type, v128_t a, v128_t b, v128_t sum) {
+  if (type == TL_INT16) return wasm_i32x4_add(wasm_i32x4_dot_i16x8(a, b), sum);
+  return lanes_madd(type, a, b, sum);
+}
+
+/* `sums` holds `height` rows of `vectors`, which are half a panel, one or two. */
+TL_INLINE void sum_tile(tl_dtype type, size_t height, size_t vectors, const tl_tiles *tiles,
                         const char *const *rows, const char *b, v128_t *sums) {
-  size_t vectors = span * VECTORS;
+  size_t width = lane_bytes(summed(type));
   EACH(i, height * vectors) sums[i] = wasm_i32x4_const_splat(0);
   size_t b_step = tiles->b_step, panel_step = tiles->panel_step;
   const size_t *run = tiles->runs;
   do {
     size_t at = *run;
-    size_t end = at + tiles->run_length * lane_bytes(type);
+    size_t end = at + tiles->run_length * width;
     do {
       v128_t across[MOST_ACROSS];
-      EACH(panel, span) load_vectors(across + panel * VECTORS, b + panel * panel_step, VECTORS);
+      EACH(v, vectors)
+      across[v] = wasm_v128_load(b + v / VECTORS * panel_step + v % VECTORS * VECTOR_BYTES);
       EACH(r, height) {
-        v128_t a = lanes_splat(type, rows[r] + at);
+        v128_t a = lanes_splat(summed(type), rows[r] + at);
         EACH(v, vectors)
-        sums[r * vectors + v] = in_order(lanes_madd(type, a, across[v], sums[r * vectors + v]));
+        sums[r * vectors + v] = in_order(add_product(type, a, across[v], sums[r * vectors + v]));
       }
       b += b_step;
-      at += lane_bytes(type);
+      at += width;
     } while (at != end);
   } while (++run != tiles->runs + tiles->run_count);
 }
 
-/* Rows [first, first + height) against every panel, `span` at a time. Where there are not that many
+/* Rows [first, first + height) against every panel, `vectors` at a time. Where there are not that many
  * rows, the last stands in for the rest, and is stored more than once. */
-TL_INLINE void multiply_strip(tl_dtype type, size_t height, size_t span, const tl_tiles *tiles,
+TL_INLINE void multiply_strip(tl_dtype type, size_t height, size_t vectors, const tl_tiles *tiles,
                               size_t first) {
   bool fuses = type == TL_FLOAT32;
-  size_t vectors = span * VECTORS, count = height * vectors;
-  const char *rows[TALL_ROWS];
-  size_t places[TALL_ROWS];
+  size_t count = height * vectors;
+  const char *rows[HALF_ROWS];
+  size_t places[HALF_ROWS];
   EACH(r, height) {
     size_t row = TL_MIN(first + r, tiles->row_count - 1);
     rows[r] = tiles->rows[row];
     places[r] = row * tiles->out_step;
   }
-  for (size_t panel = 0; panel < tiles->panels; panel += span) {
+  for (size_t panel = 0; panel < tiles->panels; panel += divide_up(vectors, VECTORS)) {
     v128_t sums[TALL_ROWS * MOST_ACROSS];
-    sum_tile(type, height, span, tiles, rows, tiles->b + panel * tiles->panel_step, sums);
+    sum_tile(type, height, vectors, tiles, rows, tiles->b + panel * tiles->panel_step, sums);
     size_t across = panel * TL_PANEL_BYTES;
     if (fuses) add_bias(&tiles->epilogue, across, vectors, count, sums);
     if (tiles->addend) {
       apply_sign(type, tiles, count, sums);
       EACH(i, count) {
         const char *addend = tiles->addend + across + places[i / vectors];
-        sums[i] = lanes_add(type, sums[i], wasm_v128_load(addend + i % vectors * VECTOR_BYTES));
+        sums[i] = lanes_add(summed(type), sums[i], wasm_v128_load(addend + i % vectors * VECTOR_BYTES));
       }
     }
     if (fuses) activate(&tiles->epilogue, across, vectors, count, sums);
@@ -76,44 +85,54 @@ TL_INLINE void multiply_strip(tl_dtype type, size_t height, size_t span, const t
   }
 }
 
-TL_INLINE void multiply_strips(tl_dtype type, size_t height, size_t span, const tl_tiles *tiles,
+TL_INLINE void multiply_strips(tl_dtype type, size_t height, size_t vectors, const tl_tiles *tiles,
                                size_t begin, size_t end) {
   for (size_t first = begin; first < end; first += height) {
-    multiply_strip(type, height, span, tiles, first);
+    multiply_strip(type, height, vectors, tiles, first);
   }
 }
 
-/* Adds `depths` rows of B, each times its element of `a`, onto `bytes` of sums. */
+/* Adds `depths` rows of B, each times its element of `a`, onto `bytes` of sums. With no `from`, the
+ * sums start here. */
 TL_INLINE void add_rows(tl_dtype type, size_t depths, const char *a, const char *b, size_t b_step,
-                        char *sums, size_t bytes) {
+                        const char *from, char *to, size_t bytes) {
   v128_t factors[STREAMS];
   EACH(k, depths) factors[k] = lanes_splat(type, a + k * lane_bytes(type));
-  for (size_t at = 0; at != bytes; at += VECTOR_BYTES) {
-    v128_t sum = wasm_v128_load(sums + at);
-    EACH(k, depths) sum = lanes_madd(type, factors[k], wasm_v128_load(b + k * b_step + at), sum);
-    wasm_v128_store(sums + at, sum);
+  for (size_t at = 0; at != bytes; at += TL_PANEL_BYTES) {
+    v128_t sums[VECTORS] = {0}, row[VECTORS];
+    if (from) load_vectors(sums, opaque(from + at), VECTORS);
+    EACH(k, depths) {
+      load_vectors(row, opaque(b + k * b_step + at), VECTORS);
+      EACH(v, VECTORS) sums[v] = lanes_madd(type, factors[k], row[v], sums[v]);
+    }
+    store_vectors(opaque(to + at), sums, VECTORS);
   }
 }
 
-/* Reads B in the order in which it lies, which is a quarter faster from afar than in tiles. */
+/* Reads B in the order in which it lies, which is a quarter faster from afar than in tiles. An
+ * outer product gains as much by writing in order. */
 TL_INLINE void multiply_wide(tl_dtype type, const tl_tiles *tiles) {
   _Alignas(TL_CACHE_LINE) char sums[TL_WIDE_PANELS * TL_PANEL_BYTES];
   size_t bytes = tiles->panels * TL_PANEL_BYTES;
   size_t b_step = tiles->b_step;
   for (size_t row = 0; row < tiles->row_count; row++) {
-    memset(sums, 0, bytes);
     const char *b = tiles->b;
+    char *out = tiles->out + row * tiles->out_step;
+    if (tiles->run_count * tiles->run_length == 1 && !tiles->addend) {
+      add_rows(type, 1, tiles->rows[row] + tiles->runs[0], b, b_step, NULL, out, bytes);
+      continue;
+    }
+    memset(sums, 0, bytes);
     for (size_t run = 0; run < tiles->run_count; run++) {
       const char *a = tiles->rows[row] + tiles->runs[run];
       for (size_t left = tiles->run_length, depths; left; left -= depths) {
         depths = left < STREAMS ? 1 : STREAMS;
-        left < STREAMS ? add_rows(type, 1, a, b, b_step, sums, bytes)
-                       : add_rows(type, STREAMS, a, b, b_step, sums, bytes);
+        left < STREAMS ? add_rows(type, 1, a, b, b_step, sums, sums, bytes)
+                       : add_rows(type, STREAMS, a, b, b_step, sums, sums, bytes);
         a += depths * lane_bytes(type);
         b += depths * b_step;
       }
     }
-    char *out = tiles->out + row * tiles->out_step;
     if (tiles->addend) {
       tl_elementwise_binary(tiles->subtracts ? TL_PRIMITIVE_SUB : TL_PRIMITIVE_ADD, type, out, out,
                             sums, bytes / lane_bytes(type));
@@ -187,17 +206,20 @@ TL_INLINE void multiply_dots(tl_dtype type, const tl_tiles *tiles) {
   }
 }
 
-#define STRIPS(name, type, height)                                                                 \
+#define STRIPS(name, type, height, vectors)                                                                 \
   static void name(const tl_tiles *tiles) {                                                        \
-    multiply_strips(type, height, 1, tiles, 0, tiles->row_count);                                     \
+    multiply_strips(type, height, vectors, tiles, 0, tiles->row_count);                                     \
   }
 #define WIDE(name, type)                                                                           \
   static void name(const tl_tiles *tiles) { multiply_wide(type, tiles); }
 #define DOTS(name, type)                                                                           \
   static void name(const tl_tiles *tiles) { multiply_dots(type, tiles); }
 
-STRIPS(i32_4x8, TL_INT32, SHORT_ROWS)
-STRIPS(i64_1x4, TL_INT64, 1)
+STRIPS(i16_4x8, TL_INT16, SHORT_ROWS, VECTORS)
+STRIPS(i32_4x8, TL_INT32, SHORT_ROWS, VECTORS)
+STRIPS(i64_1x4, TL_INT64, 1, VECTORS)
+STRIPS(f32_half, TL_FLOAT32, HALF_ROWS, 1)
+STRIPS(f64_half, TL_FLOAT64, HALF_ROWS, 1)
 WIDE(f32_wide, TL_FLOAT32)
 WIDE(f64_wide, TL_FLOAT64)
 DOTS(i32_dots, TL_INT32)
@@ -212,21 +234,21 @@ static size_t tall_rows(size_t count) {
   return spare == TALL_ROWS - 1 ? count : count - spare;
 }
 
-#define TALL(name, type, span)                                                                     \
+#define TALL(name, type, vectors)                                                                     \
   static TL_NOINLINE void name##_rest(const tl_tiles *tiles, size_t begin) {                       \
-    multiply_strips(type, SHORT_ROWS, span, tiles, begin, tiles->row_count);                       \
+    multiply_strips(type, SHORT_ROWS, vectors, tiles, begin, tiles->row_count);                       \
   }                                                                                                \
   static void name(const tl_tiles *tiles) {                                                        \
     size_t tall = tall_rows(tiles->row_count);                                                     \
-    multiply_strips(type, TALL_ROWS, span, tiles, 0, tall);                                        \
+    multiply_strips(type, TALL_ROWS, vectors, tiles, 0, tall);                                        \
     if (tall < tiles->row_count) name##_rest(tiles, tall);                                         \
   }
 
-TALL(f32_tall, TL_FLOAT32, 1)
-TALL(f64_tall, TL_FLOAT64, 1)
+TALL(f32_tall, TL_FLOAT32, VECTORS)
+TALL(f64_tall, TL_FLOAT64, VECTORS)
 /* Every engine that widens vectors has relaxed SIMD, so the plain build leaves these out. */
-TALL(f32_double, TL_FLOAT32, 2)
-TALL(f64_double, TL_FLOAT64, 2)
+TALL(f32_double, TL_FLOAT32, MOST_ACROSS)
+TALL(f64_double, TL_FLOAT64, MOST_ACROSS)
 
 static tl_tile_trial trial;
 
@@ -257,11 +279,13 @@ void tl_expect_multiplications(uint64_t count) {
 bool tl_uses_double_tiles(void) { return TL_HAS_FMA && tl_favours_double_tiles(&trial); }
 
 const tl_tile_kernels *tl_tile_kernels_of(tl_dtype type) {
-  static const tl_tile_kernels f32 = {f32_tall, f32_wide, f32_dots, TL_HAS_FMA ? f32_double : NULL};
-  static const tl_tile_kernels f64 = {f64_tall, f64_wide, f64_dots, TL_HAS_FMA ? f64_double : NULL};
+  static const tl_tile_kernels f32 = {f32_tall, f32_wide, f32_dots, f32_half, TL_HAS_FMA ? f32_double : NULL};
+  static const tl_tile_kernels f64 = {f64_tall, f64_wide, f64_dots, f64_half, TL_HAS_FMA ? f64_double : NULL};
+  static const tl_tile_kernels i16 = {i16_4x8};
   static const tl_tile_kernels i32 = {i32_4x8, NULL, i32_dots};
   static const tl_tile_kernels i64 = {i64_1x4};
   if (type == TL_FLOAT32) return &f32;
   if (type == TL_FLOAT64) return &f64;
+  if (type == TL_INT16) return &i16;
   return type == TL_INT32 ? &i32 : &i64;
 }

@@ -39,9 +39,11 @@ typedef struct tl_tile_kernels {
   tl_tile_kernel *wide;
   /* For few columns: a "panel" is one column, with its depths adjacent. May be NULL. */
   tl_tile_kernel *dot;
+  /* As `tall`, for the first half of one panel. May be NULL. */
+  tl_tile_kernel *half;
   /* As `tall`, by two panels at a time; see tile_trial.h. There is an even number. May be NULL. */
   tl_tile_kernel *doubled;
 } tl_tile_kernels;
 
-/* For float32, float64, int32 and int64. */
+/* For float32, float64, int32 and int64; and for int16, as tl_product.has_pairs describes. */
 const tl_tile_kernels *tl_tile_kernels_of(tl_dtype type);

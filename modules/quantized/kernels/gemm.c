@@ -53,20 +53,6 @@ static workspace workspace_of(const gemm *g, int worker) {
       rows + rows_bytes(g)};
 }
 
-TL_INLINE void sum_tile(bool quads, v128_t *sums, const char *rows, size_t row_bytes,
-                        const char *panel) {
-  const char *end = rows + row_bytes;
-  do {
-    v128_t filter[] = {wasm_v128_load(panel), wasm_v128_load(panel + VECTOR_BYTES)};
-    EACH(r, TILE_ROWS) {
-      v128_t input = wasm_v128_load32_splat(rows + r * row_bytes);
-      EACH(v, 2) sums[2 * r + v] = add_dots(quads, sums[2 * r + v], filter[v], input);
-    }
-    panel += PANEL_STEP;
-    rows += LANE_BYTES;
-  } while (rows != end);
-}
-
 /* What the filter's zero point adds to each sum of a row of quads: minus itself, times the sum of
  * the row's values less their own zero point. */
 static void offset_rows(const gemm *g, const char *rows, size_t first, size_t count,
@@ -93,30 +79,6 @@ static void offset_rows(const gemm *g, const char *rows, size_t first, size_t co
                                           wasm_i32x4_splat(g->filter_zero)));
 }
 
-/* `offsets`, one for each row, may be NULL. */
-TL_INLINE void start_rows(v128_t *sums, const int32_t *starts, const int32_t *offsets) {
-  start_tile(sums, starts);
-  if (offsets)
-    EACH(i, TILE_SUMS) sums[i] = wasm_i32x4_add(sums[i], wasm_v128_load32_splat(offsets + i / 2));
-}
-
-/* TILE_ROWS pixels by whole panels, straight to bytes. */
-TL_INLINE void round_strip(bool quads, const gemm *g, const workspace *w, const char *rows,
-                           const int32_t *offsets, const float *scales, size_t columns, char *out) {
-  rounder to = rounder_for(&g->c->output);
-  size_t row_bytes = g->row_bytes;
-  size_t panel_bytes = g->panel_bytes;
-  size_t step = g->c->out_channels;
-  const int32_t *starts = w->starts;
-  const char *panel = w->panels;
-  for (size_t column = 0; column < columns; column += TILE_COLUMNS, panel += panel_bytes) {
-    v128_t sums[TILE_SUMS];
-    start_rows(sums, starts + column, offsets);
-    sum_tile(quads, sums, rows, row_bytes, panel);
-    store_tile(&to, sums, scales + column, out + column, step);
-  }
-}
-
 /* Takes away what the zero point of a pixel's own range has added. */
 static void remove_zero_point(const gemm *g, const workspace *w, size_t pixel, int32_t *sums) {
   size_t area = g->c->images.y.out * g->c->images.x.out;
@@ -131,28 +93,71 @@ TL_INLINE void multiply_chunk(bool quads, const gemm *g, const block *b, const w
                               size_t first, size_t count) {
   const tl_integer_convolution *c = g->c;
   size_t whole = tl_width(c->output.dtype) == 1 ? b->count / TILE_COLUMNS * TILE_COLUMNS : 0;
+  int32_t offsets[TILE_ROWS];
+  tl_strip strip = {.quads = quads,
+                    .panels = w->panels,
+                    .row_bytes = g->row_bytes,
+                    .panel_bytes = g->panel_bytes,
+                    .starts = w->starts,
+                    .offsets = quads && g->filter_zero ? offsets : NULL,
+                    .columns = b->count,
+                    .scales = c->scales + b->first,
+                    .range = &c->output,
+                    .out_step = c->out_channels,
+                    .sums = w->sums,
+                    .sums_step = g->block_columns};
   for (size_t row = 0; row < count; row += TILE_ROWS) {
-    const char *rows = w->rows + row * g->row_bytes;
     size_t height = TL_MIN(count - row, TILE_ROWS);
-    size_t done = height == TILE_ROWS ? whole : 0;
-    char *out = (char *)c->images.out + (first + row) * c->out_channels + b->first;
-    int32_t room[TILE_ROWS];
-    int32_t *offsets = quads && g->filter_zero ? room : NULL;
-    if (offsets) offset_rows(g, rows, first + row, height, offsets);
-    round_strip(quads, g, w, rows, offsets, c->scales + b->first, done, out);
+    size_t done = strip.rounded = height == TILE_ROWS ? whole : 0;
+    strip.rows = w->rows + row * g->row_bytes;
+    strip.out = (char *)c->images.out + (first + row) * c->out_channels + b->first;
+    if (strip.offsets) offset_rows(g, strip.rows, first + row, height, offsets);
+    tl_multiply_strip(&strip);
     if (done == b->count) continue;
-    for (size_t column = done; column < b->count; column += TILE_COLUMNS) {
-      v128_t sums[TILE_SUMS];
-      start_rows(sums, w->starts + column, offsets);
-      sum_tile(quads, sums, rows, g->row_bytes, w->panels + column / TILE_COLUMNS * g->panel_bytes);
-      spill_tile(sums, w->sums + column, g->block_columns);
-    }
     for (size_t r = 0; r < height; r++) {
       int32_t *sums = w->sums + r * g->block_columns;
       if (quads && c->ranges) remove_zero_point(g, w, first + row + r, sums);
       tl_finish_sums(c, sums + done, first + row + r, b->first + done, b->count - done);
     }
   }
+}
+
+/* Four columns' sums with one window of quads, in lanes that are yet to be added up. */
+TL_INLINE void sum_row_quads(const filter_rows *filter, const char *row, size_t bytes, v128_t zero,
+                             v128_t *sums) {
+  v128_t added[4] = {0};
+  for (size_t at = 0; at < bytes; at += VECTOR_BYTES) {
+    v128_t input = wasm_v128_load(row + at);
+    EACH(i, 4) {
+      v128_t weights = load_filter(true, filter, i, at);
+      sums[i] = add_dots(true, sums[i], weights, input);
+      added[i] = add_dots(true, added[i], weights, zero);
+    }
+  }
+  EACH(i, 4) sums[i] = wasm_i32x4_sub(sums[i], added[i]);
+}
+
+/* The same for pairs. The weights are widened as they are loaded, with their zero point in them. */
+TL_INLINE void sum_row_pairs(bool is_signed, const filter_rows *filter, const char *row,
+                             size_t bytes, v128_t *sums) {
+  for (size_t at = 0; at < bytes / 2; at += VECTOR_BYTES / 2) {
+    v128_t input = wasm_v128_load(row + 2 * at);
+    EACH(i, 4) {
+      const uint8_t *from = filter->rows[i] + at;
+      v128_t weights = is_signed ? wasm_i16x8_load8x8(from) : wasm_u16x8_load8x8(from);
+      sums[i] = add_dots(false, sums[i], weights, input);
+    }
+  }
+}
+
+/* The sum of a window of pairs, in every lane. */
+static v128_t total_of_pairs(const char *row, size_t bytes) {
+  v128_t sum = wasm_i32x4_const_splat(0);
+  for (size_t at = 0; at < bytes; at += VECTOR_BYTES)
+    sum = wasm_i32x4_add(sum, wasm_i32x4_extadd_pairwise_i16x8(wasm_v128_load(row + at)));
+  v128_t copies[] = {sum, sum, sum, sum};
+  transpose_lanes(copies);
+  return add_four(copies);
 }
 
 /* One window, against the filter as it lies. */
@@ -162,25 +167,26 @@ TL_INLINE void multiply_row(bool quads, const gemm *g, const block *b, const cha
   size_t image = pixel / (c->images.y.out * c->images.x.out);
   v128_t zero = wasm_u8x16_splat(input_encoding(c, image).zero);
   size_t row_bytes = g->row_bytes;
+  bool is_signed = c->filter_dtype == TL_INT8;
   int32_t offsets[TILE_ROWS] = {0};
   if (quads && g->filter_zero) offset_rows(g, row, pixel, 1, offsets);
+  v128_t total = quads ? zero : total_of_pairs(row, row_bytes);
   for (size_t column = 0; column < b->count; column += 4) {
     filter_rows filter = filter_rows_at(g, b, column);
     v128_t sums[4] = {0};
-    v128_t added[4] = {0};
-    for (size_t at = 0; at < row_bytes; at += VECTOR_BYTES) {
-      v128_t input = wasm_v128_load(row + at);
-      EACH(i, 4) {
-        v128_t weights = load_filter(quads, &filter, i, quads ? at : at / 2);
-        sums[i] = add_dots(quads, sums[i], weights, input);
-        if (quads) added[i] = add_dots(true, added[i], weights, zero);
-      }
+    v128_t start = wasm_v128_load(c->bias + b->first + column);
+    if (quads) {
+      sum_row_quads(&filter, row, row_bytes, zero, sums);
+      start = wasm_i32x4_add(start, wasm_i32x4_splat(*offsets));
+    } else {
+      is_signed ? sum_row_pairs(true, &filter, row, row_bytes, sums)
+                : sum_row_pairs(false, &filter, row, row_bytes, sums);
+      const uint8_t *from = c->filter_zero_points + b->first + column;
+      v128_t zeros = is_signed ? wasm_i16x8_load8x8(from) : wasm_u16x8_load8x8(from);
+      start = wasm_i32x4_sub(start, wasm_i32x4_mul(wasm_i32x4_extend_low_i16x8(zeros), total));
     }
-    EACH(i, 4) sums[i] = wasm_i32x4_sub(sums[i], added[i]);
     transpose_lanes(sums);
-    v128_t bias =
-        wasm_i32x4_add(wasm_v128_load(c->bias + b->first + column), wasm_i32x4_splat(*offsets));
-    wasm_v128_store(out + column, wasm_i32x4_add(add_four(sums), bias));
+    wasm_v128_store(out + column, wasm_i32x4_add(add_four(sums), start));
   }
   tl_finish_sums(c, out, pixel, b->first, b->count);
 }
@@ -222,6 +228,7 @@ void tl_integer_gemm(tl_threads *threads, const tl_integer_convolution *c, void 
   int workers = tl_worker_count(threads);
   gemm g = plan_gemm(c, workers);
   g.scratch = scratch;
+  if (g.packs) tl_expect_integer_multiplications((uint64_t)g.pixels * g.depth * c->out_channels);
   for (int worker = 0; worker < workers; worker++) *workspace_of(&g, worker).packed = 0;
   /* A lane takes about a third of the unit of cost, and rounding an output two units. */
   size_t cost = TL_MIN(g.chunk_rows, g.pixels) * g.block_columns * (g.row_bytes / 12 + 2);

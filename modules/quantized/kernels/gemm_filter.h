@@ -1,9 +1,9 @@
 /* The plan of an integer product, and how gemm.c reads and packs its filter. */
 #pragma once
 
-#include "quantized/kernels/tile.h"
+#include "quantized/kernels/strip.h"
 
-enum { FEWEST_PACKED_ROWS = 4, PANEL_STEP = TILE_COLUMNS * LANE_BYTES };
+enum { FEWEST_PACKED_ROWS = 4 };
 
 typedef struct gemm {
   const tl_integer_convolution *c;

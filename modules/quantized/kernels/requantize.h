@@ -21,16 +21,22 @@ TL_INLINE rounder rounder_for(const tl_byte_range *range) {
       wasm_u8x16_splat((uint8_t)(range->most + flip)), wasm_u8x16_splat((uint8_t)flip)};
 }
 
-/* Sixteen bytes, of four vectors. */
-TL_INLINE v128_t round_to_bytes(const rounder *to, const v128_t *reals) {
-  v128_t whole[4];
-  EACH(i, 4) {
-    v128_t shifted = wasm_f32x4_add(wasm_f32x4_pmax(to->least, reals[i]), to->magic);
-    whole[i] = wasm_i32x4_sub(shifted, to->offset);
-  }
+/* The unsigned bytes as int32, which may still be too large. */
+TL_INLINE v128_t round_lanes(const rounder *to, v128_t reals) {
+  return wasm_i32x4_sub(wasm_f32x4_add(wasm_f32x4_pmax(to->least, reals), to->magic), to->offset);
+}
+
+/* Sixteen bytes, of four vectors from round_lanes. */
+TL_INLINE v128_t narrow_to_bytes(const rounder *to, const v128_t *whole) {
   v128_t bytes = wasm_u8x16_narrow_i16x8(wasm_i16x8_narrow_i32x4(whole[0], whole[1]),
                                          wasm_i16x8_narrow_i32x4(whole[2], whole[3]));
   return wasm_v128_xor(wasm_u8x16_min(bytes, to->most), to->flip);
+}
+
+TL_INLINE v128_t round_to_bytes(const rounder *to, const v128_t *reals) {
+  v128_t whole[4];
+  EACH(i, 4) whole[i] = round_lanes(to, reals[i]);
+  return narrow_to_bytes(to, whole);
 }
 
 TL_INLINE v128_t scale_sums(v128_t sums, v128_t scales) {

@@ -48,7 +48,7 @@ TL_INLINE void store_tile(const rounder *to, const v128_t *sums, const float *sc
 
 /* Stores the sums as they are, in rows that are `step` elements apart. */
 TL_INLINE void spill_tile(const v128_t *sums, int32_t *out, size_t step) {
-  EACH(i, TILE_SUMS) wasm_v128_store(out + i / 2 * step + i % 2 * 4, sums[i]);
+  EACH(r, TILE_ROWS) store_vectors(opaque(out + r * step), sums + 2 * r, 2);
 }
 
 static inline size_t round_up(size_t count, size_t unit) { return divide_up(count, unit) * unit; }
