@@ -61,8 +61,8 @@ static tl_code make_real(tl_env *env, tl_matrices *m) {
   return TL_OK;
 }
 
-/* Halves the depth of an int32 product whose values all fit int16, where it is large enough to repay
- * the copies. */
+/* Halves the depth of an int32 product whose values all fit int16, where it is large enough to
+ * repay the copies. */
 static tl_code make_pairs(tl_env *env, tl_matrices *m, bool *has_pairs) {
   enum { LEAST_SIDE = 16 };
   if (m->type != TL_INT32 || TL_MIN(TL_MIN(m->rows, m->columns), m->depth) < LEAST_SIDE)

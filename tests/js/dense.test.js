@@ -115,7 +115,10 @@ leakTest('int32 products wrap, whether or not their values fit int16', (tl) => {
         const start = Math.floor(line / rows) * depth * columns;
         let sum = 0;
         for (let k = 0; k < depth; k++)
-          sum += Math.imul(a[line * depth + k], b[start + (flip ? j * depth + k : k * columns + j)]);
+          sum += Math.imul(
+            a[line * depth + k],
+            b[start + (flip ? j * depth + k : k * columns + j)],
+          );
         return sum;
       });
       const x = tl.tensor(a, [batch, rows, depth]);

@@ -23,7 +23,8 @@ TL_INLINE void sum_tile(tl_dtype type, size_t taps, const tl_depthwise_span *s, 
   do {
     EACH(half, 2) {
       v128_t weights[MOST_TAPS];
-      EACH(t, taps) weights[t] = wasm_v128_load(opaque(filter + t * filter_step) + half * VECTOR_BYTES);
+      EACH(t, taps)
+      weights[t] = wasm_v128_load(opaque(filter + t * filter_step) + half * VECTOR_BYTES);
       EACH(i, tl_group_length(taps)) {
         v128_t x = wasm_v128_load(group[i] + at + half * VECTOR_BYTES);
         EACH(p, PIXELS) {

@@ -78,9 +78,9 @@ void tl_slide(const tl_depthwise_span *line, const tl_window_geometry *across, c
   for (size_t pixels; begin < end; begin += pixels) {
     pixels = divide_up(end - begin, parts--);
     size_t stop = begin + pixels + lag;
-    (TL_HAS_FMA && tl_uses_double_tiles() ? slide_double : slide_single)(line,
-               &(part){in, line_step, (uintptr_t)line->out - lag * step,
-                       (begin ? begin - (size_t)across->before : 0) * step, (begin + lag) * step,
-                       TL_MIN(stop, across->in) * step, stop > across->in});
+    (TL_HAS_FMA && tl_uses_double_tiles() ? slide_double : slide_single)(
+        line, &(part){in, line_step, (uintptr_t)line->out - lag * step,
+                      (begin ? begin - (size_t)across->before : 0) * step, (begin + lag) * step,
+                      TL_MIN(stop, across->in) * step, stop > across->in});
   }
 }

@@ -74,8 +74,8 @@ static void plan_blocks(plan *p, const tl_product *product) {
   p->kernels = tl_tile_kernels_of(product->has_pairs ? TL_INT16 : product->type);
   p->width = width;
   p->panel_columns = TL_PANEL_BYTES / width;
-  p->ragged_dots =
-      p->kernels->dot && favours_dots(product, product->columns % p->panel_columns, width, p->kernels->half);
+  p->ragged_dots = p->kernels->dot && favours_dots(product, product->columns % p->panel_columns,
+                                                   width, p->kernels->half);
   bool few_rows = product->rows <= MOST_UNPACKED_ROWS;
   size_t whole_depth = product->run_count * length;
   size_t row_bytes = product->columns * width;
@@ -92,8 +92,8 @@ static void plan_blocks(plan *p, const tl_product *product) {
   size_t depth = p->block_runs * p->block_length;
   /* Never a power of two, which would put every panel in the same sets of the cache. */
   p->packed_panel_step = (divide_up(depth, 4) | 1) * 4 * TL_PANEL_BYTES;
-  p->packs = product->b_transposed ||
-             (!few_rows && !p->streams && depth > 1 && depth * product->b_step * width > MOST_UNPACKED_BYTES);
+  p->packs = product->b_transposed || (!few_rows && !p->streams && depth > 1 &&
+                                       depth * product->b_step * width > MOST_UNPACKED_BYTES);
   size_t panels = divide_up(product->columns, p->panel_columns);
   if (p->packs) panels = even_part(panels, BLOCK_BYTES / p->packed_panel_step);
   p->block_columns = panels * p->panel_columns;

@@ -28,7 +28,7 @@ typedef struct tl_product {
   const size_t *runs; /* byte offsets from a row's start */
   size_t run_count;
   size_t run_length; /* elements; the depth is run_count times this */
-  bool has_pairs; /* int32: each element of A and B is two int16, of adjacent depths */
+  bool has_pairs;    /* int32: each element of A and B is two int16, of adjacent depths */
   bool is_delicate;  /* sums in shorter blocks, for less rounding error */
 
   const void *b;

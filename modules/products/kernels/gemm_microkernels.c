@@ -54,8 +54,8 @@ TL_INLINE void sum_tile(tl_dtype type, size_t height, size_t vectors, const tl_t
   } while (++run != tiles->runs + tiles->run_count);
 }
 
-/* Rows [first, first + height) against every panel, `vectors` at a time. Where there are not that many
- * rows, the last stands in for the rest, and is stored more than once. */
+/* Rows [first, first + height) against every panel, `vectors` at a time. Where there are not that
+ * many rows, the last stands in for the rest, and is stored more than once. */
 TL_INLINE void multiply_strip(tl_dtype type, size_t height, size_t vectors, const tl_tiles *tiles,
                               size_t first) {
   bool fuses = type == TL_FLOAT32;
@@ -76,7 +76,8 @@ TL_INLINE void multiply_strip(tl_dtype type, size_t height, size_t vectors, cons
       apply_sign(type, tiles, count, sums);
       EACH(i, count) {
         const char *addend = tiles->addend + across + places[i / vectors];
-        sums[i] = lanes_add(summed(type), sums[i], wasm_v128_load(addend + i % vectors * VECTOR_BYTES));
+        sums[i] =
+            lanes_add(summed(type), sums[i], wasm_v128_load(addend + i % vectors * VECTOR_BYTES));
       }
     }
     if (fuses) activate(&tiles->epilogue, across, vectors, count, sums);
@@ -206,9 +207,9 @@ TL_INLINE void multiply_dots(tl_dtype type, const tl_tiles *tiles) {
   }
 }
 
-#define STRIPS(name, type, height, vectors)                                                                 \
+#define STRIPS(name, type, height, vectors)                                                        \
   static void name(const tl_tiles *tiles) {                                                        \
-    multiply_strips(type, height, vectors, tiles, 0, tiles->row_count);                                     \
+    multiply_strips(type, height, vectors, tiles, 0, tiles->row_count);                            \
   }
 #define WIDE(name, type)                                                                           \
   static void name(const tl_tiles *tiles) { multiply_wide(type, tiles); }
@@ -234,13 +235,13 @@ static size_t tall_rows(size_t count) {
   return spare == TALL_ROWS - 1 ? count : count - spare;
 }
 
-#define TALL(name, type, vectors)                                                                     \
+#define TALL(name, type, vectors)                                                                  \
   static TL_NOINLINE void name##_rest(const tl_tiles *tiles, size_t begin) {                       \
-    multiply_strips(type, SHORT_ROWS, vectors, tiles, begin, tiles->row_count);                       \
+    multiply_strips(type, SHORT_ROWS, vectors, tiles, begin, tiles->row_count);                    \
   }                                                                                                \
   static void name(const tl_tiles *tiles) {                                                        \
     size_t tall = tall_rows(tiles->row_count);                                                     \
-    multiply_strips(type, TALL_ROWS, vectors, tiles, 0, tall);                                        \
+    multiply_strips(type, TALL_ROWS, vectors, tiles, 0, tall);                                     \
     if (tall < tiles->row_count) name##_rest(tiles, tall);                                         \
   }
 
@@ -279,8 +280,10 @@ void tl_expect_multiplications(uint64_t count) {
 bool tl_uses_double_tiles(void) { return TL_HAS_FMA && tl_favours_double_tiles(&trial); }
 
 const tl_tile_kernels *tl_tile_kernels_of(tl_dtype type) {
-  static const tl_tile_kernels f32 = {f32_tall, f32_wide, f32_dots, f32_half, TL_HAS_FMA ? f32_double : NULL};
-  static const tl_tile_kernels f64 = {f64_tall, f64_wide, f64_dots, f64_half, TL_HAS_FMA ? f64_double : NULL};
+  static const tl_tile_kernels f32 = {f32_tall, f32_wide, f32_dots, f32_half,
+                                      TL_HAS_FMA ? f32_double : NULL};
+  static const tl_tile_kernels f64 = {f64_tall, f64_wide, f64_dots, f64_half,
+                                      TL_HAS_FMA ? f64_double : NULL};
   static const tl_tile_kernels i16 = {i16_4x8};
   static const tl_tile_kernels i32 = {i32_4x8, NULL, i32_dots};
   static const tl_tile_kernels i64 = {i64_1x4};

@@ -1,5 +1,6 @@
-/* Makes int32 factors into pairs of int16, of which one instruction multiplies twice as many. A pair
- * is two adjacent depths, and an odd depth ends in 0. Each gives false if a value does not fit. */
+/* Makes int32 factors into pairs of int16, of which one instruction multiplies twice as many. A
+ * pair is two adjacent depths, and an odd depth ends in 0. Each gives false if a value does not
+ * fit. */
 #pragma once
 
 #include <stdbool.h>
