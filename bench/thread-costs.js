@@ -39,7 +39,10 @@ const FRAMES = {
 
 const copying = (length) => (tl) => {
   const data = new Float32Array(length).fill(0.5);
-  return () => (tl.tensor(data).mul(2).data(), tl.scalar(0));
+  return () => {
+    tl.tensor(data).mul(2).data();
+    return tl.scalar(0);
+  };
 };
 
 function runnersOf(prepare) {
