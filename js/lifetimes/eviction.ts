@@ -5,8 +5,7 @@
 // that shows a sign of life is tenured, and stays until the tenured ones fill a much larger budget.
 // A wrong guess costs a copy or some memory, and never a result.
 import { storageAt } from '../wasm/header.js';
-import type { Account } from './accounting.js';
-import type { Parking } from './parking.js';
+import type { Parking, Sweep } from './parking.js';
 import type { Resource, ResourceOwner } from './resource.js';
 import type { Scope } from './scope.js';
 
@@ -40,13 +39,6 @@ export interface History {
   /** How many calls it may stay unused and still be taken for alive. */
   patience: number;
   tenured: boolean;
-}
-
-/** What the things that are parked together share, so that nothing is copied twice. */
-export interface Sweep {
-  readonly accounts: Map<Scope, Account>;
-  /** Large blocks, by address. */
-  readonly copies: Map<number, Uint8Array>;
 }
 
 /** A graph or a stream in linear memory. */
@@ -145,21 +137,22 @@ export class Eviction {
    */
   sweep(all: boolean): void {
     const { rt } = this;
-    const sweep: Sweep = { accounts: new Map(), copies: new Map() };
+    const storages = this.residentStorages();
+    const sweep: Sweep = { storages, accounts: new Map(), copies: new Map() };
     const stays = this.budget();
     const leaving: Evictable[] = [];
     const isIdle = (it: History): boolean => rt.clock - it.used > (all ? 0 : it.patience);
     try {
-      for (const candidate of this.candidatesByLastUse()) {
+      for (const candidate of this.candidatesByLastUse(storages.values())) {
         const { sharers, object } = candidate;
         const idle = sharers.filter(isIdle);
         if (object) {
           if (isIdle(object) && (all || !stays(candidate))) leaving.push(object);
         } else if (idle.length === sharers.length) {
-          if (all || !stays(candidate)) rt.parking.park(sharers, sweep.accounts);
+          if (all || !stays(candidate)) rt.parking.park(sharers, sweep);
         } else if (idle.length > YOUNG_HANDLES) {
           // The storage stays, but handles on it that pile up must still go.
-          rt.parking.park(idle, sweep.accounts);
+          rt.parking.park(idle, sweep);
         }
       }
       for (const object of leaving) if (object.isDependent) object.park(sweep);
@@ -207,7 +200,7 @@ export class Eviction {
     };
   }
 
-  private candidatesByLastUse(): Candidate[] {
+  private residentStorages(): Map<number, Candidate> {
     const storages = new Map<number, Candidate>();
     for (const scope of this.rt.openScopes()) {
       for (const resource of scope as Iterable<Resource>) {
@@ -219,12 +212,16 @@ export class Eviction {
         storages.set(key, storage);
       }
     }
+    return storages;
+  }
+
+  private candidatesByLastUse(storages: Iterable<Candidate>): Candidate[] {
     const objects = Array.from(this.objects, (object) => ({
       used: object.used,
       sharers: [],
       object,
     }));
-    return [...storages.values(), ...objects].sort((a, b) => b.used - a.used);
+    return [...storages, ...objects].sort((a, b) => b.used - a.used);
   }
 }
 

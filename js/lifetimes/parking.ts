@@ -13,6 +13,15 @@ import { type Scope, unlink } from './scope.js';
 /** Finding one among more would be slow, and the others can share the storage of these. */
 const MOST_TWINS = 256;
 
+/** What the things that are parked together share, so that nothing is copied twice. */
+export interface Sweep {
+  /** What was resident at its start, by `storageAt`. */
+  readonly storages: ReadonlyMap<number, { readonly sharers: Resource[] }>;
+  readonly accounts: Map<Scope, Account>;
+  /** Large blocks, by address. */
+  readonly copies: Map<number, Uint8Array>;
+}
+
 /** A storage counts once: in the outermost scope that holds it, unless linear memory has it too. */
 function recount(spilled: SpilledStorage): void {
   if (spilled.counted) charge(spilled.counted, 0, -spilled.bytes);
@@ -41,6 +50,8 @@ function hold(spilled: SpilledStorage, account: Account, change: 1 | -1): void {
 }
 
 export class Parking {
+  /** The `fusion` module sets it, to park a deferred tensor without computing it. */
+  static packUncomputed?: (resource: Resource, sweep: Sweep) => SpilledStorage | undefined;
   private readonly rt: ResourceOwner;
   readonly accounting = new Accounting();
 
@@ -48,7 +59,7 @@ export class Parking {
     this.rt = rt;
   }
 
-  private pack({ slot, type }: Resource): SpilledStorage {
+  pack({ slot, type }: Resource): SpilledStorage {
     const view = viewAt(this.rt, slot, type);
     let bytes = view.byteLength;
     // Elements that share a string share its copy.
@@ -67,13 +78,16 @@ export class Parking {
   }
 
   /** Parks resources that share one storage. */
-  park(sharers: Resource[], accounts: Map<Scope, Account>): void {
-    const spilled = sharers.find((it) => it.spilled)?.spilled ?? this.pack(sharers[0]);
+  park(sharers: Resource[], sweep: Sweep): void {
+    const spilled =
+      sharers.find((it) => it.spilled)?.spilled ??
+      Parking.packUncomputed?.(sharers[0], sweep) ??
+      this.pack(sharers[0]);
     for (const resource of sharers) {
       resource.parkedShape = resource.shape;
       resource.release();
       resource.spilled = spilled;
-      resource.account = this.accounting.accountFor(resource.scope, accounts);
+      resource.account = this.accounting.accountFor(resource.scope, sweep.accounts);
       hold(spilled, resource.account, 1);
     }
   }

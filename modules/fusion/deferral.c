@@ -1,7 +1,6 @@
 #include "fusion/deferral.h"
 
 #include "base/parallel.h"
-#include "fusion/recipe.h"
 #include "fusion/reduction.h"
 #include "fusion/walk.h"
 #include "ops/elementwise.h"
@@ -25,6 +24,10 @@ typedef struct deferred {
 _Static_assert(sizeof(deferred) <= TL_LEAST_DEFERRED, "the smallest deferred tensor has room");
 
 static deferred *deferred_of(const tl_tensor *tensor) { return tensor->data; }
+
+const tl_recipe *tl_recipe_of_intermediate(const tl_tensor *tensor) {
+  return tensor->finish && deferred_of(tensor)->uses ? &deferred_of(tensor)->recipe : NULL;
+}
 
 static void retain_inputs(const tl_recipe *recipe) {
   for (int i = 0; i < recipe->num_inputs; i++) tl_tensor_retain(recipe->inputs[i]);

@@ -7,7 +7,11 @@
  * inputs that are computed, so it does not keep the deferred tensors before it alive. */
 #pragma once
 
+#include "fusion/recipe.h"
 #include "ops/op.h"
 
 /* As tl_call_execute, on inputs that may be deferred. */
 tl_code tl_execute_deferring(tl_call *call);
+
+/* The recipe of a deferred tensor that a later op has taken in, and for any other NULL. */
+const tl_recipe *tl_recipe_of_intermediate(const tl_tensor *tensor);

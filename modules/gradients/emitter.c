@@ -200,7 +200,7 @@ static tl_code prepare(tl_op *op, const tl_handle *inputs, int count, const tl_o
 tl_term *tl_emit_all(tl_emitter *emitter, const tl_op_def *def, int count, const tl_term *inputs,
                      const tl_operation *like, const tl_setting *settings) {
   tl_handle *handles = tl_emit_alloc(emitter, (size_t)count, sizeof *handles);
-  if (!handles) return NULL;
+  if (!def || !handles) return NULL;
   tl_dtype widest[TL_MAX_TYPES] = {0};
   for (int i = 0; i < count; i++) {
     int type = type_of_input(def, count, i);

@@ -180,7 +180,8 @@ void tl_parallel_for(tl_threads *threads, size_t count, size_t grain, size_t ite
   threads->unfinished = grains;
   threads->unclaimed = ((uint64_t)threads->modules << GRAIN_BITS | grains) << GRAIN_BITS;
   threads->jobs++;
-  if (threads->sleepers && (threads->cost_slept_through += cost) >= COST_A_WAKE) {
+  if (threads->sleepers) threads->cost_slept_through += cost;
+  if (threads->cost_slept_through >= COST_A_WAKE) {
     uint64_t wakes = TL_MIN(threads->cost_slept_through / COST_A_WAKE, grains - 1);
     __builtin_wasm_memory_atomic_notify((int *)&threads->jobs, (uint32_t)wakes);
     threads->cost_slept_through = 0;

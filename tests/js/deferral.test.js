@@ -136,3 +136,42 @@ test('deferred results keep no more than their last inputs alive', async () => {
   assertTensor(tl.stack(kept).sum(), 199 * N);
   tl.dispose();
 });
+
+test('intermediates that were parked uncomputed keep their values', async () => {
+  const [tl, core] = await Promise.all([createContext(), createCore({ threads: 1 })]);
+  const steps = ([row, x, y]) => {
+    const first = x.sub(row);
+    const second = first.mul(3).maximum(y);
+    const third = second.greater(x);
+    return [first, second, third, third.cast('int32').sum()];
+  };
+  for (let seed = 0; seed < 12; seed++) {
+    const expected = core.tidy(() => steps(inputsOf(core, seed)).map(bitsOf));
+    withoutLeaks(tl, () => {
+      const inputs = tl.tidy(() => inputsOf(tl, seed).map((x) => tl.tensor(x.data(), x.shape)));
+      const values = steps(inputs.map((x) => x.cast(expected[0][0])));
+      tl.scalar(0);
+      runtimeOf(tl).eviction.sweep(true);
+      for (const input of inputs) input.dispose();
+      const read = seed % 2 ? values : values.map((value) => value.clone());
+      assert.deepEqual(read.map(bitsOf), expected);
+    });
+  }
+  tl.dispose();
+  core.dispose();
+});
+
+test('forgotten chains on one input do not copy it again and again', async () => {
+  const tl = await createContext();
+  const x = tl.ones([1 << 20], 'float64');
+  const before = process.memoryUsage().arrayBuffers;
+  const held = [];
+  for (let i = 0; i < 100; i++) {
+    held.push(x.add(i));
+    assert.equal(held[i].max().item(), i + 1);
+  }
+  assert.ok(process.memoryUsage().arrayBuffers - before < 20 * x.size * 8);
+  x.dispose();
+  assertTensor(held[7].min(), 8);
+  tl.dispose();
+});

@@ -130,6 +130,8 @@ export function pow<A extends TensorLike, B extends TensorLike>(
   a: A,
   b: B,
 ): Arithmetic<A, B, 'float64'> {
+  // The same bits, by an op that is cheap enough to be fused.
+  if (b === 2 && isTensor(a) && a.type.kind === 'f') return run('Square', [a]) as never;
   return widening('Pow', a, b, () => DTYPES.float64);
 }
 

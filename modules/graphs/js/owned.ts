@@ -4,7 +4,8 @@
 
 import { misuse } from '../../../js/base/errors.js';
 import { type Account, charge } from '../../../js/lifetimes/accounting.js';
-import type { Evictable, Sweep } from '../../../js/lifetimes/eviction.js';
+import type { Evictable } from '../../../js/lifetimes/eviction.js';
+import type { Sweep } from '../../../js/lifetimes/parking.js';
 import type { Runtime } from '../../../js/lifetimes/runtime.js';
 import { Archive } from './archive.js';
 import { make } from './native.js';

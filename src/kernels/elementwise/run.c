@@ -54,6 +54,7 @@ static void read_input(tl_block_walk *walk, int index, size_t entries) {
   const char *data = work->expression->terms[index].data;
   for (int axis = work->cut; axis < work->rank; axis++)
     data += walk->position[axis] * place->strides[axis];
+  /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): tl_start_walk set each operand */
   char *buffer = (char *)walk->operands[index].data;
   if (place->source == TL_IN_PLACE) {
     walk->operands[index].data = data;
