@@ -8,6 +8,7 @@ import gzip
 import json
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Callable, Iterator
 
@@ -17,7 +18,7 @@ import assembled
 import converted
 import numpy as np
 import tensorflow as tf
-from recording import convert, record
+from recording import WITH_XNNPACK, convert, record
 
 # Over a whole network, a rounding that differs early on spreads.
 TOLERANCES = {"float32": 2e-4, "flex": 2e-4, "float16": 2e-4, "dynamic": 0.05, "int8": 0.05}
@@ -28,12 +29,18 @@ def reconvert(path: Path, mode: str) -> list[dict]:
     feeds = {name: np.load(path.parent / file) for name, file in sorted(case["inputs"].items())}
     signature = case.get("signature", "serving_default")
     converter = tf.lite.TFLiteConverter.from_saved_model(str(path.parent / case["graph"]), [signature])
+    name, runs = f"{path.parent.name} {mode}", [list(feeds.values())]
     try:
         model = convert(converter, mode, [feeds])
-        return [record(f"{path.parent.name} {mode}", model, [list(feeds.values())], TOLERANCES[mode], 6)]
+        recorded = record(name, model, runs, TOLERANCES[mode], 6)
     except Exception as error:  # The converter raises many kinds, for what it cannot write.
-        print(f"left out {path.parent.name} {mode}: {str(error)[:80]!r}")
+        print(f"left out {name}: {str(error)[:80]!r}")
         return []
+    # The interpreter's back ends round differently, and a logarithm can make 30 units of one.
+    if mode == "int8":
+        with suppress(RuntimeError):  # XNNPACK refuses some models.
+            recorded["xnnpackRuns"] = record(name, model, runs, back_end=WITH_XNNPACK)["runs"]
+    return [recorded]
 
 
 def makers_for(folder: str) -> Iterator[tuple[str, Callable]]:

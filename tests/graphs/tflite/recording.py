@@ -7,6 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 Feeds = Sequence[np.ndarray]
+WITH_XNNPACK = tf.lite.experimental.OpResolverType.AUTO
 WITHOUT_XNNPACK = tf.lite.experimental.OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
 
 
@@ -41,9 +42,9 @@ def runner_of(interpreter: tf.lite.Interpreter, signature: str | None) -> tuple[
     return inputs, run
 
 
-def record(name: str, model: bytes, runs: Sequence[Feeds], share: float = 2e-5, steps: float = 1, signature: str | None = None) -> dict:
+def record(name: str, model: bytes, runs: Sequence[Feeds], share: float = 2e-5, steps: float = 1, signature: str | None = None, back_end=WITHOUT_XNNPACK) -> dict:
     """A float may be off by `share` of its output's largest value, and a quantised one by `steps`."""
-    interpreter = tf.lite.Interpreter(model_content=model, experimental_op_resolver_type=WITHOUT_XNNPACK)
+    interpreter = tf.lite.Interpreter(model_content=model, experimental_op_resolver_type=back_end)
     inputs, run = runner_of(interpreter, signature)
     recorded = []
     for values in runs:

@@ -27,11 +27,10 @@ function checkOutput(actual, expected, { quantization }, { share, steps }) {
   assertClose(actual.data(), expected.data(), share * largest);
 }
 
-/** Runs a fresh model on each of the case's inputs in turn. */
-export function checkRuns(tl, graph, testCase, run = (feeds) => graph.run(feeds)) {
+function problemsOf(tl, graph, testCase, runs, run) {
   graph.reset();
   const problems = [];
-  for (const [turn, [inputs, outputs]] of testCase.runs.entries()) {
+  for (const [turn, [inputs, outputs]] of runs.entries()) {
     tl.tidy(() => {
       const results = run(decodeAll(tl, inputs));
       const expected = decodeAll(tl, outputs);
@@ -45,5 +44,18 @@ export function checkRuns(tl, graph, testCase, run = (feeds) => graph.run(feeds)
       }
     });
   }
-  assert.ok(!problems.length, problems.join('\n'));
+  return problems;
+}
+
+/**
+ * Runs a fresh model on each of the case's inputs in turn. Where the answers of both of the
+ * interpreter's back ends were recorded, it must give all those of one.
+ */
+export function checkRuns(tl, graph, testCase, run = (feeds) => graph.run(feeds)) {
+  const backEnds = [testCase.runs, testCase.xnnpackRuns].filter(Boolean);
+  const problems = backEnds.map((runs) => problemsOf(tl, graph, testCase, runs, run));
+  assert.ok(
+    problems.some(({ length }) => !length),
+    problems.flat().join('\n'),
+  );
 }
