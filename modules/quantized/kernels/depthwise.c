@@ -1,12 +1,15 @@
-/* For each line of the output, the lines under its windows are interleaved, so that a lane holds
- * one channel of two or four of them. One dot product then does a column of taps in four channels.
- */
+/* The lines under the windows are interleaved, so that a lane holds one channel of two or four of
+ * them. One dot product then does a column of taps in four channels. Where the lanes have room for
+ * more lines than a window is high, they serve a band of output lines, each with a copy of the
+ * filter that is shifted down among zeros. */
 #include <string.h>
 
 #include "base/parallel.h"
 #include "quantized/kernels/tile.h"
 
 enum { CHUNK_BYTES = 16 << 10, FEWEST_CHUNK_PIXELS = 32, MOST_LINES = 4 };
+/* A copy of the filter must serve this many lines to repay its making. */
+enum { LEAST_BANDS = 3 };
 /* Interleaving writes up to this far past its end, and a tile reads less. */
 enum { SLACK_BYTES = 64 };
 
@@ -14,11 +17,13 @@ typedef struct depthwise {
   const tl_integer_convolution *c;
   size_t layers;       /* groups of lines that share lanes */
   size_t padded;       /* channels, to whole tiles */
+  size_t band_lines;   /* of the output, that share the layers */
+  size_t bands;        /* of an image */
   size_t chunk_pixels; /* of an output line */
   size_t chunks;
   uint64_t layer_bytes;
   uint64_t worker_bytes;
-  const char *filter; /* [layer, tap across, padded] lanes */
+  const char *filter; /* [line of a band, layer, tap across, padded] lanes */
   const int32_t *filter_sums;
   char *scratch;
 } depthwise;
@@ -29,9 +34,12 @@ static uint64_t span_of(const tl_window_geometry *x, size_t pixels) {
 
 /* The sums' starts, TILE_ROWS rows of sums, and the layers. */
 static depthwise plan_depthwise(const tl_integer_convolution *c) {
-  const tl_window_geometry *x = &c->images.x;
-  depthwise d = {c, divide_up(c->images.y.size, tl_lane_length(c->lanes)),
+  const tl_window_geometry *y = &c->images.y, *x = &c->images.x;
+  depthwise d = {c, divide_up(y->size, tl_lane_length(c->lanes)),
                  round_up(c->out_channels, TILE_COLUMNS)};
+  size_t spare_lines = y->dilation > 1 ? 0 : d.layers * tl_lane_length(c->lanes) - y->size;
+  d.band_lines = TL_MIN(spare_lines / y->stride + 1, divide_up(y->out, LEAST_BANDS));
+  d.bands = divide_up(y->out, d.band_lines);
   size_t fitting = CHUNK_BYTES / LANE_BYTES / d.padded / d.layers / x->stride;
   d.chunk_pixels = round_up(TL_MIN(TL_MAX(fitting, FEWEST_CHUNK_PIXELS), x->out), TILE_ROWS);
   d.chunks = divide_up(x->out, d.chunk_pixels);
@@ -43,11 +51,15 @@ static depthwise plan_depthwise(const tl_integer_convolution *c) {
   return d;
 }
 
+/* Of one copy of the filter. */
+static uint64_t copy_bytes(const depthwise *d) {
+  return (uint64_t)d->layers * d->c->images.x.size * d->padded * LANE_BYTES;
+}
+
 /* Makes `count` lanes of as many bytes of each line. A line that is NULL holds the zero point. */
 TL_INLINE void interleave(bool quads, char *out, const uint8_t *const *lines, size_t count,
                           tl_encoding encoding) {
   v128_t flip = wasm_u8x16_splat(encoding.flip);
-  v128_t zero = wasm_i16x8_splat(encoding.zero);
   v128_t padding = wasm_u8x16_splat(encoding.zero);
   for (size_t at = 0; at < count; at += VECTOR_BYTES, out += (size_t)LANE_BYTES * VECTOR_BYTES) {
     v128_t v[MOST_LINES];
@@ -64,20 +76,20 @@ TL_INLINE void interleave(bool quads, char *out, const uint8_t *const *lines, si
       const v128_t *p = pairs[half];
       char *to = out + 2 * half * VECTOR_BYTES;
       wasm_v128_store(to, quads ? wasm_i16x8_shuffle(p[0], p[1], 0, 8, 1, 9, 2, 10, 3, 11)
-                                : widen(p[0], 0, zero));
+                                : wasm_u16x8_extend_low_u8x16(p[0]));
       wasm_v128_store(to + VECTOR_BYTES,
                       quads ? wasm_i16x8_shuffle(p[0], p[1], 4, 12, 5, 13, 6, 14, 7, 15)
-                            : widen(p[0], 1, zero));
+                            : wasm_u16x8_extend_high_u8x16(p[0]));
     }
   }
 }
 
 TL_INLINE void pad_lanes(bool quads, char *out, size_t count, tl_encoding encoding) {
-  v128_t padding = wasm_u8x16_splat(quads ? encoding.zero : 0);
+  v128_t padding = quads ? wasm_u8x16_splat(encoding.zero) : wasm_i16x8_splat(encoding.zero);
   for (size_t at = 0; at < count; at += 4) wasm_v128_store(out + at * LANE_BYTES, padding);
 }
 
-/* What lies under `pixels` outputs from (y, x) on. */
+/* What lies under `pixels` outputs from (y, x) on, and under the rest of their band. */
 TL_INLINE void interleave_input(bool quads, const depthwise *d, size_t image, size_t y, size_t x,
                                 size_t pixels, char *out) {
   const tl_images *images = &d->c->images;
@@ -87,6 +99,7 @@ TL_INLINE void interleave_input(bool quads, const depthwise *d, size_t image, si
   int64_t span = (int64_t)span_of(&images->x, pixels);
   size_t left = (size_t)TL_MIN(TL_MAX(-start, 0), span);
   size_t right = (size_t)TL_MIN(TL_MAX((int64_t)images->x.in - start, (int64_t)left), span);
+  size_t height = images->y.size + (d->band_lines - 1) * images->y.stride;
   size_t column = left < right ? (size_t)TL_MAX(start, 0) : 0;
   for (size_t layer = 0; layer < d->layers; layer++, out += (size_t)d->layer_bytes) {
     const uint8_t *lines[MOST_LINES];
@@ -94,7 +107,7 @@ TL_INLINE void interleave_input(bool quads, const depthwise *d, size_t image, si
       size_t tap = layer * (quads ? 4 : 2) + i;
       uint64_t line = (uint64_t)tl_geometry_input(&images->y, y, tap);
       size_t pixel = (image * images->y.in + (size_t)line) * images->x.in + column;
-      bool inside = tap < images->y.size && line < images->y.in;
+      bool inside = tap < height && line < images->y.in;
       lines[i] = inside ? (const uint8_t *)images->in + pixel * channels : NULL;
     }
     pad_lanes(quads, out, left * channels, encoding);
@@ -129,8 +142,7 @@ TL_INLINE void sum_tile(bool quads, v128_t *sums, const walk *w, const char *inp
   } while (--layers);
 }
 
-TL_INLINE void convolve_chunk(bool quads, const depthwise *d, const char *input, int32_t *starts,
-                              size_t first, size_t count) {
+TL_INLINE void convolve_chunk(bool quads, const depthwise *d, const char *input, const char *filter, int32_t *starts, size_t first, size_t count) {
   const tl_integer_convolution *c = d->c;
   const tl_window_geometry *x = &c->images.x;
   size_t channels = c->out_channels;
@@ -144,7 +156,6 @@ TL_INLINE void convolve_chunk(bool quads, const depthwise *d, const char *input,
   size_t whole = tl_width(c->output.dtype) == 1 ? channels / TILE_COLUMNS * TILE_COLUMNS : 0;
   rounder to = rounder_for(&c->output);
   int32_t *spilled = starts + d->padded;
-  const char *filter = d->filter;
   const float *scales = c->scales;
   for (size_t next = 0; next < count; next += TILE_ROWS) {
     /* The last tile goes back over pixels that are done, to be a whole one. */
@@ -179,13 +190,17 @@ TL_INLINE void convolve_items(bool quads, const depthwise *d, size_t begin, size
   char *input = d->scratch + (size_t)worker * (size_t)d->worker_bytes;
   int32_t *starts = (int32_t *)(input + d->layers * (size_t)d->layer_bytes);
   for (size_t item = begin, started = SIZE_MAX; item < end; item++) {
-    size_t line = item / d->chunks;
-    size_t image = line / images->y.out;
+    size_t band = item / d->chunks;
+    size_t image = band / d->bands;
+    size_t y = band % d->bands * d->band_lines;
     size_t x = item % d->chunks * d->chunk_pixels;
     size_t count = TL_MIN(d->chunk_pixels, images->x.out - x);
     if (image != started) start_sums(d, started = image, starts);
-    interleave_input(quads, d, image, line % images->y.out, x, count, input);
-    convolve_chunk(quads, d, input, starts, line * images->x.out + x, count);
+    interleave_input(quads, d, image, y, x, count, input);
+    for (size_t line = 0; line < TL_MIN(d->band_lines, images->y.out - y); line++) {
+      size_t first = (image * images->y.out + y + line) * images->x.out + x;
+      convolve_chunk(quads, d, input, d->filter + line * (size_t)copy_bytes(d), starts, first, count);
+    }
   }
 }
 
@@ -205,35 +220,36 @@ static v128_t paired_zero_points(const tl_integer_convolution *c, size_t channel
   return wasm_i16x8_shuffle(words, words, 0, 0, 1, 1, 2, 2, 3, 3);
 }
 
-/* Taps that fill up the last layer meet only the input's zero point, so any weight does for them.
- */
-TL_INLINE void interleave_filter(bool quads, const depthwise *d, char *out, int32_t *sums) {
+/* One copy of the filter, `shift` lines down, and the sum of each channel's weights. */
+TL_INLINE void interleave_filter(bool quads, const depthwise *d, size_t shift, char *out,
+                                 int32_t *sums) {
   const tl_integer_convolution *c = d->c;
   size_t channels = c->out_channels;
   size_t width = c->images.x.size;
+  v128_t ones = quads ? wasm_i8x16_const_splat(1) : wasm_i16x8_const_splat(1);
   memset(sums, 0, d->padded * sizeof *sums);
   for (size_t step = 0; step < d->layers * width; step++, out += d->padded * LANE_BYTES) {
     const uint8_t *lines[MOST_LINES];
     EACH(i, quads ? 4 : 2) {
-      size_t down = TL_MIN(step / width * (quads ? 4 : 2) + i, c->images.y.size - 1);
-      lines[i] = c->filter + (down * width + step % width) * channels;
+      size_t down = step / width * (quads ? 4 : 2) + i - shift;
+      lines[i] = down < c->images.y.size ? c->filter + (down * width + step % width) * channels
+                                         : c->filter_zero_points;
     }
     interleave(quads, out, lines, channels, (tl_encoding){filter_encoding(c, 0).flip, 0});
     for (size_t at = 0; at < channels; at += 4) {
       v128_t weights = wasm_v128_load(out + at * LANE_BYTES);
-      if (quads) {
-        v128_t ones = wasm_i8x16_const_splat(1);
-        wasm_v128_store(sums + at, add_dots(true, wasm_v128_load(sums + at), weights, ones));
-      } else {
-        wasm_v128_store(out + at * LANE_BYTES, wasm_i16x8_sub(weights, paired_zero_points(c, at)));
+      if (!quads) {
+        weights = wasm_i16x8_sub(weights, paired_zero_points(c, at));
+        wasm_v128_store(out + at * LANE_BYTES, weights);
       }
+      wasm_v128_store(sums + at, add_dots(quads, wasm_v128_load(sums + at), weights, ones));
     }
   }
 }
 
 uint64_t tl_integer_depthwise_filter_bytes(const tl_integer_convolution *c) {
   depthwise d = plan_depthwise(c);
-  return ((uint64_t)d.layers * c->images.x.size + 1) * d.padded * LANE_BYTES + SLACK_BYTES;
+  return d.band_lines * copy_bytes(&d) + d.padded * sizeof(int32_t) + SLACK_BYTES;
 }
 
 uint64_t tl_integer_depthwise_bytes(const tl_integer_convolution *c) {
@@ -245,12 +261,15 @@ void tl_integer_depthwise(tl_threads *threads, const tl_integer_convolution *c, 
   depthwise d = plan_depthwise(c);
   int32_t *sums = filter_room;
   char *filter = (char *)(sums + d.padded);
-  uses_quads(c) ? interleave_filter(true, &d, filter, sums)
-                : interleave_filter(false, &d, filter, sums);
+  for (size_t line = 0; line < d.band_lines; line++) {
+    char *copy = filter + line * (size_t)copy_bytes(&d);
+    uses_quads(c) ? interleave_filter(true, &d, line * c->images.y.stride, copy, sums)
+                  : interleave_filter(false, &d, line * c->images.y.stride, copy, sums);
+  }
   d.filter = filter;
   d.filter_sums = sums;
   d.scratch = scratch;
-  size_t cost = d.chunk_pixels * d.padded * (d.layers * c->images.x.size / 2 + 3);
-  tl_parallel_for(threads, c->images.count * c->images.y.out * d.chunks, 1, cost,
+  size_t cost = d.band_lines * d.chunk_pixels * d.padded * (d.layers * c->images.x.size / 2 + 3);
+  tl_parallel_for(threads, c->images.count * d.bands * d.chunks, 1, cost,
                   uses_quads(c) ? convolve_quads : convolve_pairs, &d);
 }
