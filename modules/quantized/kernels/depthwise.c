@@ -7,7 +7,7 @@
 #include "base/parallel.h"
 #include "quantized/kernels/tile.h"
 
-enum { CHUNK_BYTES = 16 << 10, FEWEST_CHUNK_PIXELS = 32, MOST_LINES = 4 };
+enum { CHUNK_BYTES = 16 << 10, FEWEST_CHUNK_PIXELS = 32, MOST_LINES = 4, SHARED_TAPS = 3 };
 /* A copy of the filter must serve this many lines to repay its making. */
 enum { LEAST_BANDS = 3 };
 /* Interleaving writes up to this far past its end, and a tile reads less. */
@@ -142,7 +142,29 @@ TL_INLINE void sum_tile(bool quads, v128_t *sums, const walk *w, const char *inp
   } while (--layers);
 }
 
-TL_INLINE void convolve_chunk(bool quads, const depthwise *d, const char *input, const char *filter, int32_t *starts, size_t first, size_t count) {
+/* The same for SHARED_TAPS adjacent taps, under which neighbouring pixels share their inputs. */
+TL_INLINE void sum_sliding_tile(bool quads, v128_t *sums, const walk *w, const char *input,
+                                const char *filter) {
+  size_t layers = w->layers;
+  do {
+    EACH(half, 2) {
+      v128_t weights[SHARED_TAPS];
+      EACH(t, SHARED_TAPS)
+      weights[t] = wasm_v128_load(opaque(filter + t * w->filter_step) + half * VECTOR_BYTES);
+      EACH(i, TILE_ROWS + SHARED_TAPS - 1) {
+        v128_t lanes = wasm_v128_load(opaque(input + i * w->pixel_step) + half * VECTOR_BYTES);
+        EACH(p, TILE_ROWS) {
+          v128_t *sum = &sums[2 * p + half];
+          if (i - p < SHARED_TAPS) *sum = in_order(add_dots(quads, *sum, weights[i - p], lanes));
+        }
+      }
+    }
+    filter += SHARED_TAPS * w->filter_step;
+    input += w->layer_step;
+  } while (--layers);
+}
+
+TL_INLINE void convolve_chunk(bool quads, bool slides, const depthwise *d, const char *input, const char *filter, int32_t *starts, size_t first, size_t count) {
   const tl_integer_convolution *c = d->c;
   const tl_window_geometry *x = &c->images.x;
   size_t channels = c->out_channels;
@@ -167,7 +189,9 @@ TL_INLINE void convolve_chunk(bool quads, const depthwise *d, const char *input,
     for (size_t channel = 0; channel < channels; channel += TILE_COLUMNS) {
       v128_t sums[TILE_SUMS];
       start_tile(sums, starts + channel);
-      sum_tile(quads, sums, &w, lanes + channel * LANE_BYTES, filter + channel * LANE_BYTES);
+      size_t at = channel * LANE_BYTES;
+      slides ? sum_sliding_tile(quads, sums, &w, lanes + at, filter + at)
+             : sum_tile(quads, sums, &w, lanes + at, filter + at);
       channel < done ? store_tile(&to, sums, scales + channel, out + channel, channels)
                      : spill_tile(sums, spilled + channel, d->padded);
     }
@@ -199,7 +223,10 @@ TL_INLINE void convolve_items(bool quads, const depthwise *d, size_t begin, size
     interleave_input(quads, d, image, y, x, count, input);
     for (size_t line = 0; line < TL_MIN(d->band_lines, images->y.out - y); line++) {
       size_t first = (image * images->y.out + y + line) * images->x.out + x;
-      convolve_chunk(quads, d, input, d->filter + line * (size_t)copy_bytes(d), starts, first, count);
+      const char *filter = d->filter + line * (size_t)copy_bytes(d);
+      images->x.size == SHARED_TAPS && tl_geometry_is_dense(&images->x)
+          ? convolve_chunk(quads, true, d, input, filter, starts, first, count)
+          : convolve_chunk(quads, false, d, input, filter, starts, first, count);
     }
   }
 }
