@@ -162,6 +162,39 @@ leakTest('filters on few channels match the definition', (tl) => {
   }
 });
 
+leakTest('strided filters on pixels that fit one vector match the definition', (tl) => {
+  const random = seeded(6);
+  for (let round = 0; round < 60; round++) {
+    const channels = random.integer(1, 4);
+    const geometry = {
+      images: [
+        random.integer(1, 2),
+        random.integer(9, 12),
+        random.pick([9, 23, 50, 801]),
+        channels,
+      ],
+      window: [random.integer(1, 4), random.integer(1, 5), 1, channels],
+      strides: [random.integer(1, 3), random.integer(2, 3)],
+      dilations: [random.pick([1, 1, 2]), random.pick([1, 1, 2])],
+      pads: Array.from({ length: 4 }, () => random.pick([0, 1, 3])),
+    };
+    checkConvolution(tl, random, geometry, Float32Array);
+  }
+});
+
+leakTest('a softmax of any length matches the definition', (tl) => {
+  const random = seeded(7);
+  for (const length of [...Array(40).keys(), 996, 5002].map((it) => it + 1)) {
+    const values = random.floats(3 * length).map((value) => 20 * value);
+    const expected = [0, 1, 2].flatMap((row) => {
+      const terms = Array.from(values.subarray(row * length, (row + 1) * length), Math.exp);
+      const total = terms.reduce((a, b) => a + b);
+      return terms.map((term) => term / total);
+    });
+    assertClose(tl.softmax(tl.tensor(values, [3, length])).data(), expected, 0, 1e-5);
+  }
+});
+
 leakTest('convolutions that are cut into bands and blocks match the definition', (tl) => {
   const random = seeded(3);
   for (const [images, window] of [

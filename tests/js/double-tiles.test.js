@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { createContext } from 'tensorlet';
 import { withoutLeaks } from './support/context.js';
+import { importedConvolution } from './support/convolution.js';
 
 /** A context that has held a trial of its tiles, by a clock on which the double ones take `ms`. */
 async function contextAfterTrial(t, ms) {
@@ -49,9 +50,17 @@ function results(tl) {
   return found.map((y) => y.data());
 }
 
+async function winogradResult(tl) {
+  const x = tl.randomUniform([1, 30, 29, 21], -1, 1, 'float32', 1);
+  const filter = tl.randomUniform([3, 3, 21, 19], -1, 1, 'float32', 2);
+  const graph = await tl.loadGraph(importedConvolution(x.shape, filter));
+  return graph.run({ x }).y.data();
+}
+
 test('double tiles give the bits of single ones', async (t) => {
   const [single, double] = [await contextAfterTrial(t, 0.2), await contextAfterTrial(t, 0.05)];
   const [expected, actual] = [single, double].map((tl) => tl.tidy(() => results(tl)));
   assert.deepEqual(actual, expected);
+  assert.deepEqual(await winogradResult(double), await winogradResult(single));
   for (const tl of [single, double]) tl.dispose();
 });

@@ -3,17 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { createContext } from 'tensorlet';
 import { assertClose, leakTest } from './support/context.js';
-import {
-  constant,
-  delimited,
-  listAttr,
-  message,
-  node,
-  number,
-  placeholder,
-  raw,
-  typeAttr,
-} from './support/graphdef.js';
+import { importedConvolution } from './support/convolution.js';
 import { withGraph } from './support/loading.js';
 import { seeded } from './support/random.js';
 
@@ -50,15 +40,7 @@ test('it does in an imported network too, which is otherwise as near as rounding
   const tl = await createContext();
   const random = seeded(3);
   const filter = drawn(tl, FILTER, () => random.next() + 1);
-  const file = message(
-    placeholder('x', 'float32', IMAGE),
-    constant('w', 'float32', FILTER, delimited(4, raw(filter.data()))),
-    node('y', 'Conv2D', ['x', 'w'], {
-      T: typeAttr('float32'),
-      strides: listAttr([1, 1, 1, 1].map((it) => number(3, it))),
-      padding: delimited(2, 'SAME'),
-    }),
-  );
+  const file = importedConvolution(IMAGE, filter);
   const plain = drawn(tl, IMAGE, () => 2 * random.next() - 1);
   const alone = drawn(tl, IMAGE, (_, i) => (i === 5000 ? 1e9 : 0));
   let saved;
@@ -73,3 +55,28 @@ test('it does in an imported network too, which is otherwise as near as rounding
   });
   await withGraph(tl, saved, (graph) => assert.deepEqual(graph.run({ x: plain }).y.data(), usual));
 });
+
+for (const options of [{ threads: 1 }, { threads: 3 }, { relaxedSimd: false }]) {
+  test(`Winograd's method suits any geometry, with ${JSON.stringify(options)}`, async () => {
+    const tl = await createContext(options);
+    const random = seeded(4);
+    let approximated = 0;
+    for (let round = 0; round < 60; round++) {
+      const taps = [random.pick([3, 3, 3, 5, 7, 8]), random.pick([1, 2, 3, 3, 3, 5])];
+      const [taken, made] = [random.integer(8, 40), random.integer(8, 40)];
+      const shape = [random.integer(1, 2), random.integer(9, 30), random.integer(6, 30), taken];
+      const [stride, padding] = [random.pick([1, 1, 1, 2]), random.pick(['SAME', 'VALID'])];
+      const [x, filter] = [shape, [...taps, taken, made]].map((it) =>
+        drawn(tl, it, () => 2 * random.next() - 1),
+      );
+      await withGraph(tl, importedConvolution(shape, filter, stride, padding), (graph) => {
+        const direct = x.conv2d(filter, [1, stride], padding.toLowerCase()).data();
+        const found = graph.run({ x }).y.data();
+        assertClose(found, direct, 2e-4);
+        if (found.some((value, i) => value !== direct[i])) approximated++;
+      });
+    }
+    assert.ok(approximated > 40, `it was used only ${approximated} times`);
+    tl.dispose();
+  });
+}

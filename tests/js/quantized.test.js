@@ -14,6 +14,12 @@ const CASES = [
   ['IntegerConv2D', [1, 3000, 1, 10], [9, 5, 1, 10], SAME(1)],
   ['IntegerDepthwiseConv2D', [2, 9, 150, 140], [1, 3, 3, 140], SAME(1)],
   ['IntegerDepthwiseConv2D', [1, 11, 3001, 8], [1, 5, 5, 8], SAME(2)],
+  ...[1, 2, 3, 4, 5, 6, 7].map((height) => [
+    'IntegerDepthwiseConv2D',
+    [2, 10 + height, 7, 21],
+    [1, height, 3, 21],
+    SAME(1),
+  ]),
 ];
 
 /** The same sums in float64, which holds them exactly. */

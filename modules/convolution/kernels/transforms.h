@@ -16,8 +16,8 @@ typedef struct tl_transform {
   size_t count, in_step, out_step;
 } tl_transform;
 
-/* `taps` inputs, 3 or 5, give six outputs. Those after the first `given` are zeros. */
-void tl_transform_filter(const tl_transform *transform, size_t taps, size_t given);
+/* `taps` inputs, 3 or 5, give six outputs. */
+void tl_transform_filter(const tl_transform *transform, size_t taps);
 /* Six give six. */
 void tl_transform_input(const tl_transform *transform);
 /* Six give 7 - `taps`. False if any result is NaN or infinite. */

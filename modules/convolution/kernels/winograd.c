@@ -11,14 +11,15 @@
 
 enum {
   /* Below these the transforms cost more than they save. */
-  LEAST_MULTIPLICATIONS = 4 << 20,
+  LEAST_MULTIPLICATIONS = 256 << 10,
   LEAST_LINE_MULTIPLICATIONS = 4 << 10,
   LEAST_OUT_CHANNELS = 8,
   LEAST_DEPTH = 24,           /* of the products, when only the lines are transformed */
   LEAST_CHANNELS_ACROSS = 12, /* which are the depth when the pixels are too */
   LEAST_LENGTH = 7,
   MOST_GROUPS = 32,
-  LEAST_ROWS = 40,
+  LEAST_ROWS = 12,
+  LEAST_ROWS_ACROSS = 40,
   /* The rows of a band's products: enough to pay for packing, and few enough for the cache. */
   BAND_ROWS = 48,
   /* These bound the scratch. */
@@ -42,6 +43,7 @@ typedef struct plan {
   size_t tap_row, filter_plane; /* the filter at one point down, before and after going across */
   size_t spare_line, tile_space, product_space, worker_space;
   const char *filter;
+  const char *zeros; /* a row of taps, to fill up the last group */
   char *workers;
   tl_threads *product_threads;
   atomic_bool spoilt;
@@ -79,7 +81,7 @@ static bool pays_across(const plan *p) {
   const tl_images *images = &p->winograd->images;
   return p->groups == 1 && images->channels >= LEAST_CHANNELS_ACROSS &&
          p->strips * divide_up(images->x.out, outputs_of(&images->x, images->x.size)) >=
-             LEAST_ROWS &&
+             LEAST_ROWS_ACROSS &&
          p->tap_row / images->x.size <= MOST_FILTER_BYTES / (TL_POINTS * TL_POINTS);
 }
 
@@ -176,13 +178,14 @@ static void transform_filter(void *job, size_t begin, size_t end, int worker) {
       t.count = images->x.size;
       t.in_step = tap_bytes;
       t.out_step = across ? PIECE_BYTES : tap_bytes;
-      tl_transform_filter(&t, p->taps, TL_MIN(p->taps, images->y.size - top));
+      for (size_t row = images->y.size - top; row < p->taps; row++) t.in[row] = p->zeros + at;
+      tl_transform_filter(&t, p->taps);
       if (!across) continue;
       t = spaced(between[0][0], PIECE_BYTES, out, tap_bytes, bytes);
       t.count = TL_POINTS;
       t.in_step = sizeof *between;
       t.out_step = p->filter_plane;
-      tl_transform_filter(&t, images->x.size, images->x.size);
+      tl_transform_filter(&t, images->x.size);
     }
   }
 }
@@ -285,18 +288,24 @@ static void convolve_bands(void *job, size_t begin, size_t end, int worker) {
   }
 }
 
+/* They lie in the workers' scratch, which is free until the filter is transformed. */
+static size_t zeros_bytes(const plan *p) {
+  return p->winograd->images.y.size % p->taps ? p->tap_row : 0;
+}
+
 uint64_t tl_winograd_scratch_bytes(const tl_threads *threads, const tl_winograd *winograd) {
   plan p;
   if (!choose_axes(&p, winograd)) return 0;
   size_t workers = (size_t)tl_worker_count(threads);
   size_t filter_bytes = plan_bands(&p, workers);
-  return filter_bytes + (uint64_t)workers * p.worker_space;
+  return filter_bytes + TL_MAX((uint64_t)workers * p.worker_space, zeros_bytes(&p));
 }
 
 bool tl_convolve_winograd(tl_threads *threads, const tl_winograd *winograd, void *scratch) {
   plan p = {.filter = scratch};
   if (!choose_axes(&p, winograd)) return false;
   p.workers = (char *)scratch + plan_bands(&p, (size_t)tl_worker_count(threads));
+  p.zeros = memset(p.workers, 0, zeros_bytes(&p));
   tl_parallel_for(threads, winograd->images.channels, 8, 16 * p.out_pixel, transform_filter, &p);
   if (p.bands > 1) {
     uint64_t cost = (uint64_t)p.band_strips * p.tiles * p.filter_plane / 2;

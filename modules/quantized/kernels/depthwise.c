@@ -164,7 +164,8 @@ TL_INLINE void sum_sliding_tile(bool quads, v128_t *sums, const walk *w, const c
   } while (--layers);
 }
 
-TL_INLINE void convolve_chunk(bool quads, bool slides, const depthwise *d, const char *input, const char *filter, int32_t *starts, size_t first, size_t count) {
+TL_INLINE void convolve_chunk(bool quads, bool slides, const depthwise *d, const char *input,
+                              const char *filter, int32_t *starts, size_t first, size_t count) {
   const tl_integer_convolution *c = d->c;
   const tl_window_geometry *x = &c->images.x;
   size_t channels = c->out_channels;
@@ -224,7 +225,7 @@ TL_INLINE void convolve_items(bool quads, const depthwise *d, size_t begin, size
     for (size_t line = 0; line < TL_MIN(d->band_lines, images->y.out - y); line++) {
       size_t first = (image * images->y.out + y + line) * images->x.out + x;
       const char *filter = d->filter + line * (size_t)copy_bytes(d);
-      images->x.size == SHARED_TAPS && tl_geometry_is_dense(&images->x)
+      images->x.size == SHARED_TAPS &&tl_geometry_is_dense(&images->x)
           ? convolve_chunk(quads, true, d, input, filter, starts, first, count)
           : convolve_chunk(quads, false, d, input, filter, starts, first, count);
     }
