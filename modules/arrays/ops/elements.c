@@ -1,6 +1,7 @@
 /* Ops that pick or place single elements along one axis, as ONNX's of these names do. */
 #include "kernels/fill.h"
 #include "kernels/gather.h"
+#include "kernels/simd.h"
 #include "ops/moving.h"
 #include "ops/timing.h"
 
@@ -68,9 +69,26 @@ typedef struct index_run {
   size_t stride; /* of that axis */
 } index_run;
 
+/* Four at a time, until one is negative or too large. Gives how many it placed. */
+static inline size_t place_plain_indices(index_run run, uint32_t *places, const int32_t *indices) {
+  v128_t length = wasm_u32x4_splat((uint32_t)TL_MIN(run.length, (size_t)INT32_MAX));
+  v128_t starts = wasm_u32x4_make(run.start, run.start + run.step, run.start + 2 * run.step,
+                                  run.start + 3 * run.step);
+  size_t i = 0;
+  for (; i + 4 <= run.count; i += 4) {
+    v128_t given = wasm_v128_load(indices + i);
+    if (wasm_v128_any_true(wasm_u32x4_ge(given, length))) break;
+    v128_t offsets = wasm_i32x4_mul(given, wasm_u32x4_splat(run.stride));
+    wasm_v128_store(places + i, wasm_i32x4_add(starts, offsets));
+    starts = wasm_i32x4_add(starts, wasm_u32x4_splat(4 * run.step));
+  }
+  return i;
+}
+
 /* Gives how many were in range before the first that is not. */
 static inline size_t place_run(index_run run, uint32_t *places, const void *indices, bool wide) {
-  for (size_t i = 0; i < run.count; i++, run.start += run.step) {
+  size_t i = wide ? 0 : place_plain_indices(run, places, indices);
+  for (run.start += i * run.step; i < run.count; i++, run.start += run.step) {
     int64_t given = wide ? ((const int64_t *)indices)[i] : ((const int32_t *)indices)[i];
     size_t index = (size_t)given;
     if (__builtin_expect(wide ? (uint64_t)given >= run.length : index >= run.length, 0)) {
