@@ -59,7 +59,9 @@ export class Parking {
     this.rt = rt;
   }
 
-  pack({ slot, type }: Resource): SpilledStorage {
+  /** A copy of a resident's storage. */
+  pack(resource: Resource): SpilledStorage {
+    const { slot, type } = resource;
     const view = viewAt(this.rt, slot, type);
     let bytes = view.byteLength;
     // Elements that share a string share its copy.
