@@ -17,6 +17,8 @@ import { type Link, type Scope, unlink } from './scope.js';
 
 /** Tells what is known of the values of a trace. */
 export interface Tracer {
+  /** How many gradient tapes are open. */
+  readonly tapes: number;
   dtypeAt(slot: number): DTypeInfo;
   shapeAt(slot: number): readonly Dimension[];
   factAt(slot: number): { dtype: DType | 'variant' | null; shape: Dimension[] | null };

@@ -31,6 +31,10 @@ bool tl_is_piecewise_constant(const tl_op_def *def) {
   return rule && !rule->formula && !rule->derive;
 }
 
+bool tl_quantizes(const tl_op_def *def) {
+  return tl_word_index("QuantizeLinear|DynamicQuantizeLinear", tl_bytes_of(def->name)) >= 0;
+}
+
 static bool is_in(const tl_rule *table, const tl_rule *rule) {
   while (table->names && table != rule) table++;
   return table == rule;

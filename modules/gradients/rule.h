@@ -56,6 +56,8 @@ extern const tl_rule tl_matrix_rules[];
 const tl_rule *tl_find_rule(tl_bytes name);
 /* Whether an op's derivative is zero wherever it has one. */
 bool tl_is_piecewise_constant(const tl_op_def *def);
+/* Whether it gives integers that stand for floats. */
+bool tl_quantizes(const tl_op_def *def);
 void tl_apply_rule(tl_derivation *derivation);
 
 /* The gradient of an output, which is zeros where there is none. */

@@ -71,10 +71,10 @@ static tl_code copy_operation(tl_tape *tape, const tl_operation *operation, tl_o
   return TL_OK;
 }
 
-static bool is_inexact(const tl_context *context, tl_handle handle) {
+static bool has_dtype_in(const tl_context *context, tl_handle handle, tl_dtype_set dtypes) {
   const tl_slot *slot = slot_of(context, handle);
   const tl_fact *fact = slot->kind == TL_SLOT_TRACED ? &slot->traced->fact : slot->tensor;
-  return tl_dtype_in(fact->dtype, TL_INEXACT);
+  return tl_dtype_in(fact->dtype, dtypes);
 }
 
 static tl_code add_entry(tl_tape *tape, const tl_op *op, const tl_handle *outputs, int count) {
@@ -101,10 +101,15 @@ static tl_code record(tl_tape *tape, const tl_op *op, const tl_handle *outputs, 
   if (tape->going_back || is_foreign) return TL_OK;
   bool reached = false;
   bool varies = false;
+  /* Integers are constants, unless they stand for floats. Then the way back ends in an error, where
+   * a zero would mislead. */
+  bool is_quantized = tl_quantizes(op->operation.def);
   for (int i = 0; i < op->num_inputs; i++) {
     const tl_tape_value *input = tl_tape_find(tape, op->inputs[i]);
     reached |= input && input->reached;
-    varies |= input && input->varies;
+    if (!input || !input->varies) continue;
+    varies = true;
+    is_quantized |= has_dtype_in(tape->context, op->inputs[i], TL_INTEGERS);
   }
   if (!reached) return TL_OK;
   varies = varies && !tl_is_piecewise_constant(op->operation.def);
@@ -113,7 +118,8 @@ static tl_code record(tl_tape *tape, const tl_op *op, const tl_handle *outputs, 
     tl_tape_value *output;
     TL_TRY(find_or_add(tape, outputs[i], &output));
     output->reached = true;
-    output->varies = varies && is_inexact(tape->context, outputs[i]);
+    output->varies = varies && has_dtype_in(tape->context, outputs[i],
+                                            TL_INEXACT | (is_quantized ? TL_INTEGERS : 0));
   }
   return TL_OK;
 }
@@ -177,7 +183,7 @@ static tl_code watch_with(tl_tape *tape, tl_op *op, tl_handle tensor, tl_handle 
   TL_TRY(tl_op_add_input(op, tensor));
   TL_TRY(tl_op_execute(op, watched, &(int){1}));
   tl_tape_value *value = NULL;
-  tl_code code = is_inexact(tape->context, *watched)
+  tl_code code = has_dtype_in(tape->context, *watched, TL_INEXACT)
                      ? find_or_add(tape, *watched, &value)
                      : tl_fail(tape->context->env, TL_INVALID_ARGUMENT,
                                "only floats and complex numbers have gradients");

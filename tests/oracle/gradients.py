@@ -19,16 +19,27 @@ EXTRA += [(op, [KINKS, np.sort(-KINKS)], {}) for op in ("Maximum", "Minimum", "D
 EXTRA += [(op, [KINKS, np.int32(0)], {}) for op in ("Max", "Min", "Prod")]
 EXTRA += [("ClipByValue", [KINKS, np.float32(-1), np.float32(1)], {}), ("Pow", [KINKS, np.float32(2)], {})]
 EXTRA += [("MaxPool", [KINKS.reshape(1, 1, 8, 1)], {"ksize": [1, 1, 2, 1], "strides": [1, 1, 2, 1], "padding": "VALID"})]
+LEVELS = np.float32([[-7, -2.5, -1], [0, 0.5, 2.25], [3, 6.5, 1]])
+EXTRA += [("FakeQuantWithMinMaxArgs", [LEVELS], {"min": -2.2, "max": 2.2, "num_bits": 3})]
+EXTRA += [("FakeQuantWithMinMaxVars", [LEVELS, np.float32(low), np.float32(high)], {}) for low, high in ((-2, 4), (0, 0))]
+RANGES = [np.float32([-2, -3, 0.5]), np.float32([2, 4, 2])]
+EXTRA += [("FakeQuantWithMinMaxVarsPerChannel", [LEVELS, *RANGES], {"narrow_range": True})]
+EXTRA += [(f"QuantizeAndDequantizeV{n}", [LEVELS, np.float32(-2), np.float32(4)], {"range_given": True}) for n in (2, 4)]
+EXTRA += [("QuantizeAndDequantizeV4", [LEVELS, *RANGES], {"range_given": True, "axis": 0})]
+UPDATES = [np.int32([[4], [4], [0], [7]]), np.float32([1, 1, 2, -3])]
+EXTRA += [(op, [KINKS, *UPDATES], {}) for op in ("TensorScatterMax", "TensorScatterMin")]
+EXTRA += [("RGBToHSV", [np.float32([[0.9, 0.5, 0.1], [0.2, 0.7, 0.4], [0.3, 0.1, 0.8], [0.9, 0.1, 0.5]])], {})]
 # Vectors that are free in their phase, ops with no rule, and other choices at a tie.
 LEFT_OUT = {"Svd", "Eig", "SelfAdjointEigV2", "MaxPool3D", "RandomGamma"}
 # TensorFlow warps the gradient by the inverse transform, which is only an estimate.
 LEFT_OUT |= {"ImageProjectiveTransformV2", "ImageProjectiveTransformV3"}
+NOT_CONJUGATED = "Sign Cumprod SquaredDifference MulNoNan Xdivy MatrixDeterminant LogMatrixDeterminant".split()
 
 
 def is_misderived(op: str, inputs: list[np.ndarray], attrs: dict) -> bool:
     """Where TensorFlow's gradient is not the derivative of its own op. Finite differences check ours."""
     x = inputs[0]
-    if x.dtype.kind == "c" and op in ("Sign", "Cumprod", "SquaredDifference", "MatrixDeterminant", "LogMatrixDeterminant"):
+    if x.dtype.kind == "c" and op in NOT_CONJUGATED:
         return True
     if x.dtype.kind == "c" and op in ("Asin", "Acos"):
         return bool((x.imag == 0).any())  # it takes the other side of the branch cut
@@ -38,7 +49,8 @@ def is_misderived(op: str, inputs: list[np.ndarray], attrs: dict) -> bool:
         op == "MatrixSolveLs"
         or (op == "Cumprod" and (x == 0).any())
         or (op == "Digamma" and (x < 0).any())
-        or (op in ("RFFT", "RFFT2D") and inputs[1][-1] == 1)
+        or (op in ("RFFT", "RFFT2D", "IRFFT2D") and inputs[1][-1] == 1)
+        or (op == "RGBToHSV" and (np.diff(np.sort(x), prepend=0) == 0).any())
         or (op == "CropAndResize" and attrs.get("method") == "nearest")
     )
 

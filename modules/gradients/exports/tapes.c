@@ -1,6 +1,7 @@
 /* Tapes, for JS, which drives the backward pass so that it can call gradients of its own. */
-#include "gradients/replay.h"
+#include "gradients/replay/replay.h"
 #include "gradients/tape.h"
+#include "graphs/api/session.h"
 #include "graphs/exports/exports.h"
 
 TL_EXPORT("newTape") int32_t tl_js_new_tape(void) {
@@ -52,7 +53,8 @@ TL_EXPORT("gradientOf") int32_t tl_js_gradient_of(tl_tape *tape, uint32_t slot) 
 }
 
 /* As `run`, with the same request, but one op at a time, so that the tapes see them. */
-TL_EXPORT("replay") int32_t tl_js_replay(tl_graph *graph, double loop_limit) {
+TL_EXPORT("replay") int32_t tl_js_replay(tl_session *session, double loop_limit) {
+  tl_graph *graph = session->graph;
   const double *cursor = tl_js.arguments;
   int num_feeds = (int)*cursor++;
   int num_fetches = (int)*cursor++;
@@ -65,7 +67,8 @@ TL_EXPORT("replay") int32_t tl_js_replay(tl_graph *graph, double loop_limit) {
   cursor = tl_js_read_edges(graph, cursor, (int)count, edges);
   for (int i = 0; i < num_feeds; i++) handles[i] = tl_js_handle((uint32_t)cursor[i]);
   tl_plan_request request = {num_feeds, num_fetches, edges};
-  emitter.code = tl_replay(emitter.context, graph, &request, (uint64_t)loop_limit, handles);
+  emitter.code =
+      tl_replay(emitter.context, graph, session, &request, (uint64_t)loop_limit, handles);
   if (emitter.code == TL_OK) tl_js_post_handles(handles + num_feeds, num_fetches);
   return -(int32_t)tl_emitter_free(&emitter);
 }

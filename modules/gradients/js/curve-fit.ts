@@ -145,6 +145,7 @@ export function curveFit(
         return usable === rows || isAllFinite(usable) ? current.enter(compress, usable) : undefined;
       });
     const model = Number.isFinite(costAt(first)) && linearize(first);
+    if (!model && !isAllFinite(inputs)) invalid('x must hold finite numbers: leave out any gaps');
     if (!model) invalid('the function and its gradient must be finite at the start');
     const fit = new LeastSquares({ costAt, linearize, box, precision }, first, model);
     const converged = fit.run(maxIterations);

@@ -95,7 +95,7 @@ export class Minimizer {
   /** A symmetric start, such as zeros, may have no slope at a maximum or a saddle. */
   private leaveSaddle(): boolean {
     const { point, objective } = this;
-    const uneven = point.x.map((it, i) => (Math.abs(it) || 1) * Math.sin((i + 1) ** 2));
+    const uneven = point.x.map((it, i) => (it ? this.sizeOf(i) : 1) * Math.sin((i + 1) ** 2));
     const rounding = Math.sqrt(objective.precision) * Math.abs(point.value);
     for (const length of [0.01, -0.01]) {
       const nudged = objective.at(objective.box.move(point.x, uneven, length));
@@ -171,7 +171,8 @@ export class Minimizer {
     const { box, precision } = objective;
     const direction = this.firstCurvature().direction(point.gradient, this.held());
     const slope = slopeAt(point, direction, box);
-    if (!slope) return true;
+    // Near the largest floats, the direction is lost to overflow.
+    if (!slope) return point.x.every((it, i) => Number.isFinite(it * point.gradient[i]));
     return [precision ** 0.5, precision ** 0.3].some((length) => {
       const [near, far] = [1, 2].map((k) => objective.at(box.move(point.x, direction, k * length)));
       if (!isUsable(near) || !isUsable(far)) return false;

@@ -94,20 +94,35 @@ export class LeastSquares {
 
   /** Whether it found a minimum. */
   run(limit: number): boolean {
-    for (let hasMoved = false; this.iterations < limit; ) {
+    for (let hasMoved = false, isReined = false; this.iterations < limit; ) {
       if (this.step()) {
         hasMoved = true;
+        isReined = false;
         this.iterations++;
       } else if (hasMoved && !this.isStationary()) {
         // The scales may be those of a region that it has long left.
         hasMoved = false;
         this.scales = scalesOf(this.model);
         this.radius = Math.max(this.lengthOf(this.x), Math.sqrt(this.cost));
+      } else if (!isReined && !this.isStationary()) {
+        isReined = true;
+        this.reinIn();
       } else {
         return this.isStationary();
       }
     }
     return false;
+  }
+
+  /**
+   * A parameter with hardly any effect is given steps so long that each fails. After this, none moves
+   * by more than its own size.
+   */
+  private reinIn(): void {
+    this.radius = Math.sqrt(this.cost);
+    this.scales = this.scales.map((it, i) =>
+      Math.max(it, this.radius / (Math.abs(this.x[i]) || 1)),
+    );
   }
 
   private lengthOf(change: Vector): number {

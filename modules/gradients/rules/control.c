@@ -6,7 +6,7 @@
  *   states   the gradient of each forward state; the sum so far for each wanted input of the rest
  *   rest     the forward rest
  *   results  the states; then the gradient of each wanted item */
-#include "gradients/replay.h"
+#include "gradients/replay/replay.h"
 #include "gradients/tape.h"
 #include "graphs/api/trace.h"
 

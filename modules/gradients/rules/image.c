@@ -1,4 +1,4 @@
-/* Resizing and cropping. */
+/* Resizing, cropping and colours. */
 #include "gradients/rule.h"
 
 const tl_rule tl_image_rules[] = {
@@ -8,9 +8,13 @@ const tl_rule tl_image_rules[] = {
     {"unresize", "down|across",
      "Einsum(Einsum(g, Reshape(down, [dim(g, 1), dim(x, 1)]), equation = 'nijc,ih->nhjc'),"
      "       Reshape(across, [dim(g, 2), dim(x, 2)]), equation = 'nhjc,jw->nhwc')"},
-    {"ResizeBilinear|ResizeBicubic|ResizeNearestNeighbor", "x|sizes",
+    {"ResizeArea|ResizeBilinear|ResizeBicubic|ResizeNearestNeighbor", "x|sizes",
      "dx = unresize(Self(unit_rows(dim(x, 1)), [sizes[0], 1]),"
      "              Self(unit_rows(dim(x, 2)), [sizes[1], 1]))"},
+    {"ResizeAxis", "x",
+     "dx = swap_axes(Einsum(swap_axes(g, @axis, -1), weights, equation = '...i,ih->...h'), @axis, "
+     "-1);"
+     "weights = Self(identity(dim(x, @axis), g), axis = 0, extrapolation_value = 0)"},
     {"ScaleAndTranslate", "x|sizes|scale|shift", "dx = unresize(scaled_rows(0), scaled_rows(1))"},
     {"scaled_rows", "i",
      "Self(unit_rows(dim(x, i + 1)), [sizes[i], 1], Pack(scale[i], 1), Pack(shift[i], 0))"},
@@ -45,5 +49,13 @@ const tl_rule tl_image_rules[] = {
      "2) +"
      "                   within(j, 2))"},
     {"within", "at|axis", "ClipByValue(int32(at), 0, dim(x, axis) - 1)"},
+
+    /* Whole sixths of a turn are left out of the hue. */
+    {"RGBToHSV", "x",
+     "same = Pack(DivNoNan(turn, 6 * spread), DivNoNan(spread, most), most, axis = -1);"
+     "turn = red == most ? green - blue : green == most ? blue - red : red - green;"
+     "most = Maximum(red, Maximum(green, blue)); spread = most - Minimum(red, Minimum(green, "
+     "blue));"
+     "red = GatherV2(x, 0, -1); green = GatherV2(x, 1, -1); blue = GatherV2(x, 2, -1)"},
     {0},
 };

@@ -77,7 +77,7 @@ const tl_rule tl_matrix_rules[] = {
      "along = adjoint_times(v, g1)"},
     /* A wide matrix is a square one, and further columns that q only turns. */
     {"Qr", "a",
-     "da = @full_matrices & known(dim(a, -2) > dim(a, -1))"
+     "da = (@full_matrices ? known(dim(a, -2) > dim(a, -1)) : 0)"
      "   ? refuse('the further columns of a full q are not unique')"
      "   : ConcatV2(adjoint(MatrixTriangularSolve(r, adjoint(lifted), lower = 0)),"
      "              times(y, further(g1)), -1);"
@@ -88,16 +88,18 @@ const tl_rule tl_matrix_rules[] = {
     {"further", "m", "slice_axis(m, -1, k, dim(m, -1) - k)"},
     {"Svd", "a",
      "da = !has_vectors ? times_adjoint(u * as_row(real(g)), v)"
-     "   : @full_matrices & known(dim(a, -2) != dim(a, -1))"
+     "   : (@full_matrices ? known(dim(a, -2) != dim(a, -1)) : 0)"
      "   ? refuse('the further vectors of full matrices are not unique')"
-     "   : times_adjoint(times(u, inner) + DivNoNan(g1 - times(u, left), s), v) +"
-     "     times_adjoint(u, DivNoNan(g2 - times(v, right), s));"
+     "   : times_adjoint(times(u, inner) + DivNoNan(outside(u, g1), s), v) +"
+     "     times_adjoint(u, DivNoNan(outside(v, g2), s));"
      "has_vectors = @compute_uv & (has_gradient(1) | has_gradient(2));"
      "is_thin = @compute_uv & !@full_matrices | has_vectors;"
      "u = is_thin ? y1 : Svd(a).1; v = is_thin ? y2 : Svd(a).2; s = as_row(y);"
-     "left = adjoint_times(u, g1); right = adjoint_times(v, g2); squares = gaps(y * y);"
-     "inner = as_diagonal(real(g)) + hermitian(DivNoNan(left, squares)) * s +"
-     "        ExpandDims(y, -1) * hermitian(DivNoNan(right, squares)) +"
-     "        DivNoNan(diagonal_only(left - real(left)), s)"},
+     "left = skew(adjoint_times(u, g1)); right = skew(adjoint_times(v, g2));"
+     /* Turning u against v stays well defined where singular values are equal. */
+     "inner = as_diagonal(real(g)) + DivNoNan(left + right, gaps(y)) +"
+     "        DivNoNan(left - right, s + ExpandDims(y, -1))"},
+    {"outside", "basis|m", "m - times(basis, adjoint_times(basis, m))"},
+    {"skew", "m", "(m - adjoint(m)) / 2"},
     {0},
 };

@@ -129,6 +129,10 @@ const tl_rule tl_movement_rules[] = {
     {"ScatterNd", "indices|updates", "dupdates = GatherNd(g, indices, @)"},
     {"TensorScatterSub", "x|indices|updates", "dx = g; dupdates = -GatherNd(g, indices, @)"},
     {"TensorScatterAdd", "x|indices|updates", "dx = g; dupdates = GatherNd(g, indices, @)"},
+    {"TensorScatterMax|TensorScatterMin", "x|indices|updates",
+     "dx = kept * each; dupdates = taken * GatherNd(each, indices, @);"
+     "kept = like(x == y, x); taken = like(updates == GatherNd(y, indices, @), x);"
+     "each = DivNoNan(g, TensorScatterAdd(kept, indices, taken, @))"},
     {"TensorScatterUpdate", "x|indices|updates",
      "dx = Self(g, indices, zeros(updates)); dupdates = GatherNd(g, indices, @)"},
     {"GatherElements", "x|indices",

@@ -187,5 +187,17 @@ const tl_rule tl_network_rules[] = {
     {"taps_of", "v",
      "Reshape(ExtractImagePatches(v, @, ksizes = [1, dim(f, 0), dim(f, 1), 1]),"
      "        [shape(y)[:3], taps, dim(f, 2)])"},
+
+    /* Simulated quantisation counts as a clip. The ends of its range are what infinities become. */
+    {"FakeQuantWithMinMaxArgs|FakeQuantWithMinMaxVars|FakeQuantWithMinMaxVarsPerChannel",
+     "x|min|max",
+     "dx = under | over ? 0 : g;"
+     "dmin = unbroadcast(under ? g : 0, min); dmax = unbroadcast(over ? g : 0, max);"
+     "under = x < low & low < high; over = x > high & low < high;"
+     "low = Self(zeros(x) - 1 / 0); high = Self(zeros(x) + 1 / 0)"},
+    {"QuantizeAndDequantizeV2|QuantizeAndDequantizeV3", "x|min|max", "dx = g; dmin = 0; dmax = 0"},
+    {"QuantizeAndDequantizeV4", "x|min|max",
+     "dx = x < by_channel(min) | x > by_channel(max) ? 0 : g; dmin = 0; dmax = 0"},
+    {"by_channel", "v", "@axis < 0 ? v : along(v, x, @axis)"},
     {0},
 };

@@ -27,10 +27,9 @@ const tl_rule tl_series_rules[] = {
      "right = Minimum(left + 1, last); start = Gather(knots, left);"
      "part = ClipByValue(DivNoNan(x - start, Gather(knots, right) - start), 0, 1)"},
 
-    /* How many rows past its own a window ends. */
+    /* How many rows past its own a window of rows ends. */
     {"lead", "",
-     "!@center ? 0 : is_integer(window) ? known(Minimum((window - 1) // 2, dim(x, axis)))"
-     "             : refuse('there is no rule for a centred window of time')"},
+     "@center & is_integer(window) ? int32(Minimum((window - 1) // 2, dim(x, axis))) : 0"},
     {"window_sum", "v",
      "is_integer(window) ? RollingSum(v, axis, window, 0, @) : RollingSumByTime(v, axis, window, "
      "0, times, @)"},
@@ -39,7 +38,7 @@ const tl_rule tl_series_rules[] = {
      "IsNan(x) ? 0 : slice_axis(backward(sums), axis, 0, dim(x, axis));"
      "turned = backward(pad_axis(present(v), axis, lead(), 0));"
      "sums = is_integer(window) ? RollingSum(turned, axis, window, 0)"
-     "     : RollingSumByTime(turned, axis, window, 0, -ReverseV2(times, [0]))"},
+     "     : RollingSumByTime(turned, axis, window, 0, -ReverseV2(times, [0]), @)"},
     {ROLLING("Sum"), ONE_SERIES, "dx = held_by(g)"},
     {ROLLING("Mean"), ONE_SERIES, "dx = held_by(g / window_sum(like(!IsNan(x), x)))"},
 
@@ -70,8 +69,10 @@ const tl_rule tl_series_rules[] = {
      "swap_axes(between(frames, swap_axes(y, axis, -1)), axis, -1);"
      "n = dim(x, axis);"
      "spans = is_integer(window) ? int32(Minimum(window, 2 * n))"
-     "      : column(int32(RollingSumByTime(Fill([n], float64(1)), 0, window, 0, times)));"
-     "back = count_to(Maximum(Max([spans], 0), 1)); at = column(count_to(n)) + lead() - back;"
+     "      : column(int32(RollingSumByTime(Fill([n], float64(1)), 0, window, 0, times, @)));"
+     "last = is_integer(window) ? count_to(n) + lead()"
+     "     : int32(RollingMaxByTime(float64(count_to(n)), 0, window, 0, times, @));"
+     "back = count_to(Maximum(Max([spans], 0), 1)); at = column(last) - back;"
      "frames = at >= 0 & at < n & back < spans"
      "       ? GatherV2(swap_axes(x, axis, -1), ClipByValue(at, 0, n - 1), -1) : 0 / 0"},
 
@@ -98,9 +99,12 @@ const tl_rule tl_series_rules[] = {
     {"_KeyGroups"},
     {"GroupBy", "x|keys",
      "dx = by_group(g1, y1); dkeys = has_gradient(0) ? refuse('there is no rule for its keys') : 0;"
-     "group = _KeyGroups(keys).1"},
-    {"Resample", "x|times|interval", "dx = by_group(g, y); group = _TimeGroups(times, interval)"},
-    /* `group` has that of each row, or -1, for which a row of zeros goes in front. */
+     "group = _KeyGroups(keys).1; axis = 0; picked = Self(positions()).1"},
+    {"Resample", "x|times|interval",
+     "dx = by_group(g, y); group = _TimeGroups(times, interval); axis = 0;"
+     "picked = Self(positions())"},
+    /* `group` has that of each row, or -1, for which a row of zeros goes in front. `picked` has the
+       row that each first or last comes from. */
     {"by_group", "v|result",
      "@how.count ? 0 : counted ? Gather(pad_axis(v, 0, 1, 0), ids) * share : 0;"
      "counted = !IsNan(x) & along(group >= 0, x, 0); n = group_sum(float64(counted));"
@@ -108,10 +112,14 @@ const tl_rule tl_series_rules[] = {
      "own = Gather(padded, ids);"
      "share = @how.sum ? 1 : @how.mean ? 1 / n"
      "      : @how.std ? DivNoNan(x - group_sum(counted ? float64(x) : 0) / n, n * own)"
-     "      : @how.median | @how.first | @how.last"
-     "      ? refuse('there is no rule for the median, the first or the last of a group')"
-     "      : DivNoNan(chosen, group_sum(chosen));"
-     "chosen = float64(counted & x == own)"},
+     "      : @how.first | @how.last ? float64(positions() == Gather(pad_axis(picked, 0, 1, 0), "
+     "ids))"
+     "      : @how.median ? (among(x == greatest(x, x <= own)) + among(-x == greatest(-x, x >= "
+     "own))) / 2"
+     "      : among(x == own)"},
+    {"among", "marked", "DivNoNan(chosen, group_sum(chosen)); chosen = float64(counted & marked)"},
+    {"greatest", "of|marked",
+     "Gather(UnsortedSegmentMax(marked ? of : -1 / 0, ids, dim(padded, 0)), ids)"},
     {"group_sum", "of", "Gather(put_rows(of, ids, padded), ids)"},
     {0},
 };

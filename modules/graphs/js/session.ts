@@ -84,7 +84,7 @@ export class Session extends Owned {
     const request = [inputs.length, count];
     for (const edge of edges) request.push(edge[0], edge[1]);
     for (const input of inputs) request.push(rt.slotOf(input));
-    if (tracesOf(rt).tapes) rt.call(() => rt.exports.replay(this.graph, loopLimit), request);
+    if (tracesOf(rt).tapes) rt.call(() => rt.exports.replay(address, loopLimit), request);
     else rt.call(() => rt.exports.run(address, loopLimit, elapsed), request);
     return takeTensors(rt, count);
   }

@@ -10,6 +10,7 @@ import {
   type Measured,
   reduce,
 } from '../../../js/functions/reductions/arguments.js';
+import { current } from '../../../js/lifetimes/runtime.js';
 import { castTo } from '../../../js/tensor/convert.js';
 import { run, runAll } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
@@ -120,6 +121,17 @@ function invertParts(a: Tensor, rcond?: number): { scaledV: Tensor; u: Tensor } 
   return { scaledV: apply('Mul', v, apply('ExpandDims', inverses, -2)), u };
 }
 
+/** It solves for an identity of the shorter side, where a trace knows which that is. */
+function pinvByLeastSquares(a: Tensor): Tensor {
+  const isTall = (knownLength(a, -2) ?? Infinity) > (knownLength(a, -1) ?? Infinity);
+  const turn = (m: Tensor): Tensor =>
+    isTall ? run('Einsum', [m], { equation: '...ij->...ji' }) : m;
+  const wide = turn(a);
+  const square = run('BatchMatMulV2', [wide, wide], { adj_y: true });
+  const identity = apply('MatrixBandPart', apply('OnesLike', square), 0, 0);
+  return turn(run('MatrixSolveLs', [wide, identity, 0], { fast: false }));
+}
+
 /**
  * The Moore–Penrose pseudo-inverse. Singular values up to `rcond` times the largest count as zero;
  * by default that is the dtype's epsilon times the longer side.
@@ -127,8 +139,14 @@ function invertParts(a: Tensor, rcond?: number): { scaledV: Tensor; u: Tensor } 
  * tl.linalg.pinv([[2, 0], [0, 0], [0, 0]]); // [[0.5, 0, 0], [0, 0, 0]]
  */
 export function pinv<A extends TensorLike>(a: A, options?: { rcond?: number }): Centred<A> {
-  const { scaledV, u } = invertParts(matricesOf(a), options?.rcond);
-  return run('BatchMatMulV2', [scaledV, u], { adj_y: true });
+  const matrices = matricesOf(a);
+  const { scaledV, u } = invertParts(matrices, options?.rcond);
+  const inverse = run('BatchMatMulV2', [scaledV, u], { adj_y: true });
+  if (!current.tracer?.tapes || options?.rcond != null) return inverse as never;
+  // Singular vectors have no gradient where their values are equal, but this same matrix has.
+  const solved = pinvByLeastSquares(matrices);
+  const change = apply('Sub', solved, apply('StopGradient', solved));
+  return apply('AddV2', apply('StopGradient', inverse), change);
 }
 
 /**

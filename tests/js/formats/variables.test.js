@@ -56,6 +56,16 @@ test('a variable is fed before a run, and fetched after it', () =>
     assert.equal(step(graph, 0), 7);
   }));
 
+test('variables last under a gradient too, but not under a trace', () =>
+  withGraph(tl, counter, (graph) => {
+    const scaled = tl.grad((w) => w.mul(graph.run({ x: 1, divisor: 1 }).y));
+    assert.deepEqual([scaled(1).item(), scaled(1).item(), step(graph, 0)], [100, 101, 102]);
+    const compiled = tl.compile(scaled);
+    assert.throws(() => compiled(tl.scalar(1)), /assigns variables/);
+    compiled.dispose();
+    assert.equal(step(graph, 0), 102);
+  }));
+
 test('parking keeps variables and quantization', async () => {
   const graph = await tl.loadGraph(counter);
   step(graph, 11);

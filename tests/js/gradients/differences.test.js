@@ -12,10 +12,12 @@ const CASES_AN_OP = 12;
 
 /** The ops on floats that have no rule. docs/gradients.md lists them. */
 const WITHOUT_RULES =
-  /^(AudioSpectrogram|Mfcc|Lu|NanCorrcoef|DownsampleMinMax|Unique.*|ListDiff|.*NonMax.*|FakeQuant.*|QuantizeAndDequantize.*|TensorScatter(Max|Min)|RGBToHSV|HSVToRGB|Adjust.*|ResizeArea|DetectionPostProcess|GridSample|RoiAlign|ResizeAxis|Ragged(Range|Bincount|TensorToSparse)|SparseBincount|TableFind|ResampleTimes|Random.*|Stateless.*|.*QuantizeLinear|DequantizeLinear|Integer.*|_.*Bytes)$/;
+  /^(AudioSpectrogram|Mfcc|Lu|NanCorrcoef|DownsampleMinMax|Unique.*|ListDiff|.*NonMax.*|HSVToRGB|Adjust.*|DetectionPostProcess|GridSample|RoiAlign|Ragged(Range|Bincount|TensorToSparse)|SparseBincount|TableFind|ResampleTimes|Random.*|Stateless.*|.*QuantizeLinear|DequantizeLinear|Integer.*|_.*Bytes)$/;
+/** Those whose gradient is on purpose not their slope. */
+const NOT_DERIVATIVES = /^(Bitcast|StopGradient|FakeQuant.*|QuantizeAndDequantize.*)$/;
 /** The forms of an op that its rule refuses. */
 const REFUSED =
-  /not unique|centred window of time|of a group|final state|bits of one float|is not constant|fused batch|Less: T cannot be complex/;
+  /not unique|final state|bits of one float|is not constant|fused batch|Less: T cannot be complex/;
 /** The inputs to vary, where some floats are settings. */
 const VARIED = {
   Range: [0],
@@ -137,7 +139,7 @@ function check(entry, tally) {
     compiled.dispose();
   }
   // A filter's size and a matrix's form decide which ops its rule needs.
-  if (!/Conv[23]|Conv2d|Dilation|Recursive|Qr|Svd|Bincount|Rolling/.test(op)) {
+  if (!attrs.full_matrices && !/Conv[23]|Conv2d|Dilation|Recursive|Bincount/.test(op)) {
     assertSame(withUnknownSizes(tl, tl.grads(value), start));
   }
 }
@@ -170,7 +172,7 @@ function isSuitable({ op, inputs, outputs, attrs }) {
 }
 
 for (const [op, all] of recordedCases()) {
-  if (WITHOUT_RULES.test(op) || /^(Bitcast|StopGradient)$/.test(op)) continue;
+  if (WITHOUT_RULES.test(op) || NOT_DERIVATIVES.test(op)) continue;
   if (process.env.OPS && !new RegExp(process.env.OPS).test(op)) continue;
   const suitable = all.filter(isSuitable);
   const cases = suitable.filter((_, i) => i % Math.ceil(suitable.length / CASES_AN_OP) === 0);

@@ -1,5 +1,5 @@
 // The everyday functions are compositions of ops, and a gradient must find its way through each.
-import { assertClose, assertTensor, leakTest } from '../support/context.js';
+import { assertClose, assertFails, assertTensor, leakTest } from '../support/context.js';
 import { weigh } from './support.js';
 
 /** Each takes a 6 x 6 matrix. */
@@ -21,6 +21,14 @@ const functionsOf = (tl) => ({
   convolution: (x) => tl.conv1d(x, x.reshape([2, 6, 3]), 1, 'same').softmax(0),
   pooling: (x) => x.reshape([1, 6, 6, 1]).maxPool(2, 2, 'same').avgPool(2, 1, 1),
   series: (x) => x.rollingMean(3).fillBackward().add(x.ewm(0.3)).add(x.rollingMedian(2)).diff(),
+  'centred windows of time': (x) => {
+    const options = { times: [0, 1, 1, 3, 4, 8], center: true };
+    return x.rollingMean(4, options).add(x.rollingMedian(2, options)).add(x.rollingStd(6, options));
+  },
+  "ONNX's resizing": (x) => {
+    const attrs = { axis: -2, mode: 'nearest' };
+    return tl.op('ResizeAxis', [x, 9n, 1.5, [0, 1]], attrs)[0];
+  },
   stft: (x) => tl.signal.inverseStft(tl.signal.stft(x.flatten(), 8, 4, 8).square(), 8, 4, 8),
   welch: (x) => tl.signal.welch(x.flatten(), { nperseg: 8 }).power,
   hilbert: (x) => tl.signal.hilbert(x).abs(),
@@ -88,4 +96,34 @@ leakTest('a gradient passes through a filter of a thousand sections', (tl) => {
   const sections = tl.tensor([[1, 0, 0, 1, 0, 0]]).tile([1000, 1]);
   const gradient = tl.grad((it) => tl.signal.sosfilt(it, [1, 2, 3]))(sections);
   assertTensor(gradient, Array(1000).fill([6, 3, 1, -6, -3, -1]));
+});
+
+leakTest('pinv has its gradient where singular values are equal', (tl) => {
+  const gradientOf = tl.grad((a) => tl.linalg.pinv(a).sum());
+  assertClose(gradientOf(tl.eye(2)).data(), [-1, -1, -1, -1], 1e-12);
+  assertClose(gradientOf(tl.eye(3, 2)).data(), [-1, -1, -1, -1, 1, 1], 1e-12);
+  assertClose(gradientOf(tl.eye(2, 3)).data(), [-1, -1, 1, -1, -1, 1], 1e-12);
+});
+
+leakTest('the nearest rotation has its gradient at a rotation', (tl) => {
+  const corner = (a) => {
+    const { u, vt } = tl.linalg.svd(a);
+    return u.matMul(vt).at(0, 1);
+  };
+  assertClose(tl.grad(corner)(tl.eye(2)).data(), [0, 0.5, -0.5, 0], 1e-12);
+});
+
+leakTest('a gradient through quantised values is an error, and not zero', (tl) => {
+  const port = { dtype: 'int8', quantization: { scale: 0.5, zeroPoint: 0 } };
+  const rounded = (x) => tl.dequantize(tl.quantize(x, port).reverse(), port);
+  assertFails(() => tl.grad(rounded)([1, 2]), 'UNIMPLEMENTED', /of QuantizeLinear/);
+  assertTensor(tl.grad((x) => x.mul(rounded(x.stopGradient())))([1, 2]), [2, 1]);
+});
+
+leakTest('the first, the last and the median of a group pass on its gradient', (tl) => {
+  const gradientOf = (how) =>
+    tl.grad((x) => tl.groupBy([...'aaaaab'], x, how).values.mul([10, 1]))([NaN, 7, 1, 9, 4, 2]);
+  assertTensor(gradientOf('first'), [0, 10, 0, 0, 0, 1]);
+  assertTensor(gradientOf('last'), [0, 0, 0, 0, 10, 1]);
+  assertTensor(gradientOf('median'), [0, 5, 0, 0, 5, 1]);
 });

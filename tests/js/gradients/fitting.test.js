@@ -134,3 +134,27 @@ leakTest('both refuse what they cannot fit', (tl) => {
   refuses(() => tl.curveFit((x, a, b) => x.mul(a).add(b), [1, 2], [1, 2], [1, 1]), /one tensor/);
   refuses(() => tl.curveFit(decay, [[1], [2]], [1, 2], [1, 1, 1]), /\[2,1\], but y is/);
 });
+
+leakTest('a fall that ends in overflow has not converged', (tl) => {
+  assert.equal(tl.minimize((p) => p.square().sum().neg(), [1, 2]).converged, false);
+});
+
+leakTest('a flat minimum at zero is found in few steps', (tl) => {
+  const { x, converged, iterations } = tl.minimize((p) => p.pow(4).sum(), [1, 2]);
+  assert.ok(converged && iterations < 500, `${converged} after ${iterations}`);
+  assertClose(x.data(), [0, 0], 1e-8);
+});
+
+leakTest('a parameter with hardly any effect at the start does not hold up a fit', (tl) => {
+  const logistic = (x, [top, rate, middle]) => x.sub(middle).mul(rate).sigmoid().mul(top);
+  const x = tl.range(0, 5000, 100);
+  const fit = tl.curveFit(logistic, x, logistic(x, [1, 0.01, 2000]), [1, 1, 1900]);
+  assert.ok(fit.converged);
+  // SciPy's, on the same plateau of the rate.
+  assertClose(fit.parameters.at(0).data(), [0.967861216], 1e-8);
+});
+
+leakTest('a gap in x is named', (tl) => {
+  const fit = () => tl.curveFit((x, p) => x.mul(p), [1, null, 3], [2, 3, 4], [1]);
+  assertFails(fit, 'INVALID_ARGUMENT', /x must hold finite numbers/);
+});

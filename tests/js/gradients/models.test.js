@@ -13,11 +13,13 @@ const COMPILING = [
   'causal',
   'convolutional',
   'recurrent',
+  'recurrent-lowered',
+  'tensor-arrays',
   'tensor-lists',
   'tfjs',
 ];
 /** Their conditions depend on data. */
-const BRANCHING = ['conditional-then', 'nested-loops'];
+const BRANCHING = ['conditional-then', 'nested-loops', 'nested-loops-lowered'];
 
 /** Lends `use` a number that the model computes from its first float input, and that input. */
 async function withModel(name, use) {
@@ -56,8 +58,3 @@ for (const name of [...COMPILING, ...BRANCHING]) {
       compiled.dispose();
     }));
 }
-
-test("TensorFlow 1's loops are an error that names the node", () =>
-  withModel('recurrent-lowered', (f, x) =>
-    assertFails(() => tl.grad(f)(x), 'UNIMPLEMENTED', /Enter '/),
-  ));

@@ -1,7 +1,7 @@
 /* Scans as ops of the builder: recorded whole under a trace, and else run row by row. */
 #include <string.h>
 
-#include "gradients/replay.h"
+#include "gradients/replay/replay.h"
 #include "graphs/api/trace.h"
 #include "graphs/graph/facts.h"
 

@@ -7,22 +7,24 @@
 #include "graphs/plan/plan.h"
 
 /* `handles` has the feeds, and gets new handles on the fetches after them. A `loop_limit` of 0 is
- * the default. */
-tl_code tl_replay(tl_context *context, tl_graph *graph, const tl_plan_request *request,
-                  uint64_t loop_limit, tl_handle *handles);
+ * the default. The graph's `session` holds its variables, and may be NULL if it has none. */
+tl_code tl_replay(tl_context *context, tl_graph *graph, tl_session *session,
+                  const tl_plan_request *request, uint64_t loop_limit, tl_handle *handles);
 /* The same for a function, from all its arguments to all its results. */
 void tl_replay_function(tl_emitter *emitter, const tl_graph *function, const tl_term *arguments,
                         tl_term *results);
 
-/* ---- Tensor lists, which no handle can hold (lists.c) ---- */
+/* ---- Tensor lists and arrays, which no handle can hold (lists.c) ---- */
 
 /* A value of a graph: a tensor, or a list of them. */
 typedef struct tl_replayed {
   tl_term term;
-  const struct tl_replayed_list *list;
+  struct tl_replayed_list *list;
+  bool dead; /* it lies behind a Switch that chose otherwise */
 } tl_replayed;
 
-tl_replayed tl_replay_list_op(tl_emitter *emitter, tl_list_kind kind, const tl_replayed *inputs);
+void tl_replay_list_op(tl_emitter *emitter, const tl_node *node, const tl_replayed *inputs,
+                       tl_replayed *outputs);
 /* The rows along axis 0, whose number must be known; or NULL. */
 tl_term *tl_emit_rows(tl_emitter *emitter, tl_term tensor, int *count);
 
