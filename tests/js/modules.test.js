@@ -124,3 +124,9 @@ test('the wasm option takes the core or the whole binary, and no module', async 
   await assert.rejects(createComplete({ wasm: file('core') }), /tensorlet\/core/);
   await assert.rejects(createContext({ use: ['series'] }), /use must be an array of modules/);
 });
+
+test('a norm that takes singular values names their module', async () => {
+  const tl = await createContext({ use: [modules.norms] });
+  assertFails(() => tl.norm(tl.eye(2), 2, [0, 1]), 'NOT_FOUND', /is in the linalg module/);
+  tl.dispose();
+});

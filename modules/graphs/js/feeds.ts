@@ -1,5 +1,5 @@
 import { DTYPES, type DType, isInexact, isInteger, promoteTypes } from '../../../js/base/dtypes.js';
-import { invalid, rethrow } from '../../../js/base/errors.js';
+import { invalid, misuse, rethrow } from '../../../js/base/errors.js';
 import { castTo, isWeak, toTensor } from '../../../js/tensor/convert.js';
 import { Tensor } from '../../../js/tensor/tensor.js';
 import type { TensorLike } from '../../../js/tensor/types.js';
@@ -52,6 +52,9 @@ function convert(value: unknown, dtype: DType): Tensor {
 
 /** Converts a feed to its input's dtype from one float to another, or where no value changes. */
 export function toFeed({ name, dtype }: Port, value: unknown): Tensor {
+  if (value instanceof Tensor && value.traced && !value.rt.tracer.tapes) {
+    misuse(`input '${name}' is a traced tensor: run a graph or a stream outside compile and trace`);
+  }
   try {
     return convert(value, dtype as DType);
   } catch (error) {

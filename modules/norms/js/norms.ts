@@ -1,6 +1,7 @@
 // Norms of vectors and matrices.
 import { DTYPES } from '../../../js/base/dtypes.js';
 import { invalid, show } from '../../../js/base/errors.js';
+import { refuseMissing } from '../../../js/base/missing.js';
 import { allAxes, axisOf, knownLength } from '../../../js/functions/axes.js';
 import { abs } from '../../../js/functions/elementwise/arithmetic.js';
 import {
@@ -11,6 +12,7 @@ import {
   measurable,
   reduce,
 } from '../../../js/functions/reductions/arguments.js';
+import { current } from '../../../js/lifetimes/runtime.js';
 import { castTo } from '../../../js/tensor/convert.js';
 import { runAll } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
@@ -37,6 +39,7 @@ function matrixNorm(
     apply('Maximum', reduce(op, sizes, axis, keeps), 0);
   const reduction = OF_SINGULAR_VALUES.get(ord);
   if (reduction) {
+    if (!current.linker.has('linalg')) refuseMissing(`the order ${show(ord)}`, 'linalg');
     const others = allAxes(x).filter((axis) => axis !== rows && axis !== columns);
     const matrices = apply('Transpose', x, [...others, rows, columns]);
     const [values] = runAll('Svd', [matrices], { compute_uv: false });

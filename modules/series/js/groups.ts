@@ -40,6 +40,8 @@ function rowsOf(x: TensorLike, how: Summary): Tensor {
   return rows.type === float32 ? rows : castTo(rows, float64);
 }
 
+const isText = (key: unknown): boolean => typeof key === 'string';
+
 const summariesOf = (summaries: Tensor, rows: Tensor, how: Summary): Tensor<never> =>
   castTo(summaries, how === 'count' ? int32 : rows.type) as Tensor<never>;
 
@@ -56,7 +58,9 @@ export function groupBy<K extends TensorLike, X extends TensorLike, How extends 
   how: How = 'mean' as How,
 ): { keys: Tensor<KeyDType<K>>; values: Tensor<SummaryDType<KindOf<X>, How>> } {
   const rows = rowsOf(x, how);
-  const [distinct, summaries] = runAll('GroupBy', [rows, withEveryDigit(keys)], { how });
+  const lacksText = Array.isArray(keys) && keys.includes(null) && keys.some(isText);
+  const labels = withEveryDigit(lacksText ? keys.map((key) => key ?? '') : keys);
+  const [distinct, summaries] = runAll('GroupBy', [rows, labels], { how });
   return { keys: distinct, values: summariesOf(summaries, rows, how) };
 }
 

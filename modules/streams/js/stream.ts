@@ -2,7 +2,7 @@ import { misuse, mustBe, show } from '../../../js/base/errors.js';
 import type { Runtime } from '../../../js/lifetimes/runtime.js';
 import { toTensor } from '../../../js/tensor/convert.js';
 import { takeTensors } from '../../../js/tensor/dispatch.js';
-import type { Tensor } from '../../../js/tensor/tensor.js';
+import { Tensor } from '../../../js/tensor/tensor.js';
 import type { TensorLike } from '../../../js/tensor/types.js';
 import { type Port, readFact, zip } from '../../graphs/js/facts.js';
 import {
@@ -54,9 +54,18 @@ const streamKind = (rt: Runtime): Kind => ({
   delete: (stream) => rt.exports.deleteStream(stream),
 });
 
+/** A missing string is empty, as in `tl.columns`, which makes NaN of a column that has only gaps. */
+function withGapsAsText(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map((it) => it ?? '');
+  const isGaps = value instanceof Tensor && value.type.kind === 'f' && value.rank === 1;
+  return isGaps && (value.data() as Float64Array).every(Number.isNaN)
+    ? Array(value.size).fill('')
+    : value;
+}
+
 /** An empty array has no frames to show their shape, so it takes the declared one. */
 function toChunk(input: StreamInput, value: unknown): Tensor {
-  const chunk = toFeed(input, value);
+  const chunk = toFeed(input, input.dtype === 'string' ? withGapsAsText(value) : value);
   if (!Array.isArray(value) || value.length) return chunk;
   const shape = input.shape?.map((dim, axis) => (axis === input.axis ? 0 : dim));
   return shape?.every(Number.isInteger) ? toTensor(chunk, undefined, shape) : chunk;

@@ -335,10 +335,11 @@ tl_code tl_build_stages(tl_schedule *schedule) {
     if (flow) flow->fetched = true;
     bool framed = flow && flow->kind != TL_FLOW_LENGTH;
     if (framed && flow->merged == 1) continue;
-    return tl_fail(env, TL_INVALID_ARGUMENT, "'%s' %s",
-                   request->edges.edges[request->edges.num_feeds + i].node->name,
-                   framed ? "has time merged with the batch"
-                          : "is not made from the frames of a streamed input");
+    return tl_fail(
+        env, TL_INVALID_ARGUMENT, "'%s' %s",
+        request->edges.edges[request->edges.num_feeds + i].node->name,
+        framed ? "has time merged with the batch"
+               : "is not made from the frames of a streamed input: leave it out of `fetches`");
   }
   return TL_OK;
 }

@@ -47,6 +47,12 @@ graphTest('captured tensors become constants that outlive their handles', (tl, o
 graphTest('a traced tensor has no data, and no use outside its trace', (tl, own) => {
   const specs = { x: floats(2) };
   assertFails(() => tl.trace(({ x }) => x.data(), specs), 'FAILED_PRECONDITION', /traced/);
+  const inner = own(tl.trace(({ x }) => x.neg(), specs));
+  assertFails(
+    () => tl.trace(({ x }) => inner.run({ x }), specs),
+    'FAILED_PRECONDITION',
+    /outside compile/,
+  );
   let kept;
   own(tl.trace(({ x }) => (kept = own(tl.keep(x.neg()))), specs));
   assertFails(() => kept.add(1), 'FAILED_PRECONDITION', /trace/);

@@ -86,3 +86,19 @@ leakTest('an object of columns has the gaps that rows would', (tl) => {
     rain: ['float32', [1, 2]],
   });
 });
+
+leakTest('a missing key is empty text, also where a push has no other', (tl) => {
+  assertTensor(tl.groupBy(['a', null, 'a'], [1, 2, 3]).keys, ['', 'a']);
+  const inputs = { key: { dtype: 'string', shape: ['T'] }, x: { shape: ['T'] } };
+  const graph = tl.trace(({ key, x }) => tl.groupBy(key, x, 'sum'), inputs);
+  const stream = graph.stream({ axes: { key: 0, x: 0 } });
+  stream.push(tl.columns([{ key: null, x: 1 }]));
+  stream.push({ key: [null, 'a'], x: [2, 4] });
+  stream.push(tl.columns([], ['key', 'x']));
+  assertFails(() => stream.push(tl.columns([{ key: 7, x: 1 }])), 'INVALID_ARGUMENT', /'key'/);
+  const { keys, values } = stream.flush();
+  assertTensor(keys, ['', 'a']);
+  assertTensor(values, [3, 4]);
+  stream.dispose();
+  graph.dispose();
+});
