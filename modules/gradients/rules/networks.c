@@ -68,6 +68,20 @@ const tl_rule tl_network_rules[] = {
      "        [shape(f)[:-2], outs, groups * ins]);"
      "taps = Prod(shape(f)[:-2], 0); ins = dim(f, -2); outs = dim(f, -1) // groups"},
     {"filter_gradient_2d", "images|f|v",
+     "is_dense(f) & count_groups(images, f) == 1 & (is_plain(size(v)) ? is_deep : 0)"
+     "  ? filter_by_convolving(images, f, v) : filter_by_patches(images, f, v);"
+     /* With one image and one output, it would be a depthwise convolution with a vast filter. */
+     "is_deep = size(v) > 0 & dim(v, 0) * dim(v, 3) > 1"},
+    /* Whether there is no stride, and the padding follows from the filter alone. */
+    {"is_dense", "f", "known(Prod(@strides, 0)) == 1 & !@padding.EXPLICIT & is_plain(size(f))"},
+    /* The images convolved with the gradient, with batch and channels changing places. */
+    {"filter_by_convolving", "images|f|v",
+     "Transpose(Conv2D(Transpose(images, [3, 1, 2, 0]), Transpose(v, [1, 2, 0, 3]),"
+     "                 strides = per_axis(@dilations), padding = 'EXPLICIT',"
+     "                 explicit_paddings = [Pack(extra // 2, extra - extra // 2, axis = 1)]),"
+     "          [1, 2, 0, 3]);"
+     "extra = (filter_span(f) - 1) * @padding.SAME"},
+    {"filter_by_patches", "images|f|v",
      "Reshape(groups == 1 ? MatMul(Reshape(rows, [windows, size(f) // dim(f, 3)]), as_rows(v),"
      "                             transpose_a = 1)"
      "        : Einsum(Reshape(rows, [windows, dim(rows, 1), groups, dim(f, 2)]),"
@@ -76,7 +90,7 @@ const tl_rule tl_network_rules[] = {
      "        shape(f));"
      "rows = patches(images, f); groups = count_groups(images, f); windows = Prod(shape(v)[:-1], "
      "0)"},
-    /* The images convolved with the gradient, with batch and channels changing places. */
+    /* As filter_by_convolving. */
     {"filter_gradient_3d", "images|f|v",
      "Slice(Transpose(Conv3D(swapped, Transpose(v, [1, 2, 3, 0, 4]), padding = 'VALID',"
      "                       strides = per_axis(@dilations), dilations = per_axis(@strides)),"
@@ -90,10 +104,9 @@ const tl_rule tl_network_rules[] = {
 
     {"Conv2D", "x|f",
      /* With no stride, a plain convolution is the quicker. */
-     "is_dense = known(Prod(@strides, 0)) == 1 & !@padding.EXPLICIT & is_plain(size(f));"
      "extra = filter_span(f) - 1; own = extra // 2 * @padding.SAME;"
      "ends = [Pack(extra - own, @padding.SAME ? own : extra, axis = 1)];"
-     "dx = is_dense ? own_layout(Conv2D(v, turned(f, groups), strides = [1, 1, 1, 1],"
+     "dx = is_dense(f) ? own_layout(Conv2D(v, turned(f, groups), strides = [1, 1, 1, 1],"
      "                                  dilations = per_axis(@dilations), padding = 'EXPLICIT',"
      "                                  explicit_paddings = ends))"
      "   : groups == 1 ? Conv2DBackpropInput(shape(x), f, g, @)"
@@ -161,7 +174,7 @@ const tl_rule tl_network_rules[] = {
      "     : Reshape(unpool(channels_last(g), Reshape(images, [1, -1, dim(images, 3), 1]),"
      "                      [1, 1, depth, 1], [1, 1, step, 1]), shape(images))"},
     {"unpool", "v|of|span|steps",
-     "Reshape(ScatterNd(column(chosen), flat(v), [size(of)]), shape(of));"
+     "Reshape(ScatterNd(column(int32(chosen)), flat(v), [size(of)]), shape(of));"
      "chosen = @padding.SAME"
      "  ? MaxPoolWithArgmax(of, ksize = span, strides = steps, padding = 'SAME',"
      "                      include_batch_in_index = 1).1"

@@ -92,8 +92,9 @@ static void plan_blocks(plan *p, const tl_product *product) {
   size_t depth = p->block_runs * p->block_length;
   /* Never a power of two, which would put every panel in the same sets of the cache. */
   p->packed_panel_step = (divide_up(depth, 4) | 1) * 4 * TL_PANEL_BYTES;
-  p->packs = product->b_transposed || (!few_rows && !p->streams && depth > 1 &&
-                                       depth * product->b_step * width > MOST_UNPACKED_BYTES);
+  p->packs = product->b_transposed ||
+             (!few_rows && !p->streams && depth > 1 && product->b_step * width > TL_CACHE_LINE &&
+              depth * product->b_step * width > MOST_UNPACKED_BYTES);
   size_t panels = divide_up(product->columns, p->panel_columns);
   if (p->packs) panels = even_part(panels, BLOCK_BYTES / p->packed_panel_step);
   p->block_columns = panels * p->panel_columns;
