@@ -17,6 +17,8 @@ enum {
   /* A transposed convolution makes about this much of its patches at a time. */
   PATCH_BYTES = 64 << 10,
   LEAST_PATCHES = 192,
+  /* A larger input of a depthwise multiplier is repeated a band at a time. */
+  MOST_REPEATED_VALUES = 1 << 19,
 };
 
 /* Lists the stretches of memory that make up a patch, joining taps that are adjacent. */
@@ -142,14 +144,6 @@ static tl_code convolve_upright(tl_env *env, const tl_convolution *c) {
 static tl_code convolve_depthwise(tl_env *env, tl_convolution c) {
   tl_images *images = &c.images;
   size_t width = tl_width(c.type);
-  if (c.out_channels > images->channels) {
-    size_t values = images->count * images->y.in * images->x.in * images->channels;
-    images->in =
-        tl_gathered(env, images->in, width, 2,
-                    (size_t[]){values, c.out_channels / images->channels}, (size_t[]){1, 0});
-    TL_TRY_ALLOC(images->in);
-    images->channels = c.out_channels;
-  }
   if (c.out_channels < TL_LEAST_LANES) {
     if (tl_geometry_is_dense(&images->y) && tl_geometry_is_dense(&images->x) &&
         images->y.out >= TL_TILE_PIXELS && images->x.out >= TL_LEAST_LANES)
@@ -160,6 +154,19 @@ static tl_code convolve_depthwise(tl_env *env, tl_convolution c) {
   }
   return run_depthwise(
       env, &(tl_depthwise){c.type, *images, c.out_channels, c.filter, c.out_channels, c.epilogue});
+}
+
+/* Repeats each channel of the input for each output that it has. */
+static tl_code convolve_repeated(tl_env *env, const tl_convolution *given) {
+  tl_convolution c = *given;
+  tl_images *images = &c.images;
+  size_t values = images->count * images->y.in * images->x.in * images->channels;
+  images->in = tl_gathered(env, images->in, tl_width(c.type), 2,
+                           (size_t[]){values, c.out_channels / TL_MAX(images->channels, 1)},
+                           (size_t[]){1, 0});
+  TL_TRY_ALLOC(images->in);
+  images->channels = c.out_channels;
+  return convolve_depthwise(env, c);
 }
 
 static bool is_depthwise(const tl_convolution *c) {
@@ -196,7 +203,13 @@ static tl_code try_winograd(tl_env *env, const tl_convolution *c, bool *done) {
 }
 
 tl_code tl_convolve(tl_env *env, const tl_convolution *c) {
-  if (is_depthwise(c)) return convolve_depthwise(env, *c);
+  size_t pixels = c->images.count * c->images.y.in * c->images.x.in;
+  if (is_depthwise(c)) {
+    if (c->out_channels == c->images.channels) return convolve_depthwise(env, *c);
+    return (uint64_t)pixels * c->out_channels <= MOST_REPEATED_VALUES
+               ? convolve_repeated(env, c)
+               : tl_convolve_in_bands(env, c, 0, convolve_repeated);
+  }
   bool done = false;
   TL_TRY(try_winograd(env, c, &done));
   if (done) return TL_OK;

@@ -182,6 +182,32 @@ leakTest('strided filters on pixels that fit one vector match the definition', (
   }
 });
 
+leakTest('a depthwise multiplier on a large image matches the definition', (tl) => {
+  const geometry = { images: [1, 150, 151, 6], window: [3, 3, 1, 24], pads: [1, 1, 1, 1] };
+  checkConvolution(
+    tl,
+    seeded(8),
+    { ...geometry, strides: [2, 1], dilations: [1, 1] },
+    Float32Array,
+  );
+});
+
+leakTest('maxima of bytes are those of floats', (tl) => {
+  const random = seeded(9);
+  for (let round = 0; round < 100; round++) {
+    const [dtype, least] = round % 2 ? ['int8', -128] : ['uint8', 0];
+    const shape = [2, random.integer(12, 20), random.integer(12, 20), random.pick([1, 3, 16, 37])];
+    const x = tl.randomUniformInt(shape, least, least + 256, round).cast(dtype);
+    const attrs = {
+      ksize: [1, random.pick([1, 2, 3, 11]), random.pick([1, 2, 3, 11]), 1],
+      strides: [1, random.integer(1, 3), random.integer(1, 3), 1],
+      padding: random.pick(['SAME', 'VALID']),
+    };
+    const [bytes, floats] = [x, x.cast('float32')].map((it) => tl.op('MaxPool', [it], attrs)[0]);
+    assert.deepEqual(bytes.data(), floats.cast(dtype).data());
+  }
+});
+
 leakTest('a softmax of any length matches the definition', (tl) => {
   const random = seeded(7);
   for (const length of [...Array(40).keys(), 996, 5002].map((it) => it + 1)) {

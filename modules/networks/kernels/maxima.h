@@ -1,10 +1,12 @@
-/* Maxima of vectors of float32, float64 or int64, in which NaN is the largest value. `type` is a
- * constant wherever these are inlined. */
+/* Maxima of vectors of float32, float64, int64 or bytes, in which NaN is the largest value. `type`
+ * is a constant wherever these are inlined. */
 #pragma once
 
 #include "kernels/tile_helpers.h"
 
 TL_INLINE v128_t lanes_max(tl_dtype type, v128_t so_far, v128_t x) {
+  if (type == TL_INT8) return wasm_i8x16_max(so_far, x);
+  if (type == TL_UINT8) return wasm_u8x16_max(so_far, x);
   if (type == TL_INT64) return tl_select64(x, so_far, wasm_i64x2_gt(x, so_far));
   /* pmax keeps a NaN that it holds, and a lane of all ones is a NaN. */
   if (type == TL_FLOAT64) return wasm_v128_or(wasm_f64x2_pmax(so_far, x), wasm_f64x2_ne(x, x));

@@ -53,7 +53,9 @@ TL_INLINE void fold_pixels(tl_dtype type, bool sums, fold f) {
     }
     for (; at < f.bytes; at += VECTOR_BYTES) {
       fold_vectors(type, sums, 1, &f, start + at, results);
-      store_lanes(out + at, results[0], f.bytes - at);
+      bool is_partial = (type == TL_INT8 || type == TL_UINT8) && f.bytes - at < VECTOR_BYTES;
+      is_partial ? tl_store_partial(out + at, results[0], f.bytes - at)
+                 : store_lanes(out + at, results[0], f.bytes - at);
     }
   }
 }
@@ -61,6 +63,8 @@ TL_INLINE void fold_pixels(tl_dtype type, bool sums, fold f) {
 static TL_NOINLINE void run_fold(const tl_pool *pool, const fold *f) {
   if (pool->type == TL_FLOAT32) {
     pool->averages ? fold_pixels(TL_FLOAT32, true, *f) : fold_pixels(TL_FLOAT32, false, *f);
+  } else if (tl_width(pool->type) == 1) {
+    pool->type == TL_INT8 ? fold_pixels(TL_INT8, false, *f) : fold_pixels(TL_UINT8, false, *f);
   } else {
     /* The wide dtypes share one loop, which decides as it goes. */
     fold_pixels(pool->type == TL_INT64 ? TL_INT64 : TL_FLOAT64, pool->averages, *f);
@@ -145,7 +149,7 @@ static bool pool_line(const job *j, size_t line, char *folded) {
 size_t tl_pool_scratch_bytes(const tl_pool *pool) {
   const tl_images *images = &pool->images;
   size_t line_bytes =
-      images->y.size > 1 ? images->x.in * images->channels * lane_bytes(pool->type) : 0;
+      images->y.size > 1 ? images->x.in * images->channels * tl_width(pool->type) : 0;
   return padded_bytes(line_bytes);
 }
 
@@ -163,7 +167,7 @@ static void pool_task(void *shared, size_t begin, size_t end, int worker) {
 
 void tl_pool_images(tl_threads *threads, const tl_pool *pool, void *scratch) {
   const tl_images *images = &pool->images;
-  job j = {pool, images->channels * lane_bytes(pool->type), tl_geometry_interior(&images->x),
+  job j = {pool, images->channels * tl_width(pool->type), tl_geometry_interior(&images->x),
            scratch};
   size_t cost = images->x.in * images->channels * TL_MIN(images->y.size, images->y.in);
   tl_parallel_for(threads, images->count * images->y.out, 1, cost, pool_task, &j);

@@ -6,7 +6,7 @@
 #include "windows/kernels/window_geometry.h"
 
 typedef struct tl_pool {
-  tl_dtype type; /* float32 or float64; for maxima also int64 */
+  tl_dtype type; /* float32 or float64; for maxima also int64, and in tl_pool_images bytes */
   bool averages;
   tl_images images; /* with no dilation, and an input in every window */
 } tl_pool;

@@ -162,6 +162,15 @@ static tl_code pool_staged(tl_call *call, const tl_window *window, tl_pool *pool
   return run_pool(call->env, pool);
 }
 
+/* Whether it can work on 8-bit integers as they are. */
+static bool keeps_bytes(const tl_call *call, const tl_window *window, tl_pool pool) {
+  pool.type = call->in[0]->dtype;
+  if (window->channel_axis == 1) pool.images.channels = 1;
+  bool keeps = tl_width(pool.type) == 1 && call->num_outputs == 1;
+  for (int i = 0; i < window->count; i++) keeps &= !is_long(&window->axes[i], &pool);
+  return keeps;
+}
+
 static tl_code pool_eval(tl_call *call) {
   const tl_tensor *input = call->in[0];
   if (!input->size)
@@ -170,6 +179,7 @@ static tl_code pool_eval(tl_call *call) {
   TL_TRY(tl_read_window(call, input, NULL, &window));
   tl_pool pool = {pooling_dtype(input->dtype), call->def->variant == MEAN,
                   tl_images_of(&window, input)};
+  if (keeps_bytes(call, &window, pool)) pool.type = input->dtype;
   tl_images *images = &pool.images;
   images->in = tl_elements_as(call, input, pool.type);
   images->out = tl_staging(call, call->out[0], pool.type);

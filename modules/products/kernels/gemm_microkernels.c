@@ -149,19 +149,19 @@ TL_INLINE v128_t add_across(tl_dtype type, v128_t x) {
   return lane_bytes(type) == 4 ? lanes_add(type, x, wasm_i32x4_shuffle(x, x, 1, 1, 1, 1)) : x;
 }
 
-/* Two vectors of partial sums for each of SHORT_ROWS rows. */
-TL_INLINE void sum_dots(tl_dtype type, const tl_tiles *tiles, const char *const *rows,
-                        const char *b, v128_t sums[][2]) {
+/* Two vectors of partial sums for each of `height` rows. */
+TL_INLINE void sum_dots(tl_dtype type, size_t height, const tl_tiles *tiles,
+                        const char *const *rows, const char *b, v128_t sums[][2]) {
   size_t bytes = tiles->run_length * lane_bytes(type);
   v128_t in_tail = wasm_i32x4_lt(wasm_i32x4_const(0, 4, 8, 12),
                                  wasm_i32x4_splat((int32_t)(bytes % VECTOR_BYTES)));
-  EACH(r, SHORT_ROWS) sums[r][0] = sums[r][1] = wasm_i32x4_const_splat(0);
+  EACH(r, height) sums[r][0] = sums[r][1] = wasm_i32x4_const_splat(0);
   for (size_t run = 0; run < tiles->run_count; run++) {
     size_t at = tiles->runs[run];
     for (size_t end = at + (bytes & -TL_PANEL_BYTES); at != end; at += TL_PANEL_BYTES) {
       EACH(v, 2) {
         v128_t down = wasm_v128_load(b + v * VECTOR_BYTES);
-        EACH(r, SHORT_ROWS) {
+        EACH(r, height) {
           v128_t a = wasm_v128_load(rows[r] + at + v * VECTOR_BYTES);
           sums[r][v] = lanes_madd(type, a, down, sums[r][v]);
         }
@@ -170,7 +170,7 @@ TL_INLINE void sum_dots(tl_dtype type, const tl_tiles *tiles, const char *const 
     }
     if (bytes & VECTOR_BYTES) {
       v128_t down = wasm_v128_load(b);
-      EACH(r, SHORT_ROWS)
+      EACH(r, height)
       sums[r][0] = lanes_madd(type, wasm_v128_load(rows[r] + at), down, sums[r][0]);
       b += VECTOR_BYTES;
       at += VECTOR_BYTES;
@@ -178,7 +178,7 @@ TL_INLINE void sum_dots(tl_dtype type, const tl_tiles *tiles, const char *const 
     if (bytes % VECTOR_BYTES) {
       /* Both sides are masked, since what follows either may be NaN. */
       v128_t down = wasm_v128_and(wasm_v128_load(b), in_tail);
-      EACH(r, SHORT_ROWS) {
+      EACH(r, height) {
         v128_t a = wasm_v128_and(wasm_v128_load(rows[r] + at), in_tail);
         sums[r][1] = lanes_madd(type, a, down, sums[r][1]);
       }
@@ -187,23 +187,30 @@ TL_INLINE void sum_dots(tl_dtype type, const tl_tiles *tiles, const char *const 
   }
 }
 
+/* Rows [first, first + height) against every column. Any beyond the last are not stored. */
+TL_INLINE void multiply_dot_rows(tl_dtype type, size_t height, const tl_tiles *tiles,
+                                 size_t first) {
+  size_t count = TL_MIN(tiles->row_count - first, height);
+  const char *rows[SHORT_ROWS];
+  EACH(r, height) rows[r] = tiles->rows[first + TL_MIN(r, count - 1)];
+  for (size_t column = 0; column < tiles->panels; column++) {
+    v128_t sums[SHORT_ROWS][2];
+    sum_dots(type, height, tiles, rows, tiles->b + column * tiles->panel_step, sums);
+    EACH(r, height) {
+      if (r >= count) continue;
+      size_t place = (first + r) * tiles->out_step + column * lane_bytes(type);
+      v128_t sum = add_across(type, lanes_add(type, sums[r][0], sums[r][1]));
+      apply_sign(type, tiles, 1, &sum);
+      if (tiles->addend) sum = lanes_add(type, sum, lanes_splat(type, tiles->addend + place));
+      tl_store_partial(tiles->out + place, sum, lane_bytes(type));
+    }
+  }
+}
+
 TL_INLINE void multiply_dots(tl_dtype type, const tl_tiles *tiles) {
   for (size_t first = 0; first < tiles->row_count; first += SHORT_ROWS) {
-    size_t height = TL_MIN(tiles->row_count - first, SHORT_ROWS);
-    const char *rows[SHORT_ROWS];
-    EACH(r, SHORT_ROWS) rows[r] = tiles->rows[first + TL_MIN(r, height - 1)];
-    for (size_t column = 0; column < tiles->panels; column++) {
-      v128_t sums[SHORT_ROWS][2];
-      sum_dots(type, tiles, rows, tiles->b + column * tiles->panel_step, sums);
-      EACH(r, SHORT_ROWS) {
-        if (r >= height) continue;
-        size_t place = (first + r) * tiles->out_step + column * lane_bytes(type);
-        v128_t sum = add_across(type, lanes_add(type, sums[r][0], sums[r][1]));
-        apply_sign(type, tiles, 1, &sum);
-        if (tiles->addend) sum = lanes_add(type, sum, lanes_splat(type, tiles->addend + place));
-        tl_store_partial(tiles->out + place, sum, lane_bytes(type));
-      }
-    }
+    first + 1 == tiles->row_count ? multiply_dot_rows(type, 1, tiles, first)
+                                  : multiply_dot_rows(type, SHORT_ROWS, tiles, first);
   }
 }
 
