@@ -46,7 +46,7 @@ export class Heap {
     const have = this.u8.length / PAGE_BYTES;
     const needed = Math.ceil(bytes / PAGE_BYTES);
     if (needed > this.mostPages) return false;
-    const longest = (have >> 4) + 4;
+    const longest = (have >> 4) + 1;
     this.stepPages = needed - have > longest ? 0 : Math.min(2 * this.stepPages + 1, longest);
     for (const pages of [Math.min(have + this.stepPages, this.mostPages), needed]) {
       if (pages < needed) continue;

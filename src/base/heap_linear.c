@@ -18,7 +18,8 @@ size_t malloc_set_footprint_limit(size_t bytes);
 enum {
   /* More than dlmalloc adds to a request for its headers and for rounding to 4 kB. */
   PADDING_BYTES = 16 << 10,
-  /* Finding the size of the top block walks the heap, which only a request this large pays for. */
+  /* Finding the size of the top block walks the heap, which only this share of it pays for. */
+  LARGE_SHARE = 32,
   LARGE_BYTES = 4 << 20,
   /* A block this large gets a gap below it for the small blocks that come after. Above it, they
    * would cut its space off from the top once it is freed. */
@@ -36,7 +37,7 @@ static bool extend(uint64_t bytes) {
 }
 
 static void *grow_and_take(size_t bytes) {
-  if (bytes >= LARGE_BYTES || !extend(bytes)) {
+  if (bytes > emscripten_get_heap_size() / LARGE_SHARE || !extend(bytes)) {
     size_t top = (size_t)mallinfo().keepcost;
     if (!extend(bytes > top ? bytes - top : 0)) return NULL;
   }
