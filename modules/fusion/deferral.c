@@ -1,8 +1,8 @@
 #include "fusion/deferral.h"
 
 #include "base/parallel.h"
-#include "fusion/reduction.h"
-#include "fusion/walk.h"
+#include "chains/reduction.h"
+#include "chains/walk.h"
 #include "ops/elementwise.h"
 #include "ops/eval.h"
 #include "ops/execute.h"

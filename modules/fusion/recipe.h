@@ -1,7 +1,7 @@
 /* A chain that grows by one op at a time, and can take in another chain. */
 #pragma once
 
-#include "fusion/chain.h"
+#include "chains/chain.h"
 
 typedef struct tl_recipe {
   int num_inputs;

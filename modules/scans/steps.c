@@ -1,6 +1,6 @@
 /* Translates one step. Each way gives false, having written nothing, if it does not suit the op. */
 #include "base/scratch.h"
-#include "fusion/chain.h"
+#include "chains/chain.h"
 #include "ops/attrs.h"
 #include "ops/eval.h"
 #include "ops/execute.h"

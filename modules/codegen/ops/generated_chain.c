@@ -1,9 +1,9 @@
 /* Counts the use of each form of chain, and runs the much-used ones as generated loops. */
 #include <string.h>
 
+#include "chains/uncalled.h"
+#include "chains/walk.h"
 #include "codegen/chain_loop.h"
-#include "fusion/uncalled.h"
-#include "fusion/walk.h"
 
 enum {
   /* Interpreting so many elements of one term takes a millisecond, and compiling half of that. */

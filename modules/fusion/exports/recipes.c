@@ -1,7 +1,7 @@
 /* Takes a deferred tensor's recipe out of linear memory, and later runs it; see js/install.ts. */
+#include "chains/walk.h"
 #include "exports/exports.h"
 #include "fusion/deferral.h"
-#include "fusion/walk.h"
 
 /* A recipe that points at nothing but its inputs' elements. JS reads it as far as `inputs`. */
 typedef struct packed_recipe {

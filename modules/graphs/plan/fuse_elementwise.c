@@ -2,8 +2,8 @@
  * that reads them if there is one. */
 #include <string.h>
 
-#include "fusion/chain.h"
-#include "fusion/reduction.h"
+#include "chains/chain.h"
+#include "chains/reduction.h"
 #include "graphs/plan/builder.h"
 #include "kernels/elementwise/elementwise_op.h"
 

@@ -1,7 +1,7 @@
 /* Writes the whole walk of a scan as one wasm function, whose states stay in locals. */
 #include "base/scratch.h"
+#include "chains/uncalled.h"
 #include "codegen/host.h"
-#include "fusion/uncalled.h"
 #include "graphs/plan/scan.h"
 #include "scans/translation.h"
 

@@ -1,4 +1,4 @@
-#include "fusion/chain.h"
+#include "chains/chain.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Runs a routine in one precision. Define TL_REAL_BITS and RUN_ROUTINE first. */
-#include "fusion/kernels/routine.h"
+#include "chains/kernels/routine.h"
 #include "kernels/elementwise/real.h"
 
 /* With eight, a chain of six primitives took 10% longer. More would not fit the registers. */

@@ -1,4 +1,4 @@
-#include "fusion/kernels/register_interpreter.h"
+#include "chains/kernels/register_interpreter.h"
 
 #define ACTION_OF(name, arity, expression) [TL_PRIMITIVE_##name] = name,
 static const uint8_t actions[TL_PRIMITIVE_COUNT] = {QUICK_PRIMITIVES(ACTION_OF)};

@@ -1,6 +1,6 @@
-#include "fusion/reduction.h"
+#include "chains/reduction.h"
 
-#include "fusion/walk.h"
+#include "chains/walk.h"
 #include "ops/reducing.h"
 
 enum {

@@ -2,7 +2,7 @@
  * for it, and otherwise by the register interpreter. The bits are the same. */
 #pragma once
 
-#include "fusion/kernels/register_interpreter.h"
+#include "chains/kernels/register_interpreter.h"
 #include "tensor/tensor.h"
 
 /* Where the generator has some code. An id of 0 is for none. */

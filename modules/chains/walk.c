@@ -1,4 +1,4 @@
-#include "fusion/walk.h"
+#include "chains/walk.h"
 
 #include "ops/op.h"
 

@@ -1,9 +1,7 @@
-/* The ops that a plan puts in place of a chain, and the one through which eager calls come here. */
-#include "fusion/chain.h"
-#include "fusion/deferral.h"
-#include "fusion/reduction.h"
-#include "fusion/uncalled.h"
-#include "fusion/walk.h"
+/* The ops that a plan puts in place of a chain. */
+#include "chains/chain.h"
+#include "chains/reduction.h"
+#include "chains/walk.h"
 #include "ops/elementwise.h"
 #include "ops/eval.h"
 #include "ops/execute.h"
@@ -108,7 +106,5 @@ const tl_op_def tl_chains_ops[] = {
         .shape = reduction_shape,
         .eval = reduction_eval,
     },
-    /* Only eager calls of other ops reach its `eval`; see tl_find_deferrer. */
-    {TL_UNCALLED_OP("_Defer"), .eval = tl_execute_deferring},
     {0},
 };

@@ -3,7 +3,7 @@
  * loops. */
 #pragma once
 
-#include "fusion/kernels/routine.h"
+#include "chains/kernels/routine.h"
 
 enum { TL_MOST_INSTRUCTIONS_A_TERM = 3 };
 
