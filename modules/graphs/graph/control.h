@@ -24,8 +24,8 @@ typedef enum tl_control_kind {
 /* A scan walks along axis 0 of its first inputs, the items. The next are the first states, and the
  * rest are passed to every step. Each output of a Scan stacks the values of one state; it also
  * names a function that does the same with a While, which is how a GraphDef holds it, and which
- * exists only where graphs can be saved. The step of a
- * Recurrence may have further results, which are stacked too, and the last states follow those. */
+ * exists only where graphs can be saved. The step of a Recurrence may have further results, which
+ * are stacked too, and the last states follow those. */
 enum {
   TL_SCAN_STATES, /* of a Recurrence: how many there are */
   TL_SCAN_STEP =

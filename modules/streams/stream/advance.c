@@ -178,8 +178,8 @@ static tl_code run_in_pace(tl_stage *stage) {
 
 static tl_code run_stages(tl_stream_state *state, bool ending) {
   TL_FOR_EACH_STAGE(state->schedule, stage) {
-    tl_code code = stage->keeps_pace ? run_in_pace(stage) : count_stage(state, stage, ending);
-    if (code == TL_OK && stage->step && !stage->keeps_pace) code = run_stage(state, stage, ending);
+    tl_code code = stage->same_rate ? run_in_pace(stage) : count_stage(state, stage, ending);
+    if (code == TL_OK && stage->step && !stage->same_rate) code = run_stage(state, stage, ending);
     if (code != TL_OK) {
       return stage->step ? tl_fail_within_step(state->schedule->program.env, stage->step) : code;
     }
@@ -212,7 +212,7 @@ static tl_code collect_results(const tl_program *program, tl_tensor **outputs) {
 static void commit(tl_stream_state *state) {
   tl_env *env = state->schedule->program.env;
   TL_FOR_EACH_STAGE(state->schedule, stage) {
-    if (stage->keeps_pace) continue;
+    if (stage->same_rate) continue;
     state->cells[stage->cell].total = stage->total;
     if (stage->ran) tl_keep_carried(state, stage);
     TL_FOR_EACH_STAGE_INPUT(stage, operand) {

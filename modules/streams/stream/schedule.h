@@ -62,11 +62,11 @@ struct tl_stage {
   /* The input, or the irregular stage, that its frames come from; NULL for several. */
   const tl_stage *source;
   tl_rate rate;
-  size_t merged;   /* as in its flows */
-  bool keeps_pace; /* it has one streamed input, and a frame for each of that one's */
-  bool shares;     /* its outputs are its inputs under other shapes */
-  bool irregular;  /* the data decide how many frames it has */
-  bool flushes;    /* its kernel carries state, and must be told of the end */
+  size_t merged;  /* as in its flows */
+  bool same_rate; /* it has one streamed input, and a frame for each of that one's */
+  bool shares;    /* its outputs are its inputs under other shapes */
+  bool irregular; /* the data decide how many frames it has */
+  bool flushes;   /* its kernel carries state, and must be told of the end */
 
   /* Counts of frames; see tl_count_frames. */
   int64_t total;    /* so far */
@@ -148,6 +148,10 @@ tl_tensor *tl_first_state(const tl_schedule *schedule, int feed);
 /* Turns the program into stages, or says why it cannot stream (stages.c). The `total` of each input
  * is its length where that is known, and else TL_TOO_SHORT. */
 tl_code tl_build_stages(tl_schedule *schedule);
+
+/* Sets the time axis of each output, or -1 where it has none, or refuses the op (time_axes.c).
+ * `call` is on the facts of the stage's step. */
+tl_code tl_find_time_axes(tl_stage *stage, const tl_call *call, int *axes);
 
 /* Completes the timing of an op that `regroups`, and sets `merged` (regroup.c). */
 tl_code tl_regroup(const tl_call *call, tl_stage *stage, tl_stage_input *operand);

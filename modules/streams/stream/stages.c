@@ -38,76 +38,6 @@ static tl_code add_flow(const analysis *a, tl_value *value, tl_flow_kind kind, i
   return TL_OK;
 }
 
-/* What a stage input's symbol stands for. Names repeat in a very wide join, since only so many
- * symbols can be bound. */
-static tl_dim time_of(const tl_call *probe, const tl_stage_input *operand) {
-  char name = (char)('0' + operand->timing.input % 64);
-  return tl_dim_resolve(tl_dim_symbol(probe->symbols, (tl_bytes){&name, 1}));
-}
-
-/* Runs the shape rule with a new symbol for each streamed axis. They must all turn out to be one
- * axis of each output that is used; `axes` gets which. */
-static tl_code probe_with(const analysis *a, tl_call *probe, int *axes) {
-  const tl_stage *stage = a->stage;
-  for (int i = 0; i < probe->num_inputs; i++) {
-    tl_fact *fact = probe->in[i];
-    *fact = stage->step->inputs[i]->fact;
-    fact->items = NULL;
-    for (int axis = 0; axis < fact->rank; axis++) {
-      if (!tl_is_constant(fact->dims[axis])) fact->dims[axis] = TL_UNKNOWN;
-    }
-  }
-  TL_FOR_EACH_STAGE_INPUT(stage, operand) {
-    probe->in[operand->timing.input]->dims[operand->timing.axis] = time_of(probe, operand);
-  }
-  tl_code code = tl_call_infer(probe);
-  tl_dim time = time_of(probe, stage->stage_inputs);
-  bool kept = code == TL_OK && tl_is_symbolic(time);
-  bool aligned = true;
-  TL_FOR_EACH_STAGE_INPUT(stage, operand) aligned &= time_of(probe, operand) == time;
-  bool crosses = kept && !aligned && !(probe->def->flags & TL_OP_MOVES);
-  kept &= aligned;
-  for (int i = 0; kept && i < probe->num_outputs; i++) {
-    const tl_fact *out = probe->out[i];
-    int places = 0;
-    axes[i] = -1;
-    for (int axis = 0; axis < out->rank; axis++) {
-      tl_dim dim = tl_dim_resolve(out->dims[axis]);
-      if (dim == time) axes[i] = axis;
-      places += tl_dim_mentions(dim, time);
-    }
-    kept = (places == 1 && axes[i] >= 0) || (i && !places && !stage->step->outputs[i]->uses);
-  }
-  TL_TRY(tl_symbols_status(probe->symbols));
-  if (kept || code == TL_RESOURCE_EXHAUSTED) return code;
-  if (crosses) return tl_reject(a->call, "it pairs each frame with every other, as attention does");
-  return tl_time_not_local(a->call, &stage->stage_inputs->timing);
-}
-
-/* -1 for an output with no time. An op with several streamed inputs and no state may not name the
- * axis itself, since only the shape rule knows whether they line up. */
-static tl_code find_out_axes(const analysis *a, int *axes) {
-  const tl_stage *stage = a->stage;
-  const tl_step *step = stage->step;
-  bool timeless = stage->follows_totals || tl_is_total(stage->kind);
-  int named = timeless ? -1 : stage->stage_inputs->timing.out_axis;
-  for (int i = 0; i < step->num_outputs; i++) {
-    axes[i] = TL_MIN(named, step->outputs[i]->fact.rank - 1);
-    if (timeless || (step->scan && i >= step->scan->num_stacks)) axes[i] = -1;
-    a->stage->flushes |= axes[i] < 0 && step->scan;
-  }
-  bool trusted = !stage->stage_inputs->next || stage->kind != TL_TIME_LOCAL;
-  if (timeless || (named != TL_BY_SHAPE && trusted)) return TL_OK;
-  tl_env *env = a->call->env;
-  tl_call *probe = tl_blank_call(env, &step->operation, step->num_inputs, step->num_outputs);
-  TL_TRY_ALLOC(probe);
-  probe->symbols = tl_symbols_new(env);
-  TL_TRY_ALLOC(probe->symbols);
-  tl_code code = probe_with(a, probe, axes);
-  tl_symbols_delete(probe->symbols);
-  return code;
-}
-
 static tl_code centre_window(analysis *a, tl_stage_input *operand) {
   tl_timing *timing = &operand->timing;
   const tl_stage *from = operand->flow->stage;
@@ -254,7 +184,7 @@ static tl_code build_stage(analysis *a, tl_step *step, bool follows_totals) {
   TL_TRY(tl_ready_step(program, step, schedule->runs && !follows_totals));
   TL_TRY(add_stage_inputs(a));
   TL_TRY(stand_in_for_lengths(a));
-  TL_TRY(find_out_axes(a, axes));
+  TL_TRY(tl_find_time_axes(stage, a->call, axes));
   for (int i = 0; i < step->num_outputs; i++) TL_TRY(add_output(a, step->outputs[i], axes[i]));
   stage->shares = a->call->def->flags & TL_OP_SHARES ||
                   (tl_role_of(step) == TL_ROLE_TRANSPOSE && !follows_totals && keeps_order(step));
@@ -262,8 +192,7 @@ static tl_code build_stage(analysis *a, tl_step *step, bool follows_totals) {
   if (stage->kind == TL_TIME_LOCAL && !follows_totals && (!first->timing.input || !first->next)) {
     step->call->time_window = &first->time_window;
   }
-  stage->keeps_pace =
-      !first->next && tl_goes_frame_by_frame(&first->timing) && !first->timing.least;
+  stage->same_rate = !first->next && tl_goes_frame_by_frame(&first->timing) && !first->timing.least;
   tl_count_frames(stage, true);
   if (stage->kind == TL_TIME_IRREGULAR) {
     stage->source = stage;
