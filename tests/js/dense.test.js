@@ -208,6 +208,28 @@ leakTest('maxima of bytes are those of floats', (tl) => {
   }
 });
 
+leakTest('the index of a maximum is that of the first in its window', (tl) => {
+  for (const [channels, padding] of [3, 8].flatMap((it) => ['SAME', 'VALID'].map((p) => [it, p]))) {
+    const x = tl.randomUniformInt([2, 7, 9, channels], 0, 3, 1).cast('float32');
+    const attrs = { ksize: [1, 2, 2, 1], strides: [1, 2, 2, 1], padding };
+    const [maxima, indices] = tl.op('MaxPoolWithArgmax', [x], attrs);
+    const [images, [, height, width]] = [x.reshape([2, -1]).array(), maxima.shape];
+    const expected = images.flatMap((image) =>
+      Array.from({ length: height * width * channels }, (_, at) => {
+        const pixel = Math.floor(at / channels);
+        const [top, left] = [2 * Math.floor(pixel / width), 2 * (pixel % width)];
+        return [0, 1, 2, 3]
+          .map((tap) => [top + (tap >> 1), left + (tap & 1)])
+          .filter(([row, column]) => row < 7 && column < 9)
+          .map(([row, column]) => (row * 9 + column) * channels + (at % channels))
+          .reduce((best, place) => (image[place] > image[best] ? place : best));
+      }),
+    );
+    assert.deepEqual(Array.from(indices.data(), Number), expected);
+    assert.deepEqual(maxima.data(), tl.op('MaxPool', [x], attrs)[0].data());
+  }
+});
+
 leakTest('a softmax of any length matches the definition', (tl) => {
   const random = seeded(7);
   for (const length of [...Array(40).keys(), 996, 5002].map((it) => it + 1)) {

@@ -174,7 +174,9 @@ const tl_rule tl_network_rules[] = {
      "     : Reshape(unpool(channels_last(g), Reshape(images, [1, -1, dim(images, 3), 1]),"
      "                      [1, 1, depth, 1], [1, 1, step, 1]), shape(images))"},
     {"unpool", "v|of|span|steps",
-     "Reshape(ScatterNd(column(int32(chosen)), flat(v), [size(of)]), shape(of));"
+     "Reshape(overlaps ? ScatterNd(at, flat(v), [size(of)])"
+     "                 : TensorScatterUpdate(zeros(flat(of)), at, flat(v)), shape(of));"
+     "overlaps = known(Max(span - steps, 0)) > 0; at = column(int32(chosen));"
      "chosen = @padding.SAME"
      "  ? MaxPoolWithArgmax(of, ksize = span, strides = steps, padding = 'SAME',"
      "                      include_batch_in_index = 1).1"

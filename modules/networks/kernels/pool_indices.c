@@ -6,6 +6,7 @@ typedef struct job {
   const tl_pool *pool;
   uint32_t *indices;
   bool counts_images;
+  tl_interior interior;
 } job;
 
 /* The lanes where `x` is larger, or is the first NaN. */
@@ -16,47 +17,69 @@ TL_INLINE v128_t beats(tl_dtype type, v128_t x, v128_t best) {
   return wasm_v128_andnot(wasm_f32x4_eq(best, best), wasm_f32x4_le(x, best));
 }
 
-/* The largest of `rows` by `columns` vectors from element `first` on. `places` gets, in each lane
- * of 32 bits, where the vector with that lane's largest value starts. */
-TL_INLINE v128_t search(tl_dtype type, const char *in, size_t first, size_t rows, size_t row_step,
-                        size_t columns, size_t column_step, v128_t *places) {
-  v128_t best = wasm_v128_load(in + first * lane_bytes(type));
-  *places = wasm_u32x4_splat((uint32_t)first);
-  for (size_t skipped = 1; rows; rows--, first += row_step, skipped = 0) {
-    for (size_t column = skipped; column < columns; column++) {
-      size_t at = first + column * column_step;
-      v128_t x = wasm_v128_load(in + at * lane_bytes(type));
-      v128_t better = beats(type, x, best);
-      best = tl_select32(x, best, better);
-      *places = tl_select32(wasm_u32x4_splat((uint32_t)at), *places, better);
-    }
-  }
-  return best;
+/* Adjacent outputs whose windows hold as many inputs. Places and steps count elements. */
+typedef struct run {
+  size_t pixels, rows, columns;
+  size_t corner; /* of the first window */
+  size_t origin; /* the place that has index 0 */
+  size_t out;
+} run;
+
+/* Lets the vector that is `at` elements from `in` compete, lane by lane. */
+TL_INLINE void challenge(tl_dtype type, const char *in, size_t at, v128_t *best, v128_t *places) {
+  v128_t x = wasm_v128_load(in + at * lane_bytes(type));
+  v128_t better = beats(type, x, *best);
+  *best = tl_select32(x, *best, better);
+  *places = tl_select32(wasm_u32x4_splat((uint32_t)at), *places, better);
 }
 
-TL_INLINE void pool_line(tl_dtype type, const job *j, size_t line) {
+/* With `is_square`, the windows are 2 by 2 and the channels fill their vectors. */
+TL_INLINE void pool_run(tl_dtype type, bool is_square, const job *j, run r) {
   tl_images images = j->pool->images;
   size_t width = lane_bytes(type);
   size_t lanes = VECTOR_BYTES / width;
   size_t channels = images.channels;
   size_t row_step = images.x.in * channels;
-  size_t image = line / images.y.out * images.y.in * row_step;
-  size_t rows;
-  size_t top = image + tl_geometry_clip(&images.y, line % images.y.out, &rows) * row_step;
-  v128_t offsets = wasm_i32x4_sub(wasm_i32x4_make(0, 1, 2, 3),
-                                  wasm_u32x4_splat(j->counts_images ? 0 : (uint32_t)image));
-  char *out = (char *)images.out + line * images.x.out * channels * width;
-  uint32_t *indices = j->indices + line * images.x.out * channels;
-  for (size_t x = 0, columns; x < images.x.out; x++, out += channels * width, indices += channels) {
-    size_t corner = top + tl_geometry_clip(&images.x, x, &columns) * channels;
+  uint32_t *indices = j->indices;
+  v128_t offsets =
+      in_order(wasm_i32x4_sub(wasm_i32x4_make(0, 1, 2, 3), wasm_u32x4_splat((uint32_t)r.origin)));
+  for (; r.pixels; r.pixels--, r.corner += images.x.stride * channels, r.out += channels) {
     for (size_t c = 0; c < channels; c += lanes) {
-      v128_t places;
-      v128_t best = search(type, images.in, corner + c, rows, row_step, columns, channels, &places);
+      const char *in = (const char *)images.in + (r.corner + c) * width;
+      v128_t best = wasm_v128_load(in), places = wasm_i32x4_const_splat(0);
+      EACH(i, is_square ? 3 : 0)
+      challenge(type, in, (i + 1) / 2 * row_step + (i + 1) % 2 * channels, &best, &places);
+      for (size_t row = 0; !is_square && row < r.rows; row++) {
+        for (size_t column = !row; column < r.columns; column++)
+          challenge(type, in, row * row_step + column * channels, &best, &places);
+      }
       if (width == 8) places = wasm_i32x4_shuffle(places, places, 0, 2, 0, 2);
-      size_t count = TL_MIN(channels - c, lanes);
-      store_lanes(out + c * width, best, count * width);
-      store_lanes((char *)(indices + c), wasm_i32x4_add(places, offsets), count * sizeof *indices);
+      places = wasm_i32x4_add(places, wasm_u32x4_splat((uint32_t)(r.corner + c)));
+      size_t count = is_square ? lanes : TL_MIN(channels - c, lanes);
+      store_lanes((char *)images.out + (r.out + c) * width, best, count * width);
+      store_lanes((char *)(indices + r.out + c), wasm_i32x4_add(places, offsets),
+                  count * sizeof *indices);
     }
+  }
+}
+
+/* The commonest window has a loop of its own. */
+static TL_NOINLINE void pool_squares(const job *j, run r) { pool_run(TL_FLOAT32, true, j, r); }
+
+TL_INLINE void pool_line(tl_dtype type, const job *j, size_t line) {
+  const tl_images *images = &j->pool->images;
+  size_t channels = images->channels;
+  size_t row_step = images->x.in * channels;
+  size_t image = line / images->y.out * images->y.in * row_step;
+  run r = {.origin = j->counts_images ? 0 : image};
+  size_t top = image + tl_geometry_clip(&images->y, line % images->y.out, &r.rows) * row_step;
+  for (size_t x = 0; x < images->x.out; x += r.pixels) {
+    r.pixels = x == j->interior.begin ? TL_MAX(j->interior.end - x, 1) : 1;
+    r.corner = top + tl_geometry_clip(&images->x, x, &r.columns) * channels;
+    r.out = (line * images->x.out + x) * channels;
+    type == TL_FLOAT32 &&r.rows == 2 && r.columns == 2 && channels % 4 == 0
+        ? pool_squares(j, r)
+        : pool_run(type, false, j, r);
   }
 }
 
@@ -76,7 +99,7 @@ void tl_pool_with_indices(tl_threads *threads, const tl_pool *pool, uint32_t *in
   const tl_images *images = &pool->images;
   size_t cost = images->x.in * images->channels * TL_MIN(images->y.size, images->y.in);
   tl_parallel_for(threads, images->count * images->y.out, 1, 2 * cost, lines_task,
-                  &(job){pool, indices, counts_images});
+                  &(job){pool, indices, counts_images, tl_geometry_interior(&images->x)});
 }
 
 /* ---- Long windows: across and then down, each with a queue of the values that may yet win ---- */
