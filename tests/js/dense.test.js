@@ -154,7 +154,7 @@ leakTest('filters on few channels match the definition', (tl) => {
   const random = seeded(5);
   for (let round = 0; round < 80; round++) {
     const channels = random.integer(1, 7);
-    const window = [random.pick([1, 2, 3, 5, 6, 7, 10]), random.integer(1, 6), 1, channels];
+    const window = [random.pick([1, 2, 3, 4, 5, 6, 7, 10, 11]), random.integer(1, 6), 1, channels];
     const images = [random.integer(1, 2), random.integer(13, 24), random.integer(13, 50), channels];
     const pads = Array.from({ length: 4 }, () => random.pick([0, 1, 2, 11]));
     const geometry = { images, window, strides: [1, 1], dilations: [1, 1], pads };
@@ -179,6 +179,14 @@ leakTest('strided filters on pixels that fit one vector match the definition', (
       pads: Array.from({ length: 4 }, () => random.pick([0, 1, 3])),
     };
     checkConvolution(tl, random, geometry, Float32Array);
+  }
+});
+
+leakTest('depthwise filters of any width match the definition', (tl) => {
+  for (let taps = 1; taps < 18; taps++) {
+    const geometry = { images: [1, 3, 30, 13], window: [2, taps, 1, 13], pads: [1, 0, 3, 2] };
+    const dense = { strides: [1, 1], dilations: [1, 1] };
+    checkConvolution(tl, seeded(taps), { ...geometry, ...dense }, Float32Array);
   }
 });
 
