@@ -10,6 +10,8 @@ const CASES = [
   ['IntegerMatMul', [70, 2500], [150, 2500]],
   ['IntegerMatMul', [2, 300], [2100, 300]],
   ['IntegerMatMul', [5000, 12], [20, 12]],
+  ...[1, 2, 3, 4, 5, 6, 7].map((spare) => ['IntegerMatMul', [4 + spare, 9], [16 + spare, 9]]),
+  ['IntegerDepthwiseConv2D', [1, 3, 3, 11], [1, 3, 3, 11], SAME(1)],
   ['IntegerConv2D', [2, 45, 37, 3], [24, 3, 3, 3], SAME(2)],
   ['IntegerConv2D', [1, 3000, 1, 10], [9, 5, 1, 10], SAME(1)],
   ['IntegerDepthwiseConv2D', [2, 9, 150, 140], [1, 3, 3, 140], SAME(1)],

@@ -176,7 +176,8 @@ TL_INLINE void convolve_chunk(bool quads, bool slides, const depthwise *d, const
             x->dilation * pixel_bytes,
             x->stride * pixel_bytes,
             d->padded * LANE_BYTES};
-  size_t whole = tl_width(c->output.dtype) == 1 ? channels / TILE_COLUMNS * TILE_COLUMNS : 0;
+  bool rounds = tl_width(c->output.dtype) == 1;
+  size_t whole = rounds ? channels / TILE_COLUMNS * TILE_COLUMNS : 0;
   rounder to = rounder_for(&c->output);
   int32_t *spilled = starts + d->padded;
   const float *scales = c->scales;
@@ -193,11 +194,17 @@ TL_INLINE void convolve_chunk(bool quads, bool slides, const depthwise *d, const
       size_t at = channel * LANE_BYTES;
       slides ? sum_sliding_tile(quads, sums, &w, lanes + at, filter + at)
              : sum_tile(quads, sums, &w, lanes + at, filter + at);
-      channel < done ? store_tile(&to, sums, scales + channel, out + channel, channels)
-                     : spill_tile(sums, spilled + channel, d->padded);
+      if (channel < done) {
+        store_tile(&to, sums, scales + channel, out + channel, channels);
+      } else if (rounds) {
+        store_part_of_tile(&to, sums, scales + channel, out + channel, channels, height,
+                           TL_MIN(channels - channel, TILE_COLUMNS));
+      } else {
+        spill_tile(sums, spilled + channel, d->padded);
+      }
     }
-    for (size_t r = 0; done < channels && r < height; r++)
-      tl_finish_sums(c, spilled + r * d->padded + done, first + pixel + r, done, channels - done);
+    for (size_t r = 0; !rounds && r < height; r++)
+      tl_finish_sums(c, spilled + r * d->padded, first + pixel + r, 0, channels);
   }
 }
 

@@ -92,7 +92,7 @@ static void remove_zero_point(const gemm *g, const workspace *w, size_t pixel, i
 TL_INLINE void multiply_chunk(bool quads, const gemm *g, const block *b, const workspace *w,
                               size_t first, size_t count) {
   const tl_integer_convolution *c = g->c;
-  size_t whole = tl_width(c->output.dtype) == 1 ? b->count / TILE_COLUMNS * TILE_COLUMNS : 0;
+  bool rounds = tl_width(c->output.dtype) == 1;
   int32_t offsets[TILE_ROWS];
   tl_strip strip = {.quads = quads,
                     .panels = w->panels,
@@ -108,16 +108,16 @@ TL_INLINE void multiply_chunk(bool quads, const gemm *g, const block *b, const w
                     .sums_step = g->block_columns};
   for (size_t row = 0; row < count; row += TILE_ROWS) {
     size_t height = TL_MIN(count - row, TILE_ROWS);
-    size_t done = strip.rounded = height == TILE_ROWS ? whole : 0;
+    strip.rounded_rows = rounds ? height : 0;
+    strip.rounded = strip.rounded_rows == TILE_ROWS ? b->count / TILE_COLUMNS * TILE_COLUMNS : 0;
     strip.rows = w->rows + row * g->row_bytes;
     strip.out = (char *)c->images.out + (first + row) * c->out_channels + b->first;
     if (strip.offsets) offset_rows(g, strip.rows, first + row, height, offsets);
     tl_multiply_strip(&strip);
-    if (done == b->count) continue;
-    for (size_t r = 0; r < height; r++) {
+    for (size_t r = 0; !rounds && r < height; r++) {
       int32_t *sums = w->sums + r * g->block_columns;
       if (quads && c->ranges) remove_zero_point(g, w, first + row + r, sums);
-      tl_finish_sums(c, sums + done, first + row + r, b->first + done, b->count - done);
+      tl_finish_sums(c, sums, first + row + r, b->first, b->count);
     }
   }
 }

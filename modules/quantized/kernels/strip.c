@@ -40,14 +40,16 @@ TL_INLINE void multiply_singly(bool quads, tl_strip s, size_t column) {
   }
   for (; column < s.columns; column += TILE_COLUMNS, panel += s.panel_bytes) {
     sum_tile(quads, 2, &s, column, panel, sums);
-    spill_tile(sums, s.sums + column, s.sums_step);
+    s.rounded_rows ? store_part_of_tile(&to, sums, s.scales + column, s.out + column, s.out_step,
+                                        s.rounded_rows, TL_MIN(s.columns - column, TILE_COLUMNS))
+                   : spill_tile(sums, s.sums + column, s.sums_step);
   }
 }
 
 /* Gives how many columns it has done. V8 widens only what leads to whole vectors that are stored
  * side by side, so bytes too go by way of the sums. */
 TL_INLINE size_t multiply_doubly(bool quads, tl_strip s) {
-  size_t columns = (s.rounded ? s.rounded : s.columns) / DOUBLE_COLUMNS * DOUBLE_COLUMNS;
+  size_t columns = (s.rounded_rows ? s.rounded : s.columns) / DOUBLE_COLUMNS * DOUBLE_COLUMNS;
   rounder to = rounder_for(s.range);
   const char *panel = s.panels;
   for (size_t column = 0; column < columns; column += DOUBLE_COLUMNS, panel += 2 * s.panel_bytes) {
@@ -100,6 +102,7 @@ static void sample_tiles(bool doubled) {
                 .starts = zeros,
                 .columns = DOUBLE_COLUMNS,
                 .rounded = DOUBLE_COLUMNS,
+                .rounded_rows = TILE_ROWS,
                 .scales = (const float *)zeros,
                 .range = &(tl_byte_range){.dtype = TL_UINT8},
                 .out = out,

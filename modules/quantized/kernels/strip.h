@@ -13,14 +13,14 @@ typedef struct tl_strip {
   const int32_t *offsets; /* added to each row's sums; may be NULL */
   size_t columns;
 
-  /* The first `rounded` columns, which are whole panels, become bytes. */
-  size_t rounded;
+  /* That many rows become bytes. The first `rounded` columns are whole tiles of them. */
+  size_t rounded_rows, rounded;
   const float *scales;
   const tl_byte_range *range;
   char *out;
   size_t out_step;
 
-  /* The others stay sums. There is room for all columns, to a whole panel. */
+  /* With no such rows, all stay sums. There is room for all columns, to a whole panel. */
   int32_t *sums;
   size_t sums_step; /* elements */
 } tl_strip;

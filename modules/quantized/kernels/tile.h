@@ -46,6 +46,28 @@ TL_INLINE void store_tile(const rounder *to, const v128_t *sums, const float *sc
   }
 }
 
+/* The same for the first `rows` and `columns` of a tile. */
+TL_INLINE void store_part_of_tile(const rounder *to, const v128_t *sums, const float *scales,
+                                  char *out, size_t step, size_t rows, size_t columns) {
+  /* What follows the scales may be subnormal, and so slow to multiply. */
+  v128_t factors[2];
+  EACH(v, 2) {
+    v128_t left = wasm_i32x4_splat((int32_t)columns - 4 * (int32_t)v);
+    factors[v] = wasm_v128_and(wasm_v128_load(scales + TL_MIN(columns, 4 * v)),
+                               wasm_i32x4_lt(wasm_i32x4_const(0, 1, 2, 3), left));
+  }
+  EACH(pair, TILE_ROWS / 2) {
+    v128_t reals[4];
+    EACH(i, 4) reals[i] = scale_sums(sums[4 * pair + i], factors[i % 2]);
+    v128_t bytes = round_to_bytes(to, reals);
+    EACH(r, 2) {
+      if (2 * pair + r >= rows) continue;
+      tl_store_partial(out + (2 * pair + r) * step,
+                       r ? wasm_i64x2_shuffle(bytes, bytes, 1, 1) : bytes, columns);
+    }
+  }
+}
+
 /* Stores the sums as they are, in rows that are `step` elements apart. */
 TL_INLINE void spill_tile(const v128_t *sums, int32_t *out, size_t step) {
   EACH(r, TILE_ROWS) store_vectors(opaque(out + r * step), sums + 2 * r, 2);
