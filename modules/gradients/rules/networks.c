@@ -176,12 +176,13 @@ const tl_rule tl_network_rules[] = {
     {"unpool", "v|of|span|steps",
      "Reshape(overlaps ? ScatterNd(at, flat(v), [size(of)])"
      "                 : TensorScatterUpdate(zeros(flat(of)), at, flat(v)), shape(of));"
-     "overlaps = known(Max(span - steps, 0)) > 0; at = column(int32(chosen));"
+     "overlaps = known(Max(span - steps, 0)) > 0; at = column(chosen);"
+     /* The indices take the dtype of `steps`, which is int32. */
      "chosen = @padding.SAME"
      "  ? MaxPoolWithArgmax(of, ksize = span, strides = steps, padding = 'SAME',"
-     "                      include_batch_in_index = 1).1"
+     "                      include_batch_in_index = 1, Targmax = steps).1"
      "  : MaxPoolWithArgmax(of, ksize = span, strides = steps, padding = 'VALID',"
-     "                      include_batch_in_index = 1).1"},
+     "                      include_batch_in_index = 1, Targmax = steps).1"},
     /* Over each plane, and then through the planes. */
     {"MaxPool3D", "x",
      "same = own_layout(Reshape(through, shape(channels_last(y))));"
