@@ -19,6 +19,7 @@ enum {
   LEAST_LENGTH = 7,
   MOST_GROUPS = 32,
   LEAST_ROWS = 12,
+  LEAST_GROUPED_ROWS = 32,
   LEAST_ROWS_ACROSS = 40,
   /* The rows of a band's products: enough to pay for packing, and few enough for the cache. */
   BAND_ROWS = 48,
@@ -92,7 +93,7 @@ static bool pays(const plan *p) {
          line * images->y.out * images->count >= LEAST_MULTIPLICATIONS &&
          p->winograd->out_channels >= LEAST_OUT_CHANNELS &&
          images->channels * images->x.size * p->groups >= LEAST_DEPTH &&
-         p->strips * p->tiles >= LEAST_ROWS;
+         p->strips * p->tiles >= (p->groups > 1 ? LEAST_GROUPED_ROWS : LEAST_ROWS);
 }
 
 /* Whether the scratch is bounded, and a padded line of `width` pixels has a vector of input. */
