@@ -2,6 +2,7 @@
 
 #define TL_REAL_BITS 32
 #include "kernels/elementwise/exponential.h"
+#include "kernels/tile_helpers.h"
 
 TL_INLINE reals load(const float *from) { return (reals)wasm_v128_load(from); }
 
@@ -14,15 +15,19 @@ TL_INLINE void store(float *to, reals values, size_t left) {
 }
 
 TL_INLINE void weigh_columns(float *inner, const float *state, const float *weights, size_t units,
-                             size_t width, int vectors, size_t left) {
-  reals sums[8] = {0};
-  for (size_t k = 0; k < units; k++, weights += width) {
-    reals factor = (reals)wasm_v128_load32_splat(state + k);
-    TL_UNROLL
-    for (int i = 0; i < vectors; i++) sums[i] = madd(load(weights + 4 * i), factor, sums[i]);
-  }
-  TL_UNROLL
-  for (int i = 0; i < vectors; i++) store(inner + 4 * i, sums[i], left);
+                             size_t width, size_t vectors, size_t left) {
+  v128_t sums[8] = {0}, row[8];
+  const float *end = state + units;
+  do {
+    v128_t factor = wasm_v128_load32_splat(state);
+    const char *from = opaque(weights);
+    EACH(i, vectors) {
+      row[i] = wasm_v128_load(from + i * VECTOR_BYTES);
+      sums[i] = tl_f32x4_madd(row[i], factor, sums[i]);
+    }
+    weights += width;
+  } while (++state != end);
+  vectors > 1 ? store_vectors(opaque(inner), sums, vectors) : store(inner, (reals)sums[0], left);
 }
 
 void tl_weigh_state(float *inner, const float *state, const float *weights, size_t units,
@@ -36,21 +41,22 @@ void tl_weigh_state(float *inner, const float *state, const float *weights, size
     weigh_columns(inner + at, state, weights + at, units, width, 1, width - at);
 }
 
+/* In two passes, since the steps of one would wait for each other. */
 void tl_lstm_gates(const tl_gates *gates, const float *memory, float *next_state,
                    float *next_memory) {
   size_t units = gates->units;
   for (size_t row = 0; row < gates->rows; row++) {
-    for (size_t unit = 0; unit < units; unit += REAL_LANES) {
+    const float *outer = gates->outer + 4 * row * units, *inner = gates->inner + 4 * row * units;
+    for (size_t unit = 0, at = row * units; unit < units; unit += REAL_LANES, at += REAL_LANES) {
       reals sums[4];
-      size_t at = 4 * row * units + unit;
-      TL_UNROLL
-      for (int i = 0; i < 4; i++, at += units)
-        sums[i] = load(gates->outer + at) + load(gates->inner + at);
-      at = row * units + unit;
+      EACH(i, 4) sums[i] = load(outer + i * units + unit) + load(inner + i * units + unit);
       reals kept =
           madd(tl_sigmoid(sums[2]), load(memory + at), tl_sigmoid(sums[0]) * tl_tanh(sums[3]));
       store(next_memory + at, kept, units - unit);
-      store(next_state + at, tl_sigmoid(sums[1]) * tl_tanh(kept), units - unit);
+    }
+    for (size_t unit = 0, at = row * units; unit < units; unit += REAL_LANES, at += REAL_LANES) {
+      reals shown = tl_sigmoid(load(outer + units + unit) + load(inner + units + unit));
+      store(next_state + at, shown * tl_tanh(load(next_memory + at)), units - unit);
     }
   }
 }
