@@ -7,30 +7,6 @@
 /* Of one frame over another. */
 enum { MOST_OVERLAPS = 1024 };
 
-/* A StridedSlice that keeps the start of every axis. */
-static bool takes_start(const tl_step *step) {
-  if (!tl_step_is(step, "StridedSlice") || tl_step_integer(step, "shrink_axis_mask") ||
-      tl_step_integer(step, "new_axis_mask")) {
-    return false;
-  }
-  const tl_fact *begin = &step->inputs[1]->fact;
-  bool starts = begin->data;
-  for (size_t i = 0; starts && i < begin->size; i++) {
-    starts = !tl_item(begin, i) && tl_item(&step->inputs[3]->fact, i) == 1;
-  }
-  return starts;
-}
-
-/* Whether the axes before `axis` are alike, and so are those after the next `of_a` and `of_b`. */
-static bool alike_around(const tl_fact *a, int of_a, const tl_fact *b, int of_b, int axis) {
-  bool same = tl_has_rank(a) && a->rank - of_a == b->rank - of_b && axis + of_a <= a->rank;
-  for (int i = 0; same && i < a->rank - of_a; i++) {
-    tl_dim dim = a->dims[i < axis ? i : i + of_a];
-    same = dim != TL_UNKNOWN && dim == b->dims[i < axis ? i : i + of_b];
-  }
-  return same;
-}
-
 /* Whether a Pad adds to nothing but the ends of `count` axes from `axis`. */
 static bool pads_ends(const tl_step *pad, int axis, int count) {
   if (!tl_step_is(pad, "Pad") && !tl_step_is(pad, "PadV2")) return false;
@@ -41,13 +17,6 @@ static bool pads_ends(const tl_step *pad, int axis, int count) {
            (side % 2 && side / 2 >= axis && side / 2 < axis + count);
   }
   return only;
-}
-
-static tl_value *margins(tl_builder *builder, int rank, int axis, tl_dim before, tl_dim after) {
-  tl_dim sides[TL_MAX_RANK][2] = {0};
-  sides[axis][0] = before;
-  sides[axis][1] = after;
-  return tl_integers(builder, 2, (tl_dim[]){rank, 2}, sides[0]);
 }
 
 /* ---- Framing ---- */
@@ -64,7 +33,7 @@ static void see_through_groups(framing *it) {
   const tl_fact *groups = &it->signal->fact;
   const tl_step *reshape = it->signal->producer;
   if (!tl_step_is(reshape, "Reshape") ||
-      !alike_around(groups, 2, &reshape->inputs[0]->fact, 1, it->axis) ||
+      !tl_alike_around(groups, 2, &reshape->inputs[0]->fact, 1, it->axis) ||
       groups->dims[it->axis + 1] > INT32_MAX) {
     return;
   }
@@ -72,15 +41,17 @@ static void see_through_groups(framing *it) {
   it->step *= groups->dims[it->axis + 1];
   it->signal = reshape->inputs[0];
   const tl_step *slice = it->signal->producer;
-  if (takes_start(slice) &&
-      alike_around(&it->signal->fact, 1, &slice->inputs[0]->fact, 1, it->axis)) {
+  if (tl_takes_start(slice) &&
+      tl_alike_around(&it->signal->fact, 1, &slice->inputs[0]->fact, 1, it->axis)) {
     it->signal = slice->inputs[0];
   }
 }
 
-static tl_dim count_frames(const framing *it) {
+/* Whether that is the number of whole frames, as TensorFlow spells it or as PyTorch does. */
+static bool counts_all_frames(const framing *it, tl_dim count) {
   tl_dim spare = tl_dim_sub(it->signal->fact.dims[it->axis], it->length);
-  return tl_dim_max(tl_dim_add(tl_dim_div(spare, it->step), 1), 0);
+  return count == tl_dim_max(tl_dim_add(tl_dim_div(spare, it->step), 1), 0) ||
+         count == tl_dim_div_up(tl_dim_max(tl_dim_add(spare, 1), 0), it->step);
 }
 
 /* Padding for a frame at every step depends on the length. The most that it can be does as well. */
@@ -90,7 +61,7 @@ static tl_code pad_by_constant(tl_builder *builder, framing *it, tl_dim frames, 
   *padded = frames == tl_dim_sub(0, tl_dim_div(tl_dim_sub(0, samples), it->step));
   if (!*padded) return TL_OK;
   tl_value *inputs[] = {pad->inputs[0],
-                        margins(builder, it->signal->fact.rank, it->axis, 0, it->length - 1),
+                        tl_margins(builder, it->signal->fact.rank, it->axis, 0, it->length - 1),
                         pad->inputs[pad->num_inputs - 1]};
   it->signal = tl_apply(builder, pad->operation.def->name, pad->num_inputs, inputs);
   return it->signal ? TL_OK : TL_RESOURCE_EXHAUSTED;
@@ -111,7 +82,7 @@ tl_code tl_find_framing(tl_builder *builder, const tl_step *step, tl_value **bet
   tl_dim size = tl_constant_size(&output);
   see_through_groups(&it);
   if (!size || size > INT32_MAX || it.step > INT32_MAX) return TL_OK;
-  bool complete = indices->dims[0] == count_frames(&it);
+  bool complete = counts_all_frames(&it, indices->dims[0]);
   if (!complete) TL_TRY(pad_by_constant(builder, &it, indices->dims[0], &complete));
   if (!complete) return TL_OK;
   tl_value *frames =
@@ -174,10 +145,10 @@ static bool read_overlap(const tl_step *sum, overlap *it) {
   const tl_value *rows = behind(it, flat, "Reshape", tl_dim_mul(dims[0], padded), 0);
   const tl_value *segments = behind(it, rows, "Transpose", dims[0], padded);
   const tl_value *frames = behind(it, segments, "Reshape", padded, dims[0]);
-  if (!frames || !takes_start(cut->producer) || !swaps(rows->producer, it->axis)) return false;
+  if (!frames || !tl_takes_start(cut->producer) || !swaps(rows->producer, it->axis)) return false;
   it->pad = frames->producer;
   return tl_step_is(it->pad, "Pad") && pads_ends(it->pad, it->axis, 2) &&
-         alike_around(&frames->fact, 2, &shifted->fact, 3, it->axis) &&
+         tl_alike_around(&frames->fact, 2, &shifted->fact, 3, it->axis) &&
          frames->fact.dims[it->axis + 1] == it->segments * it->step &&
          tl_item(&it->pad->inputs[1]->fact, 2 * (size_t)it->axis + 1) == it->segments &&
          tl_is_constant(it->pad->inputs[0]->fact.dims[it->axis + 1]);
@@ -192,8 +163,8 @@ tl_code tl_find_overlap(tl_builder *builder, const tl_step *step, tl_value **bet
   tl_value *frames = it.pad->inputs[0];
   tl_dim missing = it.segments * it.step - frames->fact.dims[rank - 1];
   if (missing) {
-    frames =
-        tl_apply(builder, "Pad", TL_INPUTS(frames, margins(builder, rank, rank - 1, 0, missing)));
+    frames = tl_apply(builder, "Pad",
+                      TL_INPUTS(frames, tl_margins(builder, rank, rank - 1, 0, missing)));
   }
   tl_value **terms = (tl_value **)tl_scratch(builder->env, (size_t)count * sizeof *terms);
   tl_value *inputs[] = {tl_integer(builder, rank - 1), frames};
@@ -203,7 +174,7 @@ tl_code tl_find_overlap(tl_builder *builder, const tl_step *step, tl_value **bet
   *tl_attr_named(&split, "num_split") = (tl_attr){TL_ATTR_INT, .integer = count};
   TL_TRY(tl_emit(builder, &split, 2, inputs, count, terms));
   for (int i = 0; i < count; i++) {
-    tl_value *delay = margins(builder, rank, it.axis, i, count - 1 - i);
+    tl_value *delay = tl_margins(builder, rank, it.axis, i, count - 1 - i);
     terms[i] = tl_apply(builder, "Pad", TL_INPUTS(terms[i], delay));
   }
   *better = tl_apply(builder, "AddN", count, terms);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "kernels/cast.h"
 #include "ops/elementwise.h"
 
 static const tl_op_def *def_of(const tl_step *step) {
@@ -40,8 +41,30 @@ int tl_gather_axis(const tl_step *gather) {
   return axis >= 0 && axis < rank ? (int)axis : -1;
 }
 
-static tl_value *apply_operation(tl_builder *builder, const tl_operation *operation, int count,
-                                 tl_value *const *inputs) {
+bool tl_takes_start(const tl_step *step) {
+  if (!tl_step_is(step, "StridedSlice") || tl_step_integer(step, "shrink_axis_mask") ||
+      tl_step_integer(step, "new_axis_mask")) {
+    return false;
+  }
+  const tl_fact *begin = &step->inputs[1]->fact;
+  bool starts = begin->data;
+  for (size_t i = 0; starts && i < begin->size; i++) {
+    starts = !tl_item(begin, i) && tl_item(&step->inputs[3]->fact, i) == 1;
+  }
+  return starts;
+}
+
+bool tl_alike_around(const tl_fact *a, int of_a, const tl_fact *b, int of_b, int axis) {
+  bool same = tl_has_rank(a) && a->rank - of_a == b->rank - of_b && axis + of_a <= a->rank;
+  for (int i = 0; same && i < a->rank - of_a; i++) {
+    tl_dim dim = a->dims[i < axis ? i : i + of_a];
+    same = dim != TL_UNKNOWN && dim == b->dims[i < axis ? i : i + of_b];
+  }
+  return same;
+}
+
+tl_value *tl_apply_operation(tl_builder *builder, const tl_operation *operation, int count,
+                             tl_value *const *inputs) {
   for (int i = 0; i < count; i++) {
     if (!inputs[i]) return NULL;
   }
@@ -52,7 +75,7 @@ static tl_value *apply_operation(tl_builder *builder, const tl_operation *operat
 tl_value *tl_apply(tl_builder *builder, const char *op, int count, tl_value *const *inputs) {
   tl_operation operation;
   if (tl_new_operation(builder, op, NULL, &operation) != TL_OK) return NULL;
-  return apply_operation(builder, &operation, count, inputs);
+  return tl_apply_operation(builder, &operation, count, inputs);
 }
 
 tl_value *tl_integers(tl_builder *builder, int rank, const tl_dim *dims, const tl_dim *items) {
@@ -67,9 +90,22 @@ tl_value *tl_integer(tl_builder *builder, tl_dim item) {
   return tl_integers(builder, 0, NULL, &item);
 }
 
+tl_value *tl_margins(tl_builder *builder, int rank, int axis, tl_dim before, tl_dim after) {
+  tl_dim sides[TL_MAX_RANK][2] = {0};
+  sides[axis][0] = before;
+  sides[axis][1] = after;
+  return tl_integers(builder, 2, (tl_dim[]){rank, 2}, sides[0]);
+}
+
 tl_value *tl_zeros_like(tl_builder *builder, const tl_fact *fact) {
   tl_tensor *tensor = tl_tensor_create(builder->env, fact->dtype, fact->rank, fact->dims);
   if (tensor) memset(tensor->data, 0, tl_tensor_bytes(tensor));
+  return tl_new_constant(builder, tensor);
+}
+
+tl_value *tl_scalar(tl_builder *builder, tl_dtype dtype, double number) {
+  tl_tensor *tensor = tl_tensor_create(builder->env, dtype, 0, NULL);
+  if (tensor) tl_cast(tensor->data, dtype, &number, TL_FLOAT64, 1);
   return tl_new_constant(builder, tensor);
 }
 

@@ -18,6 +18,14 @@ tl_dim tl_only_item(const tl_value *value);
 bool tl_is_gather(const tl_step *step);
 /* -1 if it is not known. */
 int tl_gather_axis(const tl_step *gather);
+/* Whether a length is a symbol, as that of time is in a stream. */
+static inline bool tl_is_open(tl_dim length) {
+  return length != TL_UNKNOWN && !tl_is_constant(length);
+}
+/* A StridedSlice that keeps the start of every axis. */
+bool tl_takes_start(const tl_step *step);
+/* Whether the axes before `axis` are alike, and so are those after the next `of_a` and `of_b`. */
+bool tl_alike_around(const tl_fact *a, int of_a, const tl_fact *b, int of_b, int axis);
 
 /* An integer tensor whose element at (i, j, ...) is first + i * steps[0] + j * steps[1] + ... */
 typedef struct tl_progression {
@@ -42,9 +50,18 @@ tl_value *tl_rows_in_array(const tl_value *handle, const tl_value *flow);
 
 /* An op with its default attributes and one output. */
 tl_value *tl_apply(tl_builder *builder, const char *op, int count, tl_value *const *inputs);
+tl_value *tl_apply_operation(tl_builder *builder, const tl_operation *operation, int count,
+                             tl_value *const *inputs);
 /* An int32 constant of that shape. */
 tl_value *tl_integers(tl_builder *builder, int rank, const tl_dim *dims, const tl_dim *items);
 tl_value *tl_integer(tl_builder *builder, tl_dim item);
+/* The paddings of a Pad that adds to one axis. */
+tl_value *tl_margins(tl_builder *builder, int rank, int axis, tl_dim before, tl_dim after);
+/* Pads an axis with copies of its first and its last frame (edges.c). */
+tl_value *tl_repeat_edges(tl_builder *builder, tl_value *value, int axis, tl_dim before,
+                          tl_dim after);
+/* A scalar of a real dtype. */
+tl_value *tl_scalar(tl_builder *builder, tl_dtype dtype, double number);
 /* A constant of the fact's dtype and shape, which are known. */
 tl_value *tl_zeros_like(tl_builder *builder, const tl_fact *fact);
 /* With as many rows as it takes, each of a constant shape that is not empty. */

@@ -81,6 +81,23 @@ static bool read_selection(const tl_step *step, tl_progression *it, int depth) {
          tl_only_item(test->inputs[0]) == range->dims[0];
 }
 
+/* Whether it is `i + (i < 0) * length`, with which ONNX's indices may count from the end. */
+static bool wraps_negatives(const tl_step *sum) {
+  const tl_step *product = sum->inputs[1]->producer;
+  if (!tl_step_does(product, TL_PRIMITIVE_MUL)) return false;
+  const tl_step *cast = product->inputs[0]->producer;
+  const tl_step *test = tl_step_is(cast, "Cast") ? cast->inputs[0]->producer : NULL;
+  return test && tl_step_does(test, TL_PRIMITIVE_LESS) && test->inputs[0] == sum->inputs[0] &&
+         !tl_only_item(test->inputs[1]) &&
+         tl_same_shape(&sum->inputs[0]->fact, &sum->outputs[0]->fact);
+}
+
+static bool is_never_negative(const tl_progression *it) {
+  bool holds = it->first >= 0;
+  for (int axis = 0; axis < TL_MAX_RANK; axis++) holds &= it->steps[axis] >= 0;
+  return holds;
+}
+
 static bool read_step(const tl_step *step, tl_progression *it, int depth) {
   if (!step || !step->operation.def || step->num_outputs != 1) return false;
   tl_value *const *inputs = step->inputs;
@@ -92,6 +109,9 @@ static bool read_step(const tl_step *step, tl_progression *it, int depth) {
                    ? inputs[0]->fact.dtype == step->outputs[0]->fact.dtype
                    : tl_step_is(step, "Pack") && step->num_inputs == 1;
   if (keeps) return read_reshaped(inputs[0], &step->outputs[0]->fact, it, depth);
+  if (tl_step_does(step, TL_PRIMITIVE_ADD) && wraps_negatives(step)) {
+    return read_at(inputs[0], it, depth) && is_never_negative(it);
+  }
   if (tl_step_does(step, TL_PRIMITIVE_ADD) || tl_step_does(step, TL_PRIMITIVE_MUL)) {
     return read_arithmetic(step, it, depth);
   }

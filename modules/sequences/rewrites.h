@@ -16,5 +16,14 @@ tl_simplifier tl_see_through_lists;
  */
 tl_simplifier tl_find_framing;
 tl_simplifier tl_find_overlap;
+/* A Gather and a Concat that pad (edges.c). */
+tl_simplifier tl_find_edge_padding;
+tl_simplifier tl_find_joined_padding;
+/* A bilinear resize by a power of two (upsampling.c). */
+tl_simplifier tl_find_linear_upsampling;
+/* A Range of floats up to the length of time, or a Cast of one of integers; and a Fill to the shape
+ * of the frames (lengths.c). */
+tl_simplifier tl_find_positions;
+tl_simplifier tl_find_filled_frames;
 /* A Pack of one function of each row of a tensor (unrolled.c). */
 tl_simplifier tl_find_unrolled_map;

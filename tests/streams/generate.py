@@ -213,8 +213,46 @@ def local() -> None:
     stack("attention", lambda x: attention(x, x, use_causal_mask=True), refused="every other")
 
 
+def spelled_out() -> None:
+    def joined(x):
+        zeros = tf.zeros([tf.shape(x)[0], 2, 3])
+        return tf.concat([zeros + 0.5, zeros, x, zeros], 1), tf.concat([tf.ones([1, 3, 3]), x], 1)
+
+    def edges(x):
+        length = tf.shape(x)[1]
+        tiled = tf.concat([tf.tile(x[:, :1], [1, 4, 1]), x[:, :1], x, x[:, -1:]], 1)
+        return tiled, tf.gather(x, tf.clip_by_value(tf.range(-6, length + 3), 0, length - 1), axis=1)
+
+    def emphasised(x):
+        return tf.concat([x[..., :1], x[..., 1:] - 0.97 * x[..., :-1]], -1)
+
+    def delayed(x):
+        zeros = tf.zeros_like(x[:, :1])
+        return tf.concat([zeros, x], 1), x - tf.concat([zeros, x[:, :-1]], 1)
+
+    def positions(x):
+        length = tf.shape(x)[1]
+        angles = tf.cast(tf.range(length), tf.float32)[:, None] * [1.0, 0.1, 0.01]
+        return x + tf.sin(angles), tf.cumsum(x, 1) / tf.range(1, length + 1, dtype=tf.float32)[:, None]
+
+    def bilinear(x):
+        length = tf.shape(x)[1]
+        return tf.image.resize(x, [length * 4, 6]), v1.image.resize_bilinear(x, [length * 4, 3])
+
+    freeze("joined-with-constants", joined, batch=1)
+    freeze("repeated-edges", edges, lengths=(7, 1))
+    freeze("pre-emphasis", emphasised, (), (9, 1))
+    freeze("delayed", delayed, lengths=(6, 1))
+    freeze("filled", lambda x: tf.cumsum(x, 1) / tf.cumsum(tf.fill(tf.shape(x), 2.0), 1))
+    freeze("positions", positions)
+    freeze("bilinear", bilinear, (3, 2), (5, 1))
+    freeze("bilinear-by-three", lambda x: tf.image.resize(x, [tf.shape(x)[1] * 3, 2]), (2, 2), refused="not local")
+    freeze("joined-with-second", lambda x: tf.concat([x[:, 1:2], x], 1), refused="different rates")
+    freeze("joined-with-varied", lambda x: tf.concat([floats(1, 2, 3), x], 1), batch=1, refused="not local")
+
+
 if __name__ == "__main__":
-    for group in recurrent, scans, spectral, local:
+    for group in recurrent, scans, spectral, local, spelled_out:
         group()
     target = Path(__file__).parent / "cases.json.gz"
     target.write_bytes(gzip.compress(json.dumps(cases).encode(), mtime=0))

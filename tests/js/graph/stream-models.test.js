@@ -4,6 +4,7 @@ import { test } from 'node:test';
 import { createContext } from 'tensorlet';
 import { assertClose, usage } from '../support/context.js';
 import { despiteFailures } from '../support/graphs.js';
+import { constant, input, model, node } from '../support/onnx.js';
 import { decode, fromBase64, readRecorded } from '../support/recorded.js';
 import { assertJoins, assertStreams, chunksOf } from '../support/streams.js';
 
@@ -43,6 +44,9 @@ for (const name of [
   'scan-from-first',
   'last-state',
   'reflected',
+  'repeated-edges',
+  'positions',
+  'bilinear',
   'inverse-stft',
   'distributed-fixed-length',
 ]) {
@@ -70,6 +74,9 @@ test('each frame of a model comes out as soon as it is final', async () => {
     'transposed-2-3-valid': [3, 3, 3],
     reflected: [0, 0, 0, 7, 1],
     repeated: [3, 3],
+    'repeated-edges': [6, 1, 1],
+    'pre-emphasis': [1, 1, 1],
+    bilinear: [2, 4, 4],
   };
   for (const [name, expected] of Object.entries(counts)) {
     await withModel(name, (graph, { fetches, runs }) => {
@@ -82,4 +89,48 @@ test('each frame of a model comes out as soon as it is final', async () => {
       assert.deepEqual(given.slice(0, expected.length), expected, name);
     });
   }
+});
+
+test("ONNX's padding with the edge, and its range of floats, stream", async () => {
+  const nodes = [
+    node('Pad', 'x pads', 'padded', { mode: 'edge' }),
+    node('Shape', 'padded', 'length'),
+    node('Cast', 'length', 'limit', { to: 1 }),
+    node('Range', 'zero limit one', 'positions'),
+    node('Mul', 'padded positions', 'y'),
+  ];
+  const constants = [
+    constant('pads', [2], BigInt64Array.of(3n, 1n)),
+    constant('zero', [], Float32Array.of(0)),
+    constant('one', [], Float32Array.of(1)),
+  ];
+  const graph = await tl.loadGraph(model(nodes, { inputs: [input('x', ['T'])], constants }));
+  tl.tidy(() => {
+    const x = tl.tensor(Float32Array.of(2, 5));
+    assert.deepEqual(graph.run({ x }).y.array(), [0, 2, 4, 6, 20, 25]);
+    assertStreams(tl, graph, x);
+  });
+  graph.dispose();
+});
+
+test("PyTorch's unfold streams, as the framing that it is", async () => {
+  const nodes = [
+    node('Shape', 'x', 'length'),
+    node('Sub', 'length two', 'limit'),
+    node('Range', 'zero limit two', 'starts'),
+    node('Unsqueeze', 'starts last', 'column'),
+    node('Add', 'column offsets', 'places'),
+    node('Gather', 'x places', 'y'),
+  ];
+  const constants = [
+    constant('zero', [], BigInt64Array.of(0n)),
+    constant('two', [], BigInt64Array.of(2n)),
+    constant('last', [1], BigInt64Array.of(1n)),
+    constant('offsets', [1, 3], BigInt64Array.of(0n, 1n, 2n)),
+  ];
+  const graph = await tl.loadGraph(model(nodes, { inputs: [input('x', ['T'])], constants }));
+  tl.tidy(() => {
+    for (const length of [3, 10, 11]) assertStreams(tl, graph, tl.range(0, length, 1, 'float32'));
+  });
+  graph.dispose();
 });
