@@ -101,3 +101,9 @@ step({ w: Float64Array.of(1) }, 0.5);
 const untyped = tl.compile((a, b) => a.add(b));
 typeOf(untyped(f, f)).is<Tensor>(true);
 export const kept: Compiled<[Tensor], Tensor> = tl.compile((a: Tensor) => a.neg());
+
+// A function to differentiate takes real floats, unless it says otherwise.
+export const loss: number = tl
+  .valueAndGrad((w) => w.square().sum())(f)
+  .value.item();
+tl.grad((z: Tensor<'complex64'>) => z.abs())(tl.complex(f, f));

@@ -7,6 +7,9 @@ import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { Like, TensorLike } from '../../../js/tensor/types.js';
 import { checkResult, withTape } from './tape.js';
 
+/** What a parameter with no annotation is taken to be. */
+export type Real = Tensor<'float32' | 'float64'>;
+
 export type EachLike<Xs, F extends DefaultFloat = DefaultFloat> = {
   -readonly [K in keyof Xs]: Like<Xs[K], F>;
 };
@@ -58,7 +61,7 @@ function differentiate(
  * tl.grad((x) => x.square())([1, 2]); // [2, 4]
  * tl.grad(tl.grad((x) => x.pow(3)))(2); // 12
  */
-export function grad<X extends Tensor = Tensor>(f: (x: X) => Tensor): Grad {
+export function grad<X extends Tensor = Real>(f: (x: X) => Tensor): Grad {
   const find = differentiate(f, (_, [gradient]) => gradient);
   return ((x: unknown, dy?: unknown) => find([x], dy)) as Grad;
 }
@@ -68,7 +71,7 @@ export function grad<X extends Tensor = Tensor>(f: (x: X) => Tensor): Grad {
  * @example
  * tl.grads((a, b) => a.mul(b))([2, 3]); // [3, 2]
  */
-export function grads<Xs extends Tensor[] = Tensor[]>(f: (...xs: Xs) => Tensor): Grads {
+export function grads<Xs extends Tensor[] = Real[]>(f: (...xs: Xs) => Tensor): Grads {
   return differentiate(f, (_, gradients) => gradients) as Grads;
 }
 
@@ -77,7 +80,7 @@ export function grads<Xs extends Tensor[] = Tensor[]>(f: (...xs: Xs) => Tensor):
  * @example
  * tl.valueAndGrad((x) => x.square())(3); // {"value": 9, "grad": 6}
  */
-export function valueAndGrad<Y extends Tensor, X extends Tensor = Tensor>(
+export function valueAndGrad<Y extends Tensor, X extends Tensor = Real>(
   f: (x: X) => Y,
 ): ValueAndGrad<Y> {
   const find = differentiate(f, (value, [gradient]) => ({ value, grad: gradient }));
@@ -89,7 +92,7 @@ export function valueAndGrad<Y extends Tensor, X extends Tensor = Tensor>(
  * @example
  * tl.valueAndGrads((a, b) => a.mul(b))([2, 3]); // {"value": 6, "grads": [3, 2]}
  */
-export function valueAndGrads<Y extends Tensor, Xs extends Tensor[] = Tensor[]>(
+export function valueAndGrads<Y extends Tensor, Xs extends Tensor[] = Real[]>(
   f: (...xs: Xs) => Y,
 ): ValueAndGrads<Y> {
   return differentiate(f, (value, gradients) => ({ value, grads: gradients })) as ValueAndGrads<Y>;
