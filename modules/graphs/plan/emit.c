@@ -6,8 +6,9 @@
 #include "ops/execute.h"
 #include "ops/lookup.h"
 
-/* A folded result may be four times its inputs, as dequantised weights are, and this much more. */
-enum { FOLDING_GROWTH = 4, FOLDING_SLACK_BYTES = 16 << 10 };
+/* A folded result may be four times its inputs, as dequantised weights are, and this much more,
+ * which holds a mel matrix. */
+enum { FOLDING_GROWTH = 4, FOLDING_SLACK_BYTES = 256 << 10 };
 enum { MOST_FOLDED_BYTES = 64 << 20 };
 
 tl_value *tl_new_value(tl_builder *builder, const tl_fact *fact) {

@@ -142,11 +142,13 @@ export function pinv<A extends TensorLike>(a: A, options?: { rcond?: number }): 
   const matrices = matricesOf(a);
   const { scaledV, u } = invertParts(matrices, options?.rcond);
   const inverse = run('BatchMatMulV2', [scaledV, u], { adj_y: true });
-  if (!current.tracer?.tapes || options?.rcond != null) return inverse as never;
+  const mayNeedGradient = matrices.traced || current.tracer?.tapes;
+  if (!mayNeedGradient || options?.rcond != null) return inverse as never;
   // Singular vectors have no gradient where their values are equal, but this same matrix has.
   const solved = pinvByLeastSquares(matrices);
-  const change = apply('Sub', solved, apply('StopGradient', solved));
-  return apply('AddV2', apply('StopGradient', inverse), change);
+  const change = apply('Sub', apply('StopGradient', solved), solved);
+  const zeros = apply('SelectV2', apply('Equal', change, 0), change, 0);
+  return apply('Sub', apply('StopGradient', inverse), zeros);
 }
 
 /**

@@ -103,6 +103,10 @@ leakTest('pinv has its gradient where singular values are equal', (tl) => {
   assertClose(gradientOf(tl.eye(2)).data(), [-1, -1, -1, -1], 1e-12);
   assertClose(gradientOf(tl.eye(3, 2)).data(), [-1, -1, -1, -1, 1, 1], 1e-12);
   assertClose(gradientOf(tl.eye(2, 3)).data(), [-1, -1, 1, -1, -1, 1], 1e-12);
+  const graph = tl.trace(({ a }) => ({ y: tl.linalg.pinv(a) }), { a: { shape: [2, 2] } });
+  const throughGraph = tl.grad((a) => graph.run({ a }).y.sum());
+  assertClose(throughGraph(tl.eye(2)).data(), [-1, -1, -1, -1], 1e-12);
+  graph.dispose();
 });
 
 leakTest('the nearest rotation has its gradient at a rotation', (tl) => {
