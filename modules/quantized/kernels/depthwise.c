@@ -261,7 +261,7 @@ TL_INLINE void interleave_filter(bool quads, const depthwise *d, size_t shift, c
   const tl_integer_convolution *c = d->c;
   size_t channels = c->out_channels;
   size_t width = c->images.x.size;
-  v128_t ones = quads ? wasm_i8x16_const_splat(1) : wasm_i16x8_const_splat(1);
+  v128_t ones = quads ? wasm_i8x16_splat(1) : wasm_i16x8_splat(1);
   memset(sums, 0, d->padded * sizeof *sums);
   for (size_t step = 0; step < d->layers * width; step++, out += d->padded * LANE_BYTES) {
     const uint8_t *lines[MOST_LINES];
