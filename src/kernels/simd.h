@@ -40,6 +40,12 @@
 #define tl_swizzle wasm_i8x16_swizzle
 #endif
 
+/* All ones in the first `bytes` bytes, which are at most 16. */
+TL_INLINE v128_t tl_leading_mask(size_t bytes) {
+  static const int64_t ones_then_zeros[4] = {-1, -1};
+  return wasm_v128_load((const char *)ones_then_zeros + 16 - bytes);
+}
+
 /* Stores the first `bytes` bytes of a vector, fewer than 16. */
 TL_INLINE void tl_store_partial(void *target, v128_t vector, size_t bytes) {
   char *out = target;

@@ -153,8 +153,7 @@ TL_INLINE v128_t add_across(tl_dtype type, v128_t x) {
 TL_INLINE void sum_dots(tl_dtype type, size_t height, const tl_tiles *tiles,
                         const char *const *rows, const char *b, v128_t sums[][2]) {
   size_t bytes = tiles->run_length * lane_bytes(type);
-  v128_t in_tail = wasm_i32x4_lt(wasm_i32x4_const(0, 4, 8, 12),
-                                 wasm_i32x4_splat((int32_t)(bytes % VECTOR_BYTES)));
+  v128_t in_tail = tl_leading_mask(bytes % VECTOR_BYTES);
   EACH(r, height) sums[r][0] = sums[r][1] = wasm_i32x4_const_splat(0);
   for (size_t run = 0; run < tiles->run_count; run++) {
     size_t at = tiles->runs[run];

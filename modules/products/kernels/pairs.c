@@ -6,8 +6,7 @@
  * int16 join `excess`. */
 TL_INLINE v128_t load_checked(const int32_t *in, size_t left, v128_t *excess) {
   v128_t x = wasm_v128_load(in);
-  if (left < 4)
-    x = wasm_v128_and(x, wasm_i32x4_lt(wasm_i32x4_const(0, 1, 2, 3), wasm_i32x4_splat((int)left)));
+  if (left < 4) x = wasm_v128_and(x, tl_leading_mask(left * sizeof *in));
   *excess = wasm_v128_or(*excess, wasm_v128_xor(x, wasm_i32x4_shr(wasm_i32x4_shl(x, 16), 16)));
   return x;
 }

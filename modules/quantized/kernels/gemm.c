@@ -61,8 +61,7 @@ static void offset_rows(const gemm *g, const char *rows, size_t first, size_t co
   size_t area = c->images.y.out * c->images.x.out;
   size_t last = (g->row_bytes - 1) / VECTOR_BYTES * VECTOR_BYTES;
   v128_t ones = wasm_i8x16_const_splat(1);
-  v128_t in_row = wasm_i32x4_lt(wasm_i32x4_const(0, 4, 8, 12),
-                                wasm_i32x4_splat((int32_t)(g->row_bytes - last)));
+  v128_t in_row = tl_leading_mask(g->row_bytes - last);
   v128_t sums[TILE_ROWS] = {0};
   int32_t zeros[TILE_ROWS];
   EACH(r, TILE_ROWS) {

@@ -52,9 +52,9 @@ TL_INLINE void store_part_of_tile(const rounder *to, const v128_t *sums, const f
   /* What follows the scales may be subnormal, and so slow to multiply. */
   v128_t factors[2];
   EACH(v, 2) {
-    v128_t left = wasm_i32x4_splat((int32_t)columns - 4 * (int32_t)v);
-    factors[v] = wasm_v128_and(wasm_v128_load(scales + TL_MIN(columns, 4 * v)),
-                               wasm_i32x4_lt(wasm_i32x4_const(0, 1, 2, 3), left));
+    size_t first = TL_MIN(columns, 4 * v), count = TL_MIN(columns - first, 4);
+    factors[v] =
+        wasm_v128_and(wasm_v128_load(scales + first), tl_leading_mask(count * sizeof *scales));
   }
   EACH(pair, TILE_ROWS / 2) {
     v128_t reals[4];

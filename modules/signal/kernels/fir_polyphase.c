@@ -29,12 +29,6 @@ TL_INLINE void stage(bool wide, const tl_fir *fir, char *out, const char *series
   for (; i < count; i++) tl_store_real(wide, out, i, 0);
 }
 
-/* All ones in the first `bytes`. */
-TL_INLINE v128_t leading_mask(size_t bytes) {
-  static const int32_t ramp[] = {-1, -1, -1, -1, 0, 0, 0, 0};
-  return wasm_v128_load((const char *)ramp + VECTOR_BYTES - bytes);
-}
-
 /* Writes the total of each vector's lanes. */
 TL_INLINE void store_totals(tl_dtype type, void *out, const v128_t sums[AT_ONCE]) {
   v128_t halves[2];
@@ -67,7 +61,8 @@ TL_INLINE void dot_products(tl_dtype type, bool one_phase, const tl_fir *fir, ch
       windows[k] = samples;
       weights[k] = one_phase ? rows : rows + TL_MIN(phase, last_phase) * row_bytes;
       /* The last vector goes first, less the samples beyond the window, which may be NaN. */
-      v128_t mask = leading_mask(one_phase || phase <= last_long ? long_bytes : long_bytes - width);
+      v128_t mask =
+          tl_leading_mask(one_phase || phase <= last_long ? long_bytes : long_bytes - width);
       sums[k] = lanes_madd(type, wasm_v128_and(wasm_v128_load(samples + last), mask),
                            wasm_v128_load(weights[k] + last), wasm_i32x4_splat(0));
       if (done + k + 1 >= count) continue;

@@ -107,12 +107,6 @@ TL_INLINE void add_widened(tl_fold_kind kind, v128_t *low, v128_t *high, v128_t 
   }
 }
 
-/* All ones in the first `bytes` bytes. */
-TL_INLINE v128_t leading_mask(size_t bytes) {
-  static const int64_t ones_then_zeros[4] = {-1, -1};
-  return wasm_v128_load((const char *)ones_then_zeros + 16 - bytes);
-}
-
 /* ---- Along rows: four at a time, so that short ones share the work of joining lanes ---- */
 
 TL_INLINE v128_t join_neighbours(tl_fold_kind kind, v128_t x) {
@@ -181,7 +175,7 @@ TL_INLINE void fold_rows(tl_fold_kind kind, size_t width, size_t total_width, ch
   size_t tail = (bytes - 1) & ~(size_t)15;
   size_t chain = 16 * (size_t)(kind == TL_FOLD_SUM_F32 ? LINED_CHAIN : INTEGER_CHAIN);
   v128_t flip = wasm_u64x2_splat(flip_bits);
-  v128_t mask = leading_mask(bytes - tail);
+  v128_t mask = tl_leading_mask(bytes - tail);
   v128_t neutral =
       kind == TL_FOLD_PROD_F32 ? wasm_f32x4_splat(1) : wasm_u64x2_splat(identities[kind]);
   v128_t filler = wasm_v128_andnot(neutral, mask);
@@ -298,7 +292,7 @@ TL_INLINE void fold_columns(tl_fold_kind kind, size_t width, size_t total_width,
       for (size_t r = depth; r; r--, row += stride) {
         strip = combine(kind, strip, load_columns(kind, row, flip));
       }
-      v128_t mask = leading_mask(count - j < lanes ? (count - j) * lane_width : 16);
+      v128_t mask = tl_leading_mask(count - j < lanes ? (count - j) * lane_width : 16);
       flush(kind, totals + j * total_width, wasm_v128_bitselect(strip, identity, mask));
     }
   }
