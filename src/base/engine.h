@@ -6,5 +6,5 @@
 /* The engine keeps fewer vectors in registers, as Firefox's does, and so needs smaller tiles. */
 extern bool tl_engine_spills;
 
-/* Milliseconds, for the calling thread alone. NULL where the host has lent no clock. */
+/* Milliseconds, from each thread's own origin. NULL where the host has lent no clock. */
 extern double (*tl_engine_clock)(void);

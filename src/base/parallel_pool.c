@@ -4,10 +4,10 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
-
-#include "base/heap.h"
 #include <string.h>
 
+#include "base/engine.h"
+#include "base/heap.h"
 #include "base/memory.h"
 
 enum {
@@ -119,11 +119,11 @@ static bool work(tl_threads *threads, int worker) {
   return true;
 }
 
-void tl_threads_serve(tl_threads *threads, int worker, uint32_t modules, double (*now)(void)) {
+void tl_threads_serve(tl_threads *threads, int worker, uint32_t modules) {
   threads->workers[worker].modules = modules;
   for (;;) {
     int jobs;
-    double idle_since = now();
+    double idle_since = tl_engine_clock();
     do {
       jobs = threads->jobs;
       for (int spins = 0; spins < SPINS_A_CLOCK_READING; spins++) {
@@ -131,9 +131,9 @@ void tl_threads_serve(tl_threads *threads, int worker, uint32_t modules, double 
         if (modules_of(seen) > modules) return;
         if (first_of(seen) == end_of(seen)) continue;
         while (work(threads, worker)) continue;
-        idle_since = now();
+        idle_since = tl_engine_clock();
       }
-    } while (now() - idle_since < SPIN_MICROSECONDS / 1000.0);
+    } while (tl_engine_clock() - idle_since < SPIN_MICROSECONDS / 1000.0);
     threads->sleepers++;
     __builtin_wasm_memory_atomic_wait32((int *)&threads->jobs, jobs, -1);
     threads->sleepers--;

@@ -10,7 +10,7 @@ tl_threads *tl_threads_new(int size, void (*start_workers)(void *stacks, size_t 
 /* The caller has linked another module, whose functions the next job may call. */
 void tl_threads_add_module(tl_threads *threads);
 /* Serves jobs until one needs more `modules` than the worker has linked, or the host ends the
- * thread. `now` is a clock in milliseconds. */
-void tl_threads_serve(tl_threads *threads, int worker, uint32_t modules, double (*now)(void));
+ * thread. It needs tl_engine_clock. */
+void tl_threads_serve(tl_threads *threads, int worker, uint32_t modules);
 /* For a worker whose tl_threads_serve trapped: the caller stops waiting for it, and fails. */
 void tl_threads_abandon(tl_threads *threads, int worker);

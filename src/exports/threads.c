@@ -5,8 +5,6 @@
 __attribute__((import_module("env"), import_name("start_workers"))) void
 tl_js_start_workers(void *stacks, size_t stack_bytes);
 
-__attribute__((import_module("env"), import_name("now"))) double tl_js_now(void);
-
 /* False if there is no room for their stacks. */
 TL_EXPORT("useThreads") bool tl_js_use_threads(int size) {
   tl_js.context->env->threads = tl_threads_new(size, tl_js_start_workers);
@@ -14,7 +12,7 @@ TL_EXPORT("useThreads") bool tl_js_use_threads(int size) {
 }
 
 TL_EXPORT("serve") void tl_js_serve(int worker, uint32_t modules) {
-  tl_threads_serve(tl_js.context->env->threads, worker, modules, tl_js_now);
+  tl_threads_serve(tl_js.context->env->threads, worker, modules);
 }
 
 /* Workers claim no more work until they have linked that module too. */
