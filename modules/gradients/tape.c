@@ -101,19 +101,20 @@ static tl_code record(tl_tape *tape, const tl_op *op, const tl_handle *outputs, 
   if (tape->going_back || is_foreign) return TL_OK;
   bool reached = false;
   bool varies = false;
-  /* Integers are constants, unless they stand for floats. Then the way back ends in an error, where
-   * a zero would mislead. */
-  bool is_quantized = tl_quantizes(op->operation.def);
+  bool integers_vary = false;
   for (int i = 0; i < op->num_inputs; i++) {
     const tl_tape_value *input = tl_tape_find(tape, op->inputs[i]);
     reached |= input && input->reached;
     if (!input || !input->varies) continue;
     varies = true;
-    is_quantized |= has_dtype_in(tape->context, op->inputs[i], TL_INTEGERS);
+    integers_vary |= has_dtype_in(tape->context, op->inputs[i], TL_INTEGERS);
   }
   if (!reached) return TL_OK;
   varies = varies && !tl_is_piecewise_constant(op->operation.def);
   if (varies) TL_TRY(add_entry(tape, op, outputs, count));
+  /* Integers are constants, unless they stand for floats. Then the way back ends in an error, where
+   * a zero would mislead. */
+  bool is_quantized = varies && (integers_vary || tl_quantizes(op->operation.def));
   for (int i = 0; i < count; i++) {
     tl_tape_value *output;
     TL_TRY(find_or_add(tape, outputs[i], &output));

@@ -112,14 +112,13 @@ typedef struct join {
   const tl_value *edges[2]; /* what has the first frame of `whole` as its own first; and the last */
 } join;
 
-static tl_value *pad_with(const join *it, tl_value *value, const tl_tensor *filler, tl_dim frames,
-                          bool last) {
+static tl_value *pad_with(const join *it, const tl_tensor *filler, tl_dim frames, bool last) {
   tl_builder *builder = it->builder;
   tl_value *scalar = tl_zeros_like(builder, &(tl_fact){.dtype = filler->dtype});
   if (scalar) memcpy(scalar->tensor->data, filler->data, tl_width(filler->dtype));
   tl_value *margins =
       tl_margins(builder, it->whole->fact.rank, it->axis, last ? 0 : frames, last ? frames : 0);
-  return tl_apply(builder, "PadV2", TL_INPUTS(value, margins, scalar));
+  return tl_apply(builder, "PadV2", TL_INPUTS(it->whole, margins, scalar));
 }
 
 /* The first frame of `source` and then the rest, as pre-emphasis has it. */
@@ -143,7 +142,7 @@ static bool add_piece(join *it, const tl_value *piece, bool last) {
   const tl_tensor *filler = uniform_source(piece);
   it->edges[last] = filler ? NULL : edge;
   if (filler) {
-    it->whole = pad_with(it, it->whole, filler, frames, last);
+    it->whole = pad_with(it, filler, frames, last);
     return true;
   }
   bool is_zeros = tl_step_is(piece->producer, "ZerosLike");

@@ -40,9 +40,9 @@ export type Measured<V, F extends DefaultFloat = DefaultFloat> = Tensor<
 >;
 
 /** By rank. Making the list would cost a small call a fifth of its time. */
-const everyAxis: Axes[] = [];
+const everyAxis: number[][] = [];
 
-export function axesOf(x: Tensor, axis?: Axes): Axes {
+export function axesOf(x: Tensor, axis?: Axes): NonNullable<Axes> {
   if (axis != null) return axis;
   const { rank } = x;
   everyAxis[rank] ??= allAxes(x);
@@ -78,7 +78,7 @@ export const reduce = (op: string, x: Tensor, axis?: Axes, keepDims?: boolean): 
  * a slice of a named axis to have its full length, and a short input gives less.
  */
 export function countAlong(x: Tensor, axis?: Axes): Tensor {
-  const axes = axis ?? allAxes(x);
+  const axes = axesOf(x, axis);
   const sizes =
     axes instanceof Tensor || x.traced
       ? apply(

@@ -77,9 +77,8 @@ TL_INLINE void pool_line(tl_dtype type, const job *j, size_t line) {
     r.pixels = x == j->interior.begin ? TL_MAX(j->interior.end - x, 1) : 1;
     r.corner = top + tl_geometry_clip(&images->x, x, &r.columns) * channels;
     r.out = (line * images->x.out + x) * channels;
-    type == TL_FLOAT32 &&r.rows == 2 && r.columns == 2 && channels % 4 == 0
-        ? pool_squares(j, r)
-        : pool_run(type, false, j, r);
+    bool is_square = type == TL_FLOAT32 && r.rows == 2 && r.columns == 2 && channels % 4 == 0;
+    is_square ? pool_squares(j, r) : pool_run(type, false, j, r);
   }
 }
 

@@ -232,9 +232,9 @@ TL_INLINE void convolve_items(bool quads, const depthwise *d, size_t begin, size
     for (size_t line = 0; line < TL_MIN(d->band_lines, images->y.out - y); line++) {
       size_t first = (image * images->y.out + y + line) * images->x.out + x;
       const char *filter = d->filter + line * (size_t)copy_bytes(d);
-      images->x.size == SHARED_TAPS &&tl_geometry_is_dense(&images->x)
-          ? convolve_chunk(quads, true, d, input, filter, starts, first, count)
-          : convolve_chunk(quads, false, d, input, filter, starts, first, count);
+      bool slides = images->x.size == SHARED_TAPS && tl_geometry_is_dense(&images->x);
+      slides ? convolve_chunk(quads, true, d, input, filter, starts, first, count)
+             : convolve_chunk(quads, false, d, input, filter, starts, first, count);
     }
   }
 }

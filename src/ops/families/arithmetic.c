@@ -1,6 +1,4 @@
 /* Arithmetic, rounding and clipping. */
-#include <string.h>
-
 #include "ops/elementwise.h"
 #include "tensor/box.h"
 
