@@ -159,24 +159,25 @@ test('a live set of 1 GB that looks forgotten, used in rotation with no scopes, 
 });
 
 test('a thousand contexts, made and disposed, leave nothing behind', () => {
-  const { left, growth } = runScript(`
-    const collect = async () => {
-      for (let i = 0; i < 4; i++) await new Promise((done) => setTimeout(done, 20, gc()));
-      return process.memoryUsage().rss;
-    };
+  const { left, before, after } = runScript(`
     const memories = [];
     const held = [];
-    const cycle = async () => {
-      const tl = await createContext();
-      memories.push(new WeakRef(tl[Symbol.for('tensorlet.runtime')].heap.memory));
-      held.push(tl.ones([20_000]).add(1));
-      tl.dispose();
+    const usageAfterThousand = async () => {
+      for (let i = 0; i < 1000; i++) {
+        const tl = await createContext();
+        memories.push(new WeakRef(tl[Symbol.for('tensorlet.runtime')].heap.memory));
+        held.push(tl.ones([20_000]).add(1));
+        tl.dispose();
+      }
+      for (let i = 0; i < 4; i++) await new Promise((done) => setTimeout(done, 20, gc()));
+      const { heapUsed, heapTotal, external, rss } = process.memoryUsage();
+      return { live: heapUsed + external, native: rss - heapTotal };
     };
-    await cycle();
-    const before = await collect();
-    for (let i = 0; i < 1000; i++) await cycle();
-    const growth = (await collect()) - before;
-    report({ growth, left: memories.filter((memory) => memory.deref()).length, held: held.length });`);
+    // The first thousand grow the engine's own pools, which it keeps for reuse.
+    const before = await usageAfterThousand();
+    const after = await usageAfterThousand();
+    report({ before, after, left: memories.filter((memory) => memory.deref()).length });`);
   assert.equal(left, 0);
-  assert.ok(growth < 100e6, `${growth} bytes`);
+  assert.ok(after.live - before.live < 10e6, `${after.live - before.live} live bytes`);
+  assert.ok(after.native - before.native < 50e6, `${after.native - before.native} native bytes`);
 });
