@@ -55,16 +55,7 @@ export function hypot<A extends TensorLike, B extends TensorLike>(a: A, b: B): Q
  * tl.logAddExp(1000, 1000); // 1000.693
  */
 export function logAddExp<A extends TensorLike, B extends TensorLike>(a: A, b: B): Quotient<A, B> {
-  const [x, y] = floatPair(a, b);
-  const larger = apply('Maximum', x, y);
-  // Equal infinities have no difference.
-  const gap = apply(
-    'SelectV2',
-    apply('IsInf', larger),
-    0,
-    apply('Sub', apply('Minimum', x, y), larger),
-  );
-  return apply('AddV2', larger, apply('Log1p', apply('Exp', gap)));
+  return apply('LogAddExp', ...floatPair(a, b));
 }
 
 export interface NanToNumOptions {

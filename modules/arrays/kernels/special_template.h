@@ -1,7 +1,8 @@
 /* The functions of special.h, for one precision. Define TL_REAL_BITS and their names first. */
 #include "arrays/kernels/special.h"
+#include "base/env.h"
+#include "kernels/elementwise/exponential.h"
 #include "kernels/elementwise/loop.h"
-#include "kernels/elementwise/real.h"
 
 enum { BLOCK = 512 };
 
@@ -59,3 +60,33 @@ TL_INLINE reals hypotenuse(reals a, reals b) {
 
 typedef reals lanes;
 LOOP(HYPOT, 2, hypotenuse(a, b))
+
+/* log(1 + x) for x from 0 to 1, without forming the sum. */
+TL_INLINE reals log1p_of_fraction(reals x) {
+  real_bits is_high = BITS(x > SPLAT(0.41421356237309503));
+  reals halved = madd(x, SPLAT(0.5), SPLAT(-0.5));
+  return log_of_octaves((octaves){ZERO_UNLESS(is_high, SPLAT(1)), WHERE(is_high, halved, x)},
+                        TERMS(log));
+}
+
+/* The exponentials of a block come first, and then its logarithms: the processor overlaps the turns
+ * of a short loop better. */
+void LOG_ADD_EXP(char *out, const tl_operand *in, size_t bytes) {
+  OPEN_2;
+  for (size_t taken; bytes; bytes -= taken, out += taken) {
+    reals tops[BLOCK / REAL_LANES];
+    reals rest[BLOCK / REAL_LANES];
+    taken = TL_MIN(bytes, sizeof tops);
+    size_t vectors = (taken + 15) / 16;
+    for (size_t i = 0; i < vectors; i++, MOVE_2(16)) {
+      READ_2(0);
+      tops[i] = at_least(a, b);
+      /* Equal infinities have no difference. */
+      rest[i] = ZERO_UNLESS(a != b, BITS(a - b) | BITS(SPLAT(-0.0)));
+    }
+    tl_elementwise_unary(TL_PRIMITIVE_EXP, BY_PRECISION(TL_FLOAT32, TL_FLOAT64), rest, rest,
+                         vectors * REAL_LANES);
+    for (size_t i = 0; i < vectors; i++) tops[i] += log1p_of_fraction(rest[i]);
+    __builtin_memcpy(out, tops, taken);
+  }
+}

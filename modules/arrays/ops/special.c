@@ -1,4 +1,4 @@
-/* Logarithms to other bases, hypotenuses, and the gamma functions. */
+/* Logarithms to other bases, hypotenuses, sums of exponentials, and the gamma functions. */
 #include "arrays/kernels/special.h"
 
 #include <math.h>
@@ -8,6 +8,7 @@
 #include "ops/eval.h"
 
 enum { LOG2, LOG10, LGAMMA, DIGAMMA };
+enum { HYPOT, LOG_ADD_EXP };
 enum { GRAIN = 512, LOGARITHM_COST = 15, GAMMA_COST = 300 };
 
 typedef struct special_job {
@@ -48,7 +49,11 @@ static tl_code special_eval(tl_call *call) {
   return TL_OK;
 }
 
-static tl_code hypot_eval(tl_call *call) {
+static tl_code binary_eval(tl_call *call) {
+  static tl_loop *const LOOPS[][2] = {
+      [HYPOT] = {tl_hypot_f32, tl_hypot_f64},
+      [LOG_ADD_EXP] = {tl_log_add_exp_f32, tl_log_add_exp_f64},
+  };
   tl_dtype dtype = tl_wide_dtype(call->types[0]);
   tl_expression expression;
   tl_expression_init(&expression);
@@ -59,7 +64,7 @@ static tl_code hypot_eval(tl_call *call) {
   }
   /* It takes the place of another function of two operands. */
   int result = tl_expression_apply(&expression, TL_PRIMITIVE_ATAN2, operands[0], operands[1], 0);
-  expression.terms[result].loop = dtype == TL_FLOAT32 ? tl_hypot_f32 : tl_hypot_f64;
+  expression.terms[result].loop = LOOPS[call->def->variant][dtype == TL_FLOAT64];
   if (dtype != call->types[0]) tl_expression_cast(&expression, result, call->types[0]);
   tl_expression_eval(call, &expression, call->out[0]->data, call->out[0]);
   return TL_OK;
@@ -70,18 +75,17 @@ static tl_code hypot_eval(tl_call *call) {
   .types = {{"T", TL_FLOATS}}, .variant = (function), .shape = tl_shape_like_input,                \
   .time = tl_time_by_shape, .eval = special_eval
 
+#define BINARY(op_name, function)                                                                  \
+  .name = (op_name), .inputs = {"x|y", {TL_T, TL_T}}, .outputs = {"z", {TL_T}},                    \
+  .types = {{"T", TL_FLOATS}}, .flags = TL_OP_OURS, .variant = (function),                         \
+  .shape = tl_broadcast_shape, .time = tl_time_by_shape, .eval = binary_eval
+
 const tl_op_def tl_special_ops[] = {
     {SPECIAL("Log2", LOG2), .flags = TL_OP_OURS},
     {SPECIAL("Log10", LOG10), .flags = TL_OP_OURS},
     {SPECIAL("Lgamma", LGAMMA)},
     {SPECIAL("Digamma", DIGAMMA)},
-    {.name = "Hypot",
-     .inputs = {"x|y", {TL_T, TL_T}},
-     .outputs = {"z", {TL_T}},
-     .types = {{"T", TL_FLOATS}},
-     .flags = TL_OP_OURS,
-     .shape = tl_broadcast_shape,
-     .time = tl_time_by_shape,
-     .eval = hypot_eval},
+    {BINARY("Hypot", HYPOT)},
+    {BINARY("LogAddExp", LOG_ADD_EXP)},
     {0},
 };

@@ -14,7 +14,7 @@ const tl_rule tl_elementwise_rules[] = {
     {"FloorMod", "a|b", "da = g; db = -g * (a // b)"},
     {"Mod", "a|b", "da = g; db = -g * Round((a - y) / b)"},
     {"Pow", "a|b",
-     "da = g * b * Pow(a, b - 1);"
+     "da = g * b * Pow(b == 0 & a == 0 ? 1 : a, b - 1);"
      "db = g * y * Log((is_complex(a) ? a != 0 : a > 0) ? a : 1)"},
     {"SquaredDifference", "a|b",
      "da = (is_complex(g) ? g + Conj(g) : 2 * g) * conj(a - b); db = -da"},
@@ -25,6 +25,8 @@ const tl_rule tl_elementwise_rules[] = {
     {"SelectV2", "c|a|b", "da = c ? g : 0; db = c ? 0 : g"},
     {"Atan2", "a|b", "da = scaled * b; db = -scaled * a; scaled = g / (a * a + b * b)"},
     {"Hypot", "a|b", "da = g * DivNoNan(a, y); db = g * DivNoNan(b, y)"},
+    {"LogAddExp", "a|b",
+     "da = g * Sigmoid(gap); db = g * Sigmoid(-gap); gap = a == b & IsInf(a) ? 0 : a - b"},
 
     /* No formula: the derivative is zero. */
     {"StopGradient|Floor|Ceil|Round|Rint|FloorDiv|ZerosLike|OnesLike"},

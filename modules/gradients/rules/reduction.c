@@ -26,10 +26,12 @@ const tl_rule tl_reduction_rules[] = {
      "others = Cumprod(rows, 1, exclusive = 1) * Cumprod(rows, 1, exclusive = 1, reverse = 1)"},
 
     {"Cumsum", "x", "dx = Self(g, reverse = !@reverse)"},
-    /* The first zero gets the products that there would be without it. */
+    /* A zero gets the products that there would be without it. For the second zero those are 0, but
+       their own derivatives are not. */
     {"Cumprod", "x|axis",
-     "dx = first ? onward(Self(first ? 1 : x)) : DivNoNan(onward(y), x);"
-     "first = x == 0 & Cumsum(int32(x == 0), axis, reverse = @reverse) == 1"},
+     "dx = zero == 1 ? without_zero(1) : zero == 2 ? without_zero(2) : DivNoNan(onward(y), x);"
+     "zero = x == 0 ? Cumsum(int32(x == 0), axis, reverse = @reverse) : 0"},
+    {"without_zero", "n", "onward(Self(zero == n ? 1 : x))"},
     {"onward", "v", "Cumsum(g * v, axis, @, reverse = !@reverse)"},
     /* The latest of equal values gets the gradient. */
     {"Cummax|Cummin", "x|axis",

@@ -76,10 +76,13 @@ const tl_rule tl_series_rules[] = {
      "frames = at >= 0 & at < n & back < spans"
      "       ? GatherV2(swap_axes(x, axis, -1), ClipByValue(at, 0, n - 1), -1) : 0 / 0"},
 
-    /* What follows a gap is owed to the last value before it. */
+    /* What follows a gap is owed to the last value before it. `carried` is alpha times `sums`,
+       the decaying sums of what is owed; where alpha is 0, those come from their recurrence. */
     {"Ewm", "x|axis|alpha",
-     "dx = IsNan(x) ? 0 : IsNan(earlier) ? carried / alpha : carried;"
-     "dalpha = total(carried * or_zero(x - earlier)) / alpha;"
+     "dx = IsNan(x) ? 0 : IsNan(earlier) ? sums : carried;"
+     "dalpha = total(sums * or_zero(x - earlier));"
+     "sums = alpha != 0 ? DivNoNan(carried, like(alpha, x))"
+     "     : carried + Cumsum(or_zero(owed - carried), axis, reverse = 1);"
      "earlier = Shift(y, axis, 1);"
      "owed = IsNan(x) ? 0 / 0 : put_at(g, FillForward(positions(), axis));"
      "carried = slice_axis(backward(Self(backward(pad_axis(owed, axis, 0, 1)))), axis, 0, dim(x, "

@@ -115,8 +115,7 @@ TL_INLINE octaves count_octaves(reals x) {
 }
 
 /* log(1 + f) = 2 atanh(s) for s = f / (2 + f), and 2 s = f - s f. */
-TL_INLINE reals log_by_terms(reals x, int terms) {
-  octaves split = count_octaves(x);
+TL_INLINE reals log_of_octaves(octaves split, int terms) {
   reals f = split.fraction;
   reals s = f / (f + SPLAT(2));
   reals z = s * s;
@@ -124,7 +123,7 @@ TL_INLINE reals log_by_terms(reals x, int terms) {
               nmadd(s, nmadd(polynomial(z, TABLE(log), terms), z, f), f));
 }
 
-TL_INLINE reals tl_log(reals x) { return log_by_terms(x, TERMS(log)); }
+TL_INLINE reals tl_log(reals x) { return log_of_octaves(count_octaves(x), TERMS(log)); }
 
 /* log(1 + x), given the logarithm of the rounded sum. What was lost comes back through the
  * derivative. */

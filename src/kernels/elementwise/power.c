@@ -95,7 +95,8 @@ void tl_raise(char *out, const tl_operand *in, size_t count, tl_dtype dtype) {
       tl_precise_exp(powers, lows, vectors);
     } else {
       for (size_t i = 0; i < vectors; i++)
-        powers[i] = given[1][i] * log_by_terms(quick_magnitude(given[0][i]), ROUGH_LOG_TERMS);
+        powers[i] = given[1][i] *
+                    log_of_octaves(count_octaves(quick_magnitude(given[0][i])), ROUGH_LOG_TERMS);
       for (size_t i = 0; i < vectors; i++) powers[i] = rough_exp(powers[i]);
     }
     for (size_t i = 0; i < vectors; i++) {

@@ -57,6 +57,37 @@ for (const name of Object.keys(functionsOf())) {
   });
 }
 
+leakTest('logAddExp has its slope and its curvature where its arguments are equal', (tl) => {
+  const softplus = (x) => tl.logAddExp(0, x);
+  assertTensor(tl.grad(softplus)([0, -Infinity, Infinity]), [0.5, 0, 1]);
+  assertTensor(tl.grad(tl.grad(softplus))(0), 0.25);
+  const equal = [3, 1000, -Infinity];
+  for (const slope of tl.grads(tl.logAddExp)([tl.tensor(equal), tl.tensor(equal)])) {
+    assertTensor(slope, [0.5, 0.5, 0.5]);
+  }
+});
+
+leakTest('the powers of a polynomial have their derivatives at 0', (tl) => {
+  const polynomial = (x) => x.pow([0, 1, 2]).mul([7, 5, 3]);
+  assertTensor(tl.grad(polynomial)(0), 5);
+  assertTensor(tl.grad(tl.grad(polynomial))(0), 6);
+});
+
+leakTest('a running product has its second derivatives where two factors are 0', (tl) => {
+  const slope = tl.grad((x) => x.cumprod().at(-1));
+  assertTensor(tl.grad((x) => slope(x).at(0))([0, 3, 0]), [0, 0, 3]);
+  assertTensor(tl.grad((x) => slope(x).at(2))([0, 3, 0]), [3, 0, 0]);
+});
+
+leakTest('ewm has its derivatives where alpha is 0', (tl) => {
+  const x = [NaN, 1, NaN, 2, 4];
+  assertTensor(tl.grad((it) => tl.ewm(it, 0).nanSum())(x), [0, 4, 0, 0, 0]);
+  // The sum is 4 + 5 alpha - alpha ** 2.
+  const sum = (alpha) => tl.ewm(x, alpha).nanSum();
+  assertTensor(tl.grad(sum)(0), 5);
+  assertTensor(tl.grad(tl.grad(sum))(0), -2);
+});
+
 leakTest('a gap gets no gradient, and spoils no other', (tl) => {
   const x = [1, NaN, 5, 3];
   assertClose(

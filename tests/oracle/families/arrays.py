@@ -62,6 +62,12 @@ def functions(rng: Rng, dtype: str) -> Iterator[Case]:
     for x, y in (wide, wide[::-1]), (wide, wide * 0.7), (values(rng, [4, 9], dtype, True), values(rng, [9], dtype, True)):
         x, y = x.astype(dtype), y.astype(dtype)
         yield Case("Hypot", [x, y], ulps=2, expected=[np.hypot(x, y)])
+        yield Case("LogAddExp", [x, y], ulps=2, atol=2 * float(limits.eps), expected=[np.logaddexp(x, y)])
+    # Beside 0 nothing cancels, so even the smallest results have all of their digits.
+    x = np.linspace(np.log(float(limits.tiny)), 0, 601).astype(dtype)
+    for x in x, x / 300:
+        exact = np.logaddexp(x.astype("float64"), 0).astype(dtype)
+        yield Case("LogAddExp", [x, np.zeros([], dtype)], ulps=4, expected=[exact])
     for axis, period, jump in (0, 2 * np.pi, np.pi), (1, 2.0, 1.0), (1, 2.0, 3.0):
         x = values(rng, [5, 6], dtype)
         result = np.unwrap(x.astype("float64"), jump, axis, period=period).astype(dtype)
