@@ -83,6 +83,7 @@ test('workers start at the first large op, sleep when idle, and end with the con
     await setTimeout(1000);
     const idleShare = process.cpuUsage(before).user / 1e6;
     tl.dispose();
+    for (let waits = 0; alive && waits < 300; waits++) await setTimeout(100);
     await count();
     report({ counts, idleShare });`);
   assert.deepEqual(counts, [0, 2, 0]);
