@@ -8,12 +8,22 @@
 /* With more queries, the tiles of a matrix product are faster, even after widening the table. */
 enum { MOST_QUERIES = 8, LEAST_DEPTH = 32, LEAST_ROWS = 256 };
 
-static bool are_small_integers(const void *queries, tl_dtype dtype, size_t count) {
-  if (dtype != TL_FLOAT64) return dtype == TL_INT8 || dtype == TL_UINT8;
-  for (const double *x = queries; count; count--, x++) {
-    if (!(fabs(*x) <= TL_MOST_INT16_QUERY) || *x != trunc(*x)) return false;
+static bool are_whole_within(const double *x, size_t count, double least, double most) {
+  for (; count; count--, x++) {
+    if (!(*x >= least && *x <= most) || *x != trunc(*x)) return false;
   }
   return true;
+}
+
+/* The narrowest dtype in which these queries meet an int8 table. Sums of whole numbers are exact in
+ * each, so the choice changes only the speed. */
+static tl_dtype narrowest_dtype(const void *queries, tl_dtype dtype, size_t count) {
+  tl_dtype bytes = tl_sums_bytes() ? TL_INT8 : TL_INT16;
+  if (dtype != TL_FLOAT64)
+    return dtype == TL_INT8 ? bytes : dtype == TL_UINT8 ? TL_INT16 : TL_FLOAT64;
+  if (are_whole_within(queries, count, INT8_MIN, INT8_MAX)) return bytes;
+  return are_whole_within(queries, count, -TL_MOST_INT16_QUERY, TL_MOST_INT16_QUERY) ? TL_INT16
+                                                                                     : TL_FLOAT64;
 }
 
 tl_code tl_prepare_search(const tl_call *call, tl_search *it, const tl_tensor *table,
@@ -23,9 +33,11 @@ tl_code tl_prepare_search(const tl_call *call, tl_search *it, const tl_tensor *t
   it->stored = table->dtype == TL_INT8 || table->dtype == TL_FLOAT32 ? table->dtype : summed;
   it->worked = summed;
   if (it->stored == TL_INT8) {
-    /* Their sums are exact either way. */
-    if (!is_single && are_small_integers(queries, dtype, count)) it->worked = TL_INT16;
-    it->widening = it->worked == TL_INT16 ? TL_I8_AS_I16 : is_single ? TL_I8_AS_F32 : TL_I8_AS_F64;
+    if (!is_single) it->worked = narrowest_dtype(queries, dtype, count);
+    it->widening = it->worked == TL_INT8    ? TL_I8_AS_I8
+                   : it->worked == TL_INT16 ? TL_I8_AS_I16
+                   : is_single              ? TL_I8_AS_F32
+                                            : TL_I8_AS_F64;
   } else {
     it->widening = it->stored == TL_FLOAT64 ? TL_F64_AS_F64
                    : is_single              ? TL_F32_AS_F32
@@ -59,9 +71,9 @@ bool tl_is_search(const tl_call *call, const bool *flipped) {
          is_widened(table->dtype, out->dtype) && is_widened(queries->dtype, out->dtype);
 }
 
-static void find_products(const tl_search *it, const char *const *rows, size_t query,
+static void find_products(const tl_search *it, const tl_row_block *block, size_t query,
                           double *sums) {
-  tl_sum_rows(it, tl_row_products[it->widening], rows, query, sums);
+  tl_sum_rows(it, tl_row_products[it->widening], block, query, sums);
 }
 
 tl_code tl_multiply_by_search(const tl_call *call, const bool *flipped) {

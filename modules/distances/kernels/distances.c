@@ -4,11 +4,22 @@
 
 #include "products/kernels/row_sums_inline.h"
 
-ROW_KERNELS(tl_row_differences, SQUARED_DIFFERENCE)
+ROW_KERNELS(tl_row_differences, SQUARED_DIFFERENCE, NULL)
 ROW_KERNEL(with_squares_f32, TL_FLOAT32, TL_FLOAT64, PRODUCT_AND_SQUARE)
 ROW_KERNEL(with_squares_f64, TL_FLOAT64, TL_FLOAT64, PRODUCT_AND_SQUARE)
 ROW_KERNEL(with_squares_i8_i16, TL_INT8, TL_INT16, PRODUCT_AND_SQUARE)
 ROW_KERNEL(with_squares_i8_f64, TL_INT8, TL_FLOAT64, PRODUCT_AND_SQUARE)
+
+/* The pass for the first query also finds the squares of the rows. */
+static void sum_products(const tl_search *it, const tl_row_block *block, size_t query,
+                         double *sums) {
+  static tl_row_kernel *const WITH_SQUARES[TL_WIDENINGS] = {
+      [TL_F32_AS_F64] = with_squares_f32,           [TL_F64_AS_F64] = with_squares_f64,
+      [TL_I8_AS_I8] = tl_byte_products_and_squares, [TL_I8_AS_I16] = with_squares_i8_i16,
+      [TL_I8_AS_F64] = with_squares_i8_f64,
+  };
+  tl_sum_rows(it, (query ? tl_row_products : WITH_SQUARES)[it->widening], block, query, sums);
+}
 
 /* For a sum in float32 whose squares may have overflowed or vanished. */
 static double sum_in_float64(const tl_search *it, const char *row, size_t query) {
@@ -21,36 +32,45 @@ static double sum_in_float64(const tl_search *it, const char *row, size_t query)
   return sum;
 }
 
-void tl_find_squared_euclidean(const tl_search *it, const char *const *rows, size_t query,
+void tl_find_squared_euclidean(const tl_search *it, const tl_row_block *block, size_t query,
                                double *sums) {
-  tl_sum_rows(it, tl_row_differences[it->widening], rows, query, sums);
-}
-
-void tl_find_euclidean(const tl_search *it, const char *const *rows, size_t query, double *sums) {
-  tl_find_squared_euclidean(it, rows, query, sums);
-  for (size_t r = 0; it->worked == TL_FLOAT32 && r < TL_ROWS_AT_ONCE; r++) {
-    if (sums[r] < 0x1p-100 || sums[r] == INFINITY) sums[r] = sum_in_float64(it, rows[r], query);
+  if (it->widening != TL_I8_AS_I8) {
+    tl_sum_rows(it, tl_row_differences[it->widening], block, query, sums);
+    return;
   }
-  EACH(half, 2) wasm_v128_store(sums + 2 * half, wasm_f64x2_sqrt(wasm_v128_load(sums + 2 * half)));
+  /* A difference of bytes is no byte. Multiplied out, whole numbers lose nothing. */
+  sum_products(it, block, query, sums);
+  v128_t own = wasm_v128_load64_splat(it->query_squares + query);
+  for (double *end = sums + block->groups * TL_ROWS_AT_ONCE; sums != end; sums += 2) {
+    v128_t products = wasm_v128_load(sums);
+    v128_t squares = wasm_f64x2_add(own, wasm_v128_load(sums + TL_MOST_BLOCK_ROWS));
+    wasm_v128_store(sums, wasm_f64x2_sub(squares, wasm_f64x2_add(products, products)));
+  }
 }
 
-/* The pass for the first query also finds the squares of the rows. */
-void tl_find_cosine(const tl_search *it, const char *const *rows, size_t query, double *sums) {
-  static tl_row_kernel *const WITH_SQUARES[TL_WIDENINGS] = {
-      [TL_F32_AS_F64] = with_squares_f32,
-      [TL_F64_AS_F64] = with_squares_f64,
-      [TL_I8_AS_I16] = with_squares_i8_i16,
-      [TL_I8_AS_F64] = with_squares_i8_f64,
-  };
-  double *lengths = sums + TL_ROWS_AT_ONCE;
-  tl_sum_rows(it, (query ? tl_row_products : WITH_SQUARES)[it->widening], rows, query, sums);
+void tl_find_euclidean(const tl_search *it, const tl_row_block *block, size_t query, double *sums) {
+  size_t count = block->groups * TL_ROWS_AT_ONCE;
+  tl_find_squared_euclidean(it, block, query, sums);
+  for (size_t i = 0; it->worked == TL_FLOAT32 && i < count; i++) {
+    if (sums[i] < 0x1p-100 || sums[i] == INFINITY) {
+      const char *row = block->first[i % TL_ROWS_AT_ONCE] + i / TL_ROWS_AT_ONCE * block->row_bytes;
+      sums[i] = sum_in_float64(it, row, query);
+    }
+  }
+  for (size_t i = 0; i < count; i += 2)
+    wasm_v128_store(sums + i, wasm_f64x2_sqrt(wasm_v128_load(sums + i)));
+}
+
+void tl_find_cosine(const tl_search *it, const tl_row_block *block, size_t query, double *sums) {
+  double *lengths = sums + TL_MOST_BLOCK_ROWS;
+  sum_products(it, block, query, sums);
   v128_t own = wasm_f64x2_splat(sqrt(it->query_squares[query])), one = wasm_f64x2_const_splat(1);
-  EACH(half, 2) {
-    v128_t theirs = wasm_v128_load(lengths + 2 * half);
-    if (!query) wasm_v128_store(lengths + 2 * half, theirs = wasm_f64x2_sqrt(theirs));
-    v128_t cosine = wasm_f64x2_div(wasm_v128_load(sums + 2 * half), wasm_f64x2_mul(theirs, own));
+  for (size_t i = 0; i < block->groups * TL_ROWS_AT_ONCE; i += 2) {
+    v128_t theirs = wasm_v128_load(lengths + i);
+    if (!query) wasm_v128_store(lengths + i, theirs = wasm_f64x2_sqrt(theirs));
+    v128_t cosine = wasm_f64x2_div(wasm_v128_load(sums + i), wasm_f64x2_mul(theirs, own));
     cosine = wasm_f64x2_pmax(wasm_f64x2_pmin(cosine, one), wasm_f64x2_const_splat(-1));
-    wasm_v128_store(sums + 2 * half, wasm_f64x2_sub(one, cosine));
+    wasm_v128_store(sums + i, wasm_f64x2_sub(one, cosine));
   }
 }
 

@@ -4,7 +4,8 @@
 
 #include "products/kernels/row_sums.h"
 
-/* For tl_search.find. The cosine distance needs `query_squares`, and sums in float64. */
+/* For tl_search.find. The cosine distance sums in float64. It needs `query_squares`, as do the
+ * others for TL_I8_AS_I8. */
 tl_row_finisher tl_find_euclidean, tl_find_squared_euclidean, tl_find_cosine;
 
 /* Points with few coordinates, for which SIMD lanes go across the points instead. */

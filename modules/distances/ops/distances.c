@@ -65,12 +65,12 @@ static tl_code distances_eval(tl_call *call) {
       .query_step = side ? (size_t)out->dims[1] : 1,
       .find = FINDERS[metric],
   };
-  if (metric == COSINE) {
+  tl_dtype summed = metric == COSINE ? TL_FLOAT64 : out->dtype;
+  TL_TRY(tl_prepare_search(call, &it, table, queries->data, queries->dtype, summed));
+  if (metric == COSINE || it.widening == TL_I8_AS_I8) {
     it.query_squares = squares_of(call, queries);
     TL_TRY_ALLOC(it.query_squares);
   }
-  tl_dtype summed = metric == COSINE ? TL_FLOAT64 : out->dtype;
-  TL_TRY(tl_prepare_search(call, &it, table, queries->data, queries->dtype, summed));
   tl_run_search(call->env->threads, &it);
   return TL_OK;
 }

@@ -7,7 +7,7 @@
 typedef enum row_term {
   PRODUCT,
   SQUARED_DIFFERENCE,
-  PRODUCT_AND_SQUARE, /* the squares of the rows go to the second half of the sums */
+  PRODUCT_AND_SQUARE, /* the squares of the rows go to the sums from TL_MOST_BLOCK_ROWS on */
 } row_term;
 
 TL_INLINE size_t element_bytes(tl_dtype type) {
@@ -56,6 +56,17 @@ TL_INLINE void add_totals(tl_dtype type, v128_t a, v128_t b, double *sums) {
   wasm_v128_store(sums, wasm_f64x2_add(wasm_v128_load(sums), both));
 }
 
+/* The first of each row's two sums has them both by now. */
+TL_INLINE void add_group_totals(tl_dtype type, row_term term, v128_t (*sums)[2],
+                                const v128_t *squares, double *totals) {
+  EACH(half, 2) {
+    add_totals(type, sums[2 * half][0], sums[2 * half + 1][0], totals + 2 * half);
+    if (term != PRODUCT_AND_SQUARE) continue;
+    add_totals(type, squares[2 * half], squares[2 * half + 1],
+               totals + TL_MOST_BLOCK_ROWS + 2 * half);
+  }
+}
+
 TL_INLINE void sum_terms(tl_dtype stored, tl_dtype worked, row_term term, const char *const *starts,
                          size_t at, const char *query, size_t length, double *totals) {
   size_t lanes = VECTOR_BYTES / element_bytes(worked), step = lanes * element_bytes(stored);
@@ -92,21 +103,20 @@ TL_INLINE void sum_terms(tl_dtype stored, tl_dtype worked, row_term term, const 
   }
   tl_dtype type = worked == TL_INT16 ? TL_INT32 : worked;
   EACH(r, TL_ROWS_AT_ONCE * second) sums[r][0] = lanes_add(type, sums[r][0], sums[r][1]);
-  EACH(half, 2) {
-    add_totals(type, sums[2 * half][0], sums[2 * half + 1][0], totals + 2 * half);
-    if (term != PRODUCT_AND_SQUARE) continue;
-    add_totals(type, squares[2 * half], squares[2 * half + 1], totals + TL_ROWS_AT_ONCE + 2 * half);
-  }
+  add_group_totals(type, term, sums, squares, totals);
 }
 
 #define ROW_KERNEL(name, stored, worked, term)                                                     \
-  static void name(const char *const *rows, size_t at, const char *query, size_t length,           \
+  static void name(const tl_row_block *block, size_t at, const char *query, size_t length,         \
                    double *sums) {                                                                 \
-    sum_terms(stored, worked, term, rows, at, query, length, sums);                                \
+    for (size_t left = block->groups; left; left--, at += block->row_bytes) {                      \
+      sum_terms(stored, worked, term, block->first, at, query, length, sums);                      \
+      sums += TL_ROWS_AT_ONCE;                                                                     \
+    }                                                                                              \
   }
 
-/* Defines the kernels of one term, and `table` of them. */
-#define ROW_KERNELS(table, term)                                                                   \
+/* Defines the kernels of one term that widen, and `table` of them and of `for_bytes`. */
+#define ROW_KERNELS(table, term, for_bytes)                                                        \
   ROW_KERNEL(table##_f32_f32, TL_FLOAT32, TL_FLOAT32, term)                                        \
   ROW_KERNEL(table##_f32_f64, TL_FLOAT32, TL_FLOAT64, term)                                        \
   ROW_KERNEL(table##_f64_f64, TL_FLOAT64, TL_FLOAT64, term)                                        \
@@ -114,4 +124,5 @@ TL_INLINE void sum_terms(tl_dtype stored, tl_dtype worked, row_term term, const 
   ROW_KERNEL(table##_i8_f32, TL_INT8, TL_FLOAT32, term)                                            \
   ROW_KERNEL(table##_i8_f64, TL_INT8, TL_FLOAT64, term)                                            \
   tl_row_kernel *const table[TL_WIDENINGS] = {table##_f32_f32, table##_f32_f64, table##_f64_f64,   \
-                                              table##_i8_i16,  table##_i8_f32,  table##_i8_f64};
+                                              for_bytes,       table##_i8_i16,  table##_i8_f32,    \
+                                              table##_i8_f64};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/dtype.h"
+#include "kernels/lane_kind.h"
 
 /* The stored values that a result may take, and the one that stands for 0. */
 typedef struct tl_byte_range {
@@ -11,13 +12,6 @@ typedef struct tl_byte_range {
 
 /* XOR with this maps the order of the dtype onto that of uint8. */
 static inline int tl_sign_flip(tl_dtype dtype) { return dtype == TL_INT8 ? 0x80 : 0; }
-
-/* The sums are exact in each, so the choice changes only the speed. */
-typedef enum tl_lane_kind {
-  TL_WORD_PAIRS,     /* two int16, less their zero points */
-  TL_UNSIGNED_QUADS, /* four uint8 of the input, against int8 of the filter */
-  TL_SIGNED_QUADS,   /* four int8 of each */
-} tl_lane_kind;
 
 /* The densest kind that this engine multiplies exactly. */
 tl_lane_kind tl_best_lane_kind(void);

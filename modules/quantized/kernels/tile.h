@@ -1,16 +1,9 @@
 /* The tile of sums that integer products and depthwise convolutions keep in registers. */
 #pragma once
 
+#include "kernels/quads.h"
 #include "quantized/kernels/convolution.h"
 #include "quantized/kernels/requantize.h"
-
-#ifdef __wasm_relaxed_simd__
-enum { HAS_QUADS = 1 };
-#define add_quads wasm_i32x4_relaxed_dot_i8x16_i7x16_add
-#else
-enum { HAS_QUADS = 0 };
-#define add_quads(filter, input, sums) (sums) /* never reached */
-#endif
 
 /* Pixels by channels, which are two vectors. A lane is 4 bytes. */
 enum { TILE_ROWS = 4, TILE_COLUMNS = 8, TILE_SUMS = 8, LANE_BYTES = 4 };

@@ -170,6 +170,47 @@ leakTest('a product with a large table gives what widening it first would', (tl)
   }
 });
 
+leakTest('a search of bytes is exact, at their extremes and for any size of table', (tl) => {
+  const random = seeded(4);
+  const rowsOf = (count, depth, values) =>
+    Array.from({ length: count }, (_, row) =>
+      Array.from({ length: depth }, () => values[row] ?? random.pick(values)),
+    );
+  const product = (p, q) => p.reduce((sum, x, i) => sum + x * q[i], 0);
+  for (const [count, depth] of [
+    [1, 40],
+    [5, 25],
+    [259, 33],
+    [258, 48],
+    [321, 127],
+    [257, 4115],
+  ]) {
+    const rows = rowsOf(count, depth, [-128, 127, -1, 1, 90]);
+    const table = tl.tensor(rows, undefined, 'int8');
+    for (const [dtype, least, most] of [
+      ['int8', -128, 127],
+      ['float64', -128, 127],
+      ['float64', -129, 128],
+    ]) {
+      const points = rowsOf(3, depth, [least, most]);
+      const queries = tl.tensor(points, undefined, dtype);
+      const expected = (measure) => rows.flatMap((p) => points.map((q) => measure(p, q)));
+      assertClose(tl.matMul(table, queries, false, true).data(), expected(product), 0);
+      assertClose(tl.cdist(table, queries, 'sqeuclidean').data(), expected(METRICS.sqeuclidean), 0);
+      assertClose(tl.cdist(table, queries, 'cosine').data(), expected(METRICS.cosine), 1e-13);
+    }
+  }
+});
+
+leakTest('each row of a table keeps its distance where its square overflows', (tl) => {
+  const sizes = tl.range(1, 104, 1, 'float32').mul(2 ** 100);
+  const table = sizes.expandDims(1).pad([
+    [0, 0],
+    [0, 30],
+  ]);
+  assertTensor(tl.cdist(table, tl.zeros([31], 'float32')), sizes.array(), 'float32');
+});
+
 leakTest(
   'a search does not copy its table',
   (tl) => {
