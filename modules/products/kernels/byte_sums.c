@@ -21,7 +21,8 @@ TL_INLINE void add_byte_term(bool is_unsigned, row_term term, v128_t bias, v128_
 
 /* What the bias adds to the products of every row. */
 TL_INLINE v128_t excess_of(v128_t bias, const char *query, size_t length) {
-  v128_t zero = wasm_i32x4_const_splat(0), excess = zero;
+  v128_t zero = wasm_i32x4_const_splat(0);
+  v128_t excess = zero;
   for (size_t i = 0; i < length; i += VECTOR_BYTES) {
     v128_t own = leading_bytes(wasm_v128_load(query + i), length - i);
     excess = wasm_i32x4_add(excess, add_quads(own, bias, zero));
@@ -33,7 +34,8 @@ TL_INLINE void sum_bytes(bool is_unsigned, row_term term, const tl_row_block *bl
                          const char *query, size_t length, double *totals) {
   /* V8 would rebuild a literal vector at each use. */
   static const volatile uint8_t half_range = 128;
-  v128_t zero = wasm_i32x4_const_splat(0), bias = wasm_u8x16_splat(half_range);
+  v128_t bias = wasm_u8x16_splat(half_range);
+  v128_t zero = wasm_i32x4_const_splat(0);
   v128_t excess = is_unsigned ? excess_of(bias, query, length) : zero;
   /* Eight sums at a time hide the latency of a product. */
   size_t vectors = term == PRODUCT ? 2 : 1, step = vectors * VECTOR_BYTES;
