@@ -8,22 +8,18 @@
 /* With more queries, the tiles of a matrix product are faster, even after widening the table. */
 enum { MOST_QUERIES = 8, LEAST_DEPTH = 32, LEAST_ROWS = 256 };
 
-static bool are_whole_within(const double *x, size_t count, double least, double most) {
-  for (; count; count--, x++) {
-    if (!(*x >= least && *x <= most) || *x != trunc(*x)) return false;
-  }
-  return true;
-}
-
 /* The narrowest dtype in which these queries meet an int8 table. Sums of whole numbers are exact in
  * each, so the choice changes only the speed. */
 static tl_dtype narrowest_dtype(const void *queries, tl_dtype dtype, size_t count) {
-  tl_dtype bytes = tl_sums_bytes() ? TL_INT8 : TL_INT16;
-  if (dtype != TL_FLOAT64)
-    return dtype == TL_INT8 ? bytes : dtype == TL_UINT8 ? TL_INT16 : TL_FLOAT64;
-  if (are_whole_within(queries, count, INT8_MIN, INT8_MAX)) return bytes;
-  return are_whole_within(queries, count, -TL_MOST_INT16_QUERY, TL_MOST_INT16_QUERY) ? TL_INT16
-                                                                                     : TL_FLOAT64;
+  tl_dtype narrowest = tl_sums_bytes() ? TL_INT8 : TL_INT16;
+  if (dtype == TL_INT8) return narrowest;
+  if (dtype == TL_UINT8) return TL_INT16;
+  if (dtype != TL_FLOAT64) return TL_FLOAT64;
+  for (const double *x = queries; count; count--, x++) {
+    if (!(fabs(*x) <= TL_MOST_INT16_QUERY) || *x != trunc(*x)) return TL_FLOAT64;
+    if (*x < INT8_MIN || *x > INT8_MAX) narrowest = TL_INT16;
+  }
+  return narrowest;
 }
 
 tl_code tl_prepare_search(const tl_call *call, tl_search *it, const tl_tensor *table,

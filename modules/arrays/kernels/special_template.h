@@ -9,12 +9,10 @@ enum { BLOCK = 512 };
 /* Gives m in [√½, √2). Zeros, infinities, NaN and negative numbers stay as they are. */
 TL_INLINE reals split_exponent(reals x, reals *exponent) {
   real_bits is_tiny = BITS(x < SPLAT(BY_PRECISION(0x1p-126, 0x1p-1022)));
-  real_bits bits = BITS(WHERE(is_tiny, x * SPLAT(0x1p64), x));
-  real_bits biased = (bits + (BITS(SPLAT(1)) - BITS(SPLAT(0.7071067811865476)))) >> FRACTION_BITS;
   real_bits is_regular = BITS(x > ZERO) & BITS(x < SPLAT(REAL_INFINITY));
-  reals whole = (reals)(biased + BITS(SPLAT(ROUNDER))) - SPLAT(ROUNDER + EXPONENT_BIAS);
-  *exponent = ZERO_UNLESS(is_regular, whole - ZERO_UNLESS(is_tiny, SPLAT(64)));
-  return WHERE(is_regular, bits - (biased << FRACTION_BITS) + BITS(SPLAT(1)), x);
+  octaves split = count_normal_octaves(WHERE(is_tiny, x * SPLAT(0x1p64), x));
+  *exponent = ZERO_UNLESS(is_regular, split.exponent - ZERO_UNLESS(is_tiny, SPLAT(64)));
+  return WHERE(is_regular, split.fraction + SPLAT(1), x);
 }
 
 /* log(2^e · m) = e · log 2 + log m, with m near 1, so that the rounding of the natural logarithm

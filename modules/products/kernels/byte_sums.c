@@ -5,10 +5,6 @@
 
 bool tl_sums_bytes(void) { return probe_lane_kind() != TL_WORD_PAIRS; }
 
-TL_INLINE v128_t leading_bytes(v128_t vector, size_t count) {
-  return wasm_v128_and(vector, tl_leading_mask(TL_MIN(count, VECTOR_BYTES)));
-}
-
 /* To be unsigned, a row is made larger by `bias`, and a square is found as -|x| times |x|. */
 TL_INLINE void add_byte_term(bool is_unsigned, row_term term, v128_t bias, v128_t row, v128_t query,
                              v128_t *sum, v128_t *square) {
@@ -73,10 +69,9 @@ TL_INLINE void sum_bytes(bool is_unsigned, row_term term, const tl_row_block *bl
 #define BYTE_KERNEL(name, term)                                                                    \
   void name(const tl_row_block *block, size_t at, const char *query, size_t length,                \
             double *sums) {                                                                        \
-    if (probe_lane_kind() == TL_UNSIGNED_QUADS)                                                    \
-      sum_bytes(true, term, block, at, query, length, sums);                                       \
-    if (probe_lane_kind() == TL_SIGNED_QUADS)                                                      \
-      sum_bytes(false, term, block, at, query, length, sums);                                      \
+    tl_lane_kind kind = probe_lane_kind();                                                         \
+    if (kind == TL_UNSIGNED_QUADS) sum_bytes(true, term, block, at, query, length, sums);          \
+    if (kind == TL_SIGNED_QUADS) sum_bytes(false, term, block, at, query, length, sums);           \
   }
 
 BYTE_KERNEL(tl_byte_products, PRODUCT)

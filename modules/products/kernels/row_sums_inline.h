@@ -28,6 +28,11 @@ TL_INLINE v128_t load_widened(tl_dtype stored, tl_dtype worked, const char *star
   return wasm_f64x2_convert_low_i32x4(index ? wasm_i64x2_shuffle(low, low, 1, 1) : low);
 }
 
+/* Zeros from byte `count` on, which may be past the vector. */
+TL_INLINE v128_t leading_bytes(v128_t vector, size_t count) {
+  return wasm_v128_and(vector, tl_leading_mask(TL_MIN(count, VECTOR_BYTES)));
+}
+
 TL_INLINE v128_t add_product(tl_dtype worked, v128_t a, v128_t b, v128_t sum) {
   if (worked == TL_INT16) return wasm_i32x4_add(wasm_i32x4_dot_i16x8(a, b), sum);
   return lanes_madd(worked, a, b, sum);
@@ -94,12 +99,11 @@ TL_INLINE void sum_terms(tl_dtype stored, tl_dtype worked, row_term term, const 
   size_t past = 0;
   for (int left = (int)(length % (vectors * lanes) * element_bytes(worked)); left > 0;
        left -= VECTOR_BYTES, past += step, query += VECTOR_BYTES) {
-    v128_t mask =
-        wasm_i16x8_lt(wasm_i16x8_const(0, 2, 4, 6, 8, 10, 12, 14), wasm_i16x8_splat((int16_t)left));
-    v128_t own = wasm_v128_and(wasm_v128_load(query), mask);
+    v128_t own = leading_bytes(wasm_v128_load(query), (size_t)left);
     EACH(r, TL_ROWS_AT_ONCE)
-    add_term(worked, term, wasm_v128_and(load_widened(stored, worked, rows[r] + past, 0), mask),
-             own, &sums[r][0], &squares[r]);
+    add_term(worked, term,
+             leading_bytes(load_widened(stored, worked, rows[r] + past, 0), (size_t)left), own,
+             &sums[r][0], &squares[r]);
   }
   tl_dtype type = worked == TL_INT16 ? TL_INT32 : worked;
   EACH(r, TL_ROWS_AT_ONCE * second) sums[r][0] = lanes_add(type, sums[r][0], sums[r][1]);
