@@ -26,13 +26,16 @@ const tl_rule tl_reduction_rules[] = {
      "others = Cumprod(rows, 1, exclusive = 1) * Cumprod(rows, 1, exclusive = 1, reverse = 1)"},
 
     {"Cumsum", "x", "dx = Self(g, reverse = !@reverse)"},
-    /* A zero gets the products that there would be without it. For the second zero those are 0, but
-       their own derivatives are not. */
+    /* A zero cannot be divided out: it gets the product of the factors before it, times the sums of
+       those after it. Elsewhere that could overflow where the quotient does not. */
     {"Cumprod", "x|axis",
-     "dx = zero == 1 ? without_zero(1) : zero == 2 ? without_zero(2) : DivNoNan(onward(y), x);"
-     "zero = x == 0 ? Cumsum(int32(x == 0), axis, reverse = @reverse) : 0"},
-    {"without_zero", "n", "onward(Self(zero == n ? 1 : x))"},
-    {"onward", "v", "Cumsum(g * v, axis, @, reverse = !@reverse)"},
+     "dx = DivNoNan(Cumsum(g * y, axis, @, reverse = !@reverse), x) + scaled_by(after, before);"
+     "before = x == 0 ? Self(x, exclusive = 1) : 0;"
+     "after = @exclusive ? carried_back(g) : g + carried_back(g * x)"},
+    {"_CarriedSums", "x|axis|terms", "dterms = carried_back(g); dx = scaled_by(y, dterms)"},
+    {"carried_back", "v", "_CarriedSums(x, axis, v, reverse = !@reverse)"},
+    /* A factor of 0 gives 0 even if v has overflowed, and keeps its derivative if v has not. */
+    {"scaled_by", "v|factor", "factor * (factor == 0 & !(v * 0 == 0) ? 0 : v)"},
     /* The latest of equal values gets the gradient. */
     {"Cummax|Cummin", "x|axis",
      "dx = put_along(g, Cummax(x == y ? along(count_to(dim(x, axis)), x, axis) : 0, axis), axis, "

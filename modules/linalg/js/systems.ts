@@ -10,12 +10,12 @@ import {
   type Measured,
   reduce,
 } from '../../../js/functions/reductions/arguments.js';
-import { current } from '../../../js/lifetimes/runtime.js';
 import { castTo } from '../../../js/tensor/convert.js';
 import { run, runAll } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { TensorLike } from '../../../js/tensor/types.js';
 import { isSingle, realPart } from '../../norms/js/complex.js';
+import { mayNeedGradient } from '../../norms/js/differentiating.js';
 import { svdvals } from './decompositions.js';
 import { matricesOf, type Solved, solvable, withBatchOf } from './matrices.js';
 
@@ -142,8 +142,7 @@ export function pinv<A extends TensorLike>(a: A, options?: { rcond?: number }): 
   const matrices = matricesOf(a);
   const { scaledV, u } = invertParts(matrices, options?.rcond);
   const inverse = run('BatchMatMulV2', [scaledV, u], { adj_y: true });
-  const mayNeedGradient = matrices.traced || current.tracer?.tapes;
-  if (!mayNeedGradient || options?.rcond != null) return inverse as never;
+  if (!mayNeedGradient(matrices) || options?.rcond != null) return inverse as never;
   // Singular vectors have no gradient where their values are equal, but this same matrix has.
   const solved = pinvByLeastSquares(matrices);
   const change = apply('Sub', apply('StopGradient', solved), solved);

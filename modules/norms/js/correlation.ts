@@ -12,6 +12,7 @@ import { run } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { Optional, TensorLike } from '../../../js/tensor/types.js';
 import { conjugate } from './complex.js';
+import { mayNeedGradient } from './differentiating.js';
 import { norm } from './norms.js';
 
 /** A row for each variable, less its mean; and whether there is just one vector. */
@@ -25,6 +26,13 @@ function deviationsOf(x: TensorLike, y: Optional, rowVar: boolean): [Tensor, boo
 
 const timesAdjoint = (rows: Tensor): Tensor =>
   run('MatMul', [rows, conjugate(rows)], { transpose_b: true });
+
+/** Takes off what rounding has put past ±1, and leaves the derivatives as they were. */
+function withinOne(x: Tensor): Tensor<never> {
+  const clipped = apply('ClipByValue', x, -1, 1);
+  if (!mayNeedGradient(x)) return clipped;
+  return apply('Sub', x, apply('StopGradient', apply('Sub', x, clipped)));
+}
 
 /**
  * The covariance of each row with each other, divided by n − `ddof`, which is 1. The rows of `y` come
@@ -58,6 +66,6 @@ export function corrcoef<X extends TensorLike, Y extends Optional = undefined>(
 ): Measured<Joined<[X, Y]>> {
   const [deviations, isVector] = deviationsOf(x, y, rowVar);
   const unit = apply('RealDiv', deviations, norm(deviations, 2, 1, true));
-  const matrix = apply('ClipByValue', timesAdjoint(unit), -1, 1);
+  const matrix = withinOne(timesAdjoint(unit));
   return isVector ? apply('Squeeze', matrix) : matrix;
 }

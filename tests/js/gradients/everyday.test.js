@@ -79,6 +79,66 @@ leakTest('a running product has its second derivatives where two factors are 0',
   assertTensor(tl.grad((x) => slope(x).at(2))([0, 3, 0]), [3, 0, 0]);
 });
 
+leakTest('a running product has every derivative, however many factors are 0', (tl) => {
+  const along = (f, i) => (x) => tl.grad(f)(x).at(i);
+  for (const reverse of [false, true]) {
+    for (const exclusive of [false, true]) {
+      // The product of the middle four, since the factors at the ends are 1.
+      const product = (x) => x.cumprod(0, exclusive, reverse).at(reverse ? 0 : -1);
+      for (const [i, j, k] of [
+        [1, 3, 4],
+        [1, 4, 3],
+        [3, 1, 4],
+        [3, 4, 1],
+        [4, 1, 3],
+        [4, 3, 1],
+      ]) {
+        const third = along(along(along(product, i), j), k);
+        assertTensor(third([1, 0, 5, 0, 0, 1]), 5);
+        assertTensor(along(third, 2)([1, 0, 5, 0, 0, 1]), 1);
+      }
+    }
+  }
+});
+
+leakTest('a zero in a running product has its gradient along any axis, and if complex', (tl) => {
+  const x = tl.tensor([
+    [2, 0, 3],
+    [0, 4, 5],
+  ]);
+  const slope = (axis) => tl.grad((it) => it.cumprod(axis).sum())(x);
+  assertTensor(slope(0), [
+    [1, 5, 6],
+    [2, 0, 3],
+  ]);
+  assertTensor(slope(-1), [
+    [1, 8, 0],
+    [25, 0, 0],
+  ]);
+  // The slope of the first factor is 1 + b + bc + bcd = 1 + i + (-1 + 2i) + (-7 - i).
+  const gradient = tl.grad((z) => z.cumprod().sum().real())(tl.complex([0, 0, 2, 1], [0, 1, 1, 3]));
+  assertTensor(gradient.real(), [-7, 0, 0, 0]);
+  assertTensor(gradient.imag().at(0), -2);
+});
+
+leakTest('factors that would overflow after two zeros spoil no gradient', (tl) => {
+  const x = tl.tensor([0, 0, ...Array(500).fill(5)]);
+  for (const dtype of ['float32', 'float64']) {
+    const gradient = tl.grad((it) => it.cumprod().sum())(x.cast(dtype));
+    assertTensor(gradient, [1, ...Array(501).fill(0)]);
+  }
+});
+
+leakTest('a perfect correlation has its second derivative, however it rounds', (tl) => {
+  // For y = x + t·e, with e centred and orthogonal to x's deviations, r = 1 - t²·|e|² / 2|x|².
+  for (let scale = 1; scale <= 40; scale++) {
+    const x = tl.tensor([-1, 0, 1]).mul(scale / 7);
+    const correlation = (t) => tl.corrcoef(x, x.add(t.mul([1, -2, 1]))).at(0, 1);
+    assertClose(tl.grad(tl.grad(correlation))(0).data(), [-3 / (scale / 7) ** 2], 1e-9);
+    assertTensor(tl.valueAndGrad(correlation)(0).value.lessEqual(1), true);
+  }
+});
+
 leakTest('ewm has its derivatives where alpha is 0', (tl) => {
   const x = [NaN, 1, NaN, 2, 4];
   assertTensor(tl.grad((it) => tl.ewm(it, 0).nanSum())(x), [0, 4, 0, 0, 0]);
