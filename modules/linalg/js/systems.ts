@@ -15,7 +15,7 @@ import { run, runAll } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { TensorLike } from '../../../js/tensor/types.js';
 import { isSingle, realPart } from '../../norms/js/complex.js';
-import { mayNeedGradient } from '../../norms/js/differentiating.js';
+import { mayNeedGradient, withGradientOf } from '../../norms/js/differentiating.js';
 import { svdvals } from './decompositions.js';
 import { matricesOf, type Solved, solvable, withBatchOf } from './matrices.js';
 
@@ -144,10 +144,7 @@ export function pinv<A extends TensorLike>(a: A, options?: { rcond?: number }): 
   const inverse = run('BatchMatMulV2', [scaledV, u], { adj_y: true });
   if (!mayNeedGradient(matrices) || options?.rcond != null) return inverse as never;
   // Singular vectors have no gradient where their values are equal, but this same matrix has.
-  const solved = pinvByLeastSquares(matrices);
-  const change = apply('Sub', apply('StopGradient', solved), solved);
-  const zeros = apply('SelectV2', apply('Equal', change, 0), change, 0);
-  return apply('Sub', apply('StopGradient', inverse), zeros);
+  return withGradientOf(inverse, pinvByLeastSquares(matrices));
 }
 
 /**

@@ -12,7 +12,7 @@ import { run } from '../../../js/tensor/dispatch.js';
 import type { Tensor } from '../../../js/tensor/tensor.js';
 import type { Optional, TensorLike } from '../../../js/tensor/types.js';
 import { conjugate } from './complex.js';
-import { mayNeedGradient } from './differentiating.js';
+import { mayNeedGradient, withGradientOf } from './differentiating.js';
 import { norm } from './norms.js';
 
 /** A row for each variable, less its mean; and whether there is just one vector. */
@@ -30,8 +30,7 @@ const timesAdjoint = (rows: Tensor): Tensor =>
 /** Takes off what rounding has put past ±1, and leaves the derivatives as they were. */
 function withinOne(x: Tensor): Tensor<never> {
   const clipped = apply('ClipByValue', x, -1, 1);
-  if (!mayNeedGradient(x)) return clipped;
-  return apply('Sub', x, apply('StopGradient', apply('Sub', x, clipped)));
+  return mayNeedGradient(x) ? withGradientOf(clipped, x) : clipped;
 }
 
 /**
